@@ -1,0 +1,96 @@
+//! Checks on the numbers that users pass in, and the limits that they are held to.
+
+use carom_math::{RawRotation, Real, Rotation, Vec3, direction};
+
+/// The greatest size of a coordinate or a length, in metres. Products of three such lengths are still finite.
+pub const MOST_LENGTH: Real = 1e9;
+/// The least size of a shape along any axis, in metres.
+pub const LEAST_LENGTH: Real = 1e-6;
+
+/// A number that Carom cannot work with.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidValue {
+    /// It is NaN or infinite.
+    #[error("{what} must be finite, not {value}")]
+    NotFinite {
+        /// Which value.
+        what: &'static str,
+        /// What was given.
+        value: Real,
+    },
+    /// It is outside its limits.
+    #[error("{what} must be {}, not {value:?}", describe_range(*least, *most))]
+    OutOfRange {
+        /// Which value.
+        what: &'static str,
+        /// What was given.
+        value: Real,
+        /// The least that is allowed.
+        least: Real,
+        /// The most that is allowed.
+        most: Real,
+    },
+    /// A direction or a quaternion has no length.
+    #[error("{what} must not be zero")]
+    Zero {
+        /// Which value.
+        what: &'static str,
+    },
+    /// It disagrees with another value.
+    #[error("{0}")]
+    Inconsistent(&'static str),
+}
+
+fn describe_range(least: Real, most: Real) -> String {
+    if most == Real::MAX { format!("at least {least:?}") } else { format!("from {least:?} to {most:?}") }
+}
+
+/// A finite number.
+pub fn finite(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
+    if value.is_finite() { Ok(value) } else { Err(InvalidValue::NotFinite { what, value }) }
+}
+
+/// A number from `least` to `most`.
+pub fn within(what: &'static str, value: Real, least: Real, most: Real) -> Result<Real, InvalidValue> {
+    if (least..=most).contains(&finite(what, value)?) {
+        Ok(value)
+    } else {
+        Err(InvalidValue::OutOfRange { what, value, least, most })
+    }
+}
+
+/// A finite number that is not below zero.
+pub fn non_negative(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
+    within(what, value, 0.0, Real::MAX)
+}
+
+/// The size of a shape.
+pub fn length(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
+    within(what, value, LEAST_LENGTH, MOST_LENGTH)
+}
+
+/// A finite vector.
+pub fn vector(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
+    value.iter().try_for_each(|&part| finite(what, part).map(drop))?;
+    Ok(value)
+}
+
+/// A point within [`MOST_LENGTH`] of the origin along each axis.
+pub fn point(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
+    value.iter().try_for_each(|&part| within(what, part, -MOST_LENGTH, MOST_LENGTH).map(drop))?;
+    Ok(value)
+}
+
+/// The unit vector along a finite vector that is not zero.
+pub fn unit(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
+    // Scaling first keeps the squares in range.
+    let scaled = value / vector(what, value)?.amax();
+    direction(scaled).map(|(unit, _)| unit).ok_or(InvalidValue::Zero { what })
+}
+
+/// The rotation of a finite quaternion that is not zero.
+pub fn rotation(what: &'static str, value: RawRotation) -> Result<Rotation, InvalidValue> {
+    value.components().into_iter().try_for_each(|part| finite(what, part).map(drop))?;
+    value.normalized().ok_or(InvalidValue::Zero { what })
+}

@@ -1,0 +1,190 @@
+//! Generational handles, and the allocation of the dense indices behind them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+/// A dense index, and a generation that tells its occupants apart.
+pub trait Handle: Copy {
+    /// The handle of one occupant of an index.
+    fn from_parts(index: u32, generation: u32) -> Self;
+
+    /// The index. It is small, and is used again after a removal.
+    fn index(self) -> u32;
+
+    /// Which occupant of the index this is.
+    fn generation(self) -> u32;
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident $noun:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(u32, u32);
+
+        impl Handle for $name {
+            #[inline]
+            fn from_parts(index: u32, generation: u32) -> Self {
+                Self(index, generation)
+            }
+
+            #[inline]
+            fn index(self) -> u32 {
+                self.0
+            }
+
+            #[inline]
+            fn generation(self) -> u32 {
+                self.1
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{} {}v{}", $noun, self.0, self.1)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, formatter)
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// Names a body in one world. After the body is removed it names nothing, for good.
+    BodyId "body";
+    /// Names a shape in one world. After the shape is removed it names nothing, for good.
+    ShapeId "shape";
+    /// Names a material in one world.
+    MaterialId "material";
+}
+
+/// Hands out dense indices, freed ones first.
+#[derive(Clone, Debug, Default)]
+pub struct IndexPool {
+    issued: u32,
+    free: Vec<u32>,
+}
+
+impl IndexPool {
+    /// An unused index. It is at most one past the greatest so far.
+    #[inline]
+    pub fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.issued += 1;
+            // Room is made now so that giving an index back never allocates.
+            self.free.reserve(self.issued as usize);
+            self.issued - 1
+        })
+    }
+
+    /// Frees an index that is in use.
+    #[inline]
+    pub fn give_back(&mut self, index: u32) {
+        self.free.push(index);
+    }
+
+    /// How many indices are in use.
+    #[inline]
+    pub fn in_use(&self) -> usize {
+        self.issued as usize - self.free.len()
+    }
+}
+
+/// Stores an item at an index that is in the list or one past its end.
+#[inline]
+pub fn put<T>(list: &mut Vec<T>, index: u32, item: T) {
+    match list.get_mut(index as usize) {
+        Some(slot) => *slot = item,
+        None => list.push(item),
+    }
+}
+
+/// Hands out handles and knows which are live. The items themselves lie in plain vectors beside it.
+#[derive(Clone, Debug)]
+pub struct Slots<H> {
+    indices: IndexPool,
+    /// Twice the generation, plus one while the index is vacant.
+    stamps: Vec<u32>,
+    live: usize,
+    handle: PhantomData<H>,
+}
+
+impl<H> Default for Slots<H> {
+    fn default() -> Self {
+        Self { indices: IndexPool::default(), stamps: Vec::new(), live: 0, handle: PhantomData }
+    }
+}
+
+impl<H: Handle> Slots<H> {
+    /// A handle that has never been given before.
+    pub fn insert(&mut self) -> H {
+        let index = self.indices.take();
+        let stamp = self.stamps.get(index as usize).map_or(0, |vacant| vacant + 1);
+        put(&mut self.stamps, index, stamp);
+        self.live += 1;
+        self.handle(index)
+    }
+
+    /// Ends the life of the handle at a live index.
+    pub fn remove(&mut self, index: u32) {
+        let stamp = &mut self.stamps[index as usize];
+        *stamp += 1;
+        self.live -= 1;
+        // An index that has run out of generations is retired, so that no handle comes round again.
+        if *stamp != u32::MAX {
+            self.indices.give_back(index);
+        }
+    }
+
+    /// The index of a handle, if it is live.
+    #[inline]
+    pub fn index_of(&self, handle: H) -> Option<u32> {
+        let stamp = *self.stamps.get(handle.index() as usize)?;
+        (stamp % 2 == 0 && stamp / 2 == handle.generation()).then_some(handle.index())
+    }
+
+    /// The handle at a live index.
+    #[inline]
+    pub fn handle(&self, index: u32) -> H {
+        H::from_parts(index, self.stamps[index as usize] / 2)
+    }
+
+    /// Every live handle, by index.
+    pub fn iter(&self) -> impl Iterator<Item = H> {
+        (0..).zip(&self.stamps).filter(|(_, stamp)| *stamp % 2 == 0).map(|(index, _)| self.handle(index))
+    }
+
+    /// How many handles are live.
+    pub fn count(&self) -> usize {
+        self.live
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reused_index_does_not_revive_an_old_handle() {
+        let mut slots = Slots::<BodyId>::default();
+        let old = slots.insert();
+        slots.remove(old.index());
+        assert_eq!(slots.index_of(old), None);
+        let new = slots.insert();
+        assert_eq!((new.index(), slots.index_of(old), slots.index_of(new)), (old.index(), None, Some(0)));
+    }
+
+    #[test]
+    fn an_index_out_of_generations_is_retired() {
+        let mut slots = Slots::<BodyId>::default();
+        slots.insert();
+        slots.stamps[0] = u32::MAX - 1;
+        slots.remove(0);
+        assert_eq!(slots.insert().index(), 1);
+    }
+}

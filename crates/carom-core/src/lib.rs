@@ -1,0 +1,32 @@
+//! The data that Carom's stages hand to each other: handles, materials, body states and contact manifolds.
+//!
+//! Nothing here simulates. Stages share dense `u32` indices; a handle's generation is checked only where a user's
+//! call comes in.
+//!
+//! ```
+//! use carom_core::{CombineMode, Material, Response};
+//!
+//! let ice = Material::new().friction(0.02).friction_combine(CombineMode::Min);
+//! assert_eq!(Response::between(&ice, &Material::new()).dynamic_friction(), 0.02);
+//! ```
+#![forbid(unsafe_code)]
+
+mod body;
+pub mod check;
+mod dense_set;
+mod handle;
+pub mod manifold;
+mod material;
+mod response;
+mod stage;
+
+pub use body::{BodyKind, Placement, Velocity};
+pub use check::InvalidValue;
+pub use dense_set::DenseSet;
+pub use handle::{BodyId, Handle, IndexPool, MaterialId, ShapeId, Slots, put};
+pub use material::{CombineMode, Material, MaterialFlags};
+pub use response::Response;
+pub use stage::{Stage, StageState};
+
+/// The index that stands for nothing.
+pub const NONE: u32 = u32::MAX;

@@ -1,0 +1,139 @@
+//! What a surface is made of.
+
+use carom_math::{Real, max, min};
+use serde::{Deserialize, Serialize};
+
+use crate::{InvalidValue, check};
+
+/// How a coefficient of two materials becomes one. When they name different modes, the later in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CombineMode {
+    /// (a + b) / 2.
+    #[default]
+    Average,
+    /// The lesser.
+    Min,
+    /// a × b.
+    Multiply,
+    /// The greater.
+    Max,
+}
+
+impl CombineMode {
+    /// Combines two coefficients.
+    #[inline]
+    pub fn combine(self, a: Real, b: Real) -> Real {
+        match self {
+            Self::Average => 0.5 * (a + b),
+            Self::Min => min(a, b),
+            Self::Multiply => a * b,
+            Self::Max => max(a, b),
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// Switches on a material, with PhysX's values. A pair has a flag if either of its materials has it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct MaterialFlags: u16 {
+        /// No friction, whatever the coefficients say.
+        const DISABLE_FRICTION = 1;
+        /// Anchors forget their error after each step, so a held body may creep.
+        const DISABLE_STRONG_FRICTION = 2;
+        /// A patch's anchors share its load, which gives Coulomb's law. Without it each bears the whole load, which
+        /// doubles the friction of a face, as in older PhysX.
+        const IMPROVED_PATCH_FRICTION = 4;
+    }
+}
+
+impl Default for MaterialFlags {
+    fn default() -> Self {
+        Self::IMPROVED_PATCH_FRICTION
+    }
+}
+
+/// The friction and bounce of a surface. Its values are checked when it is given to a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Material {
+    pub(crate) static_friction: Real,
+    pub(crate) dynamic_friction: Real,
+    pub(crate) restitution: Real,
+    pub(crate) friction_combine: CombineMode,
+    pub(crate) restitution_combine: CombineMode,
+    pub(crate) flags: MaterialFlags,
+}
+
+impl Material {
+    /// The greatest coefficient of friction. It grips like a weld, and keeps products of coefficients finite.
+    pub const MOST_FRICTION: Real = 1e6;
+
+    /// Friction 0.5 and no bounce, both combined by their average.
+    pub fn new() -> Self {
+        Self {
+            static_friction: 0.5,
+            dynamic_friction: 0.5,
+            restitution: 0.0,
+            friction_combine: CombineMode::Average,
+            restitution_combine: CombineMode::Average,
+            flags: MaterialFlags::default(),
+        }
+    }
+
+    /// Sets both coefficients of friction.
+    pub fn friction(self, coefficient: Real) -> Self {
+        self.static_friction(coefficient).dynamic_friction(coefficient)
+    }
+
+    /// Sets the coefficient that holds a surface at rest.
+    pub fn static_friction(self, static_friction: Real) -> Self {
+        Self { static_friction, ..self }
+    }
+
+    /// Sets the coefficient that brakes a sliding surface.
+    pub fn dynamic_friction(self, dynamic_friction: Real) -> Self {
+        Self { dynamic_friction, ..self }
+    }
+
+    /// Sets the share of the approach speed that a bounce gives back, from 0 to 1.
+    pub fn restitution(self, restitution: Real) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Sets how both coefficients of friction combine with another material's.
+    pub fn friction_combine(self, friction_combine: CombineMode) -> Self {
+        Self { friction_combine, ..self }
+    }
+
+    /// Sets how restitution combines with another material's.
+    pub fn restitution_combine(self, restitution_combine: CombineMode) -> Self {
+        Self { restitution_combine, ..self }
+    }
+
+    /// Replaces the whole set of flags.
+    pub fn flags(self, flags: MaterialFlags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// Checks every value.
+    ///
+    /// # Errors
+    /// If one is not finite or is out of its range.
+    pub fn validate(&self) -> Result<(), InvalidValue> {
+        check::within("static friction", self.static_friction, 0.0, Self::MOST_FRICTION)?;
+        check::within("dynamic friction", self.dynamic_friction, 0.0, Self::MOST_FRICTION)?;
+        check::within("restitution", self.restitution, 0.0, 1.0)?;
+        if MaterialFlags::from_bits(self.flags.bits()).is_none() {
+            return Err(InvalidValue::Inconsistent("the material's flags hold a bit that is not a flag"));
+        }
+        Ok(())
+    }
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,39 @@
+//! Vectors, rotations, poses and boxes, on [nalgebra].
+//!
+//! Everything here gives the same bits on every processor: it uses only arithmetic, square roots and comparisons in
+//! a written order, and takes its trigonometry from `libm`.
+//!
+//! ```
+//! use carom_math::{Frame, Vec3, pose, rotation_about};
+//!
+//! let quarter_turn = rotation_about(Vec3::y() * std::f32::consts::FRAC_PI_2);
+//! let frame = Frame::from(pose(Vec3::new(0.0, 1.0, 0.0), quarter_turn));
+//! assert!((frame.point(Vec3::x()) - Vec3::new(0.0, 1.0, -1.0)).norm() < 1e-6);
+//! ```
+#![forbid(unsafe_code)]
+
+mod aabb;
+mod eigen;
+mod frame;
+mod rotation;
+mod scalar;
+mod vector;
+
+pub use aabb::Aabb;
+pub use eigen::principal_axes;
+pub use frame::Frame;
+pub use nalgebra;
+pub use rotation::{RawRotation, pose, renormalized, rotation_about};
+pub use scalar::{max, min, sign};
+pub use vector::{any_perpendicular, direction, largest_axis, splat};
+
+/// The scalar type.
+pub type Real = f32;
+/// A vector or a point.
+pub type Vec3 = nalgebra::Vector3<Real>;
+/// A unit quaternion.
+pub type Rotation = nalgebra::UnitQuaternion<Real>;
+/// A rotation followed by a translation.
+pub type Pose = nalgebra::Isometry3<Real>;
+/// A 3×3 matrix.
+pub type Mat3 = nalgebra::Matrix3<Real>;

@@ -1,0 +1,41 @@
+//! What nalgebra's vector lacks.
+
+use crate::{Real, Vec3};
+
+/// Below this squared length a vector is so near the subnormal range that its direction is unreliable.
+const LEAST_SQUARED_LENGTH: Real = 1e-30;
+
+/// A vector with three equal components.
+#[inline(always)]
+pub fn splat(value: Real) -> Vec3 {
+    Vec3::new(value, value, value)
+}
+
+/// The unit vector along `vector` and the length of `vector`, unless it is too short to have a direction.
+#[inline(always)]
+pub fn direction(vector: Vec3) -> Option<(Vec3, Real)> {
+    let squared = vector.dot(&vector);
+    (squared > LEAST_SQUARED_LENGTH).then(|| {
+        let length = squared.sqrt();
+        (vector * (1.0 / length), length)
+    })
+}
+
+/// A unit vector at right angles to the unit vector `unit`.
+#[inline]
+pub fn any_perpendicular(unit: Vec3) -> Vec3 {
+    let across = if unit.x.abs() > 0.5 { Vec3::new(unit.y, -unit.x, 0.0) } else { Vec3::new(0.0, unit.z, -unit.y) };
+    across.normalize()
+}
+
+/// The index of the greatest component. Ties go to the lowest index.
+#[inline(always)]
+pub fn largest_axis(vector: Vec3) -> usize {
+    if vector.x >= vector.y && vector.x >= vector.z {
+        0
+    } else if vector.y >= vector.z {
+        1
+    } else {
+        2
+    }
+}

@@ -1,0 +1,51 @@
+//! Eight lanes of arithmetic, with the instruction set chosen at run time.
+//!
+//! This crate is internal to Carom and makes no promise of stability.
+//!
+//! Every operation is exactly rounded or is a comparison and a selection, so each [`SimdLevel`] gives the same bits.
+//! A kernel is generic over [`Simd`] and is entered through [`dispatch!`]. **Every function beneath it must be
+//! `#[inline(always)]`**: one that is not is compiled for the baseline and silently runs slowly.
+//!
+//! ```
+//! use carom_simd::{Lanes, Simd, SimdLevel, dispatch};
+//!
+//! #[inline(always)]
+//! fn squares<S: Simd>(simd: S, values: &Lanes) -> Lanes {
+//!     (values.load(simd) * values.load(simd)).store()
+//! }
+//!
+//! assert_eq!(dispatch!(SimdLevel::best(), simd => squares(simd, &Lanes([3.0; 8]))).0, [9.0; 8]);
+//! ```
+#![forbid(unsafe_code)]
+
+mod boxes;
+mod level;
+mod rotation;
+mod transpose;
+mod vector;
+mod wide;
+
+pub use boxes::BoxLanes;
+pub use fearless_simd::Simd;
+pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
+pub use rotation::{WideMatrix, WideRotation};
+pub use transpose::{Row, columns, row_of, row_of_mut, rows};
+pub use vector::{VectorLanes, WideVector};
+pub use wide::{Lanes, Mask, Wide, set_lanes};
+
+/// How many lanes there are, on every target.
+pub const LANES: usize = 8;
+
+/// Builds an array of eight from an expression in the lane's index, without a closure that might not be inlined.
+#[macro_export]
+macro_rules! each_lane {
+    ($lane:ident => $value:expr) => {
+        $crate::each_lane!(@ $lane, $value, 0 1 2 3 4 5 6 7)
+    };
+    (@ $lane:ident, $value:expr, $($index:literal)*) => {
+        [$({
+            let $lane: usize = $index;
+            $value
+        }),*]
+    };
+}

@@ -1,0 +1,33 @@
+//! A persistent thread pool, and parallel loops that allocate nothing.
+//!
+//! A loop ends when its work is done, not when every worker has arrived, so an [`Executor`] that is late or serial
+//! still gives the right result. Which worker takes which block is not fixed: a loop's output must either stay in
+//! its own items or be sorted afterwards.
+//!
+//! ```
+//! use carom_tasks::{Pool, for_each};
+//!
+//! let pool = Pool::new(2)?;
+//! let mut numbers = vec![3; 1000];
+//! for_each(&pool, &mut numbers[..], 64, |_worker, block| block.iter_mut().for_each(|number| *number *= 2));
+//! assert_eq!(numbers, [6; 1000]);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod executor;
+mod loops;
+mod per_worker;
+#[expect(unsafe_code, reason = "the pool lends a job on the caller's stack to threads that outlive it")]
+mod pool;
+
+pub use executor::{Executor, Serial};
+pub use loops::{Split, for_each};
+pub use per_worker::{PerWorker, reserve_total};
+pub use pool::Pool;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks without regard to poison: a job's panic is rethrown to the caller, and the data stays valid.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,54 @@
+//! Scratch space that each worker keeps from one loop to the next.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crossbeam::utils::CachePadded;
+
+use crate::{Executor, lock};
+
+/// One value for each worker of an executor.
+#[derive(Debug, Default)]
+pub struct PerWorker<T> {
+    values: Vec<CachePadded<Mutex<T>>>,
+}
+
+impl<T: Default> PerWorker<T> {
+    /// Makes sure that there is a value for each of the executor's threads. Call it before a loop.
+    pub fn provide_for(&mut self, executor: &dyn Executor) {
+        let count = executor.threads().max(1).max(self.values.len());
+        self.values.resize_with(count, Default::default);
+    }
+
+    /// The value of one worker.
+    pub fn get(&self, worker: usize) -> MutexGuard<'_, T> {
+        lock(&self.values[worker % self.values.len()])
+    }
+
+    /// The value of one worker, between loops.
+    pub fn get_mut(&mut self, worker: usize) -> &mut T {
+        self.values[worker].get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every worker's value, between loops.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.values.iter_mut().map(|value| value.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Moves the items of one list of every worker to the end of `all`, in no fixed order.
+    ///
+    /// Each list is left with room for them all, so it allocates again only when their total passes its peak, however
+    /// the work happens to be shared.
+    pub fn gather<I>(&mut self, list: impl Fn(&mut T) -> &mut Vec<I>, all: &mut Vec<I>) {
+        let total = self.iter_mut().map(|value| list(value).len()).sum();
+        for value in self.iter_mut() {
+            all.append(list(value));
+            reserve_total(list(value), total);
+        }
+    }
+}
+
+/// Makes room for `total` items in all, counting those that are there.
+#[inline]
+pub fn reserve_total<T>(list: &mut Vec<T>, total: usize) {
+    list.reserve(total.saturating_sub(list.len()));
+}

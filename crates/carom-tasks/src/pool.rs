@@ -1,0 +1,234 @@
+//! The persistent pool.
+//!
+//! A job passes through a gate. The caller opens it, works on the job itself, closes it, and waits for the workers
+//! that came in. **A worker touches the job only while it is counted inside the gate, and `run` does not return or
+//! unwind until the gate is closed and empty.** That is what makes it sound to lend a job that lives on the stack.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::{fmt, hint, io};
+
+use crossbeam::sync::{Parker, Unparker};
+use crossbeam::utils::{Backoff, CachePadded};
+
+use crate::{Executor, lock};
+
+// The gate's word holds, from the lowest bit: how many workers are inside, whether it is open, and the job's number.
+const INSIDE: u64 = (1 << 24) - 1;
+const OPEN: u64 = 1 << 24;
+const NEXT_JOB: u64 = 1 << 25;
+
+/// A few microseconds: the usual gap between two stages of the solver.
+const SPINS: u32 = 256;
+/// About a millisecond, which spans the serial parts of a step. After that a worker sleeps.
+const YIELDS: u32 = 2000;
+
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+#[derive(Default)]
+struct Gate {
+    word: AtomicU64,
+    /// The address of a [`Job`], while the gate is open or has workers inside.
+    job: AtomicPtr<()>,
+}
+
+#[derive(Default)]
+struct Shared {
+    gate: CachePadded<Gate>,
+    closing_down: AtomicBool,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+struct Worker {
+    asleep: Arc<CachePadded<AtomicBool>>,
+    unparker: Unparker,
+    thread: JoinHandle<()>,
+}
+
+/// Threads that stay ready between the stages of a step, and sleep when there is nothing to do.
+///
+/// A panic in a job is rethrown on the caller's thread. A pool that is already running a job runs another on that
+/// job's own calling thread, so it may be shared and its loops may nest.
+pub struct Pool {
+    shared: Arc<Shared>,
+    workers: Vec<Worker>,
+    busy: AtomicBool,
+}
+
+impl Pool {
+    /// The most threads that a pool can have.
+    pub const MOST_THREADS: usize = 256;
+
+    /// A pool in which `threads` threads work on each job. One of them is the caller's.
+    ///
+    /// # Errors
+    /// If `threads` is 0 or above [`MOST_THREADS`](Self::MOST_THREADS), or the system refuses a thread.
+    pub fn new(threads: usize) -> io::Result<Self> {
+        if !(1..=Self::MOST_THREADS).contains(&threads) {
+            let message = format!("the thread count must be from 1 to {}, not {threads}", Self::MOST_THREADS);
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        let mut pool = Self { shared: Arc::default(), workers: Vec::new(), busy: AtomicBool::new(false) };
+        for number in 1..threads {
+            let (parker, asleep) = (Parker::new(), Arc::<CachePadded<AtomicBool>>::default());
+            let unparker = parker.unparker().clone();
+            let (shared, flag) = (Arc::clone(&pool.shared), Arc::clone(&asleep));
+            let thread = thread::Builder::new()
+                .name(format!("carom-{number}"))
+                .spawn(move || shared.work(number, &parker, &flag))?;
+            pool.workers.push(Worker { asleep, unparker, thread });
+        }
+        Ok(pool)
+    }
+}
+
+impl Shared {
+    fn work(&self, number: usize, parker: &Parker, asleep: &AtomicBool) {
+        let (mut last_job, mut waited) = (0, 0);
+        while !self.closing_down.load(Acquire) {
+            let word = self.gate.word.load(Relaxed);
+            if word / NEXT_JOB != last_job {
+                waited = 0;
+                if word & OPEN == 0 || self.enter(word, number) {
+                    last_job = word / NEXT_JOB;
+                }
+            } else if waited < SPINS + YIELDS {
+                waited += 1;
+                if waited < SPINS { hint::spin_loop() } else { thread::yield_now() }
+            } else {
+                // Either the caller sees this flag or this thread sees the caller's new job.
+                asleep.store(true, SeqCst);
+                if self.gate.word.load(SeqCst) / NEXT_JOB == last_job {
+                    parker.park();
+                }
+                asleep.store(false, Relaxed);
+            }
+        }
+    }
+
+    /// Runs the job, unless the gate has changed since it read as the open `word`.
+    fn enter(&self, word: u64, number: usize) -> bool {
+        if self.gate.word.compare_exchange(word, word + 1, Acquire, Relaxed).is_err() {
+            return false;
+        }
+        // SAFETY: The gate was open as this worker was counted in. So `run` had stored the address of its job, and
+        // it keeps that job alive, and the address unchanged, until this worker is counted out below.
+        let job = unsafe { *self.gate.job.load(Relaxed).cast::<Job<'_>>() };
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| job(number))) {
+            lock(&self.panic).get_or_insert(payload);
+        }
+        self.gate.word.fetch_sub(1, Release);
+        true
+    }
+}
+
+/// Closes the gate and waits for it to empty, whether the caller's part of the job returns or unwinds.
+struct Closing<'a>(&'a Pool);
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        let Pool { shared, busy, .. } = self.0;
+        shared.gate.word.fetch_and(!OPEN, Relaxed);
+        let backoff = Backoff::new();
+        while shared.gate.word.load(Acquire) & INSIDE != 0 {
+            backoff.snooze();
+        }
+        let payload = lock(&shared.panic).take();
+        busy.store(false, Release);
+        if let Some(payload) = payload.filter(|_| !thread::panicking()) {
+            panic::resume_unwind(payload);
+        }
+    }
+}
+
+impl Executor for Pool {
+    fn threads(&self) -> usize {
+        self.workers.len() + 1
+    }
+
+    fn run(&self, job: Job<'_>) {
+        if self.busy.swap(true, Acquire) {
+            return job(0);
+        }
+        let _closing = Closing(self);
+        self.shared.gate.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        self.shared.gate.word.fetch_add(NEXT_JOB | OPEN, SeqCst);
+        for worker in &self.workers {
+            if worker.asleep.load(SeqCst) {
+                worker.unparker.unpark();
+            }
+        }
+        job(0);
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.shared.closing_down.store(true, Release);
+        for worker in self.workers.drain(..) {
+            worker.unparker.unpark();
+            // A worker catches the panics of its jobs, so it has no failure to report.
+            let _ = worker.thread.join();
+        }
+    }
+}
+
+impl fmt::Debug for Pool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Pool").field("threads", &self.threads()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::sync::atomic::AtomicUsize;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_on_any_thread_reaches_the_caller_and_leaves_the_pool_working() {
+        let (pool, all_inside) = (Pool::new(3).unwrap(), Barrier::new(3));
+        for culprit in 0..3 {
+            let job = |worker| {
+                all_inside.wait();
+                if worker == culprit {
+                    panic::resume_unwind(Box::new(culprit));
+                }
+            };
+            let payload = panic::catch_unwind(AssertUnwindSafe(|| pool.run(&job))).unwrap_err();
+            assert_eq!(payload.downcast_ref(), Some(&culprit));
+        }
+    }
+
+    #[test]
+    fn workers_go_to_sleep_when_idle_and_wake_for_a_job() {
+        let (pool, all_inside, calls) = (Pool::new(4).unwrap(), Barrier::new(4), AtomicUsize::new(0));
+        while !pool.workers.iter().all(|worker| worker.asleep.load(SeqCst)) {
+            thread::yield_now();
+        }
+        pool.run(&|worker| {
+            all_inside.wait();
+            calls.fetch_or(1 << worker, Relaxed);
+        });
+        assert_eq!(calls.into_inner(), 0b1111);
+    }
+
+    #[test]
+    fn a_nested_job_runs_on_its_callers_thread() {
+        let pool = Pool::new(2).unwrap();
+        pool.run(&|_| {
+            let caller = thread::current().id();
+            pool.run(&|_| assert_eq!(thread::current().id(), caller));
+        });
+    }
+
+    #[test]
+    fn impossible_thread_counts_are_refused() {
+        assert!(Pool::new(0).is_err() && Pool::new(Pool::MOST_THREADS + 1).is_err());
+    }
+}
