@@ -82,6 +82,11 @@ impl IndexPool {
         })
     }
 
+    /// Makes room for this many indices, so that taking them allocates nothing.
+    pub fn reserve_total(&mut self, total: usize) {
+        self.free.reserve(total.saturating_sub(self.free.len()));
+    }
+
     /// Frees an index that is in use.
     #[inline]
     pub fn give_back(&mut self, index: u32) {

@@ -23,7 +23,7 @@ pub use aabb::Aabb;
 pub use eigen::principal_axes;
 pub use frame::Frame;
 pub use nalgebra;
-pub use rotation::{RawRotation, pose, renormalized, rotation_about};
+pub use rotation::{RawRotation, pose, renormalized, rotation_about, scaled_axis};
 pub use scalar::{max, min, sign};
 pub use vector::{any_perpendicular, direction, largest_axis, splat};
 

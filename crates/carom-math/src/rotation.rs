@@ -2,7 +2,7 @@
 
 use nalgebra::Quaternion;
 
-use crate::{Pose, Real, Rotation, Vec3, direction};
+use crate::{Pose, Real, Rotation, Vec3, direction, sign};
 
 /// The pose that rotates and then moves to `position`.
 #[inline(always)]
@@ -15,6 +15,12 @@ pub fn rotation_about(scaled_axis: Vec3) -> Rotation {
     let Some((axis, angle)) = direction(scaled_axis) else { return Rotation::identity() };
     let (sine, cosine) = libm::sincosf(0.5 * angle);
     Rotation::new_unchecked(Quaternion::from_parts(cosine, axis * sine))
+}
+
+/// The axis of a rotation, scaled by its angle in radians, the short way round.
+pub fn scaled_axis(rotation: Rotation) -> Vec3 {
+    let Some((axis, sine)) = direction(rotation.imag()) else { return Vec3::zeros() };
+    axis * (2.0 * sign(rotation.w) * libm::atan2f(sine, rotation.w.abs()))
 }
 
 /// Removes the drift from unit length that products of rotations gather.

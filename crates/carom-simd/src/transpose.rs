@@ -85,7 +85,10 @@ fearless_simd::kernel!(
         use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
 
         let (a, b): (__m256, __m256) = (f32x8::simd_from(avx2, a).into(), f32x8::simd_from(avx2, b).into());
-        [f32x8::simd_from(avx2, _mm256_unpacklo_ps(a, b)).into(), f32x8::simd_from(avx2, _mm256_unpackhi_ps(a, b)).into()]
+        [
+            f32x8::simd_from(avx2, _mm256_unpacklo_ps(a, b)).into(),
+            f32x8::simd_from(avx2, _mm256_unpackhi_ps(a, b)).into(),
+        ]
     }
 );
 

@@ -1,0 +1,148 @@
+//! Turns a broad phase's candidates into exactly the new pairs.
+
+use std::fmt;
+
+use carom_core::DenseSet;
+use carom_math::Aabb;
+use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+
+use crate::{BroadPhase, Proxy, TreeBroadPhase};
+
+/// Moved proxies in a block of the search: some tens of microseconds of work.
+const GRAIN: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+struct Record {
+    bounds: Aabb,
+    /// At the last search.
+    previous: Aabb,
+    is_static: bool,
+}
+
+const VACANT: Record = Record { bounds: Aabb::EMPTY, previous: Aabb::EMPTY, is_static: true };
+
+/// Where a [`BroadPhase`] puts what it finds. It keeps only the pairs that are new.
+#[derive(Debug)]
+pub struct Candidates<'a> {
+    records: &'a [Record],
+    pairs: &'a mut Vec<[u32; 2]>,
+}
+
+impl Candidates<'_> {
+    /// Offers two proxies that might overlap.
+    #[inline]
+    pub fn offer(&mut self, a: u32, b: u32) {
+        let (Some(first), Some(second)) = (self.records.get(a as usize), self.records.get(b as usize)) else { return };
+        let allowed = a != b && !(first.is_static && second.is_static);
+        if allowed && !first.previous.overlaps(&second.previous) && first.bounds.overlaps(&second.bounds) {
+            self.pairs.push([a.min(b), a.max(b)]);
+        }
+    }
+}
+
+/// Keeps boxes by id, and finds the pairs that have begun to overlap. Its cost follows the boxes that were placed.
+pub struct PairFinder {
+    stage: Box<dyn BroadPhase>,
+    records: Vec<Record>,
+    moved: DenseSet,
+    searched: Vec<Proxy>,
+    found: PerWorker<Vec<[u32; 2]>>,
+}
+
+impl Default for PairFinder {
+    fn default() -> Self {
+        Self::new(Box::new(TreeBroadPhase::default()))
+    }
+}
+
+impl PairFinder {
+    /// A finder with no boxes, on a broad phase that has none.
+    pub fn new(stage: Box<dyn BroadPhase>) -> Self {
+        Self {
+            stage,
+            records: Vec::new(),
+            moved: DenseSet::default(),
+            searched: Vec::new(),
+            found: PerWorker::default(),
+        }
+    }
+
+    /// Adds these proxies, or replaces those with the same ids.
+    pub fn place(&mut self, proxies: &[Proxy]) {
+        for &Proxy { id, bounds, is_static } in proxies {
+            if id as usize >= self.records.len() {
+                self.records.resize(id as usize + 1, VACANT);
+            }
+            let record = &mut self.records[id as usize];
+            (record.bounds, record.is_static) = (bounds, is_static);
+            self.moved.insert(id);
+        }
+        self.stage.place(proxies);
+    }
+
+    /// Makes the next search report all of a proxy's overlaps, as if it were new.
+    pub fn renew(&mut self, id: u32) {
+        if let Some(record) = self.records.get_mut(id as usize).filter(|record| !record.bounds.is_empty()) {
+            record.previous = Aabb::EMPTY;
+            self.moved.insert(id);
+        }
+    }
+
+    /// Forgets a proxy, if it is there.
+    pub fn remove(&mut self, id: u32) {
+        if let Some(record) = self.records.get_mut(id as usize).filter(|record| !record.bounds.is_empty()) {
+            *record = VACANT;
+            self.moved.remove(id);
+            self.stage.remove(id);
+        }
+    }
+
+    /// The box of a proxy, or an empty one.
+    #[inline]
+    pub fn bounds(&self, id: u32) -> &Aabb {
+        self.records.get(id as usize).map_or(&Aabb::EMPTY, |record| &record.bounds)
+    }
+
+    /// Whether two proxies overlap now.
+    #[inline]
+    pub fn overlap(&self, a: u32, b: u32) -> bool {
+        self.bounds(a).overlaps(self.bounds(b))
+    }
+
+    /// The proxies that were placed since the last search.
+    #[inline]
+    pub fn moved(&self) -> &DenseSet {
+        &self.moved
+    }
+
+    /// Replaces `pairs` with those that overlap now and did not at the last search, sorted, the lower id first.
+    pub fn find_new_pairs(&mut self, executor: &dyn Executor, pairs: &mut Vec<[u32; 2]>) {
+        let Self { stage, records, moved, searched, found } = self;
+        pairs.clear();
+        searched.clear();
+        searched.extend(moved.members().iter().map(|&id| {
+            let Record { bounds, is_static, .. } = records[id as usize];
+            Proxy { id, bounds, is_static }
+        }));
+        found.provide_for(executor);
+        for_each(executor, &searched[..], GRAIN, |worker, block| {
+            stage.find_candidates(block, &mut Candidates { records, pairs: &mut found.get(worker) });
+        });
+        found.gather(|list| list, pairs);
+        pairs.sort_unstable_by_key(|&[a, b]| (u64::from(a) << 32) | u64::from(b));
+        pairs.dedup();
+        // A pair is found from one side or from both. Room for both makes allocation follow the count of pairs alone.
+        let room = 2 * pairs.len();
+        found.iter_mut().chain([pairs]).for_each(|list| reserve_total(list, room));
+
+        while let Some(id) = moved.pop() {
+            records[id as usize].previous = records[id as usize].bounds;
+        }
+    }
+}
+
+impl fmt::Debug for PairFinder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("PairFinder").field("moved", &self.moved.members().len()).finish_non_exhaustive()
+    }
+}

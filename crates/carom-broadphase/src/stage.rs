@@ -1,0 +1,32 @@
+//! The replaceable part of the broad phase.
+
+use carom_core::Stage;
+use carom_math::Aabb;
+
+use crate::Candidates;
+
+/// A box that stands for a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proxy {
+    /// A small, dense index. It is used again after a removal.
+    pub id: u32,
+    /// In the world frame.
+    pub bounds: Aabb,
+    /// Static proxies seldom move, and never pair with each other.
+    pub is_static: bool,
+}
+
+/// Finds which boxes might overlap (rule P9).
+pub trait BroadPhase: Stage {
+    /// Adds these proxies, or replaces those with the same ids.
+    fn place(&mut self, proxies: &[Proxy]);
+
+    /// Forgets a proxy that was placed.
+    fn remove(&mut self, id: u32);
+
+    /// Offers every pair of one of `moved` and another proxy whose boxes overlap, unless both are static.
+    ///
+    /// It may offer other pairs too, in any order and more than once. It is called from several threads at once, each
+    /// with a part of the proxies that were placed since the last search.
+    fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>);
+}

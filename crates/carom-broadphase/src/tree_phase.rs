@@ -1,0 +1,58 @@
+//! The default broad phase.
+
+use std::sync::Arc;
+
+use carom_core::{Stage, StageState};
+
+use crate::tree::Tree;
+use crate::{BroadPhase, Candidates, Proxy};
+
+/// Two incremental eight-way trees, one of static proxies and one of the rest.
+#[derive(Clone, Debug, Default)]
+pub struct TreeBroadPhase {
+    /// Shared with saved states until it is edited.
+    fixed: Arc<Tree>,
+    moving: Tree,
+}
+
+impl Stage for TreeBroadPhase {
+    fn save(&self, state: &mut StageState) {
+        state.set(self);
+    }
+
+    fn restore(&mut self, state: &StageState) {
+        if let Some(saved) = state.get() {
+            self.clone_from(saved);
+        }
+    }
+}
+
+impl BroadPhase for TreeBroadPhase {
+    fn place(&mut self, proxies: &[Proxy]) {
+        for &Proxy { id, ref bounds, is_static } in proxies {
+            let stays = if is_static { self.fixed.contains(id) } else { self.moving.contains(id) };
+            if !stays {
+                self.remove(id);
+            }
+            if is_static { Arc::make_mut(&mut self.fixed) } else { &mut self.moving }.place(id, bounds);
+        }
+    }
+
+    fn remove(&mut self, id: u32) {
+        if self.moving.contains(id) {
+            self.moving.remove(id);
+        } else if self.fixed.contains(id) {
+            Arc::make_mut(&mut self.fixed).remove(id);
+        }
+    }
+
+    fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
+        for proxy in moved {
+            let mut offer = |other| candidates.offer(proxy.id, other);
+            self.moving.for_each_in(&proxy.bounds, &mut offer);
+            if !proxy.is_static {
+                self.fixed.for_each_in(&proxy.bounds, &mut offer);
+            }
+        }
+    }
+}

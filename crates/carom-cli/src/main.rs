@@ -1,0 +1,50 @@
+//! The `carom` command.
+#![forbid(unsafe_code)]
+
+mod output;
+mod run;
+mod summary;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use carom::scene::SceneError;
+use clap::{Parser, Subcommand};
+
+/// Runs rigid-body scenes on the Carom physics engine.
+#[derive(Parser)]
+#[command(
+    name = "carom",
+    version,
+    after_help = "Exit status: 0 on success, 2 for bad input, 3 for a scene that needs a missing feature."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs a scene file, and prints a summary or writes a trace
+    Run(run::Options),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command } = Arguments::parse();
+    tracing_subscriber::fmt()
+        .with_max_level(tracing::Level::WARN)
+        .with_writer(io::stderr)
+        .without_time()
+        .with_target(false)
+        .init();
+    let outcome = match command {
+        Command::Run(options) => run::run(&options),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    // Whoever was reading has all that they wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    ExitCode::from(if matches!(error.downcast_ref(), Some(SceneError::Unsupported { .. })) { 3 } else { 2 })
+}

@@ -1,0 +1,97 @@
+//! What a run did, for a person.
+
+use std::time::Duration;
+
+use carom::scene::Run;
+use carom::{BodyId, BodyKind, SimdLevel, StepSummary};
+
+use crate::output::printable;
+
+/// How many bodies are listed by name.
+const LISTED: usize = 8;
+const STAGES: [&str; 4] = ["detect", "respond", "solve", "settle"];
+
+pub(crate) struct Summary {
+    about: String,
+    simd: SimdLevel,
+    stage_times: [Duration; STAGES.len()],
+    most_manifolds: usize,
+    set_aside: Vec<BodyId>,
+}
+
+fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+impl Summary {
+    pub(crate) fn new(about: &str, simd: SimdLevel) -> Self {
+        Self {
+            about: printable(about),
+            simd,
+            stage_times: Default::default(),
+            most_manifolds: 0,
+            set_aside: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, step: &StepSummary) {
+        let times = [step.times.detect, step.times.respond, step.times.solve, step.times.settle];
+        self.stage_times.iter_mut().zip(times).for_each(|(total, time)| *total += time);
+        self.most_manifolds = self.most_manifolds.max(step.collision.manifolds);
+        self.set_aside.extend(&step.set_aside);
+    }
+
+    pub(crate) fn describe(&self, run: &Run) -> String {
+        let mut lines = Vec::from_iter((!self.about.is_empty()).then(|| format!("{}\n", self.about)));
+        let (world, steps) = (run.world(), run.steps_done());
+        let moving: Vec<_> = world.bodies().filter(|body| body.kind() != BodyKind::Static).collect();
+        let asleep = moving.iter().filter(|body| body.is_sleeping()).count();
+        let simulated = steps as f64 * f64::from(run.timestep());
+        lines.push(format!("simulated  {simulated:.2} s in {}", counted(steps, "step", "steps")));
+        let fixed = world.body_count() - moving.len();
+        lines.push(format!("bodies     {} moving ({asleep} asleep at the end), {fixed} static", moving.len()));
+        lines.push(format!("contacts   at most {} at once", counted(self.most_manifolds as u64, "patch", "patches")));
+        if steps > 0 {
+            lines.extend(self.timing(run));
+        }
+        for &body in &self.set_aside {
+            lines.push(format!("set aside  {}: its state overflowed", printable(run.body_name(body))));
+        }
+
+        let listed = &moving[..moving.len().min(LISTED)];
+        let names: Vec<_> = listed.iter().map(|body| printable(run.body_name(body.id()))).collect();
+        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 40);
+        if !listed.is_empty() {
+            lines.push(format!("\n{:width$} {:>9} {:>9} {:>9}  speed", "body", "x", "y", "z"));
+        }
+        for (body, name) in listed.iter().zip(names) {
+            let at = body.position();
+            let speed =
+                if body.is_sleeping() { "asleep".into() } else { format!("{:.3} m/s", body.linear_velocity().norm()) };
+            lines.push(format!("{name:width$} {:>9.3} {:>9.3} {:>9.3}  {speed}", at.x, at.y, at.z));
+        }
+        if moving.len() > LISTED {
+            lines.push(format!("and {} more; --trace FILE writes them all", moving.len() - LISTED));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn timing(&self, run: &Run) -> [String; 2] {
+        let milliseconds = |time: Duration| 1e3 * time.as_secs_f64();
+        let total = milliseconds(run.step_time());
+        let shares = STAGES
+            .iter()
+            .zip(self.stage_times)
+            .map(|(name, time)| format!("{name} {:.0}%", 100.0 * milliseconds(time) / total));
+        [
+            format!(
+                "time       {total:.1} ms on {} with {}: {:.3} ms a step, {:.3} ms at worst",
+                counted(run.world().threads() as u64, "thread", "threads"),
+                self.simd,
+                total / run.steps_done() as f64,
+                milliseconds(run.slowest_step()),
+            ),
+            format!("stages     {}", shares.collect::<Vec<_>>().join(", ")),
+        ]
+    }
+}

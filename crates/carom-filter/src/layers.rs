@@ -1,0 +1,40 @@
+//! The shader that a world has until it is given another.
+
+use crate::{FilterData, FilterObject, PairFlags, Shader, Verdict};
+
+/// Lets two shapes meet if each belongs to a layer that the other's mask allows, and gives the pair every flag that
+/// either shape asks for.
+///
+/// It reads the layers from word 0 of the filter data and the mask from word 1, both inverted, so that zeroed data
+/// meets everything. Word 2 holds the flags. Word 3 is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LayerShader;
+
+impl LayerShader {
+    /// `data`, with the layers that its shape belongs to and the layers that it meets, one bit for each.
+    pub const fn with_layers(data: FilterData, membership: u32, mask: u32) -> FilterData {
+        let [_, _, flags, free] = data.words();
+        FilterData::new([!membership, !mask, flags, free])
+    }
+
+    /// `data`, with the flags that every pair of its shape gets beyond the default ones.
+    pub const fn with_flags(data: FilterData, flags: PairFlags) -> FilterData {
+        let [membership, mask, _, free] = data.words();
+        FilterData::new([membership, mask, flags.bits() as u32, free])
+    }
+}
+
+impl Shader for LayerShader {
+    fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
+        let (a, b) = (first.data().words(), second.data().words());
+        if !a[0] & !b[1] == 0 || !b[0] & !a[1] == 0 {
+            return Verdict::suppress();
+        }
+        // What a shape asks of its contacts would be idle on a trigger.
+        if first.is_trigger() || second.is_trigger() {
+            return PairFlags::TRIGGER_DEFAULT.into();
+        }
+        (PairFlags::CONTACT_DEFAULT | PairFlags::from_bits_retain((a[2] | b[2]) as u16)).into()
+    }
+}

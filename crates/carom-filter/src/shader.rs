@@ -1,0 +1,65 @@
+//! The function that filters a pair, and its answer.
+
+use crate::{FilterFlags, FilterObject, PairFlags};
+
+/// What filtering decides for a pair. Pair flags convert into the verdict that keeps the pair with them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Verdict {
+    filter_flags: FilterFlags,
+    pair_flags: PairFlags,
+}
+
+impl Verdict {
+    /// From both sets of flags, as a PhysX shader gives them.
+    #[inline]
+    pub const fn new(filter_flags: FilterFlags, pair_flags: PairFlags) -> Self {
+        Self { filter_flags, pair_flags }
+    }
+
+    /// Drops the pair until its bounds part and meet again, or its filtering is reset (rule F6).
+    #[inline]
+    pub const fn kill() -> Self {
+        Self::new(FilterFlags::KILL, PairFlags::empty())
+    }
+
+    /// Drops the pair, but filters it again when a shape's data or attributes change (rule F7).
+    #[inline]
+    pub const fn suppress() -> Self {
+        Self::new(FilterFlags::SUPPRESS, PairFlags::empty())
+    }
+
+    /// Whether the pair is kept, and whether the callback is wanted.
+    #[inline]
+    pub const fn filter_flags(self) -> FilterFlags {
+        self.filter_flags
+    }
+
+    /// What is done with the pair if it is kept.
+    #[inline]
+    pub const fn pair_flags(self) -> PairFlags {
+        self.pair_flags
+    }
+}
+
+impl From<PairFlags> for Verdict {
+    #[inline]
+    fn from(pair_flags: PairFlags) -> Self {
+        Self::new(FilterFlags::empty(), pair_flags)
+    }
+}
+
+/// Filters a pair of shapes when their bounds meet (rule F3). Any closure of the right type is one.
+///
+/// It must be pure and must not care which shape is first. What PhysX calls the constant block is the shader's own
+/// value, or what the closure captures.
+pub trait Shader: Send + Sync {
+    /// The verdict on a pair.
+    fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict;
+}
+
+impl<F: Fn(&FilterObject, &FilterObject) -> Verdict + Send + Sync> Shader for F {
+    fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
+        self(first, second)
+    }
+}

@@ -1,0 +1,176 @@
+//! From a cloud of points to a hull's vertices and polygons.
+//!
+//! parry finds which points are vertices and proposes triangles. Its order and its planes may depend on the
+//! platform, so the faces are rebuilt here from the sorted vertices, in double precision.
+
+use std::cmp::Ordering;
+
+use carom_core::check::LEAST_LENGTH;
+use carom_math::nalgebra::Vector3;
+use carom_math::{Aabb, Real, Vec3, any_perpendicular, max, min};
+
+use super::{ConvexHull, Cooked, in_lanes};
+use crate::{GeometryError, MOST_FACE_CORNERS, MassProperties};
+
+type Point = Vector3<f64>;
+
+/// A cloud thinner than this share of its length is flat: single precision cannot tell its sides apart.
+const FLAT: f64 = 1e-5;
+/// Vertices within this share of the hull's length of a face's plane belong to the face.
+const COPLANAR: f64 = 2e-5;
+
+struct Polygon {
+    /// Indices of vertices, counter-clockwise from the lowest.
+    corners: Vec<usize>,
+    normal: Point,
+}
+
+pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
+    points.iter_mut().for_each(|point| *point += Vec3::zeros());
+    points.sort_unstable_by(by_coordinates);
+    points.dedup();
+    let (length, thickness) = extent(&points);
+    if thickness <= FLAT * length || thickness < LEAST_LENGTH.into() {
+        return Err(GeometryError::FlatHull);
+    }
+    let (vertices, triangles) = triangulated_hull(&points)?;
+    let precise: Vec<Point> = vertices.iter().map(|vertex| vertex.cast()).collect();
+    let tolerance = (COPLANAR * length).min(0.01 * thickness);
+    let polygons = merge_coplanar(&precise, triangles, tolerance);
+    assemble(&vertices, &polygons)
+}
+
+fn by_coordinates(a: &Vec3, b: &Vec3) -> Ordering {
+    a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)).then(a.z.total_cmp(&b.z))
+}
+
+/// The first and last heights of a large tetrahedron in the cloud: roughly its length and its thickness.
+fn extent(points: &[Vec3]) -> (f64, f64) {
+    let mut offsets: Vec<Point> = points.iter().map(|point| point.cast() - points[0].cast::<f64>()).collect();
+    let heights = [(); 3].map(|()| {
+        let longest = offsets.iter().copied().max_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
+        let longest = longest.unwrap_or_default();
+        if let Some(axis) = longest.try_normalize(0.0) {
+            offsets.iter_mut().for_each(|offset| *offset -= axis * axis.dot(offset));
+        }
+        longest.norm()
+    });
+    (heights[0], heights[2])
+}
+
+/// The sorted vertices, and triangles of their indices.
+fn triangulated_hull(sorted: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[usize; 3]>), GeometryError> {
+    let cloud: Vec<_> = sorted.iter().map(|point| parry3d::math::Vector::new(point.x, point.y, point.z)).collect();
+    let (found, triangles) = parry3d::transformation::try_convex_hull(&cloud).map_err(|_| GeometryError::FlatHull)?;
+    if found.len() > ConvexHull::MOST_VERTICES {
+        return Err(GeometryError::TooMany { what: "vertices on a hull", limit: ConvexHull::MOST_VERTICES });
+    }
+    let found: Vec<Vec3> = found.iter().map(|vertex| vertex.to_array().into()).collect();
+    let mut vertices = found.clone();
+    vertices.sort_unstable_by(by_coordinates);
+    vertices.dedup();
+    let renumber = |index: u32| vertices.partition_point(|other| by_coordinates(other, &found[index as usize]).is_lt());
+    let triangles = triangles.iter().map(|triangle| triangle.map(renumber)).collect();
+    Ok((vertices, triangles))
+}
+
+/// Large triangles have the surest planes, so they claim their faces first.
+fn merge_coplanar(vertices: &[Point], mut triangles: Vec<[usize; 3]>, tolerance: f64) -> Vec<Polygon> {
+    let area = |&[a, b, c]: &[usize; 3]| (vertices[b] - vertices[a]).cross(&(vertices[c] - vertices[a]));
+    triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
+    triangles.sort_unstable_by(|a, b| area(b).norm_squared().total_cmp(&area(a).norm_squared()).then(a.cmp(b)));
+    let inside = vertices.iter().sum::<Point>() / vertices.len() as f64;
+
+    let mut faces_at: Vec<Vec<usize>> = vec![Vec::new(); vertices.len()];
+    let mut polygons = Vec::new();
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| &faces_at[vertex]);
+        if a.iter().any(|face| b.contains(face) && c.contains(face)) {
+            continue;
+        }
+        let origin = vertices[triangle[0]];
+        let Some(normal) = area(&triangle).try_normalize(0.0) else { continue };
+        let normal = if normal.dot(&(origin - inside)) < 0.0 { -normal } else { normal };
+        let height = |vertex: usize| normal.dot(&(vertices[vertex] - origin));
+        let members: Vec<usize> = (0..vertices.len()).filter(|&vertex| height(vertex) >= -tolerance).collect();
+        // A sliver's plane can cut through the hull. Its neighbours cover it.
+        if members.iter().any(|&vertex| height(vertex) > 10.0 * tolerance) {
+            continue;
+        }
+        members.iter().for_each(|&vertex| faces_at[vertex].push(polygons.len()));
+        polygons.push(Polygon { corners: outline(vertices, members, normal, tolerance), normal });
+    }
+    polygons.retain(|polygon| polygon.corners.len() >= 3);
+    polygons.sort_by(|a, b| a.corners.cmp(&b.corners));
+    polygons
+}
+
+/// The convex outline of coplanar vertices, by Andrew's monotone chain.
+fn outline(vertices: &[Point], mut members: Vec<usize>, normal: Point, tolerance: f64) -> Vec<usize> {
+    let u: Point = any_perpendicular(normal.cast()).cast();
+    let v = normal.cross(&u);
+    let flat = |vertex: usize| (u.dot(&vertices[vertex]), v.dot(&vertices[vertex]));
+    members.sort_by(|&a, &b| flat(a).0.total_cmp(&flat(b).0).then(flat(a).1.total_cmp(&flat(b).1)));
+    // Twice the area by which the path from a through b to c turns left.
+    let turn = |a: usize, b: usize, c: usize| {
+        let (a, b, c) = (flat(a), flat(b), flat(c));
+        (b.0 - a.0) * (c.1 - a.1) - (b.1 - a.1) * (c.0 - a.0)
+    };
+    let mut corners: Vec<usize> = Vec::new();
+    for _ in 0..2 {
+        let start = corners.len();
+        for &next in &members {
+            while matches!(corners[start..], [.., a, b] if turn(a, b, next) <= 0.0) {
+                corners.pop();
+            }
+            corners.push(next);
+        }
+        corners.pop();
+        members.reverse();
+    }
+    // Points along an edge are no corners, though rounding may have put them just outside it.
+    for index in (0..corners.len()).rev() {
+        let [a, b, c] = [corners.len() - 1, 0, 1].map(|step| corners[(index + step) % corners.len()]);
+        if corners.len() > 3 && turn(a, b, c) <= 0.1 * tolerance * (vertices[c] - vertices[a]).norm() {
+            corners.remove(index);
+        }
+    }
+    let lowest = (0..corners.len()).min_by_key(|&index| corners[index]).unwrap_or(0);
+    corners.rotate_left(lowest);
+    corners
+}
+
+fn assemble(vertices: &[Vec3], polygons: &[Polygon]) -> Result<Cooked, GeometryError> {
+    let fans = polygons.iter().flat_map(|Polygon { corners, .. }| {
+        corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]].map(|vertex| vertices[vertex]))
+    });
+    let bounds = Aabb::of_points(vertices.iter().copied());
+    let unit_mass = MassProperties::of_polyhedron(bounds.centre(), fans);
+    let centre = unit_mass.centre();
+    let normals: Vec<Vec3> = polygons.iter().map(|polygon| polygon.normal.cast()).collect();
+    let depths =
+        polygons.iter().zip(&normals).map(|(polygon, normal)| normal.dot(&(vertices[polygon.corners[0]] - centre)));
+    let inner_radius = depths.fold(Real::MAX, min);
+    if polygons.len() < 4 || unit_mass.volume() <= 0.0 || inner_radius <= 0.0 {
+        return Err(GeometryError::FlatHull);
+    }
+
+    let (mut face_starts, mut corners) = (vec![0], Vec::new());
+    for polygon in polygons {
+        let (all, kept) = (polygon.corners.len(), polygon.corners.len().min(MOST_FACE_CORNERS));
+        corners.extend((0..kept).map(|index| vertices[polygon.corners[index * all / kept]]));
+        face_starts.push(corners.len() as u32);
+    }
+    Ok(Cooked {
+        vertices: vertices.to_vec(),
+        vertex_lanes: in_lanes(vertices),
+        normal_lanes: in_lanes(&normals),
+        face_starts,
+        corners,
+        bounds,
+        centre,
+        inner_radius,
+        outer_radius: vertices.iter().map(|vertex| (vertex - centre).norm()).fold(0.0, max),
+        unit_mass,
+    })
+}

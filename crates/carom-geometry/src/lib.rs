@@ -1,0 +1,30 @@
+//! Immutable collision shapes and their mass properties.
+//!
+//! Hulls, meshes and height fields are checked and cooked once, when they are made. Cloning one shares its data.
+//!
+//! ```
+//! use carom_geometry::{ConvexHull, Geometry};
+//!
+//! let corner = ConvexHull::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]])?;
+//! assert!((Geometry::Hull(corner).mass_properties(600.0).mass() - 100.0).abs() < 1e-3);
+//! # Ok::<(), carom_geometry::GeometryError>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod convex;
+mod error;
+mod geometry;
+mod height_field;
+mod hull;
+mod mass;
+mod mesh;
+mod surface;
+
+pub use convex::{Convex, Face, MOST_FACE_CORNERS};
+pub use error::GeometryError;
+pub use geometry::{Form, Geometry};
+pub use height_field::HeightField;
+pub use hull::ConvexHull;
+pub use mass::MassProperties;
+pub use mesh::{SolidMesh, TriangleMesh};
+pub use surface::Surface;

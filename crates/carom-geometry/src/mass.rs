@@ -1,0 +1,130 @@
+//! Mass, centre of mass and inertia. They are held in double precision, since inertia grows with the fifth power of
+//! size.
+
+use std::f64::consts::PI;
+
+use carom_math::nalgebra::{Matrix3, Vector3};
+use carom_math::{Mat3, Pose, Real, Vec3};
+
+/// How mass is spread in some frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct MassProperties {
+    mass: f64,
+    centre: Vector3<f64>,
+    inertia: Matrix3<f64>,
+}
+
+/// The inertia about the origin of a unit mass at `offset`.
+fn point_inertia(offset: Vector3<f64>) -> Matrix3<f64> {
+    Matrix3::from_diagonal_element(offset.dot(&offset)) - offset * offset.transpose()
+}
+
+impl MassProperties {
+    /// No mass at all.
+    pub const ZERO: Self = Self {
+        mass: 0.0,
+        centre: Vector3::new(0.0, 0.0, 0.0),
+        inertia: Matrix3::new(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+    };
+
+    /// From a mass in kg, its centre in metres, and the inertia tensor about that centre in kg·m².
+    pub fn new(mass: Real, centre: impl Into<Vec3>, inertia: impl Into<Mat3>) -> Self {
+        Self { mass: mass.into(), centre: centre.into().cast(), inertia: inertia.into().cast() }
+    }
+
+    /// The mass, in kg.
+    pub fn mass(&self) -> Real {
+        self.mass as Real
+    }
+
+    /// The centre of mass, in metres.
+    pub fn centre(&self) -> Vec3 {
+        self.centre.cast()
+    }
+
+    /// The inertia tensor about the centre of mass, in kg·m².
+    pub fn inertia(&self) -> Mat3 {
+        self.inertia.cast()
+    }
+
+    /// The same spread with another total mass. There must be some mass to begin with.
+    pub fn with_mass(self, mass: Real) -> Self {
+        Self { mass: mass.into(), ..self.scaled(f64::from(mass) / self.mass) }
+    }
+
+    /// The same mass, moved by `pose`.
+    pub fn moved(self, pose: &Pose) -> Self {
+        let axes: Matrix3<f64> = pose.rotation.to_rotation_matrix().into_inner().cast();
+        Self {
+            mass: self.mass,
+            centre: axes * self.centre + pose.translation.vector.cast(),
+            inertia: axes * self.inertia * axes.transpose(),
+        }
+    }
+
+    /// Both masses as one.
+    pub fn joined(self, other: Self) -> Self {
+        if self.mass == 0.0 || other.mass == 0.0 {
+            return if self.mass == 0.0 { other } else { self };
+        }
+        let mass = self.mass + other.mass;
+        let centre = (self.centre * self.mass + other.centre * other.mass) / mass;
+        let about_centre = |part: &Self| part.inertia + point_inertia(part.centre - centre) * part.mass;
+        Self { mass, centre, inertia: about_centre(&self) + about_centre(&other) }
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self { mass: self.mass * factor, centre: self.centre, inertia: self.inertia * factor }
+    }
+
+    pub(crate) fn volume(&self) -> f64 {
+        self.mass
+    }
+
+    fn centred(mass: f64, moments: [f64; 3]) -> Self {
+        Self { mass, centre: Vector3::zeros(), inertia: Matrix3::from_diagonal(&moments.into()) }
+    }
+
+    pub(crate) fn of_cuboid(half_extents: Vec3) -> Self {
+        let half: Vector3<f64> = half_extents.cast();
+        let mass = 8.0 * half.x * half.y * half.z;
+        let [x, y, z] = [half.x, half.y, half.z].map(|half| mass * half * half / 3.0);
+        Self::centred(mass, [y + z, x + z, x + y])
+    }
+
+    pub(crate) fn of_cylinder(radius: Real, half_height: Real) -> Self {
+        let (r, h) = (f64::from(radius), f64::from(half_height));
+        let mass = 2.0 * PI * r * r * h;
+        let across = mass * (r * r / 4.0 + h * h / 3.0);
+        Self::centred(mass, [across, mass * r * r / 2.0, across])
+    }
+
+    pub(crate) fn of_capsule(radius: Real, half_height: Real) -> Self {
+        let (r, h) = (f64::from(radius), f64::from(half_height));
+        let mass = 4.0 / 3.0 * PI * r * r * r;
+        let along = 0.4 * mass * r * r;
+        // Each cap's centre of mass is 3r/8 from its flat side.
+        let across = along + mass * (h * h + 0.75 * h * r);
+        Self::centred(mass, [across, along, across]).joined(Self::of_cylinder(radius, half_height))
+    }
+
+    /// Of the solid that outward-facing triangles enclose, as a signed sum of tetrahedra that meet at `apex`.
+    pub(crate) fn of_polyhedron(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        let apex: Vector3<f64> = apex.cast();
+        let (mut mass, mut moment, mut covariance) = (0.0, Vector3::zeros(), Matrix3::zeros());
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|corner| corner.cast() - apex);
+            let (volume, sum) = (a.dot(&b.cross(&c)) / 6.0, a + b + c);
+            mass += volume;
+            moment += sum * (volume / 4.0);
+            covariance += [a, b, c, sum].iter().map(|v| v * v.transpose()).sum::<Matrix3<f64>>() * (volume / 20.0);
+        }
+        if mass <= 0.0 {
+            return Self::ZERO;
+        }
+        let offset = moment / mass;
+        let about_apex = Matrix3::from_diagonal_element(covariance.trace()) - covariance;
+        Self { mass, centre: apex + offset, inertia: about_apex - point_inertia(offset) * mass }
+    }
+}

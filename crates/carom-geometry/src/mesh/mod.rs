@@ -1,0 +1,99 @@
+//! Triangle meshes.
+
+mod adjacency;
+mod solid;
+mod tree;
+
+use std::sync::{Arc, OnceLock};
+
+use carom_core::check;
+use carom_math::{Aabb, Vec3, direction};
+
+pub use self::solid::SolidMesh;
+use self::solid::Volume;
+use self::tree::TriangleTree;
+use crate::GeometryError;
+use crate::error::collect_at_most;
+
+/// Triangles that are solid from the front, where their corners run counter-clockwise. Cloning it shares the data.
+///
+/// Triangles whose corners lie at the same places are neighbours, whether or not they share indices. A triangle with
+/// no area keeps its index and never collides.
+#[derive(Clone, Debug)]
+pub struct TriangleMesh(Arc<Cooked>);
+
+#[derive(Debug)]
+struct Cooked {
+    vertices: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    /// For each edge, the far vertex of the neighbour, or `NONE`.
+    across: Vec<[u32; 3]>,
+    tree: TriangleTree,
+    /// Made when first asked for, since most meshes are never dynamic.
+    volume: OnceLock<Result<Arc<Volume>, GeometryError>>,
+}
+
+impl TriangleMesh {
+    /// The most vertices, and the most triangles, in one mesh.
+    pub const MOST_ELEMENTS: usize = 1 << 26;
+
+    /// A mesh from its vertices and the three vertex indices of each triangle.
+    ///
+    /// # Errors
+    /// If a vertex is not finite, an index is out of range, no triangle has any area, or there are too many.
+    pub fn new(
+        vertices: impl IntoIterator<Item = impl Into<Vec3>>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Result<Self, GeometryError> {
+        let vertices =
+            collect_at_most(vertices.into_iter().map(Into::into), "vertices in a mesh", Self::MOST_ELEMENTS)?;
+        let triangles = collect_at_most(triangles, "triangles in a mesh", Self::MOST_ELEMENTS)?;
+        vertices.iter().try_for_each(|&vertex| check::point("a mesh's vertex", vertex).map(drop))?;
+
+        let mut boxes = Vec::with_capacity(triangles.len());
+        for (triangle, indices) in triangles.iter().enumerate() {
+            if let Some(&vertex) = indices.iter().find(|&&vertex| vertex as usize >= vertices.len()) {
+                return Err(GeometryError::VertexOutOfRange { triangle, vertex, vertices: vertices.len() });
+            }
+            let [a, b, c] = indices.map(|vertex| vertices[vertex as usize]);
+            if direction((b - a).cross(&(c - a))).is_some() {
+                boxes.push((triangle as u32, Aabb::of_points([a, b, c])));
+            }
+        }
+        if boxes.is_empty() {
+            return Err(GeometryError::EmptyMesh);
+        }
+        let across = adjacency::far_vertices(&vertices, &triangles, boxes.iter().map(|&(triangle, _)| triangle));
+        let tree = TriangleTree::new(&mut boxes);
+        Ok(Self(Arc::new(Cooked { vertices, triangles, across, tree, volume: OnceLock::new() })))
+    }
+
+    /// The vertices, as they were given.
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.0.vertices
+    }
+
+    /// The triangles, as they were given.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.triangles
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        self.0.tree.bounds()
+    }
+
+    pub(crate) fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {
+        self.0.tree.triangles_in(region, found);
+    }
+
+    #[inline]
+    pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        let (vertices, [a, b, c]) = (&self.0.vertices, self.0.triangles[triangle as usize]);
+        [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+    }
+
+    #[inline]
+    pub(crate) fn across(&self, triangle: u32, edge: usize) -> Option<Vec3> {
+        self.0.vertices.get(self.0.across[triangle as usize][edge] as usize).copied()
+    }
+}

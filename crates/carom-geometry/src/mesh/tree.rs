@@ -1,0 +1,79 @@
+//! A fixed eight-way tree over a mesh's triangles, with all its leaves at one depth.
+
+use carom_math::{Aabb, largest_axis};
+use carom_simd::{BoxLanes, LANES, set_lanes};
+
+type Entry = (u32, Aabb);
+
+#[derive(Debug)]
+struct Node {
+    boxes: BoxLanes,
+    /// Triangles at height 0, and nodes above it.
+    children: [u32; LANES],
+}
+
+#[derive(Debug)]
+pub(super) struct TriangleTree {
+    /// Children come before their parents, so the root is last.
+    nodes: Vec<Node>,
+    height: u32,
+    bounds: Aabb,
+}
+
+impl TriangleTree {
+    /// There must be at least one entry.
+    pub(super) fn new(entries: &mut [Entry]) -> Self {
+        let height = (entries.len().max(2) - 1).ilog(LANES);
+        let mut tree = Self { nodes: Vec::with_capacity(entries.len() / 7 + 8), height, bounds: Aabb::EMPTY };
+        tree.bounds = tree.build(entries, height).1;
+        tree
+    }
+
+    pub(super) fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    fn build(&mut self, entries: &mut [Entry], height: u32) -> Entry {
+        let per_child = LANES.pow(height);
+        group_by_place(entries, per_child);
+        let mut node = Node { boxes: BoxLanes::EMPTY, children: [0; LANES] };
+        for (lane, group) in entries.chunks_mut(per_child).enumerate() {
+            let (child, bounds) = if height == 0 { group[0] } else { self.build(group, height - 1) };
+            node.children[lane] = child;
+            node.boxes.set(lane, &bounds);
+        }
+        let bounds = node.boxes.union();
+        self.nodes.push(node);
+        (self.nodes.len() as u32 - 1, bounds)
+    }
+
+    pub(super) fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {
+        let start = found.len();
+        self.descend(self.nodes.len() - 1, self.height, region, found);
+        // The shape of the tree must not show in any result.
+        found[start..].sort_unstable();
+    }
+
+    fn descend(&self, node: usize, height: u32, region: &Aabb, found: &mut Vec<u32>) {
+        let Node { boxes, children } = &self.nodes[node];
+        for lane in set_lanes(boxes.overlapping(region)) {
+            match height {
+                0 => found.push(children[lane]),
+                _ => self.descend(children[lane] as usize, height - 1, region, found),
+            }
+        }
+    }
+}
+
+/// Reorders entries so that each run of `size` lies close together, by halving along the longest axis.
+fn group_by_place(entries: &mut [Entry], size: usize) {
+    if size == 1 || entries.len() <= size {
+        return;
+    }
+    let axis = largest_axis(Aabb::of_points(entries.iter().map(|(_, bounds)| bounds.centre())).size());
+    let middle = entries.len().div_ceil(size) / 2 * size;
+    entries.select_nth_unstable_by(middle, |a, b| a.1.centre()[axis].total_cmp(&b.1.centre()[axis]));
+    let (front, back) = entries.split_at_mut(middle);
+    group_by_place(front, size);
+    group_by_place(back, size);
+}

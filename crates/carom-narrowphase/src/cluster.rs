@@ -1,0 +1,65 @@
+//! Merging the contacts of many triangles or pieces into a few patches (rule M8).
+
+use carom_core::manifold::SAME_PATCH;
+use carom_math::{Real, Vec3};
+
+use crate::{Patch, PatchPoint};
+
+/// The most patches between two shapes. The deepest are kept.
+pub const MOST_PATCHES: usize = 16;
+
+/// Spreads part numbers over a feature id's bits: 2³² divided by the golden ratio.
+const SCATTER: u32 = 0x9E37_79B9;
+
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    normal: Vec3,
+    point: PatchPoint,
+}
+
+/// The points found so far for one pair of shapes.
+#[derive(Debug, Default)]
+pub(crate) struct Clusters {
+    candidates: Vec<Candidate>,
+    members: Vec<PatchPoint>,
+}
+
+impl Clusters {
+    /// Adds a point of one `part` of the pair, keeping its feature id apart from those of other parts.
+    #[inline]
+    pub(crate) fn add(&mut self, normal: Vec3, point: PatchPoint, part: u32) {
+        let feature = point.feature.wrapping_add(part.wrapping_add(1).wrapping_mul(SCATTER));
+        self.candidates.push(Candidate { normal, point: PatchPoint { feature, ..point } });
+    }
+
+    /// Turns all the points into patches, each about the normal of its deepest point.
+    pub(crate) fn drain_into(&mut self, radius: Real, size: Real, patches: &mut Vec<Patch>) {
+        for _ in 0..MOST_PATCHES {
+            let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
+            let Some(deepest) = self.candidates.iter().reduce(|a, b| if deeper(a, b) { b } else { a }) else { break };
+            let normal = deepest.normal;
+            self.members.clear();
+            self.candidates.retain(|candidate| {
+                let joins = candidate.normal.dot(&normal) >= SAME_PATCH;
+                if joins {
+                    self.members.push(candidate.point);
+                }
+                !joins
+            });
+            if !self.members.is_empty() {
+                patches.push(Patch::reduced(normal, radius, &self.members, size));
+            }
+        }
+        self.candidates.clear();
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.candidates.capacity()
+    }
+
+    pub(crate) fn reserve(&mut self, points: usize) {
+        self.members.clear();
+        self.candidates.reserve_exact(points);
+        self.members.reserve_exact(points);
+    }
+}

@@ -1,0 +1,135 @@
+//! Sends a pair of shapes to the code for their kinds.
+
+use carom_geometry::{Convex, ConvexHull, Form, Geometry, Surface};
+use carom_math::{Frame, Real, min};
+
+use crate::cluster::Clusters;
+use crate::convex::{self, ConvexPair, Penetration};
+use crate::{Cache, Patch, plane, triangle};
+
+/// Two shapes to test.
+#[derive(Clone, Copy, Debug)]
+pub struct Query<'a> {
+    /// The shape that normals point to.
+    pub first: &'a Geometry,
+    /// The shape whose frame the results are in.
+    pub second: &'a Geometry,
+    /// Where the first shape is, in the second's frame.
+    pub frame: Frame,
+    /// Points are made where the gap is less than this, in metres.
+    pub margin: Real,
+}
+
+/// The scratch memory of one thread. It carries nothing from one query to the next.
+#[derive(Debug, Default)]
+pub struct Workspace {
+    penetration: Penetration,
+    clusters: Clusters,
+    triangles: Vec<u32>,
+}
+
+impl Workspace {
+    /// Appends the patches between two shapes. Planes, meshes and height fields do not collide with each other.
+    ///
+    /// If it appends none, the result is a lower bound on the shapes' distance, measured along [`Cache::axis`] when
+    /// that is not zero. `cache` should be the one from this pair's last query, or else the default.
+    #[inline]
+    pub fn collide(&mut self, query: &Query<'_>, cache: &mut Cache, patches: &mut Vec<Patch>) -> Real {
+        let Query { frame, margin, .. } = query;
+        match (query.first.form(), query.second.form()) {
+            (Form::Convex(first), Form::Convex(second)) => {
+                let pair = ConvexPair { first, second, frame };
+                convex::collide(&pair, *margin, cache, &mut self.penetration, patches)
+            }
+            (Form::Convex(first), Form::Plane(normal)) => {
+                cache.axis = normal;
+                plane::collide(&first, frame, normal, *margin, patches)
+            }
+            (Form::Convex(first), second) => self.collide_parts([first].into_iter(), second, query, patches),
+            (Form::Pieces(pieces), second) => {
+                self.collide_parts(pieces.iter().map(Convex::Hull), second, query, patches)
+            }
+            (_, Form::Convex(_) | Form::Pieces(_)) => self.collide_reversed(query, patches),
+            _ => Real::MAX,
+        }
+    }
+
+    /// How many triangles or points one query can hold without allocating.
+    pub fn capacity(&self) -> usize {
+        self.triangles.capacity().max(self.clusters.capacity())
+    }
+
+    /// Makes room for queries that meet this many triangles or points.
+    pub fn reserve(&mut self, capacity: usize) {
+        self.triangles.clear();
+        self.triangles.reserve_exact(capacity);
+        self.clusters.reserve(capacity);
+    }
+
+    fn collide_parts<'a>(
+        &mut self,
+        parts: impl Iterator<Item = Convex<'a>>,
+        second: Form<'_>,
+        &Query { ref frame, margin, .. }: &Query<'_>,
+        patches: &mut Vec<Patch>,
+    ) -> Real {
+        let (start, mut radius, mut size) = (patches.len(), 0.0, Real::MAX);
+        for (number, first) in (0..).zip(parts) {
+            (radius, size) = (first.rounding(), min(size, first.inner_radius()));
+            // Each piece's patches pass through the end of the caller's list on their way into the clusters.
+            let mut gather = |workspace: &mut Self, second: Convex<'_>, its_number: u32| {
+                let pair = ConvexPair { first, second, frame };
+                convex::collide(&pair, margin, &mut Cache::default(), &mut workspace.penetration, patches);
+                workspace.absorb(patches, start, (number << 16) | its_number);
+            };
+            match second {
+                Form::Convex(second) => gather(self, second, 0),
+                Form::Pieces(pieces) => {
+                    let region = first.bounds(frame).grown(margin);
+                    let near = |(_, piece): &(u32, &ConvexHull)| {
+                        Convex::Hull(piece).bounds(&Frame::IDENTITY).overlaps(&region)
+                    };
+                    for (its_number, piece) in (0..).zip(pieces).filter(near) {
+                        gather(self, Convex::Hull(piece), its_number);
+                    }
+                }
+                Form::Plane(normal) => {
+                    plane::collide(&first, frame, normal, margin, patches);
+                    self.absorb(patches, start, number);
+                }
+                Form::Surface(surface) => self.collide_surface(first, number, frame, surface, margin),
+            }
+        }
+        self.clusters.drain_into(radius, size, patches);
+        margin
+    }
+
+    fn absorb(&mut self, patches: &mut Vec<Patch>, start: usize, part: u32) {
+        for patch in patches.drain(start..) {
+            patch.points.iter().for_each(|&point| self.clusters.add(patch.normal, point, part));
+        }
+    }
+
+    fn collide_surface(&mut self, first: Convex<'_>, piece: u32, frame: &Frame, surface: Surface<'_>, margin: Real) {
+        self.triangles.clear();
+        surface.triangles_in(&first.bounds(frame).grown(margin), &mut self.triangles);
+        for &index in &self.triangles {
+            triangle::collide(first, frame, surface, index, margin, |normal, point| {
+                self.clusters.add(normal, point, index ^ (piece << 26));
+            });
+        }
+    }
+
+    fn collide_reversed(&mut self, query: &Query<'_>, patches: &mut Vec<Patch>) -> Real {
+        let reversed = Query { first: query.second, second: query.first, frame: query.frame.inverse(), ..*query };
+        let start = patches.len();
+        let gap = self.collide(&reversed, &mut Cache::default(), patches);
+        for patch in &mut patches[start..] {
+            for point in &mut patch.points {
+                point.core = query.frame.point(point.core - patch.normal * (patch.radius + point.separation));
+            }
+            (patch.normal, patch.radius) = (-query.frame.vector(patch.normal), 0.0);
+        }
+        gap
+    }
+}

@@ -1,0 +1,165 @@
+//! From a normal to points: the *incident* face of one solid is cut to the outline of the *reference* face of the
+//! other, as both are seen along the normal (Sutherland and Hodgman).
+
+use arrayvec::ArrayVec;
+use carom_geometry::{Face, MOST_FACE_CORNERS};
+use carom_math::{Real, Vec3, max, min};
+
+use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
+use crate::{Patch, PatchPoint};
+
+/// A face within 1.1° of the normal gives the normal, which is then free of the search's error.
+const FACE_ON: Real = 0.9998;
+/// A face more than 60° from the normal is no reference.
+const FACING: Real = 0.5;
+/// The first solid's face must be this much better aligned to be the reference, so that rounding does not switch them.
+const REFERENCE_BIAS: Real = 2e-6;
+/// Corners this share of the size outside the reference are inside, so that flush faces keep their corners.
+const FLUSH: Real = 1e-3;
+/// Faces stand for the solids if they come within this share of the size of the true gap.
+const FACES_ARE_NEAREST: Real = 4e-3;
+/// Segments within 5.7° of each other can lie side by side, and need two points.
+const SIDE_BY_SIDE: Real = 0.99;
+/// Marks the edges of the reference face in a feature id.
+const REFERENCE_EDGE: u8 = 0x80;
+
+/// A corner of the cut face, named by the edges that meet at it.
+#[derive(Clone, Copy)]
+struct Corner {
+    position: Vec3,
+    edge_in: u8,
+    edge_out: u8,
+}
+
+type Outline = ArrayVec<Corner, { 2 * MOST_FACE_CORNERS }>;
+
+impl ConvexPair<'_> {
+    /// Fills `points`, with at least one, and returns their normal.
+    pub(crate) fn points_around(&self, nearest: &Nearest, margin: Real, points: &mut Points) -> Vec3 {
+        let normal = self.clip(nearest.normal, margin, true, points);
+        if points.is_empty() {
+            points.push(PatchPoint::new(nearest.core, nearest.separation, NEAREST_FEATURE));
+            return nearest.normal;
+        }
+        if !self.reaches(points, nearest.separation) {
+            points.push(PatchPoint::new(nearest.core, nearest.separation, NEAREST_FEATURE));
+        }
+        normal
+    }
+
+    /// The patch along an axis with this gap, if the faces that meet along it really are the nearest parts.
+    pub(super) fn patch_along(&self, axis: Vec3, gap: Real, margin: Real) -> Option<Patch> {
+        let mut points = Points::new();
+        let normal = self.clip(axis, margin, true, &mut points);
+        self.reaches(&points, gap).then(|| Patch::reduced(normal, self.first.rounding(), &points, self.size()))
+    }
+
+    /// Fills `points` with the part of the first solid that lies over the second's face with this normal.
+    pub(crate) fn clip_to_second(&self, normal: Vec3, margin: Real, points: &mut Points) {
+        self.clip(normal, margin, false, points);
+    }
+
+    #[inline]
+    fn reaches(&self, points: &[PatchPoint], gap: Real) -> bool {
+        let enough = gap + FACES_ARE_NEAREST * self.size();
+        points.iter().any(|point| point.separation <= enough)
+    }
+
+    fn clip(&self, axis: Vec3, margin: Real, first_may_lead: bool, points: &mut Points) -> Vec3 {
+        let (mut first, mut second) = (Face::default(), Face::default());
+        self.first.face(-self.frame.local_vector(axis), &mut first);
+        self.second.face(axis, &mut second);
+        first.corners.iter_mut().for_each(|corner| *corner = self.frame.point(*corner));
+        first.normal = self.frame.vector(first.normal);
+
+        let (first_facing, second_facing) = (-axis.dot(&first.normal), axis.dot(&second.normal));
+        let first_leads = first_may_lead && first_facing > second_facing + REFERENCE_BIAS;
+        let (reference, incident, facing, side) =
+            if first_leads { (&first, &second, first_facing, -1.0) } else { (&second, &first, second_facing, 1.0) };
+        if facing < FACING {
+            if let ([a, b], [c, d]) = (&first.corners[..], &second.corners[..]) {
+                self.side_by_side([*a, *b], [*c, *d], axis, margin, points);
+            }
+            return axis;
+        }
+
+        let (up, stretch) = if facing > FACE_ON { (reference.normal, 1.0) } else { (axis * side, 1.0 / facing) };
+        let faces = (u32::from(first_leads) << 31) | ((first.id & 0xFF) << 23) | ((second.id & 0x7F) << 16);
+        let (rounding, origin) = (self.rounding(), reference.corners[0]);
+        cut(incident, reference, up, FLUSH * self.size(), |corner| {
+            let height = reference.normal.dot(&(corner.position - origin)) * stretch;
+            if height - rounding < margin {
+                let core = if first_leads { corner.position - up * height } else { corner.position };
+                let feature = faces | (u32::from(corner.edge_in) << 8) | u32::from(corner.edge_out);
+                points.push(PatchPoint::new(core, height - rounding, feature));
+            }
+        });
+        up * side
+    }
+
+    /// The two ends of the stretch along which nearly parallel segments face each other.
+    fn side_by_side(&self, [a, b]: [Vec3; 2], [c, d]: [Vec3; 2], normal: Vec3, margin: Real, points: &mut Points) {
+        let (first, second) = (b - a, d - c);
+        let (shared, second_squared) = (first.dot(&second), second.dot(&second));
+        if shared * shared <= SIDE_BY_SIDE * first.dot(&first) * second_squared {
+            return;
+        }
+        let (at_c, at_d) = ((c - a).dot(&second) / shared, (d - a).dot(&second) / shared);
+        let (from, to) = (max(min(at_c, at_d), 0.0), min(max(at_c, at_d), 1.0));
+        if from >= to {
+            return;
+        }
+        for (feature, share) in [(0, from), (1, to)] {
+            let core = a + first * share;
+            let opposite = c + second * ((core - c).dot(&second) / second_squared);
+            let separation = normal.dot(&(core - opposite)) - self.rounding();
+            if separation < margin {
+                points.push(PatchPoint::new(core, separation, feature));
+            }
+        }
+    }
+}
+
+/// Visits the corners of the part of `incident` that lies over `reference`, seen along `up`.
+#[inline(always)]
+fn cut(incident: &Face, reference: &Face, up: Vec3, slack: Real, visit: impl FnMut(&Corner)) {
+    let (mut one, mut other) = (Outline::new(), Outline::new());
+    let (mut outline, mut next) = (&mut one, &mut other);
+    let mut edge_in = incident.corners.len() as u8 - 1;
+    for (edge_out, &position) in (0..).zip(&incident.corners) {
+        outline.push(Corner { position, edge_in, edge_out });
+        edge_in = edge_out;
+    }
+    // A point or a segment has no edge from its last corner back to its first.
+    let closed = outline.len() > 2;
+
+    let mut from = reference.corners[reference.corners.len() - 1];
+    for (edge, &to) in (REFERENCE_EDGE..).zip(&reference.corners) {
+        let outward = (to - from).cross(&up);
+        let allowance = slack * (outward.x.abs() + outward.y.abs() + outward.z.abs());
+        let outside = |corner: &Corner| outward.dot(&(corner.position - to));
+        from = to;
+        if outline.iter().all(|corner| outside(corner) <= allowance) {
+            continue;
+        }
+        next.clear();
+        let mut previous = outline[if closed { outline.len() - 1 } else { 0 }];
+        let mut before = outside(&previous);
+        for corner in outline.iter() {
+            let now = outside(corner);
+            // Rounding could make a thin outline cross a line more than twice, so the room is checked.
+            if (before > allowance) != (now > allowance) {
+                let share = min(max(before / (before - now), 0.0), 1.0);
+                let position = previous.position + (corner.position - previous.position) * share;
+                let (edge_in, edge_out) = if now > allowance { (corner.edge_in, edge) } else { (edge, corner.edge_in) };
+                let _ = next.try_push(Corner { position, edge_in, edge_out });
+            }
+            if now <= allowance {
+                let _ = next.try_push(*corner);
+            }
+            (previous, before) = (*corner, now);
+        }
+        std::mem::swap(&mut outline, &mut next);
+    }
+    outline.iter().for_each(visit);
+}

@@ -1,0 +1,119 @@
+//! Points that share a normal, and how many of them are cut down to four.
+
+use arrayvec::ArrayVec;
+use carom_core::NONE;
+use carom_core::manifold::MOST_POINTS;
+use carom_math::{Real, Vec3};
+
+/// Points closer than this share of the smaller shape's size are one point.
+const SAME_POINT: Real = 1e-3;
+/// Among points that are about equally deep, the one farthest out is kept: a metre outward counts as this depth.
+const OUTWARD_BONUS: Real = 2e-3;
+
+/// One point of contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PatchPoint {
+    /// The point lies [`Patch::radius`] from here, against the normal. See [`Patch::position`].
+    pub core: Vec3,
+    /// The gap along the normal, in metres. It is negative where the shapes overlap.
+    pub separation: Real,
+    /// Stays the same while the same features of the shapes make the point.
+    pub feature: u32,
+    /// The triangle, if one of the shapes is made of them. Otherwise [`NONE`].
+    pub triangle: u32,
+}
+
+impl PatchPoint {
+    /// A point between shapes that have no triangles.
+    #[inline(always)]
+    pub fn new(core: Vec3, separation: Real, feature: u32) -> Self {
+        Self { core, separation, feature, triangle: NONE }
+    }
+}
+
+/// One to four points of contact that share a normal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Patch {
+    /// From the second shape to the first, of unit length.
+    pub normal: Vec3,
+    /// The radius of the first shape if it is a sphere or a capsule, otherwise zero.
+    pub radius: Real,
+    /// The points.
+    pub points: ArrayVec<PatchPoint, MOST_POINTS>,
+}
+
+impl Patch {
+    /// Where a point lies on the first shape's surface.
+    #[inline]
+    pub fn position(&self, point: &PatchPoint) -> Vec3 {
+        point.core - self.normal * self.radius
+    }
+
+    #[inline(always)]
+    pub(crate) fn single(normal: Vec3, radius: Real, point: PatchPoint) -> Self {
+        let mut points = ArrayVec::new();
+        points.push(point);
+        Self { normal, radius, points }
+    }
+
+    /// Keeps the deepest of `points`, which must not be empty, and those that span the most area with it.
+    pub(crate) fn reduced(normal: Vec3, radius: Real, points: &[PatchPoint], size: Real) -> Self {
+        let least = SAME_POINT * size;
+        let apart = |a: &PatchPoint, b: &PatchPoint| (a.core - b.core).norm_squared() > least * least;
+        let mut patch = Self { normal, radius, points: ArrayVec::new() };
+        if points.len() <= MOST_POINTS {
+            for point in points {
+                match patch.points.iter_mut().find(|kept| !apart(kept, point)) {
+                    Some(twin) if point.separation < twin.separation => *twin = *point,
+                    Some(_) => {}
+                    None => patch.points.push(*point),
+                }
+            }
+            return patch;
+        }
+
+        let middle = points.iter().map(|point| point.core).sum::<Vec3>() / points.len() as Real;
+        let (first, _) = best(points, |point| OUTWARD_BONUS * (point.core - middle).norm() - point.separation);
+        let (second, squared) = best(points, |point| (point.core - first.core).norm_squared());
+        patch.points.push(first);
+        if apart(&first, &second) {
+            let (left, least_area) = (normal.cross(&(second.core - first.core)), least * squared.sqrt());
+            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)));
+            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)));
+            patch.points.push(second);
+            if third_area > least_area {
+                patch.points.push(third);
+            }
+            if fourth_area > least_area {
+                patch.points.push(fourth);
+            }
+            if patch.points.len() == 3 {
+                patch.widen_triangle(points, least_area);
+            }
+        }
+        patch
+    }
+
+    /// When the longest span is a side and not a diagonal, a fourth corner lies beyond one of the other two sides.
+    fn widen_triangle(&mut self, points: &[PatchPoint], least_area: Real) {
+        let [a, b, c] = [0, 1, 2].map(|index| self.points[index].core);
+        let up = self.normal * carom_math::sign(self.normal.dot(&(b - a).cross(&(c - a))));
+        let (beyond_bc, beyond_ca) = ((c - b).cross(&up), (a - c).cross(&up));
+        let (fourth, area) =
+            best(points, |point| carom_math::max(beyond_bc.dot(&(point.core - c)), beyond_ca.dot(&(point.core - c))));
+        if area > least_area {
+            self.points.push(fourth);
+        }
+    }
+}
+
+/// The first point with the greatest score, and that score.
+#[inline(always)]
+fn best(points: &[PatchPoint], score: impl Fn(&PatchPoint) -> Real) -> (PatchPoint, Real) {
+    let (mut winner, mut greatest) = (0, Real::MIN);
+    for (index, point) in points.iter().enumerate() {
+        let score = score(point);
+        (winner, greatest) = if score > greatest { (index, score) } else { (winner, greatest) };
+    }
+    (points[winner], greatest)
+}

@@ -1,0 +1,80 @@
+//! A convex solid against one triangle of a surface.
+//!
+//! A triangle may push only in directions in which the whole surface could: along its own normal, or over an edge as
+//! far as the neighbour there bends away. That is what lets a body slide across the seams of a flat mesh.
+
+use carom_geometry::{Convex, Surface};
+use carom_math::{Frame, Real, Vec3, direction};
+
+use crate::PatchPoint;
+use crate::convex::{Cache, ConvexPair, Nearest, Points};
+
+/// The sine of the least bend (0.06°) that makes an edge more than a seam.
+const FLAT: Real = 1e-3;
+/// Normals within 0.06° of the triangle's are the triangle's.
+const FACE_ON: Real = 1.0 - 0.5 * FLAT * FLAT;
+
+/// Calls `found` with the normal and each point of contact.
+#[inline]
+pub(crate) fn collide(
+    solid: Convex<'_>,
+    frame: &Frame,
+    surface: Surface<'_>,
+    index: u32,
+    margin: Real,
+    mut found: impl FnMut(Vec3, PatchPoint),
+) {
+    let [a, b, c] = surface.corners(index);
+    let Some((normal, _)) = direction((b - a).cross(&(c - a))) else { return };
+    // A solid whose centre is behind a triangle has passed it, or came from the open side.
+    if normal.dot(&(frame.point(solid.centre()) - a)) < 0.0 {
+        return;
+    }
+    let lowest = frame.point(solid.support(-frame.local_vector(normal)).0);
+    let separation = normal.dot(&(lowest - a)) - solid.rounding();
+    if separation >= margin {
+        return;
+    }
+
+    let corners = [a, b, c, normal];
+    let pair = ConvexPair { first: solid, second: Convex::Triangle(&corners), frame };
+    let over_face =
+        [(a, b), (b, c), (c, a)].iter().all(|(from, to)| (to - from).cross(&normal).dot(&(lowest - from)) <= 0.0);
+    let mut points = Points::new();
+    let pushes = if over_face {
+        pair.points_around(&Nearest { normal, separation, core: lowest }, margin, &mut points)
+    } else {
+        let mut cache = Cache::for_triangle(normal);
+        let nearest = pair.nearest_to_triangle(margin, separation + solid.rounding(), &mut cache);
+        if nearest.separation >= margin {
+            return;
+        }
+        let face_on = nearest.normal.dot(&normal) > FACE_ON;
+        if face_on || may_push(surface, index, &corners, nearest.normal, cache.second_vertices()) {
+            pair.points_around(&nearest, margin, &mut points)
+        } else {
+            pair.clip_to_second(normal, margin, &mut points);
+            // A part that reaches round the edge and under the surface is not inside it.
+            let deepest_possible = nearest.separation - margin - 0.1 * pair.size();
+            points.retain(|point| point.separation >= deepest_possible);
+            normal
+        }
+    };
+    points.iter().for_each(|&point| found(pushes, PatchPoint { triangle: index, ..point }));
+}
+
+/// Whether no neighbour rises into `push`, at the edge or corner made by the vertices whose bits are in `touched`.
+fn may_push(surface: Surface<'_>, index: u32, corners: &[Vec3; 4], push: Vec3, touched: u8) -> bool {
+    let clear_of = |edge: usize| {
+        let ends = (1 << edge) | (1 << ((edge + 1) % 3));
+        let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
+        // With all three vertices in play it is not known which edge is touched, so each must be clear.
+        let elsewhere = touched != 0b111 && touched & !ends != 0;
+        elsewhere
+            || surface.across(index, edge).is_none_or(|far| {
+                let away = along.cross(&(far - from)).cross(&along);
+                direction(away).is_none_or(|(away, _)| push.dot(&away) <= FLAT)
+            })
+    };
+    push.dot(&corners[3]) > -FLAT && (0..3).all(clear_of)
+}

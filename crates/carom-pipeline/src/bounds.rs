@@ -1,0 +1,90 @@
+//! The fattened boxes. A box is replaced only when its shape leaves it, or it has become much too large.
+
+use carom_broadphase::{PairFinder, Proxy};
+use carom_core::{BodyKind, Placement};
+use carom_math::{Aabb, Frame, Real, Vec3, min};
+use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+
+use crate::Motion;
+use crate::collider::{Colliders, Entry};
+
+/// A moving shape's box is fattened by this share of the geometric mean of its inner and outer radii.
+const FATTENING: Real = 0.2;
+/// The share of its outer radius that stands for the inner radius of a shape with no inside.
+const SURFACE_THICKNESS: Real = 0.01;
+/// A box is stretched over this many steps of its body's motion...
+const STEPS_AHEAD: Real = 4.0;
+/// ...but by no more than this many outer radii, beyond which the idle pairs cost more than the tree saves.
+const MOST_STRETCH: Real = 3.0;
+/// Colliders in a block of the refit.
+const GRAIN: usize = 128;
+
+impl Entry {
+    /// The box that holds the shape and its contact offset.
+    #[inline(always)]
+    fn tight_bounds(&self, body: &Placement) -> Aabb {
+        let pose = if self.centred { body.pose() } else { body.pose() * self.collider.local };
+        self.collider.geometry.bounds(&Frame::from(pose)).grown(self.offsets.contact())
+    }
+
+    #[inline(always)]
+    fn fattening(&self) -> Real {
+        let inner = if self.size.is_finite() { self.size } else { SURFACE_THICKNESS * self.extent };
+        FATTENING * (inner * self.extent).sqrt()
+    }
+}
+
+/// Gives a collider the box for its body's placement, after an edit.
+pub(crate) fn place(finder: &mut PairFinder, colliders: &Colliders, id: u32, body: &Placement) {
+    let (entry, owner) = (colliders.entry(id), colliders.owner_of(id));
+    if owner.enabled {
+        let is_static = owner.kind == BodyKind::Static;
+        let bounds = entry.tight_bounds(body).grown(if is_static { 0.0 } else { entry.fattening() });
+        finder.place(&[Proxy { id, bounds, is_static }]);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Refitter {
+    found: PerWorker<Vec<Proxy>>,
+    escaped: Vec<Proxy>,
+}
+
+impl Refitter {
+    /// Follows the awake bodies.
+    pub(crate) fn refit(
+        &mut self,
+        executor: &dyn Executor,
+        finder: &mut PairFinder,
+        colliders: &Colliders,
+        motion: &Motion<'_>,
+    ) {
+        let awake = colliders.awake.members();
+        self.found.provide_for(executor);
+        self.escaped.clear();
+        self.found.iter_mut().chain([&mut self.escaped]).for_each(|list| reserve_total(list, awake.len()));
+        for_each(executor, awake, GRAIN, |worker, block| {
+            let refit = |&id: &u32| {
+                let bounds = new_bounds(colliders.entry(id), finder.bounds(id), motion)?;
+                Some(Proxy { id, bounds, is_static: false })
+            };
+            self.found.get(worker).extend(block.iter().filter_map(refit));
+        });
+        self.found.gather(|list| list, &mut self.escaped);
+        self.escaped.sort_unstable_by_key(|proxy| proxy.id);
+        finder.place(&self.escaped);
+    }
+}
+
+#[inline(always)]
+fn new_bounds(entry: &Entry, old: &Aabb, motion: &Motion<'_>) -> Option<Aabb> {
+    let body = entry.collider.body as usize;
+    let (tight, fattening) = (entry.tight_bounds(&motion.placements[body]), entry.fattening());
+    let ahead = motion.velocities[body].linear * (STEPS_AHEAD * motion.duration);
+    let length = ahead.x.abs() + ahead.y.abs() + ahead.z.abs();
+    let spare: Vec3 = old.size() - tight.size();
+    if old.contains(&tight) && spare.x + spare.y + spare.z <= 12.0 * fattening + 3.0 * length {
+        return None;
+    }
+    Some(tight.grown(fattening).swept(ahead * min(MOST_STRETCH * entry.extent / length, 1.0)))
+}

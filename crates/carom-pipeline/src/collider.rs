@@ -1,0 +1,190 @@
+//! Shapes on bodies, and what the pipeline works out about each.
+
+use carom_core::check::{self, MOST_LENGTH};
+use carom_core::{BodyId, BodyKind, DenseSet, InvalidValue, ShapeId, Slots};
+use carom_filter::{Attributes, FilterData, FilterObject};
+use carom_geometry::{Convex, Form, Geometry};
+use carom_math::{Frame, Pose, Real, max, min};
+
+use crate::lists::Lists;
+
+/// How near a shape must be to another to touch it, and to rest on it, in metres (rules M33 to M35).
+///
+/// A pair uses the sums of its two shapes' offsets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Offsets {
+    contact: Real,
+    rest: Real,
+}
+
+impl Offsets {
+    /// From a contact offset, which is at least zero, and a rest offset, which is less.
+    ///
+    /// # Errors
+    /// If they are not so.
+    pub fn new(contact: Real, rest: Real) -> Result<Self, InvalidValue> {
+        check::within("a contact offset", contact, 0.0, MOST_LENGTH)?;
+        if check::within("a rest offset", rest, -MOST_LENGTH, MOST_LENGTH)? >= contact {
+            return Err(InvalidValue::Inconsistent("a shape's contact offset must be greater than its rest offset"));
+        }
+        Ok(Self { contact, rest })
+    }
+
+    /// Points are made within this distance.
+    #[inline]
+    pub fn contact(self) -> Real {
+        self.contact
+    }
+
+    /// Rigid shapes settle at this distance.
+    #[inline]
+    pub fn rest(self) -> Real {
+        self.rest
+    }
+}
+
+impl Default for Offsets {
+    /// A contact offset of 2 cm, and no rest offset.
+    fn default() -> Self {
+        Self { contact: 0.02, rest: 0.0 }
+    }
+}
+
+/// A shape on a body.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Collider {
+    /// The index of its body.
+    pub body: u32,
+    /// Its shape, [validated](Geometry::validated).
+    pub geometry: Geometry,
+    /// Where the shape is in the frame of the body's placement.
+    pub local: Pose,
+    /// The offsets that it asks for. The intersection method has the last word.
+    pub offsets: Offsets,
+    /// The index of its material.
+    pub material: u32,
+    /// For the shader.
+    pub filter_data: FilterData,
+    /// For the user.
+    pub user_data: u64,
+}
+
+impl Collider {
+    /// A shape at its body's origin, with material 0.
+    pub fn new(body: u32, geometry: Geometry) -> Self {
+        let (local, offsets, filter_data) = (Pose::identity(), Offsets::default(), FilterData::default());
+        Self { body, geometry, local, offsets, material: 0, filter_data, user_data: 0 }
+    }
+}
+
+/// What kind of surface a shape has. Of two shapes that may both move, the earlier kind comes first in a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    Sphere,
+    Capsule,
+    Cylinder,
+    Polyhedron,
+    Pieces,
+    Plane,
+    Triangles,
+}
+
+/// A collider and what follows from it.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Entry {
+    pub(crate) collider: Collider,
+    /// The offsets in force.
+    pub(crate) offsets: Offsets,
+    /// The inner radius: the length that tolerances are shares of. Infinite for a shape with no inside.
+    pub(crate) size: Real,
+    /// The radius of a ball that holds the shape.
+    pub(crate) extent: Real,
+    /// How far the core reaches from the body's origin.
+    pub(crate) reach: Real,
+    pub(crate) kind: Kind,
+    /// Whether `local` is the identity.
+    pub(crate) centred: bool,
+}
+
+impl Entry {
+    pub(crate) fn new(collider: Collider, offsets: Offsets) -> Self {
+        let frame = Frame::from(collider.local);
+        let solid = |solid: Convex<'_>| {
+            let core = solid.core_radius();
+            (solid.inner_radius(), core + solid.rounding(), core + frame.point(solid.centre()).norm())
+        };
+        let (kind, (size, extent, reach)) = match collider.geometry.form() {
+            Form::Convex(convex @ Convex::Sphere { .. }) => (Kind::Sphere, solid(convex)),
+            Form::Convex(convex @ Convex::Capsule { .. }) => (Kind::Capsule, solid(convex)),
+            Form::Convex(convex @ Convex::Cylinder { .. }) => (Kind::Cylinder, solid(convex)),
+            Form::Convex(convex) => (Kind::Polyhedron, solid(convex)),
+            Form::Pieces(pieces) => {
+                let all = pieces.iter().map(|piece| solid(Convex::Hull(piece)));
+                (Kind::Pieces, all.fold((Real::MAX, 0.0, 0.0), |a, b| (min(a.0, b.0), max(a.1, b.1), max(a.2, b.2))))
+            }
+            Form::Plane(_) => (Kind::Plane, (Real::INFINITY, MOST_LENGTH, MOST_LENGTH)),
+            Form::Surface(surface) => {
+                let (bounds, extent) = (surface.bounds(), 0.5 * surface.bounds().size().norm());
+                (Kind::Triangles, (Real::INFINITY, extent, extent + frame.point(bounds.centre()).norm()))
+            }
+        };
+        Self { centred: collider.local == Pose::identity(), collider, offsets, size, extent, reach, kind }
+    }
+}
+
+/// What the pipeline knows of a body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Owner {
+    pub(crate) id: BodyId,
+    pub(crate) kind: BodyKind,
+    pub(crate) awake: bool,
+    /// A body that is not enabled has no boxes and no pairs.
+    pub(crate) enabled: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Colliders {
+    pub(crate) slots: Slots<ShapeId>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) owners: Vec<Owner>,
+    /// For each body, its colliders.
+    pub(crate) of_body: Lists,
+    /// The colliders of the awake bodies.
+    pub(crate) awake: DenseSet,
+}
+
+impl Colliders {
+    #[inline(always)]
+    pub(crate) fn entry(&self, collider: u32) -> &Entry {
+        &self.entries[collider as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn body_of(&self, collider: u32) -> u32 {
+        self.entry(collider).collider.body
+    }
+
+    #[inline(always)]
+    pub(crate) fn owner_of(&self, collider: u32) -> &Owner {
+        &self.owners[self.body_of(collider) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn filter_object(&self, collider: u32) -> FilterObject {
+        let attributes = Attributes::new(self.owner_of(collider).kind, false);
+        FilterObject::new(attributes, self.entry(collider).collider.filter_data)
+    }
+
+    /// The order of a pair. The solver needs a dynamic body first, and a manifold keeps best when its points ride on
+    /// the rounder and smaller shape and its normal on the flatter and larger.
+    #[inline]
+    pub(crate) fn ordered(&self, [a, b]: [u32; 2]) -> [u32; 2] {
+        let rank = |collider: u32| {
+            let entry = self.entry(collider);
+            (self.owner_of(collider).kind != BodyKind::Dynamic, entry.kind, entry.extent.to_bits(), collider)
+        };
+        if rank(a) < rank(b) { [a, b] } else { [b, a] }
+    }
+}

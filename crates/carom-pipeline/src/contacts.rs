@@ -1,0 +1,128 @@
+//! The store of manifolds.
+//!
+//! Manifolds lie in dense vectors with **the active ones first**, so a step walks a prefix and a sleeping manifold
+//! costs it nothing. They move about to keep that so, and are therefore named by ids.
+
+use carom_core::manifold::{Link, Manifold};
+use carom_core::{IndexPool, NONE, put};
+
+use crate::watch::Watch;
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    position: u32,
+    /// The id of the pair's next manifold.
+    next: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Contacts {
+    pub(crate) manifolds: Vec<Manifold>,
+    pub(crate) links: Vec<Link>,
+    /// A pair that can have only one manifold is watched from beside it. Other pairs' watches here are never spent.
+    pub(crate) watches: Vec<Watch>,
+    ids: Vec<u32>,
+    slots: Vec<Slot>,
+    pool: IndexPool,
+    active: usize,
+}
+
+impl Contacts {
+    #[inline(always)]
+    pub(crate) fn active(&self) -> usize {
+        self.active
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self, id: u32) -> usize {
+        self.slots[id as usize].position as usize
+    }
+
+    pub(crate) fn ids(&self) -> &[u32] {
+        &self.ids
+    }
+
+    #[inline(always)]
+    pub(crate) fn next(&self, id: u32) -> u32 {
+        self.slots[id as usize].next
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_next(&mut self, id: u32, next: u32) {
+        self.slots[id as usize].next = next;
+    }
+
+    /// The ids of a pair's manifolds, from its first.
+    #[inline]
+    pub(crate) fn chain(&self, first: u32) -> impl Iterator<Item = u32> + Clone {
+        let present = |id: u32| (id != NONE).then_some(id);
+        std::iter::successors(present(first), move |&id| present(self.next(id)))
+    }
+
+    /// Adds an active manifold, and returns its id.
+    #[inline]
+    pub(crate) fn insert(&mut self, manifold: &Manifold, link: Link, watch: &Watch) -> u32 {
+        let id = self.pool.take();
+        put(&mut self.slots, id, Slot { position: self.ids.len() as u32, next: NONE });
+        self.manifolds.push(*manifold);
+        self.links.push(link);
+        self.watches.push(*watch);
+        self.ids.push(id);
+        self.set_active(id, true);
+        id
+    }
+
+    /// Removes a manifold, and returns its link.
+    #[inline]
+    pub(crate) fn remove(&mut self, id: u32) -> Link {
+        let mut hole = self.position(id);
+        let link = self.links[hole];
+        if hole < self.active {
+            self.active -= 1;
+            self.fill(hole, self.active);
+            hole = self.active;
+        }
+        let last = self.ids.len() - 1;
+        self.fill(hole, last);
+        self.manifolds.truncate(last);
+        self.links.truncate(last);
+        self.watches.truncate(last);
+        self.ids.truncate(last);
+        self.pool.give_back(id);
+        link
+    }
+
+    #[inline]
+    pub(crate) fn set_active(&mut self, id: u32, active: bool) {
+        let position = self.position(id);
+        if active && position >= self.active {
+            self.swap(position, self.active);
+            self.active += 1;
+        } else if !active && position < self.active {
+            self.active -= 1;
+            self.swap(position, self.active);
+        }
+    }
+
+    #[inline]
+    fn fill(&mut self, hole: usize, from: usize) {
+        if hole != from {
+            self.manifolds.copy_within(from..=from, hole);
+            (self.links[hole], self.watches[hole], self.ids[hole]) =
+                (self.links[from], self.watches[from], self.ids[from]);
+            self.slots[self.ids[hole] as usize].position = hole as u32;
+        }
+    }
+
+    #[inline]
+    fn swap(&mut self, a: usize, b: usize) {
+        if a != b {
+            self.manifolds.swap(a, b);
+            self.links.swap(a, b);
+            self.watches.swap(a, b);
+            self.ids.swap(a, b);
+            self.slots[self.ids[a] as usize].position = a as u32;
+            self.slots[self.ids[b] as usize].position = b as u32;
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The parts of detection: which pairs there are, and then which of them touch.
+
+mod commit;
+mod narrow;
+mod overlaps;
+mod refresh;
+
+pub(crate) use self::narrow::Narrow;
+pub(crate) use self::overlaps::Overlaps;

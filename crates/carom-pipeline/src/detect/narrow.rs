@@ -1,0 +1,206 @@
+//! Tests the pairs whose slack is spent, in parallel.
+//!
+//! A simple pair that stays in touch has its manifold rewritten in place. Whatever adds or removes a manifold is
+//! written down as a [`Change`], to be committed in the order of the pairs' keys.
+
+use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
+use carom_core::manifold::{Link, Manifold};
+use carom_core::{NONE, Placement};
+use carom_math::Real;
+use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
+use carom_simd::SimdLevel;
+use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+
+use super::refresh::Ends;
+use crate::collider::Colliders;
+use crate::contacts::Contacts;
+use crate::pairs::{Pair, Pairs};
+use crate::watch::{self, BLOCK, Watch};
+use crate::{Counts, NarrowPhase, PairTest};
+
+/// A patch continues an old manifold of its pair if their normals are within 11°.
+const SAME_MANIFOLD: Real = 0.98;
+
+/// A pair's new set of manifolds, which may be empty.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Change {
+    pub(super) key: u64,
+    pub(super) pair: u32,
+    /// Where they are in that worker's [`Bench::manifolds`].
+    pub(super) first: u32,
+    pub(super) count: u16,
+    pub(super) worker: u16,
+}
+
+/// One worker's scratch space and findings.
+#[derive(Debug, Default)]
+pub(super) struct Bench {
+    number: u16,
+    tester: Tester,
+    changes: Vec<Change>,
+    pub(super) manifolds: Vec<Manifold>,
+    /// For each of those, the id of the manifold that it continues, or `NONE`.
+    pub(super) continued: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+struct Tester {
+    workspace: Workspace,
+    patches: Vec<Patch>,
+    tested: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    stage: &'a dyn NarrowPhase,
+    simd: SimdLevel,
+    placements: &'a [Placement],
+    colliders: &'a Colliders,
+}
+
+pub(crate) struct Narrow {
+    pub(crate) stage: Box<dyn NarrowPhase>,
+    pub(crate) simd: SimdLevel,
+    pub(super) benches: PerWorker<Bench>,
+    pub(super) changes: Vec<Change>,
+}
+
+impl Narrow {
+    pub(crate) fn new(stage: Box<dyn NarrowPhase>) -> Self {
+        Self { stage, simd: SimdLevel::best(), benches: PerWorker::default(), changes: Vec::new() }
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        executor: &dyn Executor,
+        placements: &[Placement],
+        pairs: &mut Pairs,
+        colliders: &Colliders,
+        counts: &mut Counts,
+    ) {
+        self.benches.provide_for(executor);
+        for (number, bench) in (0..).zip(self.benches.iter_mut()) {
+            (bench.number, bench.tester.tested) = (number, 0);
+            bench.changes.clear();
+            bench.manifolds.clear();
+            bench.continued.clear();
+            reserve_total(&mut bench.tester.patches, BLOCK * MOST_PATCHES);
+        }
+        let context = Context { stage: &*self.stage, simd: self.simd, placements, colliders };
+        let Pairs { records, scouts, contacts, .. } = pairs;
+
+        let active = contacts.active();
+        let touching =
+            (&mut contacts.watches[..active], &mut contacts.manifolds[..active], &mut contacts.links[..active]);
+        for_each(executor, touching, BLOCK, |worker, (watches, manifolds, links)| {
+            self.benches.get(worker).refresh_touching(context, watches, manifolds, links);
+        });
+        for_each(executor, &mut scouts[..], BLOCK, |worker, watches| {
+            self.benches.get(worker).scout(context, watches, records, contacts);
+        });
+
+        self.changes.clear();
+        self.benches.gather(|bench| &mut bench.changes, &mut self.changes);
+        self.changes.sort_unstable_by_key(|change| change.key);
+        counts.changed_pairs = self.changes.len();
+        for bench in self.benches.iter_mut() {
+            counts.tested_pairs += bench.tester.tested;
+            counts.rebuilt_manifolds += bench.manifolds.len();
+            counts.mesh_scratch = counts.mesh_scratch.max(bench.tester.workspace.capacity());
+        }
+        // Next time any worker may be given all of this work.
+        for bench in self.benches.iter_mut() {
+            reserve_total(&mut bench.manifolds, counts.rebuilt_manifolds);
+            reserve_total(&mut bench.continued, counts.rebuilt_manifolds);
+            bench.tester.workspace.reserve(counts.mesh_scratch);
+        }
+        self.commit(pairs, colliders);
+    }
+}
+
+impl Tester {
+    /// Tests the watches whose slack is spent, sets them again, and passes on each one's index and answer.
+    #[inline(always)]
+    fn test_spent(
+        &mut self,
+        context: Context<'_>,
+        watches: &mut [Watch],
+        mut answered: impl FnMut(usize, &Watch, Ends<'_>, &PairTest<'_>, &[Patch]),
+    ) {
+        for (number, block) in watches.chunks_mut(BLOCK).enumerate() {
+            let mut spent = watch::spent(context.simd, context.placements, block);
+            if spent == 0 {
+                continue;
+            }
+            let (mut places, mut tests) = (ArrayVec::<u8, BLOCK>::new(), ArrayVec::<PairTest<'_>, BLOCK>::new());
+            while spent != 0 {
+                let place = spent.trailing_zeros() as usize;
+                spent &= spent - 1;
+                places.push(place as u8);
+                tests.push(Ends::of(&block[place], context.colliders).test(&block[place]));
+            }
+            self.patches.clear();
+            self.tested += tests.len();
+            context.stage.collide(&mut self.workspace, &mut tests, &mut self.patches);
+
+            let mut rest = &self.patches[..];
+            for (place, test) in places.iter().map(|&place| usize::from(place)).zip(&tests) {
+                let patches;
+                (patches, rest) = rest.split_at(test.patches.min(rest.len()));
+                let (watch, ends) = (block[place], Ends::of(&block[place], context.colliders));
+                ends.rewind(&mut block[place], test, patches);
+                answered(number * BLOCK + place, &watch, ends, test, patches);
+            }
+        }
+    }
+}
+
+impl Bench {
+    fn refresh_touching(
+        &mut self,
+        context: Context<'_>,
+        watches: &mut [Watch],
+        manifolds: &mut [Manifold],
+        links: &mut [Link],
+    ) {
+        let Self { number, tester, changes, .. } = self;
+        tester.test_spent(context, watches, |index, watch, ends, test, patches| match patches.first() {
+            Some(patch) => {
+                ends.refresh(&mut manifolds[index], patch, &test.query.frame);
+                links[index].points = patch.points.len() as u8;
+            }
+            None => {
+                let key = Pair::key(watch.colliders);
+                changes.push(Change { key, pair: watch.gauge.pair, first: 0, count: 0, worker: *number });
+            }
+        });
+    }
+
+    fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts) {
+        let Self { number, tester, changes, manifolds, continued } = self;
+        tester.test_spent(context, watches, |_, watch, ends, test, patches| {
+            let pair = &records[watch.gauge.pair as usize];
+            if patches.is_empty() && !pair.touching {
+                return;
+            }
+            let patches = &patches[..patches.len().min(if pair.simple { 1 } else { MOST_PATCHES })];
+            let first = manifolds.len();
+            for patch in patches {
+                let (normal, mut best) = (ends.normal(patch), (SAME_MANIFOLD, NONE));
+                for id in contacts.chain(pair.manifold).filter(|id| !continued[first..].contains(id)) {
+                    let alignment = contacts.manifolds[contacts.position(id)].surface.normal.dot(&normal);
+                    if alignment > best.0 {
+                        best = (alignment, id);
+                    }
+                }
+                continued.push(best.1);
+                let old = (best.1 != NONE).then(|| &contacts.manifolds[contacts.position(best.1)]);
+                let manifold = manifolds.push_mut(old.copied().unwrap_or_else(Manifold::zeroed));
+                ends.refresh(manifold, patch, &test.query.frame);
+            }
+            let (key, count) = (Pair::key(watch.colliders), patches.len() as u16);
+            changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number });
+        });
+    }
+}

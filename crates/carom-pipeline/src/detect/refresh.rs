@@ -1,0 +1,119 @@
+//! From a watch to a query, and from its answer to a manifold and a new slack.
+
+use carom_core::NONE;
+use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_math::{Frame, Real, Vec3, max, min};
+use carom_narrowphase::{Patch, Query};
+
+use crate::PairTest;
+use crate::collider::{Colliders, Entry, Kind};
+use crate::watch::Watch;
+
+/// A manifold is kept while its shapes have moved by less than this share of their size...
+const FLAT_TOLERANCE: Real = 0.03;
+/// ...or this, if it holds a curved surface as though it were flat, which would resist rolling like a flat spot...
+const CURVED_TOLERANCE: Real = 0.002;
+/// ...and by less than this share of the speculative range, so that no point that it lacks can come into contact.
+const RANGE_TOLERANCE: Real = 0.25;
+
+/// The two colliders of a watch.
+#[derive(Clone, Copy)]
+pub(super) struct Ends<'a> {
+    first: &'a Entry,
+    second: &'a Entry,
+}
+
+impl<'a> Ends<'a> {
+    #[inline(always)]
+    pub(super) fn of(watch: &Watch, colliders: &'a Colliders) -> Self {
+        Self { first: colliders.entry(watch.colliders[0]), second: colliders.entry(watch.colliders[1]) }
+    }
+
+    #[inline(always)]
+    fn margin(self) -> Real {
+        self.first.offsets.contact() + self.second.offsets.contact()
+    }
+
+    #[inline(always)]
+    fn rest_distance(self) -> Real {
+        self.first.offsets.rest() + self.second.offsets.rest()
+    }
+
+    #[inline(always)]
+    pub(super) fn test(self, watch: &Watch) -> PairTest<'a> {
+        let Self { first, second } = self;
+        let mut relative = watch.sighting.pose();
+        if !first.centred {
+            relative *= first.collider.local;
+        }
+        if !second.centred {
+            relative = second.collider.local.inv_mul(&relative);
+        }
+        let (frame, margin) = (Frame::from(relative), self.margin());
+        let query = Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin };
+        PairTest { query, cache: watch.cache, patches: 0, gap: 0.0 }
+    }
+
+    #[inline(always)]
+    fn in_second_body(self, direction: Vec3) -> Vec3 {
+        if self.second.centred { direction } else { self.second.collider.local.rotation * direction }
+    }
+
+    /// Sets a watch by the answer to its test.
+    #[inline(always)]
+    pub(super) fn rewind(self, watch: &mut Watch, test: &PairTest<'_>, patches: &[Patch]) {
+        watch.cache = test.cache;
+        let margin = test.query.margin;
+        if patches.is_empty() {
+            return watch.allow(max(test.gap - margin, 0.0), self.in_second_body(test.cache.axis()));
+        }
+        let deepest = patches.iter().flat_map(|patch| &patch.points).map(|point| point.separation).fold(margin, min);
+        let curved = self.first.kind == Kind::Cylinder || self.second.kind <= Kind::Cylinder;
+        let of_size = if curved { CURVED_TOLERANCE } else { FLAT_TOLERANCE } * min(self.first.size, self.second.size);
+        let tolerance = min(of_size, RANGE_TOLERANCE * (margin - self.rest_distance()));
+        watch.allow(min(tolerance, margin - deepest), Vec3::zeros());
+    }
+
+    /// A patch's normal in the frame that a manifold holds it in.
+    #[inline(always)]
+    pub(super) fn normal(self, patch: &Patch) -> Vec3 {
+        self.in_second_body(patch.normal)
+    }
+
+    /// Gives a manifold the points of a patch. Each keeps the force of the old point that it continues.
+    #[inline(always)]
+    pub(super) fn refresh(self, manifold: &mut Manifold, patch: &Patch, frame: &Frame) {
+        let Self { first, second } = self;
+        let normal = self.normal(patch);
+        let lift = self.rest_distance() + normal.dot(&second.collider.local.translation.vector);
+        let (mut points, mut features, mut triangles) =
+            ([Point::ABSENT; MOST_POINTS], [NONE - 1; MOST_POINTS], [NONE; MOST_POINTS]);
+        for (index, point) in patch.points.iter().enumerate() {
+            let mut position = frame.local_point(point.core);
+            if !first.centred {
+                position = first.collider.local.rotation * position + first.collider.local.translation.vector;
+            }
+            points[index] = Point { position, rest_height: patch.normal.dot(&point.core) - point.separation + lift };
+            (features[index], triangles[index]) = (point.feature, point.triangle);
+        }
+        if features != manifold.features {
+            let count = patch.points.len();
+            manifold.normal_load.forces = inherited_forces(manifold, &points[..count], &features[..count]);
+        }
+        (manifold.surface.normal, manifold.surface.radius) = (normal, patch.radius);
+        (manifold.points, manifold.features, manifold.triangles) = (points, features, triangles);
+    }
+}
+
+/// Each old force goes to the new point with its feature, or else to the nearest, so that the patch keeps its load.
+fn inherited_forces(old: &Manifold, points: &[Point], features: &[u32]) -> [Real; MOST_POINTS] {
+    let mut forces = [0.0; MOST_POINTS];
+    for (index, &force) in old.normal_load.forces.iter().enumerate().filter(|&(_, &force)| force > 0.0) {
+        let heir = features.iter().position(|&feature| feature == old.features[index]).unwrap_or_else(|| {
+            let distance = |point: &Point| (point.position - old.points[index].position).norm_squared().to_bits();
+            (0..points.len()).min_by_key(|&candidate| distance(&points[candidate])).unwrap_or(0)
+        });
+        forces[heir] += force;
+    }
+    forces
+}

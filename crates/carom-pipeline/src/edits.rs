@@ -1,0 +1,210 @@
+//! Changes to bodies and colliders between steps. Each costs in proportion to the pairs that it concerns.
+
+use std::sync::Arc;
+
+use carom_core::{BodyId, BodyKind, Handle, Placement, ShapeId, put};
+use carom_filter::{FilterData, Shader};
+use carom_geometry::Geometry;
+use carom_math::Pose;
+
+use crate::collider::{Entry, Owner};
+use crate::{Collider, Offsets, Pipeline, bounds};
+
+impl Pipeline {
+    /// Adds a body with no colliders, asleep. Its index must be a removed body's, or the next unused one.
+    pub fn add_body(&mut self, id: BodyId, kind: BodyKind) {
+        put(&mut self.colliders.owners, id.index(), Owner { id, kind, awake: false, enabled: true });
+        self.colliders.of_body.provide_for(id.index());
+        if kind == BodyKind::Dynamic {
+            self.pairs.disturbed.provide_for(id.index());
+        }
+    }
+
+    /// Removes a body with its colliders.
+    pub fn remove_body(&mut self, body: u32) {
+        self.for_each_collider(body, Self::remove_collider);
+        self.pairs.disturbed.remove(body);
+    }
+
+    /// Says whether a body may move. Only pairs with an awake body are looked at.
+    pub fn set_awake(&mut self, body: u32, awake: bool) {
+        let owner = &mut self.colliders.owners[body as usize];
+        if std::mem::replace(&mut owner.awake, awake) == awake {
+            return;
+        }
+        // A dynamic body's partners are of its island, and wake with it.
+        let disturbs = awake && owner.kind != BodyKind::Dynamic;
+        self.for_each_collider(body, |Self { colliders, pairs, .. }, collider| {
+            if awake {
+                colliders.awake.insert(collider)
+            } else {
+                colliders.awake.remove(collider)
+            };
+            pairs.for_each_of(collider, |pairs, index| {
+                pairs.update_activity(index, colliders);
+                if disturbs && pairs.records[index as usize].touching {
+                    pairs.disturb_if_solved(index, colliders);
+                }
+            });
+        });
+    }
+
+    /// Takes a sleeping body out of collision altogether, or brings it back.
+    pub fn set_enabled(&mut self, body: u32, enabled: bool, placement: &Placement) {
+        if std::mem::replace(&mut self.colliders.owners[body as usize].enabled, enabled) != enabled {
+            self.for_each_collider(body, |pipeline, collider| match enabled {
+                true => bounds::place(&mut pipeline.finder, &pipeline.colliders, collider, placement),
+                false => pipeline.withdraw(collider),
+            });
+            self.pairs.disturbed.remove(body);
+        }
+    }
+
+    /// Changes what moves a sleeping body. Its pairs keep their touch state, and are filtered again.
+    pub fn set_kind(&mut self, body: u32, kind: BodyKind, placement: &Placement) {
+        self.colliders.owners[body as usize].kind = kind;
+        self.for_each_collider(body, |Self { colliders, pairs, finder, overlaps, filtering, .. }, collider| {
+            pairs.for_each_of(collider, |pairs, index| {
+                let pair = pairs.records[index as usize];
+                if pair.colliders.iter().all(|&end| colliders.owner_of(end).kind == BodyKind::Static) {
+                    return pairs.remove(index, colliders);
+                }
+                pairs.rebuild(index, colliders);
+                if pair.touching {
+                    pairs.disturb_if_solved(index, colliders);
+                }
+            });
+            bounds::place(finder, colliders, collider, placement);
+            // A static body has no pairs with other static ones, though their boxes may overlap.
+            finder.renew(collider);
+            overlaps.renewed.insert(collider);
+            filtering.changed.insert(collider);
+        });
+        self.pairs.disturbed.remove(body);
+    }
+
+    /// Says that a body has jumped to a new placement.
+    pub fn teleport(&mut self, body: u32, placement: &Placement) {
+        self.for_each_collider(body, |pipeline, collider| pipeline.displaced(collider, placement));
+    }
+
+    /// Adds a collider to its body, which is at `placement`.
+    pub fn add_collider(&mut self, collider: Collider, placement: &Placement) -> ShapeId {
+        let (id, body, offsets) = (self.colliders.slots.insert(), collider.body, self.intersection.offsets(&collider));
+        put(&mut self.colliders.entries, id.index(), Entry::new(collider, offsets));
+        self.colliders.of_body.push(body, id.index());
+        self.pairs.of_collider.provide_for(id.index());
+        if self.is_awake(body) {
+            self.colliders.awake.insert(id.index());
+        }
+        bounds::place(&mut self.finder, &self.colliders, id.index(), placement);
+        id
+    }
+
+    /// Removes a collider, and ends its touches.
+    pub fn remove_collider(&mut self, collider: u32) {
+        self.withdraw(collider);
+        self.colliders.of_body.remove(self.colliders.body_of(collider), collider);
+        self.colliders.awake.remove(collider);
+        self.colliders.slots.remove(collider);
+        // A mesh must not be kept alive by a vacant slot.
+        self.colliders.entries[collider as usize].collider.geometry = Geometry::Sphere { radius: 0.0 };
+    }
+
+    /// Moves a collider within its body, which is at `placement`.
+    pub fn set_local_pose(&mut self, collider: u32, local: Pose, placement: &Placement) {
+        self.edit(collider, |collider| collider.local = local);
+        self.displaced(collider, placement);
+    }
+
+    /// Gives a collider another shape. Its body is at `placement`.
+    pub fn set_geometry(&mut self, collider: u32, geometry: Geometry, placement: &Placement) {
+        self.edit(collider, |collider| collider.geometry = geometry);
+        self.displaced(collider, placement);
+        self.pairs.for_each_of(collider, |pairs, index| pairs.rebuild(index, &self.colliders));
+    }
+
+    /// Gives a collider other offsets, waking nothing. Its body is at `placement`.
+    pub fn set_offsets(&mut self, collider: u32, offsets: Offsets, placement: &Placement) {
+        self.edit(collider, |collider| collider.offsets = offsets);
+        bounds::place(&mut self.finder, &self.colliders, collider, placement);
+        self.pairs.for_each_of(collider, |pairs, index| pairs.invalidate(index, &self.colliders));
+    }
+
+    /// Gives a collider another material, and wakes what it touches.
+    pub fn set_material(&mut self, collider: u32, material: u32) {
+        self.edit(collider, |collider| collider.material = material);
+        self.pairs.for_each_of(collider, |pairs, index| {
+            pairs.for_each_manifold(index, |pairs, id| {
+                pairs.unanswered.insert(id);
+                pairs.disturb_if_solved(index, &self.colliders);
+            });
+        });
+    }
+
+    /// Has every contact get its response again, after a material has changed. It wakes nothing (rule M7).
+    pub fn materials_changed(&mut self) {
+        for &id in self.pairs.contacts.ids() {
+            self.pairs.unanswered.insert(id);
+        }
+    }
+
+    /// Gives a collider other filter data. Its kept and suppressed pairs are filtered again (rule F14).
+    pub fn set_filter_data(&mut self, collider: u32, data: FilterData) {
+        self.edit(collider, |collider| collider.filter_data = data);
+        self.filtering.changed.insert(collider);
+    }
+
+    /// Gives a collider other user data.
+    pub fn set_user_data(&mut self, collider: u32, data: u64) {
+        self.edit(collider, |collider| collider.user_data = data);
+    }
+
+    /// Has all of a collider's pairs filtered again, killed ones too. Those that stay kept keep their touch.
+    pub fn refilter(&mut self, collider: u32) {
+        self.filtering.changed.insert(collider);
+        self.filtering.revived.insert(collider);
+    }
+
+    /// Replaces the shader. Pairs keep their verdicts until they are filtered again.
+    pub fn set_shader(&mut self, shader: Arc<dyn Shader>) {
+        self.filtering.shader = shader;
+    }
+
+    fn for_each_collider(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut cursor = self.colliders.of_body.cursor(body);
+        while let Some(collider) = cursor.next(&self.colliders.of_body) {
+            visit(self, collider);
+        }
+    }
+
+    fn edit(&mut self, index: u32, edit: impl FnOnce(&mut Collider)) {
+        let mut collider = self.collider(index).clone();
+        edit(&mut collider);
+        let offsets = self.intersection.offsets(&collider);
+        self.colliders.entries[index as usize] = Entry::new(collider, offsets);
+    }
+
+    /// Takes a collider out of the broad phase and the pair table.
+    fn withdraw(&mut self, collider: u32) {
+        self.pairs.for_each_of(collider, |pairs, index| pairs.remove(index, &self.colliders));
+        self.finder.remove(collider);
+        self.filtering.changed.remove(collider);
+        self.filtering.revived.remove(collider);
+    }
+
+    /// After a jump: tests the collider's pairs again, drops their anchors (rule M23) and wakes what it touched.
+    fn displaced(&mut self, collider: u32, placement: &Placement) {
+        let Self { colliders, pairs, finder, .. } = self;
+        bounds::place(finder, colliders, collider, placement);
+        pairs.for_each_of(collider, |pairs, index| {
+            pairs.invalidate(index, colliders);
+            pairs.poke(index, colliders);
+            pairs.for_each_manifold(index, |pairs, id| {
+                let position = pairs.contacts.position(id);
+                pairs.contacts.manifolds[position].friction_force.held = 0.0;
+                pairs.disturb_if_solved(index, colliders);
+            });
+        });
+    }
+}

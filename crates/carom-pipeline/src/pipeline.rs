@@ -1,0 +1,210 @@
+//! The pipeline, and its three steps.
+
+use std::fmt;
+
+use carom_broadphase::PairFinder;
+use carom_core::manifold::{Link, Manifold};
+use carom_core::{Material, Placement, Response, ShapeId, Slots, Velocity};
+use carom_math::Real;
+use carom_simd::SimdLevel;
+use carom_tasks::{Executor, reserve_total};
+use tracing::debug_span;
+
+use crate::bounds::Refitter;
+use crate::collider::Colliders;
+use crate::detect::{Narrow, Overlaps};
+use crate::filtering::Filtering;
+use crate::pairs::Pairs;
+use crate::{Collider, ContactManager, IntersectionMethod, NewContact, Stages};
+
+/// Where every body is and how it moves, by index.
+#[derive(Clone, Copy, Debug)]
+pub struct Motion<'a> {
+    /// The frames that colliders are attached to.
+    pub placements: &'a [Placement],
+    /// Used only to stretch boxes ahead of their shapes.
+    pub velocities: &'a [Velocity],
+    /// The length of a step, in seconds.
+    pub duration: Real,
+}
+
+/// How much work the last detection was.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Shapes whose boxes were replaced.
+    pub moved_boxes: usize,
+    /// Pairs whose boxes met.
+    pub new_pairs: usize,
+    /// Pairs whose boxes parted.
+    pub parted_pairs: usize,
+    /// Pairs whose boxes overlap, asleep or not.
+    pub pairs: usize,
+    /// Pairs that had moved enough for the narrow phase to test them.
+    pub tested_pairs: usize,
+    /// Pairs whose set of manifolds was replaced.
+    pub changed_pairs: usize,
+    /// Manifolds in those new sets.
+    pub rebuilt_manifolds: usize,
+    /// The most manifolds that there were at once, asleep or not.
+    pub manifolds: usize,
+    /// How many triangles or points one pair with a mesh has room for.
+    pub mesh_scratch: usize,
+}
+
+/// Colliders, their pairs and their manifolds, kept up to date by three calls a step.
+pub struct Pipeline {
+    pub(crate) colliders: Colliders,
+    pub(crate) finder: PairFinder,
+    pub(crate) pairs: Pairs,
+    pub(crate) filtering: Filtering,
+    pub(crate) intersection: Box<dyn IntersectionMethod>,
+    pub(crate) overlaps: Overlaps,
+    narrow: Narrow,
+    contact_manager: Box<dyn ContactManager>,
+    refitter: Refitter,
+    /// Whether the boxes have followed the bodies since the last detection.
+    fitted: bool,
+    new_contacts: Vec<NewContact>,
+    counts: Counts,
+}
+
+impl Pipeline {
+    /// An empty pipeline.
+    pub fn new(stages: Stages) -> Self {
+        Self {
+            colliders: Colliders::default(),
+            finder: PairFinder::new(stages.broad_phase),
+            pairs: Pairs::default(),
+            filtering: Filtering::new(stages.shader),
+            intersection: stages.intersection,
+            overlaps: Overlaps::default(),
+            narrow: Narrow::new(stages.narrow_phase),
+            contact_manager: stages.contact_manager,
+            refitter: Refitter::default(),
+            fitted: false,
+            new_contacts: Vec::new(),
+            counts: Counts::default(),
+        }
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_simd(&mut self, level: SimdLevel) {
+        self.narrow.simd = level;
+    }
+
+    /// Clears what the last step gave. Touch state, anchors and warm starts stay (rule P3).
+    pub fn reset(&mut self) {
+        let _span = debug_span!("reset").entered();
+        self.counts = Counts::default();
+    }
+
+    /// Brings the pairs and their manifolds up to date with the bodies (rule P4).
+    pub fn detect(&mut self, executor: &dyn Executor, motion: &Motion<'_>) {
+        let _span = debug_span!("detect").entered();
+        if !self.fitted {
+            self.refit(executor, motion);
+        }
+        self.fitted = false;
+        let Self { colliders, finder, pairs, filtering, overlaps, narrow, counts, .. } = self;
+        debug_span!("broad_phase").in_scope(|| {
+            counts.moved_boxes = finder.moved().members().len();
+            counts.parted_pairs = overlaps.remove_parted(executor, finder, pairs, colliders);
+            filtering.filter_edited(pairs, colliders);
+            counts.new_pairs = overlaps.add_met(executor, finder, pairs, colliders, filtering);
+            counts.pairs = pairs.pool.in_use();
+        });
+        debug_span!("narrow_phase").in_scope(|| narrow.run(executor, motion.placements, pairs, colliders, counts));
+        counts.manifolds = pairs.contacts.links.len();
+        while let Some(index) = pairs.poked.pop() {
+            pairs.update_activity(index, colliders);
+        }
+    }
+
+    /// Gives each new contact its response (rule P7). `materials` is indexed by [`Collider::material`].
+    pub fn respond(&mut self, materials: &[Material]) {
+        let _span = debug_span!("respond").entered();
+        let Self { colliders, pairs: Pairs { contacts, unanswered, .. }, new_contacts, .. } = self;
+        new_contacts.clear();
+        reserve_total(new_contacts, self.counts.rebuilt_manifolds);
+        new_contacts.extend(unanswered.members().iter().map(|&id| {
+            let ends = contacts.watches[contacts.position(id)].colliders;
+            NewContact {
+                shapes: ends.map(|collider| colliders.slots.handle(collider)),
+                materials: ends.map(|collider| colliders.entry(collider).collider.material),
+                response: Response::default(),
+            }
+        }));
+        self.contact_manager.respond(materials, new_contacts);
+        for (&id, contact) in unanswered.members().iter().zip(&*new_contacts) {
+            let position = contacts.position(id);
+            contacts.manifolds[position].surface.response = contact.response;
+        }
+        unanswered.clear();
+    }
+
+    /// Moves the awake bodies' boxes. Detection does this itself unless it has been done since the last one; doing it
+    /// as soon as the bodies have moved keeps the boxes right between steps, and for bodies that then fall asleep.
+    pub fn refit(&mut self, executor: &dyn Executor, motion: &Motion<'_>) {
+        let _span = debug_span!("refit").entered();
+        self.refitter.refit(executor, &mut self.finder, &self.colliders, motion);
+        self.fitted = true;
+    }
+
+    /// A sleeping dynamic body that an edit or a touch has disturbed, until there are no more.
+    pub fn next_disturbed(&mut self) -> Option<u32> {
+        self.pairs.disturbed.pop()
+    }
+
+    /// The links of the solved manifolds that have gone since the last call.
+    pub fn drain_released(&mut self) -> impl Iterator<Item = Link> {
+        self.pairs.released.drain(..)
+    }
+
+    /// Hands over the links of the last detection's new manifolds that are to be solved, in the order of their pairs.
+    pub fn hand_over_new_links(&mut self, mut take: impl FnMut(&mut Link)) {
+        let Pairs { contacts, unlinked, .. } = &mut self.pairs;
+        for id in unlinked.drain(..) {
+            let position = contacts.position(id);
+            take(&mut contacts.links[position]);
+        }
+    }
+
+    /// The manifolds of the pairs that have an awake body, and the link of each.
+    pub fn active_contacts(&mut self) -> (&mut [Link], &mut [Manifold]) {
+        let contacts = &mut self.pairs.contacts;
+        let active = contacts.active();
+        (&mut contacts.links[..active], &mut contacts.manifolds[..active])
+    }
+
+    /// How much work the last detection was.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The live colliders.
+    pub fn shapes(&self) -> &Slots<ShapeId> {
+        &self.colliders.slots
+    }
+
+    /// One collider.
+    pub fn collider(&self, index: u32) -> &Collider {
+        &self.colliders.entry(index).collider
+    }
+
+    /// The colliders of a body, oldest first.
+    pub fn colliders_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        self.colliders.of_body.members(body)
+    }
+
+    /// Whether a body is awake.
+    pub fn is_awake(&self, body: u32) -> bool {
+        self.colliders.owners[body as usize].awake
+    }
+}
+
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Pipeline").field("counts", &self.counts).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,178 @@
+//! A scene's timed edits. All that can be checked is checked before the first step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use carom_core::{BodyId, BodyKind, Handle, ShapeId, check};
+use carom_math::Vec3;
+use carom_world::{Error, World};
+
+use crate::SceneError;
+use crate::error::At;
+use crate::format::{ActionEntry, BodyEntry, Quaternion, Vector};
+use crate::names::Names;
+use crate::rules::{Rules, Selectors};
+
+#[derive(Clone, Debug)]
+enum Edit {
+    RemoveBody(BodyId),
+    RemoveShape(ShapeId),
+    SetVelocity(BodyId, Option<Vector>, Option<Vector>),
+    SetPose(BodyId, Option<Vector>, Option<Quaternion>),
+    SetForce(BodyId, Vector, Vector),
+    ApplyImpulse(BodyId, Vector, Option<Vector>),
+    SetGravity(Vector),
+    Refilter(BodyId, Option<Rules>),
+}
+
+/// The edits still to come, and the forces that earlier ones left on.
+#[derive(Clone, Debug)]
+pub(crate) struct Timeline {
+    /// With the step that each comes before, last first.
+    edits: Vec<(u64, Edit)>,
+    forces: BTreeMap<BodyId, [Vector; 2]>,
+}
+
+fn place(step: u64) -> String {
+    format!("the action at step {step}")
+}
+
+struct Resolver<'a> {
+    names: &'a Names,
+    bodies: &'a [BodyEntry],
+    selectors: &'a mut Selectors,
+    removed_bodies: BTreeSet<BodyId>,
+    removed_shapes: BTreeSet<ShapeId>,
+}
+
+impl Resolver<'_> {
+    /// A body that is still there, and is of this kind or a freer one.
+    fn body(&self, place: &str, name: &str, least: BodyKind) -> Result<BodyId, SceneError> {
+        let fault = |message: &str| Err(SceneError::invalid(place, format_args!("body {name:?} {message}")));
+        match self.names.find_body(name) {
+            None => fault("is not in the scene"),
+            Some(body) if self.removed_bodies.contains(&body) => fault("has been removed by then"),
+            Some(body) if self.bodies[body.index() as usize].kind >= least => Ok(body),
+            Some(_) => fault(if least == BodyKind::Dynamic { "is not dynamic" } else { "is static" }),
+        }
+    }
+
+    fn resolve(&mut self, entry: &ActionEntry) -> Result<Edit, SceneError> {
+        let place = &place(entry.step);
+        let finite = |what, vectors: &[Option<Vector>]| {
+            vectors.iter().flatten().try_for_each(|&vector| check::vector(what, vector.into()).map(drop)).at(place)
+        };
+        let mut edits = Vec::new();
+        if let Some(name) = &entry.remove_body {
+            let body = self.body(place, name, BodyKind::Static)?;
+            self.removed_bodies.insert(body);
+            edits.push(Edit::RemoveBody(body));
+        }
+        if let Some(name) = &entry.remove_shape {
+            let fault = |message: &str| SceneError::invalid(place, format_args!("shape {name:?} {message}"));
+            let shape = self.names.find_shape(name).ok_or_else(|| fault("is not in the scene"))?;
+            if !self.removed_shapes.insert(shape) || self.removed_bodies.contains(&self.names.body_of(shape)) {
+                return Err(fault("has been removed by then"));
+            }
+            edits.push(Edit::RemoveShape(shape));
+        }
+        if let Some(set) = &entry.set_velocity {
+            finite("a velocity", &[set.linear, set.angular])?;
+            edits.push(Edit::SetVelocity(self.body(place, &set.body, BodyKind::Kinematic)?, set.linear, set.angular));
+        }
+        if let Some(set) = &entry.set_pose {
+            set.position.map(|position| check::point("a position", position.into())).transpose().at(place)?;
+            set.rotation
+                .map(|rotation| check::rotation("a rotation's quaternion", rotation.into()))
+                .transpose()
+                .at(place)?;
+            edits.push(Edit::SetPose(self.body(place, &set.body, BodyKind::Static)?, set.position, set.rotation));
+        }
+        if let Some(set) = &entry.set_force {
+            finite("a force or a torque", &[Some(set.force), Some(set.torque)])?;
+            edits.push(Edit::SetForce(self.body(place, &set.body, BodyKind::Dynamic)?, set.force, set.torque));
+        }
+        if let Some(apply) = &entry.apply_impulse {
+            finite("an impulse or its point", &[Some(apply.impulse), apply.point])?;
+            edits.push(Edit::ApplyImpulse(
+                self.body(place, &apply.body, BodyKind::Dynamic)?,
+                apply.impulse,
+                apply.point,
+            ));
+        }
+        finite("gravity", &[entry.set_gravity])?;
+        edits.extend(entry.set_gravity.map(Edit::SetGravity));
+        if let Some(refilter) = &entry.refilter {
+            let rules = refilter.filter.as_ref().map(|rules| Rules::new(rules, self.selectors)).transpose()?;
+            edits.push(Edit::Refilter(self.body(place, &refilter.body, BodyKind::Static)?, rules));
+        }
+        match <[Edit; 1]>::try_from(edits) {
+            _ if entry.step == 0 => Err(SceneError::invalid(place, "the first step is step 1")),
+            Ok([edit]) => Ok(edit),
+            Err(_) => Err(SceneError::invalid(place, "an action has exactly one edit")),
+        }
+    }
+}
+
+impl Timeline {
+    pub(crate) fn new(
+        mut entries: Vec<ActionEntry>,
+        names: &Names,
+        bodies: &[BodyEntry],
+        selectors: &mut Selectors,
+    ) -> Result<Self, SceneError> {
+        entries.sort_by_key(|entry| entry.step);
+        let mut resolver =
+            Resolver { names, bodies, selectors, removed_bodies: BTreeSet::new(), removed_shapes: BTreeSet::new() };
+        let edits = entries.iter().map(|entry| Ok((entry.step, resolver.resolve(entry)?)));
+        let mut edits = edits.collect::<Result<Vec<_>, SceneError>>()?;
+        edits.reverse();
+        Ok(Self { edits, forces: BTreeMap::new() })
+    }
+
+    /// Does what comes before a step.
+    pub(crate) fn prepare(&mut self, step: u64, world: &mut World) -> Result<(), SceneError> {
+        while let Some((_, edit)) = self.edits.pop_if(|(at, _)| *at <= step) {
+            self.apply(edit, world).at(place(step))?;
+        }
+        for (&body, &[force, torque]) in &self.forces {
+            let pushed = world.body_mut(body).and_then(|mut body| body.add_force(force).and(body.add_torque(torque)));
+            pushed.at(format_args!("a force in step {step}"))?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, edit: Edit, world: &mut World) -> Result<(), Error> {
+        match edit {
+            Edit::RemoveBody(body) => {
+                self.forces.remove(&body);
+                world.remove_body(body)
+            }
+            Edit::RemoveShape(shape) => world.remove_shape(shape),
+            Edit::SetVelocity(body, linear, angular) => {
+                let now = world.body(body)?;
+                let linear = linear.map_or(now.linear_velocity(), Vec3::from);
+                let angular = angular.map_or(now.angular_velocity(), Vec3::from);
+                world.body_mut(body)?.set_velocity(linear, angular)
+            }
+            Edit::SetPose(body, position, rotation) => {
+                let now = world.body(body)?;
+                let position = position.map_or(now.position(), Vec3::from);
+                let rotation = rotation.unwrap_or(now.rotation().coords.into());
+                world.body_mut(body)?.set_pose(position, rotation)
+            }
+            Edit::SetForce(body, force, torque) => {
+                self.forces.insert(body, [force, torque]);
+                Ok(())
+            }
+            Edit::ApplyImpulse(body, impulse, None) => world.body_mut(body)?.apply_impulse(impulse),
+            Edit::ApplyImpulse(body, impulse, Some(point)) => world.body_mut(body)?.apply_impulse_at(impulse, point),
+            Edit::SetGravity(gravity) => world.set_gravity(gravity),
+            Edit::Refilter(body, rules) => {
+                if let Some(rules) = rules {
+                    world.set_shader(rules);
+                }
+                world.body_mut(body).map(|mut body| body.refilter())
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! From a scene file to a world.
+
+use std::collections::{BTreeMap, HashMap};
+
+use carom_core::{Material, MaterialId, check};
+use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, TriangleMesh};
+use carom_math::{Mat3, RawRotation, Real};
+use carom_world::{Body, Shape, World, WorldBuilder};
+
+use crate::actions::Timeline;
+use crate::error::At;
+use crate::format::{BodyEntry, InertiaEntry, MaterialEntry, Name, RoundEntry, SceneFile, ShapeEntry, Vector};
+use crate::names::Names;
+use crate::rules::{Rules, Selectors};
+use crate::{Run, SceneError};
+
+pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, SceneError> {
+    if !file.joints.is_empty() {
+        return Err(SceneError::unsupported("joints", "joints"));
+    }
+    if file.ccd_passes > 0 {
+        return Err(SceneError::unsupported("ccd_passes", "continuous collision detection"));
+    }
+    let timestep =
+        check::within("the timestep", file.timestep.unwrap_or(1.0 / 60.0), World::SHORTEST_STEP, World::LONGEST_STEP)
+            .at("timestep")?;
+    let names = Names::take_from(&mut file.bodies)?;
+    let mut selectors = Selectors::default();
+    let rules = Rules::new(&file.filter, &mut selectors)?;
+    let timeline = Timeline::new(file.actions, &names, &file.bodies, &mut selectors)?;
+
+    let mut world = builder
+        .gravity(file.gravity.unwrap_or([0.0, -9.81, 0.0]))
+        .substeps(file.substeps.unwrap_or(4))
+        .sleep(file.sleep.unwrap_or(true))
+        .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
+        .shader(rules)
+        .build()
+        .at("the settings")?;
+    let mut materials = BTreeMap::new();
+    for (name, entry) in file.materials {
+        let id = add_material(&mut world, &name, &entry)?;
+        materials.insert(name, id);
+    }
+    let mut maker = Maker { names: &names, selectors, materials, cooked: HashMap::new(), next_shape: 0 };
+    for (index, entry) in (0..).zip(file.bodies) {
+        let name = names.body_at(index);
+        world.add_body(maker.body(name, entry)?).at(format_args!("body {name:?}"))?;
+    }
+    maker.selectors.check_all_used()?;
+    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60)))
+}
+
+fn add_material(world: &mut World, name: &str, entry: &MaterialEntry) -> Result<MaterialId, SceneError> {
+    let place = format_args!("material {name:?}");
+    let flags = entry.flags().map_err(|unknown| SceneError::invalid(place, unknown))?;
+    let flags = flags.map_err(|flag| SceneError::unsupported(place, format_args!("compliant contact ({flag:?})")))?;
+    if entry.stiffness != 0.0 || entry.damping != 0.0 {
+        return Err(SceneError::unsupported(place, "compliant contact (`stiffness` and `damping`)"));
+    }
+    let material = Material::new()
+        .static_friction(entry.static_friction.unwrap_or(0.5))
+        .dynamic_friction(entry.dynamic_friction.unwrap_or(0.5))
+        .restitution(entry.restitution)
+        .friction_combine(entry.friction_combine)
+        .restitution_combine(entry.restitution_combine)
+        .flags(flags);
+    world.add_material(material).at(place)
+}
+
+struct Maker<'a> {
+    names: &'a Names,
+    selectors: Selectors,
+    materials: BTreeMap<Name, MaterialId>,
+    /// Hulls and meshes by the bits of their points and triangles, so that equal ones are cooked once and shared.
+    cooked: HashMap<(Vec<[u32; 3]>, Option<Vec<[u32; 3]>>), Geometry>,
+    next_shape: u32,
+}
+
+impl Maker<'_> {
+    fn body(&mut self, name: &str, entry: BodyEntry) -> Result<Body, SceneError> {
+        let place = format_args!("body {name:?}");
+        if entry.ccd {
+            return Err(SceneError::unsupported(place, "continuous collision detection (`ccd`)"));
+        }
+        if entry.force_threshold.is_some() {
+            return Err(SceneError::unsupported(place, "force thresholds (`force_threshold`)"));
+        }
+        let mut body = Body::new(entry.kind)
+            .position(entry.position)
+            .rotation(entry.rotation.map_or(RawRotation::IDENTITY, RawRotation::from))
+            .linear_velocity(entry.linear_velocity)
+            .angular_velocity(entry.angular_velocity)
+            .linear_damping(entry.linear_damping)
+            .angular_damping(entry.angular_damping)
+            .gravity_scale(entry.gravity_scale.unwrap_or(1.0))
+            .locked_axes(entry.locked_axes.0)
+            .user_data(entry.user_data);
+        body = match (entry.mass, entry.centre_of_mass, entry.inertia.as_deref()) {
+            (None, None, None) => body,
+            (Some(mass), None, None) => body.mass(mass),
+            (Some(mass), centre, Some(&inertia)) => {
+                let tensor = match inertia {
+                    InertiaEntry::Moments(moments) => Mat3::from_diagonal(&moments.into()),
+                    InertiaEntry::Tensor(rows) => Mat3::from(rows),
+                };
+                body.mass_properties(MassProperties::new(mass, centre.unwrap_or_default(), tensor))
+            }
+            _ => return Err(SceneError::invalid(place, "`inertia` needs `mass`, and `centre_of_mass` needs both")),
+        };
+        self.selectors.data([Some(name), entry.layer.as_deref(), None, None]);
+        for shape in entry.shapes {
+            body = body.shape(self.shape(shape, name, entry.layer.as_deref())?);
+        }
+        Ok(body)
+    }
+
+    fn shape(&mut self, mut entry: ShapeEntry, body: &str, body_layer: Option<&str>) -> Result<Shape, SceneError> {
+        let (names, index) = (self.names, self.next_shape);
+        self.next_shape += 1;
+        let place = || format!("shape {:?}", names.shape_at(index));
+        if entry.trigger {
+            return Err(SceneError::unsupported(place(), "triggers"));
+        }
+        let geometries = self.geometries(&mut entry).or_else(|error| Err(error).at(place()))?;
+        let Ok([geometry]) = <[Geometry; 1]>::try_from(geometries) else {
+            let keys = "sphere, box, capsule, cylinder, plane, hull, mesh, height_field";
+            return Err(SceneError::invalid(place(), format_args!("a shape has exactly one of the keys {keys}")));
+        };
+        let mut shape = Shape::new(geometry)
+            .position(entry.position)
+            .rotation(entry.rotation.map_or(RawRotation::IDENTITY, RawRotation::from))
+            .density(entry.density.unwrap_or(1000.0))
+            .contact_offset(entry.contact_offset.unwrap_or(0.02))
+            .rest_offset(entry.rest_offset)
+            .user_data(entry.user_data);
+        if let Some(name) = &entry.material {
+            let unknown = || SceneError::invalid(place(), format_args!("no material is named {name:?}"));
+            shape = shape.material(*self.materials.get(name).ok_or_else(unknown)?);
+        }
+        if !self.selectors.is_empty() {
+            let name = names.shape_at(index);
+            let labels = [Some(&*name), Some(body), entry.layer.as_deref(), body_layer];
+            shape = shape.filter_data(self.selectors.data(labels));
+        }
+        Ok(shape)
+    }
+
+    /// One for each geometry key that the entry has.
+    fn geometries(&mut self, entry: &mut ShapeEntry) -> Result<Vec<Geometry>, GeometryError> {
+        let primitives = [
+            entry.sphere.map(|radius| Geometry::Sphere { radius }),
+            entry.cuboid.map(|half| Geometry::Cuboid { half_extents: half.into() }),
+            entry.capsule.map(|RoundEntry { radius, half_height }| Geometry::Capsule { radius, half_height }),
+            entry.cylinder.map(|RoundEntry { radius, half_height }| Geometry::Cylinder { radius, half_height }),
+            entry.plane.map(|normal| Geometry::Plane { normal: normal.into() }),
+        ];
+        let mut found = primitives.into_iter().flatten().map(Geometry::validated).collect::<Result<Vec<_>, _>>()?;
+        if let Some(points) = &entry.hull {
+            found.push(self.cook(points, None)?);
+        }
+        if let Some(mesh) = entry.mesh.take() {
+            found.push(self.cook(&mesh.vertices, Some(mesh.triangles))?);
+        }
+        if let Some(field) = &entry.height_field {
+            let (heights, columns) = (field.heights.concat(), field.heights.first().map_or(0, Vec::len));
+            if field.heights.iter().any(|row| row.len() != columns) {
+                return Err(GeometryError::BadGrid { heights: heights.len(), columns });
+            }
+            found.push(HeightField::new(heights, columns, field.spacing.unwrap_or([1.0; 2]))?.into());
+        }
+        Ok(found)
+    }
+
+    fn cook(&mut self, points: &[Vector], triangles: Option<Vec<[u32; 3]>>) -> Result<Geometry, GeometryError> {
+        let key = (points.iter().map(|point| point.map(Real::to_bits)).collect(), triangles);
+        if let Some(geometry) = self.cooked.get(&key) {
+            return Ok(geometry.clone());
+        }
+        let geometry: Geometry = match &key.1 {
+            None => ConvexHull::new(points.iter().copied())?.into(),
+            Some(triangles) => TriangleMesh::new(points.iter().copied(), triangles.iter().copied())?.into(),
+        };
+        self.cooked.insert(key, geometry.clone());
+        Ok(geometry)
+    }
+}

@@ -1,0 +1,234 @@
+//! The scene format, key for key. `docs/scenes.md` is its manual.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use bitflags::Flags;
+use carom_core::{BodyKind, CombineMode, MaterialFlags};
+use carom_filter::{PairFlags, parse_flag};
+use carom_math::Real;
+use carom_solver::LockedAxes;
+use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+pub(crate) type Vector = [Real; 3];
+pub(crate) type Quaternion = [Real; 4];
+pub(crate) type Name = Box<str>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SceneFile {
+    pub(crate) format: Option<u32>,
+    pub(crate) about: String,
+    pub(crate) steps: Option<u64>,
+    pub(crate) timestep: Option<Real>,
+    pub(crate) gravity: Option<Vector>,
+    pub(crate) substeps: Option<u32>,
+    pub(crate) sleep: Option<bool>,
+    pub(crate) ccd_passes: u32,
+    pub(crate) bounce_threshold: Option<Real>,
+    pub(crate) materials: BTreeMap<Name, MaterialEntry>,
+    pub(crate) bodies: Vec<BodyEntry>,
+    pub(crate) joints: Vec<IgnoredAny>,
+    pub(crate) filter: Vec<RuleEntry>,
+    pub(crate) actions: Vec<ActionEntry>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct MaterialEntry {
+    pub(crate) static_friction: Option<Real>,
+    pub(crate) dynamic_friction: Option<Real>,
+    pub(crate) restitution: Real,
+    pub(crate) friction_combine: CombineMode,
+    pub(crate) restitution_combine: CombineMode,
+    pub(crate) flags: Option<Vec<Name>>,
+    pub(crate) stiffness: Real,
+    pub(crate) damping: Real,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BodyEntry {
+    pub(crate) name: Option<Name>,
+    pub(crate) kind: BodyKind,
+    pub(crate) position: Vector,
+    pub(crate) rotation: Option<Quaternion>,
+    pub(crate) linear_velocity: Vector,
+    pub(crate) angular_velocity: Vector,
+    pub(crate) linear_damping: Real,
+    pub(crate) angular_damping: Real,
+    pub(crate) gravity_scale: Option<Real>,
+    pub(crate) locked_axes: FlagList<LockedAxes>,
+    pub(crate) mass: Option<Real>,
+    pub(crate) centre_of_mass: Option<Vector>,
+    pub(crate) inertia: Option<Box<InertiaEntry>>,
+    pub(crate) ccd: bool,
+    pub(crate) force_threshold: Option<Real>,
+    pub(crate) layer: Option<Name>,
+    pub(crate) user_data: u64,
+    pub(crate) shapes: Box<[ShapeEntry]>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected an inertia: three moments, or three rows of three")]
+pub(crate) enum InertiaEntry {
+    Moments(Vector),
+    Tensor([Vector; 3]),
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ShapeEntry {
+    pub(crate) sphere: Option<Real>,
+    #[serde(rename = "box")]
+    pub(crate) cuboid: Option<Vector>,
+    pub(crate) capsule: Option<RoundEntry>,
+    pub(crate) cylinder: Option<RoundEntry>,
+    pub(crate) plane: Option<Vector>,
+    pub(crate) hull: Option<Box<[Vector]>>,
+    pub(crate) mesh: Option<Box<MeshEntry>>,
+    pub(crate) height_field: Option<Box<HeightFieldEntry>>,
+    pub(crate) name: Option<Name>,
+    pub(crate) position: Vector,
+    pub(crate) rotation: Option<Quaternion>,
+    pub(crate) material: Option<Name>,
+    pub(crate) density: Option<Real>,
+    pub(crate) trigger: bool,
+    pub(crate) layer: Option<Name>,
+    pub(crate) contact_offset: Option<Real>,
+    pub(crate) rest_offset: Real,
+    pub(crate) user_data: u64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RoundEntry {
+    pub(crate) radius: Real,
+    pub(crate) half_height: Real,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MeshEntry {
+    pub(crate) vertices: Vec<Vector>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HeightFieldEntry {
+    pub(crate) heights: Vec<Vec<Real>>,
+    pub(crate) spacing: Option<[Real; 2]>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RuleEntry {
+    pub(crate) between: [Name; 2],
+    pub(crate) flags: Option<FlagList<PairFlags>>,
+    pub(crate) action: Option<Discard>,
+    pub(crate) modify: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Discard {
+    Kill,
+    Suppress,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ActionEntry {
+    pub(crate) step: u64,
+    pub(crate) remove_body: Option<Name>,
+    pub(crate) remove_shape: Option<Name>,
+    pub(crate) set_velocity: Option<SetVelocity>,
+    pub(crate) set_pose: Option<SetPose>,
+    pub(crate) set_force: Option<SetForce>,
+    pub(crate) apply_impulse: Option<ApplyImpulse>,
+    pub(crate) set_gravity: Option<Vector>,
+    pub(crate) refilter: Option<Refilter>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SetVelocity {
+    pub(crate) body: Name,
+    pub(crate) linear: Option<Vector>,
+    pub(crate) angular: Option<Vector>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SetPose {
+    pub(crate) body: Name,
+    pub(crate) position: Option<Vector>,
+    pub(crate) rotation: Option<Quaternion>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SetForce {
+    pub(crate) body: Name,
+    #[serde(default)]
+    pub(crate) force: Vector,
+    #[serde(default)]
+    pub(crate) torque: Vector,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ApplyImpulse {
+    pub(crate) body: Name,
+    pub(crate) impulse: Vector,
+    pub(crate) point: Option<Vector>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Refilter {
+    pub(crate) body: Name,
+    pub(crate) filter: Option<Vec<RuleEntry>>,
+}
+
+/// A set of flags, written as a list of names.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FlagList<F>(pub(crate) F);
+
+impl<'de, F: Flags + Copy> Deserialize<'de> for FlagList<F> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Names<F>(PhantomData<F>);
+
+        impl<'de, F: Flags + Copy> Visitor<'de> for Names<F> {
+            type Value = FlagList<F>;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a list of flag names")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<Self::Value, A::Error> {
+                let mut flags = F::empty();
+                while let Some(name) = names.next_element::<String>()? {
+                    flags.insert(parse_flag(&name).map_err(de::Error::custom)?);
+                }
+                Ok(FlagList(flags))
+            }
+        }
+
+        deserializer.deserialize_seq(Names(PhantomData))
+    }
+}
+
+impl MaterialEntry {
+    /// The flags, or the name of one that is part of the format and not of this release.
+    pub(crate) fn flags(&self) -> Result<Result<MaterialFlags, &str>, carom_filter::UnknownFlag> {
+        let Some(names) = &self.flags else { return Ok(Ok(MaterialFlags::default())) };
+        if let Some(name) = names.iter().find(|name| name.to_ascii_uppercase().contains("COMPLIANT_")) {
+            return Ok(Err(name));
+        }
+        names.iter().map(|name| parse_flag::<MaterialFlags>(name)).collect::<Result<_, _>>().map(Ok)
+    }
+}

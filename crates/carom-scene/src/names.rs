@@ -1,0 +1,92 @@
+//! The names of a scene's bodies and shapes. A scene only removes things, so a handle's index is its place in the file.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use carom_core::{BodyId, Handle, ShapeId};
+
+use crate::SceneError;
+use crate::format::{BodyEntry, Name};
+
+#[derive(Clone, Debug)]
+struct ShapeName {
+    given: Option<Name>,
+    body: u32,
+    /// Its place among its body's shapes.
+    ordinal: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    bodies: Vec<Name>,
+    /// The bodies' indices, in the order of their names.
+    sorted: Vec<u32>,
+    first_shapes: Vec<u32>,
+    shapes: Vec<ShapeName>,
+    /// Only looked up, never walked.
+    given_shapes: HashMap<Name, u32>,
+}
+
+impl Names {
+    /// Takes the names out of the entries.
+    pub(crate) fn take_from(entries: &mut [BodyEntry]) -> Result<Self, SceneError> {
+        let mut names = Self::default();
+        for (body, entry) in (0..).zip(entries) {
+            names.bodies.push(entry.name.take().unwrap_or_else(|| format!("#{body}").into()));
+            names.first_shapes.push(names.shapes.len() as u32);
+            let shapes = (0..).zip(&mut entry.shapes);
+            names.shapes.extend(shapes.map(|(ordinal, shape)| ShapeName { given: shape.name.take(), body, ordinal }));
+        }
+        names.sorted = (0..names.bodies.len() as u32).collect();
+        names.sorted.sort_unstable_by_key(|&body| &names.bodies[body as usize]);
+        if let Some(twins) = names.sorted.windows(2).find(|pair| names.body_at(pair[0]) == names.body_at(pair[1])) {
+            return Err(SceneError::invalid(
+                format_args!("body {:?}", names.body_at(twins[0])),
+                "two bodies have this name",
+            ));
+        }
+        for (index, shape) in (0..).zip(&names.shapes) {
+            let Some(name) = &shape.given else { continue };
+            if names.find_shape(name).is_some() {
+                return Err(SceneError::invalid(format_args!("shape {name:?}"), "two shapes have this name"));
+            }
+            names.given_shapes.insert(name.clone(), index);
+        }
+        Ok(names)
+    }
+
+    pub(crate) fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    pub(crate) fn shape_count(&self) -> usize {
+        self.shapes.len()
+    }
+
+    pub(crate) fn body_at(&self, index: u32) -> &str {
+        &self.bodies[index as usize]
+    }
+
+    pub(crate) fn shape_at(&self, index: u32) -> Cow<'_, str> {
+        let ShapeName { given, body, ordinal } = &self.shapes[index as usize];
+        given.as_deref().map_or_else(|| format!("{}/{ordinal}", self.body_at(*body)).into(), Cow::Borrowed)
+    }
+
+    pub(crate) fn body_of(&self, shape: ShapeId) -> BodyId {
+        BodyId::from_parts(self.shapes[shape.index() as usize].body, 0)
+    }
+
+    pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {
+        let place = self.sorted.binary_search_by(|&body| self.body_at(body).cmp(name)).ok()?;
+        Some(BodyId::from_parts(self.sorted[place], 0))
+    }
+
+    pub(crate) fn find_shape(&self, name: &str) -> Option<ShapeId> {
+        let by_default_name = || {
+            let (body, ordinal) = name.rsplit_once('/')?;
+            let index = self.first_shapes[self.find_body(body)?.index() as usize].checked_add(ordinal.parse().ok()?)?;
+            (self.shapes.get(index as usize)?.given.is_none() && self.shape_at(index) == name).then_some(index)
+        };
+        self.given_shapes.get(name).copied().or_else(by_default_name).map(|index| ShapeId::from_parts(index, 0))
+    }
+}

@@ -1,0 +1,102 @@
+//! A scene's filter rules, as a shader.
+//!
+//! Every name that a selector uses gets a number. A shape's filter data holds the numbers of its own name, its body's,
+//! its layer and its body's layer, with 0 for any that no selector uses.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
+
+use crate::SceneError;
+use crate::format::{Discard, Name, RuleEntry};
+
+const ANY: u32 = 0;
+
+#[derive(Debug, Default)]
+pub(crate) struct Selectors {
+    /// Only looked up, never walked.
+    numbers: HashMap<Name, u32>,
+    /// By number, less one: each selector, and whether it has been found on some body or shape.
+    all: Vec<(Name, bool)>,
+}
+
+impl Selectors {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    fn number(&mut self, selector: &Name) -> u32 {
+        if &**selector == "*" {
+            return ANY;
+        }
+        *self.numbers.entry(selector.clone()).or_insert_with(|| {
+            self.all.push((selector.clone(), false));
+            self.all.len() as u32
+        })
+    }
+
+    /// The filter data of something with these names and layers.
+    pub(crate) fn data(&mut self, labels: [Option<&str>; 4]) -> FilterData {
+        FilterData::new(labels.map(|label| {
+            let number = label.and_then(|label| self.numbers.get(label)).copied();
+            number.inspect(|&number| self.all[number as usize - 1].1 = true).unwrap_or(0)
+        }))
+    }
+
+    pub(crate) fn check_all_used(&self) -> Result<(), SceneError> {
+        match self.all.iter().find(|(_, used)| !used) {
+            Some((name, _)) => {
+                Err(SceneError::invalid("filter", format_args!("no body, shape or layer is named {name:?}")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Rule {
+    between: [u32; 2],
+    /// `None` leaves the pair its default flags.
+    verdict: Option<Verdict>,
+}
+
+/// For each pair, the first rule that matches decides.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules(Arc<[Rule]>);
+
+impl Rules {
+    pub(crate) fn new(entries: &[RuleEntry], selectors: &mut Selectors) -> Result<Self, SceneError> {
+        let rule = |entry: &RuleEntry| {
+            let place = format_args!("the filter rule between {:?} and {:?}", entry.between[0], entry.between[1]);
+            if entry.modify.is_some() {
+                return Err(SceneError::unsupported(place, "contact modification (`modify`)"));
+            }
+            let verdict = match (entry.action, entry.flags) {
+                (Some(_), Some(_)) => return Err(SceneError::invalid(place, "give `flags` or `action`, not both")),
+                (Some(Discard::Kill), None) => Some(Verdict::kill()),
+                (Some(Discard::Suppress), None) => Some(Verdict::suppress()),
+                (None, flags) => flags.map(|flags| flags.0.into()),
+            };
+            let missing = verdict.map_or(PairFlags::empty(), Verdict::pair_flags) - PairFlags::CONTACT_DEFAULT;
+            if let Some((name, _)) = missing.iter_names().next() {
+                return Err(SceneError::unsupported(place, format_args!("the flag {name}")));
+            }
+            Ok(Rule { between: entry.between.each_ref().map(|selector| selectors.number(selector)), verdict })
+        };
+        entries.iter().map(rule).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl Shader for Rules {
+    fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
+        let picks = |selector: u32, shape: &FilterObject| selector == ANY || shape.data().words().contains(&selector);
+        let matches = |[a, b]: [u32; 2]| picks(a, first) && picks(b, second) || picks(a, second) && picks(b, first);
+        let default = if first.is_trigger() || second.is_trigger() {
+            PairFlags::TRIGGER_DEFAULT
+        } else {
+            PairFlags::CONTACT_DEFAULT
+        };
+        self.0.iter().find(|rule| matches(rule.between)).and_then(|rule| rule.verdict).unwrap_or(default.into())
+    }
+}

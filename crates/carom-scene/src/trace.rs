@@ -1,0 +1,94 @@
+//! Traces: one JSON object a line. `docs/scenes.md` gives the format.
+
+use std::io::{self, Write};
+
+use carom_core::{BodyId, BodyKind};
+use serde::Serialize;
+
+use crate::Run;
+use crate::format::{Quaternion, Vector};
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line<'a> {
+    State {
+        step: u64,
+        bodies: Vec<BodyState<'a>>,
+    },
+    SetAside {
+        step: u64,
+        body: &'a str,
+    },
+    Summary {
+        engine: &'a str,
+        format: u32,
+        steps: u64,
+        threads: usize,
+        reports: u64,
+        step_seconds: f64,
+        slowest_step_seconds: f64,
+    },
+}
+
+#[derive(Serialize)]
+struct BodyState<'a> {
+    name: &'a str,
+    position: Vector,
+    rotation: Quaternion,
+    linear_velocity: Vector,
+    angular_velocity: Vector,
+    sleeping: bool,
+}
+
+/// Writes the lines of a trace. Give it a buffered writer.
+#[derive(Debug)]
+pub struct TraceWriter<W>(W);
+
+impl<W: Write> TraceWriter<W> {
+    /// The version of the format that this release writes.
+    pub const FORMAT: u32 = 1;
+
+    /// A trace with no lines yet.
+    pub fn new(writer: W) -> Self {
+        Self(writer)
+    }
+
+    /// Writes the state of every body that is not static.
+    pub fn state(&mut self, run: &Run) -> io::Result<()> {
+        let moving = run.world().bodies().filter(|body| body.kind() != BodyKind::Static);
+        let bodies = moving.map(|body| BodyState {
+            name: run.body_name(body.id()),
+            position: body.position().into(),
+            rotation: body.rotation().coords.into(),
+            linear_velocity: body.linear_velocity().into(),
+            angular_velocity: body.angular_velocity().into(),
+            sleeping: body.is_sleeping(),
+        });
+        self.line(&Line::State { step: run.steps_done(), bodies: bodies.collect() })
+    }
+
+    /// Writes that a body was set aside in the last step.
+    pub fn set_aside(&mut self, run: &Run, body: BodyId) -> io::Result<()> {
+        self.line(&Line::SetAside { step: run.steps_done(), body: run.body_name(body) })
+    }
+
+    /// Writes the summary, and gives the writer back, flushed.
+    pub fn finish(mut self, run: &Run) -> io::Result<W> {
+        self.line(&Line::Summary {
+            engine: "carom",
+            format: Self::FORMAT,
+            steps: run.steps_done(),
+            threads: run.world().threads(),
+            reports: 0,
+            step_seconds: run.step_time().as_secs_f64(),
+            slowest_step_seconds: run.slowest_step().as_secs_f64(),
+        })?;
+        self.0.flush()?;
+        Ok(self.0)
+    }
+
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        serde_json::to_writer(&mut self.0, line)?;
+        self.0.write_all(b"\n")
+    }
+}

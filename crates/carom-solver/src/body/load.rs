@@ -1,0 +1,158 @@
+//! From the caller's bodies to rows.
+
+use carom_core::NONE;
+use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WideRotation, WideVector, columns, dispatch, each_lane, row_of};
+
+use super::{Constants, Mobility, Pack, Twist, WideMobility, gyroscopic};
+use crate::LockedAxes;
+use crate::group::Inputs;
+use crate::settings::MOST_SPEED;
+
+/// What the caller knows of eight bodies, as columns.
+pub(super) struct Given<S: Simd> {
+    pub(super) position: WideVector<S>,
+    pub(super) rotation: WideRotation<S>,
+    inverse_mass: WideVector<S>,
+    pub(super) inverse_root: WideVector<S>,
+    gravity_scale: Wide<S>,
+    locks: Wide<S>,
+    pub(super) precession: WideVector<S>,
+    damping: [Wide<S>; 2],
+    pub(super) reach: Wide<S>,
+}
+
+/// The indices of a pack. Spare lanes repeat the first body, so that they stay finite; nothing reads their results.
+#[inline(always)]
+pub(super) fn indices(pack: &[u32; LANES]) -> [usize; LANES] {
+    each_lane!(lane => if pack[lane] == NONE { pack[0] } else { pack[lane] } as usize)
+}
+
+impl<S: Simd> Given<S> {
+    #[inline(always)]
+    pub(super) fn gather(simd: S, inputs: &Inputs<'_>, bodies: &[usize; LANES]) -> Self {
+        let placement = columns(simd, each_lane!(lane => row_of(&inputs.placements[bodies[lane]])));
+        let masses = each_lane!(lane => &inputs.masses[bodies[lane]]);
+        let inertia = columns(simd, each_lane!(lane => row_of(&masses[lane].inertia)));
+        let drift = columns(simd, each_lane!(lane => row_of(&masses[lane].drift)));
+        Self {
+            position: WideVector::at(&placement, 0),
+            rotation: WideRotation::at(&placement, 3),
+            inverse_mass: WideVector::at(&inertia, 0),
+            inverse_root: WideVector::at(&inertia, 3),
+            gravity_scale: inertia[6],
+            locks: inertia[7],
+            precession: WideVector::at(&drift, 0),
+            damping: [drift[3], drift[4]],
+            reach: drift[5],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_locked(&self, axes: LockedAxes) -> Mask<S> {
+        self.locks.has_bits(axes.bits().into())
+    }
+
+    #[inline(always)]
+    fn free_part(&self, linear: WideVector<S>) -> WideVector<S> {
+        WideVector::new(
+            (!self.is_locked(LockedAxes::LINEAR_X)).keep(linear.x),
+            (!self.is_locked(LockedAxes::LINEAR_Y)).keep(linear.y),
+            (!self.is_locked(LockedAxes::LINEAR_Z)).keep(linear.z),
+        )
+    }
+
+    /// L and ŵ for bodies that may turn about some world axes only.
+    ///
+    /// The world inertia, with the rows and columns of locked axes made those of the identity, is C Cᵀ by Cholesky's
+    /// method. Then ŵ = Cᵀ ω, and L is the inverse of Cᵀ with the locked axes left out.
+    #[inline(always)]
+    fn locked_root(
+        &self,
+        axes: &WideMatrix<S>,
+        roots: WideVector<S>,
+        spin: WideVector<S>,
+    ) -> (WideMatrix<S>, WideVector<S>) {
+        let [a, b, c] = axes.0;
+        let free_x = !self.is_locked(LockedAxes::ANGULAR_X);
+        let (free_y, free_z) = (!self.is_locked(LockedAxes::ANGULAR_Y), !self.is_locked(LockedAxes::ANGULAR_Z));
+        // The inertia's entries are the dot products of these rows. Orthogonalising them gives C without cancelling.
+        let x = WideVector::new(a.x, b.x, c.x).scaled(roots).kept(free_x);
+        let y = WideVector::new(a.y, b.y, c.y).scaled(roots).kept(free_y);
+        let z = WideVector::new(a.z, b.z, c.z).scaled(roots).kept(free_z);
+        let xx = x.squared().sqrt();
+        let over_xx = xx.inverse_or_zero();
+        let (yx, zx) = (y.dot(x) * over_xx, z.dot(x) * over_xx);
+        let (y, z) = (y - x * (yx * over_xx), z - x * (zx * over_xx));
+        let yy = y.squared().sqrt();
+        let over_yy = yy.inverse_or_zero();
+        let zy = z.dot(y) * over_yy;
+        let zz = (z - y * (zy * over_yy)).squared().sqrt();
+        let over_zz = zz.inverse_or_zero();
+
+        let zero = xx.constant(0.0);
+        let first = WideVector::new(over_xx, zero, zero);
+        let second = (WideVector::new(zero, xx.constant(1.0), zero) - first * yx) * over_yy;
+        let third = (WideVector::new(zero, zero, xx.constant(1.0)) - first * zx - second * zy) * over_zz;
+        let scaled = WideVector::new(xx * spin.x + yx * spin.y + zx * spin.z, yy * spin.y + zy * spin.z, zz * spin.z);
+        (WideMatrix([first, second, third]), scaled)
+    }
+}
+
+pub(crate) fn load(
+    inputs: &Inputs<'_>,
+    bodies: &[[u32; LANES]],
+    velocity: &mut [Pack],
+    constants: &mut [Constants],
+    mobility: &mut [[Mobility; LANES]],
+) {
+    dispatch!(inputs.step.settings.simd, simd => {
+        for (index, pack) in bodies.iter().enumerate() {
+            load_pack(simd, inputs, &indices(pack), &mut velocity[index], &mut constants[index], &mut mobility[index]);
+        }
+    });
+}
+
+#[inline(always)]
+fn load_pack<S: Simd>(
+    simd: S,
+    inputs: &Inputs<'_>,
+    bodies: &[usize; LANES],
+    velocity: &mut Pack,
+    constants: &mut Constants,
+    mobility: &mut [Mobility; LANES],
+) {
+    let (step, one) = (inputs.step, Wide::splat(simd, 1.0));
+    let given = Given::gather(simd, inputs, bodies);
+    let start = Twist::gather(simd, each_lane!(lane => row_of(&inputs.velocities[bodies[lane]])));
+    let force = Twist::gather(simd, each_lane!(lane => row_of(&inputs.forces[bodies[lane]])));
+
+    let (axes, scale) = (given.rotation.matrix(), given.inverse_root);
+    let roots = WideVector::new(one / scale.x, one / scale.y, one / scale.z);
+    let mut root = WideMatrix([axes.0[0] * scale.x, axes.0[1] * scale.y, axes.0[2] * scale.z]);
+    let mut spin =
+        gyroscopic::first_half(axes.transposed_times(start.angular).scaled(roots), given.precession, step.duration);
+    let locked = given.is_locked(LockedAxes::ANGULAR);
+    if locked.any() {
+        let (locked_root, locked_spin) = given.locked_root(&axes, roots, start.angular);
+        spin = locked_spin.or_else(locked, spin);
+        for column in 0..3 {
+            root.0[column] = locked_root.0[column].or_else(locked, root.0[column]);
+        }
+    }
+    let gravity = given.free_part(WideVector::splat(simd, step.settings.gravity) * given.gravity_scale);
+    let linear_gain = (gravity + force.linear.scaled(given.inverse_mass)) * one.constant(step.h);
+    let angular_gain = root.transposed_times(force.angular) * one.constant(step.h);
+
+    // A body that is bound to overflow is held still, so that it takes nothing that it touches with it.
+    let substeps = step.settings.substeps as f32;
+    let gains = (linear_gain.squared() + root.times(angular_gain).squared()) * (substeps * substeps);
+    let sound = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MOST_SPEED * MOST_SPEED));
+
+    *velocity = Twist { linear: given.free_part(start.linear).kept(sound), angular: spin.kept(sound) }.pack();
+    constants.gained = Twist { linear: linear_gain.kept(sound), angular: angular_gain.kept(sound) }.pack();
+    let (linear, angular) = (one / (given.damping[0] * step.h + 1.0), one / (given.damping[1] * step.h + 1.0));
+    let (linear, angular) = (WideVector::new(linear, linear, linear), WideVector::new(angular, angular, angular));
+    constants.retained = Twist { linear, angular }.pack();
+    let root = WideMatrix([root.0[0].kept(sound), root.0[1].kept(sound), root.0[2].kept(sound)]);
+    WideMobility { root, inverse_mass: given.inverse_mass.kept(sound), sound: sound.keep(one) }.scatter(mobility);
+}

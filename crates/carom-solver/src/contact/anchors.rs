@@ -1,0 +1,137 @@
+//! Keeps or chooses the friction anchors of eight patches (rules M9 to M11, and M18 to M21).
+
+use carom_core::manifold::{MOST_POINTS, Manifold, SAME_PATCH};
+use carom_simd::{LANES, Mask, Simd, Wide, WideVector, columns, each_lane, row_of, row_of_mut};
+
+use super::prepare::Frames;
+use crate::body::Twist;
+use crate::settings::{LEAST_ANCHOR_SPAN, Settings};
+use crate::sharing::Loan;
+
+/// The points that anchors are chosen from.
+pub(super) struct Candidates<S: Simd> {
+    /// From the first body's origin, in world axes.
+    pub(super) arms: [WideVector<S>; MOST_POINTS],
+    pub(super) eligible: [Mask<S>; MOST_POINTS],
+    pub(super) count: usize,
+    /// Of the box about the patch's points, squared.
+    pub(super) diagonal: Wide<S>,
+}
+
+pub(super) struct Anchors<S: Simd> {
+    /// From the first body's origin, in world axes.
+    pub(super) arms: [WideVector<S>; 2],
+    /// From the second body's copy to the first's.
+    pub(super) errors: [WideVector<S>; 2],
+    pub(super) present: [Mask<S>; 2],
+    /// Where each anchor is the one that the manifold remembers.
+    kept: [Mask<S>; 2],
+    /// The remembered copies of the normal and of each anchor.
+    copies: [Twist<S>; 3],
+}
+
+impl<S: Simd> Anchors<S> {
+    /// The remembered anchors, where `held` and the rules let them stay.
+    #[inline(always)]
+    pub(super) fn recall(
+        settings: &Settings,
+        manifolds: &[&Manifold; LANES],
+        frames: &Frames<S>,
+        candidates: &Candidates<S>,
+        held: Mask<S>,
+    ) -> Self {
+        let simd = candidates.diagonal.simd();
+        let (zero, no) = (Wide::splat(simd, 0.0), Mask::splat(simd, false));
+        let nothing = [WideVector::zero(simd); 2];
+        let mut anchors =
+            Self { arms: nothing, errors: nothing, present: [no; 2], kept: [no; 2], copies: [Twist::zero(simd); 3] };
+        if !held.any() {
+            return anchors;
+        }
+
+        let normals = Twist::gather(simd, each_lane!(lane => row_of(&manifolds[lane].anchored_normal)));
+        anchors.copies[0] = normals;
+        let same = zero.constant(SAME_PATCH);
+        let unturned = frames.first.times(normals.linear).dot(frames.second.times(normals.angular)).gt(same);
+        let mut keep = held & unturned & normals.angular.dot(frames.local_normal).ge(same);
+        // A ball has one point, and must not hold on to a second anchor.
+        let (mut one, mut two) = (no, no);
+        for &eligible in &candidates.eligible[..candidates.count] {
+            (one, two) = (one | eligible, two | (one & eligible));
+        }
+        for (number, enough_points) in [one, two].into_iter().enumerate() {
+            let fields = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
+            let copies = Twist { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
+            let (present, arm) = (fields[6].gt(zero), frames.first.times(copies.linear));
+            let error = (arm + frames.offset) - frames.second.times(copies.angular);
+            let correlated = error.dot(frames.normal).abs().lt(zero.constant(settings.friction_correlation_distance));
+            keep = keep & (!present | (correlated & enough_points));
+            (anchors.arms[number], anchors.errors[number], anchors.present[number]) = (arm, error, present);
+            anchors.copies[1 + number] = copies;
+        }
+        let wide_enough = ((anchors.arms[0] - anchors.arms[1]).squared() * 4.0).ge(candidates.diagonal);
+        keep = keep & (!anchors.present[1] | wide_enough);
+        for number in 0..2 {
+            anchors.kept[number] = anchors.present[number] & keep;
+            anchors.errors[number] = anchors.errors[number].kept(anchors.kept[number]);
+        }
+        anchors.present = anchors.kept;
+        anchors
+    }
+
+    /// Fills the places that no kept anchor holds, in one scan over the points, so that the anchors lie far apart.
+    #[inline(always)]
+    pub(super) fn choose(&mut self, candidates: &Candidates<S>) {
+        let ([first_kept, both_kept], simd) = (self.kept, candidates.diagonal.simd());
+        if !(!both_kept).any() {
+            return;
+        }
+        let (mut seen, mut several) = (Mask::splat(simd, false), Mask::splat(simd, false));
+        for &eligible in &candidates.eligible[..candidates.count] {
+            (seen, several) = (seen | eligible, several | (seen & eligible));
+        }
+        let ([mut a, mut b], [mut has_a, mut has_b]) = (self.arms, self.present);
+        let least = Wide::splat(simd, LEAST_ANCHOR_SPAN * LEAST_ANCHOR_SPAN);
+        for (&point, &eligible) in candidates.arms.iter().zip(&candidates.eligible).take(candidates.count) {
+            let (open, span) = (eligible & !both_kept, has_b.select((a - b).squared(), least));
+            let (from_a, from_b) = ((point - a).squared(), (point - b).squared());
+            let nearer_a = has_b & !first_kept & from_a.le(from_b);
+            let takes_a = open & (!has_a | (nearer_a & from_b.gt(span)));
+            let takes_b = open & has_a & several & !nearer_a & from_a.gt(span);
+            (a, b) = (point.or_else(takes_a, a), point.or_else(takes_b, b));
+            (has_a, has_b) = (has_a | takes_a, has_b | takes_b);
+        }
+        (self.arms, self.present) = ([a.kept(has_a), b.kept(has_b)], [has_a, has_b]);
+    }
+
+    /// Writes the anchors to the manifolds, unless all are as they were.
+    #[inline(always)]
+    pub(super) fn remember(&self, frames: &Frames<S>, manifolds: &mut Loan<'_, Manifold, LANES>, batch: usize) {
+        if !(!self.kept[0] | (self.present[1] & !self.kept[1])).any() {
+            return;
+        }
+        let one = frames.normal.x.constant(1.0);
+        let fresh = Twist { linear: frames.first.transposed_times(frames.normal), angular: frames.local_normal };
+        let normals = self.merged(0, self.kept[0], fresh).rows();
+        each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
+            *row_of_mut(&mut manifold.anchored_normal) = normals[lane].store().0;
+        });
+        for number in 0..2 {
+            let fresh = Twist {
+                linear: frames.first.transposed_times(self.arms[number]),
+                angular: frames.second.transposed_times(self.arms[number] + frames.offset),
+            };
+            let copies = self.merged(1 + number, self.kept[number], fresh);
+            let copies = copies.rows_with(self.present[number].keep(one), one.constant(0.0));
+            each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
+                *row_of_mut(&mut manifold.anchors[number]) = copies[lane].store().0;
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn merged(&self, which: usize, kept: Mask<S>, fresh: Twist<S>) -> Twist<S> {
+        let old = self.copies[which];
+        Twist { linear: old.linear.or_else(kept, fresh.linear), angular: old.angular.or_else(kept, fresh.angular) }
+    }
+}

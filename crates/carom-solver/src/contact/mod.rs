@@ -1,0 +1,200 @@
+//! Contacts, eight manifolds at a time.
+//!
+//! [`prepare`] turns manifolds into rows. Each substep then has a [`push`], which also removes overlap, and after the
+//! bodies have moved a [`relax`], which takes that extra speed out again and applies friction. [`bounce`] and
+//! [`store`] end the step.
+//!
+//! A lane with fewer points, anchors or bodies than its batch has zero mass there, so it computes just what it would
+//! among its like.
+
+mod anchors;
+mod prepare;
+mod store;
+mod sweeps;
+
+use bytemuck::{Pod, Zeroable};
+use carom_core::manifold::MOST_POINTS;
+use carom_simd::{LANES, Lanes, Simd, VectorLanes, Wide, WideVector, each_lane};
+
+pub(crate) use self::prepare::prepare;
+pub(crate) use self::store::store;
+pub(crate) use self::sweeps::{bounce, push, relax};
+use crate::body::Twist;
+use crate::sharing::Loan;
+
+/// The rows of some batches' first and second bodies.
+pub(crate) type RowLoan<'a> = Loan<'a, Lanes, { 2 * LANES }>;
+
+/// One direction at one place: each body's r̂.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Levers([VectorLanes; 2]);
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct PointRow {
+    levers: Levers,
+    mass: Lanes,
+    /// Beyond the rest distance, after the last substep.
+    separation: Lanes,
+    /// In this substep.
+    impulse: Lanes,
+    start_separation: Lanes,
+    /// In the step so far.
+    total: Lanes,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct AnchorRows {
+    levers: [Levers; 2],
+    /// One mass for both directions, so that a slipping anchor's friction is straight against its motion.
+    mass: Lanes,
+    /// The greatest impulse, for each unit of the patch's normal impulse.
+    grip: Lanes,
+    /// The speed that pays back the error that the step began with.
+    bias: [Lanes; 2],
+    impulse: [Lanes; 2],
+    total: [Lanes; 2],
+}
+
+/// What only some batches have. Plain ones never read it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Extras {
+    /// The speed at which a kinematic partner opens each point's gap.
+    normal_drive: [Lanes; MOST_POINTS],
+    /// Likewise along each anchor's tangents.
+    tangent_drive: [[Lanes; 2]; 2],
+    /// The speed at which each point is to leave if it is struck, or zero.
+    rebound: [Lanes; MOST_POINTS],
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Shape {
+    points: u8,
+    anchors: u8,
+    two_bodies: u8,
+    driven: u8,
+    bounces: u8,
+    /// One bit for each lane whose anchors may be kept: they have strong friction, and none has slipped.
+    held: u8,
+    padding: [u8; 26],
+}
+
+/// Eight manifolds.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Batch {
+    shape: Shape,
+    normal: VectorLanes,
+    inverse_mass: [VectorLanes; 2],
+    /// The change in normal speed that a unit impulse makes without turning.
+    linear_response: Lanes,
+    points: [PointRow; MOST_POINTS],
+    tangents: [VectorLanes; 2],
+    anchors: [AnchorRows; 2],
+    extras: Extras,
+}
+
+impl Batch {
+    pub(crate) fn bounces(&self) -> bool {
+        self.shape.bounces != 0
+    }
+}
+
+/// A row of each of a batch's bodies. Without `TWO`, the second bodies' are zero and cost nothing.
+#[derive(Clone, Copy)]
+struct Twists<S: Simd, const TWO: bool> {
+    first: Twist<S>,
+    second: Twist<S>,
+}
+
+impl<S: Simd, const TWO: bool> Twists<S, TWO> {
+    #[inline(always)]
+    fn read(simd: S, rows: &[Lanes], pack: &[u32; 2 * LANES]) -> Self {
+        let found = [
+            each_lane!(lane => &rows.get(pack[lane] as usize).unwrap_or(&Lanes::ZERO).0),
+            each_lane!(lane => &rows.get(pack[LANES + lane] as usize).unwrap_or(&Lanes::ZERO).0),
+        ];
+        Self::gather(simd, found)
+    }
+
+    #[inline(always)]
+    fn borrow(simd: S, rows: &RowLoan<'_>, batch: usize) -> Self {
+        let found = [
+            each_lane!(lane => &rows.get(batch, lane).unwrap_or(&Lanes::ZERO).0),
+            each_lane!(lane => &rows.get(batch, LANES + lane).unwrap_or(&Lanes::ZERO).0),
+        ];
+        Self::gather(simd, found)
+    }
+
+    #[inline(always)]
+    fn gather(simd: S, rows: [[&carom_simd::Row; LANES]; 2]) -> Self {
+        let second = if TWO { Twist::gather(simd, rows[1]) } else { Twist::zero(simd) };
+        Self { first: Twist::gather(simd, rows[0]), second }
+    }
+
+    #[inline(always)]
+    fn give_back(self, rows: &mut RowLoan<'_>, batch: usize) {
+        Self::scatter(self.first, rows, batch, 0);
+        if TWO {
+            Self::scatter(self.second, rows, batch, LANES);
+        }
+    }
+
+    #[inline(always)]
+    fn scatter(twist: Twist<S>, rows: &mut RowLoan<'_>, batch: usize, offset: usize) {
+        let values = twist.rows();
+        each_lane!(lane => if let Some(row) = rows.get_mut(batch, offset + lane) {
+            *row = values[lane].store();
+        });
+    }
+
+    /// The first bodies' linear part less the second's.
+    #[inline(always)]
+    fn linear(&self) -> WideVector<S> {
+        if TWO { self.first.linear - self.second.linear } else { self.first.linear }
+    }
+
+    /// What turning adds to a row's value.
+    #[inline(always)]
+    fn angular(&self, levers: &Levers) -> Wide<S> {
+        let simd = self.first.angular.x.simd();
+        let first = levers.0[0].load(simd).dot(self.first.angular);
+        if TWO { first - levers.0[1].load(simd).dot(self.second.angular) } else { first }
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, levers: &Levers, impulse: Wide<S>) {
+        self.first.angular += levers.0[0].load(impulse.simd()) * impulse;
+        if TWO {
+            self.second.angular -= levers.0[1].load(impulse.simd()) * impulse;
+        }
+    }
+
+    #[inline(always)]
+    fn shove(&mut self, inverse_mass: &[VectorLanes; 2], impulse: WideVector<S>) {
+        self.first.linear += impulse.scaled(inverse_mass[0].load(impulse.x.simd()));
+        if TWO {
+            self.second.linear -= impulse.scaled(inverse_mass[1].load(impulse.x.simd()));
+        }
+    }
+}
+
+/// Runs a kernel that is generic over the number of bodies on each of some batches.
+macro_rules! for_batches {
+    ($level:expr, $batches:expr, |$index:ident, $batch:ident| $kernel:ident($($argument:expr),*)) => {
+        carom_simd::dispatch!($level, simd => {
+            for ($index, $batch) in $batches.iter_mut().enumerate() {
+                if $batch.shape.two_bodies != 0 {
+                    $kernel::<_, true>(simd, $($argument),*);
+                } else {
+                    $kernel::<_, false>(simd, $($argument),*);
+                }
+            }
+        })
+    };
+}
+use for_batches;

@@ -1,0 +1,45 @@
+//! From rows back to the manifolds' loads.
+
+use carom_core::manifold::{MOST_POINTS, Manifold};
+use carom_math::Real;
+use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows};
+
+use super::Batch;
+use crate::body::Twist;
+use crate::settings::Step;
+use crate::sharing::Loan;
+
+pub(crate) fn store(step: &Step, batches: &[Batch], mut manifolds: Loan<'_, Manifold, LANES>) {
+    dispatch!(step.settings.simd, simd => {
+        for (index, batch) in batches.iter().enumerate() {
+            store_batch(simd, step, batch, &mut manifolds, index);
+        }
+    });
+}
+
+#[inline(always)]
+fn store_batch<S: Simd>(simd: S, step: &Step, batch: &Batch, manifolds: &mut Loan<'_, Manifold, LANES>, index: usize) {
+    let zero = Wide::splat(simd, 0.0);
+    let mut normal = [zero; 2 * MOST_POINTS];
+    for (number, point) in batch.points.iter().enumerate().take(batch.shape.points.into()) {
+        (normal[number], normal[MOST_POINTS + number]) =
+            (point.impulse.load(simd) * step.inverse_h, point.total.load(simd));
+    }
+    let (mut forces, mut impulses) = ([WideVector::zero(simd); 2], [WideVector::zero(simd); 2]);
+    for (number, anchor) in batch.anchors.iter().enumerate().take(batch.shape.anchors.into()) {
+        let (u, v) = (batch.tangents[0].load(simd), batch.tangents[1].load(simd));
+        forces[number] =
+            (u * anchor.impulse[0].load(simd) + v * anchor.impulse[1].load(simd)) * zero.constant(step.inverse_h);
+        impulses[number] = u * anchor.total[0].load(simd) + v * anchor.total[1].load(simd);
+    }
+    let held = Lanes(each_lane!(lane => Real::from(batch.shape.held >> lane & 1))).load(simd);
+
+    let normal = rows(simd, normal);
+    let forces = Twist { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
+    let impulses = Twist { linear: impulses[0], angular: impulses[1] }.rows();
+    each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
+        *row_of_mut(&mut manifold.normal_load) = normal[lane].store().0;
+        *row_of_mut(&mut manifold.friction_force) = forces[lane].store().0;
+        *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].store().0;
+    });
+}

@@ -1,0 +1,176 @@
+//! The passes over the contacts within a step.
+
+use carom_math::Real;
+use carom_simd::{Lanes, Simd, Wide, WideVector};
+
+use super::{Batch, RowLoan, Twists, for_batches};
+use crate::body::Twist;
+use crate::settings::Step;
+
+/// Rounds over the points of one manifold in a bounce, so that a face that lands flat leaves flat.
+const BOUNCE_ROUNDS: usize = 8;
+
+pub(crate) fn push(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
+    for_batches!(step.settings.simd, batches, |index, batch| push_batch(step, batch, &mut rows, index));
+}
+
+pub(crate) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut [Batch], mut rows: RowLoan<'_>) {
+    for_batches!(step.settings.simd, batches, |index, batch| relax_batch(
+        step, elapsed, travel, batch, &mut rows, index
+    ));
+}
+
+pub(crate) fn bounce(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
+    for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(batch, &mut rows, index));
+}
+
+/// A gap may close within the substep but not be passed, and an overlap is a stiff spring (rule M25).
+#[inline(always)]
+fn push_batch<S: Simd, const TWO: bool>(simd: S, step: &Step, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
+    let zero = Wide::splat(simd, 0.0);
+    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let normal = batch.normal.load(simd);
+    let (mut linear_speed, mut pushed) = (normal.dot(velocity.linear()), zero);
+    for (point, drive) in batch.points.iter_mut().zip(&batch.extras.normal_drive).take(batch.shape.points.into()) {
+        let (separation, before) = (point.separation.load(simd), point.impulse.load(simd));
+        let apart = separation.gt(zero);
+        let push_out = (separation * step.contact.rate).max(zero.constant(-step.settings.push_out_speed));
+        let mut bias = apart.select(separation * step.inverse_h, push_out);
+        if batch.shape.driven != 0 {
+            bias += drive.load(simd);
+        }
+        let share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
+        let speed = (linear_speed + bias) + velocity.angular(&point.levers);
+        let impulse = (before * share - (point.mass.load(simd) * share) * speed).max(zero);
+        let change = impulse - before;
+        point.impulse = impulse.store();
+        velocity.turn(&point.levers, change);
+        linear_speed += batch.linear_response.load(simd) * change;
+        pushed += change;
+    }
+    velocity.shove(&batch.inverse_mass, normal * pushed);
+    velocity.give_back(rows, index);
+}
+
+#[inline(always)]
+fn relax_batch<S: Simd, const TWO: bool>(
+    simd: S,
+    step: &Step,
+    elapsed: Real,
+    travel: &[Lanes],
+    batch: &mut Batch,
+    rows: &mut RowLoan<'_>,
+    index: usize,
+) {
+    let zero = Wide::splat(simd, 0.0);
+    let travel = Twists::<S, TWO>::read(simd, travel, &rows.packs()[index]);
+    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let normal = batch.normal.load(simd);
+    let linear_travel = normal.dot(travel.linear());
+    let (mut linear_speed, mut pushed, mut load) = (normal.dot(velocity.linear()), zero, zero);
+    for (point, drive) in batch.points.iter_mut().zip(&batch.extras.normal_drive).take(batch.shape.points.into()) {
+        let mut separation = point.start_separation.load(simd) + (linear_travel + travel.angular(&point.levers));
+        let bias = if batch.shape.driven != 0 {
+            separation += drive.load(simd) * elapsed;
+            separation.max(zero) * step.inverse_h + drive.load(simd)
+        } else {
+            separation.max(zero) * step.inverse_h
+        };
+        let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.levers));
+        let impulse = (before - point.mass.load(simd) * speed).max(zero);
+        let change = impulse - before;
+        (point.separation, point.impulse) = (separation.store(), impulse.store());
+        point.total = (point.total.load(simd) + impulse).store();
+        velocity.turn(&point.levers, change);
+        linear_speed += batch.linear_response.load(simd) * change;
+        pushed += change;
+        load += impulse;
+    }
+    velocity.shove(&batch.inverse_mass, normal * pushed);
+    rub(step, elapsed, batch, load, &travel, &mut velocity);
+    velocity.give_back(rows, index);
+}
+
+/// Friction at each anchor: a soft spring on its error, cut to a circle (rules M13, M14 and M19).
+#[inline(always)]
+fn rub<S: Simd, const TWO: bool>(
+    step: &Step,
+    elapsed: Real,
+    batch: &mut Batch,
+    load: Wide<S>,
+    travel: &Twists<S, TWO>,
+    velocity: &mut Twists<S, TWO>,
+) {
+    let (simd, rate) = (load.simd(), load.constant(step.friction.rate));
+    let tangents = [batch.tangents[0].load(simd), batch.tangents[1].load(simd)];
+    for (anchor, drive) in batch.anchors.iter_mut().zip(&batch.extras.tangent_drive).take(batch.shape.anchors.into()) {
+        // The spring acts on speed + rate × error. Both are linear in the rows, so the rows are added first.
+        let urge = Twists::<S, TWO> {
+            first: ahead(velocity.first, travel.first, rate),
+            second: ahead(velocity.second, travel.second, rate),
+        };
+        let (linear, mass) = (urge.linear(), anchor.mass.load(simd));
+        let before = [anchor.impulse[0].load(simd), anchor.impulse[1].load(simd)];
+        let mut wanted = before;
+        for axis in 0..2 {
+            let mut bias = anchor.bias[axis].load(simd);
+            if batch.shape.driven != 0 {
+                bias += drive[axis].load(simd) * (1.0 + step.friction.rate * elapsed);
+            }
+            let speed = (tangents[axis].dot(linear) + bias) + urge.angular(&anchor.levers[axis]);
+            wanted[axis] = (before[axis] - mass * speed) * step.friction.share;
+        }
+
+        let (size, limit) = ((wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt(), anchor.grip.load(simd) * load);
+        let slips = size.gt(limit);
+        batch.shape.held &= !(slips.bits() as u8);
+        let cut = slips.select(limit / size, load.constant(1.0));
+        let mut shove = WideVector::zero(simd);
+        for axis in 0..2 {
+            let impulse = wanted[axis] * cut;
+            let change = impulse - before[axis];
+            anchor.impulse[axis] = impulse.store();
+            anchor.total[axis] = (anchor.total[axis].load(simd) + impulse).store();
+            velocity.turn(&anchor.levers[axis], change);
+            shove = if axis == 0 { tangents[0] * change } else { shove + tangents[1] * change };
+        }
+        velocity.shove(&batch.inverse_mass, shove);
+    }
+}
+
+#[inline(always)]
+fn ahead<S: Simd>(velocity: Twist<S>, travel: Twist<S>, rate: Wide<S>) -> Twist<S> {
+    Twist { linear: velocity.linear + travel.linear * rate, angular: velocity.angular + travel.angular * rate }
+}
+
+/// Points that were struck in this step leave at their rebound speed (rule M24).
+#[inline(always)]
+fn bounce_batch<S: Simd, const TWO: bool>(simd: S, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
+    if !batch.bounces() {
+        return;
+    }
+    let (zero, count) = (Wide::splat(simd, 0.0), usize::from(batch.shape.points));
+    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let normal = batch.normal.load(simd);
+    let mut added = [zero; 4];
+    for _ in 0..BOUNCE_ROUNDS {
+        for (number, point) in batch.points.iter().enumerate().take(count) {
+            let rebound = batch.extras.rebound[number].load(simd);
+            let struck = rebound.gt(zero) & point.total.load(simd).gt(zero);
+            let mut speed = normal.dot(velocity.linear()) + velocity.angular(&point.levers);
+            if batch.shape.driven != 0 {
+                speed += batch.extras.normal_drive[number].load(simd);
+            }
+            let impulse = struck.keep((added[number] + point.mass.load(simd) * (rebound - speed)).max(zero));
+            let change = impulse - std::mem::replace(&mut added[number], impulse);
+            velocity.turn(&point.levers, change);
+            velocity.shove(&batch.inverse_mass, normal * change);
+        }
+    }
+    for (point, added) in batch.points.iter_mut().zip(added).take(count) {
+        point.total = (point.total.load(simd) + added).store();
+        // The next step must not start by pushing what is already leaving.
+        point.impulse = added.le(zero).keep(point.impulse.load(simd)).store();
+    }
+    velocity.give_back(rows, index);
+}

@@ -1,0 +1,110 @@
+//! The solver's settings, its fixed tolerances, and the coefficients that follow from them for one step.
+
+use std::f32::consts::TAU;
+
+use carom_math::{Real, Vec3, min};
+use carom_simd::SimdLevel;
+
+/// A body that would pass this speed, in m/s or rad/s, has overflowed.
+pub const MOST_SPEED: Real = 1e9;
+
+/// A rigid contact is a spring whose frequency is this share of the substep rate.
+const CONTACT_FREQUENCY_SHARE: Real = 0.375;
+/// Heavily overdamped, so that removing an overlap does not throw bodies apart.
+const CONTACT_DAMPING_RATIO: Real = 10.0;
+/// The spring that pays back the error of strong friction, in Hz (rule M19). A stiffer one keeps tall stacks moving.
+const FRICTION_FREQUENCY: Real = 30.0;
+const FRICTION_FREQUENCY_SHARE: Real = 0.25;
+const FRICTION_DAMPING_RATIO: Real = 10.0;
+
+/// An anchor that slides faster than this as a step begins, in m/s, has dynamic friction (rule M13).
+pub(crate) const SLIDING_SPEED: Real = 0.02;
+/// Points closer than this, in metres, do not make two anchors (rule M11).
+pub(crate) const LEAST_ANCHOR_SPAN: Real = 1e-4;
+
+/// How the solver behaves. The caller checks the values.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// In m/s².
+    pub gravity: Vec3,
+    /// How many substeps make a step. At least 1.
+    pub substeps: u32,
+    /// The approach speed below which nothing bounces, in m/s.
+    pub bounce_threshold: Real,
+    /// The greatest speed at which overlapping shapes are pushed apart, in m/s.
+    pub push_out_speed: Real,
+    /// A point with a gap of this or more is no friction anchor, in metres.
+    pub friction_offset_threshold: Real,
+    /// An anchor is forgotten when its copies are this far apart along the normal, in metres.
+    pub friction_correlation_distance: Real,
+    /// A body is still while every point of it is slower than this, in m/s.
+    pub sleep_speed: Real,
+    /// An island sleeps when all its bodies have been still for this long, in seconds.
+    pub sleep_delay: Real,
+    /// The instruction set.
+    pub simd: SimdLevel,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            gravity: Vec3::new(0.0, -9.81, 0.0),
+            substeps: 4,
+            bounce_threshold: 1.0,
+            push_out_speed: 3.0,
+            friction_offset_threshold: 0.04,
+            friction_correlation_distance: 0.025,
+            sleep_speed: 0.05,
+            sleep_delay: 0.5,
+            simd: SimdLevel::best(),
+        }
+    }
+}
+
+/// An implicit spring and damper in units of the row's own effective mass m.
+///
+/// With angular frequency ω, damping ratio ζ and substep h, the impulse is λ = −h m (ω² (s + h v⁺) + 2ζω v⁺), where
+/// v⁺ = v + (λ − λ₀) / m. Solving for λ gives λ = `share` (λ₀ − m (v + `rate` s)).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Softness {
+    pub(crate) rate: Real,
+    pub(crate) share: Real,
+}
+
+impl Softness {
+    fn new(frequency: Real, damping_ratio: Real, h: Real) -> Self {
+        let omega = TAU * frequency;
+        let drag = 2.0 * damping_ratio + h * omega;
+        let gain = h * omega * drag;
+        Self { rate: omega / drag, share: gain / (1.0 + gain) }
+    }
+}
+
+/// The constants of one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub(crate) settings: Settings,
+    pub(crate) duration: Real,
+    /// The substep.
+    pub(crate) h: Real,
+    pub(crate) inverse_h: Real,
+    pub(crate) contact: Softness,
+    pub(crate) friction: Softness,
+}
+
+impl Step {
+    pub(crate) fn new(settings: &Settings, duration: Real) -> Self {
+        let h = duration / settings.substeps as Real;
+        let inverse_h = 1.0 / h;
+        let friction_frequency = min(FRICTION_FREQUENCY, FRICTION_FREQUENCY_SHARE * inverse_h);
+        Self {
+            settings: *settings,
+            duration,
+            h,
+            inverse_h,
+            contact: Softness::new(CONTACT_FREQUENCY_SHARE * inverse_h, CONTACT_DAMPING_RATIO, h),
+            friction: Softness::new(friction_frequency, FRICTION_DAMPING_RATIO, h),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Which dynamic bodies are awake. A sleeping island is a ring of bodies, and is in no list that a step walks.
+
+use carom_core::{DenseSet, NONE};
+use carom_math::Real;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sleep {
+    pub(crate) awake: DenseSet,
+    /// For each body, how long it has been still, in seconds.
+    pub(crate) still_for: Vec<Real>,
+    /// For each sleeping body, the next of its island. Otherwise `NONE`.
+    next: Vec<u32>,
+}
+
+impl Sleep {
+    /// Wakes a body and its island, or takes in a new body, and calls `woken` for each that was not awake.
+    pub(crate) fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
+        if body as usize >= self.next.len() {
+            self.next.resize(body as usize + 1, NONE);
+            self.still_for.resize(body as usize + 1, 0.0);
+        }
+        let mut member = body;
+        while member != NONE {
+            self.still_for[member as usize] = 0.0;
+            if self.awake.insert(member) {
+                woken(member);
+            }
+            member = std::mem::replace(&mut self.next[member as usize], NONE);
+        }
+    }
+
+    /// Puts an awake body to sleep in the ring of `leader`, which is the body itself or has gone to sleep before it.
+    pub(crate) fn join(&mut self, body: u32, leader: u32) {
+        self.awake.remove(body);
+        self.next[body as usize] = body;
+        self.next.swap(body as usize, leader as usize);
+    }
+}

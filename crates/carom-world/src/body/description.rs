@@ -1,0 +1,133 @@
+//! A body before it is added to a world.
+
+use carom_core::BodyKind;
+use carom_geometry::MassProperties;
+use carom_math::{RawRotation, Real, Vec3};
+use carom_solver::LockedAxes;
+
+use super::store::Tuning;
+use crate::Shape;
+
+/// Where a dynamic body's mass comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum MassSource {
+    Densities,
+    Total(Real),
+    Given(MassProperties),
+}
+
+/// A body to add to a world. Its values are checked by [`World::add_body`](crate::World::add_body).
+///
+/// Mass, damping, gravity scale and locks are kept by a body of any kind, and act while it is dynamic.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Body {
+    pub(crate) kind: BodyKind,
+    pub(crate) position: Vec3,
+    pub(crate) rotation: RawRotation,
+    pub(crate) linear_velocity: Vec3,
+    pub(crate) angular_velocity: Vec3,
+    pub(crate) mass: MassSource,
+    pub(crate) tuning: Tuning,
+    pub(crate) user_data: u64,
+    pub(crate) shapes: Vec<Shape>,
+}
+
+impl Body {
+    /// A body of this kind with no shapes, at rest at the origin.
+    pub fn new(kind: BodyKind) -> Self {
+        Self {
+            kind,
+            position: Vec3::zeros(),
+            rotation: RawRotation::IDENTITY,
+            linear_velocity: Vec3::zeros(),
+            angular_velocity: Vec3::zeros(),
+            mass: MassSource::Densities,
+            tuning: Tuning::default(),
+            user_data: 0,
+            shapes: Vec::new(),
+        }
+    }
+
+    /// A body that gravity, forces and contacts move.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// A body that moves at its own velocity, whatever it meets. It turns about its origin.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A static body.
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Static)
+    }
+
+    /// Adds a shape.
+    pub fn shape(mut self, shape: Shape) -> Self {
+        self.shapes.push(shape);
+        self
+    }
+
+    /// Sets where its origin is in the world, in metres.
+    pub fn position(self, position: impl Into<Vec3>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
+    /// Sets its rotation, as a quaternion `[x, y, z, w]` of any length but zero.
+    pub fn rotation(self, rotation: impl Into<RawRotation>) -> Self {
+        Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Sets the world velocity of its centre of mass, in m/s.
+    pub fn linear_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { linear_velocity: velocity.into(), ..self }
+    }
+
+    /// Sets its world angular velocity, in rad/s.
+    pub fn angular_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { angular_velocity: velocity.into(), ..self }
+    }
+
+    /// Sets its mass, in kg, spread as the densities of its shapes say.
+    ///
+    /// By default the densities give the mass too. A body whose shapes have no mass is like a ball of 1 kg and 1 kg·m².
+    pub fn mass(self, mass: Real) -> Self {
+        Self { mass: MassSource::Total(mass), ..self }
+    }
+
+    /// Sets its mass, centre of mass and inertia in its own frame, whatever its shapes.
+    pub fn mass_properties(self, properties: MassProperties) -> Self {
+        Self { mass: MassSource::Given(properties), ..self }
+    }
+
+    /// Sets the rate, in 1/s, at which its linear velocity decays. The default is 0.
+    pub fn linear_damping(mut self, rate: Real) -> Self {
+        self.tuning.linear_damping = rate;
+        self
+    }
+
+    /// Sets the rate, in 1/s, at which its angular velocity decays. The default is 0.
+    pub fn angular_damping(mut self, rate: Real) -> Self {
+        self.tuning.angular_damping = rate;
+        self
+    }
+
+    /// Sets the factor on the gravity that it feels. The default is 1.
+    pub fn gravity_scale(mut self, scale: Real) -> Self {
+        self.tuning.gravity_scale = scale;
+        self
+    }
+
+    /// Sets the world axes along or about which it cannot move.
+    pub fn locked_axes(mut self, axes: LockedAxes) -> Self {
+        self.tuning.locks = axes;
+        self
+    }
+
+    /// Sets a number that Carom only keeps and reports.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+}

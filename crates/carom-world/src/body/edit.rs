@@ -1,0 +1,254 @@
+//! Editing a body.
+
+use carom_core::{BodyKind, Placement, ShapeId, Velocity, check};
+use carom_geometry::MassProperties;
+use carom_math::{Mat3, RawRotation, Real, Vec3};
+use carom_solver::LockedAxes;
+
+use super::Principal;
+use super::description::MassSource;
+use super::lifecycle::checked_pose;
+use super::store::{BodyRecord, Tuning};
+use crate::shape::suited_to;
+use crate::{BodyRef, Error, Shape, World};
+
+/// A body of a world, to edit. All vectors are in the world frame.
+///
+/// An edit that can change how the body moves wakes it. Each fails, and changes nothing, if a number is not finite or
+/// is out of range, or if the body's kind does not allow it.
+#[derive(Debug)]
+pub struct BodyMut<'a> {
+    world: &'a mut World,
+    index: u32,
+}
+
+impl<'a> BodyMut<'a> {
+    pub(crate) fn new(index: u32, world: &'a mut World) -> Self {
+        Self { world, index }
+    }
+
+    /// The same body, to read.
+    pub fn get(&self) -> BodyRef<'_> {
+        BodyRef::new(self.world, self.index)
+    }
+
+    fn record(&mut self) -> &mut BodyRecord {
+        &mut self.world.bodies.records[self.index as usize]
+    }
+
+    /// Wakes it, with its island.
+    pub fn wake(&mut self) {
+        self.world.wake(self.index);
+    }
+
+    /// Teleports it, and wakes what it touched. Its velocity stays. A body that was set aside comes back.
+    pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
+        let placement = Placement::from(checked_pose(position.into(), rotation.into())? * self.record().anchor());
+        self.record().set_aside = false;
+        self.world.bodies.placements[self.index as usize] = placement;
+        self.world.pipeline.set_enabled(self.index, true, &placement);
+        self.world.pipeline.teleport(self.index, &placement);
+        self.wake();
+        Ok(())
+    }
+
+    /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
+    pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
+        let velocity = self.record().allowed_velocity(linear.into(), angular.into())?;
+        self.world.bodies.velocities[self.index as usize] = velocity;
+        self.wake();
+        Ok(())
+    }
+
+    /// Sets the velocity of its centre of mass, in m/s.
+    pub fn set_linear_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
+        self.set_velocity(velocity, self.get().angular_velocity())
+    }
+
+    /// Sets its angular velocity, in rad/s.
+    pub fn set_angular_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
+        self.set_velocity(self.get().linear_velocity(), velocity)
+    }
+
+    /// Sets the velocities that take it to a pose in `duration` seconds, the short way round. A kinematic body that is
+    /// driven so carries and pushes what it touches, which a teleport does not.
+    pub fn move_towards(
+        &mut self,
+        position: impl Into<Vec3>,
+        rotation: impl Into<RawRotation>,
+        duration: Real,
+    ) -> Result<(), Error> {
+        check::within("the duration of a move", duration, Real::MIN_POSITIVE, Real::MAX)?;
+        let target = checked_pose(position.into(), rotation.into())? * self.record().anchor();
+        let now = self.world.bodies.placements[self.index as usize];
+        let turn = carom_math::scaled_axis(target.rotation * now.rotation.inverse());
+        self.set_velocity((target.translation.vector - now.position) / duration, turn / duration)
+    }
+
+    /// Adds a force, in newtons, at its centre of mass throughout the next step.
+    pub fn add_force(&mut self, force: impl Into<Vec3>) -> Result<(), Error> {
+        self.add_load(check::vector("a force", force.into())?, Vec3::zeros())
+    }
+
+    /// Adds a torque, in N·m, throughout the next step.
+    pub fn add_torque(&mut self, torque: impl Into<Vec3>) -> Result<(), Error> {
+        self.add_load(Vec3::zeros(), check::vector("a torque", torque.into())?)
+    }
+
+    /// Adds a force, in newtons, at a world point throughout the next step.
+    pub fn add_force_at(&mut self, force: impl Into<Vec3>, point: impl Into<Vec3>) -> Result<(), Error> {
+        let force = check::vector("a force", force.into())?;
+        self.add_load(force, self.arm_to(point.into())?.cross(&force))
+    }
+
+    /// Applies an impulse, in N·s, at its centre of mass at once.
+    pub fn apply_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
+        self.strike(check::vector("an impulse", impulse.into())?, Vec3::zeros())
+    }
+
+    /// Applies an angular impulse, in N·m·s, at once.
+    pub fn apply_angular_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
+        self.strike(Vec3::zeros(), check::vector("an angular impulse", impulse.into())?)
+    }
+
+    /// Applies an impulse, in N·s, at a world point at once.
+    pub fn apply_impulse_at(&mut self, impulse: impl Into<Vec3>, point: impl Into<Vec3>) -> Result<(), Error> {
+        let impulse = check::vector("an impulse", impulse.into())?;
+        self.strike(impulse, self.arm_to(point.into())?.cross(&impulse))
+    }
+
+    /// Sets the rates, in 1/s, at which its linear and its angular velocity decay.
+    pub fn set_damping(&mut self, linear_damping: Real, angular_damping: Real) -> Result<(), Error> {
+        self.tune(|tuning| Tuning { linear_damping, angular_damping, ..tuning })
+    }
+
+    /// Sets the factor on the gravity that it feels.
+    pub fn set_gravity_scale(&mut self, gravity_scale: Real) -> Result<(), Error> {
+        self.tune(|tuning| Tuning { gravity_scale, ..tuning })
+    }
+
+    /// Sets the world axes along or about which it cannot move, and stops its motion in them.
+    pub fn set_locked_axes(&mut self, locks: LockedAxes) -> Result<(), Error> {
+        self.tune(|tuning| Tuning { locks, ..tuning })
+    }
+
+    /// Sets its mass, in kg, spread as the densities of its shapes say.
+    pub fn set_mass(&mut self, mass: Real) -> Result<(), Error> {
+        self.set_mass_source(MassSource::Total(mass))
+    }
+
+    /// Sets its mass, centre of mass and inertia in its own frame, whatever its shapes.
+    pub fn set_mass_properties(&mut self, properties: MassProperties) -> Result<(), Error> {
+        self.set_mass_source(MassSource::Given(properties))
+    }
+
+    /// Has its mass follow the densities of its shapes again.
+    pub fn use_densities(&mut self) -> Result<(), Error> {
+        self.set_mass_source(MassSource::Densities)
+    }
+
+    /// Changes what moves it. A body that becomes static stops. Its touches go on, and its pairs are filtered again.
+    pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
+        let (world, body) = (&mut *self.world, self.index);
+        if world.bodies.records[body as usize].kind == kind {
+            return Ok(());
+        }
+        let suited = |shape| Ok((shape, suited_to(world.pipeline.collider(shape).geometry.clone(), kind)?));
+        let shapes = world.pipeline.colliders_of(body).map(suited).collect::<Result<Vec<_>, Error>>()?;
+        let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic);
+        let masses = weighed.map(|(shape, geometry)| world.shapes[*shape as usize].mass(geometry));
+        let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
+        let principal = world.bodies.records[body as usize].principal.for_shapes(of_shapes)?;
+
+        world.stop(body);
+        let placement = world.bodies.placements[body as usize];
+        shapes.into_iter().for_each(|(shape, geometry)| world.pipeline.set_geometry(shape, geometry, &placement));
+        world.pipeline.set_kind(body, kind, &placement);
+        world.reweigh(body, principal, kind);
+        self.restrain();
+        Ok(())
+    }
+
+    /// Adds a shape. The mass follows, unless it was given.
+    pub fn add_shape(&mut self, shape: Shape) -> Result<ShapeId, Error> {
+        let kind = self.record().kind;
+        let shape = shape.checked(self.world, kind)?;
+        let principal = self.world.principal_with(self.index, None, shape.mass())?;
+        let id = self.world.attach(self.index, shape);
+        self.world.reshaped(self.index, principal);
+        Ok(id)
+    }
+
+    /// Filters all its pairs again at the next step, killed ones too. A pair that stays kept keeps its touch.
+    pub fn refilter(&mut self) {
+        for shape in self.world.pipeline.colliders_of(self.index).collect::<Vec<_>>() {
+            self.world.pipeline.refilter(shape);
+        }
+        self.wake();
+    }
+
+    /// Sets a number that Carom only keeps and reports.
+    pub fn set_user_data(&mut self, user_data: u64) {
+        self.record().user_data = user_data;
+    }
+
+    fn arm_to(&self, point: Vec3) -> Result<Vec3, Error> {
+        Ok(check::point("a point", point)? - self.get().centre_of_mass())
+    }
+
+    fn require_dynamic(&mut self, what: &'static str) -> Result<(), Error> {
+        match self.record().kind {
+            BodyKind::Dynamic => Ok(()),
+            kind => Err(Error::WrongKind { what, kind }),
+        }
+    }
+
+    fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<(), Error> {
+        self.require_dynamic("a force or a torque")?;
+        let load = &mut self.world.bodies.forces[self.index as usize];
+        (load.linear, load.angular) = (
+            check::vector("the sum of a body's forces", load.linear + force)?,
+            check::vector("the sum of a body's torques", load.angular + torque)?,
+        );
+        if force != Vec3::zeros() || torque != Vec3::zeros() {
+            self.world.bodies.forced.insert(self.index);
+            self.wake();
+        }
+        Ok(())
+    }
+
+    fn strike(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
+        self.require_dynamic("an impulse")?;
+        let BodyRecord { principal, tuning, .. } = *self.record();
+        let axes =
+            self.world.bodies.placements[self.index as usize].rotation.to_rotation_matrix().into_inner().cast::<f64>();
+        // A locked axis gets the row and the column of the identity, so that it takes no part.
+        let free = Mat3::from_diagonal(&tuning.locks.apply(linear, Vec3::repeat(1.0)).1).cast::<f64>();
+        let inertia = axes * Mat3::from_diagonal(&principal.moments).cast() * axes.transpose();
+        let inertia = free * inertia * free + (Mat3::identity().cast() - free);
+        let turn: Vec3 = (inertia.try_inverse().unwrap_or_default() * (free * angular.cast())).cast();
+        let velocity = self.world.bodies.velocities[self.index as usize];
+        self.set_velocity(velocity.linear + linear / principal.mass, velocity.angular + turn)
+    }
+
+    fn tune(&mut self, edit: impl FnOnce(Tuning) -> Tuning) -> Result<(), Error> {
+        self.record().tuning = edit(self.record().tuning).checked()?;
+        self.world.bodies.update_mass(self.index);
+        self.restrain();
+        Ok(())
+    }
+
+    /// Takes away the motion that the body's kind and locks no longer allow, and wakes it.
+    fn restrain(&mut self) {
+        let Velocity { linear, angular, .. } = self.world.bodies.velocities[self.index as usize];
+        self.world.bodies.velocities[self.index as usize] =
+            self.record().allowed_velocity(linear, angular).unwrap_or_default();
+        self.wake();
+    }
+
+    fn set_mass_source(&mut self, source: MassSource) -> Result<(), Error> {
+        let principal = Principal::new(source, self.world.mass_of_shapes(self.index, None))?;
+        self.world.reshaped(self.index, principal);
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Reading a body.
+
+use carom_core::{BodyId, BodyKind, ShapeId};
+use carom_geometry::MassProperties;
+use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_solver::LockedAxes;
+
+use super::store::BodyRecord;
+use crate::World;
+
+/// A body of a world, to read. All vectors are in the world frame.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyRef<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) index: u32,
+}
+
+impl<'a> BodyRef<'a> {
+    pub(crate) fn new(world: &'a World, index: u32) -> Self {
+        Self { world, index }
+    }
+
+    fn record(&self) -> &'a BodyRecord {
+        &self.world.bodies.records[self.index as usize]
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> BodyId {
+        self.world.bodies.slots.handle(self.index)
+    }
+
+    /// What moves it.
+    pub fn kind(&self) -> BodyKind {
+        self.record().kind
+    }
+
+    /// Its own frame, which its shapes are placed in.
+    pub fn pose(&self) -> Pose {
+        self.world.bodies.pose(self.index)
+    }
+
+    /// Its origin, in metres.
+    pub fn position(&self) -> Vec3 {
+        self.pose().translation.vector
+    }
+
+    /// Its rotation.
+    pub fn rotation(&self) -> Rotation {
+        self.pose().rotation
+    }
+
+    /// Its centre of mass, in metres. For a body that is not dynamic, its origin.
+    pub fn centre_of_mass(&self) -> Vec3 {
+        self.world.bodies.placements[self.index as usize].position
+    }
+
+    /// The velocity of its centre of mass, in m/s.
+    pub fn linear_velocity(&self) -> Vec3 {
+        self.world.bodies.velocities[self.index as usize].linear
+    }
+
+    /// Its angular velocity, in rad/s.
+    pub fn angular_velocity(&self) -> Vec3 {
+        self.world.bodies.velocities[self.index as usize].angular
+    }
+
+    /// The velocity, in m/s, of the part of it that is at a world point.
+    pub fn velocity_at(&self, point: impl Into<Vec3>) -> Vec3 {
+        self.linear_velocity() + self.angular_velocity().cross(&(point.into() - self.centre_of_mass()))
+    }
+
+    /// Its mass, centre of mass and inertia in its own frame, if it is dynamic.
+    pub fn mass_properties(&self) -> Option<MassProperties> {
+        (self.kind() == BodyKind::Dynamic).then(|| self.record().principal.properties())
+    }
+
+    /// Its mass in kg, if it is dynamic.
+    pub fn mass(&self) -> Option<Real> {
+        (self.kind() == BodyKind::Dynamic).then(|| self.record().principal.mass)
+    }
+
+    /// The rate, in 1/s, at which its linear velocity decays.
+    pub fn linear_damping(&self) -> Real {
+        self.record().tuning.linear_damping
+    }
+
+    /// The rate, in 1/s, at which its angular velocity decays.
+    pub fn angular_damping(&self) -> Real {
+        self.record().tuning.angular_damping
+    }
+
+    /// The factor on the gravity that it feels.
+    pub fn gravity_scale(&self) -> Real {
+        self.record().tuning.gravity_scale
+    }
+
+    /// The world axes along or about which it cannot move.
+    pub fn locked_axes(&self) -> LockedAxes {
+        self.record().tuning.locks
+    }
+
+    /// The user's number.
+    pub fn user_data(&self) -> u64 {
+        self.record().user_data
+    }
+
+    /// Whether it is asleep, and so costs a step nothing. A kinematic body sleeps while its velocity is zero. A static
+    /// body never does.
+    pub fn is_sleeping(&self) -> bool {
+        self.kind() != BodyKind::Static && !self.is_set_aside() && !self.world.pipeline.is_awake(self.index)
+    }
+
+    /// Whether its state overflowed in some step: it would have passed 10⁹ m, m/s or rad/s. It then stays where it
+    /// last was and touches nothing, until [`BodyMut::set_pose`](crate::BodyMut::set_pose) brings it back.
+    pub fn is_set_aside(&self) -> bool {
+        self.record().set_aside
+    }
+
+    /// Its shapes, oldest first.
+    pub fn shapes(&self) -> impl Iterator<Item = ShapeId> + use<'a> {
+        let pipeline = &self.world.pipeline;
+        pipeline.colliders_of(self.index).map(|shape| pipeline.shapes().handle(shape))
+    }
+}

@@ -1,0 +1,167 @@
+//! The settings that a world starts with.
+
+use std::fmt;
+use std::sync::Arc;
+
+use carom_core::{Material, check};
+use carom_filter::Shader;
+use carom_math::{Real, Vec3};
+use carom_pipeline::{Pipeline, Stages};
+use carom_simd::SimdLevel;
+use carom_solver::{Settings, Solver};
+use carom_tasks::{Executor, Pool, Serial};
+
+use crate::{Error, World};
+
+enum Threads {
+    Own(usize),
+    Shared(Arc<dyn Executor>),
+}
+
+/// The settings of a new [`World`]. They are checked by [`build`](Self::build).
+#[must_use]
+pub struct WorldBuilder {
+    settings: Settings,
+    sleep: bool,
+    threads: Threads,
+    stages: Stages,
+}
+
+impl Default for WorldBuilder {
+    fn default() -> Self {
+        Self { settings: Settings::default(), sleep: true, threads: Threads::Own(1), stages: Stages::default() }
+    }
+}
+
+impl WorldBuilder {
+    /// Sets gravity, in m/s². The default is 9.81 along −y.
+    pub fn gravity(mut self, gravity: impl Into<Vec3>) -> Self {
+        self.settings.gravity = gravity.into();
+        self
+    }
+
+    /// Sets how many substeps make a step, from 1 to [`World::MOST_SUBSTEPS`]. The default is 4. More make tall stacks
+    /// and heavy loads stiffer, at a cost in proportion.
+    pub fn substeps(mut self, substeps: u32) -> Self {
+        self.settings.substeps = substeps;
+        self
+    }
+
+    /// Sets the approach speed below which nothing bounces, in m/s. The default is 1.
+    pub fn bounce_threshold(mut self, speed: Real) -> Self {
+        self.settings.bounce_threshold = speed;
+        self
+    }
+
+    /// Sets the greatest speed at which overlapping shapes are pushed apart, in m/s. The default is 3.
+    pub fn push_out_speed(mut self, speed: Real) -> Self {
+        self.settings.push_out_speed = speed;
+        self
+    }
+
+    /// Sets the gap, in metres, beyond which a point is no friction anchor. The default is 0.04.
+    pub fn friction_offset_threshold(mut self, distance: Real) -> Self {
+        self.settings.friction_offset_threshold = distance;
+        self
+    }
+
+    /// Sets how far, in metres, a friction anchor may lift or sink before it is forgotten. The default is 0.025.
+    pub fn friction_correlation_distance(mut self, distance: Real) -> Self {
+        self.settings.friction_correlation_distance = distance;
+        self
+    }
+
+    /// Sets whether bodies may fall asleep. By default they may.
+    pub fn sleep(mut self, allowed: bool) -> Self {
+        self.sleep = allowed;
+        self
+    }
+
+    /// Sets when an island falls asleep: once no point of it has reached `speed`, in m/s, for `delay` seconds. The
+    /// defaults are 0.05 and 0.5.
+    pub fn sleep_threshold(mut self, speed: Real, delay: Real) -> Self {
+        (self.settings.sleep_speed, self.settings.sleep_delay) = (speed, delay);
+        self
+    }
+
+    /// Gives the world a pool in which this many threads, the caller's included, work on each step. The default is 1.
+    /// Results do not depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = Threads::Own(threads);
+        self
+    }
+
+    /// Has the world use these threads in place of its own.
+    pub fn executor(mut self, executor: Arc<dyn Executor>) -> Self {
+        self.threads = Threads::Shared(executor);
+        self
+    }
+
+    /// Sets the instruction set. The default is the processor's best. Results do not depend on it.
+    pub fn simd(mut self, level: SimdLevel) -> Self {
+        self.settings.simd = level;
+        self
+    }
+
+    /// Replaces the default [`LayerShader`](carom_filter::LayerShader).
+    pub fn shader(mut self, shader: impl Shader + 'static) -> Self {
+        self.stages.shader = Arc::new(shader);
+        self
+    }
+
+    /// Replaces stages of the collision pipeline.
+    pub fn stages(mut self, edit: impl FnOnce(&mut Stages)) -> Self {
+        edit(&mut self.stages);
+        self
+    }
+
+    /// Makes an empty world.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the threads cannot be started.
+    pub fn build(self) -> Result<World, Error> {
+        let settings = &self.settings;
+        World::check_gravity(settings.gravity)?;
+        check_count("the number of substeps", settings.substeps as usize, World::MOST_SUBSTEPS as usize)?;
+        check::non_negative("the bounce threshold", settings.bounce_threshold)?;
+        check::non_negative("the push-out speed", settings.push_out_speed)?;
+        check::non_negative("the friction offset threshold", settings.friction_offset_threshold)?;
+        check::non_negative("the friction correlation distance", settings.friction_correlation_distance)?;
+        check::non_negative("the sleep speed", settings.sleep_speed)?;
+        check::non_negative("the sleep delay", settings.sleep_delay)?;
+        let executor: Arc<dyn Executor> = match self.threads {
+            Threads::Shared(ref executor) => Arc::clone(executor),
+            Threads::Own(1) => Arc::new(Serial),
+            Threads::Own(count) => {
+                check_count("the number of threads", count, Pool::MOST_THREADS)?;
+                Arc::new(Pool::new(count).map_err(|error| Error::Threads(error.to_string()))?)
+            }
+        };
+        Ok(self.assemble(executor))
+    }
+
+    pub(crate) fn assemble(self, executor: Arc<dyn Executor>) -> World {
+        let mut pipeline = Pipeline::new(self.stages);
+        pipeline.set_simd(self.settings.simd);
+        World {
+            settings: self.settings,
+            may_sleep: self.sleep,
+            executor,
+            materials: vec![Material::new()],
+            bodies: Default::default(),
+            shapes: Vec::new(),
+            pipeline,
+            solver: Solver::default(),
+        }
+    }
+}
+
+pub(crate) fn check_count(what: &'static str, count: usize, most: usize) -> Result<(), Error> {
+    if (1..=most).contains(&count) { Ok(()) } else { Err(Error::Count { what, count, most }) }
+}
+
+impl fmt::Debug for WorldBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("WorldBuilder").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

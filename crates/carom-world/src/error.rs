@@ -1,0 +1,64 @@
+//! Why a call was refused.
+
+use carom_core::{BodyId, BodyKind, InvalidValue, MaterialId, ShapeId};
+use carom_geometry::GeometryError;
+
+/// Why a call was refused. The world is as it was before the call.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is not usable.
+    #[error(transparent)]
+    Value(#[from] InvalidValue),
+    /// A shape cannot be made.
+    #[error(transparent)]
+    Geometry(GeometryError),
+    /// The body has been removed, or belongs to another world.
+    #[error("{0} is not in this world")]
+    NoSuchBody(BodyId),
+    /// The shape has been removed, or belongs to another world.
+    #[error("{0} is not in this world")]
+    NoSuchShape(ShapeId),
+    /// The material belongs to another world.
+    #[error("{0} is not in this world")]
+    NoSuchMaterial(MaterialId),
+    /// The body is of the wrong kind for what was asked.
+    #[error("a {} body cannot have {what}", describe(*kind))]
+    WrongKind {
+        /// What was asked for.
+        what: &'static str,
+        /// The kind of the body.
+        kind: BodyKind,
+    },
+    /// A count is outside its limits.
+    #[error("{what} must be from 1 to {most}, not {count}")]
+    Count {
+        /// What was counted.
+        what: &'static str,
+        /// What was given.
+        count: usize,
+        /// The most that is allowed.
+        most: usize,
+    },
+    /// The system would not start the threads.
+    #[error("cannot start the worker threads: {0}")]
+    Threads(String),
+}
+
+fn describe(kind: BodyKind) -> &'static str {
+    match kind {
+        BodyKind::Static => "static",
+        BodyKind::Kinematic => "kinematic",
+        BodyKind::Dynamic => "dynamic",
+    }
+}
+
+impl From<GeometryError> for Error {
+    /// A bad number is the same error wherever it is found.
+    fn from(error: GeometryError) -> Self {
+        match error {
+            GeometryError::Value(value) => Self::Value(value),
+            other => Self::Geometry(other),
+        }
+    }
+}

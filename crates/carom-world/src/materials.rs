@@ -1,0 +1,47 @@
+//! A world's materials. They are never removed, so a handle is its index.
+
+use carom_core::{Handle, Material, MaterialId};
+
+use crate::{Error, World};
+
+impl World {
+    /// Adds a material for shapes to use.
+    ///
+    /// # Errors
+    /// If one of its values is out of range.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId, Error> {
+        material.validate()?;
+        self.materials.push(material);
+        Ok(MaterialId::from_parts(self.materials.len() as u32 - 1, 0))
+    }
+
+    /// The material of every shape that names none. It starts as [`Material::new`].
+    pub fn default_material(&self) -> MaterialId {
+        MaterialId::from_parts(0, 0)
+    }
+
+    /// The values of a material.
+    ///
+    /// # Errors
+    /// If it is not of this world.
+    pub fn material(&self, id: MaterialId) -> Result<Material, Error> {
+        Ok(self.materials[self.material_index(id)? as usize])
+    }
+
+    /// Replaces the values of a material. They act from the next step, on existing contacts too, and wake nothing.
+    ///
+    /// # Errors
+    /// If it is not of this world, or a value is out of range.
+    pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<(), Error> {
+        let index = self.material_index(id)?;
+        material.validate()?;
+        self.materials[index as usize] = material;
+        self.pipeline.materials_changed();
+        Ok(())
+    }
+
+    pub(crate) fn material_index(&self, id: MaterialId) -> Result<u32, Error> {
+        let known = (id.index() as usize) < self.materials.len() && id.generation() == 0;
+        if known { Ok(id.index()) } else { Err(Error::NoSuchMaterial(id)) }
+    }
+}

@@ -1,0 +1,114 @@
+//! A shape before it is added to a body.
+
+use carom_core::MaterialId;
+use carom_filter::{FilterData, LayerShader};
+use carom_geometry::Geometry;
+use carom_math::{RawRotation, Real, Vec3};
+use carom_pipeline::Offsets;
+
+/// A shape to put on a body. Its values are checked when it is added. Lengths are in metres.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Shape {
+    pub(crate) geometry: Geometry,
+    pub(crate) position: Vec3,
+    pub(crate) rotation: RawRotation,
+    pub(crate) material: Option<MaterialId>,
+    pub(crate) density: Real,
+    pub(crate) contact_offset: Real,
+    pub(crate) rest_offset: Real,
+    pub(crate) filter_data: FilterData,
+    pub(crate) user_data: u64,
+}
+
+impl Shape {
+    /// A shape of any geometry, such as a hull, a mesh or a height field, whose data it shares.
+    ///
+    /// A mesh on a dynamic body is made solid, and is split into convex pieces if it is concave. A height field cannot
+    /// be on a dynamic body.
+    pub fn new(geometry: impl Into<Geometry>) -> Self {
+        Self {
+            geometry: geometry.into(),
+            position: Vec3::zeros(),
+            rotation: RawRotation::IDENTITY,
+            material: None,
+            density: 1000.0,
+            contact_offset: Offsets::default().contact(),
+            rest_offset: Offsets::default().rest(),
+            filter_data: FilterData::default(),
+            user_data: 0,
+        }
+    }
+
+    /// A ball.
+    pub fn sphere(radius: Real) -> Self {
+        Self::new(Geometry::Sphere { radius })
+    }
+
+    /// A box, by half its size along x, y and z.
+    pub fn cuboid(half_extents: impl Into<Vec3>) -> Self {
+        Self::new(Geometry::Cuboid { half_extents: half_extents.into() })
+    }
+
+    /// A capsule along y. `half_height` is half the distance between the centres of its caps.
+    pub fn capsule(radius: Real, half_height: Real) -> Self {
+        Self::new(Geometry::Capsule { radius, half_height })
+    }
+
+    /// A cylinder along y.
+    pub fn cylinder(radius: Real, half_height: Real) -> Self {
+        Self::new(Geometry::Cylinder { radius, half_height })
+    }
+
+    /// All space behind a plane through the shape's origin. Only a static body can have one.
+    pub fn plane(outward_normal: impl Into<Vec3>) -> Self {
+        Self::new(Geometry::Plane { normal: outward_normal.into() })
+    }
+
+    /// Sets where it is in its body's frame.
+    pub fn position(self, position: impl Into<Vec3>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
+    /// Sets its rotation in its body's frame, as a quaternion `[x, y, z, w]` of any length but zero.
+    pub fn rotation(self, rotation: impl Into<RawRotation>) -> Self {
+        Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Sets its material. The default is the world's [default](crate::World::default_material).
+    pub fn material(self, material: MaterialId) -> Self {
+        Self { material: Some(material), ..self }
+    }
+
+    /// Sets its density, in kg/m³. The default is 1,000. At 0 it adds no mass.
+    pub fn density(self, density: Real) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Sets its contact offset. Two shapes touch within the sum of theirs. The default is 0.02.
+    pub fn contact_offset(self, contact_offset: Real) -> Self {
+        Self { contact_offset, ..self }
+    }
+
+    /// Sets its rest offset, which must be less than the contact offset. Two shapes settle at the sum of theirs. The
+    /// default is 0.
+    pub fn rest_offset(self, rest_offset: Real) -> Self {
+        Self { rest_offset, ..self }
+    }
+
+    /// For the default shader: sets the layers that it belongs to and those that it meets, one bit for each. Two shapes
+    /// collide if each belongs to a layer that the other meets. By default a shape belongs to all and meets all.
+    pub fn layers(self, membership: u32, mask: u32) -> Self {
+        Self { filter_data: LayerShader::with_layers(self.filter_data, membership, mask), ..self }
+    }
+
+    /// For a shader of your own: sets all four words of its filter data.
+    pub fn filter_data(self, data: impl Into<FilterData>) -> Self {
+        Self { filter_data: data.into(), ..self }
+    }
+
+    /// Sets a number that Carom only keeps and reports.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+}

@@ -1,0 +1,179 @@
+//! Reading and editing a shape.
+
+use carom_core::{BodyId, Handle, MaterialId, Placement, ShapeId};
+use carom_filter::{FilterData, LayerShader};
+use carom_geometry::Geometry;
+use carom_math::{Pose, RawRotation, Real, Vec3};
+use carom_pipeline::{Collider, Offsets};
+
+use super::attach::checked_density;
+use super::{ShapeRecord, suited_to};
+use crate::body::{Principal, checked_pose};
+use crate::{Error, World};
+
+/// A shape of a world, to read.
+#[derive(Clone, Copy, Debug)]
+pub struct ShapeRef<'a> {
+    world: &'a World,
+    index: u32,
+}
+
+impl<'a> ShapeRef<'a> {
+    pub(crate) fn new(world: &'a World, index: u32) -> Self {
+        Self { world, index }
+    }
+
+    fn collider(&self) -> &'a Collider {
+        self.world.pipeline.collider(self.index)
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> ShapeId {
+        self.world.pipeline.shapes().handle(self.index)
+    }
+
+    /// The body that it is on.
+    pub fn body(&self) -> BodyId {
+        self.world.bodies.slots.handle(self.collider().body)
+    }
+
+    /// Its geometry. A mesh that has been on a dynamic body is solid.
+    pub fn geometry(&self) -> &'a Geometry {
+        &self.collider().geometry
+    }
+
+    /// Where it is in its body's frame.
+    pub fn local_pose(&self) -> Pose {
+        self.world.shapes[self.index as usize].pose
+    }
+
+    /// Where it is in the world.
+    pub fn pose(&self) -> Pose {
+        self.world.bodies.pose(self.collider().body) * self.local_pose()
+    }
+
+    /// Its material.
+    pub fn material(&self) -> MaterialId {
+        MaterialId::from_parts(self.collider().material, 0)
+    }
+
+    /// Its density, in kg/m³.
+    pub fn density(&self) -> Real {
+        self.world.shapes[self.index as usize].density
+    }
+
+    /// Its contact offset, in metres.
+    pub fn contact_offset(&self) -> Real {
+        self.collider().offsets.contact()
+    }
+
+    /// Its rest offset, in metres.
+    pub fn rest_offset(&self) -> Real {
+        self.collider().offsets.rest()
+    }
+
+    /// Its filter data.
+    pub fn filter_data(&self) -> FilterData {
+        self.collider().filter_data
+    }
+
+    /// The user's number.
+    pub fn user_data(&self) -> u64 {
+        self.collider().user_data
+    }
+}
+
+/// A shape of a world, to edit.
+///
+/// Each edit fails, and changes nothing, if a number is not finite or is out of range.
+#[derive(Debug)]
+pub struct ShapeMut<'a> {
+    world: &'a mut World,
+    index: u32,
+}
+
+impl<'a> ShapeMut<'a> {
+    pub(crate) fn new(index: u32, world: &'a mut World) -> Self {
+        Self { world, index }
+    }
+
+    /// The same shape, to read.
+    pub fn get(&self) -> ShapeRef<'_> {
+        ShapeRef::new(self.world, self.index)
+    }
+
+    /// Gives it another geometry. Its body's mass follows, and what it touched wakes.
+    pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {
+        let (body, placement) = self.body();
+        let geometry = suited_to(geometry.into(), self.world.bodies.records[body as usize].kind)?;
+        let principal = self.principal_as(&self.record(), &geometry)?;
+        self.world.pipeline.set_geometry(self.index, geometry, &placement);
+        self.world.reshaped(body, principal);
+        Ok(())
+    }
+
+    /// Moves it within its body's frame. The body's mass follows, and what it touched wakes.
+    pub fn set_local_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
+        let (body, placement) = self.body();
+        let record = ShapeRecord { pose: checked_pose(position.into(), rotation.into())?, ..self.record() };
+        let principal = self.principal_as(&record, self.get().geometry())?;
+        let local = self.world.bodies.records[body as usize].anchor().inv_mul(&record.pose);
+        self.world.shapes[self.index as usize] = record;
+        self.world.pipeline.set_local_pose(self.index, local, &placement);
+        self.world.reshaped(body, principal);
+        Ok(())
+    }
+
+    /// Sets its density, in kg/m³. Its body's mass follows.
+    pub fn set_density(&mut self, density: Real) -> Result<(), Error> {
+        let record = ShapeRecord { density: checked_density(density)?, ..self.record() };
+        let principal = self.principal_as(&record, self.get().geometry())?;
+        self.world.shapes[self.index as usize] = record;
+        self.world.reshaped(self.body().0, principal);
+        Ok(())
+    }
+
+    /// Gives it another of the world's materials, and wakes what it touches.
+    pub fn set_material(&mut self, material: MaterialId) -> Result<(), Error> {
+        let material = self.world.material_index(material)?;
+        self.world.pipeline.set_material(self.index, material);
+        self.world.wake_disturbed();
+        Ok(())
+    }
+
+    /// Sets its contact offset and its rest offset, which must be less, in metres. It wakes nothing.
+    pub fn set_offsets(&mut self, contact: Real, rest: Real) -> Result<(), Error> {
+        let placement = self.body().1;
+        self.world.pipeline.set_offsets(self.index, Offsets::new(contact, rest)?, &placement);
+        Ok(())
+    }
+
+    /// See [`Shape::layers`](crate::Shape::layers). Its pairs are filtered again at the next step.
+    pub fn set_layers(&mut self, membership: u32, mask: u32) {
+        self.set_filter_data(LayerShader::with_layers(self.get().filter_data(), membership, mask));
+    }
+
+    /// Sets its filter data. Its kept and suppressed pairs are filtered again at the next step.
+    pub fn set_filter_data(&mut self, data: impl Into<FilterData>) {
+        self.world.pipeline.set_filter_data(self.index, data.into());
+    }
+
+    /// Sets a number that Carom only keeps and reports.
+    pub fn set_user_data(&mut self, user_data: u64) {
+        self.world.pipeline.set_user_data(self.index, user_data);
+    }
+
+    fn record(&self) -> ShapeRecord {
+        self.world.shapes[self.index as usize]
+    }
+
+    fn body(&self) -> (u32, Placement) {
+        let body = self.get().collider().body;
+        (body, self.world.bodies.placements[body as usize])
+    }
+
+    /// The mass that the body would have if this shape were so.
+    fn principal_as(&self, record: &ShapeRecord, geometry: &Geometry) -> Result<Principal, Error> {
+        self.world.principal_with(self.body().0, Some(self.index), record.mass(geometry))
+    }
+}

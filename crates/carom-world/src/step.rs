@@ -1,0 +1,136 @@
+//! The order of a step.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use carom_core::check::{self, MOST_LENGTH};
+use carom_core::{BodyId, Placement, Velocity};
+use carom_math::{Real, pose, renormalized, rotation_about};
+use carom_pipeline::Motion;
+use carom_solver::{Bodies, Contacts};
+use carom_tasks::Executor;
+
+use crate::{Error, World};
+
+/// The wall time of each part of a step.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct StageTimes {
+    /// Finding and filtering pairs, and finding their contacts.
+    pub detect: Duration,
+    /// Waking what was touched, and choosing responses.
+    pub respond: Duration,
+    /// Islands, substeps and integration.
+    pub solve: Duration,
+    /// Moving the boxes, and putting bodies to sleep.
+    pub settle: Duration,
+}
+
+/// What a step did, and what it lost.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StepSummary {
+    /// The work of the collision pipeline.
+    pub collision: carom_pipeline::Counts,
+    /// The work of the solver.
+    pub solver: carom_solver::Counts,
+    /// The wall time of each part.
+    pub times: StageTimes,
+    /// The bodies whose state overflowed in this step. See [`BodyRef::is_set_aside`](crate::BodyRef::is_set_aside).
+    pub set_aside: Vec<BodyId>,
+}
+
+impl World {
+    /// The least length of a step, in seconds.
+    pub const SHORTEST_STEP: Real = 1e-9;
+    /// The greatest length of a step, in seconds.
+    pub const LONGEST_STEP: Real = 1e3;
+
+    /// Advances the world by `duration` seconds.
+    ///
+    /// # Errors
+    /// If `duration` is not from 10⁻⁹ to 1,000.
+    pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
+        check::within("the length of a step", duration, Self::SHORTEST_STEP, Self::LONGEST_STEP)?;
+        let _span = tracing::debug_span!("step").entered();
+        let executor = &*Arc::clone(&self.executor);
+        let mut summary = StepSummary::default();
+        let mut start = Instant::now();
+        let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
+
+        self.pipeline.reset();
+        self.pipeline.detect(executor, &self.bodies.motion(duration));
+        summary.times.detect = lap();
+
+        self.wake_disturbed();
+        self.pipeline.respond(&self.materials);
+        summary.times.respond = lap();
+
+        summary.solver = self.solve(executor, duration);
+        self.move_kinematic_bodies(duration, &mut summary.set_aside);
+        summary.times.solve = lap();
+
+        self.pipeline.refit(executor, &self.bodies.motion(duration));
+        self.put_to_sleep();
+        summary.set_aside.extend(self.solver.overflowed().iter().map(|&body| self.bodies.slots.handle(body)));
+        summary.set_aside.sort_unstable();
+        summary.set_aside.iter().for_each(|&body| self.set_aside(body));
+        self.bodies.clear_forces();
+        summary.times.settle = lap();
+
+        summary.collision = self.pipeline.counts();
+        Ok(summary)
+    }
+
+    fn solve(&mut self, executor: &dyn Executor, duration: Real) -> carom_solver::Counts {
+        let Self { pipeline, solver, bodies, settings, .. } = self;
+        pipeline.drain_released().for_each(|link| solver.unlink(&link));
+        pipeline.hand_over_new_links(|link| solver.link(link));
+        let (links, manifolds) = pipeline.active_contacts();
+        let bodies = Bodies {
+            placements: &mut bodies.placements,
+            velocities: &mut bodies.velocities,
+            masses: &bodies.masses,
+            forces: &bodies.forces,
+        };
+        solver.solve(executor, settings, duration, bodies, Contacts { links, manifolds })
+    }
+
+    fn move_kinematic_bodies(&mut self, duration: Real, overflowed: &mut Vec<BodyId>) {
+        let bodies = &mut self.bodies;
+        for &body in bodies.awake_kinematic.members() {
+            let (placement, velocity) = (&mut bodies.placements[body as usize], &bodies.velocities[body as usize]);
+            let position = placement.position + velocity.linear * duration;
+            if position.amax() > MOST_LENGTH {
+                overflowed.push(bodies.slots.handle(body));
+            } else if !velocity.is_zero() {
+                let rotation = renormalized(rotation_about(velocity.angular * duration) * placement.rotation);
+                *placement = Placement::from(pose(position, rotation));
+            }
+        }
+    }
+
+    fn put_to_sleep(&mut self) {
+        if !self.may_sleep {
+            return;
+        }
+        let Self { pipeline, solver, bodies, settings, .. } = self;
+        solver.put_to_sleep(settings, |body| {
+            bodies.velocities[body as usize] = Velocity::default();
+            pipeline.set_awake(body, false);
+        });
+        for place in (0..bodies.awake_kinematic.members().len()).rev() {
+            let body = bodies.awake_kinematic.members()[place];
+            if bodies.velocities[body as usize].is_zero() {
+                bodies.awake_kinematic.remove(body);
+                pipeline.set_awake(body, false);
+            }
+        }
+    }
+}
+
+impl crate::body::Bodies {
+    fn motion(&self, duration: Real) -> Motion<'_> {
+        Motion { placements: &self.placements, velocities: &self.velocities, duration }
+    }
+}

@@ -1,0 +1,158 @@
+//! The world, and what can be asked of it as a whole.
+
+use std::fmt;
+use std::sync::Arc;
+
+use carom_core::{BodyId, BodyKind, Handle, Material, ShapeId, check};
+use carom_filter::Shader;
+use carom_math::{Real, Vec3};
+use carom_pipeline::Pipeline;
+use carom_solver::{MOST_SPEED, Settings, Solver};
+use carom_tasks::{Executor, Serial};
+
+use crate::body::Bodies;
+use crate::builder::check_count;
+use crate::shape::ShapeRecord;
+use crate::{BodyMut, BodyRef, Error, ShapeMut, ShapeRef, WorldBuilder};
+
+/// Bodies that move and collide.
+pub struct World {
+    pub(crate) settings: Settings,
+    pub(crate) may_sleep: bool,
+    pub(crate) executor: Arc<dyn Executor>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) bodies: Bodies,
+    /// By the index of the pipeline's collider.
+    pub(crate) shapes: Vec<ShapeRecord>,
+    pub(crate) pipeline: Pipeline,
+    pub(crate) solver: Solver,
+}
+
+impl World {
+    /// The most substeps in a step.
+    pub const MOST_SUBSTEPS: u32 = 1024;
+
+    /// An empty world with the default settings, on the caller's thread.
+    pub fn new() -> Self {
+        Self::builder().assemble(Arc::new(Serial))
+    }
+
+    /// The settings for a new world.
+    pub fn builder() -> WorldBuilder {
+        WorldBuilder::default()
+    }
+
+    /// A body, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef::new(self, self.body_index(id)?))
+    }
+
+    /// A body, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        Ok(BodyMut::new(self.body_index(id)?, self))
+    }
+
+    /// Every body, in an order that depends only on the additions and removals so far.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.bodies.slots.iter().map(|id| BodyRef::new(self, id.index()))
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.bodies.slots.count()
+    }
+
+    /// A shape, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn shape(&self, id: ShapeId) -> Result<ShapeRef<'_>, Error> {
+        Ok(ShapeRef::new(self, self.shape_index(id)?))
+    }
+
+    /// A shape, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn shape_mut(&mut self, id: ShapeId) -> Result<ShapeMut<'_>, Error> {
+        Ok(ShapeMut::new(self.shape_index(id)?, self))
+    }
+
+    /// Gravity, in m/s².
+    pub fn gravity(&self) -> Vec3 {
+        self.settings.gravity
+    }
+
+    /// Sets gravity, in m/s², and wakes every body.
+    ///
+    /// # Errors
+    /// If it is not finite, or is above 10⁹ along an axis.
+    pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
+        self.settings.gravity = Self::check_gravity(gravity.into())?;
+        let dynamic = self.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
+        for body in dynamic.map(|body| body.id().index()).collect::<Vec<_>>() {
+            self.wake(body);
+        }
+        Ok(())
+    }
+
+    /// How many substeps make a step.
+    pub fn substeps(&self) -> u32 {
+        self.settings.substeps
+    }
+
+    /// Sets how many substeps make a step.
+    ///
+    /// # Errors
+    /// If it is 0 or above [`MOST_SUBSTEPS`](Self::MOST_SUBSTEPS).
+    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
+        check_count("the number of substeps", substeps as usize, Self::MOST_SUBSTEPS as usize)?;
+        self.settings.substeps = substeps;
+        Ok(())
+    }
+
+    /// How many threads may work on a step.
+    pub fn threads(&self) -> usize {
+        self.executor.threads()
+    }
+
+    /// Replaces the filter shader. Pairs that exist keep their verdicts until they are filtered again: see
+    /// [`BodyMut::refilter`].
+    pub fn set_shader(&mut self, shader: impl Shader + 'static) {
+        self.pipeline.set_shader(Arc::new(shader));
+    }
+
+    pub(crate) fn check_gravity(gravity: Vec3) -> Result<Vec3, Error> {
+        gravity
+            .iter()
+            .try_for_each(|&part: &Real| check::within("gravity", part, -MOST_SPEED, MOST_SPEED).map(drop))?;
+        Ok(gravity)
+    }
+
+    pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {
+        self.bodies.slots.index_of(id).ok_or(Error::NoSuchBody(id))
+    }
+
+    pub(crate) fn shape_index(&self, id: ShapeId) -> Result<u32, Error> {
+        self.pipeline.shapes().index_of(id).ok_or(Error::NoSuchShape(id))
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("World");
+        fields.field("bodies", &self.body_count()).field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,58 @@
+//! A fast, deterministic 3D rigid-body physics engine that reports exactly what touched what, when and how hard.
+//!
+//! This crate only re-exports the layers beneath it. Units are SI, angles are radians, and rotations are
+//! right-handed.
+//!
+//! ```
+//! use carom::prelude::*;
+//!
+//! let mut world = World::builder().threads(2).build()?;
+//! let rubber = world.add_material(Material::new().restitution(0.9))?;
+//! world.add_body(Body::fixed().shape(Shape::cuboid([5.0, 0.1, 5.0])))?;
+//! let ball = world.add_body(Body::dynamic().position([0.0, 2.0, 0.0]).shape(Shape::sphere(0.25).material(rubber)))?;
+//!
+//! for _ in 0..60 {
+//!     world.step(1.0 / 60.0)?;
+//! }
+//! println!("the ball is at {:?}", world.body(ball)?.position());
+//! # Ok::<(), carom::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+pub use carom_core::{BodyId, BodyKind, CombineMode, InvalidValue, Material, MaterialFlags, MaterialId, ShapeId};
+pub use carom_filter as filter;
+pub use carom_filter::PairFlags;
+pub use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, SolidMesh, TriangleMesh};
+#[cfg(feature = "scene")]
+pub use carom_scene as scene;
+pub use carom_simd::{SimdLevel, UnavailableSimdLevel};
+pub use carom_solver::{Counts as SolverCounts, LockedAxes};
+pub use carom_tasks::{Executor, Pool};
+pub use carom_world::*;
+
+/// Vectors, rotations and poses.
+pub mod math {
+    pub use carom_math::{
+        Aabb, Frame, Mat3, Pose, RawRotation, Real, Rotation, Vec3, nalgebra, rotation_about, scaled_axis,
+    };
+}
+
+/// What it takes to replace a stage of collision detection. See [`WorldBuilder::stages`].
+pub mod pipeline {
+    pub use carom_broadphase::{BroadPhase, Candidates, Proxy, TreeBroadPhase};
+    pub use carom_core::{Response, Stage, StageState};
+    pub use carom_narrowphase::{Cache, Patch, PatchPoint, Query, Workspace};
+    pub use carom_pipeline::{
+        Collider, ContactManager, Counts, IntersectionMethod, MaterialResponse, NarrowPhase, NewContact, Offsets,
+        PairTest, ShapeNarrowPhase, ShapeOffsets, Stages,
+    };
+}
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::math::{Pose, Real, Rotation, Vec3, rotation_about};
+    pub use crate::{
+        Body, BodyId, BodyKind, CombineMode, ConvexHull, HeightField, LockedAxes, Material, MaterialFlags, MaterialId,
+        PairFlags, Shape, ShapeId, TriangleMesh, World,
+    };
+}
