@@ -25,6 +25,8 @@ pub(crate) struct Contacts {
     slots: Vec<Slot>,
     pool: IndexPool,
     active: usize,
+    /// The most manifolds that there have been at once since this was last set.
+    pub(crate) most: usize,
 }
 
 impl Contacts {
@@ -68,6 +70,7 @@ impl Contacts {
         self.links.push(link);
         self.watches.push(*watch);
         self.ids.push(id);
+        self.most = self.most.max(self.ids.len());
         self.set_active(id, true);
         id
     }

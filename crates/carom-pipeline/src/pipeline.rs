@@ -114,8 +114,9 @@ impl Pipeline {
             counts.new_pairs = overlaps.add_met(executor, finder, pairs, colliders, filtering);
             counts.pairs = pairs.pool.in_use();
         });
+        pairs.contacts.most = pairs.contacts.links.len();
         debug_span!("narrow_phase").in_scope(|| narrow.run(executor, motion.placements, pairs, colliders, counts));
-        counts.manifolds = pairs.contacts.links.len();
+        counts.manifolds = pairs.contacts.most;
         while let Some(index) = pairs.poked.pop() {
             pairs.update_activity(index, colliders);
         }

@@ -2,19 +2,23 @@
 
 use std::f32::consts::TAU;
 
-use carom_math::{Real, Vec3, min};
+use carom_math::{Real, Vec3};
 use carom_simd::SimdLevel;
 
 /// A body that would pass this speed, in m/s or rad/s, has overflowed.
 pub const MOST_SPEED: Real = 1e9;
 
-/// A rigid contact is a spring whose frequency is this share of the substep rate.
-const CONTACT_FREQUENCY_SHARE: Real = 0.375;
+// Contacts are springs whose frequencies are shares of the substep rate, since that bounds what one pass can carry.
+// Two passes a substep damp a spring only while its share is below 1/π, and damp it less the nearer it comes.
+
+/// A patch resists tilting with this frequency. Below 0.27 a column of 25 cubes buckles under its own weight.
+const TILT_FREQUENCY_SHARE: Real = 0.29;
+/// It sinks as a whole with this one, which leaves enough damping for a pile 80 deep to stop ringing.
+const SINK_FREQUENCY_SHARE: Real = 0.2;
 /// Heavily overdamped, so that removing an overlap does not throw bodies apart.
-const CONTACT_DAMPING_RATIO: Real = 10.0;
-/// The spring that pays back the error of strong friction, in Hz (rule M19). A stiffer one keeps tall stacks moving.
-const FRICTION_FREQUENCY: Real = 30.0;
-const FRICTION_FREQUENCY_SHARE: Real = 0.25;
+const CONTACT_DAMPING_RATIO: Real = 15.0;
+/// The spring that pays back the error of strong friction (rule M19). A stiffer one keeps tall stacks moving.
+const FRICTION_FREQUENCY_SHARE: Real = 0.07;
 const FRICTION_DAMPING_RATIO: Real = 10.0;
 
 /// An anchor that slides faster than this as a step begins, in m/s, has dynamic friction (rule M13).
@@ -90,6 +94,8 @@ pub(crate) struct Step {
     pub(crate) h: Real,
     pub(crate) inverse_h: Real,
     pub(crate) contact: Softness,
+    /// A patch's extra compliance to its whole load: the speed that it gives way at, for each m/s of impulse over mass.
+    pub(crate) give: Real,
     pub(crate) friction: Softness,
 }
 
@@ -97,14 +103,17 @@ impl Step {
     pub(crate) fn new(settings: &Settings, duration: Real) -> Self {
         let h = duration / settings.substeps as Real;
         let inverse_h = 1.0 / h;
-        let friction_frequency = min(FRICTION_FREQUENCY, FRICTION_FREQUENCY_SHARE * inverse_h);
+        let contact = Softness::new(TILT_FREQUENCY_SHARE * inverse_h, CONTACT_DAMPING_RATIO, h);
+        // A spring sinks by its impulse over m h ω², and the rows turn depth into speed by their rate.
+        let depth = |share: Real| h / (TAU * share * TAU * share);
         Self {
             settings: *settings,
             duration,
             h,
             inverse_h,
-            contact: Softness::new(CONTACT_FREQUENCY_SHARE * inverse_h, CONTACT_DAMPING_RATIO, h),
-            friction: Softness::new(friction_frequency, FRICTION_DAMPING_RATIO, h),
+            contact,
+            give: contact.rate * (depth(SINK_FREQUENCY_SHARE) - depth(TILT_FREQUENCY_SHARE)),
+            friction: Softness::new(FRICTION_FREQUENCY_SHARE * inverse_h, FRICTION_DAMPING_RATIO, h),
         }
     }
 }

@@ -24,18 +24,26 @@ pub(crate) fn bounce(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) 
     for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(batch, &mut rows, index));
 }
 
-/// A gap may close within the substep but not be passed, and an overlap is a stiff spring (rule M25).
+/// A gap may close within the substep but not be passed (rule M25). An overlap is a stiff spring at each point, in
+/// series with a softer one under the whole patch.
 #[inline(always)]
 fn push_batch<S: Simd, const TWO: bool>(simd: S, step: &Step, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
     let zero = Wide::splat(simd, 0.0);
     let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
     let normal = batch.normal.load(simd);
+    let (mut load, mut bearing_mass) = (zero, zero);
+    for point in batch.points.iter().take(batch.shape.points.into()) {
+        load += point.impulse.load(simd);
+        bearing_mass += point.separation.load(simd).le(zero).keep(point.mass.load(simd));
+    }
+    let give = load * bearing_mass.inverse_or_zero() * step.give;
+
     let (mut linear_speed, mut pushed) = (normal.dot(velocity.linear()), zero);
     for (point, drive) in batch.points.iter_mut().zip(&batch.extras.normal_drive).take(batch.shape.points.into()) {
         let (separation, before) = (point.separation.load(simd), point.impulse.load(simd));
         let apart = separation.gt(zero);
         let push_out = (separation * step.contact.rate).max(zero.constant(-step.settings.push_out_speed));
-        let mut bias = apart.select(separation * step.inverse_h, push_out);
+        let mut bias = apart.select(separation * step.inverse_h, push_out + give);
         if batch.shape.driven != 0 {
             bias += drive.load(simd);
         }

@@ -1,0 +1,96 @@
+//! The finder reports exactly the pairs that testing every two boxes would.
+
+use std::collections::BTreeSet;
+
+use carom_broadphase::{BroadPhase, Candidates, PairFinder, Proxy, TreeBroadPhase};
+use carom_core::{Stage, StageState};
+use carom_math::{Aabb, Vec3, splat};
+use carom_tasks::{Pool, Serial};
+use fastrand::Rng;
+
+const IDS: usize = 400;
+
+/// Offers far too much, twice over, and ids that do not exist.
+struct Wasteful;
+
+impl Stage for Wasteful {}
+
+impl BroadPhase for Wasteful {
+    fn place(&mut self, _: &[Proxy]) {}
+
+    fn remove(&mut self, _: u32) {}
+
+    fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
+        for (proxy, other) in moved.iter().flat_map(|proxy| (0..IDS as u32 + 3).map(move |other| (proxy, other))) {
+            candidates.offer(other, proxy.id);
+            candidates.offer(proxy.id, other);
+        }
+    }
+}
+
+fn overlapping(proxies: &[Option<Proxy>]) -> BTreeSet<[u32; 2]> {
+    let pairs = proxies.iter().flatten().flat_map(|a| proxies.iter().flatten().map(move |b| (a, b)));
+    let meets =
+        |(a, b): &(&Proxy, &Proxy)| a.id < b.id && !(a.is_static && b.is_static) && a.bounds.overlaps(&b.bounds);
+    pairs.filter(meets).map(|(a, b)| [a.id, b.id]).collect()
+}
+
+#[test]
+fn any_broad_phase_gives_exactly_the_new_pairs_amid_moves_and_removals() {
+    let (mut random, pool) = (Rng::with_seed(1), Pool::new(3).unwrap());
+    let mut finders = [PairFinder::default(), PairFinder::new(Box::new(Wasteful))];
+    let (mut proxies, mut known, mut found, mut total) = (vec![None; IDS], BTreeSet::new(), Vec::new(), 0);
+    for round in 0..120 {
+        // The trees fill, empty to nothing, and fill again.
+        let removes = if (50..75).contains(&round) { 1.0 } else { 0.1 };
+        for _ in 0..150 {
+            let id = random.u32(..IDS as u32);
+            if random.f32() < removes {
+                proxies[id as usize] = None;
+                known.retain(|pair: &[u32; 2]| !pair.contains(&id));
+                finders.iter_mut().for_each(|finder| finder.remove(id));
+                continue;
+            }
+            let mut vector = |size: f32| Vec3::from_fn(|_, _| size * random.f32());
+            let near = proxies[id as usize].filter(|_| id % 3 > 0).map(|old: Proxy| old.bounds.centre() + vector(0.4));
+            let half = if id == 0 { Vec3::new(1e9, 1.0, 1e9) } else { vector(1.5) };
+            let proxy = Proxy { id, bounds: Aabb::around(near.unwrap_or(vector(20.0)), half), is_static: id % 4 == 0 };
+            proxies[id as usize] = Some(proxy);
+            finders.iter_mut().for_each(|finder| finder.place(&[proxy]));
+        }
+        let now = overlapping(&proxies);
+        let expected: Vec<_> = now.difference(&known).copied().collect();
+        for finder in &mut finders {
+            finder.find_new_pairs(&pool, &mut found);
+            assert_eq!(found, expected, "round {round}");
+        }
+        (known, total) = (now, total + expected.len());
+    }
+    assert!(total > 1000);
+}
+
+#[test]
+fn a_restored_tree_finds_what_it_held_when_it_was_saved() {
+    let cube = |id, x| Proxy { id, bounds: Aabb::around(Vec3::new(x, 0.0, 0.0), splat(1.0)), is_static: id == 0 };
+    let (mut tree, mut state) = (TreeBroadPhase::default(), StageState::default());
+    tree.place(&[cube(0, 0.0), cube(1, 1.0)]);
+    tree.save(&mut state);
+    tree.remove(0);
+    tree.remove(1);
+    tree.restore(&state);
+
+    // The finder knows these boxes, but only the tree can say that they are candidates.
+    struct Frozen(TreeBroadPhase);
+    impl Stage for Frozen {}
+    impl BroadPhase for Frozen {
+        fn place(&mut self, _: &[Proxy]) {}
+        fn remove(&mut self, _: u32) {}
+        fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
+            self.0.find_candidates(moved, candidates);
+        }
+    }
+    let (mut finder, mut pairs) = (PairFinder::new(Box::new(Frozen(tree))), Vec::new());
+    finder.place(&[cube(0, 0.0), cube(1, 1.0)]);
+    finder.find_new_pairs(&Serial, &mut pairs);
+    assert_eq!(pairs, [[0, 1]]);
+}

@@ -1,0 +1,49 @@
+//! The benchmark's scenes give the same trace, byte for byte, on any threads and at any SIMD level.
+//!
+//! `scenes/` holds them as `xtask/bench/make_scenes.py --scale 0.3` writes them (`large_world` at 0.02), which is
+//! still enough for islands that all threads share. `cargo xtask bench --same-bits` checks them at full size.
+
+use std::path::Path;
+
+use carom::scene::{Scene, TraceWriter};
+use carom::{SimdLevel, World};
+
+const MOST_STEPS: u64 = 150;
+
+fn trace(scene: &Scene, threads: usize, level: SimdLevel) -> String {
+    let mut run = scene.clone().start(World::builder().threads(threads).simd(level)).unwrap();
+    let mut trace = TraceWriter::new(Vec::new());
+    while run.steps_done() < run.steps_planned().min(MOST_STEPS) {
+        run.step().unwrap();
+        if run.steps_done().is_multiple_of(30) {
+            trace.state(&run).unwrap();
+        }
+    }
+    let mut text = String::from_utf8(trace.finish(&run).unwrap()).unwrap();
+    text.truncate(text.rfind(r#"{"type":"summary""#).unwrap());
+    text
+}
+
+fn assert_same_bits(name: &str) {
+    let scene =
+        Scene::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("determinism/scenes/{name}.json"))).unwrap();
+    let expected = trace(&scene, 1, SimdLevel::best());
+    assert!(expected.lines().count() >= 3);
+    for (level, threads) in SimdLevel::available().flat_map(|level| [1, 2, 8].map(|threads| (level, threads))) {
+        assert!(trace(&scene, threads, level) == expected, "{name} differs on {threads} threads with {level}");
+    }
+}
+
+macro_rules! scenes {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            assert_same_bits(stringify!($name));
+        }
+    )*};
+}
+
+scenes! {
+    large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world
+    tall_stack deep_overlap slope mesh_seams fast_spin
+}

@@ -1,0 +1,120 @@
+//! Seeded storms of edits, with ordinary and with extreme numbers.
+
+use carom::Geometry;
+use fastrand::Rng;
+
+use crate::support::*;
+
+pub(crate) struct Storm {
+    random: Rng,
+    pub(crate) world: World,
+    /// Stale ones stay, to be refused.
+    bodies: Vec<BodyId>,
+    shapes: Vec<Shape>,
+    extreme: bool,
+}
+
+impl Storm {
+    pub(crate) fn new(seed: u64, mut world: World, extreme: bool) -> Self {
+        let ground = if seed.is_multiple_of(2) { floor() } else { Body::fixed().shape(Shape::new(flat_mesh(12, 1.0))) };
+        world.add_body(ground).unwrap();
+        static TROUGH: std::sync::LazyLock<TriangleMesh> = std::sync::LazyLock::new(trough);
+        let shapes = solids().into_iter().map(|(_, shape, _)| shape).chain([Shape::new(TROUGH.clone())]).collect();
+        Self { random: Rng::with_seed(seed), world, bodies: Vec::new(), shapes, extreme }
+    }
+
+    fn number(&mut self, usual: Real) -> Real {
+        let scale = if self.extreme && self.random.u8(..8) == 0 {
+            [0.0, 1e-30, 1e-5, 1e4, 1e9, 3e38][self.random.usize(..6)]
+        } else {
+            usual
+        };
+        scale * self.random.f32()
+    }
+
+    fn vector(&mut self, usual: Real) -> Vec3 {
+        Vec3::from_fn(|_, _| self.number(usual) - 0.5 * usual)
+    }
+
+    fn shape(&mut self) -> Shape {
+        let sized = [
+            Shape::cuboid(self.vector(1.0).abs()),
+            Shape::cylinder(self.number(0.5), self.number(0.5)),
+            Shape::capsule(self.number(0.3), self.number(0.5)),
+        ];
+        let shape = self.random.choice(self.shapes.iter().chain(&sized).collect::<Vec<_>>()).unwrap().clone();
+        shape.position(self.vector(0.3)).contact_offset(0.01 + self.number(0.03)).filter_data([
+            0,
+            0,
+            0,
+            self.random.u32(..),
+        ])
+    }
+
+    fn kind(&mut self) -> BodyKind {
+        [BodyKind::Static, BodyKind::Kinematic].get(self.random.usize(..7)).copied().unwrap_or(BodyKind::Dynamic)
+    }
+
+    /// Makes one edit, which may be refused.
+    pub(crate) fn edit(&mut self) -> Outcome {
+        let (place, vector, turn) = (self.vector(2.5) + Vec3::y(), self.vector(2.0), rotation_about(self.vector(3.0)));
+        let (kind, shape, number, choice) = (self.kind(), self.shape(), self.number(2.0), self.random.u8(..20));
+        if choice < 4 || self.bodies.is_empty() {
+            self.bodies.push(self.world.add_body(Body::new(kind).position(place).rotation(turn).shape(shape))?);
+            return Ok(());
+        }
+        let id = self.bodies[self.random.usize(self.bodies.len().saturating_sub(40)..self.bodies.len())];
+        let own = self.random.choice(self.world.body(id)?.shapes().collect::<Vec<_>>());
+        match (choice, own) {
+            (4 | 5, _) => self.world.remove_body(id),
+            (6, _) => self.world.body_mut(id)?.set_kind(kind),
+            (7, _) => self.world.body_mut(id)?.set_pose(place, turn),
+            (8, _) => self.world.body_mut(id)?.set_velocity(vector, vector.yzx()),
+            (9, _) => self.world.body_mut(id)?.add_force_at(vector * 100.0, place),
+            (10, _) => self.world.body_mut(id)?.set_mass(number * 50.0),
+            (11, _) => self
+                .world
+                .body_mut(id)?
+                .set_locked_axes(LockedAxes::from_bits_truncate(self.random.u8(..) & self.random.u8(..))),
+            (12, _) => self.world.body_mut(id).map(|mut body| body.refilter()),
+            (13, Some(own)) => self.world.remove_shape(own),
+            (14, Some(own)) => self.world.shape_mut(own)?.set_geometry(Geometry::Sphere { radius: 0.2 * number }),
+            (15, Some(own)) => self.world.shape_mut(own)?.set_local_pose(vector * 0.2, turn),
+            (16, Some(own)) => self.world.shape_mut(own)?.set_offsets(0.05 * number, 0.0),
+            (17 | 18, Some(own)) => self
+                .world
+                .shape_mut(own)
+                .map(|mut own| own.set_filter_data([self.random.u32(..4), !3, 0, self.random.u32(..)])),
+            _ => self.world.body_mut(id)?.add_shape(shape).map(drop),
+        }
+    }
+
+    /// Some edits, or none for long enough that bodies fall asleep, and then a step.
+    pub(crate) fn step(&mut self, number: usize) {
+        for _ in 0..if number % 150 < 70 { self.random.usize(..5) } else { 0 } {
+            let _ = self.edit();
+        }
+        self.world.step(DT).unwrap();
+    }
+}
+
+#[test]
+fn no_sequence_of_edits_panics_leaves_a_nan_or_depends_on_the_threads() {
+    let seeds = std::env::var("CAROM_STORMS").map_or(12, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let states = [1, 2].map(|threads| {
+            let mut storm = Storm::new(
+                seed,
+                World::builder().threads(threads).sleep_threshold(0.3, 0.2).build().unwrap(),
+                seed % 4 >= 2,
+            );
+            (0..320).for_each(|number| storm.step(number));
+            state_bits(&storm.world)
+        });
+        assert!(
+            states[0].len() > 100 && states[0].iter().all(|&bits| Real::from_bits(bits).is_finite()),
+            "seed {seed}"
+        );
+        assert!(states[0] == states[1], "seed {seed}");
+    }
+}

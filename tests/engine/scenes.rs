@@ -1,0 +1,74 @@
+//! Reading scene files.
+
+use carom::scene::{Run, Scene, SceneError};
+
+use crate::support::*;
+
+fn start(text: &str) -> Result<Run, SceneError> {
+    Scene::from_json(text)?.start(World::builder())
+}
+
+#[test]
+fn every_setting_of_a_body_reaches_the_world() {
+    let mut run = start(
+        r#"{ "gravity": [0, -10, 0], "timestep": 0.5, "bodies": [{
+            "name": "top", "position": [1, 2, 3], "mass": 2, "centre_of_mass": [0, 1, 0], "inertia": [3, 4, 5],
+            "gravity_scale": 0.5, "locked_axes": ["LINEAR_X", "angular_z"], "user_data": 18446744073709551615,
+            "shapes": [{ "cylinder": { "radius": 1, "half_height": 2 }, "user_data": 9 }] }],
+          "actions": [{ "step": 1, "set_force": { "body": "top", "force": [4, 0, 4], "torque": [0, 8, 8] } },
+                      { "step": 1, "apply_impulse": { "body": "top", "impulse": [0, 2, 0] } }] }"#,
+    )
+    .unwrap();
+    run.step().unwrap();
+    let top = run.world().body(run.body("top").unwrap()).unwrap();
+    assert_near(top.linear_velocity(), [0.0, -1.5, 1.0], 1e-5);
+    assert_near(top.angular_velocity(), [0.0, 1.0, 0.0], 1e-5);
+    assert_eq!((top.user_data(), run.world().shape(run.shape("top/0").unwrap()).unwrap().user_data()), (u64::MAX, 9));
+}
+
+#[test]
+fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
+    let faults = [
+        (r#"{"step": 3}"#, "line 1, column 7: unknown field `step`"),
+        (r#"{"bodies": [{"name": "a"}, {"name": "a"}]}"#, r#"body "a": two bodies have this name"#),
+        (r#"{"bodies": [{"shapes": [{}]}]}"#, r##"shape "#0/0": a shape has exactly one of the keys"##),
+        (r#"{"bodies": [{"shapes": [{"sphere": 1e99}]}]}"#, r##"shape "#0/0": a sphere's radius must be finite"##),
+        (
+            r#"{"bodies": [{"shapes": [{"hull": [[0,0,0],[1,0,0],[0,1,0],[1,1,0]]}]}]}"#,
+            r##"shape "#0/0": the hull is flat"##,
+        ),
+        (
+            r#"{"bodies": [{"shapes": [{"sphere": 1, "material": "m"}]}]}"#,
+            r##"shape "#0/0": no material is named "m""##,
+        ),
+        (r#"{"bodies": [{"rotation": [0,0,0,0]}]}"#, r##"body "#0": a rotation's quaternion must not be zero"##),
+        (r#"{"materials": {"m": {"restitution": 2}}}"#, r#"material "m": restitution must be from 0.0 to 1.0"#),
+        (
+            r#"{"filter": [{"between": ["*", "flor"], "action": "kill"}]}"#,
+            r#"filter: no body, shape or layer is named "flor""#,
+        ),
+        (r#"{"actions": [{"step": 2, "remove_body": "a"}]}"#, r#"the action at step 2: body "a" is not in the scene"#),
+    ];
+    for (text, message) in faults {
+        let error = start(text).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{text} gave: {error}");
+    }
+}
+
+#[test]
+fn a_missing_feature_is_refused_by_name() {
+    let wishes = [
+        (r#"{"format": 2, "novelty": 1}"#, "format 2"),
+        (r#"{"joints": [{}]}"#, "joints"),
+        (r#"{"ccd_passes": 1}"#, "continuous collision detection"),
+        (r#"{"bodies": [{"ccd": true}]}"#, "continuous collision detection"),
+        (r#"{"materials": {"m": {"flags": ["COMPLIANT_CONTACT"]}}}"#, "compliant contact"),
+        (r#"{"filter": [{"between": ["*", "*"], "flags": ["DETECT_CCD_CONTACT"]}]}"#, "DETECT_CCD_CONTACT"),
+    ];
+    for (text, name) in wishes {
+        assert!(
+            matches!(start(text), Err(SceneError::Unsupported { feature, .. }) if feature.contains(name)),
+            "{text}"
+        );
+    }
+}

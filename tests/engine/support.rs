@@ -1,0 +1,129 @@
+//! What the tests share.
+
+pub(crate) use carom::prelude::*;
+use carom::{Geometry, StepSummary, WorldBuilder};
+
+pub(crate) const DT: Real = 1.0 / 60.0;
+pub(crate) const G: Real = 9.81;
+pub(crate) const UPRIGHT: [Real; 4] = [0.0, 0.0, 0.0, 1.0];
+pub(crate) type Outcome = Result<(), carom::Error>;
+
+pub(crate) fn awake() -> WorldBuilder {
+    World::builder().sleep(false)
+}
+
+pub(crate) fn weightless() -> World {
+    awake().gravity([0.0; 3]).build().unwrap()
+}
+
+pub(crate) fn floor() -> Body {
+    Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]))
+}
+
+pub(crate) fn crate_shape() -> Shape {
+    Shape::cuboid([0.25, 0.1, 0.25])
+}
+
+/// A flat box of 1 kg, which rests with its centre 0.1 m up.
+pub(crate) fn crate_at(position: [Real; 3]) -> Body {
+    Body::dynamic().position(position).mass(1.0).shape(crate_shape())
+}
+
+pub(crate) fn ball_at(position: [Real; 3]) -> Body {
+    Body::dynamic().position(position).mass(1.0).shape(Shape::sphere(0.25))
+}
+
+/// The summary of the last of some steps.
+pub(crate) fn run(world: &mut World, steps: usize) -> StepSummary {
+    (0..steps).map(|_| world.step(DT).unwrap()).last().unwrap()
+}
+
+pub(crate) fn first_shape(world: &World, body: BodyId) -> ShapeId {
+    world.body(body).unwrap().shapes().next().unwrap()
+}
+
+/// The bits of every body's state.
+pub(crate) fn state_bits(world: &World) -> Vec<u32> {
+    let numbers = world.bodies().flat_map(|body| {
+        let vectors = [body.position(), body.rotation().imag(), body.linear_velocity(), body.angular_velocity()];
+        vectors.map(<[Real; 3]>::from).concat()
+    });
+    numbers.map(|number| (number + 0.0).to_bits()).collect()
+}
+
+/// A flat square of triangles at y = 0.
+pub(crate) fn flat_mesh(cells: u32, size: Real) -> TriangleMesh {
+    let side = cells + 1;
+    let coordinate = |index: u32| size * (index as Real - 0.5 * cells as Real);
+    let vertices = (0..side * side).map(|at| [coordinate(at / side), 0.0, coordinate(at % side)]);
+    let firsts = (0..side * cells).filter(|at| at % side != cells);
+    TriangleMesh::new(vertices, firsts.flat_map(|at| [[at, at + 1, at + side], [at + side, at + 1, at + side + 1]]))
+        .unwrap()
+}
+
+/// A closed mesh: an outline in the xy plane, counter-clockwise and cut into these triangles, drawn out along z.
+pub(crate) fn prism(outline: &[[Real; 2]], cap: &[[u32; 3]], half_depth: Real) -> TriangleMesh {
+    let count = outline.len() as u32;
+    let vertices = [half_depth, -half_depth].into_iter().flat_map(|z| outline.iter().map(move |&[x, y]| [x, y, z]));
+    let caps = cap.iter().flat_map(|&[a, b, c]| [[a, b, c], [count + a, count + c, count + b]]);
+    let sides =
+        (0..count).map(|a| (a, (a + 1) % count)).flat_map(|(a, b)| [[a, count + a, b], [b, count + a, count + b]]);
+    TriangleMesh::new(vertices, caps.chain(sides)).unwrap()
+}
+
+/// A trough 2 m wide, 1 m high and 1 m long, with walls and a bottom 0.2 m thick. It stands on y = 0.
+pub(crate) fn trough() -> TriangleMesh {
+    let outline = [[-1.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.8, 1.0], [0.8, 0.2], [-0.8, 0.2], [-0.8, 1.0], [-1.0, 1.0]];
+    prism(&outline, &[[0, 1, 4], [0, 4, 5], [1, 2, 3], [1, 3, 4], [0, 5, 6], [0, 6, 7]], 0.5)
+}
+
+/// One of each solid, with a name and the height of its origin at rest.
+pub(crate) fn solids() -> Vec<(&'static str, Shape, Real)> {
+    let on_its_side = rotation_about(Vec3::z() * std::f32::consts::FRAC_PI_2);
+    let frustum = (0..8)
+        .map(|at| [[0.3, 0.0, 0.3], [0.2, 0.2, 0.2]][at / 4])
+        .zip([[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].repeat(2));
+    let frustum = ConvexHull::new(frustum.map(|([x, y, z], [u, v])| [x * u, y, z * v])).unwrap();
+    let wedge = prism(&[[-0.3, 0.0], [0.3, 0.0], [0.0, 0.2]], &[[0, 1, 2]], 0.2);
+    vec![
+        ("sphere", Shape::sphere(0.2), 0.2),
+        ("box", Shape::cuboid([0.3, 0.1, 0.2]), 0.1),
+        ("capsule", Shape::capsule(0.1, 0.3).rotation(on_its_side), 0.1),
+        ("standing cylinder", Shape::cylinder(0.25, 0.15), 0.15),
+        ("lying cylinder", Shape::cylinder(0.2, 0.3).rotation(on_its_side), 0.2),
+        ("hull", Shape::new(frustum), 0.0),
+        ("convex mesh", Shape::new(Geometry::Mesh(wedge)), 0.0),
+    ]
+}
+
+/// A number or a vector that can be near another.
+pub(crate) trait Measured: std::fmt::Debug + Copy {
+    type Expected;
+
+    fn distance(self, expected: Self::Expected) -> Real;
+}
+
+impl Measured for Real {
+    type Expected = Real;
+
+    fn distance(self, expected: Real) -> Real {
+        (self - expected).abs()
+    }
+}
+
+impl Measured for Vec3 {
+    type Expected = [Real; 3];
+
+    fn distance(self, expected: [Real; 3]) -> Real {
+        (self - Vec3::from(expected)).norm()
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_near<T: Measured<Expected: std::fmt::Debug + Copy>>(
+    actual: T,
+    expected: T::Expected,
+    within: Real,
+) {
+    assert!(actual.distance(expected) <= within, "{actual:?} is not within {within} of {expected:?}");
+}

@@ -1,0 +1,100 @@
+//! The benchmark: builds Carom and its peers, makes the scenes, and hands over to `xtask/bench/compare.py`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use crate::shell::{cargo, command, output, run as step, target};
+
+/// Each peer's name in the tables, the program that `xtask/peers/build.sh` makes for it, and its arguments.
+const PEERS: [(&str, &str, &str); 5] = [
+    ("box3d", "box3d", ""),
+    ("rapier", "rapier", ""),
+    ("rapier-simd8", "rapier-simd8", ""),
+    ("physx-pgs", "physx", " --solver pgs"),
+    ("physx-tgs", "physx", " --solver tgs"),
+];
+/// The exit status of `carom run` for a scene that needs a feature that it lacks.
+const UNSUPPORTED: i32 = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Run Carom alone, which needs no C++ compiler
+    #[arg(long)]
+    no_peers: bool,
+    /// Time nothing: check that each scene's trace is the same on 1, 2 and 8 threads and at every SIMD level
+    #[arg(long, conflicts_with_all = ["no_peers", "compare"])]
+    same_bits: bool,
+    /// Multiply the number of bodies
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// Vary the placements
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// For compare.py, such as --stress, --threads 2, --repeats 5 or --only 'hull*'
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    compare: Vec<String>,
+}
+
+pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
+    let (folder, carom) = (target().join("bench"), target().join("release").join("carom"));
+    let (scenes, scale, seed) = (folder.join("scenes"), options.scale.to_string(), options.seed.to_string());
+    step(&mut cargo(&["build", "--release", "--package", "carom-cli"]))?;
+    output(command("python3", &["xtask/bench/make_scenes.py", "--scale", &scale, "--seed", &seed]).arg(&scenes))?;
+    if options.same_bits {
+        return check_same_bits(&carom, &scenes);
+    }
+
+    let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
+    compare.arg(&scenes).arg("--runner").arg(format!("carom={} run {{}} --trace -", quoted(&carom)?));
+    for (name, program, arguments) in PEERS.into_iter().filter(|_| !options.no_peers) {
+        let runner = folder.join(format!("{program}-runner"));
+        if !runner.exists() {
+            step(command("bash", &["xtask/peers/build.sh"]).arg(&folder).arg(program))?;
+        }
+        compare.arg("--runner").arg(format!("{name}={} {{}}{arguments}", quoted(&runner)?));
+    }
+    step(compare.args(&options.compare))
+}
+
+/// A path as one word, for Python's `shlex`.
+fn quoted(path: &Path) -> anyhow::Result<String> {
+    Ok(format!("'{}'", path.to_str().context("the target folder's path is not UTF-8")?.replace('\'', r#"'"'"'"#)))
+}
+
+fn check_same_bits(carom: &Path, scenes: &Path) -> anyhow::Result<()> {
+    let baseline = if cfg!(target_arch = "x86_64") { &["--simd", "sse2"][..] } else { &[] };
+    let mut paths = Vec::new();
+    for kind in ["speed", "stress"] {
+        paths.extend(
+            fs::read_dir(scenes.join(kind))?
+                .map(|entry| entry.map(|entry| entry.path()))
+                .collect::<Result<Vec<_>, _>>()?,
+        );
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    paths.sort();
+    for path in paths {
+        let name = path.file_stem().unwrap_or_default().display();
+        if command(carom, &["run", "--steps", "0"]).arg(&path).output()?.status.code() == Some(UNSUPPORTED) {
+            println!("{name}: unsupported");
+            continue;
+        }
+        let mut first = None;
+        for (threads, level) in
+            ["1", "2", "8"].into_iter().flat_map(|threads| [(threads, &[][..]), (threads, baseline)])
+        {
+            let mut trace = output(
+                command(carom, &["run", "--trace", "-", "--states", "60", "--threads", threads]).args(level).arg(&path),
+            )?;
+            trace.truncate(trace.rfind(r#"{"type":"summary""#).context("the trace has no summary")?);
+            ensure!(
+                *first.get_or_insert_with(|| trace.clone()) == trace,
+                "{name} differs with {threads} threads and {level:?}"
+            );
+        }
+        println!("{name}: the same");
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! Carom's chores. Run them as `cargo xtask <chore>`.
+#![forbid(unsafe_code)]
+
+mod bench;
+mod ci;
+mod shell;
+mod workspace;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Runs every check that a change must pass
+    Ci,
+    /// Times Carom beside its peers, and judges the physics of every run
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Ci => ci::run(),
+        Chore::Bench(options) => bench::run(&options),
+    }
+}

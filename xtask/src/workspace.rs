@@ -1,0 +1,88 @@
+//! The workspace's crates, and the layers that they must keep to.
+
+use anyhow::Context;
+use serde_json::Value;
+
+use crate::shell::{cargo, output};
+
+pub(crate) struct Package {
+    pub(crate) name: String,
+    #[cfg(test)]
+    dependencies: Vec<String>,
+}
+
+pub(crate) fn packages() -> anyhow::Result<Vec<Package>> {
+    let metadata: Value =
+        serde_json::from_str(&output(&mut cargo(&["metadata", "--no-deps", "--format-version", "1"]))?)?;
+    let name = |item: &Value| item["name"].as_str().unwrap_or_default().to_owned();
+    let package = |package: &Value| Package {
+        name: name(package),
+        #[cfg(test)]
+        dependencies: package["dependencies"].as_array().into_iter().flatten().map(name).collect(),
+    };
+    Ok(metadata["packages"].as_array().context("cargo listed no packages")?.iter().map(package).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each crate, and the crates directly beneath it. It may use those, whatever they may use, and [`COMMON`].
+    const LAYERS: &[(&str, &[&str])] = &[
+        ("carom-math", &[]),
+        ("carom-simd", &[]),
+        ("carom-tasks", &[]),
+        ("carom-core", &[]),
+        ("carom-geometry", &["carom-simd", "parry3d"]),
+        ("carom-broadphase", &["carom-simd", "carom-tasks"]),
+        ("carom-narrowphase", &["carom-geometry"]),
+        ("carom-filter", &[]),
+        ("carom-solver", &["carom-simd", "carom-tasks"]),
+        ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-filter"]),
+        ("carom-world", &["carom-pipeline", "carom-solver"]),
+        ("carom-scene", &["carom-world"]),
+        ("carom", &["carom-scene"]),
+    ];
+    const COMMON: [&str; 2] = ["carom-math", "carom-core"];
+    /// These see only what a user sees.
+    const ON_THE_FACADE: [&str; 3] = ["carom-cli", "carom-tests", "xtask"];
+
+    fn is_beneath(lower: &str, upper: &str) -> bool {
+        let direct = LAYERS.iter().filter(|(name, _)| *name == upper).flat_map(|(_, beneath)| *beneath);
+        direct.into_iter().any(|&next| next == lower || is_beneath(lower, next))
+    }
+
+    fn may_use(user: &str, used: &str) -> bool {
+        let row = |name| LAYERS.iter().position(|&(layer, _)| layer == name);
+        match used {
+            _ if !used.starts_with("carom") && used != "parry3d" => true,
+            _ if ON_THE_FACADE.contains(&user) => used == "carom",
+            _ => is_beneath(used, user) || COMMON.contains(&used) && row(used) < row(user),
+        }
+    }
+
+    #[test]
+    fn every_crate_keeps_to_its_layer() {
+        for Package { name, dependencies } in packages().unwrap() {
+            let known = LAYERS.iter().any(|(layer, _)| *layer == name) || ON_THE_FACADE.contains(&&*name);
+            assert!(known, "{name} has no layer: give it one here and in docs/architecture.md");
+            for used in dependencies {
+                assert!(may_use(&name, &used), "{name} must not depend on {used}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_layers_forbid_upward_and_sideways_use() {
+        let forbidden = [
+            ("carom-math", "carom-core"),
+            ("carom-solver", "carom-geometry"),
+            ("carom-filter", "parry3d"),
+            ("carom-pipeline", "carom-solver"),
+            ("carom-cli", "carom-world"),
+        ];
+        for (user, used) in forbidden {
+            assert!(!may_use(user, used), "{user} may use {used}");
+        }
+    }
+}
