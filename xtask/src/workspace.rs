@@ -37,8 +37,9 @@ mod tests {
         ("carom-broadphase", &["carom-simd", "carom-tasks"]),
         ("carom-narrowphase", &["carom-geometry"]),
         ("carom-filter", &[]),
+        ("carom-events", &["carom-filter"]),
         ("carom-solver", &["carom-simd", "carom-tasks"]),
-        ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-filter"]),
+        ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-events"]),
         ("carom-world", &["carom-pipeline", "carom-solver"]),
         ("carom-scene", &["carom-world"]),
         ("carom", &["carom-scene"]),
@@ -77,7 +78,8 @@ mod tests {
         let forbidden = [
             ("carom-math", "carom-core"),
             ("carom-solver", "carom-geometry"),
-            ("carom-filter", "parry3d"),
+            ("carom-events", "parry3d"),
+            ("carom-events", "carom-pipeline"),
             ("carom-pipeline", "carom-solver"),
             ("carom-cli", "carom-world"),
         ];

@@ -1,9 +1,11 @@
 //! The `carom` command.
 #![forbid(unsafe_code)]
 
+mod events;
 mod output;
 mod run;
 mod summary;
+mod table;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -27,18 +29,15 @@ struct Arguments {
 enum Command {
     /// Runs a scene file, and prints a summary or writes a trace
     Run(run::Options),
+    /// Lists the events of a recording
+    Events(events::Options),
 }
 
 fn main() -> ExitCode {
     let Arguments { command } = Arguments::parse();
-    tracing_subscriber::fmt()
-        .with_max_level(tracing::Level::WARN)
-        .with_writer(io::stderr)
-        .without_time()
-        .with_target(false)
-        .init();
     let outcome = match command {
         Command::Run(options) => run::run(&options),
+        Command::Events(options) => events::list(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // Whoever was reading has all that they wanted.

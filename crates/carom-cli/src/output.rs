@@ -4,23 +4,44 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 /// Whether a path stands for standard output.
 pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// Opens a file to write, or standard output for `-`. It refuses to write over any of `keep`.
-pub(crate) fn create(path: &Path, keep: &[&Path]) -> anyhow::Result<BufWriter<Box<dyn Write>>> {
-    if is_standard(path) {
-        return Ok(BufWriter::with_capacity(1 << 16, Box::new(io::stdout().lock())));
+/// A buffered file, or standard output.
+pub(crate) type Output = BufWriter<Box<dyn Write>>;
+
+/// Opens the outputs that were asked for. No file loses its contents unless all can be opened, are different from
+/// each other, and are not the `input`.
+pub(crate) fn create<const N: usize>(paths: [Option<&Path>; N], input: &Path) -> anyhow::Result<[Option<Output>; N]> {
+    ensure!(paths.iter().flatten().filter(|path| is_standard(path)).count() <= 1, "only one output can be \"-\"");
+    let (mut files, mut taken) = ([(); N].map(|()| None), vec![input]);
+    for (file, path) in files.iter_mut().zip(paths) {
+        let Some(path) = path.filter(|path| !is_standard(path)) else { continue };
+        if let Some(other) = taken.iter().find(|other| same_file(path, other)) {
+            bail!("cannot write {path:?}: it is the same file as {other:?}");
+        }
+        let opened = File::options().write(true).create(true).truncate(false).open(path);
+        *file = Some(opened.with_context(|| format!("cannot write {path:?}"))?);
+        taken.push(path);
     }
-    for other in keep {
-        ensure!(!same_file(path, other), "cannot write {path:?}: it is the same file as {other:?}");
+    for file in files.iter().flatten() {
+        // A pipe or a device has nothing to empty.
+        if file.metadata()?.is_file() {
+            file.set_len(0)?;
+        }
     }
-    let file = File::create(path).with_context(|| format!("cannot write {path:?}"))?;
-    Ok(BufWriter::with_capacity(1 << 16, Box::new(file)))
+    let mut files = files.into_iter();
+    Ok(paths.map(|path| {
+        let sink: Box<dyn Write> = match files.next().flatten() {
+            Some(file) => Box::new(file),
+            None => Box::new(path.map(|_| io::stdout().lock())?),
+        };
+        Some(BufWriter::with_capacity(1 << 16, sink))
+    }))
 }
 
 #[cfg(unix)]

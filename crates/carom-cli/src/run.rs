@@ -5,11 +5,15 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use carom::scene::{Scene, TraceWriter};
-use carom::{Pool, SimdLevel, World};
+use carom::events::RecordingWriter;
+use carom::scene::{Naming, Run, Scene, TraceWriter};
+use carom::{Pool, SimdLevel, StepSummary, World};
 
-use crate::output::{self, printable};
+use crate::output::{self, Output, printable};
 use crate::summary::Summary;
+
+const TRACING: &str = "cannot write the trace";
+const RECORDING: &str = "cannot write the recording";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -18,6 +22,9 @@ pub(crate) struct Options {
     /// Write the trace, as JSON Lines, to this file, or to standard output for "-"
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Save every step's events and states in this file, for `carom events`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// How many threads work on each step; results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Pool::MOST_THREADS as i64))]
     threads: u16,
@@ -41,28 +48,65 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let mut summary = Summary::new(scene.about(), options.simd);
     let builder = World::builder().threads(options.threads.into()).simd(options.simd);
     let mut run = scene.start(builder).with_context(in_scene)?;
-    // Opened only now, so that a bad scene leaves an old trace alone.
-    let file = options.trace.as_deref().map(|path| output::create(path, &[&options.scene])).transpose()?;
-    let mut trace = file.map(TraceWriter::new);
+    // Opened only now, so that a bad scene leaves old files alone.
+    let paths = [options.trace.as_deref(), options.record.as_deref()];
+    let [trace, recording] = output::create(paths, &options.scene)?;
+    let mut trace = trace.map(TraceWriter::new);
+    let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING)?;
 
-    let steps = options.steps.unwrap_or(run.steps_planned());
+    let (steps, mut warnings_shown) = (options.steps.unwrap_or(run.steps_planned()), 0);
     while run.steps_done() < steps {
         let step = run.step().with_context(in_scene)?;
         summary.add(&step);
+        warnings_shown = show_warnings(&run, warnings_shown);
         if let Some(trace) = &mut trace {
-            step.set_aside.iter().try_for_each(|&body| trace.set_aside(&run, body)).context(WRITING)?;
-            if run.steps_done() < steps && options.states.is_some_and(|every| run.steps_done() % every == 0) {
-                trace.state(&run).context(WRITING)?;
-            }
+            trace_step(trace, &run, &step, options, run.steps_done() == steps).context(TRACING)?;
+        }
+        if let Some(recording) = &mut recording {
+            record_step(recording, &run).context(RECORDING)?;
         }
     }
-    if let Some(mut trace) = trace {
-        trace.state(&run).and_then(|()| trace.finish(&run)).context(WRITING)?;
-    }
-    if !options.trace.as_deref().is_some_and(output::is_standard) {
+    recording.map(RecordingWriter::finish).transpose().context(RECORDING)?;
+    trace.map(|mut trace| trace.state(&run).and_then(|()| trace.finish(&run))).transpose().context(TRACING)?;
+    if !paths.into_iter().flatten().any(output::is_standard) {
         io::stdout().write_all(summary.describe(&run).as_bytes())?;
     }
     Ok(())
 }
 
-const WRITING: &str = "cannot write the trace";
+/// Shows the warnings after the first `shown`, and returns how many have now been shown.
+fn show_warnings(run: &Run, shown: usize) -> usize {
+    for warning in &run.world().warnings()[shown..] {
+        let [first, second] = warning.shapes().map(|shape| format!("{:?}", run.shape_name(shape)));
+        let _ = writeln!(io::stderr(), "warning: in step {}, {}", run.steps_done(), warning.describe(first, second));
+    }
+    run.world().warnings().len()
+}
+
+fn trace_step(
+    trace: &mut TraceWriter<Output>,
+    run: &Run,
+    step: &StepSummary,
+    options: &Options,
+    is_last: bool,
+) -> io::Result<()> {
+    if !options.no_events {
+        trace.events(run.steps_done(), run.world().events(), run)?;
+    }
+    step.set_aside.iter().try_for_each(|&body| trace.set_aside(run, body))?;
+    if !is_last && options.states.is_some_and(|every| run.steps_done() % every == 0) {
+        trace.state(run)?;
+    }
+    Ok(())
+}
+
+/// Step 0 holds the bodies as they start.
+fn start_recording(file: Output, run: &Run) -> io::Result<RecordingWriter<Output>> {
+    let mut recording = RecordingWriter::new(file, &run.recording_header())?;
+    record_step(&mut recording, run).map(|()| recording)
+}
+
+fn record_step(recording: &mut RecordingWriter<Output>, run: &Run) -> io::Result<()> {
+    recording.step(run.steps_done(), run.world().events(), run.world().bodies().map(|body| body.state()))?;
+    recording.flush()
+}

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use carom::scene::Run;
+use carom::scene::{Naming, Run};
 use carom::{BodyId, BodyKind, SimdLevel, StepSummary};
 
 use crate::output::printable;
 
 /// How many bodies are listed by name.
 const LISTED: usize = 8;
-const STAGES: [&str; 4] = ["detect", "respond", "solve", "settle"];
+const STAGES: [&str; 5] = ["detect", "respond", "solve", "report", "settle"];
 
 pub(crate) struct Summary {
     about: String,
@@ -35,7 +35,7 @@ impl Summary {
     }
 
     pub(crate) fn add(&mut self, step: &StepSummary) {
-        let times = [step.times.detect, step.times.respond, step.times.solve, step.times.settle];
+        let times = [step.times.detect, step.times.respond, step.times.solve, step.times.report, step.times.settle];
         self.stage_times.iter_mut().zip(times).for_each(|(total, time)| *total += time);
         self.most_manifolds = self.most_manifolds.max(step.collision.manifolds);
         self.set_aside.extend(&step.set_aside);
@@ -51,15 +51,18 @@ impl Summary {
         let fixed = world.body_count() - moving.len();
         lines.push(format!("bodies     {} moving ({asleep} asleep at the end), {fixed} static", moving.len()));
         lines.push(format!("contacts   at most {} at once", counted(self.most_manifolds as u64, "patch", "patches")));
+        if run.reports() > 0 {
+            lines.push(format!("events     {}; --record FILE or --trace FILE keeps them", run.reports()));
+        }
         if steps > 0 {
             lines.extend(self.timing(run));
         }
         for &body in &self.set_aside {
-            lines.push(format!("set aside  {}: its state overflowed", printable(run.body_name(body))));
+            lines.push(format!("set aside  {}: its state overflowed", printable(&run.body_name(body))));
         }
 
         let listed = &moving[..moving.len().min(LISTED)];
-        let names: Vec<_> = listed.iter().map(|body| printable(run.body_name(body.id()))).collect();
+        let names: Vec<_> = listed.iter().map(|body| printable(&run.body_name(body.id()))).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 40);
         if !listed.is_empty() {
             lines.push(format!("\n{:width$} {:>9} {:>9} {:>9}  speed", "body", "x", "y", "z"));

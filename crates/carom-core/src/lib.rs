@@ -7,7 +7,7 @@
 //! use carom_core::{CombineMode, Material, Response};
 //!
 //! let ice = Material::new().friction(0.02).friction_combine(CombineMode::Min);
-//! assert_eq!(Response::between(&ice, &Material::new()).dynamic_friction(), 0.02);
+//! assert_eq!(Response::between(&ice, &Material::new()).dynamic_friction, 0.02);
 //! ```
 #![forbid(unsafe_code)]
 
@@ -19,6 +19,7 @@ pub mod manifold;
 mod material;
 mod response;
 mod stage;
+mod tag;
 
 pub use body::{BodyKind, Placement, Velocity};
 pub use check::InvalidValue;
@@ -27,6 +28,7 @@ pub use handle::{BodyId, Handle, IndexPool, MaterialId, ShapeId, Slots, put};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::Response;
 pub use stage::{Stage, StageState};
+pub use tag::{BodyTag, ShapeTag, Tag};
 
 /// The index that stands for nothing.
 pub const NONE: u32 = u32::MAX;

@@ -8,7 +8,7 @@
 use bytemuck::{Pod, Zeroable};
 use carom_math::{Real, Vec3};
 
-use crate::{BodyKind, Placement, Response};
+use crate::{BodyKind, MaterialFlags, NONE, Placement, Response};
 
 /// The most points in a manifold.
 pub const MOST_POINTS: usize = 4;
@@ -24,8 +24,39 @@ pub struct Surface {
     /// How far the first shape's surface lies from its points, against the normal. A sphere's point is its centre,
     /// which stays right as the sphere rolls.
     pub radius: Real,
-    /// The coefficients.
-    pub response: Response,
+    static_friction: Real,
+    dynamic_friction: Real,
+    restitution: Real,
+    flags: u32,
+}
+
+/// What a contact may do beyond rigid pushing and friction.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Drive {
+    /// The wanted world velocity of the first surface relative to the second, in m/s.
+    pub target_velocity: Vec3,
+    stiffness: Real,
+    damping: Real,
+    padding: [Real; 3],
+}
+
+/// How far a contact may affect its bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Limits {
+    /// At each point, over a whole step, in N·s.
+    pub most_impulse: [Real; MOST_POINTS],
+    /// The factor on each body's inverse mass.
+    pub mass_scale: [Real; 2],
+    /// The factor on each body's inverse inertia.
+    pub inertia_scale: [Real; 2],
+}
+
+impl Limits {
+    /// No limits.
+    pub const NONE: Self =
+        Self { most_impulse: [Real::MAX; MOST_POINTS], mass_scale: [1.0; 2], inertia_scale: [1.0; 2] };
 }
 
 /// One point of a manifold.
@@ -69,14 +100,25 @@ pub struct NormalLoad {
     pub impulses: [Real; MOST_POINTS],
 }
 
-/// A world vector at each anchor, on the first body.
+/// The friction on the first body in the last substep. The next step starts from it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct FrictionLoad {
-    /// At each anchor.
+pub struct FrictionForce {
+    /// In the world frame, in newtons.
     pub at_anchors: [Vec3; 2],
     /// 1 if the anchors held through the last step and may be kept, otherwise 0.
     pub held: Real,
+    padding: Real,
+}
+
+/// The friction on the first body over the whole of the last step.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct FrictionImpulse {
+    /// In the world frame, in N·s.
+    pub at_anchors: [Vec3; 2],
+    /// One over the length of that step, which turns any of the manifold's impulses into a mean force.
+    pub per_second: Real,
     padding: Real,
 }
 
@@ -92,23 +134,77 @@ pub struct Manifold {
     pub normal_load: NormalLoad,
     /// Which features of the shapes made each point. An id stays the same while they do.
     pub features: [u32; MOST_POINTS],
-    /// Each point's triangle of the second shape, or [`NONE`](crate::NONE).
+    /// Each point's triangle of the second shape, or [`NONE`].
     pub triangles: [u32; MOST_POINTS],
     /// The normal when the anchors were chosen.
     pub anchored_normal: Copies,
     /// Where friction acts.
     pub anchors: [Copies; 2],
-    /// Friction in the last substep, in newtons. The next step starts from it.
-    pub friction_force: FrictionLoad,
-    /// Friction over the whole step, in N·s.
-    pub friction_impulse: FrictionLoad,
+    /// Friction in the last substep.
+    pub friction_force: FrictionForce,
+    /// Friction over the whole step.
+    pub friction_impulse: FrictionImpulse,
+    /// Read only if the link is [special](Link::special).
+    pub drive: Drive,
+    /// Read only if the link is [special](Link::special).
+    pub limits: Limits,
+}
+
+impl Default for Manifold {
+    #[inline]
+    fn default() -> Self {
+        Self { points: [Point::ABSENT; MOST_POINTS], limits: Limits::NONE, ..Self::zeroed() }
+    }
 }
 
 impl Manifold {
+    /// The coefficients.
+    #[inline]
+    pub fn response(&self) -> Response {
+        let (Surface { static_friction, dynamic_friction, restitution, flags, .. }, drive) =
+            (self.surface, &self.drive);
+        let flags = MaterialFlags::from_bits_truncate(flags as u16);
+        Response {
+            static_friction,
+            dynamic_friction,
+            restitution,
+            stiffness: drive.stiffness,
+            damping: drive.damping,
+            flags,
+        }
+    }
+
+    /// Replaces the coefficients.
+    #[inline]
+    pub fn set_response(&mut self, response: &Response) {
+        let Response { static_friction, dynamic_friction, restitution, stiffness, damping, flags } = *response;
+        self.surface =
+            Surface { static_friction, dynamic_friction, restitution, flags: flags.bits().into(), ..self.surface };
+        (self.drive.stiffness, self.drive.damping) = (stiffness, damping);
+    }
+
+    /// Whether it has a drive or limits.
+    #[inline]
+    pub fn is_special(&self) -> bool {
+        self.drive != Drive::zeroed() || self.limits != Limits::NONE
+    }
+
     /// How many points there are.
     #[inline]
     pub fn point_count(&self) -> usize {
         self.points.iter().filter(|point| point.rest_height > Point::LEAST_HEIGHT).count()
+    }
+
+    /// A point's triangle of the second shape, if that has triangles.
+    #[inline(always)]
+    pub fn triangle(&self, index: usize) -> Option<u32> {
+        Some(self.triangles[index]).filter(|&triangle| triangle != NONE)
+    }
+
+    /// The sum of the points' impulses over the last step, in N·s.
+    #[inline]
+    pub fn normal_impulse(&self) -> Real {
+        self.normal_load.impulses.iter().sum()
     }
 
     /// The world normal, from the second body to the first.
@@ -120,7 +216,13 @@ impl Manifold {
     /// A point's world position, on the first shape, and its separation beyond the rest distance.
     #[inline]
     pub fn world_point(&self, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {
-        let (point, normal) = (&self.points[index], self.world_normal(second));
+        self.world_point_along(self.world_normal(second), index, first, second)
+    }
+
+    /// The same, for a caller that has the world normal.
+    #[inline(always)]
+    pub fn world_point_along(&self, normal: Vec3, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {
+        let point = &self.points[index];
         let arm = first.rotation * point.position;
         let separation = normal.dot(&(arm + (first.position - second.position))) - point.rest_height;
         (first.position + (arm - normal * self.surface.radius), separation)
@@ -140,6 +242,8 @@ pub struct Link {
     pub points: u8,
     /// What moves the second body.
     pub partner: BodyKind,
+    /// Whether the manifold [is special](Manifold::is_special).
+    pub special: bool,
 }
 
 impl Link {
@@ -150,5 +254,11 @@ impl Link {
     #[inline(always)]
     pub fn is_solved(&self) -> bool {
         self.colour != Self::UNSOLVED
+    }
+
+    /// Takes on what it must know of its manifold, after that has been rewritten.
+    #[inline]
+    pub fn describe(&mut self, manifold: &Manifold) {
+        (self.points, self.special) = (manifold.point_count() as u8, manifold.is_special());
     }
 }

@@ -70,6 +70,9 @@ impl Material {
     /// The greatest coefficient of friction. It grips like a weld, and keeps products of coefficients finite.
     pub const MOST_FRICTION: Real = 1e6;
 
+    /// The greatest stiffness, in N/m, and damping, in N·s/m.
+    pub const MOST_STIFFNESS: Real = 1e18;
+
     /// Friction 0.5 and no bounce, both combined by their average.
     pub fn new() -> Self {
         Self {

@@ -1,18 +1,25 @@
 //! How a contact pushes back.
 
-use bytemuck::{Pod, Zeroable};
 use carom_math::{Real, max};
 
 use crate::{Material, MaterialFlags};
 
 /// The coefficients of one contact patch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Response {
-    static_friction: Real,
-    dynamic_friction: Real,
-    restitution: Real,
-    flags: u32,
+    /// Holds the patch at rest. It is never below the dynamic coefficient.
+    pub static_friction: Real,
+    /// Brakes the patch as it slides.
+    pub dynamic_friction: Real,
+    /// The share of the approach speed that a bounce gives back.
+    pub restitution: Real,
+    /// Of the spring at each point, in N/m. At 0 the contact is rigid.
+    pub stiffness: Real,
+    /// Of the damper beside that spring, in N·s/m.
+    pub damping: Real,
+    /// The flags of either material.
+    pub flags: MaterialFlags,
 }
 
 impl Response {
@@ -25,31 +32,9 @@ impl Response {
             static_friction: max(friction.combine(a.static_friction, b.static_friction), dynamic_friction),
             dynamic_friction,
             restitution: a.restitution_combine.max(b.restitution_combine).combine(a.restitution, b.restitution),
-            flags: (a.flags | b.flags).bits().into(),
+            stiffness: 0.0,
+            damping: 0.0,
+            flags: a.flags | b.flags,
         }
-    }
-
-    /// The coefficient that holds the patch at rest. It is never below the dynamic one.
-    #[inline]
-    pub fn static_friction(&self) -> Real {
-        self.static_friction
-    }
-
-    /// The coefficient that brakes the patch as it slides.
-    #[inline]
-    pub fn dynamic_friction(&self) -> Real {
-        self.dynamic_friction
-    }
-
-    /// The share of the approach speed that a bounce gives back.
-    #[inline]
-    pub fn restitution(&self) -> Real {
-        self.restitution
-    }
-
-    /// The flags of either material.
-    #[inline]
-    pub fn flags(&self) -> MaterialFlags {
-        MaterialFlags::from_bits_truncate(self.flags as u16)
     }
 }

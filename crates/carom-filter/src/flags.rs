@@ -1,5 +1,6 @@
 //! The flags that filtering gives a pair, and their names as text.
 
+use std::fmt;
 use std::str::FromStr;
 
 use bitflags::Flags;
@@ -56,6 +57,28 @@ bitflags::bitflags! {
         const KILL = 1;
         /// Drop the pair, but filter it again when a shape's data or attributes change.
         const SUPPRESS = 2;
+        /// From a shader: let the filter callback decide.
+        const CALLBACK = 4;
+        /// From the callback: track the pair, so that it is told when the pair is lost and may change its verdict.
+        const NOTIFY = 12;
+    }
+}
+
+impl PairFlags {
+    /// The three flags that ask for force events.
+    pub const THRESHOLDS: Self = Self::from_bits_retain(0x01C0);
+    /// The seven flags that ask for events.
+    pub const EVENTS: Self = Self::from_bits_retain(0x01FC);
+    /// The two flags that make contacts.
+    pub const DETECTION: Self = Self::from_bits_retain(0x0C00);
+    /// The three flags that ask for extra data.
+    pub const EXTRA_DATA: Self = Self::from_bits_retain(0x7000);
+}
+
+impl fmt::Display for PairFlags {
+    /// The names of the flags, joined by `|`.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        bitflags::parser::to_writer(self, formatter)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The shader that a world has until it is given another.
 
-use crate::{FilterData, FilterObject, PairFlags, Shader, Verdict};
+use crate::{FilterData, FilterObject, InvalidFilterData, PairFlags, Shader, Verdict};
 
 /// Lets two shapes meet if each belongs to a layer that the other's mask allows, and gives the pair every flag that
 /// either shape asks for.
@@ -36,5 +36,12 @@ impl Shader for LayerShader {
             return PairFlags::TRIGGER_DEFAULT.into();
         }
         (PairFlags::CONTACT_DEFAULT | PairFlags::from_bits_retain((a[2] | b[2]) as u16)).into()
+    }
+
+    fn check(&self, data: FilterData) -> Result<(), InvalidFilterData> {
+        match data.words()[2] & !u32::from(PairFlags::all().bits()) {
+            0 => Ok(()),
+            bits => Err(InvalidFilterData::new(format!("word 2 holds pair flags, and {bits:#x} is not one"))),
+        }
     }
 }

@@ -14,12 +14,18 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod callback;
 mod flags;
+mod groups;
 mod layers;
 mod object;
 mod shader;
+mod warning;
 
+pub use callback::{FilterCallback, FilterPair, PairId, StatusChanges, UntrackedPair};
 pub use flags::{FilterFlags, PairFlags, UnknownFlag, parse_flag};
+pub use groups::{GroupShader, MaskOp};
 pub use layers::LayerShader;
 pub use object::{Attributes, FilterData, FilterObject};
-pub use shader::{Shader, Verdict};
+pub use shader::{InvalidFilterData, PairFiltering, Shader, Verdict};
+pub use warning::{Warning, WarningKind};

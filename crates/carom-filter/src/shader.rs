@@ -1,6 +1,6 @@
 //! The function that filters a pair, and its answer.
 
-use crate::{FilterFlags, FilterObject, PairFlags};
+use crate::{FilterData, FilterFlags, FilterObject, PairFlags};
 
 /// What filtering decides for a pair. Pair flags convert into the verdict that keeps the pair with them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,6 +56,37 @@ impl From<PairFlags> for Verdict {
 pub trait Shader: Send + Sync {
     /// The verdict on a pair.
     fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict;
+
+    /// Refuses filter data that means nothing to this shader. A world asks when a shape is given its data.
+    fn check(&self, data: FilterData) -> Result<(), InvalidFilterData> {
+        let _ = data;
+        Ok(())
+    }
+}
+
+/// Filter data, or a setting, that a shader cannot use.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the filter data is not valid: {0}")]
+pub struct InvalidFilterData(String);
+
+impl InvalidFilterData {
+    /// From the reason.
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}
+
+/// What becomes of a kind of pair before any shader sees it (rule F19).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PairFiltering {
+    /// It goes to the shader.
+    #[default]
+    Keep,
+    /// It is suppressed.
+    Suppress,
+    /// It is killed.
+    Kill,
 }
 
 impl<F: Fn(&FilterObject, &FilterObject) -> Verdict + Send + Sync> Shader for F {

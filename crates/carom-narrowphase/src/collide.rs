@@ -20,12 +20,18 @@ pub struct Query<'a> {
     pub margin: Real,
 }
 
+impl Query<'_> {
+    pub(crate) fn reversed(&self) -> Self {
+        Self { first: self.second, second: self.first, frame: self.frame.inverse(), margin: self.margin }
+    }
+}
+
 /// The scratch memory of one thread. It carries nothing from one query to the next.
 #[derive(Debug, Default)]
 pub struct Workspace {
     penetration: Penetration,
     clusters: Clusters,
-    triangles: Vec<u32>,
+    pub(crate) triangles: Vec<u32>,
 }
 
 impl Workspace {
@@ -121,9 +127,8 @@ impl Workspace {
     }
 
     fn collide_reversed(&mut self, query: &Query<'_>, patches: &mut Vec<Patch>) -> Real {
-        let reversed = Query { first: query.second, second: query.first, frame: query.frame.inverse(), ..*query };
         let start = patches.len();
-        let gap = self.collide(&reversed, &mut Cache::default(), patches);
+        let gap = self.collide(&query.reversed(), &mut Cache::default(), patches);
         for patch in &mut patches[start..] {
             for point in &mut patch.points {
                 point.core = query.frame.point(point.core - patch.normal * (patch.radius + point.separation));

@@ -23,6 +23,7 @@
 mod cluster;
 mod collide;
 mod convex;
+mod overlap;
 mod patch;
 mod plane;
 mod triangle;

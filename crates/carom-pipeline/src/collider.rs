@@ -1,7 +1,7 @@
 //! Shapes on bodies, and what the pipeline works out about each.
 
 use carom_core::check::{self, MOST_LENGTH};
-use carom_core::{BodyId, BodyKind, DenseSet, InvalidValue, ShapeId, Slots};
+use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, ShapeId, ShapeTag, Slots, Tag};
 use carom_filter::{Attributes, FilterData, FilterObject};
 use carom_geometry::{Convex, Form, Geometry};
 use carom_math::{Frame, Pose, Real, max, min};
@@ -64,6 +64,8 @@ pub struct Collider {
     pub offsets: Offsets,
     /// The index of its material.
     pub material: u32,
+    /// Whether it only senses overlap. It must then be convex or a plane.
+    pub trigger: bool,
     /// For the shader.
     pub filter_data: FilterData,
     /// For the user.
@@ -74,7 +76,7 @@ impl Collider {
     /// A shape at its body's origin, with material 0.
     pub fn new(body: u32, geometry: Geometry) -> Self {
         let (local, offsets, filter_data) = (Pose::identity(), Offsets::default(), FilterData::default());
-        Self { body, geometry, local, offsets, material: 0, filter_data, user_data: 0 }
+        Self { body, geometry, local, offsets, material: 0, trigger: false, filter_data, user_data: 0 }
     }
 }
 
@@ -95,6 +97,7 @@ pub(crate) enum Kind {
 #[repr(C)]
 pub(crate) struct Entry {
     pub(crate) collider: Collider,
+    pub(crate) id: ShapeId,
     /// The offsets in force.
     pub(crate) offsets: Offsets,
     /// The inner radius: the length that tolerances are shares of. Infinite for a shape with no inside.
@@ -109,7 +112,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn new(collider: Collider, offsets: Offsets) -> Self {
+    pub(crate) fn new(id: ShapeId, collider: Collider, offsets: Offsets) -> Self {
         let frame = Frame::from(collider.local);
         let solid = |solid: Convex<'_>| {
             let core = solid.core_radius();
@@ -130,14 +133,17 @@ impl Entry {
                 (Kind::Triangles, (Real::INFINITY, extent, extent + frame.point(bounds.centre()).norm()))
             }
         };
-        Self { centred: collider.local == Pose::identity(), collider, offsets, size, extent, reach, kind }
+        Self { centred: collider.local == Pose::identity(), collider, id, offsets, size, extent, reach, kind }
     }
 }
 
 /// What the pipeline knows of a body.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Owner {
-    pub(crate) id: BodyId,
+    pub(crate) tag: BodyTag,
+    /// In newtons. Infinite if it has none.
+    pub(crate) force_threshold: Real,
+    pub(crate) removed: bool,
     pub(crate) kind: BodyKind,
     pub(crate) awake: bool,
     /// A body that is not enabled has no boxes and no pairs.
@@ -173,8 +179,44 @@ impl Colliders {
 
     #[inline]
     pub(crate) fn filter_object(&self, collider: u32) -> FilterObject {
-        let attributes = Attributes::new(self.owner_of(collider).kind, false);
+        let attributes = Attributes::new(self.owner_of(collider).kind, self.entry(collider).collider.trigger);
         FilterObject::new(attributes, self.entry(collider).collider.filter_data)
+    }
+
+    #[inline(always)]
+    pub(crate) fn tags(&self, [a, b]: [u32; 2]) -> ([BodyTag; 2], [ShapeTag; 2]) {
+        let shape = |entry: &Entry| Tag::new(entry.id, entry.collider.user_data);
+        ([self.owner_of(a).tag, self.owner_of(b).tag], [shape(self.entry(a)), shape(self.entry(b))])
+    }
+
+    #[inline(always)]
+    pub(crate) fn rest_distance(&self, [a, b]: [u32; 2]) -> Real {
+        self.entry(a).offsets.rest + self.entry(b).offsets.rest
+    }
+
+    /// Whether each is its body's only collider.
+    #[inline]
+    pub(crate) fn are_alone(&self, ends: [u32; 2]) -> bool {
+        ends.iter().all(|&collider| self.of_body.count(self.body_of(collider)) == 1)
+    }
+
+    /// The order of a report: the lower body first.
+    #[inline]
+    pub(crate) fn by_body(&self, [a, b]: [u32; 2]) -> [u32; 2] {
+        if self.body_of(a) < self.body_of(b) { [a, b] } else { [b, a] }
+    }
+
+    pub(crate) fn is_gone(&self, shape: ShapeId) -> bool {
+        self.slots.index_of(shape).is_none()
+    }
+
+    /// Bit 0 if the first shape has been removed, and bit 1 if the second has.
+    pub(crate) fn gone_bits(&self, [a, b]: [ShapeTag; 2]) -> u8 {
+        u8::from(self.is_gone(a.id())) | u8::from(self.is_gone(b.id())) << 1
+    }
+
+    pub(crate) fn live_owner(&self, body: BodyId) -> Option<&Owner> {
+        Some(&self.owners[body.index() as usize]).filter(|owner| owner.tag.id() == body && !owner.removed)
     }
 
     /// The order of a pair. The solver needs a dynamic body first, and a manifold keeps best when its points ride on

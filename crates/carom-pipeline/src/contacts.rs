@@ -61,6 +61,12 @@ impl Contacts {
         std::iter::successors(present(first), move |&id| present(self.next(id)))
     }
 
+    /// The manifolds of a chain.
+    #[inline(always)]
+    pub(crate) fn manifolds_from(&self, first: u32) -> impl Iterator<Item = &Manifold> + Clone {
+        self.chain(first).map(|id| &self.manifolds[self.position(id)])
+    }
+
     /// Adds an active manifold, and returns its id.
     #[inline]
     pub(crate) fn insert(&mut self, manifold: &Manifold, link: Link, watch: &Watch) -> u32 {

@@ -2,18 +2,30 @@
 
 use std::sync::Arc;
 
-use carom_core::{BodyId, BodyKind, Handle, Placement, ShapeId, put};
+use carom_core::{BodyId, BodyKind, Handle, Placement, ShapeId, Tag, put};
 use carom_filter::{FilterData, Shader};
 use carom_geometry::Geometry;
-use carom_math::Pose;
+use carom_math::{Pose, Real};
 
 use crate::collider::{Entry, Owner};
-use crate::{Collider, Offsets, Pipeline, bounds};
+use crate::pairs::Phase;
+use crate::{Collider, ContactModifier, Offsets, Pipeline, bounds};
 
 impl Pipeline {
     /// Adds a body with no colliders, asleep. Its index must be a removed body's, or the next unused one.
     pub fn add_body(&mut self, id: BodyId, kind: BodyKind) {
-        put(&mut self.colliders.owners, id.index(), Owner { id, kind, awake: false, enabled: true });
+        put(
+            &mut self.colliders.owners,
+            id.index(),
+            Owner {
+                tag: Tag::new(id, 0),
+                force_threshold: Real::INFINITY,
+                removed: false,
+                kind,
+                awake: false,
+                enabled: true,
+            },
+        );
         self.colliders.of_body.provide_for(id.index());
         if kind == BodyKind::Dynamic {
             self.pairs.disturbed.provide_for(id.index());
@@ -24,6 +36,18 @@ impl Pipeline {
     pub fn remove_body(&mut self, body: u32) {
         self.for_each_collider(body, Self::remove_collider);
         self.pairs.disturbed.remove(body);
+        self.colliders.owners[body as usize].removed = true;
+    }
+
+    /// Gives a body other user data.
+    pub fn set_body_user_data(&mut self, body: u32, data: u64) {
+        let tag = &mut self.colliders.owners[body as usize].tag;
+        *tag = Tag::new(tag.id(), data);
+    }
+
+    /// Gives a body a force threshold, in newtons, or takes it away.
+    pub fn set_force_threshold(&mut self, body: u32, threshold: Option<Real>) {
+        self.colliders.owners[body as usize].force_threshold = threshold.unwrap_or(Real::INFINITY);
     }
 
     /// Says whether a body may move. Only pairs with an awake body are looked at.
@@ -42,7 +66,7 @@ impl Pipeline {
             };
             pairs.for_each_of(collider, |pairs, index| {
                 pairs.update_activity(index, colliders);
-                if disturbs && pairs.records[index as usize].touching {
+                if disturbs && pairs.records[index as usize].touch.touching {
                     pairs.disturb_if_solved(index, colliders);
                 }
             });
@@ -67,10 +91,10 @@ impl Pipeline {
             pairs.for_each_of(collider, |pairs, index| {
                 let pair = pairs.records[index as usize];
                 if pair.colliders.iter().all(|&end| colliders.owner_of(end).kind == BodyKind::Static) {
-                    return pairs.remove(index, colliders);
+                    return pairs.remove(index, Phase::Edit, colliders);
                 }
                 pairs.rebuild(index, colliders);
-                if pair.touching {
+                if pair.touch.touching {
                     pairs.disturb_if_solved(index, colliders);
                 }
             });
@@ -91,7 +115,7 @@ impl Pipeline {
     /// Adds a collider to its body, which is at `placement`.
     pub fn add_collider(&mut self, collider: Collider, placement: &Placement) -> ShapeId {
         let (id, body, offsets) = (self.colliders.slots.insert(), collider.body, self.intersection.offsets(&collider));
-        put(&mut self.colliders.entries, id.index(), Entry::new(collider, offsets));
+        put(&mut self.colliders.entries, id.index(), Entry::new(id, collider, offsets));
         self.colliders.of_body.push(body, id.index());
         self.pairs.of_collider.provide_for(id.index());
         if self.is_awake(body) {
@@ -155,6 +179,23 @@ impl Pipeline {
         self.filtering.changed.insert(collider);
     }
 
+    /// Makes a collider a trigger or a solid. Its kept and suppressed pairs are filtered again.
+    pub fn set_trigger(&mut self, collider: u32, trigger: bool) {
+        self.edit(collider, |collider| collider.trigger = trigger);
+        self.filtering.changed.insert(collider);
+    }
+
+    /// Forgets all of a collider's pairs, so that they are found and filtered anew (rule F15).
+    pub fn reset_filtering(&mut self, collider: u32) {
+        self.forget_pairs(collider);
+        self.finder.renew(collider);
+    }
+
+    /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
+    pub fn set_modifier(&mut self, modifier: Box<dyn ContactModifier>) {
+        (self.modification.modifier, self.filtering.has_modifier) = (Some(modifier), true);
+    }
+
     /// Gives a collider other user data.
     pub fn set_user_data(&mut self, collider: u32, data: u64) {
         self.edit(collider, |collider| collider.user_data = data);
@@ -182,12 +223,22 @@ impl Pipeline {
         let mut collider = self.collider(index).clone();
         edit(&mut collider);
         let offsets = self.intersection.offsets(&collider);
-        self.colliders.entries[index as usize] = Entry::new(collider, offsets);
+        self.colliders.entries[index as usize] = Entry::new(self.colliders.entry(index).id, collider, offsets);
+    }
+
+    /// Removes a collider's pairs, and wakes what it touched (rule R13).
+    fn forget_pairs(&mut self, collider: u32) {
+        self.pairs.for_each_of(collider, |pairs, index| {
+            if pairs.records[index as usize].touch.touching {
+                pairs.disturb(index, &self.colliders);
+            }
+            pairs.remove(index, Phase::Edit, &self.colliders);
+        });
     }
 
     /// Takes a collider out of the broad phase and the pair table.
     fn withdraw(&mut self, collider: u32) {
-        self.pairs.for_each_of(collider, |pairs, index| pairs.remove(index, &self.colliders));
+        self.forget_pairs(collider);
         self.finder.remove(collider);
         self.filtering.changed.remove(collider);
         self.filtering.revived.remove(collider);

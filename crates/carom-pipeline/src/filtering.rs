@@ -1,78 +1,227 @@
-//! Applies the shader's verdicts to the pair table.
+//! Gets each pair's verdict from the fixed rules, the shader and the callback, and applies it to the pair table.
 
 use std::sync::Arc;
 
-use carom_core::DenseSet;
-use carom_filter::{FilterFlags, PairFlags, Shader};
+use carom_core::{BodyKind, DenseSet, NONE};
+use carom_filter::{
+    FilterCallback, FilterFlags, FilterPair, PairFiltering, PairFlags, PairId, Shader, StatusChanges, Verdict, Warning,
+    WarningKind,
+};
 
+use crate::Stages;
 use crate::collider::Colliders;
-use crate::pairs::{Fate, Pair, Pairs};
+use crate::pairs::{Fate, Pair, Pairs, Phase};
+use crate::warnings::Warnings;
 
 /// The flags that decide what manifolds a pair has.
-const DETECTION: PairFlags = PairFlags::CONTACT_DEFAULT;
+const SHAPING: PairFlags = PairFlags::CONTACT_DEFAULT.union(PairFlags::MODIFY_CONTACTS);
 
 pub(crate) struct Filtering {
     pub(crate) shader: Arc<dyn Shader>,
+    callback: Option<Box<dyn FilterCallback>>,
+    /// For a kinematic body against a static one, and against another kinematic one.
+    kinematic: [PairFiltering; 2],
+    pub(crate) has_modifier: bool,
+    pub(crate) warnings: Warnings,
     /// Colliders whose kept and suppressed pairs must be filtered again.
     pub(crate) changed: DenseSet,
     /// Those of them whose killed pairs must be too.
     pub(crate) revived: DenseSet,
+    status_changes: Vec<(PairId, Verdict)>,
+    last_serial: u64,
     queue: Vec<(u64, u32)>,
 }
 
+fn is_tracked(pairs: &Pairs, id: PairId) -> bool {
+    matches!(pairs.tracked.get(id.index() as usize), Some(Some(pair)) if pair.id() == id)
+}
+
 impl Filtering {
-    pub(crate) fn new(shader: Arc<dyn Shader>) -> Self {
-        Self { shader, changed: DenseSet::default(), revived: DenseSet::default(), queue: Vec::new() }
+    pub(crate) fn new(stages: &mut Stages) -> Self {
+        Self {
+            shader: Arc::clone(&stages.shader),
+            callback: stages.filter_callback.take(),
+            kinematic: [stages.kinematic_static, stages.kinematic_kinematic],
+            has_modifier: stages.modifier.is_some(),
+            warnings: Warnings::default(),
+            changed: DenseSet::default(),
+            revived: DenseSet::default(),
+            status_changes: Vec::new(),
+            last_serial: 0,
+            queue: Vec::new(),
+        }
     }
 
     #[inline]
-    pub(crate) fn filter_new(&self, pairs: &mut Pairs, index: u32, colliders: &Colliders) {
+    pub(crate) fn filter_new(&mut self, pairs: &mut Pairs, index: u32, colliders: &Colliders) {
+        let (verdict, trigger) = self.ask(pairs, index, colliders);
+        let (fate, flags) = self.settle(pairs, index, verdict, trigger, colliders);
         let pair = &mut pairs.records[index as usize];
-        (pair.fate, pair.flags) = self.decide(pair, colliders);
+        (pair.fate, pair.flags, pair.trigger) = (fate, flags, trigger);
         pairs.rebuild(index, colliders);
     }
 
-    /// Filters again the pairs of the colliders that were edited, each once (rules F13 to F16).
+    /// Applies the callback's status changes, then filters again each pair of an edited collider (rules F11 and F14).
     pub(crate) fn filter_edited(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
+        self.tell_lost(pairs, colliders);
+        for place in 0..self.status_changes.len() {
+            let (id, verdict) = self.status_changes[place];
+            if is_tracked(pairs, id) {
+                self.change(pairs, id.index(), verdict, pairs.records[id.index() as usize].trigger, colliders);
+                if !verdict.filter_flags().contains(FilterFlags::NOTIFY) {
+                    pairs.tracked[id.index() as usize] = None;
+                }
+            }
+        }
+        self.status_changes.clear();
+
         while let Some(collider) = self.changed.pop() {
             let revived = self.revived.remove(collider);
             let open =
                 pairs.of(collider).filter(|&index| revived || pairs.records[index as usize].fate != Fate::Killed);
             self.queue.extend(open.map(|index| (Pair::key(pairs.records[index as usize].colliders), index)));
         }
-        self.queue.sort_unstable();
+        self.queue.sort_unstable_by(|a, b| b.cmp(a));
         self.queue.dedup();
-        for &(_, index) in &self.queue {
-            let old = pairs.records[index as usize];
-            let (fate, flags) = self.decide(&old, colliders);
-            if (fate == Fate::Kept) != (old.fate == Fate::Kept) {
-                pairs.disturb(index, colliders);
-            }
-            if !flags.contains(PairFlags::DETECT_DISCRETE_CONTACT) {
-                pairs.set_touching(index, false, colliders);
-            }
-            let pair = &mut pairs.records[index as usize];
-            (pair.fate, pair.flags) = (fate, flags);
-            if (flags ^ old.flags).intersects(DETECTION) {
-                if pair.touching {
-                    pairs.disturb(index, colliders);
-                }
-                pairs.rebuild(index, colliders);
-            }
+        while let Some((_, index)) = self.queue.pop() {
+            pairs.untrack(index);
+            self.tell_lost(pairs, colliders);
+            let (verdict, trigger) = self.ask(pairs, index, colliders);
+            self.change(pairs, index, verdict, trigger, colliders);
         }
-        self.queue.clear();
     }
 
+    /// Tells the callback of the tracked pairs that have gone (rule F10).
     #[inline]
-    fn decide(&self, pair: &Pair, colliders: &Colliders) -> (Fate, PairFlags) {
-        let [first, second] = pair.colliders.map(|collider| colliders.filter_object(collider));
-        let verdict = self.shader.filter(&first, &second);
+    pub(crate) fn tell_lost(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
+        let Some(callback) = &mut self.callback else { return };
+        for pair in pairs.untracked.drain(..) {
+            callback.pair_lost(&pair, pair.shapes().iter().any(|shape| colliders.is_gone(shape.id())));
+        }
+    }
+
+    pub(crate) fn collect_status_changes(&mut self, pairs: &Pairs) {
+        if let Some(callback) = &mut self.callback {
+            callback.status_change(&mut StatusChanges::new(&|id| is_tracked(pairs, id), &mut self.status_changes));
+        }
+    }
+
+    /// The verdict on a pair, and its trigger.
+    #[inline]
+    fn ask(&mut self, pairs: &mut Pairs, index: u32, colliders: &Colliders) -> (Verdict, u32) {
+        let [a, b] = pairs.records[index as usize].colliders;
+        let ends = [a.min(b), a.max(b)];
+        let objects = ends.map(|collider| colliders.filter_object(collider));
+        let trigger = match objects.map(|object| object.is_trigger()) {
+            [true, true] => return (Verdict::suppress(), NONE),
+            [true, false] => ends[0],
+            [false, true] => ends[1],
+            [false, false] => NONE,
+        };
+        let [first, second] = objects.map(|object| object.attributes().kind());
+        if trigger == NONE && first.max(second) == BodyKind::Kinematic {
+            match self.kinematic[usize::from(first == second)] {
+                PairFiltering::Suppress => return (Verdict::suppress(), NONE),
+                PairFiltering::Kill => return (Verdict::kill(), NONE),
+                _ => {}
+            }
+        }
+        let verdict = self.shader.filter(&objects[0], &objects[1]);
+        if !verdict.filter_flags().contains(FilterFlags::CALLBACK) {
+            return (verdict, trigger);
+        }
+
+        let (bodies, shapes) = colliders.tags(ends);
+        let Some(callback) = &mut self.callback else {
+            self.warnings.raise(Warning::new(
+                WarningKind::NoCallback,
+                PairFlags::empty(),
+                shapes.map(|shape| shape.id()),
+            ));
+            return (verdict, trigger);
+        };
+        self.last_serial += 1;
+        let pair = FilterPair::new(PairId::from_parts(index, self.last_serial), bodies, shapes, objects);
+        let verdict = callback.pair_found(&pair, verdict.pair_flags());
+        if verdict.filter_flags().contains(FilterFlags::NOTIFY) {
+            pairs.tracked.resize(pairs.tracked.len().max(index as usize + 1), None);
+            pairs.tracked[index as usize] = Some(pair);
+        }
+        (verdict, trigger)
+    }
+
+    /// What a verdict comes to, with a warning for each part of it that cannot work.
+    #[inline]
+    fn settle(
+        &mut self,
+        pairs: &mut Pairs,
+        index: u32,
+        verdict: Verdict,
+        trigger: u32,
+        colliders: &Colliders,
+    ) -> (Fate, PairFlags) {
+        if verdict == PairFlags::CONTACT_DEFAULT.into() && trigger == NONE {
+            return (Fate::Kept, PairFlags::CONTACT_DEFAULT);
+        }
+        let [a, b] = pairs.records[index as usize].colliders;
+        let mut warn = |kind, flags| {
+            self.warnings.raise(Warning::new(kind, flags, [a.min(b), a.max(b)].map(|end| colliders.entry(end).id)))
+        };
+        let kills = verdict.filter_flags().contains(FilterFlags::KILL);
         if verdict.filter_flags().contains(FilterFlags::SUPPRESS) {
-            (Fate::Suppressed, PairFlags::empty())
-        } else if verdict.filter_flags().contains(FilterFlags::KILL) {
-            (Fate::Killed, PairFlags::empty())
+            if kills {
+                warn(WarningKind::KillAndSuppress, PairFlags::empty());
+            }
+            return (Fate::Suppressed, PairFlags::empty());
+        }
+        if kills {
+            pairs.untrack(index);
+            self.tell_lost(pairs, colliders);
+            return (Fate::Killed, PairFlags::empty());
+        }
+
+        let mut flags = verdict.pair_flags() & PairFlags::all();
+        if flags != verdict.pair_flags() {
+            warn(WarningKind::NotAFlag, PairFlags::empty());
+        }
+        WarningKind::of_flags(flags, trigger != NONE).for_each(|(kind, idle)| warn(kind, idle));
+        if flags.contains(PairFlags::DETECT_CCD_CONTACT) {
+            warn(WarningKind::WorldDoesNotSweep, flags & (PairFlags::DETECT_CCD_CONTACT | PairFlags::NOTIFY_TOUCH_CCD));
+        }
+        if flags.contains(PairFlags::MODIFY_CONTACTS) && !self.has_modifier {
+            if trigger == NONE && flags.intersects(PairFlags::DETECTION) {
+                warn(WarningKind::NoModifier, PairFlags::MODIFY_CONTACTS);
+            }
+            flags -= PairFlags::MODIFY_CONTACTS;
+        }
+        (Fate::Kept, flags)
+    }
+
+    /// Gives a pair that has been filtered before its new verdict.
+    fn change(&mut self, pairs: &mut Pairs, index: u32, verdict: Verdict, trigger: u32, colliders: &Colliders) {
+        let (old, (fate, flags)) =
+            (pairs.records[index as usize], self.settle(pairs, index, verdict, trigger, colliders));
+        let switched = flags ^ old.flags;
+        let pushes_otherwise = switched.intersects(PairFlags::CONTACT_DEFAULT) || trigger != old.trigger;
+        if (fate == Fate::Kept) != (old.fate == Fate::Kept) || old.touch.touching && pushes_otherwise {
+            pairs.disturb(index, colliders);
+        }
+        // A contact's touch cannot go on as a trigger's: each stream must see its own found and lost alternate.
+        if !flags.contains(PairFlags::DETECT_DISCRETE_CONTACT) || trigger != old.trigger {
+            pairs.end_touch(index, Phase::Edit, colliders);
+        }
+
+        let pair = &mut pairs.records[index as usize];
+        (pair.fate, pair.flags, pair.trigger) = (fate, flags, trigger);
+        pair.touch.persists &= flags.contains(PairFlags::NOTIFY_TOUCH_PERSISTS);
+        pair.touch.above &= flags.intersects(PairFlags::THRESHOLDS);
+        if !old.flags.intersects(PairFlags::NOTIFY_THRESHOLD_FORCE_FOUND | PairFlags::NOTIFY_THRESHOLD_FORCE_PERSISTS) {
+            pair.touch.muted_in = pairs.journal.step;
+        }
+        if switched.intersects(SHAPING) || trigger != old.trigger {
+            pairs.rebuild(index, colliders);
         } else {
-            (Fate::Kept, verdict.pair_flags())
+            pairs.update_activity(index, colliders);
         }
     }
 }

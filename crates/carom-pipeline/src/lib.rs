@@ -22,7 +22,7 @@
 //!
 //! pipeline.reset();
 //! pipeline.detect(&Serial, &Motion { placements: &placements, velocities: &[Velocity::default(); 2], duration: 0.01 });
-//! pipeline.respond(&[Material::new()]);
+//! pipeline.respond(&[Material::new()], &placements);
 //! let (links, manifolds) = pipeline.active_contacts();
 //! let [first, second] = links[0].bodies.map(|body| &placements[body as usize]);
 //! assert!((manifolds[0].world_point(0, first, second).1 + 0.1).abs() < 1e-6);
@@ -36,13 +36,18 @@ mod detect;
 mod edits;
 mod filtering;
 mod lists;
+mod modify;
 mod pairs;
 mod pipeline;
+mod reports;
 mod stages;
+mod warnings;
 mod watch;
 
 pub use collider::{Collider, Offsets};
+pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
 pub use pipeline::{Counts, Motion, Pipeline};
+pub use reports::{BodyDetails, Contact};
 pub use stages::{
     ContactManager, IntersectionMethod, MaterialResponse, NarrowPhase, NewContact, PairTest, ShapeNarrowPhase,
     ShapeOffsets, Stages,

@@ -4,7 +4,9 @@ use std::fmt;
 
 use carom_broadphase::PairFinder;
 use carom_core::manifold::{Link, Manifold};
-use carom_core::{Material, Placement, Response, ShapeId, Slots, Velocity};
+use carom_core::{Material, NONE, Placement, Response, ShapeId, Slots, Velocity};
+use carom_events::Events;
+use carom_filter::{Shader, Warning};
 use carom_math::Real;
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, reserve_total};
@@ -14,8 +16,10 @@ use crate::bounds::Refitter;
 use crate::collider::Colliders;
 use crate::detect::{Narrow, Overlaps};
 use crate::filtering::Filtering;
+use crate::modify::Modification;
 use crate::pairs::Pairs;
-use crate::{Collider, ContactManager, IntersectionMethod, NewContact, Stages};
+use crate::reports::Reporting;
+use crate::{BodyDetails, Collider, Contact, ContactManager, IntersectionMethod, NewContact, Stages};
 
 /// Where every body is and how it moves, by index.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +66,8 @@ pub struct Pipeline {
     pub(crate) overlaps: Overlaps,
     narrow: Narrow,
     contact_manager: Box<dyn ContactManager>,
+    pub(crate) modification: Modification,
+    reporting: Reporting,
     refitter: Refitter,
     /// Whether the boxes have followed the bodies since the last detection.
     fitted: bool,
@@ -71,16 +77,18 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// An empty pipeline.
-    pub fn new(stages: Stages) -> Self {
+    pub fn new(mut stages: Stages) -> Self {
         Self {
+            filtering: Filtering::new(&mut stages),
             colliders: Colliders::default(),
             finder: PairFinder::new(stages.broad_phase),
             pairs: Pairs::default(),
-            filtering: Filtering::new(stages.shader),
             intersection: stages.intersection,
             overlaps: Overlaps::default(),
             narrow: Narrow::new(stages.narrow_phase),
             contact_manager: stages.contact_manager,
+            modification: Modification::new(stages.modifier),
+            reporting: Reporting::default(),
             refitter: Refitter::default(),
             fitted: false,
             new_contacts: Vec::new(),
@@ -93,10 +101,18 @@ impl Pipeline {
         self.narrow.simd = level;
     }
 
+    /// Sets whether all static bodies count as one towards a force threshold, as in PhysX (rule R18).
+    pub fn set_pool_static_forces(&mut self, pooled: bool) {
+        self.reporting.pools_static = pooled;
+    }
+
     /// Clears what the last step gave. Touch state, anchors and warm starts stay (rule P3).
     pub fn reset(&mut self) {
         let _span = debug_span!("reset").entered();
         self.counts = Counts::default();
+        self.reporting.events.clear();
+        self.filtering.warnings.in_this_step = 0;
+        self.pairs.journal.begin_step();
     }
 
     /// Brings the pairs and their manifolds up to date with the bodies (rule P4).
@@ -120,10 +136,12 @@ impl Pipeline {
         while let Some(index) = pairs.poked.pop() {
             pairs.update_activity(index, colliders);
         }
+        filtering.collect_status_changes(pairs);
     }
 
-    /// Gives each new contact its response (rule P7). `materials` is indexed by [`Collider::material`].
-    pub fn respond(&mut self, materials: &[Material]) {
+    /// Gives each new contact its response (rule P7), and then [modifies](Self::modify) contacts. `materials` is
+    /// indexed by [`Collider::material`].
+    pub fn respond(&mut self, materials: &[Material], placements: &[Placement]) {
         let _span = debug_span!("respond").entered();
         let Self { colliders, pairs: Pairs { contacts, unanswered, .. }, new_contacts, .. } = self;
         new_contacts.clear();
@@ -139,9 +157,52 @@ impl Pipeline {
         self.contact_manager.respond(materials, new_contacts);
         for (&id, contact) in unanswered.members().iter().zip(&*new_contacts) {
             let position = contacts.position(id);
-            contacts.manifolds[position].surface.response = contact.response;
+            contacts.manifolds[position].set_response(&contact.response);
+            contacts.links[position].describe(&contacts.manifolds[position]);
         }
         unanswered.clear();
+        self.modify(placements);
+    }
+
+    /// Calls the contact modifier for the awake pairs that it has not seen in this step. Call it again after waking
+    /// the bodies that its answers disturbed.
+    pub fn modify(&mut self, placements: &[Placement]) {
+        self.modification.run(&mut self.pairs, &self.colliders, placements, &mut self.filtering.warnings);
+        self.counts.manifolds = self.pairs.contacts.most;
+    }
+
+    /// Makes the step's events, once the manifolds hold its impulses. `motion` is as the step began.
+    pub fn report(&mut self, motion: &Motion<'_>, details: &dyn BodyDetails) {
+        let _span = debug_span!("report").entered();
+        self.reporting.report(&mut self.pairs, &self.colliders, motion, details);
+    }
+
+    /// The events of the last report.
+    pub fn events(&self) -> &Events {
+        &self.reporting.events
+    }
+
+    /// The contacts of a body as of the last detection, each with that body first.
+    pub fn contacts_of<'a>(
+        &'a self,
+        body: u32,
+        placements: &'a [Placement],
+    ) -> impl Iterator<Item = Contact<'a>> + Clone {
+        let Self { pairs, colliders, .. } = self;
+        let own =
+            self.colliders_of(body).flat_map(|collider| pairs.of(collider)).map(|index| &pairs.records[index as usize]);
+        let touching = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
+        touching.map(move |pair| Contact::new(pair, body, &pairs.contacts, colliders, placements))
+    }
+
+    /// The first of each distinct warning so far.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.filtering.warnings.distinct
+    }
+
+    /// How many warnings there have been since the last reset, repeats included.
+    pub fn warning_count(&self) -> usize {
+        self.filtering.warnings.in_this_step
     }
 
     /// Moves the awake bodies' boxes. Detection does this itself unless it has been done since the last one; doing it
@@ -196,6 +257,21 @@ impl Pipeline {
     /// The colliders of a body, oldest first.
     pub fn colliders_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
         self.colliders.of_body.members(body)
+    }
+
+    /// The user's number for a body.
+    pub fn body_user_data(&self, body: u32) -> u64 {
+        self.colliders.owners[body as usize].tag.user_data()
+    }
+
+    /// A body's force threshold, in newtons.
+    pub fn force_threshold(&self, body: u32) -> Option<Real> {
+        Some(self.colliders.owners[body as usize].force_threshold).filter(|threshold| threshold.is_finite())
+    }
+
+    /// The shader.
+    pub fn shader(&self) -> &dyn Shader {
+        &*self.filtering.shader
     }
 
     /// Whether a body is awake.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use carom_broadphase::{BroadPhase, TreeBroadPhase};
 use carom_core::{Material, Response, ShapeId, Stage};
-use carom_filter::{LayerShader, Shader};
+use carom_filter::{FilterCallback, LayerShader, PairFiltering, Shader};
 use carom_math::Real;
 use carom_narrowphase::{Cache, Patch, Query, Workspace};
 
-use crate::{Collider, Offsets};
+use crate::{Collider, ContactModifier, Offsets};
 
 /// The stages of a pipeline (rule P2).
 #[non_exhaustive]
@@ -17,12 +17,20 @@ pub struct Stages {
     pub broad_phase: Box<dyn BroadPhase>,
     /// Decides what is done with each of those pairs.
     pub shader: Arc<dyn Shader>,
+    /// Decides on the pairs that the shader hands on.
+    pub filter_callback: Option<Box<dyn FilterCallback>>,
+    /// What becomes of a pair of a kinematic and a static body, before the shader.
+    pub kinematic_static: PairFiltering,
+    /// What becomes of a pair of kinematic bodies, before the shader.
+    pub kinematic_kinematic: PairFiltering,
     /// Decides how near shapes must be to touch.
     pub intersection: Box<dyn IntersectionMethod>,
     /// Finds the points of contact.
     pub narrow_phase: Box<dyn NarrowPhase>,
     /// Decides how each contact pushes back.
     pub contact_manager: Box<dyn ContactManager>,
+    /// Changes the contacts of the pairs that ask for it.
+    pub modifier: Option<Box<dyn ContactModifier>>,
 }
 
 impl Default for Stages {
@@ -30,6 +38,10 @@ impl Default for Stages {
         Self {
             broad_phase: Box::new(TreeBroadPhase::default()),
             shader: Arc::new(LayerShader::default()),
+            filter_callback: None,
+            kinematic_static: PairFiltering::Keep,
+            kinematic_kinematic: PairFiltering::Keep,
+            modifier: None,
             intersection: Box::new(ShapeOffsets),
             narrow_phase: Box::new(ShapeNarrowPhase),
             contact_manager: Box::new(MaterialResponse),
@@ -61,6 +73,8 @@ impl IntersectionMethod for ShapeOffsets {
 pub struct PairTest<'a> {
     /// The shapes.
     pub query: Query<'a>,
+    /// Whether one is a trigger. Then no patch is wanted, and a negative gap says that their volumes overlap.
+    pub overlap_only: bool,
     /// From the pair's last test, and for its next.
     pub cache: Cache,
     /// How many patches the narrow phase appended for this pair.
@@ -68,6 +82,13 @@ pub struct PairTest<'a> {
     /// If there are none, a lower bound on the shapes' distance, along the cache's axis if that is not zero. The pair
     /// is not tested again until the bodies' motion could have used it up.
     pub gap: Real,
+}
+
+impl PairTest<'_> {
+    #[inline(always)]
+    pub(crate) fn touches(&self) -> bool {
+        self.patches > 0 || self.overlap_only && self.gap < 0.0
+    }
 }
 
 /// Finds the points of contact (rule P10).
@@ -88,7 +109,11 @@ impl NarrowPhase for ShapeNarrowPhase {
     fn collide(&self, workspace: &mut Workspace, tests: &mut [PairTest<'_>], patches: &mut Vec<Patch>) {
         for test in tests {
             let before = patches.len();
-            test.gap = workspace.collide(&test.query, &mut test.cache, patches);
+            test.gap = if test.overlap_only {
+                workspace.gap(&test.query, &mut test.cache).unwrap_or(Real::MIN)
+            } else {
+                workspace.collide(&test.query, &mut test.cache, patches)
+            };
             test.patches = patches.len() - before;
         }
     }

@@ -63,6 +63,13 @@ impl Watch {
         }
     }
 
+    /// A copy that is never spent, to lie beside a manifold whose pair is watched from elsewhere.
+    #[inline]
+    pub(crate) fn idle(mut self) -> Self {
+        self.allow(Real::INFINITY, Vec3::zeros());
+        self
+    }
+
     /// Lets the first shape move by `slack`: against `axis`, or in any direction if that is zero.
     #[inline(always)]
     pub(crate) fn allow(&mut self, slack: Real, axis: Vec3) {

@@ -169,7 +169,8 @@ impl Timeline {
             Edit::SetGravity(gravity) => world.set_gravity(gravity),
             Edit::Refilter(body, rules) => {
                 if let Some(rules) = rules {
-                    world.set_shader(rules);
+                    world.set_shader(rules.clone());
+                    world.set_contact_modifier(rules);
                 }
                 world.body_mut(body).map(|mut body| body.refilter())
             }

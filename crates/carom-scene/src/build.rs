@@ -34,7 +34,9 @@ pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, S
         .substeps(file.substeps.unwrap_or(4))
         .sleep(file.sleep.unwrap_or(true))
         .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
-        .shader(rules)
+        .shader(rules.clone())
+        .contact_modifier(rules)
+        .pool_static_forces(file.pool_static_forces)
         .build()
         .at("the settings")?;
     let mut materials = BTreeMap::new();
@@ -83,9 +85,6 @@ impl Maker<'_> {
         if entry.ccd {
             return Err(SceneError::unsupported(place, "continuous collision detection (`ccd`)"));
         }
-        if entry.force_threshold.is_some() {
-            return Err(SceneError::unsupported(place, "force thresholds (`force_threshold`)"));
-        }
         let mut body = Body::new(entry.kind)
             .position(entry.position)
             .rotation(entry.rotation.map_or(RawRotation::IDENTITY, RawRotation::from))
@@ -96,6 +95,9 @@ impl Maker<'_> {
             .gravity_scale(entry.gravity_scale.unwrap_or(1.0))
             .locked_axes(entry.locked_axes.0)
             .user_data(entry.user_data);
+        if let Some(newtons) = entry.force_threshold {
+            body = body.force_threshold(newtons);
+        }
         body = match (entry.mass, entry.centre_of_mass, entry.inertia.as_deref()) {
             (None, None, None) => body,
             (Some(mass), None, None) => body.mass(mass),
@@ -119,9 +121,6 @@ impl Maker<'_> {
         let (names, index) = (self.names, self.next_shape);
         self.next_shape += 1;
         let place = || format!("shape {:?}", names.shape_at(index));
-        if entry.trigger {
-            return Err(SceneError::unsupported(place(), "triggers"));
-        }
         let geometries = self.geometries(&mut entry).or_else(|error| Err(error).at(place()))?;
         let Ok([geometry]) = <[Geometry; 1]>::try_from(geometries) else {
             let keys = "sphere, box, capsule, cylinder, plane, hull, mesh, height_field";
@@ -133,6 +132,7 @@ impl Maker<'_> {
             .density(entry.density.unwrap_or(1000.0))
             .contact_offset(entry.contact_offset.unwrap_or(0.02))
             .rest_offset(entry.rest_offset)
+            .trigger(entry.trigger)
             .user_data(entry.user_data);
         if let Some(name) = &entry.material {
             let unknown = || SceneError::invalid(place(), format_args!("no material is named {name:?}"));

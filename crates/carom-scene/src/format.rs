@@ -12,6 +12,8 @@ use carom_solver::LockedAxes;
 use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::modify::Modify;
+
 pub(crate) type Vector = [Real; 3];
 pub(crate) type Quaternion = [Real; 4];
 pub(crate) type Name = Box<str>;
@@ -28,6 +30,7 @@ pub(crate) struct SceneFile {
     pub(crate) sleep: Option<bool>,
     pub(crate) ccd_passes: u32,
     pub(crate) bounce_threshold: Option<Real>,
+    pub(crate) pool_static_forces: bool,
     pub(crate) materials: BTreeMap<Name, MaterialEntry>,
     pub(crate) bodies: Vec<BodyEntry>,
     pub(crate) joints: Vec<IgnoredAny>,
@@ -129,7 +132,7 @@ pub(crate) struct RuleEntry {
     pub(crate) between: [Name; 2],
     pub(crate) flags: Option<FlagList<PairFlags>>,
     pub(crate) action: Option<Discard>,
-    pub(crate) modify: Option<IgnoredAny>,
+    pub(crate) modify: Option<Modify>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

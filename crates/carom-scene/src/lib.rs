@@ -18,7 +18,9 @@
 mod actions;
 mod build;
 mod error;
+mod event_lines;
 mod format;
+mod modify;
 mod names;
 mod rules;
 mod run;
@@ -26,6 +28,7 @@ mod scene;
 mod trace;
 
 pub use error::SceneError;
+pub use event_lines::Naming;
 pub use run::Run;
 pub use scene::Scene;
 pub use trace::TraceWriter;

@@ -1,4 +1,4 @@
-//! A scene's filter rules, as a shader.
+//! A scene's filter rules, as a shader and a contact modifier.
 //!
 //! Every name that a selector uses gets a number. A shape's filter data holds the numbers of its own name, its body's,
 //! its layer and its body's layer, with 0 for any that no selector uses.
@@ -7,9 +7,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
+use carom_pipeline::{ContactModifier, ModifiablePair};
 
 use crate::SceneError;
+use crate::error::At;
 use crate::format::{Discard, Name, RuleEntry};
+use crate::modify::Modify;
 
 const ANY: u32 = 0;
 
@@ -59,6 +62,7 @@ struct Rule {
     between: [u32; 2],
     /// `None` leaves the pair its default flags.
     verdict: Option<Verdict>,
+    modify: Option<Modify>,
 }
 
 /// For each pair, the first rule that matches decides.
@@ -69,34 +73,50 @@ impl Rules {
     pub(crate) fn new(entries: &[RuleEntry], selectors: &mut Selectors) -> Result<Self, SceneError> {
         let rule = |entry: &RuleEntry| {
             let place = format_args!("the filter rule between {:?} and {:?}", entry.between[0], entry.between[1]);
-            if entry.modify.is_some() {
-                return Err(SceneError::unsupported(place, "contact modification (`modify`)"));
-            }
+            let modify = entry.modify.map(Modify::checked).transpose().at(place)?;
             let verdict = match (entry.action, entry.flags) {
                 (Some(_), Some(_)) => return Err(SceneError::invalid(place, "give `flags` or `action`, not both")),
                 (Some(Discard::Kill), None) => Some(Verdict::kill()),
                 (Some(Discard::Suppress), None) => Some(Verdict::suppress()),
                 (None, flags) => flags.map(|flags| flags.0.into()),
             };
-            let missing = verdict.map_or(PairFlags::empty(), Verdict::pair_flags) - PairFlags::CONTACT_DEFAULT;
-            if let Some((name, _)) = missing.iter_names().next() {
-                return Err(SceneError::unsupported(place, format_args!("the flag {name}")));
-            }
-            Ok(Rule { between: entry.between.each_ref().map(|selector| selectors.number(selector)), verdict })
+            Ok(Rule { between: entry.between.each_ref().map(|selector| selectors.number(selector)), verdict, modify })
         };
         entries.iter().map(rule).collect::<Result<_, _>>().map(Self)
     }
 }
 
+impl Rule {
+    fn matches_in_order(&self, shapes: [FilterData; 2]) -> bool {
+        self.between.iter().zip(shapes).all(|(selector, data)| *selector == ANY || data.words().contains(selector))
+    }
+}
+
+impl Rules {
+    fn first_match(&self, [a, b]: [FilterData; 2]) -> Option<&Rule> {
+        self.0.iter().find(|rule| rule.matches_in_order([a, b]) || rule.matches_in_order([b, a]))
+    }
+}
+
 impl Shader for Rules {
     fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
-        let picks = |selector: u32, shape: &FilterObject| selector == ANY || shape.data().words().contains(&selector);
-        let matches = |[a, b]: [u32; 2]| picks(a, first) && picks(b, second) || picks(a, second) && picks(b, first);
         let default = if first.is_trigger() || second.is_trigger() {
             PairFlags::TRIGGER_DEFAULT
         } else {
             PairFlags::CONTACT_DEFAULT
         };
-        self.0.iter().find(|rule| matches(rule.between)).and_then(|rule| rule.verdict).unwrap_or(default.into())
+        self.first_match([first.data(), second.data()]).and_then(|rule| rule.verdict).unwrap_or(default.into())
+    }
+}
+
+impl ContactModifier for Rules {
+    fn modify(&self, pair: &mut ModifiablePair<'_>) {
+        let Some(rule @ Rule { modify: Some(modify), .. }) = self.first_match(pair.filter_data()) else { return };
+        // Where either order fits the selectors, the shape that comes earlier in the file is the first selector's.
+        pair.put_first(pair.shapes()[0].id().min(pair.shapes()[1].id()));
+        if rule.matches_in_order(pair.filter_data()) {
+            pair.swap();
+        }
+        modify.apply(pair);
     }
 }

@@ -1,16 +1,18 @@
 //! A scene in progress.
 
 use std::borrow::Cow;
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use carom_core::{BodyId, Handle, ShapeId};
+use carom_events::{Events, Header};
 use carom_math::Real;
 use carom_world::{StepSummary, World};
 
-use crate::SceneError;
 use crate::actions::Timeline;
 use crate::error::At;
 use crate::names::Names;
+use crate::{Naming, SceneError};
 
 /// A scene's world, with its names and the actions still to come.
 #[derive(Debug)]
@@ -21,6 +23,7 @@ pub struct Run {
     timestep: Real,
     steps_planned: u64,
     steps_done: u64,
+    reports: u64,
     step_time: Duration,
     slowest_step: Duration,
 }
@@ -28,7 +31,7 @@ pub struct Run {
 impl Run {
     pub(crate) fn new(world: World, names: Names, timeline: Timeline, timestep: Real, steps_planned: u64) -> Self {
         let (step_time, slowest_step) = (Duration::ZERO, Duration::ZERO);
-        Self { world, names, timeline, timestep, steps_planned, steps_done: 0, step_time, slowest_step }
+        Self { world, names, timeline, timestep, steps_planned, steps_done: 0, reports: 0, step_time, slowest_step }
     }
 
     /// Applies the actions that are due, and takes one step.
@@ -39,6 +42,7 @@ impl Run {
         self.timeline.prepare(self.steps_done + 1, &mut self.world)?;
         let start = Instant::now();
         let summary = self.world.step(self.timestep).at("timestep")?;
+        self.reports += read(self.world.events());
         let elapsed = start.elapsed();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
         self.steps_done += 1;
@@ -65,7 +69,12 @@ impl Run {
         self.steps_done
     }
 
-    /// The wall time of all the steps so far, without the actions.
+    /// How many entries and trigger events the steps so far have reported.
+    pub fn reports(&self) -> u64 {
+        self.reports
+    }
+
+    /// The wall time of all the steps so far and of reading their events, without the actions.
     pub fn step_time(&self) -> Duration {
         self.step_time
     }
@@ -85,13 +94,39 @@ impl Run {
         self.names.find_shape(name)
     }
 
-    /// The name of a body. It is empty if the body was never of this scene.
-    pub fn body_name(&self, id: BodyId) -> &str {
-        if (id.index() as usize) < self.names.body_count() { self.names.body_at(id.index()) } else { "" }
+    /// The header for a recording of this run, with all its names.
+    pub fn recording_header(&self) -> Header {
+        let bodies =
+            (0..self.names.body_count() as u32).map(|index| (BodyId::from_parts(index, 0), self.names.body_at(index)));
+        let shapes = (0..self.names.shape_count() as u32)
+            .map(|index| (ShapeId::from_parts(index, 0), self.names.shape_at(index)));
+        Header::new(self.timestep).name_bodies(bodies).name_shapes(shapes)
+    }
+}
+
+/// What was never of this scene goes by its handle.
+impl Naming for Run {
+    fn body_name(&self, id: BodyId) -> Cow<'_, str> {
+        if (id.index() as usize) < self.names.body_count() {
+            self.names.body_at(id.index()).into()
+        } else {
+            id.to_string().into()
+        }
     }
 
-    /// The name of a shape. It is empty if the shape was never of this scene.
-    pub fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
-        if (id.index() as usize) < self.names.shape_count() { self.names.shape_at(id.index()) } else { "".into() }
+    fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
+        if (id.index() as usize) < self.names.shape_count() {
+            self.names.shape_at(id.index())
+        } else {
+            id.to_string().into()
+        }
     }
+}
+
+/// Reads every entry and point, as a program would, so that the step's time includes that. Returns their count.
+fn read(events: &Events) -> u64 {
+    for entry in events.contacts().flat_map(|report| report.entries()) {
+        black_box((entry.shapes(), entry.events(), entry.normal_impulse()));
+    }
+    events.count() as u64
 }

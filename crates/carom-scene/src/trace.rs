@@ -1,23 +1,28 @@
 //! Traces: one JSON object a line. `docs/scenes.md` gives the format.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use carom_core::{BodyId, BodyKind};
+use carom_events::Events;
 use serde::Serialize;
 
-use crate::Run;
+use crate::event_lines::{ContactLine, TriggerLine};
 use crate::format::{Quaternion, Vector};
+use crate::{Naming, Run};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Line<'a> {
+    Contact(ContactLine<'a>),
+    Trigger(TriggerLine<'a>),
     State {
         step: u64,
         bodies: Vec<BodyState<'a>>,
     },
     SetAside {
         step: u64,
-        body: &'a str,
+        body: Cow<'a, str>,
     },
     Summary {
         engine: &'a str,
@@ -32,7 +37,7 @@ enum Line<'a> {
 
 #[derive(Serialize)]
 struct BodyState<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     position: Vector,
     rotation: Quaternion,
     linear_velocity: Vector,
@@ -51,6 +56,15 @@ impl<W: Write> TraceWriter<W> {
     /// A trace with no lines yet.
     pub fn new(writer: W) -> Self {
         Self(writer)
+    }
+
+    /// Writes the trigger events and the contact reports of a step.
+    pub fn events(&mut self, step: u64, events: &Events, naming: &dyn Naming) -> io::Result<()> {
+        events
+            .triggers()
+            .iter()
+            .try_for_each(|event| self.line(&Line::Trigger(TriggerLine::new(step, event, naming))))?;
+        events.contacts().try_for_each(|report| self.line(&Line::Contact(ContactLine::new(step, &report, naming))))
     }
 
     /// Writes the state of every body that is not static.
@@ -79,7 +93,7 @@ impl<W: Write> TraceWriter<W> {
             format: Self::FORMAT,
             steps: run.steps_done(),
             threads: run.world().threads(),
-            reports: 0,
+            reports: run.reports(),
             step_seconds: run.step_time().as_secs_f64(),
             slowest_step_seconds: run.slowest_step().as_secs_f64(),
         })?;

@@ -14,9 +14,10 @@
 //! let mut solver = Solver::default();
 //! solver.wake(0, |_| {});
 //!
-//! let bodies = Bodies { placements: &mut placements, velocities: &mut velocities, masses: &masses, forces: &forces };
+//! let bodies = Bodies { placements: &placements, velocities: &velocities, masses: &masses, forces: &forces };
 //! let contacts = Contacts { links: &mut [], manifolds: &mut [] };
 //! solver.solve(&carom_tasks::Serial, &Settings::default(), 1.0, bodies, contacts);
+//! solver.commit(&Settings::default(), 1.0, &mut placements, &mut velocities);
 //! assert!((velocities[0].linear.y + 9.81).abs() < 1e-4);
 //! ```
 

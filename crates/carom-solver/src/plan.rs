@@ -19,7 +19,7 @@ use crate::sharing::Claims;
 const GROUP_WEIGHT: u32 = 640;
 /// Above this weight an island is worth the barriers of sharing it among threads.
 const LARGE_ISLAND: u32 = 1500;
-/// Manifolds of one colour are sorted by their number of points, and then those with a kinematic partner.
+/// Manifolds of one colour are sorted by their number of points, and the special ones come last.
 const CLASSES: usize = MOST_POINTS + 1;
 
 #[derive(Clone, Debug, Default)]
@@ -63,12 +63,13 @@ pub(crate) struct Plan {
 }
 
 #[inline(always)]
+pub(crate) fn is_special(link: &Link) -> bool {
+    link.special || link.partner == BodyKind::Kinematic
+}
+
+#[inline(always)]
 fn class(link: &Link) -> usize {
-    if link.partner == BodyKind::Kinematic {
-        MOST_POINTS
-    } else {
-        usize::from(link.points.wrapping_sub(1)) % MOST_POINTS
-    }
+    if is_special(link) { MOST_POINTS } else { usize::from(link.points.wrapping_sub(1)) % MOST_POINTS }
 }
 
 impl Plan {
@@ -97,6 +98,13 @@ impl Plan {
 
         self.manifolds.seal([batches as u32], links.len());
         self.rows.seal(self.stage_ends.iter().copied(), self.seats.len());
+    }
+
+    /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
+    pub(crate) fn lane_of(&self, place: u32) -> Option<usize> {
+        self.seats
+            .get(place as usize)
+            .map(|seat| self.groups[seat.group as usize].packs.start * LANES + seat.row as usize)
     }
 
     pub(crate) fn stage_count(&self) -> usize {

@@ -20,9 +20,9 @@ use crate::{Force, Mass, Settings};
 #[derive(Debug)]
 pub struct Bodies<'a> {
     /// Where they are.
-    pub placements: &'a mut [Placement],
+    pub placements: &'a [Placement],
     /// How they move.
-    pub velocities: &'a mut [Velocity],
+    pub velocities: &'a [Velocity],
     /// Read for dynamic bodies only.
     pub masses: &'a [Mass],
     /// Read for dynamic bodies only.
@@ -98,7 +98,7 @@ impl Solver {
         self.colours.remove(link);
     }
 
-    /// Advances the awake bodies by `duration` seconds.
+    /// Works out where the awake bodies will be in `duration` seconds. [`commit`](Self::commit) moves them there.
     pub fn solve(
         &mut self,
         executor: &dyn Executor,
@@ -136,8 +136,20 @@ impl Solver {
         large.solve(executor, &inputs, workspaces.get_mut(0));
         for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &inputs, &mut workspaces.get(worker)));
 
-        self.commit(&step, bodies, contacts.links);
+        // However slowly a kinematic body moves, what it touches must follow.
+        for link in contacts.links.iter().filter(|link| link.partner == BodyKind::Kinematic && link.is_solved()) {
+            if !bodies.velocities[link.bodies[1] as usize].is_zero() {
+                self.sleep.still_for[link.bodies[0] as usize] = -duration;
+            }
+        }
         counts
+    }
+
+    /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new velocity of a body that will be moved.
+    pub fn solved_velocity(&self, body: u32) -> Option<Velocity> {
+        let outcome =
+            &self.scratch.outcomes.as_flattened()[self.scratch.plan.lane_of(self.sleep.awake.position(body))?];
+        (outcome.fastest < MOST_SPEED).then(|| Velocity::new(outcome.linear, outcome.angular))
     }
 
     /// The bodies whose state overflowed in the last step, in rising order. They were left as they were.
@@ -164,7 +176,14 @@ impl Solver {
         }
     }
 
-    fn commit(&mut self, step: &Step, bodies: Bodies<'_>, links: &[Link]) {
+    /// Writes the bodies' new states, after [`solve`](Self::solve) with the same settings and duration.
+    pub fn commit(
+        &mut self,
+        settings: &Settings,
+        duration: Real,
+        placements: &mut [Placement],
+        velocities: &mut [Velocity],
+    ) {
         let Scratch { plan, outcomes, overflowed, .. } = &mut self.scratch;
         overflowed.clear();
         for (&body, outcome) in plan.bodies.as_flattened().iter().zip(outcomes.as_flattened()) {
@@ -172,21 +191,14 @@ impl Solver {
                 continue;
             }
             let still_for = &mut self.sleep.still_for[body as usize];
-            *still_for = if outcome.rim_speed < step.settings.sleep_speed { *still_for + step.duration } else { 0.0 };
+            *still_for = if outcome.rim_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
             if outcome.fastest < MOST_SPEED {
-                bodies.placements[body as usize] = outcome.placement;
-                bodies.velocities[body as usize] = Velocity::new(outcome.linear, outcome.angular);
+                placements[body as usize] = outcome.placement;
+                velocities[body as usize] = Velocity::new(outcome.linear, outcome.angular);
             } else {
                 overflowed.push(body);
             }
         }
         overflowed.sort_unstable();
-
-        // However slowly a kinematic body moves, what it touches must follow.
-        for link in links.iter().filter(|link| link.partner == BodyKind::Kinematic && link.is_solved()) {
-            if !bodies.velocities[link.bodies[1] as usize].is_zero() {
-                self.sleep.still_for[link.bodies[0] as usize] = 0.0;
-            }
-        }
     }
 }

@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use carom_core::{Material, check};
-use carom_filter::Shader;
+use carom_filter::{FilterCallback, PairFiltering, Shader};
 use carom_math::{Real, Vec3};
-use carom_pipeline::{Pipeline, Stages};
+use carom_pipeline::{ContactModifier, Pipeline, Stages};
 use carom_simd::SimdLevel;
 use carom_solver::{Settings, Solver};
 use carom_tasks::{Executor, Pool, Serial};
@@ -23,13 +23,20 @@ enum Threads {
 pub struct WorldBuilder {
     settings: Settings,
     sleep: bool,
+    pool_static_forces: bool,
     threads: Threads,
     stages: Stages,
 }
 
 impl Default for WorldBuilder {
     fn default() -> Self {
-        Self { settings: Settings::default(), sleep: true, threads: Threads::Own(1), stages: Stages::default() }
+        Self {
+            settings: Settings::default(),
+            sleep: true,
+            pool_static_forces: false,
+            threads: Threads::Own(1),
+            stages: Stages::default(),
+        }
     }
 }
 
@@ -109,6 +116,32 @@ impl WorldBuilder {
         self
     }
 
+    /// Sets the callback for the pairs that the shader hands on.
+    pub fn filter_callback(mut self, callback: impl FilterCallback + 'static) -> Self {
+        self.stages.filter_callback = Some(Box::new(callback));
+        self
+    }
+
+    /// Sets what becomes of the pairs of a kinematic body with static bodies, and with other kinematic ones, before the
+    /// shader sees them. By default both are kept, and can report. PhysX suppresses both.
+    pub fn kinematic_pairs(mut self, with_static: PairFiltering, with_kinematic: PairFiltering) -> Self {
+        (self.stages.kinematic_static, self.stages.kinematic_kinematic) = (with_static, with_kinematic);
+        self
+    }
+
+    /// Sets the function that changes the contacts of pairs with `MODIFY_CONTACTS`.
+    pub fn contact_modifier(mut self, modifier: impl ContactModifier + 'static) -> Self {
+        self.stages.modifier = Some(Box::new(modifier));
+        self
+    }
+
+    /// Sets whether the forces of all static bodies on a body are added up before they are compared with its force
+    /// threshold, as in PhysX. By default each static body counts alone.
+    pub fn pool_static_forces(mut self, pooled: bool) -> Self {
+        self.pool_static_forces = pooled;
+        self
+    }
+
     /// Replaces stages of the collision pipeline.
     pub fn stages(mut self, edit: impl FnOnce(&mut Stages)) -> Self {
         edit(&mut self.stages);
@@ -143,9 +176,11 @@ impl WorldBuilder {
     pub(crate) fn assemble(self, executor: Arc<dyn Executor>) -> World {
         let mut pipeline = Pipeline::new(self.stages);
         pipeline.set_simd(self.settings.simd);
+        pipeline.set_pool_static_forces(self.pool_static_forces);
         World {
             settings: self.settings,
             may_sleep: self.sleep,
+            stepping: false,
             executor,
             materials: vec![Material::new()],
             bodies: Default::default(),

@@ -1,6 +1,7 @@
 //! Why a call was refused.
 
 use carom_core::{BodyId, BodyKind, InvalidValue, MaterialId, ShapeId};
+use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
 
 /// Why a call was refused. The world is as it was before the call.
@@ -13,6 +14,15 @@ pub enum Error {
     /// A shape cannot be made.
     #[error(transparent)]
     Geometry(GeometryError),
+    /// The shader cannot use a shape's filter data.
+    #[error(transparent)]
+    FilterData(#[from] InvalidFilterData),
+    /// A shape of triangles was to be a trigger.
+    #[error("a mesh or a height field cannot be a trigger")]
+    MeshTrigger,
+    /// A shader, a callback or a stage panicked during a step, and left the world half way through it.
+    #[error("a callback panicked during a step, so this world can only be read or dropped")]
+    Interrupted,
     /// The body has been removed, or belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchBody(BodyId),

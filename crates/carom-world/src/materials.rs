@@ -33,6 +33,7 @@ impl World {
     /// # Errors
     /// If it is not of this world, or a value is out of range.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<(), Error> {
+        self.check_whole()?;
         let index = self.material_index(id)?;
         material.validate()?;
         self.materials[index as usize] = material;

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use carom_core::check::{self, MOST_LENGTH};
 use carom_core::{BodyId, Placement, Velocity};
-use carom_math::{Real, pose, renormalized, rotation_about};
-use carom_pipeline::Motion;
-use carom_solver::{Bodies, Contacts};
+use carom_math::{Pose, Real, pose, renormalized, rotation_about};
+use carom_pipeline::{BodyDetails, Motion};
+use carom_solver::{Bodies, Contacts, Solver};
 use carom_tasks::Executor;
 
 use crate::{Error, World};
@@ -18,11 +18,13 @@ use crate::{Error, World};
 pub struct StageTimes {
     /// Finding and filtering pairs, and finding their contacts.
     pub detect: Duration,
-    /// Waking what was touched, and choosing responses.
+    /// Waking what was touched, choosing responses and modifying contacts.
     pub respond: Duration,
     /// Islands, substeps and integration.
     pub solve: Duration,
-    /// Moving the boxes, and putting bodies to sleep.
+    /// Making the events.
+    pub report: Duration,
+    /// Moving the bodies and their boxes, and putting bodies to sleep.
     pub settle: Duration,
 }
 
@@ -34,6 +36,8 @@ pub struct StepSummary {
     pub collision: carom_pipeline::Counts,
     /// The work of the solver.
     pub solver: carom_solver::Counts,
+    /// How many warnings were raised, repeats included. See [`World::warnings`].
+    pub warnings: usize,
     /// The wall time of each part.
     pub times: StageTimes,
     /// The bodies whose state overflowed in this step. See [`BodyRef::is_set_aside`](crate::BodyRef::is_set_aside).
@@ -49,9 +53,11 @@ impl World {
     /// Advances the world by `duration` seconds.
     ///
     /// # Errors
-    /// If `duration` is not from 10⁻⁹ to 1,000.
+    /// If `duration` is not from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
     pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
         check::within("the length of a step", duration, Self::SHORTEST_STEP, Self::LONGEST_STEP)?;
+        self.check_whole()?;
+        self.stepping = true;
         let _span = tracing::debug_span!("step").entered();
         let executor = &*Arc::clone(&self.executor);
         let mut summary = StepSummary::default();
@@ -63,13 +69,20 @@ impl World {
         summary.times.detect = lap();
 
         self.wake_disturbed();
-        self.pipeline.respond(&self.materials);
+        self.pipeline.respond(&self.materials, &self.bodies.placements);
+        while self.wake_disturbed() {
+            self.pipeline.modify(&self.bodies.placements);
+        }
         summary.times.respond = lap();
 
         summary.solver = self.solve(executor, duration);
-        self.move_kinematic_bodies(duration, &mut summary.set_aside);
         summary.times.solve = lap();
 
+        self.pipeline.report(&self.bodies.motion(duration), &Solved { bodies: &self.bodies, solver: &self.solver });
+        summary.times.report = lap();
+
+        self.solver.commit(&self.settings, duration, &mut self.bodies.placements, &mut self.bodies.velocities);
+        self.move_kinematic_bodies(duration, &mut summary.set_aside);
         self.pipeline.refit(executor, &self.bodies.motion(duration));
         self.put_to_sleep();
         summary.set_aside.extend(self.solver.overflowed().iter().map(|&body| self.bodies.slots.handle(body)));
@@ -78,7 +91,8 @@ impl World {
         self.bodies.clear_forces();
         summary.times.settle = lap();
 
-        summary.collision = self.pipeline.counts();
+        (summary.collision, summary.warnings) = (self.pipeline.counts(), self.pipeline.warning_count());
+        self.stepping = false;
         Ok(summary)
     }
 
@@ -88,8 +102,8 @@ impl World {
         pipeline.hand_over_new_links(|link| solver.link(link));
         let (links, manifolds) = pipeline.active_contacts();
         let bodies = Bodies {
-            placements: &mut bodies.placements,
-            velocities: &mut bodies.velocities,
+            placements: &bodies.placements,
+            velocities: &bodies.velocities,
             masses: &bodies.masses,
             forces: &bodies.forces,
         };
@@ -132,5 +146,21 @@ impl World {
 impl crate::body::Bodies {
     fn motion(&self, duration: Real) -> Motion<'_> {
         Motion { placements: &self.placements, velocities: &self.velocities, duration }
+    }
+}
+
+/// The bodies between the solver's work and its commit.
+struct Solved<'a> {
+    bodies: &'a crate::body::Bodies,
+    solver: &'a Solver,
+}
+
+impl BodyDetails for Solved<'_> {
+    fn pose(&self, body: u32) -> Pose {
+        self.bodies.pose(body)
+    }
+
+    fn solved_velocity(&self, body: u32) -> Velocity {
+        self.solver.solved_velocity(body).unwrap_or(self.bodies.velocities[body as usize])
     }
 }

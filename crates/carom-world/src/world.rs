@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use carom_core::{BodyId, BodyKind, Handle, Material, ShapeId, check};
-use carom_filter::Shader;
+use carom_events::Events;
+use carom_filter::{Shader, Warning};
 use carom_math::{Real, Vec3};
-use carom_pipeline::Pipeline;
+use carom_pipeline::{ContactModifier, Pipeline};
 use carom_solver::{MOST_SPEED, Settings, Solver};
 use carom_tasks::{Executor, Serial};
 
@@ -19,6 +20,8 @@ use crate::{BodyMut, BodyRef, Error, ShapeMut, ShapeRef, WorldBuilder};
 pub struct World {
     pub(crate) settings: Settings,
     pub(crate) may_sleep: bool,
+    /// Between steps, it is set only if one was cut short by a panic.
+    pub(crate) stepping: bool,
     pub(crate) executor: Arc<dyn Executor>,
     pub(crate) materials: Vec<Material>,
     pub(crate) bodies: Bodies,
@@ -55,6 +58,7 @@ impl World {
     /// # Errors
     /// If it is not in this world.
     pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        self.check_whole()?;
         Ok(BodyMut::new(self.body_index(id)?, self))
     }
 
@@ -81,7 +85,18 @@ impl World {
     /// # Errors
     /// If it is not in this world.
     pub fn shape_mut(&mut self, id: ShapeId) -> Result<ShapeMut<'_>, Error> {
+        self.check_whole()?;
         Ok(ShapeMut::new(self.shape_index(id)?, self))
+    }
+
+    /// What the last step reported. It stays until the next step, and can be cloned to keep.
+    pub fn events(&self) -> &Events {
+        self.pipeline.events()
+    }
+
+    /// The first of each distinct warning that the world has had. Each was also logged through `tracing`.
+    pub fn warnings(&self) -> &[Warning] {
+        self.pipeline.warnings()
     }
 
     /// Gravity, in m/s².
@@ -94,6 +109,7 @@ impl World {
     /// # Errors
     /// If it is not finite, or is above 10⁹ along an axis.
     pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
+        self.check_whole()?;
         self.settings.gravity = Self::check_gravity(gravity.into())?;
         let dynamic = self.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
         for body in dynamic.map(|body| body.id().index()).collect::<Vec<_>>() {
@@ -126,6 +142,15 @@ impl World {
     /// [`BodyMut::refilter`].
     pub fn set_shader(&mut self, shader: impl Shader + 'static) {
         self.pipeline.set_shader(Arc::new(shader));
+    }
+
+    /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
+    pub fn set_contact_modifier(&mut self, modifier: impl ContactModifier + 'static) {
+        self.pipeline.set_modifier(Box::new(modifier));
+    }
+
+    pub(crate) fn check_whole(&self) -> Result<(), Error> {
+        if self.stepping { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     pub(crate) fn check_gravity(gravity: Vec3) -> Result<Vec3, Error> {

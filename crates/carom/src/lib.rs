@@ -19,10 +19,15 @@
 //! ```
 #![forbid(unsafe_code)]
 
-pub use carom_core::{BodyId, BodyKind, CombineMode, InvalidValue, Material, MaterialFlags, MaterialId, ShapeId};
+pub use carom_core::{
+    BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, Material, MaterialFlags, MaterialId, ShapeId, ShapeTag, Tag,
+};
+pub use carom_events as events;
+pub use carom_events::{ContactEvents, Events};
 pub use carom_filter as filter;
 pub use carom_filter::PairFlags;
 pub use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, SolidMesh, TriangleMesh};
+pub use carom_pipeline::{Contact, ContactModifier, ModifiablePair, ModifiablePoint};
 #[cfg(feature = "scene")]
 pub use carom_scene as scene;
 pub use carom_simd::{SimdLevel, UnavailableSimdLevel};
@@ -52,7 +57,7 @@ pub mod pipeline {
 pub mod prelude {
     pub use crate::math::{Pose, Real, Rotation, Vec3, rotation_about};
     pub use crate::{
-        Body, BodyId, BodyKind, CombineMode, ConvexHull, HeightField, LockedAxes, Material, MaterialFlags, MaterialId,
-        PairFlags, Shape, ShapeId, TriangleMesh, World,
+        Body, BodyId, BodyKind, CombineMode, ContactEvents, ConvexHull, HeightField, LockedAxes, Material,
+        MaterialFlags, MaterialId, ModifiablePair, PairFlags, Shape, ShapeId, TriangleMesh, World,
     };
 }

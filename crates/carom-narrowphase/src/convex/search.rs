@@ -47,6 +47,13 @@ impl ConvexPair<'_> {
         self.surfaces(apart.unwrap_or_else(|| self.descend_or_stay(gap, reach, cache)))
     }
 
+    /// A lower bound on the gap between the surfaces, along the cache's new axis, or `None` if they overlap.
+    pub(crate) fn clear_gap(&self, cache: &mut Cache) -> Option<Real> {
+        let apart = self.gjk(Vec3::zeros(), self.rounding(), cache)?;
+        cache.axis = apart.normal;
+        Some(apart.gap - self.rounding()).filter(|&gap| gap > 0.0)
+    }
+
     fn surfaces(&self, cores: Apart) -> Nearest {
         Nearest { normal: cores.normal, separation: cores.gap - self.rounding(), core: cores.on_first }
     }

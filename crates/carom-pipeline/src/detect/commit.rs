@@ -5,7 +5,7 @@ use carom_core::manifold::Manifold;
 
 use super::Narrow;
 use crate::collider::Colliders;
-use crate::pairs::Pairs;
+use crate::pairs::{Pairs, Phase};
 
 impl Narrow {
     pub(super) fn commit(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
@@ -13,7 +13,11 @@ impl Narrow {
             let bench = self.benches.get_mut(change.worker.into());
             let range = change.first as usize..change.first as usize + usize::from(change.count);
             replace_manifolds(pairs, change.pair, &bench.manifolds[range.clone()], &bench.continued[range], colliders);
-            pairs.set_touching(change.pair, change.count > 0, colliders);
+            if change.touching {
+                pairs.begin_touch(change.pair, colliders);
+            } else {
+                pairs.end_touch(change.pair, Phase::Discrete, colliders);
+            }
         }
     }
 }
@@ -26,24 +30,12 @@ fn replace_manifolds(pairs: &mut Pairs, index: u32, manifolds: &[Manifold], cont
         NONE => pairs.contacts.watches[pairs.contacts.position(pair.manifold)],
         scout => pairs.scouts[scout as usize],
     };
-    pairs.for_each_manifold(index, |pairs, id| {
-        if !continued.contains(&id) {
-            pairs.remove_manifold(id);
-        }
+    let chain = pairs.replace_chain(pair.manifold, manifolds, continued, |pairs, place| {
+        let beside = if pair.simple { watch } else { watch.idle() };
+        let id = pairs.add_manifold(&manifolds[place], &beside, pair.solved && !pair.is_modifiable(), colliders);
+        pairs.unanswered.insert(id);
+        id
     });
-    let mut chain = NONE;
-    for (manifold, &old) in manifolds.iter().zip(continued).rev() {
-        let id = if old == NONE {
-            pairs.add_manifold(manifold, &watch, colliders)
-        } else {
-            let position = pairs.contacts.position(old);
-            pairs.contacts.manifolds[position] = *manifold;
-            pairs.contacts.links[position].points = manifold.point_count() as u8;
-            old
-        };
-        pairs.contacts.set_next(id, chain);
-        chain = id;
-    }
     pairs.records[index as usize].manifold = chain;
     if pair.simple && chain != NONE {
         pairs.drop_scout(index);

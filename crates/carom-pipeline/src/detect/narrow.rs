@@ -4,23 +4,19 @@
 //! written down as a [`Change`], to be committed in the order of the pairs' keys.
 
 use arrayvec::ArrayVec;
-use bytemuck::Zeroable;
+use carom_core::Placement;
 use carom_core::manifold::{Link, Manifold};
-use carom_core::{NONE, Placement};
-use carom_math::Real;
 use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
+use super::continued_manifold;
 use super::refresh::Ends;
 use crate::collider::Colliders;
 use crate::contacts::Contacts;
 use crate::pairs::{Pair, Pairs};
 use crate::watch::{self, BLOCK, Watch};
 use crate::{Counts, NarrowPhase, PairTest};
-
-/// A patch continues an old manifold of its pair if their normals are within 11°.
-const SAME_MANIFOLD: Real = 0.98;
 
 /// A pair's new set of manifolds, which may be empty.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +25,9 @@ pub(super) struct Change {
     pub(super) pair: u32,
     /// Where they are in that worker's [`Bench::manifolds`].
     pub(super) first: u32,
-    pub(super) count: u16,
+    pub(super) count: u8,
     pub(super) worker: u16,
+    pub(super) touching: bool,
 }
 
 /// One worker's scratch space and findings.
@@ -172,7 +169,14 @@ impl Bench {
             }
             None => {
                 let key = Pair::key(watch.colliders);
-                changes.push(Change { key, pair: watch.gauge.pair, first: 0, count: 0, worker: *number });
+                changes.push(Change {
+                    key,
+                    pair: watch.gauge.pair,
+                    first: 0,
+                    count: 0,
+                    worker: *number,
+                    touching: false,
+                });
             }
         });
     }
@@ -181,26 +185,26 @@ impl Bench {
         let Self { number, tester, changes, manifolds, continued } = self;
         tester.test_spent(context, watches, |_, watch, ends, test, patches| {
             let pair = &records[watch.gauge.pair as usize];
-            if patches.is_empty() && !pair.touching {
+            let touching = test.touches();
+            if touching == pair.touch.touching && (test.overlap_only || !touching) {
                 return;
             }
-            let patches = &patches[..patches.len().min(if pair.simple { 1 } else { MOST_PATCHES })];
+            let most = if test.overlap_only {
+                0
+            } else if pair.simple {
+                1
+            } else {
+                MOST_PATCHES
+            };
             let first = manifolds.len();
-            for patch in patches {
-                let (normal, mut best) = (ends.normal(patch), (SAME_MANIFOLD, NONE));
-                for id in contacts.chain(pair.manifold).filter(|id| !continued[first..].contains(id)) {
-                    let alignment = contacts.manifolds[contacts.position(id)].surface.normal.dot(&normal);
-                    if alignment > best.0 {
-                        best = (alignment, id);
-                    }
-                }
-                continued.push(best.1);
-                let old = (best.1 != NONE).then(|| &contacts.manifolds[contacts.position(best.1)]);
-                let manifold = manifolds.push_mut(old.copied().unwrap_or_else(Manifold::zeroed));
-                ends.refresh(manifold, patch, &test.query.frame);
+            for patch in patches.iter().take(most) {
+                let candidates = contacts.chain(pair.manifold).filter(|id| !continued[first..].contains(id));
+                let (old, manifold) = continued_manifold(contacts, candidates, ends.normal(patch));
+                continued.push(old);
+                ends.refresh(manifolds.push_mut(manifold), patch, &test.query.frame);
             }
-            let (key, count) = (Pair::key(watch.colliders), patches.len() as u16);
-            changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number });
+            let (key, count) = (Pair::key(watch.colliders), (manifolds.len() - first) as u8);
+            changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number, touching });
         });
     }
 }

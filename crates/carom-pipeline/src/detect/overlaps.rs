@@ -6,7 +6,7 @@ use carom_tasks::{Executor, PerWorker, for_each};
 
 use crate::collider::Colliders;
 use crate::filtering::Filtering;
-use crate::pairs::{Pair, Pairs};
+use crate::pairs::{Pair, Pairs, Phase};
 
 /// Moved colliders in a block of the search for parted pairs.
 const GRAIN: usize = 128;
@@ -47,7 +47,7 @@ impl Overlaps {
         self.parted.clear();
         self.found.gather(|list| list, &mut self.parted);
         self.parted.sort_unstable_by_key(|&(key, _)| key);
-        self.parted.iter().for_each(|&(_, index)| pairs.remove(index, colliders));
+        self.parted.iter().for_each(|&(_, index)| pairs.remove(index, Phase::Discrete, colliders));
         self.parted.len()
     }
 

@@ -1,10 +1,10 @@
 //! From a watch to a query, and from its answer to a manifold and a new slack.
 
-use carom_core::NONE;
-use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_core::manifold::{Manifold, Point};
 use carom_math::{Frame, Real, Vec3, max, min};
 use carom_narrowphase::{Patch, Query};
 
+use super::Corners;
 use crate::PairTest;
 use crate::collider::{Colliders, Entry, Kind};
 use crate::watch::Watch;
@@ -49,9 +49,10 @@ impl<'a> Ends<'a> {
         if !second.centred {
             relative = second.collider.local.inv_mul(&relative);
         }
-        let (frame, margin) = (Frame::from(relative), self.margin());
+        let overlap_only = first.collider.trigger || second.collider.trigger;
+        let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { self.margin() });
         let query = Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin };
-        PairTest { query, cache: watch.cache, patches: 0, gap: 0.0 }
+        PairTest { query, overlap_only, cache: watch.cache, patches: 0, gap: 0.0 }
     }
 
     #[inline(always)]
@@ -64,6 +65,9 @@ impl<'a> Ends<'a> {
     pub(super) fn rewind(self, watch: &mut Watch, test: &PairTest<'_>, patches: &[Patch]) {
         watch.cache = test.cache;
         let margin = test.query.margin;
+        if test.overlap_only && test.touches() {
+            return watch.allow(0.0, Vec3::zeros());
+        }
         if patches.is_empty() {
             return watch.allow(max(test.gap - margin, 0.0), self.in_second_body(test.cache.axis()));
         }
@@ -86,34 +90,15 @@ impl<'a> Ends<'a> {
         let Self { first, second } = self;
         let normal = self.normal(patch);
         let lift = self.rest_distance() + normal.dot(&second.collider.local.translation.vector);
-        let (mut points, mut features, mut triangles) =
-            ([Point::ABSENT; MOST_POINTS], [NONE - 1; MOST_POINTS], [NONE; MOST_POINTS]);
-        for (index, point) in patch.points.iter().enumerate() {
+        let mut corners = Corners::default();
+        for point in &patch.points {
             let mut position = frame.local_point(point.core);
             if !first.centred {
                 position = first.collider.local.rotation * position + first.collider.local.translation.vector;
             }
-            points[index] = Point { position, rest_height: patch.normal.dot(&point.core) - point.separation + lift };
-            (features[index], triangles[index]) = (point.feature, point.triangle);
+            let rest_height = patch.normal.dot(&point.core) - point.separation + lift;
+            corners.push(Point { position, rest_height }, point.feature, point.triangle);
         }
-        if features != manifold.features {
-            let count = patch.points.len();
-            manifold.normal_load.forces = inherited_forces(manifold, &points[..count], &features[..count]);
-        }
-        (manifold.surface.normal, manifold.surface.radius) = (normal, patch.radius);
-        (manifold.points, manifold.features, manifold.triangles) = (points, features, triangles);
+        corners.write_to(manifold, normal, patch.radius);
     }
-}
-
-/// Each old force goes to the new point with its feature, or else to the nearest, so that the patch keeps its load.
-fn inherited_forces(old: &Manifold, points: &[Point], features: &[u32]) -> [Real; MOST_POINTS] {
-    let mut forces = [0.0; MOST_POINTS];
-    for (index, &force) in old.normal_load.forces.iter().enumerate().filter(|&(_, &force)| force > 0.0) {
-        let heir = features.iter().position(|&feature| feature == old.features[index]).unwrap_or_else(|| {
-            let distance = |point: &Point| (point.position - old.points[index].position).norm_squared().to_bits();
-            (0..points.len()).min_by_key(|&candidate| distance(&points[candidate])).unwrap_or(0)
-        });
-        forces[heir] += force;
-    }
-    forces
 }

@@ -3,7 +3,7 @@
 use carom_core::manifold::{MOST_POINTS, Manifold, SAME_PATCH};
 use carom_simd::{LANES, Mask, Simd, Wide, WideVector, columns, each_lane, row_of, row_of_mut};
 
-use super::prepare::Frames;
+use super::rows::Frames;
 use crate::body::Twist;
 use crate::settings::{LEAST_ANCHOR_SPAN, Settings};
 use crate::sharing::Loan;

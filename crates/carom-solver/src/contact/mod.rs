@@ -9,6 +9,7 @@
 
 mod anchors;
 mod prepare;
+mod rows;
 mod store;
 mod sweeps;
 
@@ -21,6 +22,13 @@ pub(crate) use self::store::store;
 pub(crate) use self::sweeps::{bounce, push, relax};
 use crate::body::Twist;
 use crate::sharing::Loan;
+
+// The kinds of batch. Each has its own copy of every kernel, so that a batch pays only for what it has.
+/// Every partner is static.
+const ONE_BODY: u8 = 0;
+const TWO_BODIES: u8 = 1;
+/// Some lane has a kinematic partner, a spring, a target velocity or a limit.
+const SPECIAL: u8 = 2;
 
 /// The rows of some batches' first and second bodies.
 pub(crate) type RowLoan<'a> = Loan<'a, Lanes, { 2 * LANES }>;
@@ -58,15 +66,29 @@ struct AnchorRows {
     total: [Lanes; 2],
 }
 
-/// What only some batches have. Plain ones never read it.
+/// What a point has in a special batch.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct SpecialPoint {
+    /// The speed at which a kinematic partner or a target velocity opens the gap.
+    drive: Lanes,
+    /// Over the whole step.
+    most_impulse: Lanes,
+    /// The [`Softness`](crate::settings::Softness) share of its spring. Zero if it is rigid.
+    spring_share: Lanes,
+}
+
+/// What only some batches have. The others never read it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct Extras {
-    /// The speed at which a kinematic partner opens each point's gap.
-    normal_drive: [Lanes; MOST_POINTS],
-    /// Likewise along each anchor's tangents.
+    points: [SpecialPoint; MOST_POINTS],
+    /// The [`Softness`](crate::settings::Softness) rate of the points' springs.
+    spring_rate: Lanes,
+    /// As a point's drive, along each anchor's tangents.
     tangent_drive: [[Lanes; 2]; 2],
-    /// The speed at which each point is to leave if it is struck, or zero.
+    inertia_scale: [Lanes; 2],
+    /// The speed at which each point is to leave if it is struck, or zero. A batch of any kind may bounce.
     rebound: [Lanes; MOST_POINTS],
 }
 
@@ -75,12 +97,11 @@ struct Extras {
 struct Shape {
     points: u8,
     anchors: u8,
-    two_bodies: u8,
-    driven: u8,
+    kind: u8,
     bounces: u8,
     /// One bit for each lane whose anchors may be kept: they have strong friction, and none has slipped.
     held: u8,
-    padding: [u8; 26],
+    padding: [u8; 27],
 }
 
 /// Eight manifolds.
@@ -104,14 +125,14 @@ impl Batch {
     }
 }
 
-/// A row of each of a batch's bodies. Without `TWO`, the second bodies' are zero and cost nothing.
+/// A row of each of a batch's bodies. With [`ONE_BODY`], the second bodies' are zero and cost nothing.
 #[derive(Clone, Copy)]
-struct Twists<S: Simd, const TWO: bool> {
+struct Twists<S: Simd, const KIND: u8> {
     first: Twist<S>,
     second: Twist<S>,
 }
 
-impl<S: Simd, const TWO: bool> Twists<S, TWO> {
+impl<S: Simd, const KIND: u8> Twists<S, KIND> {
     #[inline(always)]
     fn read(simd: S, rows: &[Lanes], pack: &[u32; 2 * LANES]) -> Self {
         let found = [
@@ -132,14 +153,14 @@ impl<S: Simd, const TWO: bool> Twists<S, TWO> {
 
     #[inline(always)]
     fn gather(simd: S, rows: [[&carom_simd::Row; LANES]; 2]) -> Self {
-        let second = if TWO { Twist::gather(simd, rows[1]) } else { Twist::zero(simd) };
+        let second = if KIND != ONE_BODY { Twist::gather(simd, rows[1]) } else { Twist::zero(simd) };
         Self { first: Twist::gather(simd, rows[0]), second }
     }
 
     #[inline(always)]
     fn give_back(self, rows: &mut RowLoan<'_>, batch: usize) {
         Self::scatter(self.first, rows, batch, 0);
-        if TWO {
+        if KIND != ONE_BODY {
             Self::scatter(self.second, rows, batch, LANES);
         }
     }
@@ -155,7 +176,7 @@ impl<S: Simd, const TWO: bool> Twists<S, TWO> {
     /// The first bodies' linear part less the second's.
     #[inline(always)]
     fn linear(&self) -> WideVector<S> {
-        if TWO { self.first.linear - self.second.linear } else { self.first.linear }
+        if KIND != ONE_BODY { self.first.linear - self.second.linear } else { self.first.linear }
     }
 
     /// What turning adds to a row's value.
@@ -163,35 +184,41 @@ impl<S: Simd, const TWO: bool> Twists<S, TWO> {
     fn angular(&self, levers: &Levers) -> Wide<S> {
         let simd = self.first.angular.x.simd();
         let first = levers.0[0].load(simd).dot(self.first.angular);
-        if TWO { first - levers.0[1].load(simd).dot(self.second.angular) } else { first }
+        if KIND != ONE_BODY { first - levers.0[1].load(simd).dot(self.second.angular) } else { first }
     }
 
     #[inline(always)]
-    fn turn(&mut self, levers: &Levers, impulse: Wide<S>) {
-        self.first.angular += levers.0[0].load(impulse.simd()) * impulse;
-        if TWO {
-            self.second.angular -= levers.0[1].load(impulse.simd()) * impulse;
+    fn turn(&mut self, levers: &Levers, scales: &[Lanes; 2], impulse: Wide<S>) {
+        let simd = impulse.simd();
+        let felt = if KIND == SPECIAL {
+            [impulse * scales[0].load(simd), impulse * scales[1].load(simd)]
+        } else {
+            [impulse; 2]
+        };
+        self.first.angular += levers.0[0].load(simd) * felt[0];
+        if KIND != ONE_BODY {
+            self.second.angular -= levers.0[1].load(simd) * felt[1];
         }
     }
 
     #[inline(always)]
     fn shove(&mut self, inverse_mass: &[VectorLanes; 2], impulse: WideVector<S>) {
         self.first.linear += impulse.scaled(inverse_mass[0].load(impulse.x.simd()));
-        if TWO {
+        if KIND != ONE_BODY {
             self.second.linear -= impulse.scaled(inverse_mass[1].load(impulse.x.simd()));
         }
     }
 }
 
-/// Runs a kernel that is generic over the number of bodies on each of some batches.
+/// Runs a kernel that is generic over the kind of batch on each of some batches.
 macro_rules! for_batches {
     ($level:expr, $batches:expr, |$index:ident, $batch:ident| $kernel:ident($($argument:expr),*)) => {
         carom_simd::dispatch!($level, simd => {
             for ($index, $batch) in $batches.iter_mut().enumerate() {
-                if $batch.shape.two_bodies != 0 {
-                    $kernel::<_, true>(simd, $($argument),*);
-                } else {
-                    $kernel::<_, false>(simd, $($argument),*);
+                match $batch.shape.kind {
+                    ONE_BODY => $kernel::<_, ONE_BODY>(simd, $($argument),*),
+                    TWO_BODIES => $kernel::<_, TWO_BODIES>(simd, $($argument),*),
+                    _ => $kernel::<_, SPECIAL>(simd, $($argument),*),
                 }
             }
         })

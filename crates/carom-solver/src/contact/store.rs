@@ -36,7 +36,8 @@ fn store_batch<S: Simd>(simd: S, step: &Step, batch: &Batch, manifolds: &mut Loa
 
     let normal = rows(simd, normal);
     let forces = Twist { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
-    let impulses = Twist { linear: impulses[0], angular: impulses[1] }.rows();
+    let impulses =
+        Twist { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
     each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
         *row_of_mut(&mut manifold.normal_load) = normal[lane].store().0;
         *row_of_mut(&mut manifold.friction_force) = forces[lane].store().0;

@@ -3,7 +3,7 @@
 use carom_math::Real;
 use carom_simd::{Lanes, Simd, Wide, WideVector};
 
-use super::{Batch, RowLoan, Twists, for_batches};
+use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
 use crate::body::Twist;
 use crate::settings::Step;
 
@@ -27,9 +27,9 @@ pub(crate) fn bounce(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) 
 /// A gap may close within the substep but not be passed (rule M25). An overlap is a stiff spring at each point, in
 /// series with a softer one under the whole patch.
 #[inline(always)]
-fn push_batch<S: Simd, const TWO: bool>(simd: S, step: &Step, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
+fn push_batch<S: Simd, const KIND: u8>(simd: S, step: &Step, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
     let zero = Wide::splat(simd, 0.0);
-    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
     let normal = batch.normal.load(simd);
     let (mut load, mut bearing_mass) = (zero, zero);
     for point in batch.points.iter().take(batch.shape.points.into()) {
@@ -39,20 +39,27 @@ fn push_batch<S: Simd, const TWO: bool>(simd: S, step: &Step, batch: &mut Batch,
     let give = load * bearing_mass.inverse_or_zero() * step.give;
 
     let (mut linear_speed, mut pushed) = (normal.dot(velocity.linear()), zero);
-    for (point, drive) in batch.points.iter_mut().zip(&batch.extras.normal_drive).take(batch.shape.points.into()) {
+    for (point, special) in batch.points.iter_mut().zip(&batch.extras.points).take(batch.shape.points.into()) {
         let (separation, before) = (point.separation.load(simd), point.impulse.load(simd));
         let apart = separation.gt(zero);
         let push_out = (separation * step.contact.rate).max(zero.constant(-step.settings.push_out_speed));
         let mut bias = apart.select(separation * step.inverse_h, push_out + give);
-        if batch.shape.driven != 0 {
-            bias += drive.load(simd);
+        let mut share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
+        let (mass, turning) = (point.mass.load(simd), velocity.angular(&point.levers));
+        if KIND == SPECIAL {
+            // Rules M27 and M29. Across a gap that will stay open, even the damper is silent.
+            let (spring_share, drive) = (special.spring_share.load(simd), special.drive.load(simd));
+            let stays_open = apart & (mass * (linear_speed + turning + drive + bias)).ge(before);
+            share = spring_share.gt(zero).select((!stays_open).keep(spring_share), share);
+            bias = spring_share.gt(zero).select(separation * batch.extras.spring_rate.load(simd), bias) + drive;
         }
-        let share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
-        let speed = (linear_speed + bias) + velocity.angular(&point.levers);
-        let impulse = (before * share - (point.mass.load(simd) * share) * speed).max(zero);
+        let mut impulse = (before * share - (mass * share) * ((linear_speed + bias) + turning)).max(zero);
+        if KIND == SPECIAL {
+            impulse = impulse.min((special.most_impulse.load(simd) - point.total.load(simd)).max(zero));
+        }
         let change = impulse - before;
         point.impulse = impulse.store();
-        velocity.turn(&point.levers, change);
+        velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
         linear_speed += batch.linear_response.load(simd) * change;
         pushed += change;
     }
@@ -61,7 +68,7 @@ fn push_batch<S: Simd, const TWO: bool>(simd: S, step: &Step, batch: &mut Batch,
 }
 
 #[inline(always)]
-fn relax_batch<S: Simd, const TWO: bool>(
+fn relax_batch<S: Simd, const KIND: u8>(
     simd: S,
     step: &Step,
     elapsed: Real,
@@ -71,25 +78,30 @@ fn relax_batch<S: Simd, const TWO: bool>(
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
-    let travel = Twists::<S, TWO>::read(simd, travel, &rows.packs()[index]);
-    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let travel = Twists::<S, KIND>::read(simd, travel, &rows.packs()[index]);
+    let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
     let normal = batch.normal.load(simd);
     let linear_travel = normal.dot(travel.linear());
     let (mut linear_speed, mut pushed, mut load) = (normal.dot(velocity.linear()), zero, zero);
-    for (point, drive) in batch.points.iter_mut().zip(&batch.extras.normal_drive).take(batch.shape.points.into()) {
+    for (point, special) in batch.points.iter_mut().zip(&batch.extras.points).take(batch.shape.points.into()) {
         let mut separation = point.start_separation.load(simd) + (linear_travel + travel.angular(&point.levers));
-        let bias = if batch.shape.driven != 0 {
-            separation += drive.load(simd) * elapsed;
-            separation.max(zero) * step.inverse_h + drive.load(simd)
+        let bias = if KIND == SPECIAL {
+            separation += special.drive.load(simd) * elapsed;
+            separation.max(zero) * step.inverse_h + special.drive.load(simd)
         } else {
             separation.max(zero) * step.inverse_h
         };
         let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.levers));
-        let impulse = (before - point.mass.load(simd) * speed).max(zero);
+        let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
+        if KIND == SPECIAL {
+            // A spring's push is real, so there is nothing to take out again.
+            let allowed = (special.most_impulse.load(simd) - point.total.load(simd)).max(zero);
+            impulse = special.spring_share.load(simd).gt(zero).select(before, impulse.min(allowed));
+        }
         let change = impulse - before;
         (point.separation, point.impulse) = (separation.store(), impulse.store());
         point.total = (point.total.load(simd) + impulse).store();
-        velocity.turn(&point.levers, change);
+        velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
         linear_speed += batch.linear_response.load(simd) * change;
         pushed += change;
         load += impulse;
@@ -101,19 +113,19 @@ fn relax_batch<S: Simd, const TWO: bool>(
 
 /// Friction at each anchor: a soft spring on its error, cut to a circle (rules M13, M14 and M19).
 #[inline(always)]
-fn rub<S: Simd, const TWO: bool>(
+fn rub<S: Simd, const KIND: u8>(
     step: &Step,
     elapsed: Real,
     batch: &mut Batch,
     load: Wide<S>,
-    travel: &Twists<S, TWO>,
-    velocity: &mut Twists<S, TWO>,
+    travel: &Twists<S, KIND>,
+    velocity: &mut Twists<S, KIND>,
 ) {
     let (simd, rate) = (load.simd(), load.constant(step.friction.rate));
     let tangents = [batch.tangents[0].load(simd), batch.tangents[1].load(simd)];
     for (anchor, drive) in batch.anchors.iter_mut().zip(&batch.extras.tangent_drive).take(batch.shape.anchors.into()) {
         // The spring acts on speed + rate × error. Both are linear in the rows, so the rows are added first.
-        let urge = Twists::<S, TWO> {
+        let urge = Twists::<S, KIND> {
             first: ahead(velocity.first, travel.first, rate),
             second: ahead(velocity.second, travel.second, rate),
         };
@@ -122,7 +134,7 @@ fn rub<S: Simd, const TWO: bool>(
         let mut wanted = before;
         for axis in 0..2 {
             let mut bias = anchor.bias[axis].load(simd);
-            if batch.shape.driven != 0 {
+            if KIND == SPECIAL {
                 bias += drive[axis].load(simd) * (1.0 + step.friction.rate * elapsed);
             }
             let speed = (tangents[axis].dot(linear) + bias) + urge.angular(&anchor.levers[axis]);
@@ -139,7 +151,7 @@ fn rub<S: Simd, const TWO: bool>(
             let change = impulse - before[axis];
             anchor.impulse[axis] = impulse.store();
             anchor.total[axis] = (anchor.total[axis].load(simd) + impulse).store();
-            velocity.turn(&anchor.levers[axis], change);
+            velocity.turn(&anchor.levers[axis], &batch.extras.inertia_scale, change);
             shove = if axis == 0 { tangents[0] * change } else { shove + tangents[1] * change };
         }
         velocity.shove(&batch.inverse_mass, shove);
@@ -153,12 +165,12 @@ fn ahead<S: Simd>(velocity: Twist<S>, travel: Twist<S>, rate: Wide<S>) -> Twist<
 
 /// Points that were struck in this step leave at their rebound speed (rule M24).
 #[inline(always)]
-fn bounce_batch<S: Simd, const TWO: bool>(simd: S, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
+fn bounce_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
     if !batch.bounces() {
         return;
     }
     let (zero, count) = (Wide::splat(simd, 0.0), usize::from(batch.shape.points));
-    let mut velocity = Twists::<S, TWO>::borrow(simd, rows, index);
+    let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
     let normal = batch.normal.load(simd);
     let mut added = [zero; 4];
     for _ in 0..BOUNCE_ROUNDS {
@@ -166,12 +178,15 @@ fn bounce_batch<S: Simd, const TWO: bool>(simd: S, batch: &mut Batch, rows: &mut
             let rebound = batch.extras.rebound[number].load(simd);
             let struck = rebound.gt(zero) & point.total.load(simd).gt(zero);
             let mut speed = normal.dot(velocity.linear()) + velocity.angular(&point.levers);
-            if batch.shape.driven != 0 {
-                speed += batch.extras.normal_drive[number].load(simd);
+            let mut allowed = zero.constant(Real::MAX);
+            if KIND == SPECIAL {
+                speed += batch.extras.points[number].drive.load(simd);
+                allowed = batch.extras.points[number].most_impulse.load(simd) - point.total.load(simd);
             }
-            let impulse = struck.keep((added[number] + point.mass.load(simd) * (rebound - speed)).max(zero));
+            let impulse =
+                struck.keep((added[number] + point.mass.load(simd) * (rebound - speed)).min(allowed).max(zero));
             let change = impulse - std::mem::replace(&mut added[number], impulse);
-            velocity.turn(&point.levers, change);
+            velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
             velocity.shove(&batch.inverse_mass, normal * change);
         }
     }

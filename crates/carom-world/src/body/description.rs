@@ -29,6 +29,7 @@ pub struct Body {
     pub(crate) angular_velocity: Vec3,
     pub(crate) mass: MassSource,
     pub(crate) tuning: Tuning,
+    pub(crate) force_threshold: Option<Real>,
     pub(crate) user_data: u64,
     pub(crate) shapes: Vec<Shape>,
 }
@@ -44,6 +45,7 @@ impl Body {
             angular_velocity: Vec3::zeros(),
             mass: MassSource::Densities,
             tuning: Tuning::default(),
+            force_threshold: None,
             user_data: 0,
             shapes: Vec::new(),
         }
@@ -124,6 +126,12 @@ impl Body {
     pub fn locked_axes(mut self, axes: LockedAxes) -> Self {
         self.tuning.locks = axes;
         self
+    }
+
+    /// Sets the normal force, in newtons, above which its pairs with the `NOTIFY_THRESHOLD_FORCE` flags report. Two
+    /// bodies use the lesser of theirs. By default it has none, and a static body cannot have one.
+    pub fn force_threshold(self, newtons: Real) -> Self {
+        Self { force_threshold: Some(newtons), ..self }
     }
 
     /// Sets a number that Carom only keeps and reports.

@@ -3,13 +3,14 @@
 use carom_core::{BodyKind, Placement, ShapeId, Velocity, check};
 use carom_geometry::MassProperties;
 use carom_math::{Mat3, RawRotation, Real, Vec3};
+use carom_pipeline::Pipeline;
 use carom_solver::LockedAxes;
 
 use super::Principal;
 use super::description::MassSource;
-use super::lifecycle::checked_pose;
+use super::lifecycle::{checked_pose, checked_threshold};
 use super::store::{BodyRecord, Tuning};
-use crate::shape::suited_to;
+use crate::shape::suit;
 use crate::{BodyRef, Error, Shape, World};
 
 /// A body of a world, to edit. All vectors are in the world frame.
@@ -153,16 +154,19 @@ impl<'a> BodyMut<'a> {
         if world.bodies.records[body as usize].kind == kind {
             return Ok(());
         }
-        let suited = |shape| Ok((shape, suited_to(world.pipeline.collider(shape).geometry.clone(), kind)?));
+        let suited = |shape| {
+            let mut collider = world.pipeline.collider(shape).clone();
+            suit(&mut collider, kind).map(|()| (shape, collider))
+        };
         let shapes = world.pipeline.colliders_of(body).map(suited).collect::<Result<Vec<_>, Error>>()?;
         let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic);
-        let masses = weighed.map(|(shape, geometry)| world.shapes[*shape as usize].mass(geometry));
+        let masses = weighed.map(|(shape, collider)| world.shapes[*shape as usize].mass(collider));
         let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
         let principal = world.bodies.records[body as usize].principal.for_shapes(of_shapes)?;
 
         world.stop(body);
         let placement = world.bodies.placements[body as usize];
-        shapes.into_iter().for_each(|(shape, geometry)| world.pipeline.set_geometry(shape, geometry, &placement));
+        shapes.into_iter().for_each(|(shape, suited)| world.pipeline.set_geometry(shape, suited.geometry, &placement));
         world.pipeline.set_kind(body, kind, &placement);
         world.reweigh(body, principal, kind);
         self.restrain();
@@ -181,15 +185,31 @@ impl<'a> BodyMut<'a> {
 
     /// Filters all its pairs again at the next step, killed ones too. A pair that stays kept keeps its touch.
     pub fn refilter(&mut self) {
-        for shape in self.world.pipeline.colliders_of(self.index).collect::<Vec<_>>() {
-            self.world.pipeline.refilter(shape);
-        }
-        self.wake();
+        self.for_each_shape(Pipeline::refilter);
+    }
+
+    /// Forgets all its pairs, as PhysX's `resetFiltering` does. Each touch is lost, and found again if it is still kept.
+    pub fn reset_filtering(&mut self) {
+        self.for_each_shape(Pipeline::reset_filtering);
+    }
+
+    /// Sets its force threshold, in newtons, or takes it away. See [`Body::force_threshold`](crate::Body::force_threshold).
+    pub fn set_force_threshold(&mut self, newtons: Option<Real>) -> Result<(), Error> {
+        let threshold = checked_threshold(newtons, self.record().kind)?;
+        self.world.pipeline.set_force_threshold(self.index, threshold);
+        Ok(())
     }
 
     /// Sets a number that Carom only keeps and reports.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.record().user_data = user_data;
+        self.world.pipeline.set_body_user_data(self.index, user_data);
+    }
+
+    fn for_each_shape(&mut self, edit: fn(&mut Pipeline, u32)) {
+        for shape in self.world.pipeline.colliders_of(self.index).collect::<Vec<_>>() {
+            edit(&mut self.world.pipeline, shape);
+        }
+        self.wake();
     }
 
     fn arm_to(&self, point: Vec3) -> Result<Vec3, Error> {

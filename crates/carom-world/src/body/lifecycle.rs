@@ -2,7 +2,7 @@
 
 use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity, check};
 use carom_geometry::MassProperties;
-use carom_math::{Frame, Pose, RawRotation, Vec3, max, pose};
+use carom_math::{Frame, Pose, RawRotation, Real, Vec3, max, pose};
 
 use super::Principal;
 use super::store::BodyRecord;
@@ -12,22 +12,32 @@ pub(crate) fn checked_pose(position: Vec3, rotation: RawRotation) -> Result<Pose
     Ok(pose(check::point("a position", position)?, check::rotation("a rotation's quaternion", rotation)?))
 }
 
+pub(super) fn checked_threshold(threshold: Option<Real>, kind: BodyKind) -> Result<Option<Real>, Error> {
+    match threshold {
+        Some(_) if kind == BodyKind::Static => Err(Error::WrongKind { what: "a force threshold", kind }),
+        _ => Ok(threshold.map(|newtons| check::non_negative("a force threshold", newtons)).transpose()?),
+    }
+}
+
 impl World {
     /// Adds a body with its shapes.
     ///
     /// # Errors
     /// If a value is out of range, a material is not of this world, or a shape does not suit the body's kind.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
+        self.check_whole()?;
         let (kind, pose) = (body.kind, checked_pose(body.position, body.rotation)?);
         let shapes = body.shapes.into_iter().map(|shape| shape.checked(self, kind)).collect::<Result<Vec<_>, _>>()?;
         let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic).map(|shape| shape.mass());
         let principal = Principal::new(body.mass, weighed.fold(MassProperties::ZERO, MassProperties::joined))?;
-        let (tuning, user_data) = (body.tuning.checked()?, body.user_data);
-        let record = BodyRecord { user_data, principal, tuning, reach: 0.0, kind, set_aside: false };
+        let (tuning, threshold) = (body.tuning.checked()?, checked_threshold(body.force_threshold, kind)?);
+        let record = BodyRecord { principal, tuning, reach: 0.0, kind, set_aside: false };
         let velocity = record.allowed_velocity(body.linear_velocity, body.angular_velocity)?;
 
         let id = self.bodies.insert(record, pose, velocity);
         self.pipeline.add_body(id, kind);
+        self.pipeline.set_body_user_data(id.index(), body.user_data);
+        self.pipeline.set_force_threshold(id.index(), threshold);
         for shape in shapes {
             self.attach(id.index(), shape);
         }
@@ -41,6 +51,7 @@ impl World {
     /// # Errors
     /// If it is not in this world.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
+        self.check_whole()?;
         let body = self.body_index(id)?;
         self.stop(body);
         self.pipeline.remove_body(body);
@@ -64,10 +75,14 @@ impl World {
         self.wake_disturbed();
     }
 
-    pub(crate) fn wake_disturbed(&mut self) {
+    /// Says whether there was anything to wake.
+    pub(crate) fn wake_disturbed(&mut self) -> bool {
+        let mut any = false;
         while let Some(body) = self.pipeline.next_disturbed() {
             self.solver.wake(body, |woken| self.pipeline.set_awake(woken, true));
+            any = true;
         }
+        any
     }
 
     /// Takes a body out of everything that moves it, and leaves the rest of its island awake.
@@ -108,8 +123,8 @@ impl World {
 
     fn measure(&mut self, body: u32) {
         if self.bodies.records[body as usize].kind == BodyKind::Dynamic {
-            let reaches = self.pipeline.colliders_of(body).map(|shape| {
-                let collider = self.pipeline.collider(shape);
+            let colliders = self.pipeline.colliders_of(body).map(|shape| self.pipeline.collider(shape));
+            let reaches = colliders.filter(|collider| !collider.trigger).map(|collider| {
                 let bounds = collider.geometry.bounds(&Frame::from(collider.local));
                 bounds.low.abs().zip_map(&bounds.high.abs(), max).norm()
             });

@@ -37,7 +37,6 @@ impl Tuning {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BodyRecord {
-    pub(crate) user_data: u64,
     /// Up to date while the body is dynamic.
     pub(crate) principal: Principal,
     pub(crate) tuning: Tuning,

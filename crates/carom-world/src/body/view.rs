@@ -1,8 +1,10 @@
 //! Reading a body.
 
 use carom_core::{BodyId, BodyKind, ShapeId};
+use carom_events::BodyState;
 use carom_geometry::MassProperties;
 use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_pipeline::Contact;
 use carom_solver::LockedAxes;
 
 use super::store::BodyRecord;
@@ -69,6 +71,11 @@ impl<'a> BodyRef<'a> {
         self.linear_velocity() + self.angular_velocity().cross(&(point.into() - self.centre_of_mass()))
     }
 
+    /// Its pose, its velocities and whether it sleeps, for a recording.
+    pub fn state(&self) -> BodyState {
+        BodyState::new(self.id(), self.pose(), self.linear_velocity(), self.angular_velocity(), self.is_sleeping())
+    }
+
     /// Its mass, centre of mass and inertia in its own frame, if it is dynamic.
     pub fn mass_properties(&self) -> Option<MassProperties> {
         (self.kind() == BodyKind::Dynamic).then(|| self.record().principal.properties())
@@ -101,7 +108,24 @@ impl<'a> BodyRef<'a> {
 
     /// The user's number.
     pub fn user_data(&self) -> u64 {
-        self.record().user_data
+        self.world.pipeline.body_user_data(self.index)
+    }
+
+    /// Its force threshold, in newtons.
+    pub fn force_threshold(&self) -> Option<Real> {
+        self.world.pipeline.force_threshold(self.index)
+    }
+
+    /// What it touches, awake or asleep, whatever the pairs' flags. Each contact has this body first. They are as the
+    /// last step found them, less any whose shapes have been removed since.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact<'a>> + Clone + use<'a> {
+        self.world.pipeline.contacts_of(self.index, &self.world.bodies.placements)
+    }
+
+    /// The sum of the [forces](Contact::force) of its contacts, friction included, in newtons. For a body at rest it
+    /// balances the weight, asleep or not.
+    pub fn contact_force(&self) -> Vec3 {
+        self.contacts().fold(Vec3::zeros(), |sum, contact| sum + contact.force())
     }
 
     /// Whether it is asleep, and so costs a step nothing. A kinematic body sleeps while its velocity is zero. A static

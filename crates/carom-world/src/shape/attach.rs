@@ -17,9 +17,10 @@ pub(crate) struct ShapeRecord {
 }
 
 impl ShapeRecord {
-    pub(crate) fn mass(&self, geometry: &Geometry) -> MassProperties {
-        let mass = geometry.mass_properties(self.density);
-        if self.density == 0.0 || mass == MassProperties::ZERO { MassProperties::ZERO } else { mass.moved(&self.pose) }
+    pub(crate) fn mass(&self, collider: &Collider) -> MassProperties {
+        let mass = collider.geometry.mass_properties(self.density);
+        let weightless = collider.trigger || self.density == 0.0 || mass == MassProperties::ZERO;
+        if weightless { MassProperties::ZERO } else { mass.moved(&self.pose) }
     }
 }
 
@@ -31,20 +32,24 @@ pub(crate) struct CheckedShape {
 
 impl CheckedShape {
     pub(crate) fn mass(&self) -> MassProperties {
-        self.record.mass(&self.collider.geometry)
+        self.record.mass(&self.collider)
     }
 }
 
-/// The form that a geometry takes on a body of this kind.
-pub(crate) fn suited_to(geometry: Geometry, kind: BodyKind) -> Result<Geometry, Error> {
-    match (geometry.validated()?, kind) {
+/// Checks a collider's geometry, and gives it the form that it takes on a body of this kind.
+pub(crate) fn suit(collider: &mut Collider, kind: BodyKind) -> Result<(), Error> {
+    collider.geometry = match (collider.geometry.clone().validated()?, kind) {
+        (Geometry::Mesh(_) | Geometry::SolidMesh(_) | Geometry::HeightField(_), _) if collider.trigger => {
+            Err(Error::MeshTrigger)
+        }
         (Geometry::Plane { .. }, BodyKind::Kinematic | BodyKind::Dynamic) => {
             Err(Error::WrongKind { what: "a plane", kind })
         }
         (Geometry::HeightField(_), BodyKind::Dynamic) => Err(Error::WrongKind { what: "a height field", kind }),
         (Geometry::Mesh(mesh), BodyKind::Dynamic) => Ok(Geometry::SolidMesh(SolidMesh::new(&mesh)?)),
         (geometry, _) => Ok(geometry),
-    }
+    }?;
+    Ok(())
 }
 
 pub(super) fn checked_density(density: Real) -> Result<Real, Error> {
@@ -57,8 +62,10 @@ impl Shape {
             ShapeRecord { pose: checked_pose(self.position, self.rotation)?, density: checked_density(self.density)? };
         let offsets = Offsets::new(self.contact_offset, self.rest_offset)?;
         let material = world.material_index(self.material.unwrap_or(world.default_material()))?;
-        let mut collider = Collider::new(NONE, suited_to(self.geometry, kind)?);
-        (collider.offsets, collider.material) = (offsets, material);
+        world.pipeline.shader().check(self.filter_data)?;
+        let mut collider = Collider::new(NONE, self.geometry);
+        (collider.offsets, collider.material, collider.trigger) = (offsets, material, self.trigger);
+        suit(&mut collider, kind)?;
         (collider.filter_data, collider.user_data) = (self.filter_data, self.user_data);
         Ok(CheckedShape { collider, record })
     }
@@ -70,6 +77,7 @@ impl World {
     /// # Errors
     /// If it is not in this world, or what is left would have a mass that is out of range.
     pub fn remove_shape(&mut self, id: ShapeId) -> Result<(), Error> {
+        self.check_whole()?;
         let shape = self.shape_index(id)?;
         let body = self.pipeline.collider(shape).body;
         let principal = self.principal_with(body, Some(shape), MassProperties::ZERO)?;
@@ -91,7 +99,7 @@ impl World {
             return MassProperties::ZERO;
         }
         let shapes = self.pipeline.colliders_of(body).filter(|&shape| Some(shape) != without);
-        let masses = shapes.map(|shape| self.shapes[shape as usize].mass(&self.pipeline.collider(shape).geometry));
+        let masses = shapes.map(|shape| self.shapes[shape as usize].mass(self.pipeline.collider(shape)));
         masses.fold(MassProperties::ZERO, MassProperties::joined)
     }
 

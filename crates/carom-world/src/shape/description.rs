@@ -1,7 +1,7 @@
 //! A shape before it is added to a body.
 
 use carom_core::MaterialId;
-use carom_filter::{FilterData, LayerShader};
+use carom_filter::{FilterData, LayerShader, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::{RawRotation, Real, Vec3};
 use carom_pipeline::Offsets;
@@ -17,6 +17,7 @@ pub struct Shape {
     pub(crate) density: Real,
     pub(crate) contact_offset: Real,
     pub(crate) rest_offset: Real,
+    pub(crate) trigger: bool,
     pub(crate) filter_data: FilterData,
     pub(crate) user_data: u64,
 }
@@ -35,6 +36,7 @@ impl Shape {
             density: 1000.0,
             contact_offset: Offsets::default().contact(),
             rest_offset: Offsets::default().rest(),
+            trigger: false,
             filter_data: FilterData::default(),
             user_data: 0,
         }
@@ -94,6 +96,18 @@ impl Shape {
     /// default is 0.
     pub fn rest_offset(self, rest_offset: Real) -> Self {
         Self { rest_offset, ..self }
+    }
+
+    /// Sets whether it is a trigger, which has no mass, pushes nothing, and reports what enters and leaves it. A mesh
+    /// or a height field cannot be one.
+    pub fn trigger(self, trigger: bool) -> Self {
+        Self { trigger, ..self }
+    }
+
+    /// For the default shader: sets the flags that all its contact pairs get beyond `CONTACT_DEFAULT`, such as the
+    /// events and data to report, or `MODIFY_CONTACTS`.
+    pub fn notify(self, flags: PairFlags) -> Self {
+        Self { filter_data: LayerShader::with_flags(self.filter_data, flags), ..self }
     }
 
     /// For the default shader: sets the layers that it belongs to and those that it meets, one bit for each. Two shapes

@@ -4,6 +4,6 @@ mod attach;
 mod description;
 mod views;
 
-pub(crate) use self::attach::{ShapeRecord, suited_to};
+pub(crate) use self::attach::{ShapeRecord, suit};
 pub use self::description::Shape;
 pub use self::views::{ShapeMut, ShapeRef};

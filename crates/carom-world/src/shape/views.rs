@@ -1,13 +1,13 @@
 //! Reading and editing a shape.
 
 use carom_core::{BodyId, Handle, MaterialId, Placement, ShapeId};
-use carom_filter::{FilterData, LayerShader};
+use carom_filter::{FilterData, LayerShader, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::{Pose, RawRotation, Real, Vec3};
 use carom_pipeline::{Collider, Offsets};
 
 use super::attach::checked_density;
-use super::{ShapeRecord, suited_to};
+use super::{ShapeRecord, suit};
 use crate::body::{Principal, checked_pose};
 use crate::{Error, World};
 
@@ -72,6 +72,11 @@ impl<'a> ShapeRef<'a> {
         self.collider().offsets.rest()
     }
 
+    /// Whether it is a trigger.
+    pub fn is_trigger(&self) -> bool {
+        self.collider().trigger
+    }
+
     /// Its filter data.
     pub fn filter_data(&self) -> FilterData {
         self.collider().filter_data
@@ -105,9 +110,9 @@ impl<'a> ShapeMut<'a> {
     /// Gives it another geometry. Its body's mass follows, and what it touched wakes.
     pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {
         let (body, placement) = self.body();
-        let geometry = suited_to(geometry.into(), self.world.bodies.records[body as usize].kind)?;
-        let principal = self.principal_as(&self.record(), &geometry)?;
-        self.world.pipeline.set_geometry(self.index, geometry, &placement);
+        let collider = self.suited(|collider| collider.geometry = geometry.into())?;
+        let principal = self.principal_as(&self.record(), &collider)?;
+        self.world.pipeline.set_geometry(self.index, collider.geometry, &placement);
         self.world.reshaped(body, principal);
         Ok(())
     }
@@ -116,7 +121,7 @@ impl<'a> ShapeMut<'a> {
     pub fn set_local_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
         let (body, placement) = self.body();
         let record = ShapeRecord { pose: checked_pose(position.into(), rotation.into())?, ..self.record() };
-        let principal = self.principal_as(&record, self.get().geometry())?;
+        let principal = self.principal_as(&record, self.get().collider())?;
         let local = self.world.bodies.records[body as usize].anchor().inv_mul(&record.pose);
         self.world.shapes[self.index as usize] = record;
         self.world.pipeline.set_local_pose(self.index, local, &placement);
@@ -127,7 +132,7 @@ impl<'a> ShapeMut<'a> {
     /// Sets its density, in kg/m³. Its body's mass follows.
     pub fn set_density(&mut self, density: Real) -> Result<(), Error> {
         let record = ShapeRecord { density: checked_density(density)?, ..self.record() };
-        let principal = self.principal_as(&record, self.get().geometry())?;
+        let principal = self.principal_as(&record, self.get().collider())?;
         self.world.shapes[self.index as usize] = record;
         self.world.reshaped(self.body().0, principal);
         Ok(())
@@ -148,14 +153,37 @@ impl<'a> ShapeMut<'a> {
         Ok(())
     }
 
-    /// See [`Shape::layers`](crate::Shape::layers). Its pairs are filtered again at the next step.
-    pub fn set_layers(&mut self, membership: u32, mask: u32) {
-        self.set_filter_data(LayerShader::with_layers(self.get().filter_data(), membership, mask));
+    /// Makes it a trigger or a solid. Its body's mass follows. At the next step its touches are lost, and those that
+    /// go on are found again in their new kind.
+    pub fn set_trigger(&mut self, trigger: bool) -> Result<(), Error> {
+        let principal = self.principal_as(&self.record(), &self.suited(|collider| collider.trigger = trigger)?)?;
+        self.world.pipeline.set_trigger(self.index, trigger);
+        self.world.reshaped(self.body().0, principal);
+        Ok(())
     }
 
-    /// Sets its filter data. Its kept and suppressed pairs are filtered again at the next step.
-    pub fn set_filter_data(&mut self, data: impl Into<FilterData>) {
-        self.world.pipeline.set_filter_data(self.index, data.into());
+    /// See [`Shape::layers`](crate::Shape::layers). Its pairs are filtered again at the next step.
+    pub fn set_layers(&mut self, membership: u32, mask: u32) -> Result<(), Error> {
+        self.set_filter_data(LayerShader::with_layers(self.get().filter_data(), membership, mask))
+    }
+
+    /// See [`Shape::notify`](crate::Shape::notify). Its pairs are filtered again at the next step.
+    pub fn set_notify(&mut self, flags: PairFlags) -> Result<(), Error> {
+        self.set_filter_data(LayerShader::with_flags(self.get().filter_data(), flags))
+    }
+
+    /// Sets its filter data, if the shader accepts it. Its kept and suppressed pairs are filtered again at the next step.
+    pub fn set_filter_data(&mut self, data: impl Into<FilterData>) -> Result<(), Error> {
+        let data = data.into();
+        self.world.pipeline.shader().check(data)?;
+        self.world.pipeline.set_filter_data(self.index, data);
+        Ok(())
+    }
+
+    /// Forgets all its pairs, and wakes its body. Each touch is lost, and found again if it is still kept.
+    pub fn reset_filtering(&mut self) {
+        self.world.pipeline.reset_filtering(self.index);
+        self.world.wake(self.body().0);
     }
 
     /// Sets a number that Carom only keeps and reports.
@@ -173,7 +201,14 @@ impl<'a> ShapeMut<'a> {
     }
 
     /// The mass that the body would have if this shape were so.
-    fn principal_as(&self, record: &ShapeRecord, geometry: &Geometry) -> Result<Principal, Error> {
-        self.world.principal_with(self.body().0, Some(self.index), record.mass(geometry))
+    fn principal_as(&self, record: &ShapeRecord, collider: &Collider) -> Result<Principal, Error> {
+        self.world.principal_with(self.body().0, Some(self.index), record.mass(collider))
+    }
+
+    /// The collider as an edit would leave it, if its body allows that.
+    fn suited(&self, edit: impl FnOnce(&mut Collider)) -> Result<Collider, Error> {
+        let mut collider = self.get().collider().clone();
+        edit(&mut collider);
+        suit(&mut collider, self.world.bodies.records[self.body().0 as usize].kind).map(|()| collider)
     }
 }

@@ -4,12 +4,15 @@
 //! has exactly one live watch**: beside its manifold if it is simple and has one, and otherwise among the scouts. An
 //! inactive pair is in no list that a step walks.
 
-use carom_core::manifold::{Link, Manifold};
+mod manifolds;
+mod touch;
+
+use carom_core::manifold::Link;
 use carom_core::{BodyKind, DenseSet, IndexPool, NONE, put};
-use carom_filter::PairFlags;
-use carom_math::{Real, Vec3};
+use carom_filter::{FilterPair, PairFlags};
 use carom_tasks::reserve_total;
 
+pub(crate) use self::touch::{Journal, Listing, Loss, Phase, Touch};
 use crate::collider::{Colliders, Kind};
 use crate::contacts::Contacts;
 use crate::lists::Lists;
@@ -27,14 +30,20 @@ pub(crate) enum Fate {
 pub(crate) struct Pair {
     /// In the order of [`Colliders::ordered`].
     pub(crate) colliders: [u32; 2],
-    /// The id of its first manifold.
+    /// The id of its first manifold, as detected.
     pub(crate) manifold: u32,
+    /// The id of the first of the manifolds that the modifier made of those. They are solved and reported instead.
+    pub(crate) modified: u32,
+    /// The step in which it last did so.
+    pub(crate) modified_in: u32,
     /// Its place among the scouts.
     pub(crate) scout: u32,
+    /// The collider that was a trigger when it was last filtered.
+    pub(crate) trigger: u32,
+    pub(crate) touch: Touch,
     /// Empty unless it is kept.
     pub(crate) flags: PairFlags,
     pub(crate) fate: Fate,
-    pub(crate) touching: bool,
     /// Whether it can have only one manifold.
     pub(crate) simple: bool,
     /// Whether its contacts push.
@@ -47,6 +56,22 @@ impl Pair {
     pub(crate) fn key([a, b]: [u32; 2]) -> u64 {
         (u64::from(a.min(b)) << 32) | u64::from(a.max(b))
     }
+
+    #[inline(always)]
+    pub(crate) fn is_modifiable(&self) -> bool {
+        self.flags.contains(PairFlags::MODIFY_CONTACTS) && self.trigger == NONE
+    }
+
+    /// The first of the manifolds that are solved and reported.
+    #[inline(always)]
+    pub(crate) fn in_force(&self) -> u32 {
+        if self.is_modifiable() { self.modified } else { self.manifold }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_awake_body(&self, colliders: &Colliders) -> bool {
+        colliders.awake.contains(self.colliders[0]) || colliders.awake.contains(self.colliders[1])
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,8 +82,15 @@ pub(crate) struct Pairs {
     pub(crate) of_collider: Lists,
     pub(crate) scouts: Vec<Watch>,
     pub(crate) contacts: Contacts,
+    pub(crate) journal: Journal,
     /// Pairs that the next detection must look at even if their bodies sleep.
     pub(crate) poked: DenseSet,
+    /// Touching pairs with an awake body, for the contact modifier.
+    pub(crate) modifiable: DenseSet,
+    /// By pair, those that the filter callback tracks, as it found them. It is no longer than it has to be.
+    pub(crate) tracked: Vec<Option<FilterPair>>,
+    /// Tracked pairs that have gone, for the callback to hear of.
+    pub(crate) untracked: Vec<FilterPair>,
     /// Dynamic bodies that are asleep and must wake.
     pub(crate) disturbed: DenseSet,
     /// Manifolds that need a response.
@@ -94,14 +126,16 @@ impl Pairs {
     #[inline]
     pub(crate) fn insert(&mut self, ends: [u32; 2]) -> u32 {
         let index = self.pool.take();
-        let (flags, fate) = (PairFlags::empty(), Fate::Suppressed);
         let pair = Pair {
             colliders: ends,
             manifold: NONE,
+            modified: NONE,
+            modified_in: 0,
             scout: NONE,
-            flags,
-            fate,
-            touching: false,
+            trigger: NONE,
+            touch: Touch::default(),
+            flags: PairFlags::empty(),
+            fate: Fate::Suppressed,
             simple: true,
             solved: false,
         };
@@ -114,8 +148,9 @@ impl Pairs {
     }
 
     #[inline]
-    pub(crate) fn remove(&mut self, index: u32, colliders: &Colliders) {
-        self.set_touching(index, false, colliders);
+    pub(crate) fn remove(&mut self, index: u32, phase: Phase, colliders: &Colliders) {
+        self.end_touch(index, phase, colliders);
+        self.untrack(index);
         self.drop_manifolds(index);
         self.drop_scout(index);
         self.poked.remove(index);
@@ -123,6 +158,14 @@ impl Pairs {
         self.of_collider.remove(a.min(b), 2 * index);
         self.of_collider.remove(a.max(b), 2 * index + 1);
         self.pool.give_back(index);
+    }
+
+    /// Stops the filter callback's tracking of a pair, and sees that it is told.
+    #[inline]
+    pub(crate) fn untrack(&mut self, index: u32) {
+        if let Some(pair) = self.tracked.get_mut(index as usize).and_then(Option::take) {
+            self.untracked.push(pair);
+        }
     }
 
     /// Starts a pair's detection afresh, after its shapes, bodies or flags have changed. Its touch state stays.
@@ -135,6 +178,7 @@ impl Pairs {
         let [first, second] = pair.colliders.map(|collider| colliders.entry(collider).kind);
         pair.simple = first < Kind::Pieces && (second < Kind::Pieces || second == Kind::Plane);
         pair.solved = pair.flags.contains(PairFlags::CONTACT_DEFAULT)
+            && pair.trigger == NONE
             && colliders.owner_of(pair.colliders[0]).kind == BodyKind::Dynamic;
         self.poke(index, colliders);
     }
@@ -142,7 +186,7 @@ impl Pairs {
     /// Has the next detection look at a pair even if its bodies sleep.
     #[inline]
     pub(crate) fn poke(&mut self, index: u32, colliders: &Colliders) {
-        if !self.records[index as usize].colliders.iter().any(|&collider| colliders.awake.contains(collider)) {
+        if !self.records[index as usize].has_awake_body(colliders) {
             self.poked.insert(index);
         }
         self.update_activity(index, colliders);
@@ -159,23 +203,11 @@ impl Pairs {
         }
     }
 
-    /// Calls `edit` on each manifold of a pair, with its id.
-    #[inline]
-    pub(crate) fn for_each_manifold(&mut self, index: u32, mut edit: impl FnMut(&mut Self, u32)) {
-        let mut id = self.records[index as usize].manifold;
-        while id != NONE {
-            let next = self.contacts.next(id);
-            edit(self, id);
-            id = next;
-        }
-    }
-
     /// Puts a pair's watch and manifolds where its activity says that they belong.
     #[inline]
     pub(crate) fn update_activity(&mut self, index: u32, colliders: &Colliders) {
         let pair = self.records[index as usize];
-        let active =
-            pair.colliders.iter().any(|&collider| colliders.awake.contains(collider)) || self.poked.contains(index);
+        let active = pair.has_awake_body(colliders) || self.poked.contains(index);
         self.for_each_manifold(index, |pairs, id| pairs.contacts.set_active(id, active));
         let detects = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
         if !(active && detects) || pair.simple && pair.manifold != NONE {
@@ -183,13 +215,8 @@ impl Pairs {
         } else if pair.scout == NONE {
             self.add_scout(&self.new_watch(index, colliders));
         }
-    }
-
-    #[inline]
-    pub(crate) fn set_touching(&mut self, index: u32, touching: bool, colliders: &Colliders) {
-        if self.records[index as usize].touching != touching {
-            self.records[index as usize].touching = touching;
-            self.disturb_if_solved(index, colliders);
+        if pair.touch.touching {
+            self.update_listings(index, colliders);
         }
     }
 
@@ -210,42 +237,6 @@ impl Pairs {
         }
     }
 
-    /// Adds an active manifold that is in no chain yet, and returns its id.
-    #[inline]
-    pub(crate) fn add_manifold(&mut self, manifold: &Manifold, watch: &Watch, colliders: &Colliders) -> u32 {
-        let (pair, bodies) = (&self.records[watch.gauge.pair as usize], watch.gauge.bodies);
-        let (points, partner) = (manifold.point_count() as u8, colliders.owners[bodies[1] as usize].kind);
-        let id =
-            self.contacts.insert(manifold, Link { bodies, serial: 0, colour: Link::UNSOLVED, points, partner }, watch);
-        if !pair.simple {
-            let position = self.contacts.position(id);
-            self.contacts.watches[position].allow(Real::MAX, Vec3::zeros());
-        }
-        self.unanswered.insert(id);
-        let most = self.contacts.links.len();
-        reserve_total(&mut self.unlinked, most);
-        reserve_total(&mut self.released, most);
-        if pair.solved {
-            self.unlinked.push(id);
-        }
-        id
-    }
-
-    #[inline]
-    pub(crate) fn remove_manifold(&mut self, id: u32) {
-        self.unanswered.remove(id);
-        let link = self.contacts.remove(id);
-        if link.is_solved() {
-            self.released.push(link);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn drop_manifolds(&mut self, index: u32) {
-        self.for_each_manifold(index, Self::remove_manifold);
-        self.records[index as usize].manifold = NONE;
-    }
-
     #[inline]
     pub(crate) fn add_scout(&mut self, watch: &Watch) {
         self.records[watch.gauge.pair as usize].scout = self.scouts.len() as u32;
@@ -264,7 +255,7 @@ impl Pairs {
     }
 
     #[inline]
-    fn new_watch(&self, index: u32, colliders: &Colliders) -> Watch {
+    pub(crate) fn new_watch(&self, index: u32, colliders: &Colliders) -> Watch {
         let ends = self.records[index as usize].colliders;
         Watch::new(index, ends, ends.map(|collider| colliders.body_of(collider)), colliders.entry(ends[0]).reach)
     }

@@ -1,0 +1,88 @@
+//! Events as a table for a person: one row for each pair of shapes.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use carom::events::Header;
+use carom::scene::Naming;
+use carom::{BodyId, ContactEvents, Events, ShapeTag};
+
+use crate::output::printable;
+
+const WORDS: [(ContactEvents, &str); 7] = [
+    (ContactEvents::TOUCH_FOUND, "found"),
+    (ContactEvents::TOUCH_PERSISTS, "persists"),
+    (ContactEvents::TOUCH_CCD, "ccd"),
+    (ContactEvents::THRESHOLD_FORCE_FOUND, "force-found"),
+    (ContactEvents::THRESHOLD_FORCE_PERSISTS, "force-persists"),
+    (ContactEvents::THRESHOLD_FORCE_LOST, "force-lost"),
+    (ContactEvents::TOUCH_LOST, "lost"),
+];
+/// A longer name pushes its own row out of line, and no other.
+const WIDEST_NAME: usize = 32;
+
+pub(crate) struct Table<'a> {
+    header: &'a Header,
+    /// These come first in their rows.
+    subjects: &'a BTreeSet<BodyId>,
+    name_width: usize,
+    has_rows: bool,
+}
+
+impl<'a> Table<'a> {
+    pub(crate) fn new(header: &'a Header, subjects: &'a BTreeSet<BodyId>) -> Self {
+        let longest = header.shapes().map(|(_, name)| printable(name).chars().count()).max().unwrap_or(WIDEST_NAME);
+        Self { header, subjects, name_width: longest.clamp("second".len(), WIDEST_NAME), has_rows: false }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.has_rows
+    }
+
+    pub(crate) fn write(&mut self, out: &mut impl Write, step: u64, events: &Events) -> io::Result<()> {
+        for event in events.triggers() {
+            let what = format!("trigger {}", describe(event.event(), event.flags().bits()));
+            self.row(out, step, [event.trigger(), event.other()], Default::default(), &what)?;
+        }
+        for report in events.contacts() {
+            let subject = report.bodies().into_iter().find(|body| self.subjects.contains(&body.id()));
+            for entry in subject.and_then(|body| report.seen_from(body.id())).unwrap_or(report).entries() {
+                let force = |impulse: carom::math::Vec3| format!("{:.3}", impulse.norm() / self.header.timestep());
+                let loads = match entry.points().len() {
+                    0 => Default::default(),
+                    points => [points.to_string(), force(entry.normal_impulse()), force(entry.friction_impulse())],
+                };
+                self.row(out, step, entry.shapes(), loads, &describe(entry.events(), entry.flags().bits()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn row(
+        &mut self,
+        out: &mut impl Write,
+        step: u64,
+        shapes: [ShapeTag; 2],
+        loads: [String; 3],
+        what: &str,
+    ) -> io::Result<()> {
+        let width = self.name_width;
+        let mut line = |[step, first, second, points, normal, friction, what]: [&str; 7]| {
+            writeln!(
+                out,
+                "{step:>6}  {first:width$}  {second:width$}  {points:>6}  {normal:>12}  {friction:>12}  {what}"
+            )
+        };
+        if !std::mem::replace(&mut self.has_rows, true) {
+            line(["step", "first", "second", "points", "normal (N)", "friction (N)", "events"])?;
+        }
+        let [first, second] = shapes.map(|shape| printable(&Naming::shape_name(self.header, shape.id())));
+        line([&step.to_string(), &first, &second, &loads[0], &loads[1], &loads[2], what])
+    }
+}
+
+/// The two lowest bits of `flags` say which shapes have been removed.
+fn describe(events: ContactEvents, flags: u8) -> String {
+    let words: Vec<_> = WORDS.iter().filter(|(event, _)| events.contains(*event)).map(|(_, word)| *word).collect();
+    words.join(", ") + ["", " (first removed)", " (second removed)", " (both removed)"][usize::from(flags & 3)]
+}

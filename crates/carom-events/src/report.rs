@@ -1,0 +1,177 @@
+//! Reading a report, from either body's side.
+
+use std::fmt;
+use std::ops::Range;
+
+use carom_core::{BodyId, BodyTag, ShapeTag};
+use carom_math::Vec3;
+
+use crate::flags::swap_sides;
+use crate::{ContactEvents, ContactPoint, EntryFlags, Events, ExtraItem, FrictionAnchor, ItemSet, ReportFlags};
+
+/// The parts of record `index`, given where each record's parts end.
+#[inline(always)]
+fn span<R>(records: &[R], index: usize, end: impl Fn(&R) -> u32) -> Range<usize> {
+    records[..index].last().map_or(0, &end) as usize..end(&records[index]) as usize
+}
+
+#[inline(always)]
+fn in_order<T>([a, b]: [T; 2], swapped: bool) -> [T; 2] {
+    if swapped { [b, a] } else { [a, b] }
+}
+
+/// What happened between two bodies in one step (rule R1). Every list of two follows the order of its bodies.
+#[derive(Clone, Copy)]
+pub struct ContactReport<'a> {
+    events: &'a Events,
+    index: usize,
+    swapped: bool,
+}
+
+impl<'a> ContactReport<'a> {
+    #[inline]
+    pub(crate) fn new(events: &'a Events, index: usize) -> Self {
+        Self { events, index, swapped: false }
+    }
+
+    /// The bodies.
+    #[inline]
+    pub fn bodies(&self) -> [BodyTag; 2] {
+        in_order(self.events.reports[self.index].bodies, self.swapped)
+    }
+
+    /// Which bodies have been removed.
+    pub fn flags(&self) -> ReportFlags {
+        let flags = self.events.reports[self.index].flags;
+        if self.swapped { ReportFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
+    }
+
+    /// The same report with this body first, if it is one of the two. Normals and impulses turn with it.
+    pub fn seen_from(self, body: BodyId) -> Option<Self> {
+        let side = self.bodies().iter().position(|side| side.id() == body)?;
+        Some(Self { swapped: self.swapped != (side == 1), ..self })
+    }
+
+    /// One for each pair of shapes with an event: losses caused by edits, then the rest, with losses last.
+    #[inline]
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = ContactEntry<'a>> + Clone + use<'a> {
+        let Self { events, swapped, .. } = *self;
+        self.entry_span().map(move |index| ContactEntry { events, index, swapped })
+    }
+
+    /// The extra-data stream, item by item.
+    pub fn items(&self) -> impl ExactSizeIterator<Item = ExtraItem> + Clone + use<'a> {
+        let report = *self;
+        self.stored_items().iter().map(move |&item| report.oriented(item))
+    }
+
+    /// The extra-data stream, set by set.
+    pub fn item_sets(&self) -> impl Iterator<Item = ItemSet<'a>> + use<'a> {
+        let (report, mut sets) = (*self, self.stored_items().chunk_by(|_, next| next.marker().is_none()).peekable());
+        std::iter::from_fn(move || {
+            let (first, items) = sets.next()?.split_first()?;
+            let marker = first.marker()?;
+            let end = sets
+                .peek()
+                .and_then(|next| next[0].marker())
+                .map_or(report.entry_span().len(), |next| next.index.into());
+            Some(ItemSet { report, marker, items, entries: marker.index.into()..end })
+        })
+    }
+
+    /// The normal and friction impulses on the first body over the step, in N·s, of all the entries that have points.
+    pub fn total_impulse(&self) -> Vec3 {
+        self.entries().map(|entry| entry.normal_impulse() + entry.friction_impulse()).sum()
+    }
+
+    pub(crate) fn entry(&self, index: usize) -> ContactEntry<'a> {
+        ContactEntry { events: self.events, index: self.entry_span().start + index, swapped: self.swapped }
+    }
+
+    pub(crate) fn oriented(&self, item: ExtraItem) -> ExtraItem {
+        if self.swapped { item.swapped() } else { item }
+    }
+
+    #[inline]
+    fn entry_span(&self) -> Range<usize> {
+        span(&self.events.reports, self.index, |report| report.entries_end)
+    }
+
+    #[inline]
+    fn stored_items(&self) -> &'a [ExtraItem] {
+        &self.events.items[span(&self.events.reports, self.index, |report| report.items_end)]
+    }
+}
+
+/// What happened between two shapes (rule R2).
+#[derive(Clone, Copy)]
+pub struct ContactEntry<'a> {
+    events: &'a Events,
+    index: usize,
+    swapped: bool,
+}
+
+impl<'a> ContactEntry<'a> {
+    /// The shapes, in the order of the report's bodies.
+    #[inline]
+    pub fn shapes(&self) -> [ShapeTag; 2] {
+        in_order(self.events.entries[self.index].shapes, self.swapped)
+    }
+
+    /// What happened.
+    #[inline]
+    pub fn events(&self) -> ContactEvents {
+        self.events.entries[self.index].events
+    }
+
+    /// Which shapes have been removed, and whether this was the bodies' first or last touch.
+    pub fn flags(&self) -> EntryFlags {
+        let flags = self.events.entries[self.index].flags;
+        if self.swapped { EntryFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
+    }
+
+    /// The points, if the pair asked for them and still touches.
+    #[inline]
+    pub fn points(&self) -> impl ExactSizeIterator<Item = ContactPoint> + Clone + use<'a> {
+        let (points, swapped) = (span(&self.events.entries, self.index, |entry| entry.points_end), self.swapped);
+        self.events.points[points].iter().map(move |&point| if swapped { point.swapped() } else { point })
+    }
+
+    /// Where friction acted, if the entry has points.
+    #[inline]
+    pub fn anchors(&self) -> impl ExactSizeIterator<Item = FrictionAnchor> + Clone + use<'a> {
+        let (anchors, swapped) = (span(&self.events.entries, self.index, |entry| entry.anchors_end), self.swapped);
+        self.events.anchors[anchors].iter().map(move |&anchor| if swapped { anchor.swapped() } else { anchor })
+    }
+
+    /// The sum of the points' impulses on the first body, in N·s.
+    #[inline]
+    pub fn normal_impulse(&self) -> Vec3 {
+        self.points().fold(Vec3::zeros(), |sum, point| sum + point.impulse())
+    }
+
+    /// The sum of the anchors' impulses on the first body, in N·s.
+    #[inline]
+    pub fn friction_impulse(&self) -> Vec3 {
+        self.anchors().fold(Vec3::zeros(), |sum, anchor| sum + anchor.impulse())
+    }
+}
+
+impl fmt::Debug for ContactReport<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("ContactReport");
+        fields.field("bodies", &self.bodies()).field("flags", &self.flags());
+        fields.field("entries", &Vec::from_iter(self.entries())).field("items", &Vec::from_iter(self.items())).finish()
+    }
+}
+
+impl fmt::Debug for ContactEntry<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("ContactEntry");
+        fields.field("shapes", &self.shapes()).field("events", &self.events()).field("flags", &self.flags());
+        fields
+            .field("points", &Vec::from_iter(self.points()))
+            .field("anchors", &Vec::from_iter(self.anchors()))
+            .finish()
+    }
+}

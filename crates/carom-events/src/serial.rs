@@ -1,0 +1,77 @@
+//! The serde form: nested as a reader thinks of it, with a version, and checked as it is read.
+
+use carom_core::{BodyTag, ShapeTag};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{ContactEvents, ContactPoint, EntryFlags, Events, ExtraItem, FrictionAnchor, ReportFlags, TriggerEvent};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Events")]
+struct Step {
+    format: u32,
+    contacts: Vec<Report>,
+    triggers: Vec<TriggerEvent>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Report {
+    bodies: [BodyTag; 2],
+    flags: ReportFlags,
+    entries: Vec<Entry>,
+    items: Vec<ExtraItem>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    shapes: [ShapeTag; 2],
+    events: ContactEvents,
+    flags: EntryFlags,
+    points: Vec<ContactPoint>,
+    anchors: Vec<FrictionAnchor>,
+}
+
+impl Serialize for Events {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let contacts = self.contacts().map(|report| {
+            let entries = report.entries().map(|entry| Entry {
+                shapes: entry.shapes(),
+                events: entry.events(),
+                flags: entry.flags(),
+                points: entry.points().collect(),
+                anchors: entry.anchors().collect(),
+            });
+            Report {
+                bodies: report.bodies(),
+                flags: report.flags(),
+                entries: entries.collect(),
+                items: report.items().collect(),
+            }
+        });
+        Step { format: Self::FORMAT, contacts: contacts.collect(), triggers: self.triggers.clone() }
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Events {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Step { format, contacts, triggers } = Step::deserialize(deserializer)?;
+        if format != Self::FORMAT {
+            return Err(D::Error::custom(format_args!(
+                "these events are in format {format}, and this release reads {}",
+                Self::FORMAT
+            )));
+        }
+        let mut events = Self { triggers, ..Self::default() };
+        for report in contacts {
+            for entry in report.entries {
+                events.points.extend(entry.points);
+                events.anchors.extend(entry.anchors);
+                events.close_entry(entry.shapes, entry.events, entry.flags);
+            }
+            events.items.extend(report.items);
+            events.close_checked_report(report.bodies, report.flags).map_err(D::Error::custom)?;
+        }
+        Ok(events)
+    }
+}

@@ -1,0 +1,127 @@
+//! Settings that cannot work as they were given (rule F48).
+
+use std::fmt;
+
+use carom_core::ShapeId;
+
+use crate::PairFlags;
+
+/// Why some flags, or a pair as a whole, have no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// The pair has neither `DETECT` flag (rule F37).
+    NoDetection,
+    /// The pair neither solves nor reports.
+    NoPurpose,
+    /// A trigger pair gives only found and lost (rule F50).
+    IdleOnTrigger,
+    /// `NOTIFY_TOUCH_CCD` lacks `DETECT_CCD_CONTACT` (rule F37).
+    NoSweptDetection,
+    /// The flags add to reports, and none is asked for (rule F39).
+    NoReportToJoin,
+    /// The world sweeps nothing (rule F40).
+    WorldDoesNotSweep,
+    /// The world has no contact modifier.
+    NoModifier,
+    /// A bit that is not a flag was set, and is ignored (rule F35).
+    NotAFlag,
+    /// The verdict both kills and suppresses, which suppresses (rule F8).
+    KillAndSuppress,
+    /// The verdict asks for the callback and there is none, so the shader's answer stands (rule F9).
+    NoCallback,
+    /// The contact modifier gave a value that is out of range or not finite, which was not applied (rule F61).
+    BadModification,
+}
+
+impl WarningKind {
+    /// The flags of a kept pair that have no effect in any world, with the reason for each set.
+    pub fn of_flags(flags: PairFlags, has_trigger: bool) -> impl Iterator<Item = (Self, PairFlags)> {
+        let detects = flags.intersects(PairFlags::DETECTION);
+        let heard = if has_trigger { PairFlags::TRIGGER_DEFAULT & PairFlags::EVENTS } else { PairFlags::EVENTS };
+        let (reports, contact) = (flags.intersects(heard), detects && !has_trigger);
+        let solves = contact && flags.contains(PairFlags::SOLVE_CONTACT);
+        let some =
+            |kind, holds: bool, idle: PairFlags| (holds && flags.intersects(idle)).then_some((kind, flags & idle));
+        let on_trigger = some(Self::IdleOnTrigger, detects && has_trigger, !(heard | PairFlags::DETECTION));
+        let lone_additions =
+            some(Self::NoReportToJoin, contact && !reports, PairFlags::NOTIFY_CONTACT_POINTS | PairFlags::EXTRA_DATA);
+        let explained = on_trigger.is_some() || lone_additions.is_some();
+        [
+            (!detects).then_some((Self::NoDetection, flags)),
+            on_trigger,
+            some(
+                Self::NoSweptDetection,
+                contact && !flags.contains(PairFlags::DETECT_CCD_CONTACT),
+                PairFlags::NOTIFY_TOUCH_CCD,
+            ),
+            lone_additions,
+            (detects && !solves && !reports && !explained).then_some((Self::NoPurpose, flags)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    fn reason(self) -> &'static str {
+        match self {
+            Self::NoDetection => "the pair has neither DETECT_DISCRETE_CONTACT nor DETECT_CCD_CONTACT",
+            Self::NoPurpose => "the pair neither solves nor reports",
+            Self::IdleOnTrigger => "a trigger pair gives only found and lost",
+            Self::NoSweptDetection => "the pair lacks DETECT_CCD_CONTACT",
+            Self::NoReportToJoin => "the pair asks for no touch or force event to carry the data",
+            Self::WorldDoesNotSweep => "this world has no continuous collision detection",
+            Self::NoModifier => "this world has no contact modifier",
+            Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",
+            Self::KillAndSuppress => "KILL and SUPPRESS together act as SUPPRESS",
+            Self::NoCallback => {
+                "CALLBACK was asked for but this world has no filter callback, so the shader's answer stands"
+            }
+            Self::BadModification => {
+                "the contact modifier gave a value that is out of range or not finite, which was not applied"
+            }
+        }
+    }
+}
+
+/// Something that was asked for and cannot work, and the first pair that asked for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Warning {
+    kind: WarningKind,
+    flags: PairFlags,
+    shapes: [ShapeId; 2],
+}
+
+impl Warning {
+    /// From its parts.
+    pub fn new(kind: WarningKind, flags: PairFlags, shapes: [ShapeId; 2]) -> Self {
+        Self { kind, flags, shapes }
+    }
+
+    /// What is wrong.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The flags that have no effect, if it is about any.
+    pub fn flags(&self) -> PairFlags {
+        self.flags
+    }
+
+    /// The pair.
+    pub fn shapes(&self) -> [ShapeId; 2] {
+        self.shapes
+    }
+
+    /// The message, with the caller's own names for the shapes.
+    pub fn describe(&self, first: impl fmt::Display, second: impl fmt::Display) -> String {
+        let verb = if self.flags.bits().count_ones() == 1 { "has" } else { "have" };
+        let idle = if self.flags.is_empty() { String::new() } else { format!("{} {verb} no effect: ", self.flags) };
+        format!("between {first} and {second}, {idle}{}", self.kind.reason())
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.describe(self.shapes[0], self.shapes[1]))
+    }
+}

@@ -1,0 +1,174 @@
+//! Contact modification.
+//!
+//! A modifiable pair's detected manifolds are kept as they are, and are never solved. In each step their points go to
+//! the modifier, and what comes back is sorted into a second chain of manifolds, which carries the warm start and the
+//! anchors. So an edit lasts one step, and detection may skip the pair like any other.
+
+mod pair;
+mod point;
+
+use carom_core::manifold::{Limits, MOST_POINTS, Manifold, Point, SAME_PATCH};
+use carom_core::{MaterialFlags, NONE, Placement};
+use carom_filter::{PairFlags, Warning, WarningKind};
+use carom_math::{Real, Vec3, max};
+
+use self::pair::Side;
+pub use self::pair::{ContactModifier, ModifiablePair};
+pub use self::point::ModifiablePoint;
+use crate::collider::Colliders;
+use crate::detect::{Corners, continued_manifold};
+use crate::pairs::{Pair, Pairs};
+use crate::warnings::Warnings;
+
+#[derive(Default)]
+pub(crate) struct Modification {
+    pub(crate) modifier: Option<Box<dyn ContactModifier>>,
+    queue: Vec<(u64, u32)>,
+    points: Vec<ModifiablePoint>,
+    manifolds: Vec<Manifold>,
+    continued: Vec<u32>,
+    solved: Vec<bool>,
+}
+
+impl Modification {
+    pub(crate) fn new(modifier: Option<Box<dyn ContactModifier>>) -> Self {
+        Self { modifier, ..Self::default() }
+    }
+
+    /// Modifies the pairs that are awake and have not yet been modified in this step.
+    pub(crate) fn run(
+        &mut self,
+        pairs: &mut Pairs,
+        colliders: &Colliders,
+        placements: &[Placement],
+        warnings: &mut Warnings,
+    ) {
+        let waiting = pairs.modifiable.members().iter().map(|&index| (&pairs.records[index as usize], index));
+        let waiting = waiting.filter(|(pair, _)| pair.modified_in != pairs.journal.step);
+        self.queue.extend(waiting.map(|(pair, index)| (Pair::key(pair.colliders), index)));
+        self.queue.sort_unstable_by(|a, b| b.cmp(a));
+        while let Some((_, index)) = self.queue.pop() {
+            let pair = pairs.records[index as usize];
+            let bodies = pair.colliders.map(|collider| &placements[colliders.body_of(collider) as usize]);
+            self.read_points(pairs, &pair, colliders, bodies);
+            let limits = self.call_modifier(&pair, colliders, bodies, warnings);
+            self.make_manifolds(pairs, &pair, colliders.rest_distance(pair.colliders), bodies, limits);
+
+            let watch = pairs.new_watch(index, colliders).idle();
+            let chain = pairs.replace_chain(pair.modified, &self.manifolds, &self.continued, |pairs, place| {
+                pairs.add_manifold(&self.manifolds[place], &watch, self.solved[place], colliders)
+            });
+            let record = &mut pairs.records[index as usize];
+            (record.modified, record.modified_in) = (chain, pairs.journal.step);
+            // While all its points were ignored, one of its bodies may have fallen asleep without the other.
+            if self.solved.contains(&true) {
+                pairs.disturb(index, colliders);
+            }
+        }
+    }
+
+    fn read_points(&mut self, pairs: &Pairs, pair: &Pair, colliders: &Colliders, [first, second]: [&Placement; 2]) {
+        self.points.clear();
+        for manifold in pairs.contacts.manifolds_from(pair.manifold) {
+            self.points.extend((0..manifold.point_count()).map(|index| {
+                let (position, separation) = manifold.world_point(index, first, second);
+                ModifiablePoint {
+                    position,
+                    normal: manifold.world_normal(second),
+                    separation: separation + colliders.rest_distance(pair.colliders),
+                    target_velocity: Vec3::zeros(),
+                    max_impulse: Real::MAX,
+                    response: manifold.response(),
+                    ignored: false,
+                    triangles: [None, manifold.triangle(index)],
+                    feature: manifold.features[index],
+                    refused: 0,
+                }
+            }));
+        }
+    }
+
+    /// Returns the pair's mass scales.
+    fn call_modifier(
+        &mut self,
+        pair: &Pair,
+        colliders: &Colliders,
+        bodies: [&Placement; 2],
+        warnings: &mut Warnings,
+    ) -> Limits {
+        let (body_tags, shapes) = colliders.tags(pair.colliders);
+        let sides = [0, 1].map(|side| {
+            let collider = &colliders.entry(pair.colliders[side]).collider;
+            let (filter_data, pose) = (collider.filter_data, bodies[side].pose() * collider.local);
+            Side { body: body_tags[side], shape: shapes[side], filter_data, pose, mass_scale: 1.0, inertia_scale: 1.0 }
+        });
+        let mut view = ModifiablePair { sides, points: &mut self.points, refused: 0 };
+        if let Some(modifier) = &self.modifier {
+            modifier.modify(&mut view);
+        }
+        view.put_first(shapes[0].id());
+        for _ in 0..view.refused + view.points.iter().map(|point| point.refused).sum::<usize>() {
+            warnings.raise(Warning::new(
+                WarningKind::BadModification,
+                PairFlags::empty(),
+                shapes.map(|shape| shape.id()),
+            ));
+        }
+        Limits {
+            mass_scale: view.sides.map(|side| side.mass_scale),
+            inertia_scale: view.sides.map(|side| side.inertia_scale),
+            ..Limits::NONE
+        }
+    }
+
+    /// Points that agree in all that a patch shares stay together (rule M8).
+    fn make_manifolds(
+        &mut self,
+        pairs: &Pairs,
+        pair: &Pair,
+        rest_distance: Real,
+        [first, second]: [&Placement; 2],
+        limits: Limits,
+    ) {
+        self.manifolds.clear();
+        self.continued.clear();
+        self.solved.clear();
+        if self.points.iter().all(|point| point.ignored) {
+            return;
+        }
+        while let Some(&lead) = self.points.first() {
+            let (mut corners, mut limits) = (Corners::default(), limits);
+            self.points.retain(|point| {
+                let alike = (point.ignored, point.response, point.target_velocity)
+                    == (lead.ignored, lead.response, lead.target_velocity);
+                let fits = alike && corners.count() < MOST_POINTS && point.normal.dot(&lead.normal) >= SAME_PATCH;
+                let joins = fits || corners.count() == 0;
+                if joins {
+                    let position = first.rotation.inverse() * (point.position - first.position);
+                    let height = lead.normal.dot(&(first.rotation * position + (first.position - second.position)));
+                    limits.most_impulse[corners.count()] = point.max_impulse;
+                    let corner = Point { position, rest_height: height - (point.separation - rest_distance) };
+                    corners.push(corner, point.feature, point.triangles[1].unwrap_or(NONE));
+                }
+                !joins
+            });
+
+            let (normal, solved) = (second.rotation.inverse() * lead.normal, pair.solved && !lead.ignored);
+            let candidates = pairs.contacts.chain(pair.modified).filter(|&id| {
+                pairs.contacts.links[pairs.contacts.position(id)].is_solved() == solved && !self.continued.contains(&id)
+            });
+            let (old, mut manifold) = continued_manifold(&pairs.contacts, candidates, normal);
+            corners.write_to(&mut manifold, normal, 0.0);
+            let mut response = lead.response;
+            response.static_friction = max(response.static_friction, response.dynamic_friction);
+            if lead.target_velocity != Vec3::zeros() {
+                response.flags |= MaterialFlags::DISABLE_STRONG_FRICTION;
+            }
+            manifold.set_response(&response);
+            (manifold.drive.target_velocity, manifold.limits) = (lead.target_velocity, limits);
+            self.manifolds.push(manifold);
+            self.continued.push(old);
+            self.solved.push(solved);
+        }
+    }
+}

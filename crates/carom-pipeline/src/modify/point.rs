@@ -1,0 +1,134 @@
+//! One point, as the contact modifier may change it.
+
+use carom_core::check::{self, MOST_LENGTH};
+use carom_core::{InvalidValue, Material, Response};
+use carom_math::{Real, Vec3};
+
+/// One point of a [`ModifiablePair`](crate::ModifiablePair) (rule F56). Vectors are in the world frame.
+///
+/// A value that is out of range or not finite is not applied, and is counted as a warning.
+#[derive(Clone, Copy, Debug)]
+pub struct ModifiablePoint {
+    pub(super) position: Vec3,
+    pub(super) normal: Vec3,
+    pub(super) separation: Real,
+    pub(super) target_velocity: Vec3,
+    pub(super) max_impulse: Real,
+    pub(super) response: Response,
+    pub(super) ignored: bool,
+    pub(super) triangles: [Option<u32>; 2],
+    pub(super) feature: u32,
+    pub(super) refused: usize,
+}
+
+/// Stores a value that passed its check, or counts one that did not.
+pub(super) fn apply<T>(place: &mut T, checked: Result<T, InvalidValue>, refused: &mut usize) {
+    match checked {
+        Ok(value) => *place = value,
+        Err(_) => *refused += 1,
+    }
+}
+
+macro_rules! coefficients {
+    ($($(#[$doc:meta])* $name:ident, $setter:ident, $most:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&self) -> Real {
+            self.response.$name
+        }
+
+        #[doc = concat!("Sets [`", stringify!($name), "`](Self::", stringify!($name), ").")]
+        pub fn $setter(&mut self, value: Real) {
+            apply(&mut self.response.$name, check::within(stringify!($name), value, 0.0, $most), &mut self.refused);
+        }
+    )*};
+}
+
+impl ModifiablePoint {
+    /// Where it acts, in metres.
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    /// Moves it. Its separation stays.
+    pub fn set_position(&mut self, position: impl Into<Vec3>) {
+        apply(&mut self.position, check::point("position", position.into()), &mut self.refused);
+    }
+
+    /// The unit normal, from the second shape to the first.
+    pub fn normal(&self) -> Vec3 {
+        self.normal
+    }
+
+    /// Sets the normal, from a vector of any length but zero.
+    pub fn set_normal(&mut self, normal: impl Into<Vec3>) {
+        apply(&mut self.normal, check::unit("normal", normal.into()), &mut self.refused);
+    }
+
+    /// The gap between the surfaces, in metres. It is negative where they overlap.
+    pub fn separation(&self) -> Real {
+        self.separation
+    }
+
+    /// Sets the gap.
+    pub fn set_separation(&mut self, separation: Real) {
+        apply(
+            &mut self.separation,
+            check::within("separation", separation, -MOST_LENGTH, MOST_LENGTH),
+            &mut self.refused,
+        );
+    }
+
+    /// The wanted velocity of the first shape relative to the second, in m/s (rule F58). It starts as zero.
+    pub fn target_velocity(&self) -> Vec3 {
+        self.target_velocity
+    }
+
+    /// Sets the target velocity. Friction drives towards its tangent part, and its normal part adds to the speed at
+    /// which the shapes part.
+    pub fn set_target_velocity(&mut self, velocity: impl Into<Vec3>) {
+        apply(&mut self.target_velocity, check::point("target velocity", velocity.into()), &mut self.refused);
+    }
+
+    /// The most normal impulse that it may give over the whole step, in N·s (rule F59). It starts as `Real::MAX`.
+    pub fn max_impulse(&self) -> Real {
+        self.max_impulse
+    }
+
+    /// Sets the most impulse, which is at least 0.
+    pub fn set_max_impulse(&mut self, impulse: Real) {
+        apply(&mut self.max_impulse, check::non_negative("maximum impulse", impulse), &mut self.refused);
+    }
+
+    coefficients! {
+        /// The coefficient that holds it at rest. One below the dynamic coefficient acts as that.
+        static_friction, set_static_friction, Material::MOST_FRICTION;
+        /// The coefficient that brakes it as it slides.
+        dynamic_friction, set_dynamic_friction, Material::MOST_FRICTION;
+        /// The share of the approach speed that a bounce gives back, from 0 to 1.
+        restitution, set_restitution, 1.0;
+        /// The stiffness of its spring, in N/m. At 0 it is rigid.
+        stiffness, set_stiffness, Material::MOST_STIFFNESS;
+        /// The damping of its spring, in N·s/m. It acts only with a stiffness.
+        damping, set_damping, Material::MOST_STIFFNESS;
+    }
+
+    /// Whether it is left out of this step.
+    pub fn is_ignored(&self) -> bool {
+        self.ignored
+    }
+
+    /// Leaves it out of this step, or puts it back. The pair touches all the same (rule F60).
+    pub fn set_ignored(&mut self, ignored: bool) {
+        self.ignored = ignored;
+    }
+
+    /// For each shape that is a mesh or a height field, the index of the triangle.
+    pub fn triangles(&self) -> [Option<u32>; 2] {
+        self.triangles
+    }
+
+    pub(super) fn swap(&mut self) {
+        (self.normal, self.target_velocity) = (-self.normal, -self.target_velocity);
+        self.triangles.reverse();
+    }
+}

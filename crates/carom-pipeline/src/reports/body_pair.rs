@@ -1,0 +1,206 @@
+//! The report of one pair of bodies.
+
+use carom_core::{BodyId, BodyKind, Handle, NONE, Velocity};
+use carom_events::{ContactEvents, EntryFlags, Events, ExtraItem, Poses, ReportBuilder, ReportFlags, Velocities};
+use carom_filter::PairFlags;
+use carom_math::{Real, min};
+
+use super::{BodyDetails, Contact};
+use crate::Motion;
+use crate::collider::Colliders;
+use crate::pairs::{Listing, Loss, Pair, Pairs, Phase};
+
+/// The events of a pair of shapes that touch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Happening {
+    pair: u32,
+    events: ContactEvents,
+}
+
+/// All that may be reported of two bodies, the lower handle first.
+pub(super) struct BodyPair<'a> {
+    pub(super) bodies: [BodyId; 2],
+    pub(super) listed: &'a [Listing],
+    /// Those caused by edits first.
+    pub(super) losses: &'a [Loss],
+    pub(super) colliders: &'a Colliders,
+    pub(super) motion: &'a Motion<'a>,
+}
+
+/// Whether any shapes of the two bodies touched, reported or not (rule R3).
+#[derive(Clone, Copy, Default)]
+struct Touched {
+    after_edits: bool,
+    now: bool,
+}
+
+impl BodyPair<'_> {
+    #[inline(always)]
+    fn contact<'a>(&'a self, pairs: &'a Pairs, pair: &'a Pair) -> Contact<'a> {
+        Contact::new(pair, self.bodies[0].index(), &pairs.contacts, self.colliders, self.motion.placements)
+    }
+
+    /// Moves each listed pair's state on by a step, and replaces `happenings` with the events that were asked for.
+    #[inline(always)]
+    pub(super) fn decide(&self, pairs: &mut Pairs, static_loads: Option<&[Real]>, happenings: &mut Vec<Happening>) {
+        happenings.clear();
+        let (step, mut above) = (pairs.journal.step, None);
+        for listing in self.listed {
+            let pair = &pairs.records[listing.pair as usize];
+            let (mut touch, awake) = (pair.touch, pair.has_awake_body(self.colliders));
+            let mut events = ContactEvents::empty();
+            events.set(ContactEvents::TOUCH_FOUND, touch.found_in == step);
+            events.set(ContactEvents::TOUCH_PERSISTS, touch.found_in != step && touch.persists && awake);
+            if awake && pair.flags.intersects(PairFlags::THRESHOLDS) {
+                let now = *above.get_or_insert_with(|| self.is_above_threshold(pairs, static_loads));
+                events |= match (std::mem::replace(&mut touch.above, now), now) {
+                    (false, true) => ContactEvents::THRESHOLD_FORCE_FOUND,
+                    (true, true) if touch.muted_in != step => ContactEvents::THRESHOLD_FORCE_PERSISTS,
+                    (true, false) => ContactEvents::THRESHOLD_FORCE_LOST,
+                    _ => ContactEvents::empty(),
+                };
+            }
+            if !(awake && pair.reports_each_step()) {
+                touch.ticket = 0;
+            }
+            events &= pair.flags.into();
+            if !events.is_empty() {
+                happenings.push(Happening { pair: listing.pair, events });
+            }
+            pairs.records[listing.pair as usize].touch = touch;
+        }
+    }
+
+    /// Rules R16 to R19.
+    fn is_above_threshold(&self, pairs: &Pairs, static_loads: Option<&[Real]>) -> bool {
+        let owners = self.bodies.map(|body| &self.colliders.owners[body.index() as usize]);
+        let fixed = owners.iter().position(|owner| owner.kind == BodyKind::Static);
+        let threshold = fixed
+            .map_or(min(owners[0].force_threshold, owners[1].force_threshold), |side| owners[1 - side].force_threshold);
+        let load = match (fixed, static_loads) {
+            (Some(side), Some(loads)) => loads[self.bodies[1 - side].index() as usize],
+            _ => {
+                let summed = self.listed.iter().map(|listing| &pairs.records[listing.pair as usize]);
+                summed
+                    .filter(|pair| pair.flags.intersects(PairFlags::THRESHOLDS))
+                    .map(|pair| self.contact(pairs, pair).load())
+                    .sum()
+            }
+        };
+        load / self.motion.duration > threshold
+    }
+
+    #[inline(always)]
+    pub(super) fn write(
+        &self,
+        pairs: &Pairs,
+        happenings: &[Happening],
+        details: &dyn BodyDetails,
+        events: &mut Events,
+    ) {
+        let owners = &self.colliders.owners;
+        let (bodies, flags) = match self.losses.last() {
+            None if happenings.is_empty() => return,
+            None => (self.bodies.map(|body| owners[body.index() as usize].tag), ReportFlags::empty()),
+            // A body that is still there is shown as it is now.
+            Some(loss) => {
+                let now = self.bodies.map(|body| self.colliders.live_owner(body).map(|owner| owner.tag));
+                let gone = u8::from(now[0].is_none()) | u8::from(now[1].is_none()) << 1;
+                (
+                    [now[0].unwrap_or(loss.bodies[0]), now[1].unwrap_or(loss.bodies[1])],
+                    ReportFlags::from_bits_retain(gone),
+                )
+            }
+        };
+        let (by_edits, by_motion) = self.losses.split_at(self.losses.partition_point(|loss| loss.phase == Phase::Edit));
+        let finds = happenings.iter().any(|happening| happening.events.contains(ContactEvents::TOUCH_FOUND));
+        let mut touched = if (finds || !self.losses.is_empty()) && flags.is_empty() {
+            self.touched(pairs)
+        } else {
+            Touched::default()
+        };
+        touched.after_edits |= !by_motion.is_empty();
+
+        let mut report = events.begin_report(bodies, flags);
+        self.write_losses(by_edits, !touched.after_edits, &mut report);
+        let (mut first_touch, mut has_set) = (!touched.after_edits, false);
+        for &Happening { pair, events } in happenings {
+            let pair = &pairs.records[pair as usize];
+            if pair.flags.intersects(PairFlags::EXTRA_DATA) && !std::mem::replace(&mut has_set, true) {
+                let wanted = happenings.iter().map(|happening| pairs.records[happening.pair as usize].flags).collect();
+                self.open_set(wanted, details, &mut report);
+            }
+            let is_first = events.contains(ContactEvents::TOUCH_FOUND) && std::mem::take(&mut first_touch);
+            let contact = self.contact(pairs, pair);
+            report.entry(
+                contact.shapes(),
+                events,
+                if is_first { EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH } else { EntryFlags::empty() },
+            );
+            if pair.flags.contains(PairFlags::NOTIFY_CONTACT_POINTS) && events != ContactEvents::THRESHOLD_FORCE_LOST {
+                contact.points().for_each(|point| report.point(point));
+                contact.anchors().for_each(|anchor| report.anchor(anchor));
+            }
+        }
+        self.write_losses(by_motion, !touched.now, &mut report);
+    }
+
+    #[inline(always)]
+    fn write_losses(&self, losses: &[Loss], leaves_none: bool, report: &mut ReportBuilder<'_>) {
+        let last =
+            losses.iter().rposition(|loss| loss.events.contains(ContactEvents::TOUCH_LOST)).filter(|_| leaves_none);
+        for (place, loss) in losses.iter().enumerate().filter(|(_, loss)| !loss.events.is_empty()) {
+            let mut flags = EntryFlags::from_bits_retain(self.colliders.gone_bits(loss.shapes));
+            flags.set(EntryFlags::ACTOR_PAIR_LOST_TOUCH, Some(place) == last);
+            report.entry(loss.shapes, loss.events, flags);
+        }
+    }
+
+    /// Rules R27, R31 and R33.
+    fn open_set(&self, wanted: PairFlags, details: &dyn BodyDetails, report: &mut ReportBuilder<'_>) {
+        let bodies = self.bodies.map(Handle::index);
+        let velocities = |both: [Velocity; 2]| Velocities::new(both.map(|one| one.linear), both.map(|one| one.angular));
+        let items = [
+            (
+                PairFlags::PRE_SOLVER_VELOCITY,
+                ExtraItem::PreSolverVelocity(velocities(bodies.map(|body| self.motion.velocities[body as usize]))),
+            ),
+            (
+                PairFlags::POST_SOLVER_VELOCITY,
+                ExtraItem::PostSolverVelocity(velocities(bodies.map(|body| details.solved_velocity(body)))),
+            ),
+            (PairFlags::CONTACT_EVENT_POSE, ExtraItem::Pose(Poses::new(bodies.map(|body| details.pose(body))))),
+        ];
+        report.open_set(0, 0.0, items.into_iter().filter(|(flag, _)| wanted.contains(*flag)).map(|(_, item)| item));
+    }
+
+    /// Looks through the pairs of the body that has the fewer.
+    fn touched(&self, pairs: &Pairs) -> Touched {
+        let (of_body, mut bodies) = (&self.colliders.of_body, self.bodies.map(Handle::index));
+        let mut touched = Touched::default();
+        let mut note = |pair: &Pair| {
+            touched.now = true;
+            touched.after_edits |= pair.touch.found_in != pairs.journal.step;
+        };
+        // Two lone shapes have one pair, which is either listed or lost.
+        if bodies.iter().all(|&body| of_body.count(body) == 1)
+            && self.losses.iter().all(|loss| loss.phase == Phase::Discrete)
+        {
+            self.listed.iter().for_each(|listing| note(&pairs.records[listing.pair as usize]));
+            return touched;
+        }
+        let guess = |body: u32| {
+            of_body.members(body).next().map_or(0, |first| of_body.count(body) * (1 + pairs.of_collider.count(first)))
+        };
+        bodies.sort_unstable_by_key(|&body| guess(body));
+        let own = of_body
+            .members(bodies[0])
+            .flat_map(|collider| pairs.of(collider))
+            .map(|index| &pairs.records[index as usize]);
+        let contacts = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
+        contacts
+            .filter(|pair| pair.colliders.iter().any(|&end| self.colliders.body_of(end) == bodies[1]))
+            .for_each(note);
+        touched
+    }
+}

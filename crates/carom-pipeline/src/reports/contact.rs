@@ -1,0 +1,116 @@
+//! Reading a touching pair's manifolds, for reports and for polling.
+
+use std::fmt;
+
+use carom_core::manifold::Manifold;
+use carom_core::{BodyTag, Handle, MaterialId, Placement, ShapeTag};
+use carom_events::{ContactPoint, FrictionAnchor};
+use carom_math::{Real, Vec3};
+
+use crate::collider::Colliders;
+use crate::contacts::Contacts;
+use crate::pairs::Pair;
+
+/// Two shapes that touch, and the impulses of the last step in which they were awake.
+#[derive(Clone, Copy)]
+pub struct Contact<'a> {
+    pair: &'a Pair,
+    contacts: &'a Contacts,
+    colliders: &'a Colliders,
+    /// In the pair's own order.
+    placements: [&'a Placement; 2],
+    swapped: bool,
+}
+
+impl<'a> Contact<'a> {
+    /// The pair, with `first_body`'s shape first.
+    #[inline(always)]
+    pub(crate) fn new(
+        pair: &'a Pair,
+        first_body: u32,
+        contacts: &'a Contacts,
+        colliders: &'a Colliders,
+        placements: &'a [Placement],
+    ) -> Self {
+        let (first, second) = (colliders.body_of(pair.colliders[0]), colliders.body_of(pair.colliders[1]));
+        let placements = [&placements[first as usize], &placements[second as usize]];
+        Self { pair, contacts, colliders, placements, swapped: first != first_body }
+    }
+
+    #[inline(always)]
+    fn ends(&self) -> [u32; 2] {
+        let [a, b] = self.pair.colliders;
+        if self.swapped { [b, a] } else { [a, b] }
+    }
+
+    #[inline(always)]
+    fn manifolds(&self) -> impl Iterator<Item = &'a Manifold> + Clone + use<'a> {
+        self.contacts.manifolds_from(self.pair.in_force())
+    }
+
+    /// The bodies.
+    #[inline]
+    pub fn bodies(&self) -> [BodyTag; 2] {
+        self.colliders.tags(self.ends()).0
+    }
+
+    /// The shapes.
+    #[inline]
+    pub fn shapes(&self) -> [ShapeTag; 2] {
+        self.colliders.tags(self.ends()).1
+    }
+
+    /// The points, where the bodies carry them now.
+    #[inline(always)]
+    pub fn points(&self) -> impl Iterator<Item = ContactPoint> + Clone + use<'a> {
+        let Self { pair, colliders, placements: [first, second], swapped, .. } = *self;
+        let material = |side: usize| MaterialId::from_parts(colliders.entry(pair.colliders[side]).collider.material, 0);
+        let (materials, rest_distance) = ([material(0), material(1)], colliders.rest_distance(pair.colliders));
+        self.manifolds().flat_map(move |manifold| {
+            let normal = manifold.world_normal(second);
+            (0..manifold.point_count()).map(move |index| {
+                let (position, separation) = manifold.world_point_along(normal, index, first, second);
+                let (impulse, triangles) = (manifold.normal_load.impulses[index], [None, manifold.triangle(index)]);
+                let point =
+                    ContactPoint::new(position, normal, separation + rest_distance, impulse, triangles, materials);
+                if swapped { point.swapped() } else { point }
+            })
+        })
+    }
+
+    /// Where friction acted.
+    #[inline(always)]
+    pub fn anchors(&self) -> impl Iterator<Item = FrictionAnchor> + Clone + use<'a> {
+        let Self { placements: [first, _], swapped, .. } = *self;
+        self.manifolds().flat_map(move |manifold| {
+            let loads = manifold.anchors.iter().zip(&manifold.friction_impulse.at_anchors);
+            loads.filter(|(copies, _)| copies.present > 0.0).map(move |(copies, &impulse)| {
+                let anchor = FrictionAnchor::new(first.point(copies.on_first), impulse);
+                if swapped { anchor.swapped() } else { anchor }
+            })
+        })
+    }
+
+    /// The mean force on the first body over that step, normal and friction together, in newtons.
+    pub fn force(&self) -> Vec3 {
+        let forces = self.manifolds().map(|manifold| {
+            let [a, b] = manifold.friction_impulse.at_anchors;
+            (manifold.world_normal(self.placements[1]) * manifold.normal_impulse() + a + b)
+                * manifold.friction_impulse.per_second
+        });
+        let force: Vec3 = forces.sum();
+        if self.swapped { Vec3::zeros() - force } else { force }
+    }
+
+    /// The sum of the sizes of the normal impulses (rule R17).
+    #[inline]
+    pub(crate) fn load(&self) -> Real {
+        self.manifolds().map(Manifold::normal_impulse).sum()
+    }
+}
+
+impl fmt::Debug for Contact<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Contact").field("shapes", &self.shapes()).field("force", &self.force()).finish()
+    }
+}

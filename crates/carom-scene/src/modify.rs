@@ -1,0 +1,66 @@
+//! What a filter rule's `modify` does to the contacts of its pairs.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use carom_core::check::{self, MOST_LENGTH};
+use carom_core::{InvalidValue, Material};
+use carom_math::{Real, Vec3};
+use carom_pipeline::{ModifiablePair, ModifiablePoint};
+use serde::Deserialize;
+
+use crate::format::Vector;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Modify {
+    ignore: bool,
+    static_friction: Option<Real>,
+    dynamic_friction: Option<Real>,
+    restitution: Option<Real>,
+    stiffness: Option<Real>,
+    damping: Option<Real>,
+    max_impulse: Option<Real>,
+    target_velocity: Option<Vector>,
+    one_way: Option<Vector>,
+}
+
+/// A number's name, its value, its greatest value and its setter.
+type Number = (&'static str, Option<Real>, Real, fn(&mut ModifiablePoint, Real));
+
+impl Modify {
+    fn numbers(&self) -> [Number; 6] {
+        [
+            ("static friction", self.static_friction, Material::MOST_FRICTION, ModifiablePoint::set_static_friction),
+            ("dynamic friction", self.dynamic_friction, Material::MOST_FRICTION, ModifiablePoint::set_dynamic_friction),
+            ("restitution", self.restitution, 1.0, ModifiablePoint::set_restitution),
+            ("stiffness", self.stiffness, Material::MOST_STIFFNESS, ModifiablePoint::set_stiffness),
+            ("damping", self.damping, Material::MOST_STIFFNESS, ModifiablePoint::set_damping),
+            ("the maximum impulse", self.max_impulse, Real::MAX, ModifiablePoint::set_max_impulse),
+        ]
+    }
+
+    /// The same, with its values checked and `one_way` of unit length.
+    pub(crate) fn checked(self) -> Result<Self, InvalidValue> {
+        for (what, value, most, _) in self.numbers() {
+            value.map(|value| check::within(what, value, 0.0, most)).transpose()?;
+        }
+        for &part in self.target_velocity.iter().flatten() {
+            check::within("a target velocity", part, -MOST_LENGTH, MOST_LENGTH)?;
+        }
+        let one_way = self.one_way.map(|direction| check::unit("a one-way direction", direction.into())).transpose()?;
+        Ok(Self { one_way: one_way.map(Into::into), ..self })
+    }
+
+    /// The pair's first shape must be the one that the rule's *second* selector picks.
+    pub(crate) fn apply(&self, pair: &mut ModifiablePair<'_>) {
+        for point in pair.points_mut() {
+            for (_, value, _, set) in self.numbers() {
+                value.into_iter().for_each(|value| set(point, value));
+            }
+            self.target_velocity.into_iter().for_each(|velocity| point.set_target_velocity(velocity));
+            let wrong_way =
+                self.one_way.is_some_and(|direction| point.normal().dot(&Vec3::from(direction)) < FRAC_1_SQRT_2);
+            point.set_ignored(self.ignore || wrong_way);
+        }
+    }
+}

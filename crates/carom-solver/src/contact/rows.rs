@@ -1,0 +1,223 @@
+//! The rows of eight manifolds: their points refreshed at the bodies' placements, their masses, and their warm start.
+
+use carom_core::MaterialFlags;
+use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideMatrix, WideVector, columns, each_lane, row_of};
+
+use super::anchors::{Anchors, Candidates};
+use super::{Batch, Levers, ONE_BODY, Twists};
+use crate::body::{Twist, WideMobility};
+use crate::settings::{SLIDING_SPEED, Step};
+
+// The columns of a manifold's surface.
+const RADIUS: usize = 3;
+const STATIC_FRICTION: usize = 4;
+const DYNAMIC_FRICTION: usize = 5;
+const RESTITUTION: usize = 6;
+const FLAGS: usize = 7;
+
+/// A spring this many times stiffer than one substep can show is as good as infinitely so.
+const MOST_GAIN: f32 = 1e20;
+
+/// Where the bodies of eight manifolds are.
+pub(super) struct Frames<S: Simd> {
+    pub(super) first: WideMatrix<S>,
+    pub(super) second: WideMatrix<S>,
+    /// From the second body's origin to the first's. Nothing else is absolute, so distance from the origin costs no
+    /// more precision than the placements have already lost.
+    pub(super) offset: WideVector<S>,
+    pub(super) normal: WideVector<S>,
+    pub(super) local_normal: WideVector<S>,
+}
+
+/// What only a special batch gathers.
+pub(super) struct Special<S: Simd> {
+    /// How the second surface moves by itself: a kinematic partner's velocity, plus the target velocity.
+    pub(super) driver: Twist<S>,
+    pub(super) stiffness: Wide<S>,
+    pub(super) damping: Wide<S>,
+    pub(super) most_impulse: [Wide<S>; MOST_POINTS],
+    pub(super) mass_scale: [Wide<S>; 2],
+    pub(super) inertia_scale: [Wide<S>; 2],
+}
+
+/// All that is known of one batch's manifolds and bodies.
+pub(super) struct Context<'a, S: Simd, const KIND: u8> {
+    pub(super) step: &'a Step,
+    pub(super) frames: Frames<S>,
+    pub(super) surface: [Wide<S>; LANES],
+    pub(super) mobility: [WideMobility<S>; 2],
+    pub(super) velocity: Twists<S, KIND>,
+    pub(super) special: Option<Special<S>>,
+    pub(super) warm_start: Twists<S, KIND>,
+}
+
+impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
+    #[inline(always)]
+    pub(super) fn has_flag(&self, flag: MaterialFlags) -> Mask<S> {
+        self.surface[FLAGS].has_bits(flag.bits().into())
+    }
+
+    #[inline(always)]
+    pub(super) fn masses(&mut self, batch: &mut Batch) {
+        for side in 0..2 {
+            if let Some(special) = &self.special {
+                self.mobility[side].inverse_mass = self.mobility[side].inverse_mass * special.mass_scale[side];
+                batch.extras.inertia_scale[side] = special.inertia_scale[side].store();
+            }
+            batch.inverse_mass[side] = self.mobility[side].inverse_mass.store();
+        }
+    }
+
+    /// Each body's r̂ for a direction at a point `arm` from the first body's origin.
+    #[inline(always)]
+    fn levers(&self, arm: WideVector<S>, along: WideVector<S>, levers: &mut Levers) {
+        levers.0[0] = self.mobility[0].root.transposed_times(arm.cross(along)).store();
+        if KIND != ONE_BODY {
+            levers.0[1] = self.mobility[1].root.transposed_times((arm + self.frames.offset).cross(along)).store();
+        }
+    }
+
+    /// The change in one row's speed that a unit impulse on another makes by turning the bodies.
+    #[inline(always)]
+    fn angular_response(&self, a: &Levers, b: &Levers) -> Wide<S> {
+        let simd = self.frames.normal.x.simd();
+        let first = a.0[0].load(simd).dot(b.0[0].load(simd));
+        if KIND == ONE_BODY {
+            return first;
+        }
+        let second = a.0[1].load(simd).dot(b.0[1].load(simd));
+        match &self.special {
+            Some(special) => first * special.inertia_scale[0] + second * special.inertia_scale[1],
+            None => first + second,
+        }
+    }
+
+    #[inline(always)]
+    fn linear_response(&self, a: WideVector<S>, b: WideVector<S>) -> Wide<S> {
+        a.scaled(self.mobility[0].inverse_mass + self.mobility[1].inverse_mass).dot(b)
+    }
+
+    /// A row's speed as the step begins. The part that the second surface's own motion gives goes to `drive`.
+    #[inline(always)]
+    fn speed(&self, arm: WideVector<S>, along: WideVector<S>, levers: &Levers, drive: &mut Lanes) -> Wide<S> {
+        let speed = along.dot(self.velocity.linear()) + self.velocity.angular(levers);
+        let Some(Special { driver, .. }) = &self.special else { return speed };
+        let driven = -along.dot(driver.linear + driver.angular.cross(arm + self.frames.offset));
+        *drive = driven.store();
+        speed + driven
+    }
+
+    #[inline(always)]
+    pub(super) fn point_rows(&mut self, batch: &mut Batch, manifolds: &[&Manifold; LANES]) -> Candidates<S> {
+        let (normal, step, count) = (self.frames.normal, self.step, usize::from(batch.shape.points));
+        let (simd, zero) = (normal.x.simd(), normal.x.constant(0.0));
+        let linear_response = self.linear_response(normal, normal);
+        (batch.normal, batch.linear_response) = (normal.store(), linear_response.store());
+
+        // Rule M27 is a softness whose gain is h (c + h k) w and whose rate is k / (c + h k).
+        let (mut restitution, mut spring_drag) = (self.surface[RESTITUTION], zero);
+        if let Some(Special { stiffness, damping, .. }) = self.special {
+            spring_drag = stiffness.gt(zero).keep(damping + stiffness * step.h);
+            batch.extras.spring_rate = (stiffness * spring_drag.inverse_or_zero()).store();
+            restitution = stiffness.le(zero).keep(restitution);
+        }
+        let forces = columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
+        let rubs = !self.has_flag(MaterialFlags::DISABLE_FRICTION) & self.surface[STATIC_FRICTION].gt(zero);
+        let (may_bounce, mut bounces) = (restitution.gt(zero).any(), false);
+        let (mut arms, mut eligible) = ([WideVector::zero(simd); MOST_POINTS], [Mask::splat(simd, false); MOST_POINTS]);
+        let (mut low, mut high, mut pushed) = (WideVector::zero(simd), WideVector::zero(simd), zero);
+        let mut fields = [zero; LANES];
+        for (number, row) in batch.points.iter_mut().enumerate().take(count) {
+            // A row holds two points.
+            fields = if number % 2 == 0 {
+                columns(
+                    simd,
+                    each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]),
+                )
+            } else {
+                [fields[4], fields[5], fields[6], fields[7], zero, zero, zero, zero]
+            };
+            let (local, present) = (WideVector::at(&fields, 0), fields[3].gt(zero.constant(Point::LEAST_HEIGHT)));
+            (low, high) = if number == 0 {
+                (local, local)
+            } else {
+                (low.min(local).or_else(present, low), high.max(local).or_else(present, high))
+            };
+            let core = self.frames.first.times(local);
+            let arm = core - normal * self.surface[RADIUS];
+            let mut separation = present.keep(normal.dot(core + self.frames.offset) - fields[3]);
+            arms[number] = arm;
+            eligible[number] = present & rubs & separation.lt(zero.constant(step.settings.friction_offset_threshold));
+
+            self.levers(arm, normal, &mut row.levers);
+            let (response, extra) =
+                (linear_response + self.angular_response(&row.levers, &row.levers), &mut batch.extras.points[number]);
+            if let Some(special) = &self.special {
+                let gain = (spring_drag * step.h * response).min(zero.constant(MOST_GAIN));
+                (extra.spring_share, extra.most_impulse) =
+                    ((gain / (gain + 1.0)).store(), special.most_impulse[number].store());
+            }
+            if may_bounce || self.special.is_some() {
+                let approach = -self.speed(arm, normal, &row.levers, &mut extra.drive);
+                let lively =
+                    present & restitution.gt(zero) & approach.gt(zero.constant(step.settings.bounce_threshold));
+                batch.extras.rebound[number] = lively.keep(restitution * approach).store();
+                // Lifting a bouncing point out of an overlap would add to its energy.
+                separation = lively.select(separation.max(zero), separation);
+                bounces |= lively.any();
+            }
+            let movable = present & response.gt(zero);
+            let impulse = movable.keep(forces[number] * step.h);
+            (row.mass, row.impulse, row.total) =
+                (movable.keep(zero.constant(1.0) / response).store(), impulse.store(), Lanes::ZERO);
+            (row.separation, row.start_separation) = (separation.store(), separation.store());
+            self.warm_start.turn(&row.levers, &batch.extras.inertia_scale, impulse);
+            pushed += impulse;
+        }
+        self.warm_start.shove(&batch.inverse_mass, normal * pushed);
+        batch.shape.bounces = bounces.into();
+        Candidates { arms, eligible, count, diagonal: (high - low).squared() }
+    }
+
+    #[inline(always)]
+    pub(super) fn anchor_rows(&mut self, batch: &mut Batch, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
+        batch.shape.anchors = u8::from(anchors.present[0].any()) + u8::from(anchors.present[1].any());
+        let [u, v] = self.frames.normal.tangents();
+        let (one, rate) = (u.x.constant(1.0), self.step.friction.rate);
+        batch.tangents = [u.store(), v.store()];
+        let linear = [self.linear_response(u, u), self.linear_response(v, v), self.linear_response(u, v)];
+        // Rules M15 and M16.
+        let shared = anchors.present[1] & self.has_flag(MaterialFlags::IMPROVED_PATCH_FRICTION);
+        let share = shared.select(one.constant(0.5), one);
+        let forces = [forces[0] + forces[1].kept(!anchors.present[1]), forces[1]];
+
+        for (number, rows) in batch.anchors.iter_mut().enumerate().take(batch.shape.anchors.into()) {
+            let (arm, drive) = (anchors.arms[number], &mut batch.extras.tangent_drive[number]);
+            self.levers(arm, u, &mut rows.levers[0]);
+            self.levers(arm, v, &mut rows.levers[1]);
+            let [along_u, along_v] = &rows.levers;
+            let uu = linear[0] + self.angular_response(along_u, along_u);
+            let vv = linear[1] + self.angular_response(along_v, along_v);
+            let uv = linear[2] + self.angular_response(along_u, along_v);
+            // The greater eigenvalue of the response never overshoots, and favours no direction.
+            let (mean, half_difference) = ((uu + vv) * 0.5, (uu - vv) * 0.5);
+            let response = mean + (half_difference * half_difference + uv * uv).sqrt();
+            let movable = anchors.present[number] & response.gt(one.constant(0.0));
+            rows.mass = movable.keep(one / response).store();
+
+            let speeds = [self.speed(arm, u, along_u, &mut drive[0]), self.speed(arm, v, along_v, &mut drive[1])];
+            let sliding =
+                (speeds[0] * speeds[0] + speeds[1] * speeds[1]).gt(one.constant(SLIDING_SPEED * SLIDING_SPEED));
+            rows.grip = (sliding.select(self.surface[DYNAMIC_FRICTION], self.surface[STATIC_FRICTION]) * share).store();
+
+            let impulse = (forces[number] * one.constant(self.step.h)).kept(movable);
+            let (impulses, error) = ([u.dot(impulse), v.dot(impulse)], anchors.errors[number]);
+            rows.bias = [(u.dot(error) * rate).store(), (v.dot(error) * rate).store()];
+            (rows.impulse, rows.total) = ([impulses[0].store(), impulses[1].store()], [Lanes::ZERO; 2]);
+            self.warm_start.turn(along_u, &batch.extras.inertia_scale, impulses[0]);
+            self.warm_start.turn(along_v, &batch.extras.inertia_scale, impulses[1]);
+            self.warm_start.shove(&batch.inverse_mass, u * impulses[0] + v * impulses[1]);
+        }
+    }
+}
