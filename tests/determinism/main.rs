@@ -1,4 +1,4 @@
-//! The benchmark's scenes give the same trace, byte for byte, on any threads and at any SIMD level.
+//! The benchmark's scenes give the same trace, events included, byte for byte, on any threads and at any SIMD level.
 //!
 //! `scenes/` holds them as `xtask/bench/make_scenes.py --scale 0.3` writes them (`large_world` at 0.02), which is
 //! still enough for islands that all threads share. `cargo xtask bench --same-bits` checks them at full size.
@@ -15,6 +15,7 @@ fn trace(scene: &Scene, threads: usize, level: SimdLevel) -> String {
     let mut trace = TraceWriter::new(Vec::new());
     while run.steps_done() < run.steps_planned().min(MOST_STEPS) {
         run.step().unwrap();
+        trace.events(run.steps_done(), run.world().events(), &run).unwrap();
         if run.steps_done().is_multiple_of(30) {
             trace.state(&run).unwrap();
         }
@@ -44,6 +45,6 @@ macro_rules! scenes {
 }
 
 scenes! {
-    large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world
-    tall_stack deep_overlap slope mesh_seams fast_spin
+    large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world contact_reports
+    tall_stack deep_overlap slope mesh_seams fast_spin mass_removal
 }

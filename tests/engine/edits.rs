@@ -77,7 +77,7 @@ fn a_pair_pushes_only_if_it_is_kept_detected_and_solved() -> Outcome {
         run(&mut world, 4);
         assert_near(world.body(id)?.linear_velocity().y, -4.0 * G * DT, 1e-5);
 
-        world.shape_mut(first_shape(&world, id))?.set_filter_data([0; 4]);
+        world.shape_mut(first_shape(&world, id))?.set_filter_data([0; 4])?;
         run(&mut world, 4);
         assert_eq!(world.body(id)?.linear_velocity().y < -1.0, verdict == Verdict::kill());
         world.body_mut(id)?.refilter();

@@ -2,11 +2,20 @@
 
 mod bad_input;
 mod bodies;
+mod callback;
 mod edits;
+mod filtering;
 mod materials;
+mod modify;
 mod random_edits;
+mod random_events;
+mod reports;
 mod scenes;
 mod shapes;
 mod sleep;
 mod stages;
+mod story;
 mod support;
+mod thin_and_round;
+mod thresholds;
+mod touch;

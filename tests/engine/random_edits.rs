@@ -15,6 +15,11 @@ pub(crate) struct Storm {
 }
 
 impl Storm {
+    /// How many seeds to try. `CAROM_STORMS=1000 cargo test random_e` goes deeper.
+    pub(crate) fn count() -> u64 {
+        std::env::var("CAROM_STORMS").map_or(12, |count| count.parse().unwrap())
+    }
+
     pub(crate) fn new(seed: u64, mut world: World, extreme: bool) -> Self {
         let ground = if seed.is_multiple_of(2) { floor() } else { Body::fixed().shape(Shape::new(flat_mesh(12, 1.0))) };
         world.add_body(ground).unwrap();
@@ -58,7 +63,7 @@ impl Storm {
     /// Makes one edit, which may be refused.
     pub(crate) fn edit(&mut self) -> Outcome {
         let (place, vector, turn) = (self.vector(2.5) + Vec3::y(), self.vector(2.0), rotation_about(self.vector(3.0)));
-        let (kind, shape, number, choice) = (self.kind(), self.shape(), self.number(2.0), self.random.u8(..20));
+        let (kind, shape, number, choice) = (self.kind(), self.shape(), self.number(2.0), self.random.u8(..23));
         if choice < 4 || self.bodies.is_empty() {
             self.bodies.push(self.world.add_body(Body::new(kind).position(place).rotation(turn).shape(shape))?);
             return Ok(());
@@ -81,10 +86,12 @@ impl Storm {
             (14, Some(own)) => self.world.shape_mut(own)?.set_geometry(Geometry::Sphere { radius: 0.2 * number }),
             (15, Some(own)) => self.world.shape_mut(own)?.set_local_pose(vector * 0.2, turn),
             (16, Some(own)) => self.world.shape_mut(own)?.set_offsets(0.05 * number, 0.0),
-            (17 | 18, Some(own)) => self
-                .world
-                .shape_mut(own)
-                .map(|mut own| own.set_filter_data([self.random.u32(..4), !3, 0, self.random.u32(..)])),
+            (17 | 18, Some(own)) => {
+                self.world.shape_mut(own)?.set_filter_data([self.random.u32(..4), !3, 0, self.random.u32(..)])
+            }
+            (19, Some(own)) => self.world.shape_mut(own)?.set_trigger(number < 1.0),
+            (20, _) => self.world.body_mut(id).map(|mut body| body.reset_filtering()),
+            (21, _) => self.world.body_mut(id)?.set_force_threshold(Some(500.0 * number)),
             _ => self.world.body_mut(id)?.add_shape(shape).map(drop),
         }
     }
@@ -100,8 +107,7 @@ impl Storm {
 
 #[test]
 fn no_sequence_of_edits_panics_leaves_a_nan_or_depends_on_the_threads() {
-    let seeds = std::env::var("CAROM_STORMS").map_or(12, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in 0..Storm::count() {
         let states = [1, 2].map(|threads| {
             let mut storm = Storm::new(
                 seed,

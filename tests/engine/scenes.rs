@@ -63,7 +63,6 @@ fn a_missing_feature_is_refused_by_name() {
         (r#"{"ccd_passes": 1}"#, "continuous collision detection"),
         (r#"{"bodies": [{"ccd": true}]}"#, "continuous collision detection"),
         (r#"{"materials": {"m": {"flags": ["COMPLIANT_CONTACT"]}}}"#, "compliant contact"),
-        (r#"{"filter": [{"between": ["*", "*"], "flags": ["DETECT_CCD_CONTACT"]}]}"#, "DETECT_CCD_CONTACT"),
     ];
     for (text, name) in wishes {
         assert!(

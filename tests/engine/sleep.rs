@@ -38,14 +38,14 @@ fn a_stack_wakes_when_its_support_moves_changes_or_goes() -> Outcome {
         ),
         (
             |world, _, top| {
-                world.shape_mut(top)?.set_layers(1, 2);
+                world.shape_mut(top)?.set_layers(1, 2)?;
                 world
                     .bodies()
                     .filter(|body| body.mass() == Some(1.0))
                     .flat_map(|body| body.shapes())
                     .collect::<Vec<_>>()
                     .into_iter()
-                    .try_for_each(|shape| world.shape_mut(shape).map(|mut shape| shape.set_layers(1, 3)))
+                    .try_for_each(|shape| world.shape_mut(shape)?.set_layers(1, 3))
             },
             0.3,
         ),

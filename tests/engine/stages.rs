@@ -61,13 +61,9 @@ impl<S: tracing::Subscriber> Layer<S> for SpanNames {
 fn a_step_resets_detects_and_responds_once_each_under_spans() {
     let (names, mut world) = (Arc::default(), World::new());
     run(&mut world, 1);
-    // While only one subscriber is alive, `tracing` lets other tests' threads decide which spans exist.
-    let _second = tracing::Dispatch::new(tracing_subscriber::registry());
-    tracing::subscriber::with_default(tracing_subscriber::registry().with(SpanNames(Arc::clone(&names))), || {
-        run(&mut world, 1)
-    });
+    under(tracing_subscriber::registry().with(SpanNames(Arc::clone(&names))), || run(&mut world, 1));
     assert_eq!(
         *names.lock().unwrap(),
-        ["step", "reset", "detect", "broad_phase", "narrow_phase", "respond", "solve", "refit"]
+        ["step", "reset", "detect", "broad_phase", "narrow_phase", "respond", "solve", "report", "refit"]
     );
 }

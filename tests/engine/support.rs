@@ -127,3 +127,12 @@ pub(crate) fn assert_near<T: Measured<Expected: std::fmt::Debug + Copy>>(
 ) {
     assert!(actual.distance(expected) <= within, "{actual:?} is not within {within} of {expected:?}");
 }
+
+/// Runs something with a subscriber of this thread's own.
+pub(crate) fn under<T>(subscriber: impl tracing::Subscriber + Send + Sync, work: impl FnOnce() -> T) -> T {
+    // While only one subscriber is alive, `tracing` lets other tests' threads decide which spans and events exist.
+    static SECOND: std::sync::LazyLock<tracing::Dispatch> =
+        std::sync::LazyLock::new(|| tracing_subscriber::registry().into());
+    std::sync::LazyLock::force(&SECOND);
+    tracing::subscriber::with_default(subscriber, work)
+}

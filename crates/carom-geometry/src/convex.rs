@@ -52,6 +52,8 @@ pub struct Face {
     pub corners: ArrayVec<Vec3, MOST_FACE_CORNERS>,
     /// Outward, for a polygon. Zero otherwise.
     pub normal: Vec3,
+    /// If the face is a disc, its radius, and its corners are eight points of its rim. Otherwise zero.
+    pub disc_radius: Real,
     /// Tells the faces of one solid apart.
     pub id: u32,
 }
@@ -212,7 +214,7 @@ fn cylinder_face(radius: Real, half_height: Real, toward: Vec3, face: &mut Face)
     if tilt > DIAGONAL {
         return upright_segment(outward * radius, half_height, face);
     }
-    face.normal = Vec3::y() * sign(toward.y);
+    (face.normal, face.disc_radius) = (Vec3::y() * sign(toward.y), radius);
     let u = if tilt < UPRIGHT { Vec3::x() } else { outward } * radius;
     let v = face.normal.cross(&u);
     for spoke in [u, v, -u, -v] {

@@ -112,3 +112,29 @@ fn a_height_field_and_an_unwelded_mesh_of_its_triangles_agree_with_brute_force()
         }
     }
 }
+
+#[test]
+fn a_prism_with_rounded_coordinates_has_its_true_volume_however_thin() {
+    let mut random = Rng::with_seed(7);
+    for (half_height, rounding) in [(0.5, 1e4), (0.5, 1e3), (1e-3, 1e7)].repeat(40) {
+        let (sides, turn) = (random.u8(5..40), rotation_about(Vec3::from_fn(|_, _| 3.0 * random.f32())));
+        let wedge = TAU / Real::from(sides);
+        let rim = (0..sides).flat_map(|side| {
+            [-1.0, 1.0].map(|end| {
+                rotation_about(Vec3::y() * wedge * Real::from(side)) * Vec3::new(1.0, end * half_height, 0.0)
+            })
+        });
+        let hull = ConvexHull::new(rim.map(|corner| (turn * corner).map(|part| (part * rounding).round() / rounding)))
+            .unwrap();
+        let volume = Real::from(sides) * half_height * (rotation_about(Vec3::z() * wedge) * Vec3::x()).y;
+        assert!((Geometry::Hull(hull).mass_properties(1.0).mass() / volume - 1.0).abs() < 3e-3);
+    }
+}
+
+#[test]
+fn a_cloud_with_too_many_corners_gets_a_close_hull_of_the_most_vertices() {
+    let mut random = Rng::with_seed(8);
+    let hull = ConvexHull::new((0..12_000).map(|_| Vec3::from_fn(|_, _| random.f32() - 0.5).normalize())).unwrap();
+    assert_eq!(hull.vertices().len(), ConvexHull::MOST_VERTICES);
+    assert_same_mass(&hull.into(), &Geometry::Sphere { radius: 1.0 }, 0.01);
+}

@@ -53,6 +53,14 @@ impl Clusters {
         self.candidates.clear();
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.candidates.len()
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.candidates.truncate(len);
+    }
+
     pub(crate) fn capacity(&self) -> usize {
         self.candidates.capacity()
     }

@@ -1,11 +1,11 @@
 //! Sends a pair of shapes to the code for their kinds.
 
-use carom_geometry::{Convex, ConvexHull, Form, Geometry, Surface};
-use carom_math::{Frame, Real, min};
+use carom_geometry::{Convex, ConvexHull, Form, Geometry};
+use carom_math::{Frame, Real, Vec3, min};
 
 use crate::cluster::Clusters;
 use crate::convex::{self, ConvexPair, Penetration};
-use crate::{Cache, Patch, plane, triangle};
+use crate::{Cache, Patch, plane};
 
 /// Two shapes to test.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl Query<'_> {
 #[derive(Debug, Default)]
 pub struct Workspace {
     penetration: Penetration,
-    clusters: Clusters,
+    pub(crate) clusters: Clusters,
     pub(crate) triangles: Vec<u32>,
 }
 
@@ -51,9 +51,9 @@ impl Workspace {
                 cache.axis = normal;
                 plane::collide(&first, frame, normal, *margin, patches)
             }
-            (Form::Convex(first), second) => self.collide_parts([first].into_iter(), second, query, patches),
+            (Form::Convex(first), second) => self.collide_parts([first].into_iter(), second, query, cache, patches),
             (Form::Pieces(pieces), second) => {
-                self.collide_parts(pieces.iter().map(Convex::Hull), second, query, patches)
+                self.collide_parts(pieces.iter().map(Convex::Hull), second, query, cache, patches)
             }
             (_, Form::Convex(_) | Form::Pieces(_)) => self.collide_reversed(query, patches),
             _ => Real::MAX,
@@ -77,8 +77,11 @@ impl Workspace {
         parts: impl Iterator<Item = Convex<'a>>,
         second: Form<'_>,
         &Query { ref frame, margin, .. }: &Query<'_>,
+        cache: &mut Cache,
         patches: &mut Vec<Patch>,
     ) -> Real {
+        // Pieces are taken to have moved as the first has.
+        let (mut lead, mut retreat) = (None, Vec3::zeros());
         let (start, mut radius, mut size) = (patches.len(), 0.0, Real::MAX);
         for (number, first) in (0..).zip(parts) {
             (radius, size) = (first.rounding(), min(size, first.inner_radius()));
@@ -103,9 +106,15 @@ impl Workspace {
                     plane::collide(&first, frame, normal, margin, patches);
                     self.absorb(patches, start, number);
                 }
-                Form::Surface(surface) => self.collide_surface(first, number, frame, surface, margin),
+                Form::Surface(surface) => {
+                    let centre = *lead.get_or_insert_with(|| frame.point(first.centre()));
+                    let moved_from = cache.open_side.map_or(Vec3::zeros(), |earlier| earlier - centre);
+                    let own = self.collide_surface(first, number, frame, surface, margin, moved_from);
+                    retreat = if own.norm_squared() > retreat.norm_squared() { own } else { retreat };
+                }
             }
         }
+        cache.open_side = lead.map(|centre| centre + retreat);
         self.clusters.drain_into(radius, size, patches);
         margin
     }
@@ -113,16 +122,6 @@ impl Workspace {
     fn absorb(&mut self, patches: &mut Vec<Patch>, start: usize, part: u32) {
         for patch in patches.drain(start..) {
             patch.points.iter().for_each(|&point| self.clusters.add(patch.normal, point, part));
-        }
-    }
-
-    fn collide_surface(&mut self, first: Convex<'_>, piece: u32, frame: &Frame, surface: Surface<'_>, margin: Real) {
-        self.triangles.clear();
-        surface.triangles_in(&first.bounds(frame).grown(margin), &mut self.triangles);
-        for &index in &self.triangles {
-            triangle::collide(first, frame, surface, index, margin, |normal, point| {
-                self.clusters.add(normal, point, index ^ (piece << 26));
-            });
         }
     }
 

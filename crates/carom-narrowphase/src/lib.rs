@@ -26,6 +26,7 @@ mod convex;
 mod overlap;
 mod patch;
 mod plane;
+mod surface;
 mod triangle;
 
 pub use cluster::MOST_PATCHES;

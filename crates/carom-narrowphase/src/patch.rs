@@ -3,12 +3,17 @@
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_core::manifold::MOST_POINTS;
-use carom_math::{Real, Vec3};
+use carom_math::{Real, Vec3, max, min, sign};
 
 /// Points closer than this share of the smaller shape's size are one point.
 const SAME_POINT: Real = 1e-3;
-/// Among points that are about equally deep, the one farthest out is kept: a metre outward counts as this depth.
-const OUTWARD_BONUS: Real = 2e-3;
+/// Depths within this share of the patch's radius count as equal: a tilt of 0.2° across it.
+const LEVEL: Real = 0.007;
+/// However wide the patch, a point this much shallower than the deepest, in metres, does not stand in for it.
+const SHALLOWER: Real = 2e-3;
+/// Among points that are equally deep, the one farthest this way is kept. It lies along no axis and no diagonal, so
+/// that the choice holds still.
+const LEAN: Vec3 = Vec3::new(0.8, 0.52, 0.3);
 
 /// One point of contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +61,7 @@ impl Patch {
         Self { normal, radius, points }
     }
 
-    /// Keeps the deepest of `points`, which must not be empty, and those that span the most area with it.
+    /// Keeps one of the deepest of `points`, which must not be empty, and those that span the most area with it.
     pub(crate) fn reduced(normal: Vec3, radius: Real, points: &[PatchPoint], size: Real) -> Self {
         let least = SAME_POINT * size;
         let apart = |a: &PatchPoint, b: &PatchPoint| (a.core - b.core).norm_squared() > least * least;
@@ -73,13 +78,20 @@ impl Patch {
         }
 
         let middle = points.iter().map(|point| point.core).sum::<Vec3>() / points.len() as Real;
-        let (first, _) = best(points, |point| OUTWARD_BONUS * (point.core - middle).norm() - point.separation);
-        let (second, squared) = best(points, |point| (point.core - first.core).norm_squared());
+        let level = LEVEL * best(points, |point| (point.core - middle).norm_squared()).1.sqrt() + Real::MIN_POSITIVE;
+        let deepest = -best(points, |point| -point.separation).1;
+        let as_deep = deepest + min(level, SHALLOWER);
+        let (first, _) = best(points, |point| if point.separation <= as_deep { LEAN.dot(&point.core) } else { Real::MIN });
+        // A point that bears load is worth more than a wider one that hangs in the air.
+        let bearing = max(deepest, 0.0) + level;
+        let worth = |point: &PatchPoint| level / (level + 4.0 * max(point.separation - bearing, 0.0));
+        let (second, _) = best(points, |point| (point.core - first.core).norm_squared() * worth(point) * worth(point));
         patch.points.push(first);
         if apart(&first, &second) {
-            let (left, least_area) = (normal.cross(&(second.core - first.core)), least * squared.sqrt());
-            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)));
-            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)));
+            let (left, least_area) =
+                (normal.cross(&(second.core - first.core)), least * (second.core - first.core).norm());
+            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)) * worth(point));
+            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)) * worth(point));
             patch.points.push(second);
             if third_area > least_area {
                 patch.points.push(third);
@@ -97,10 +109,10 @@ impl Patch {
     /// When the longest span is a side and not a diagonal, a fourth corner lies beyond one of the other two sides.
     fn widen_triangle(&mut self, points: &[PatchPoint], least_area: Real) {
         let [a, b, c] = [0, 1, 2].map(|index| self.points[index].core);
-        let up = self.normal * carom_math::sign(self.normal.dot(&(b - a).cross(&(c - a))));
+        let up = self.normal * sign(self.normal.dot(&(b - a).cross(&(c - a))));
         let (beyond_bc, beyond_ca) = ((c - b).cross(&up), (a - c).cross(&up));
         let (fourth, area) =
-            best(points, |point| carom_math::max(beyond_bc.dot(&(point.core - c)), beyond_ca.dot(&(point.core - c))));
+            best(points, |point| max(beyond_bc.dot(&(point.core - c)), beyond_ca.dot(&(point.core - c))));
         if area > least_area {
             self.points.push(fourth);
         }

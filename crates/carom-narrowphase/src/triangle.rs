@@ -14,34 +14,54 @@ const FLAT: Real = 1e-3;
 /// Normals within 0.06° of the triangle's are the triangle's.
 const FACE_ON: Real = 1.0 - 0.5 * FLAT * FLAT;
 
-/// Calls `found` with the normal and each point of contact.
+/// A solid near a surface, in the surface's frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Approach<'a> {
+    pub(crate) solid: Convex<'a>,
+    pub(crate) frame: &'a Frame,
+    pub(crate) surface: Surface<'a>,
+    pub(crate) margin: Real,
+    /// Triangles that face away from this point are ignored.
+    pub(crate) viewpoint: Vec3,
+    /// Where the solid's centre last was on the open side.
+    pub(crate) earlier: Vec3,
+}
+
+/// Whether a point is within about `slack` of lying over a triangle, given as its corners and its normal.
 #[inline]
-pub(crate) fn collide(
-    solid: Convex<'_>,
-    frame: &Frame,
-    surface: Surface<'_>,
-    index: u32,
-    margin: Real,
-    mut found: impl FnMut(Vec3, PatchPoint),
-) {
-    let [a, b, c] = surface.corners(index);
-    let Some((normal, _)) = direction((b - a).cross(&(c - a))) else { return };
-    // A solid whose centre is behind a triangle has passed it, or came from the open side.
-    if normal.dot(&(frame.point(solid.centre()) - a)) < 0.0 {
-        return;
+pub(crate) fn is_over(&[a, b, c, normal]: &[Vec3; 4], point: Vec3, slack: Real) -> bool {
+    [(a, b), (b, c), (c, a)].iter().all(|(from, to)| {
+        let outward = (to - from).cross(&normal);
+        outward.dot(&(point - from)) <= slack * (outward.x.abs() + outward.y.abs() + outward.z.abs())
+    })
+}
+
+/// Calls `found` with the normal and each point of contact. Says whether the solid has gone behind the plane.
+#[inline]
+pub(crate) fn collide(approach: &Approach<'_>, index: u32, found: impl FnMut(Vec3, PatchPoint)) -> bool {
+    let [a, b, c] = approach.surface.corners(index);
+    let across = (b - a).cross(&(c - a));
+    if across.dot(&(approach.viewpoint - a)) < 0.0 {
+        return across.dot(&(approach.earlier - a)) >= 0.0;
     }
+    if let Some((normal, _)) = direction(across) {
+        collide_front(approach, index, [a, b, c, normal], found);
+    }
+    false
+}
+
+#[inline]
+fn collide_front(approach: &Approach<'_>, index: u32, corners: [Vec3; 4], mut found: impl FnMut(Vec3, PatchPoint)) {
+    let (Approach { solid, frame, surface, margin, .. }, [a, .., normal]) = (*approach, corners);
     let lowest = frame.point(solid.support(-frame.local_vector(normal)).0);
     let separation = normal.dot(&(lowest - a)) - solid.rounding();
     if separation >= margin {
         return;
     }
 
-    let corners = [a, b, c, normal];
     let pair = ConvexPair { first: solid, second: Convex::Triangle(&corners), frame };
-    let over_face =
-        [(a, b), (b, c), (c, a)].iter().all(|(from, to)| (to - from).cross(&normal).dot(&(lowest - from)) <= 0.0);
     let mut points = Points::new();
-    let pushes = if over_face {
+    let pushes = if is_over(&corners, lowest, 0.0) {
         pair.points_around(&Nearest { normal, separation, core: lowest }, margin, &mut points)
     } else {
         let mut cache = Cache::for_triangle(normal);

@@ -139,6 +139,7 @@ impl<'a> Groups<'a> {
             });
         }
 
+        let may_bounce = stages.batches.iter().any(Batch::bounces);
         for substep in 0..step.settings.substeps {
             let rows = (&mut *velocity, &mut *carried, &*constants);
             for_each(executor, rows, INTEGRATION_GRAIN, |_, (velocity, carried, constants)| {
@@ -150,9 +151,9 @@ impl<'a> Groups<'a> {
             });
             let elapsed = (substep + 1) as Real * step.h;
             stages.sweep(velocity, |batches, rows| contact::relax(step, elapsed, travel.as_flattened(), batches, rows));
-        }
-        if stages.batches.iter().any(Batch::bounces) {
-            stages.sweep(velocity, |batches, rows| contact::bounce(step, batches, rows));
+            if may_bounce {
+                stages.bounce(step, velocity, carried);
+            }
         }
 
         for_each(executor, (&*stages.batches, manifolds), BATCH_GRAIN, |_, (batches, manifolds)| {
@@ -191,6 +192,21 @@ impl<'a> Stages<'a> {
         for (stage, batches) in self.ranges() {
             let work = (&mut self.batches[batches], self.plan.rows.lend(stage, velocity.as_flattened_mut()));
             for_each(self.executor, work, BATCH_GRAIN, |_, (batches, rows)| kernel(batches, rows));
+        }
+    }
+
+    fn bounce(&mut self, step: &Step, velocity: &mut [Pack], carried: &mut [Pack]) {
+        for (stage, batches) in self.ranges() {
+            let [velocity, carried] =
+                [&mut *velocity, &mut *carried].map(|rows| self.plan.rows.lend(stage, rows.as_flattened_mut()));
+            for_each(
+                self.executor,
+                (&mut self.batches[batches], velocity, carried),
+                BATCH_GRAIN,
+                |_, (batches, velocity, carried)| {
+                    contact::bounce(step, batches, velocity, carried);
+                },
+            );
         }
     }
 }

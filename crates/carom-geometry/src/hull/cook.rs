@@ -1,7 +1,6 @@
 //! From a cloud of points to a hull's vertices and polygons.
 //!
-//! parry finds which points are vertices and proposes triangles. Its order and its planes may depend on the
-//! platform, so the faces are rebuilt here from the sorted vertices, in double precision.
+//! The mass comes from the exact triangles. The polygons, which merge those that are nearly coplanar, may overlap.
 
 use std::cmp::Ordering;
 
@@ -9,7 +8,7 @@ use carom_core::check::LEAST_LENGTH;
 use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, max, min};
 
-use super::{ConvexHull, Cooked, in_lanes};
+use super::{ConvexHull, Cooked, in_lanes, quickhull};
 use crate::{GeometryError, MOST_FACE_CORNERS, MassProperties};
 
 type Point = Vector3<f64>;
@@ -33,11 +32,18 @@ pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
     if thickness <= FLAT * length || thickness < LEAST_LENGTH.into() {
         return Err(GeometryError::FlatHull);
     }
-    let (vertices, triangles) = triangulated_hull(&points)?;
+    let triangles = quickhull::triangulate(&points, ConvexHull::MOST_VERTICES).ok_or(GeometryError::FlatHull)?;
+    let unit_mass =
+        MassProperties::of_polyhedron(points[0], triangles.iter().map(|triangle| triangle.map(|point| points[point])));
+    let mut used = triangles.concat();
+    used.sort_unstable();
+    used.dedup();
+    let vertices: Vec<Vec3> = used.iter().map(|&point| points[point]).collect();
+    let triangles = triangles.iter().map(|triangle| triangle.map(|point| used.partition_point(|&other| other < point)));
+
     let precise: Vec<Point> = vertices.iter().map(|vertex| vertex.cast()).collect();
-    let tolerance = (COPLANAR * length).min(0.01 * thickness);
-    let polygons = merge_coplanar(&precise, triangles, tolerance);
-    assemble(&vertices, &polygons)
+    let polygons = merge_coplanar(&precise, triangles.collect(), (COPLANAR * length).min(0.01 * thickness));
+    assemble(&vertices, &polygons, unit_mass)
 }
 
 fn by_coordinates(a: &Vec3, b: &Vec3) -> Ordering {
@@ -56,22 +62,6 @@ fn extent(points: &[Vec3]) -> (f64, f64) {
         longest.norm()
     });
     (heights[0], heights[2])
-}
-
-/// The sorted vertices, and triangles of their indices.
-fn triangulated_hull(sorted: &[Vec3]) -> Result<(Vec<Vec3>, Vec<[usize; 3]>), GeometryError> {
-    let cloud: Vec<_> = sorted.iter().map(|point| parry3d::math::Vector::new(point.x, point.y, point.z)).collect();
-    let (found, triangles) = parry3d::transformation::try_convex_hull(&cloud).map_err(|_| GeometryError::FlatHull)?;
-    if found.len() > ConvexHull::MOST_VERTICES {
-        return Err(GeometryError::TooMany { what: "vertices on a hull", limit: ConvexHull::MOST_VERTICES });
-    }
-    let found: Vec<Vec3> = found.iter().map(|vertex| vertex.to_array().into()).collect();
-    let mut vertices = found.clone();
-    vertices.sort_unstable_by(by_coordinates);
-    vertices.dedup();
-    let renumber = |index: u32| vertices.partition_point(|other| by_coordinates(other, &found[index as usize]).is_lt());
-    let triangles = triangles.iter().map(|triangle| triangle.map(renumber)).collect();
-    Ok((vertices, triangles))
 }
 
 /// Large triangles have the surest planes, so they claim their faces first.
@@ -140,12 +130,8 @@ fn outline(vertices: &[Point], mut members: Vec<usize>, normal: Point, tolerance
     corners
 }
 
-fn assemble(vertices: &[Vec3], polygons: &[Polygon]) -> Result<Cooked, GeometryError> {
-    let fans = polygons.iter().flat_map(|Polygon { corners, .. }| {
-        corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]].map(|vertex| vertices[vertex]))
-    });
+fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) -> Result<Cooked, GeometryError> {
     let bounds = Aabb::of_points(vertices.iter().copied());
-    let unit_mass = MassProperties::of_polyhedron(bounds.centre(), fans);
     let centre = unit_mass.centre();
     let normals: Vec<Vec3> = polygons.iter().map(|polygon| polygon.normal.cast()).collect();
     let depths =

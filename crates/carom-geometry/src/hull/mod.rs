@@ -1,6 +1,7 @@
 //! Convex polyhedra.
 
 mod cook;
+mod quickhull;
 
 use std::sync::Arc;
 
@@ -32,8 +33,8 @@ struct Cooked {
 
 impl ConvexHull {
     /// The most points that a hull can be made from.
-    pub const MOST_POINTS: usize = 1 << 18;
-    /// The most of those points that may end up as its vertices.
+    pub const MOST_POINTS: usize = 1 << 22;
+    /// The most vertices that a hull has. Past this many, the points that stand out least are left outside it.
     pub const MOST_VERTICES: usize = 4096;
 
     /// The hull of some points. Their order does not matter.

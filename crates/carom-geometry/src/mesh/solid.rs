@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use carom_core::NONE;
-use carom_math::Vec3;
+use carom_math::{Frame, Vec3};
 use parry3d::math::Vector;
 use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 
@@ -36,7 +36,7 @@ impl SolidMesh {
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
     ///
     /// # Errors
-    /// If the mesh encloses no volume, or a piece has more vertices than a hull may.
+    /// If the mesh is flat, or has more vertices than a hull can be made from.
     pub fn new(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
         let volume = mesh.0.volume.get_or_init(|| Volume::of(mesh).map(Arc::new)).clone()?;
         Ok(Self { mesh: mesh.clone(), volume })
@@ -76,7 +76,7 @@ impl Volume {
             Ok(hull) if enclosed.is_some_and(|mass| mass.volume() >= CONVEX_SHARE * hull.unit_mass().volume()) => {
                 vec![hull]
             }
-            _ => decompose(mesh, &live)?,
+            _ => decompose(mesh, &live, closed)?,
         };
         // The pieces overlap and fill small hollows, so the mesh itself is the better measure where it is closed.
         let of_pieces = || pieces.iter().map(ConvexHull::unit_mass).fold(MassProperties::ZERO, MassProperties::joined);
@@ -84,7 +84,7 @@ impl Volume {
     }
 }
 
-fn decompose(mesh: &TriangleMesh, live: &[u32]) -> Result<Vec<ConvexHull>, GeometryError> {
+fn decompose(mesh: &TriangleMesh, live: &[u32], closed: bool) -> Result<Vec<ConvexHull>, GeometryError> {
     // parry's tolerances are absolute, so it gets a mesh of unit size about the origin.
     let (centre, size) = (mesh.bounds().centre(), mesh.bounds().size().amax());
     let corners = live.iter().flat_map(|&triangle| mesh.corners(triangle));
@@ -100,9 +100,18 @@ fn decompose(mesh: &TriangleMesh, live: &[u32]) -> Result<Vec<ConvexHull>, Geome
 
     let mut pieces = Vec::new();
     for part in parts.compute_primitive_intersections(&points, &triangles) {
-        match ConvexHull::new(part.iter().map(|point| Vec3::from(point.to_array()) * size + centre)) {
+        let points = || part.iter().map(|point| Vec3::from(point.to_array()) * size + centre);
+        let mut piece = ConvexHull::new(points());
+        // In an open mesh a flat part is a wall, and is given the thickness of a voxel.
+        if !closed && piece.as_ref().is_err_and(|error| *error == GeometryError::FlatHull) {
+            let spokes = [-0.5, 0.5]
+                .map(|side| Frame::IDENTITY.axes.map(|axis| axis * (side * size / RESOLUTION as f32)))
+                .concat();
+            piece = ConvexHull::new(points().flat_map(|point| spokes.iter().map(move |spoke| point + spoke)));
+        }
+        match piece {
             Ok(piece) => pieces.push(piece),
-            // A part that holds only a flat shred of the surface adds nothing to its neighbours.
+            // A flat shred of a closed surface adds nothing to its neighbours.
             Err(GeometryError::FlatHull) => {}
             Err(error) => return Err(error),
         }

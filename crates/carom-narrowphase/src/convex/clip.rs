@@ -86,14 +86,35 @@ impl ConvexPair<'_> {
         let (up, stretch) = if facing > FACE_ON { (reference.normal, 1.0) } else { (axis * side, 1.0 / facing) };
         let faces = (u32::from(first_leads) << 31) | ((first.id & 0xFF) << 23) | ((second.id & 0x7F) << 16);
         let (rounding, origin) = (self.rounding(), reference.corners[0]);
-        cut(incident, reference, up, FLUSH * self.size(), |corner| {
-            let height = reference.normal.dot(&(corner.position - origin)) * stretch;
-            if height - rounding < margin {
+        let height = |position: Vec3| reference.normal.dot(&(position - origin)) * stretch;
+        let mut keep = |corner: &Corner| {
+            let height = height(corner.position);
+            // The last place is left for the nearest point.
+            if height - rounding < margin && points.remaining_capacity() > 1 {
                 let core = if first_leads { corner.position - up * height } else { corner.position };
                 let feature = faces | (u32::from(corner.edge_in) << 8) | u32::from(corner.edge_out);
                 points.push(PatchPoint::new(core, height - rounding, feature));
             }
-        });
+        };
+        let slack = FLUSH * self.size();
+        if reference.disc_radius == 0.0 {
+            cut(incident, reference, up, slack, keep);
+        } else {
+            let centre = (reference.corners[0] + reference.corners[4]) * 0.5;
+            if !cut_to_disc(
+                incident,
+                |position| position - up * height(position) - centre,
+                reference.disc_radius + slack,
+                &mut keep,
+            ) {
+                // Between the places where the incident face crosses the rim, the rim's own points bear.
+                cut(incident, reference, up, slack, |corner| {
+                    if corner.edge_in.min(corner.edge_out) >= REFERENCE_EDGE {
+                        keep(corner);
+                    }
+                });
+            }
+        }
         up * side
     }
 
@@ -118,6 +139,33 @@ impl ConvexPair<'_> {
             }
         }
     }
+}
+
+/// Visits the corners of `incident` that lie over a disc, and the points where its edges cross the rim. `seen` gives a
+/// point as it is seen from the disc's centre, in its plane. Says whether every corner was over the disc.
+fn cut_to_disc(incident: &Face, seen: impl Fn(Vec3) -> Vec3, radius: Real, mut visit: impl FnMut(&Corner)) -> bool {
+    let (count, mut all_over) = (incident.corners.len(), true);
+    for (edge, &from) in (0..).zip(&incident.corners) {
+        let (to, start) = (incident.corners[(usize::from(edge) + 1) % count], seen(from));
+        let beyond = start.norm_squared() - radius * radius;
+        if beyond <= 0.0 {
+            visit(&Corner { position: from, edge_in: edge, edge_out: edge });
+        }
+        all_over &= beyond <= 0.0;
+        // The roots of |start + t along|² = radius². A segment's way back is the same edge again.
+        let along = seen(to) - start;
+        let (squared, half) = (along.norm_squared(), -start.dot(&along));
+        let discriminant = half * half - squared * beyond;
+        if discriminant > 0.0 && (count > 2 || edge == 0) {
+            for (root, edge_in, edge_out) in [(-1.0, REFERENCE_EDGE, edge), (1.0, edge, REFERENCE_EDGE)] {
+                let share = (half + root * discriminant.sqrt()) / squared;
+                if share > 0.0 && share < 1.0 {
+                    visit(&Corner { position: from + (to - from) * share, edge_in, edge_out });
+                }
+            }
+        }
+    }
+    all_over
 }
 
 /// Visits the corners of the part of `incident` that lies over `reference`, seen along `up`.

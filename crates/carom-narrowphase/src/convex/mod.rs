@@ -27,18 +27,20 @@ pub(crate) type Points = ArrayVec<PatchPoint, { 2 * MOST_FACE_CORNERS + 1 }>;
 
 const NO_VERTEX: u16 = u16::MAX;
 
-/// Where the last query of a pair ended. Starting there is much faster.
+/// Where the last query of a pair ended. Starting there is much faster, and keeps thin shapes from slipping through triangles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cache {
     pub(crate) axis: Vec3,
     /// Pairs of vertices, one of each solid, whose differences span the nearest feature.
     simplex: [[u16; 2]; 3],
+    /// Against triangles, where the first shape's centre last was on their open side.
+    pub(crate) open_side: Option<Vec3>,
 }
 
 impl Default for Cache {
     #[inline]
     fn default() -> Self {
-        Self { axis: Vec3::zeros(), simplex: [[NO_VERTEX; 2]; 3] }
+        Self { axis: Vec3::zeros(), simplex: [[NO_VERTEX; 2]; 3], open_side: None }
     }
 }
 

@@ -197,9 +197,9 @@ impl Pairs {
         let (pair, watch) = (self.records[index as usize], self.new_watch(index, colliders));
         if pair.scout != NONE {
             self.scouts[pair.scout as usize] = watch;
-        } else if pair.simple && pair.manifold != NONE {
-            let position = self.contacts.position(pair.manifold);
-            self.contacts.watches[position] = watch;
+        }
+        if let Some(beside) = self.watch_beside(&pair) {
+            *beside = if pair.simple { watch } else { watch.idle() };
         }
     }
 
@@ -211,9 +211,14 @@ impl Pairs {
         self.for_each_manifold(index, |pairs, id| pairs.contacts.set_active(id, active));
         let detects = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
         if !(active && detects) || pair.simple && pair.manifold != NONE {
+            // While a pair sleeps, its cache is kept beside its first manifold.
+            if let Some((scout, beside)) = self.scouts.get(pair.scout as usize).copied().zip(self.watch_beside(&pair)) {
+                beside.cache = scout.cache;
+            }
             self.drop_scout(index);
         } else if pair.scout == NONE {
-            self.add_scout(&self.new_watch(index, colliders));
+            let cache = self.watch_beside(&pair).map(|beside| beside.cache).unwrap_or_default();
+            self.add_scout(&Watch { cache, ..self.new_watch(index, colliders) });
         }
         if pair.touch.touching {
             self.update_listings(index, colliders);
@@ -252,6 +257,12 @@ impl Pairs {
                 self.records[moved.gauge.pair as usize].scout = place;
             }
         }
+    }
+
+    #[inline]
+    fn watch_beside(&mut self, pair: &Pair) -> Option<&mut Watch> {
+        let position = (pair.manifold != NONE).then(|| self.contacts.position(pair.manifold))?;
+        Some(&mut self.contacts.watches[position])
     }
 
     #[inline]

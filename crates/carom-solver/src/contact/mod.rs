@@ -1,13 +1,14 @@
 //! Contacts, eight manifolds at a time.
 //!
 //! [`prepare`] turns manifolds into rows. Each substep then has a [`push`], which also removes overlap, and after the
-//! bodies have moved a [`relax`], which takes that extra speed out again and applies friction. [`bounce`] and
-//! [`store`] end the step.
+//! bodies have moved a [`relax`], which takes that extra speed out again and applies friction, and a
+//! [`bounce`]. [`store`] ends the step.
 //!
 //! A lane with fewer points, anchors or bodies than its batch has zero mass there, so it computes just what it would
 //! among its like.
 
 mod anchors;
+mod bounce;
 mod prepare;
 mod rows;
 mod store;
@@ -17,9 +18,10 @@ use bytemuck::{Pod, Zeroable};
 use carom_core::manifold::MOST_POINTS;
 use carom_simd::{LANES, Lanes, Simd, VectorLanes, Wide, WideVector, each_lane};
 
+pub(crate) use self::bounce::bounce;
 pub(crate) use self::prepare::prepare;
 pub(crate) use self::store::store;
-pub(crate) use self::sweeps::{bounce, push, relax};
+pub(crate) use self::sweeps::{push, relax};
 use crate::body::Twist;
 use crate::sharing::Loan;
 

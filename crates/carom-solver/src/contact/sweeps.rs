@@ -7,9 +7,6 @@ use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
 use crate::body::Twist;
 use crate::settings::Step;
 
-/// Rounds over the points of one manifold in a bounce, so that a face that lands flat leaves flat.
-const BOUNCE_ROUNDS: usize = 8;
-
 pub(crate) fn push(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| push_batch(step, batch, &mut rows, index));
 }
@@ -18,10 +15,6 @@ pub(crate) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut 
     for_batches!(step.settings.simd, batches, |index, batch| relax_batch(
         step, elapsed, travel, batch, &mut rows, index
     ));
-}
-
-pub(crate) fn bounce(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
-    for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(batch, &mut rows, index));
 }
 
 /// A gap may close within the substep but not be passed (rule M25). An overlap is a stiff spring at each point, in
@@ -161,39 +154,4 @@ fn rub<S: Simd, const KIND: u8>(
 #[inline(always)]
 fn ahead<S: Simd>(velocity: Twist<S>, travel: Twist<S>, rate: Wide<S>) -> Twist<S> {
     Twist { linear: velocity.linear + travel.linear * rate, angular: velocity.angular + travel.angular * rate }
-}
-
-/// Points that were struck in this step leave at their rebound speed (rule M24).
-#[inline(always)]
-fn bounce_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
-    if !batch.bounces() {
-        return;
-    }
-    let (zero, count) = (Wide::splat(simd, 0.0), usize::from(batch.shape.points));
-    let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
-    let normal = batch.normal.load(simd);
-    let mut added = [zero; 4];
-    for _ in 0..BOUNCE_ROUNDS {
-        for (number, point) in batch.points.iter().enumerate().take(count) {
-            let rebound = batch.extras.rebound[number].load(simd);
-            let struck = rebound.gt(zero) & point.total.load(simd).gt(zero);
-            let mut speed = normal.dot(velocity.linear()) + velocity.angular(&point.levers);
-            let mut allowed = zero.constant(Real::MAX);
-            if KIND == SPECIAL {
-                speed += batch.extras.points[number].drive.load(simd);
-                allowed = batch.extras.points[number].most_impulse.load(simd) - point.total.load(simd);
-            }
-            let impulse =
-                struck.keep((added[number] + point.mass.load(simd) * (rebound - speed)).min(allowed).max(zero));
-            let change = impulse - std::mem::replace(&mut added[number], impulse);
-            velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
-            velocity.shove(&batch.inverse_mass, normal * change);
-        }
-    }
-    for (point, added) in batch.points.iter_mut().zip(added).take(count) {
-        point.total = (point.total.load(simd) + added).store();
-        // The next step must not start by pushing what is already leaving.
-        point.impulse = added.le(zero).keep(point.impulse.load(simd)).store();
-    }
-    velocity.give_back(rows, index);
 }

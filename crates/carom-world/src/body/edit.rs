@@ -1,7 +1,7 @@
 //! Editing a body.
 
 use carom_core::{BodyKind, Placement, ShapeId, Velocity, check};
-use carom_geometry::MassProperties;
+use carom_geometry::{Geometry, MassProperties};
 use carom_math::{Mat3, RawRotation, Real, Vec3};
 use carom_pipeline::Pipeline;
 use carom_solver::LockedAxes;
@@ -148,7 +148,8 @@ impl<'a> BodyMut<'a> {
         self.set_mass_source(MassSource::Densities)
     }
 
-    /// Changes what moves it. A body that becomes static stops. Its touches go on, and its pairs are filtered again.
+    /// Changes what moves it. A body that becomes static stops, and its meshes are solid only if it becomes dynamic.
+    /// Its touches go on, and its pairs are filtered again.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
         let (world, body) = (&mut *self.world, self.index);
         if world.bodies.records[body as usize].kind == kind {
@@ -156,6 +157,9 @@ impl<'a> BodyMut<'a> {
         }
         let suited = |shape| {
             let mut collider = world.pipeline.collider(shape).clone();
+            if let Geometry::SolidMesh(solid) = &collider.geometry {
+                collider.geometry = solid.mesh().clone().into();
+            }
             suit(&mut collider, kind).map(|()| (shape, collider))
         };
         let shapes = world.pipeline.colliders_of(body).map(suited).collect::<Result<Vec<_>, Error>>()?;

@@ -37,7 +37,7 @@ impl<'a> ShapeRef<'a> {
         self.world.bodies.slots.handle(self.collider().body)
     }
 
-    /// Its geometry. A mesh that has been on a dynamic body is solid.
+    /// Its geometry. A mesh on a dynamic body is solid.
     pub fn geometry(&self) -> &'a Geometry {
         &self.collider().geometry
     }

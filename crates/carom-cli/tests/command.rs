@@ -1,0 +1,144 @@
+//! The `carom` command, as a user runs it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const SCENE: &str = r#"{ "steps": 40, "bodies": [
+    { "name": "floor", "kind": "static", "shapes": [{ "plane": [0, 1, 0] }] },
+    { "name": "goal", "kind": "static", "position": [0, 0.5, 0], "shapes": [{ "sphere": 0.1, "trigger": true }] },
+    { "name": "ball\u001b[2J", "position": [0, 1, 0], "mass": 2, "shapes": [{ "sphere": 0.25 }] },
+    { "name": "crate", "position": [3, 0.5, 0], "mass": 1, "shapes": [{ "box": [0.5, 0.5, 0.5] }] }],
+  "filter": [{ "between": ["floor", "*"], "flags": ["eCONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND", "NOTIFY_TOUCH_PERSISTS", "NOTIFY_TOUCH_LOST", "NOTIFY_CONTACT_POINTS"] }],
+  "actions": [{ "step": 22, "remove_body": "crate" }] }"#;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(scene: &str) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("scene.json", scene);
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// The exit status, the output and the errors.
+    fn carom(&self, arguments: &str) -> (i32, String, String) {
+        let output = Command::new(env!("CARGO_BIN_EXE_carom"))
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    }
+
+    fn lines(&self, arguments: &str, types: &[&str]) -> Vec<Value> {
+        let (status, output, errors) = self.carom(arguments);
+        assert_eq!((status, &*errors), (0, ""));
+        let lines = output.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        lines.filter(|line| types.iter().any(|kind| line["type"] == *kind)).collect()
+    }
+}
+
+#[test]
+fn every_sample_scene_runs_without_a_warning() {
+    let scenes: Vec<_> =
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/scenes")).unwrap().collect();
+    assert!(scenes.len() >= 3);
+    for scene in scenes {
+        let (status, summary, errors) =
+            Folder::with(&fs::read_to_string(scene.unwrap().path()).unwrap()).carom("run scene.json");
+        assert!(
+            status == 0 && errors.is_empty() && summary.contains("simulated") && summary.lines().count() < 24,
+            "{summary}{errors}"
+        );
+    }
+}
+
+#[test]
+fn the_options_shape_the_trace() {
+    let folder = Folder::with(SCENE);
+    let states = folder.lines("run scene.json --trace - --steps 25 --states 10 --threads 2", &["state"]);
+    assert_eq!(Vec::from_iter(states.iter().map(|state| &state["step"])), [10, 20, 25]);
+    let events = folder.lines("run scene.json --trace -", &["contact", "trigger"]);
+    let quiet = folder.lines("run scene.json --trace - --no-events", &["contact", "trigger", "summary"]);
+    assert!(quiet.len() == 1 && quiet[0]["reports"] == events.len() && events.len() > 30);
+    let (status, _, errors) = folder.carom("run scene.json --simd mmx");
+    assert!(status == 2 && errors.contains("choose from"));
+}
+
+#[test]
+fn a_recording_lists_what_the_trace_holds() {
+    let folder = Folder::with(SCENE);
+    let traced = folder.lines("run scene.json --trace - --record run.carom", &["contact", "trigger"]);
+    assert_eq!(folder.lines("events run.carom --json", &["contact", "trigger"]), traced);
+    assert_eq!(folder.lines("events run.carom --json --kind trigger --steps 1..", &["contact", "trigger"]).len(), 2);
+    let tables = ["--kind found,lost", "--body crate --steps 20..22", "--kind force"];
+    let tables = tables.map(|filter| {
+        format!("$ carom events run.carom {filter}\n{}", folder.carom(&format!("events run.carom {filter}")).1)
+    });
+    insta::assert_snapshot!(tables.concat());
+    assert!(folder.carom("events run.carom --body crates").2.contains(r#"no body in the recording is named "crates""#));
+}
+
+#[test]
+fn a_cut_recording_lists_its_whole_steps_and_then_fails_with_the_offset() {
+    let folder = Folder::with(SCENE);
+    folder.carom("run scene.json --record run.carom");
+    folder.write("cut.carom", folder.read("run.carom").split_last_chunk::<20>().unwrap().0);
+    let (status, table, errors) = folder.carom("events cut.carom");
+    assert_eq!((status, table), (2, folder.carom("events run.carom --steps ..39").1));
+    assert!(
+        errors.starts_with("error: cut.carom, after step 39: the data is cut off: all is whole up to byte "),
+        "{errors}"
+    );
+}
+
+#[test]
+fn a_refused_run_leaves_the_users_files_alone() {
+    let folder = Folder::with(SCENE);
+    folder.write("old", "precious");
+    folder.write("bad.json", "{\n  \"steps\": -1 }");
+    folder.write("later.json", r#"{ "ccd_passes": 4 }"#);
+    let refusals = [
+        ("run bad.json --trace old", 2, "bad.json: line 2"),
+        ("run later.json --record old", 3, "continuous collision detection"),
+        ("run scene.json --trace ./scene.json", 2, "the same file"),
+        ("run scene.json --trace old --record old", 2, "the same file"),
+        ("run scene.json --trace old --record nowhere/new", 2, "cannot write"),
+        ("events scene.json", 2, "not a Carom recording"),
+    ];
+    for (arguments, expected, complaint) in refusals {
+        let (status, _, errors) = folder.carom(arguments);
+        assert!(status == expected && errors.contains(complaint), "{arguments}: {errors}");
+        assert_eq!((folder.read("old"), folder.read("scene.json")), ("precious".into(), SCENE.into()));
+    }
+}
+
+#[test]
+fn a_warning_names_the_shapes_and_the_flag_once() {
+    let folder = Folder::with(&SCENE.replace(
+        r#""eCONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND", "NOTIFY_TOUCH_PERSISTS", "NOTIFY_TOUCH_LOST", "#,
+        r#""CONTACT_DEFAULT", "#,
+    ));
+    let (status, summary, errors) = folder.carom("run scene.json");
+    let expected = r#"warning: in step 1, between "floor/0" and "crate/0", NOTIFY_CONTACT_POINTS has no effect"#;
+    assert!(
+        status == 0 && errors.starts_with(expected) && errors.lines().count() == 1 && !summary.contains('\u{1b}'),
+        "{errors}"
+    );
+}

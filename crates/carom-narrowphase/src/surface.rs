@@ -1,0 +1,79 @@
+//! A convex solid against the triangles near it.
+//!
+//! A triangle is one-sided: it ignores a solid whose centre is behind it, which has passed it or came from the open
+//! side. But a thin solid's centre can be pressed or dropped just through. So the pair remembers where the centre last
+//! was on the open side, and **a solid that has sunk through a triangle, and still reaches it, is judged from there**.
+
+use carom_geometry::{Convex, Surface};
+use carom_math::{Aabb, Frame, Real, Vec3, direction};
+
+use crate::Workspace;
+use crate::triangle::{self, Approach};
+
+/// The remembered centre is put back in front of the triangle by this share of the solid's size.
+const IN_FRONT: Real = 0.5;
+
+impl Workspace {
+    /// Adds the solid's points to the clusters. `retreat` leads from its centre to where that last was on the open
+    /// side. Returns the retreat for the next query.
+    pub(crate) fn collide_surface(
+        &mut self,
+        solid: Convex<'_>,
+        piece: u32,
+        frame: &Frame,
+        surface: Surface<'_>,
+        margin: Real,
+        retreat: Vec3,
+    ) -> Vec3 {
+        let centre = frame.point(solid.centre());
+        let approach = Approach { solid, frame, surface, margin, viewpoint: centre, earlier: centre + retreat };
+        let before = self.clusters.len();
+        if !self.gather(&approach, piece) {
+            return Vec3::zeros();
+        }
+        let Some(retreat) = self.way_back(&approach) else { return Vec3::zeros() };
+        self.clusters.truncate(before);
+        self.gather(&Approach { viewpoint: centre + retreat, ..approach }, piece);
+        retreat
+    }
+
+    /// Says whether the solid has gone behind the plane of some triangle.
+    fn gather(&mut self, approach: &Approach<'_>, piece: u32) -> bool {
+        self.triangles.clear();
+        approach
+            .surface
+            .triangles_in(&approach.solid.bounds(approach.frame).grown(approach.margin), &mut self.triangles);
+        let mut gone_behind = false;
+        for &index in &self.triangles {
+            gone_behind |= triangle::collide(approach, index, |normal, point| {
+                self.clusters.add(normal, point, index ^ (piece << 26))
+            });
+        }
+        gone_behind
+    }
+
+    /// The shortest way from the centre to the front of the first triangle that it has just gone through, if any.
+    fn way_back(
+        &mut self,
+        &Approach { solid, frame, surface, margin, viewpoint, earlier }: &Approach<'_>,
+    ) -> Option<Vec3> {
+        self.triangles.clear();
+        surface.triangles_in(&Aabb::of_points([viewpoint, earlier]), &mut self.triangles);
+        let crossings = self.triangles.iter().filter_map(|&index| {
+            let [a, b, c] = surface.corners(index);
+            let (normal, _) = direction((b - a).cross(&(c - a)))?;
+            let (above, below) = (normal.dot(&(earlier - a)), normal.dot(&(a - viewpoint)));
+            let share = (above >= 0.0 && below > 0.0).then(|| above / (above + below))?;
+            let highest =
+                normal.dot(&(frame.point(solid.support(frame.local_vector(normal)).0) - a)) + solid.rounding();
+            let through = triangle::is_over(
+                &[a, b, c, normal],
+                earlier + (viewpoint - earlier) * share,
+                1e-3 * solid.inner_radius(),
+            );
+            (through && highest > -margin)
+                .then(|| (share.to_bits(), normal * (below + IN_FRONT * solid.inner_radius())))
+        });
+        crossings.min_by_key(|&(share, _)| share).map(|(_, retreat)| retreat)
+    }
+}

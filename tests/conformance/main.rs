@@ -1,0 +1,98 @@
+//! Small scenes with known answers, one test for each. `README.md` describes the cases.
+
+mod checks;
+mod form;
+mod readings;
+mod trace;
+
+use std::fs;
+use std::path::Path;
+
+use carom::World;
+use carom::scene::{Scene, SceneError, TraceWriter};
+use libtest_mimic::{Arguments, Failed, Trial};
+use serde_json::Value;
+
+use crate::trace::{Trace, list};
+
+type Verdict = Result<(), String>;
+
+fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(complaint()) }
+}
+
+/// The feature that a case needs and Carom lacks, as its refusal must name it.
+fn missing_feature(case: &Value) -> Option<&'static str> {
+    let springy = case["materials"].as_object().is_some_and(|all| all.values().any(|one| one["stiffness"].is_number()));
+    if !list(&case["joints"]).is_empty() {
+        Some("joints")
+    } else if case["ccd_passes"].as_u64() > Some(0) || list(&case["bodies"]).iter().any(|body| body["ccd"] == true) {
+        Some("continuous collision detection")
+    } else {
+        springy.then_some("compliant contact")
+    }
+}
+
+fn run(case: &Value) -> Result<String, SceneError> {
+    let mut scene = case.as_object().cloned().unwrap_or_default();
+    scene.retain(|key, _| !["expect", "states", "physx_fails"].contains(&&**key));
+    let mut run = Scene::from_json(&Value::from(scene).to_string())?.start(World::builder())?;
+    let (mut trace, every) = (TraceWriter::new(Vec::new()), case["states"].as_u64().unwrap_or(u64::MAX));
+    while run.steps_done() < run.steps_planned() {
+        run.step()?;
+        trace.events(run.steps_done(), run.world().events(), &run)?;
+        if run.steps_done().is_multiple_of(every) || run.steps_done() == run.steps_planned() {
+            trace.state(&run)?;
+        }
+    }
+    Ok(String::from_utf8_lossy(&trace.finish(&run)?).into_owned())
+}
+
+fn judge(case: &Value, text: &str) -> Verdict {
+    let trace = Trace::new(case, text);
+    form::check(&trace)?;
+    let failures = list(&case["expect"])
+        .iter()
+        .filter_map(|check| Some(format!("{}: {}", check["why"], checks::check(&trace, check).err()?)));
+    let failures: Vec<_> = failures.collect();
+    require(failures.is_empty() && !list(&case["expect"]).is_empty(), || failures.join("\n"))
+}
+
+fn trial(name: &str, case: Value) -> Trial {
+    match missing_feature(&case) {
+        None => Trial::test(name, move || Ok(judge(&case, &run(&case)?)?)),
+        Some(missing) => Trial::test(format!("refused::{name}"), move || match run(&case) {
+            Err(SceneError::Unsupported { feature, .. }) if feature.contains(missing) => Ok(()),
+            other => Err(format!("expected a refusal that names {missing}, not {:?}", other.map(drop)).into()),
+        }),
+    }
+}
+
+/// Runs a case in a spoiled form, and judges it as it was written. A checker that passes it is blind.
+fn spoiled(case: &Value, from: &str, to: &str) -> Result<(), Failed> {
+    let text = run(&serde_json::from_str(&case.to_string().replace(from, to))?)?;
+    Ok(require(judge(case, &text).is_err(), || format!("nothing noticed that {from} became {to}"))?)
+}
+
+fn main() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/cases");
+    let read =
+        |name: &str| serde_json::from_str(&fs::read_to_string(folder.join(format!("{name}.json"))).unwrap()).unwrap();
+    let files = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
+    let mut names: Vec<String> = files.map(|path| path.file_stem().unwrap().to_string_lossy().into_owned()).collect();
+    names.sort();
+    let mut trials: Vec<_> = names.iter().map(|name| trial(name, read(name))).collect();
+
+    let spoilings = [
+        ("events", "touch-found-persists-lost", r#""NOTIFY_TOUCH_PERSISTS","#, ""),
+        ("count", "extra-one-set-for-many-shapes", r#""NOTIFY_TOUCH_FOUND","#, ""),
+        ("report", "extra-one-set-for-many-shapes", r#""PRE_SOLVER_VELOCITY""#, r#""POST_SOLVER_VELOCITY""#),
+        ("contact", "points-stack-force-2-substeps-60-hz", r#""mass":2"#, r#""mass":2.05"#),
+        ("state", "friction-combine-modes", r#""dynamic_friction":0.4"#, r#""dynamic_friction":0.38"#),
+    ];
+    trials.extend(spoilings.map(|(check, name, from, to)| {
+        let case = read(name);
+        Trial::test(format!("checker::the_{check}_check_can_fail"), move || spoiled(&case, from, to))
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
