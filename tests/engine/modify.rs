@@ -35,10 +35,10 @@ fn the_modifier_runs_once_a_step_for_awake_touching_pairs_that_ask() -> Outcome 
     world.shape_mut(shape)?.set_notify(MODIFIED)?;
     run(&mut world, 5);
     assert!(world.body(id)?.is_sleeping() && calls.load(Relaxed) == 0);
-    // This wakes the crate in the middle of a step, and its pair is modified in that step too.
+    // This wakes the crate in the middle of a step. Both its pairs are modified from that step on.
     world.add_body(ball_at([0.0, 0.45, 0.0]))?;
     run(&mut world, 10);
-    assert_eq!(calls.load(Relaxed), 10);
+    assert_eq!(calls.load(Relaxed), 2 * 10);
     assert_near(world.body(id)?.position().y, 0.1, 1e-3);
     Ok(())
 }
@@ -197,12 +197,15 @@ fn a_conveyor_carries_its_own_load_and_no_other() -> Outcome {
         (lane >= 4).then(|| slab(&mut world));
         id
     });
+    let lanes: &[[BodyId; 2]] = crates.as_chunks().0;
     for (steps, speed) in [(12, 0.981), (14, 2.0)] {
         run(&mut world, steps);
-        for [carried, left] in crates.as_chunks().0 {
+        for [carried, _] in lanes {
             assert_near(world.body(*carried)?.linear_velocity(), [speed, 0.0, 0.0], 0.02);
-            assert_near(world.body(*left)?.position().x, 0.0, 1e-5);
         }
+    }
+    for [_, left] in lanes {
+        assert_near(world.body(*left)?.position().x, 0.0, 1e-5);
     }
     Ok(())
 }

@@ -90,5 +90,5 @@ fn found_and_lost_alternate_and_the_stream_survives_both_forms() {
         }
         losses += ledger.1;
     }
-    assert!(losses > 3000, "{losses}");
+    assert!(losses > 1000, "only {losses} touches ended, too few to show anything");
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const SCENE: &str = r#"{ "steps": 40, "bodies": [
     { "name": "floor", "kind": "static", "shapes": [{ "plane": [0, 1, 0] }] },
-    { "name": "goal", "kind": "static", "position": [0, 0.5, 0], "shapes": [{ "sphere": 0.1, "trigger": true }] },
+    { "name": "goal", "kind": "static", "position": [0, 0.7, 0], "shapes": [{ "sphere": 0.1, "trigger": true }] },
     { "name": "ball\u001b[2J", "position": [0, 1, 0], "mass": 2, "shapes": [{ "sphere": 0.25 }] },
     { "name": "crate", "position": [3, 0.5, 0], "mass": 1, "shapes": [{ "box": [0.5, 0.5, 0.5] }] }],
   "filter": [{ "between": ["floor", "*"], "flags": ["eCONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND", "NOTIFY_TOUCH_PERSISTS", "NOTIFY_TOUCH_LOST", "NOTIFY_CONTACT_POINTS"] }],

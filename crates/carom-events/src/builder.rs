@@ -38,7 +38,7 @@ impl ReportBuilder<'_> {
     }
 
     /// Appends an entry. The points and anchors that follow are its own.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
         if self.entries == MOST_ENTRIES {
             self.repeat_set();
@@ -76,6 +76,22 @@ impl ReportBuilder<'_> {
         }
     }
 
+    /// Appends the first `count` of some points. It is quicker than one at a time, having no branch on their number.
+    #[inline(always)]
+    pub fn points<const N: usize>(&mut self, points: [ContactPoint; N], count: u8) {
+        if let Some(entry) = self.events.entries.last_mut().filter(|_| self.entries > 0) {
+            entry.points_end = append(&mut self.events.points, points, count);
+        }
+    }
+
+    /// Appends the first `count` of some anchors, in the same way.
+    #[inline(always)]
+    pub fn anchors<const N: usize>(&mut self, anchors: [FrictionAnchor; N], count: u8) {
+        if let Some(entry) = self.events.entries.last_mut().filter(|_| self.entries > 0) {
+            entry.anchors_end = append(&mut self.events.anchors, anchors, count);
+        }
+    }
+
     #[inline]
     fn items_in_reports(&self) -> usize {
         self.events.reports.last().map_or(0, |report| report.items_end as usize)
@@ -98,6 +114,15 @@ impl ReportBuilder<'_> {
             marker.index = 0;
         }
     }
+}
+
+/// Returns the new length.
+#[inline(always)]
+fn append<T: Copy, const N: usize>(list: &mut Vec<T>, items: [T; N], count: u8) -> u32 {
+    let end = list.len() + usize::from(count).min(N);
+    list.extend_from_slice(&items);
+    list.truncate(end);
+    end as u32
 }
 
 impl Drop for ReportBuilder<'_> {

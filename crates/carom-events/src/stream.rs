@@ -163,6 +163,7 @@ impl Events {
     }
 
     /// Ends an entry of outside data, whose points and anchors have been pushed.
+    #[inline(always)]
     pub(crate) fn close_entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
         let (points_end, anchors_end) = (self.points.len() as u32, self.anchors.len() as u32);
         self.entries.push(EntryRecord { shapes, points_end, anchors_end, events, flags });

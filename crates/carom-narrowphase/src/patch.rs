@@ -81,7 +81,8 @@ impl Patch {
         let level = LEVEL * best(points, |point| (point.core - middle).norm_squared()).1.sqrt() + Real::MIN_POSITIVE;
         let deepest = -best(points, |point| -point.separation).1;
         let as_deep = deepest + min(level, SHALLOWER);
-        let (first, _) = best(points, |point| if point.separation <= as_deep { LEAN.dot(&point.core) } else { Real::MIN });
+        let (first, _) =
+            best(points, |point| if point.separation <= as_deep { LEAN.dot(&point.core) } else { Real::MIN });
         // A point that bears load is worth more than a wider one that hangs in the air.
         let bearing = max(deepest, 0.0) + level;
         let worth = |point: &PatchPoint| level / (level + 4.0 * max(point.separation - bearing, 0.0));

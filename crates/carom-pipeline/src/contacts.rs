@@ -13,6 +13,8 @@ struct Slot {
     position: u32,
     /// The id of the pair's next manifold.
     next: u32,
+    /// The ticket of a listing whose brief still holds, otherwise 0.
+    voucher: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,12 @@ impl Contacts {
         self.slots[id as usize].position as usize
     }
 
+    /// Asks the cache for what [`position`](Self::position) reads. The id may be [`NONE`].
+    #[inline(always)]
+    pub(crate) fn prefetch_position(&self, id: u32) {
+        self.slots.get(id as usize).into_iter().for_each(carom_simd::prefetch);
+    }
+
     pub(crate) fn ids(&self) -> &[u32] {
         &self.ids
     }
@@ -52,6 +60,28 @@ impl Contacts {
     #[inline(always)]
     pub(crate) fn set_next(&mut self, id: u32, next: u32) {
         self.slots[id as usize].next = next;
+        self.vouch(id, 0);
+        self.vouch(next, 0);
+    }
+
+    /// Marks a manifold with a listing's ticket, or with 0 to take the mark away. The id may be [`NONE`].
+    #[inline(always)]
+    pub(crate) fn vouch(&mut self, id: u32, ticket: u32) {
+        if let Some(slot) = self.slots.get_mut(id as usize) {
+            slot.voucher = ticket;
+        }
+    }
+
+    /// Whether a manifold still has this mark. The id may be stale, or [`NONE`].
+    #[inline(always)]
+    pub(crate) fn is_vouched(&self, id: u32, ticket: u32) -> bool {
+        self.slots.get(id as usize).is_some_and(|slot| slot.voucher == ticket)
+    }
+
+    /// The manifold at the place of an id that may be stale, or [`NONE`].
+    #[inline(always)]
+    pub(crate) fn try_manifold(&self, id: u32) -> Option<&Manifold> {
+        self.manifolds.get(self.slots.get(id as usize)?.position as usize)
     }
 
     /// The ids of a pair's manifolds, from its first.
@@ -71,7 +101,7 @@ impl Contacts {
     #[inline]
     pub(crate) fn insert(&mut self, manifold: &Manifold, link: Link, watch: &Watch) -> u32 {
         let id = self.pool.take();
-        put(&mut self.slots, id, Slot { position: self.ids.len() as u32, next: NONE });
+        put(&mut self.slots, id, Slot { position: self.ids.len() as u32, next: NONE, voucher: 0 });
         self.manifolds.push(*manifold);
         self.links.push(link);
         self.watches.push(*watch);
@@ -97,6 +127,7 @@ impl Contacts {
         self.links.truncate(last);
         self.watches.truncate(last);
         self.ids.truncate(last);
+        self.vouch(id, 0);
         self.pool.give_back(id);
         link
     }

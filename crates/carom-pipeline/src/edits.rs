@@ -8,7 +8,7 @@ use carom_geometry::Geometry;
 use carom_math::{Pose, Real};
 
 use crate::collider::{Entry, Owner};
-use crate::pairs::Phase;
+use crate::pairs::{Pairs, Phase};
 use crate::{Collider, ContactModifier, Offsets, Pipeline, bounds};
 
 impl Pipeline {
@@ -43,6 +43,7 @@ impl Pipeline {
     pub fn set_body_user_data(&mut self, body: u32, data: u64) {
         let tag = &mut self.colliders.owners[body as usize].tag;
         *tag = Tag::new(tag.id(), data);
+        self.for_each_collider(body, |pipeline, collider| pipeline.pairs.for_each_of(collider, Pairs::unsettle));
     }
 
     /// Gives a body a force threshold, in newtons, or takes it away.
@@ -224,6 +225,7 @@ impl Pipeline {
         edit(&mut collider);
         let offsets = self.intersection.offsets(&collider);
         self.colliders.entries[index as usize] = Entry::new(self.colliders.entry(index).id, collider, offsets);
+        self.pairs.for_each_of(index, Pairs::unsettle);
     }
 
     /// Removes a collider's pairs, and wakes what it touched (rule R13).

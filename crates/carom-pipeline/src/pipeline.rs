@@ -174,7 +174,7 @@ impl Pipeline {
     /// Makes the step's events, once the manifolds hold its impulses. `motion` is as the step began.
     pub fn report(&mut self, motion: &Motion<'_>, details: &dyn BodyDetails) {
         let _span = debug_span!("report").entered();
-        self.reporting.report(&mut self.pairs, &self.colliders, motion, details);
+        self.reporting.report(self.narrow.simd, &mut self.pairs, &self.colliders, motion, details);
     }
 
     /// The events of the last report.

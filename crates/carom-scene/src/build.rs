@@ -70,12 +70,15 @@ fn add_material(world: &mut World, name: &str, entry: &MaterialEntry) -> Result<
     world.add_material(material).at(place)
 }
 
+/// The bits of a hull's or a mesh's vertices, and a mesh's triangles.
+type Recipe = (Vec<[u32; 3]>, Option<Vec<[u32; 3]>>);
+
 struct Maker<'a> {
     names: &'a Names,
     selectors: Selectors,
     materials: BTreeMap<Name, MaterialId>,
     /// Hulls and meshes by the bits of their points and triangles, so that equal ones are cooked once and shared.
-    cooked: HashMap<(Vec<[u32; 3]>, Option<Vec<[u32; 3]>>), Geometry>,
+    cooked: HashMap<Recipe, Geometry>,
     next_shape: u32,
 }
 

@@ -20,6 +20,7 @@
 
 mod boxes;
 mod level;
+mod prefetch;
 mod rotation;
 mod transpose;
 mod vector;
@@ -28,6 +29,7 @@ mod wide;
 pub use boxes::BoxLanes;
 pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
+pub use prefetch::prefetch;
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Row, columns, row_of, row_of_mut, rows};
 pub use vector::{VectorLanes, WideVector};

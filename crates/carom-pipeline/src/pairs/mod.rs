@@ -206,6 +206,7 @@ impl Pairs {
     /// Puts a pair's watch and manifolds where its activity says that they belong.
     #[inline]
     pub(crate) fn update_activity(&mut self, index: u32, colliders: &Colliders) {
+        self.unsettle(index);
         let pair = self.records[index as usize];
         let active = pair.has_awake_body(colliders) || self.poked.contains(index);
         self.for_each_manifold(index, |pairs, id| pairs.contacts.set_active(id, active));

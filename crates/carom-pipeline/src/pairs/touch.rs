@@ -116,6 +116,7 @@ impl Pairs {
         if !touch.touching {
             return;
         }
+        self.unsettle(index);
         self.disturb_if_solved(index, colliders);
         self.modifiable.remove(index);
         self.drop_modified(index);
@@ -148,6 +149,18 @@ impl Pairs {
         if awake && pair.reports_each_step() {
             self.list(index, colliders);
         }
+    }
+
+    /// Has the next report look at the pair afresh. It must follow any change to what a report says of the pair.
+    #[inline(always)]
+    pub(crate) fn unsettle(&mut self, index: u32) {
+        self.contacts.vouch(self.records[index as usize].manifold, 0);
+    }
+
+    /// Whether a listing still stands: its touch has not ended, and it has more to say.
+    #[inline(always)]
+    pub(crate) fn is_listed(&self, listing: &Listing) -> bool {
+        self.records[listing.pair as usize].touch.ticket == listing.ticket
     }
 
     fn list(&mut self, index: u32, colliders: &Colliders) {

@@ -5,7 +5,8 @@ use carom_events::{ContactEvents, EntryFlags, Events, ExtraItem, Poses, ReportBu
 use carom_filter::PairFlags;
 use carom_math::{Real, min};
 
-use super::{BodyDetails, Contact};
+use super::brief::Brief;
+use super::{BodyDetails, Contact, Readings};
 use crate::Motion;
 use crate::collider::Colliders;
 use crate::pairs::{Listing, Loss, Pair, Pairs, Phase};
@@ -14,6 +15,8 @@ use crate::pairs::{Listing, Loss, Pair, Pairs, Phase};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Happening {
     pair: u32,
+    /// Among the listings of its bodies.
+    place: usize,
     events: ContactEvents,
 }
 
@@ -21,10 +24,14 @@ pub(super) struct Happening {
 pub(super) struct BodyPair<'a> {
     pub(super) bodies: [BodyId; 2],
     pub(super) listed: &'a [Listing],
+    pub(super) briefs: &'a [Brief],
     /// Those caused by edits first.
     pub(super) losses: &'a [Loss],
     pub(super) colliders: &'a Colliders,
     pub(super) motion: &'a Motion<'a>,
+    pub(super) readings: &'a Readings,
+    /// Of the first listing in the batch.
+    pub(super) place: usize,
 }
 
 /// Whether any shapes of the two bodies touched, reported or not (rule R3).
@@ -40,12 +47,32 @@ impl BodyPair<'_> {
         Contact::new(pair, self.bodies[0].index(), &pairs.contacts, self.colliders, self.motion.placements)
     }
 
+    /// Writes the bodies' report, and moves their pairs' state on by a step.
+    #[inline(always)]
+    pub(super) fn report(
+        &self,
+        pairs: &mut Pairs,
+        static_loads: Option<&[Real]>,
+        details: &dyn BodyDetails,
+        (happenings, events): (&mut Vec<Happening>, &mut Events),
+    ) {
+        if let ([brief @ Brief { steady: true, .. }], []) = (self.briefs, self.losses) {
+            debug_assert!(brief.is_true(&self.listed[0], pairs, self.colliders));
+            let mut report = events.begin_report(brief.bodies(self.bodies), ReportFlags::empty());
+            report.entry(brief.shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
+            return self.readings.write(self.place, brief, &pairs.contacts, &mut report);
+        }
+        self.decide(pairs, static_loads, happenings);
+        self.write(pairs, happenings, details, events);
+        self.listed.iter().zip(self.briefs).for_each(|(listing, brief)| brief.settle(listing, pairs));
+    }
+
     /// Moves each listed pair's state on by a step, and replaces `happenings` with the events that were asked for.
     #[inline(always)]
-    pub(super) fn decide(&self, pairs: &mut Pairs, static_loads: Option<&[Real]>, happenings: &mut Vec<Happening>) {
+    fn decide(&self, pairs: &mut Pairs, static_loads: Option<&[Real]>, happenings: &mut Vec<Happening>) {
         happenings.clear();
         let (step, mut above) = (pairs.journal.step, None);
-        for listing in self.listed {
+        for (place, listing) in self.listed.iter().enumerate() {
             let pair = &pairs.records[listing.pair as usize];
             let (mut touch, awake) = (pair.touch, pair.has_awake_body(self.colliders));
             let mut events = ContactEvents::empty();
@@ -65,7 +92,7 @@ impl BodyPair<'_> {
             }
             events &= pair.flags.into();
             if !events.is_empty() {
-                happenings.push(Happening { pair: listing.pair, events });
+                happenings.push(Happening { pair: listing.pair, place, events });
             }
             pairs.records[listing.pair as usize].touch = touch;
         }
@@ -91,13 +118,7 @@ impl BodyPair<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn write(
-        &self,
-        pairs: &Pairs,
-        happenings: &[Happening],
-        details: &dyn BodyDetails,
-        events: &mut Events,
-    ) {
+    fn write(&self, pairs: &Pairs, happenings: &[Happening], details: &dyn BodyDetails, events: &mut Events) {
         let owners = &self.colliders.owners;
         let (bodies, flags) = match self.losses.last() {
             None if happenings.is_empty() => return,
@@ -124,22 +145,20 @@ impl BodyPair<'_> {
         let mut report = events.begin_report(bodies, flags);
         self.write_losses(by_edits, !touched.after_edits, &mut report);
         let (mut first_touch, mut has_set) = (!touched.after_edits, false);
-        for &Happening { pair, events } in happenings {
+        for &Happening { pair, place, events } in happenings {
             let pair = &pairs.records[pair as usize];
             if pair.flags.intersects(PairFlags::EXTRA_DATA) && !std::mem::replace(&mut has_set, true) {
                 let wanted = happenings.iter().map(|happening| pairs.records[happening.pair as usize].flags).collect();
                 self.open_set(wanted, details, &mut report);
             }
             let is_first = events.contains(ContactEvents::TOUCH_FOUND) && std::mem::take(&mut first_touch);
-            let contact = self.contact(pairs, pair);
             report.entry(
-                contact.shapes(),
+                self.briefs[place].shapes,
                 events,
                 if is_first { EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH } else { EntryFlags::empty() },
             );
-            if pair.flags.contains(PairFlags::NOTIFY_CONTACT_POINTS) && events != ContactEvents::THRESHOLD_FORCE_LOST {
-                contact.points().for_each(|point| report.point(point));
-                contact.anchors().for_each(|anchor| report.anchor(anchor));
+            if events != ContactEvents::THRESHOLD_FORCE_LOST {
+                self.readings.write(self.place + place, &self.briefs[place], &pairs.contacts, &mut report);
             }
         }
         self.write_losses(by_motion, !touched.now, &mut report);
