@@ -22,11 +22,14 @@
 
 mod binary;
 mod builder;
+mod counted;
 mod extra;
 mod flags;
 mod listener;
+mod patch;
 mod point;
 mod report;
+mod section;
 mod serial;
 mod stream;
 mod trigger;
@@ -36,7 +39,9 @@ pub use builder::ReportBuilder;
 pub use extra::{ExtraItem, ItemSet, Marker, Poses, Velocities};
 pub use flags::{ContactEvents, EntryFlags, ReportFlags, TriggerFlags};
 pub use listener::Listener;
+pub use patch::PatchRecord;
 pub use point::{ContactPoint, FrictionAnchor};
 pub use report::{ContactEntry, ContactReport};
+pub use section::Section;
 pub use stream::Events;
 pub use trigger::TriggerEvent;

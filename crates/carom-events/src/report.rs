@@ -6,8 +6,11 @@ use std::ops::Range;
 use carom_core::{BodyId, BodyTag, ShapeTag};
 use carom_math::Vec3;
 
+use crate::counted::Counted;
 use crate::flags::swap_sides;
-use crate::{ContactEvents, ContactPoint, EntryFlags, Events, ExtraItem, FrictionAnchor, ItemSet, ReportFlags};
+use crate::{
+    ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, ItemSet, PatchRecord, ReportFlags, Section,
+};
 
 /// The parts of record `index`, given where each record's parts end.
 #[inline(always)]
@@ -23,26 +26,26 @@ fn in_order<T>([a, b]: [T; 2], swapped: bool) -> [T; 2] {
 /// What happened between two bodies in one step (rule R1). Every list of two follows the order of its bodies.
 #[derive(Clone, Copy)]
 pub struct ContactReport<'a> {
-    events: &'a Events,
+    section: &'a Section,
     index: usize,
     swapped: bool,
 }
 
 impl<'a> ContactReport<'a> {
     #[inline]
-    pub(crate) fn new(events: &'a Events, index: usize) -> Self {
-        Self { events, index, swapped: false }
+    pub(crate) fn new(section: &'a Section, index: usize) -> Self {
+        Self { section, index, swapped: false }
     }
 
     /// The bodies.
     #[inline]
     pub fn bodies(&self) -> [BodyTag; 2] {
-        in_order(self.events.reports[self.index].bodies, self.swapped)
+        in_order(self.section.reports[self.index].bodies, self.swapped)
     }
 
     /// Which bodies have been removed.
     pub fn flags(&self) -> ReportFlags {
-        let flags = self.events.reports[self.index].flags;
+        let flags = self.section.reports[self.index].flags;
         if self.swapped { ReportFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
     }
 
@@ -55,8 +58,8 @@ impl<'a> ContactReport<'a> {
     /// One for each pair of shapes with an event: losses caused by edits, then the rest, with losses last.
     #[inline]
     pub fn entries(&self) -> impl ExactSizeIterator<Item = ContactEntry<'a>> + Clone + use<'a> {
-        let Self { events, swapped, .. } = *self;
-        self.entry_span().map(move |index| ContactEntry { events, index, swapped })
+        let Self { section, swapped, .. } = *self;
+        self.entry_span().map(move |index| ContactEntry { section, index, swapped })
     }
 
     /// The extra-data stream, item by item.
@@ -85,7 +88,7 @@ impl<'a> ContactReport<'a> {
     }
 
     pub(crate) fn entry(&self, index: usize) -> ContactEntry<'a> {
-        ContactEntry { events: self.events, index: self.entry_span().start + index, swapped: self.swapped }
+        ContactEntry { section: self.section, index: self.entry_span().start + index, swapped: self.swapped }
     }
 
     pub(crate) fn oriented(&self, item: ExtraItem) -> ExtraItem {
@@ -94,19 +97,19 @@ impl<'a> ContactReport<'a> {
 
     #[inline]
     fn entry_span(&self) -> Range<usize> {
-        span(&self.events.reports, self.index, |report| report.entries_end)
+        span(&self.section.reports, self.index, |report| report.entries_end)
     }
 
     #[inline]
     fn stored_items(&self) -> &'a [ExtraItem] {
-        &self.events.items[span(&self.events.reports, self.index, |report| report.items_end)]
+        &self.section.items[span(&self.section.reports, self.index, |report| report.items_end)]
     }
 }
 
 /// What happened between two shapes (rule R2).
 #[derive(Clone, Copy)]
 pub struct ContactEntry<'a> {
-    events: &'a Events,
+    section: &'a Section,
     index: usize,
     swapped: bool,
 }
@@ -115,45 +118,82 @@ impl<'a> ContactEntry<'a> {
     /// The shapes, in the order of the report's bodies.
     #[inline]
     pub fn shapes(&self) -> [ShapeTag; 2] {
-        in_order(self.events.entries[self.index].shapes, self.swapped)
+        in_order(self.section.entries[self.index].shapes, self.swapped)
     }
 
     /// What happened.
     #[inline]
     pub fn events(&self) -> ContactEvents {
-        self.events.entries[self.index].events
+        self.section.entries[self.index].events
     }
 
     /// Which shapes have been removed, and whether this was the bodies' first or last touch.
     pub fn flags(&self) -> EntryFlags {
-        let flags = self.events.entries[self.index].flags;
+        let flags = self.section.entries[self.index].flags;
         if self.swapped { EntryFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
     }
 
     /// The points, if the pair asked for them and still touches.
     #[inline]
     pub fn points(&self) -> impl ExactSizeIterator<Item = ContactPoint> + Clone + use<'a> {
-        let (points, swapped) = (span(&self.events.entries, self.index, |entry| entry.points_end), self.swapped);
-        self.events.points[points].iter().map(move |&point| if swapped { point.swapped() } else { point })
+        let Self { section, swapped, .. } = *self;
+        let points = self.patch_span().flat_map(move |index| {
+            let (patch, label) = (&section.patches[index], section.labels[index]);
+            let triangles = section.triangles.get(label.triangles as usize);
+            (0..patch.point_count()).map(move |number| patch.point(number, label.materials, triangles))
+        });
+        Counted {
+            left: self.patches().map(PatchRecord::point_count).sum(),
+            items: points.map(move |point| if swapped { point.swapped() } else { point }),
+        }
     }
 
     /// Where friction acted, if the entry has points.
     #[inline]
     pub fn anchors(&self) -> impl ExactSizeIterator<Item = FrictionAnchor> + Clone + use<'a> {
-        let (anchors, swapped) = (span(&self.events.entries, self.index, |entry| entry.anchors_end), self.swapped);
-        self.events.anchors[anchors].iter().map(move |&anchor| if swapped { anchor.swapped() } else { anchor })
+        let swapped = self.swapped;
+        let anchors = self.patches().flat_map(|patch| (0..patch.anchor_count()).map(|number| patch.anchor(number)));
+        Counted {
+            left: self.patches().map(PatchRecord::anchor_count).sum(),
+            items: anchors.map(move |anchor| if swapped { anchor.swapped() } else { anchor }),
+        }
     }
 
     /// The sum of the points' impulses on the first body, in N·s.
     #[inline]
     pub fn normal_impulse(&self) -> Vec3 {
-        self.points().fold(Vec3::zeros(), |sum, point| sum + point.impulse())
+        let sum = self.patches().fold(Vec3::zeros(), |sum, patch| sum + patch.normal_impulse());
+        if self.swapped { Vec3::zeros() - sum } else { sum }
     }
 
     /// The sum of the anchors' impulses on the first body, in N·s.
     #[inline]
     pub fn friction_impulse(&self) -> Vec3 {
         self.anchors().fold(Vec3::zeros(), |sum, anchor| sum + anchor.impulse())
+    }
+
+    #[inline(always)]
+    fn patch_span(&self) -> Range<usize> {
+        span(&self.section.entries, self.index, |entry| entry.patches_end)
+    }
+
+    #[inline(always)]
+    fn patches(&self) -> std::slice::Iter<'a, PatchRecord> {
+        self.section.patches[self.patch_span()].iter()
+    }
+}
+
+impl PartialEq for ContactReport<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let same_parts = self.entries().eq(other.entries()) && self.items().eq(other.items());
+        (self.bodies(), self.flags()) == (other.bodies(), other.flags()) && same_parts
+    }
+}
+
+impl PartialEq for ContactEntry<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let same_parts = self.points().eq(other.points()) && self.anchors().eq(other.anchors());
+        (self.shapes(), self.events(), self.flags()) == (other.shapes(), other.events(), other.flags()) && same_parts
     }
 }
 

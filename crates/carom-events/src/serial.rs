@@ -62,15 +62,17 @@ impl<'de> Deserialize<'de> for Events {
                 Self::FORMAT
             )));
         }
-        let mut events = Self { triggers, ..Self::default() };
+        let mut events = Self::default();
+        events.triggers = triggers;
+        let section = events.last_section();
         for report in contacts {
             for entry in report.entries {
-                events.points.extend(entry.points);
-                events.anchors.extend(entry.anchors);
-                events.close_entry(entry.shapes, entry.events, entry.flags);
+                section.push_entry(entry.shapes, entry.events, entry.flags);
+                entry.points.into_iter().for_each(|point| section.push_point(point));
+                entry.anchors.into_iter().for_each(|anchor| section.push_anchor(anchor));
             }
-            events.items.extend(report.items);
-            events.close_checked_report(report.bodies, report.flags).map_err(D::Error::custom)?;
+            section.items.extend(report.items);
+            section.close_checked_report(report.bodies, report.flags).map_err(D::Error::custom)?;
         }
         Ok(events)
     }

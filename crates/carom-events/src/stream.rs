@@ -1,70 +1,48 @@
-//! The reports of one step, in flat vectors.
-//!
-//! Each record holds where its own parts end, and the record before it says where they start. **Every report has an
-//! entry, and its items are whole sets whose markers rise and point at its entries.** The builder makes them so, and
-//! the readers of outside data check it.
+//! The reports of one step.
 
 use std::sync::OnceLock;
 
-use carom_core::{BodyId, BodyTag, ShapeTag};
+use carom_core::{BodyId, BodyTag};
 
-use crate::{
-    ContactEntry, ContactEvents, ContactPoint, ContactReport, EntryFlags, ExtraItem, FrictionAnchor, ReportFlags,
-    TriggerEvent,
-};
-
-/// The most entries in one report. More for the same bodies go in the next (rule R35).
-pub(crate) const MOST_ENTRIES: usize = u16::MAX as usize;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ReportRecord {
-    pub(crate) bodies: [BodyTag; 2],
-    pub(crate) entries_end: u32,
-    pub(crate) items_end: u32,
-    pub(crate) flags: ReportFlags,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct EntryRecord {
-    pub(crate) shapes: [ShapeTag; 2],
-    pub(crate) points_end: u32,
-    pub(crate) anchors_end: u32,
-    pub(crate) events: ContactEvents,
-    pub(crate) flags: EntryFlags,
-}
+use crate::counted::Counted;
+use crate::{ContactEntry, ContactReport, ReportBuilder, ReportFlags, Section, TriggerEvent};
 
 /// All that one step reports.
 #[derive(Clone, Default)]
 pub struct Events {
-    pub(crate) reports: Vec<ReportRecord>,
-    pub(crate) entries: Vec<EntryRecord>,
-    pub(crate) points: Vec<ContactPoint>,
-    pub(crate) anchors: Vec<FrictionAnchor>,
-    pub(crate) items: Vec<ExtraItem>,
+    sections: Vec<Section>,
     pub(crate) triggers: Vec<TriggerEvent>,
-    /// Each report under each of its bodies, sorted. It is made when it is first needed.
-    pub(crate) by_body: OnceLock<Vec<(BodyId, u32)>>,
+    /// Each report's section and index under each of its bodies, sorted. It is made when it is first needed.
+    by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
 }
 
 impl Events {
     /// The contact reports. A world gives them in the order of their bodies' handles, the lower handle first.
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactReport<'_>> + Clone {
-        (0..self.reports.len()).map(|index| ContactReport::new(self, index))
+        let sections = self.sections.iter();
+        Counted {
+            left: sections.clone().map(Section::report_count).sum(),
+            items: sections.flat_map(|section| section.shown().map(|index| ContactReport::new(section, index))),
+        }
     }
 
     /// The contact reports of one body, each turned so that this body is first.
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = ContactReport<'_>> + Clone {
         let index = self.by_body.get_or_init(|| {
-            let sides =
-                (0..).zip(&self.reports).flat_map(|(index, report)| report.bodies.map(|body| (body.id(), index)));
-            let mut sides: Vec<_> = sides.collect();
-            sides.sort_unstable();
+            let mut sides = Vec::new();
+            for (number, section) in (0..).zip(&self.sections) {
+                for index in section.shown() {
+                    sides.extend(section.reports[index].bodies.map(|body| (body.id(), number, index as u32)));
+                }
+            }
+            sides.sort_by_key(|side| side.0);
             sides
         });
-        let own =
-            index[index.partition_point(|&(other, _)| other < body)..].iter().take_while(move |side| side.0 == body);
-        own.filter_map(move |&(_, report)| ContactReport::new(self, report as usize).seen_from(body))
+        let own = index[index.partition_point(|side| side.0 < body)..].iter().take_while(move |side| side.0 == body);
+        own.filter_map(move |&(_, section, report)| {
+            ContactReport::new(&self.sections[section as usize], report as usize).seen_from(body)
+        })
     }
 
     /// The trigger events. A world gives them in the order of their shapes' handles, a pair's lost before its found.
@@ -79,7 +57,7 @@ impl Events {
 
     /// How many entries and trigger events there are.
     pub fn count(&self) -> usize {
-        self.entries.len() + self.triggers.len()
+        self.sections.iter().map(Section::entry_count).sum::<usize>() + self.triggers.len()
     }
 
     /// Whether nothing is reported.
@@ -89,13 +67,21 @@ impl Events {
 
     /// Removes everything, and keeps the memory.
     pub fn clear(&mut self) {
-        self.reports.clear();
-        self.entries.clear();
-        self.points.clear();
-        self.anchors.clear();
-        self.items.clear();
+        self.sections.iter_mut().for_each(Section::clear);
         self.triggers.clear();
         self.by_body.take();
+    }
+
+    /// Starts the report of two bodies, after all the others.
+    pub fn begin_report(&mut self, bodies: [BodyTag; 2], flags: ReportFlags) -> ReportBuilder<'_> {
+        self.last_section().begin_report(bodies, flags)
+    }
+
+    /// The first `count` sections, for several threads to write at once. Reports are read section by section.
+    pub fn sections_mut(&mut self, count: usize) -> &mut [Section] {
+        self.by_body.take();
+        self.sections.resize_with(count.max(self.sections.len()), Section::default);
+        &mut self.sections[..count]
     }
 
     /// Appends a trigger event.
@@ -128,52 +114,15 @@ impl Events {
         kept
     }
 
-    /// Ends a report of outside data, whose entries and items have been pushed, or says what is wrong with it.
-    pub(crate) fn close_checked_report(
-        &mut self,
-        bodies: [BodyTag; 2],
-        flags: ReportFlags,
-    ) -> Result<(), &'static str> {
-        let (first_entry, first_item) = self.reports.last().map_or((0, 0), |last| (last.entries_end, last.items_end));
-        let (entries, items) = (self.entries.len() - first_entry as usize, &self.items[first_item as usize..]);
-        if !(1..=MOST_ENTRIES).contains(&entries) {
-            return Err("a report has no entry, or over 65,535");
-        }
-        if [self.entries.len(), self.items.len(), self.points.len(), self.anchors.len()]
-            .iter()
-            .any(|&count| count > u32::MAX as usize)
-        {
-            return Err("a step has over 2³² parts of one kind");
-        }
-        let mut least_index = 0;
-        for set in items.chunk_by(|_, next| next.marker().is_none()) {
-            let index = usize::from(set[0].marker().ok_or("a set of items has no marker")?.index);
-            if !(least_index..entries).contains(&index) || !set[1..].is_sorted_by(|a, b| a.tag() < b.tag()) {
-                return Err("a marker or an item is out of place");
-            }
-            least_index = index + 1;
-        }
-        self.reports.push(ReportRecord {
-            bodies,
-            entries_end: self.entries.len() as u32,
-            items_end: self.items.len() as u32,
-            flags,
-        });
-        Ok(())
-    }
-
-    /// Ends an entry of outside data, whose points and anchors have been pushed.
-    #[inline(always)]
-    pub(crate) fn close_entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
-        let (points_end, anchors_end) = (self.points.len() as u32, self.anchors.len() as u32);
-        self.entries.push(EntryRecord { shapes, points_end, anchors_end, events, flags });
+    pub(crate) fn last_section(&mut self) -> &mut Section {
+        let last = self.sections.len().saturating_sub(1);
+        &mut self.sections_mut(last + 1)[last]
     }
 }
 
 impl PartialEq for Events {
     fn eq(&self, other: &Self) -> bool {
-        (&self.reports, &self.entries, &self.points, &self.anchors, &self.items, &self.triggers)
-            == (&other.reports, &other.entries, &other.points, &other.anchors, &other.items, &other.triggers)
+        self.contacts().eq(other.contacts()) && self.triggers == other.triggers
     }
 }
 

@@ -42,9 +42,9 @@ impl Contacts {
         self.slots[id as usize].position as usize
     }
 
-    /// Asks the cache for what [`position`](Self::position) reads. The id may be [`NONE`].
+    /// Asks the cache for a manifold's position and voucher. The id may be stale, or [`NONE`].
     #[inline(always)]
-    pub(crate) fn prefetch_position(&self, id: u32) {
+    pub(crate) fn prefetch_slot(&self, id: u32) {
         self.slots.get(id as usize).into_iter().for_each(carom_simd::prefetch);
     }
 
@@ -76,12 +76,6 @@ impl Contacts {
     #[inline(always)]
     pub(crate) fn is_vouched(&self, id: u32, ticket: u32) -> bool {
         self.slots.get(id as usize).is_some_and(|slot| slot.voucher == ticket)
-    }
-
-    /// The manifold at the place of an id that may be stale, or [`NONE`].
-    #[inline(always)]
-    pub(crate) fn try_manifold(&self, id: u32) -> Option<&Manifold> {
-        self.manifolds.get(self.slots.get(id as usize)?.position as usize)
     }
 
     /// The ids of a pair's manifolds, from its first.

@@ -172,9 +172,9 @@ impl Pipeline {
     }
 
     /// Makes the step's events, once the manifolds hold its impulses. `motion` is as the step began.
-    pub fn report(&mut self, motion: &Motion<'_>, details: &dyn BodyDetails) {
+    pub fn report(&mut self, executor: &dyn Executor, motion: &Motion<'_>, details: &dyn BodyDetails) {
         let _span = debug_span!("report").entered();
-        self.reporting.report(self.narrow.simd, &mut self.pairs, &self.colliders, motion, details);
+        self.reporting.report((executor, self.narrow.simd), &mut self.pairs, &self.colliders, motion, details);
     }
 
     /// The events of the last report.

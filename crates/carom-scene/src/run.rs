@@ -125,8 +125,11 @@ impl Naming for Run {
 
 /// Reads every entry and point, as a program would, so that the step's time includes that. Returns their count.
 fn read(events: &Events) -> u64 {
-    for entry in events.contacts().flat_map(|report| report.entries()) {
-        black_box((entry.shapes(), entry.events(), entry.normal_impulse()));
-    }
+    events.contacts().flat_map(|report| report.entries()).for_each(|entry| {
+        black_box((entry.shapes(), entry.events()));
+        entry.points().for_each(|point| {
+            black_box((point.position(), point.normal(), point.separation(), point.impulse()));
+        });
+    });
     events.count() as u64
 }

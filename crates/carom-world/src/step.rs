@@ -78,7 +78,11 @@ impl World {
         summary.solver = self.solve(executor, duration);
         summary.times.solve = lap();
 
-        self.pipeline.report(&self.bodies.motion(duration), &Solved { bodies: &self.bodies, solver: &self.solver });
+        self.pipeline.report(
+            executor,
+            &self.bodies.motion(duration),
+            &Solved { bodies: &self.bodies, solver: &self.solver },
+        );
         summary.times.report = lap();
 
         self.solver.commit(&self.settings, duration, &mut self.bodies.placements, &mut self.bodies.velocities);

@@ -50,20 +50,19 @@ impl Events {
 
     pub(super) fn decode(source: &mut Source<'_>) -> Result<Self, DecodeError> {
         let mut events = Self::default();
+        let section = events.last_section();
         source.list(|source| {
             let (offset, bodies, flags) = (source.offset, source.tags()?, source.flags()?);
             source.list(|source| {
-                let (shapes, happened, flags) = (source.tags()?, source.flags()?, source.flags()?);
-                source.list(|source| decode_point(source).map(|point| events.points.push(point)))?;
+                section.push_entry(source.tags()?, source.flags()?, source.flags()?);
+                source.list(|source| decode_point(source).map(|point| section.push_point(point)))?;
                 source.list(|source| {
-                    events.anchors.push(FrictionAnchor { position: source.reals()?, impulse: source.reals()? });
+                    section.push_anchor(FrictionAnchor { position: source.reals()?, impulse: source.reals()? });
                     Ok(())
-                })?;
-                events.close_entry(shapes, happened, flags);
-                Ok(())
+                })
             })?;
-            source.list(|source| decode_item(source).map(|item| events.items.push(item)))?;
-            events.close_checked_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
+            source.list(|source| decode_item(source).map(|item| section.items.push(item)))?;
+            section.close_checked_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
         })?;
         source.list(|source| {
             events.triggers.push(TriggerEvent::new(source.tags()?, source.tags()?, source.switch()?, source.flags()?));

@@ -36,7 +36,6 @@ pub(crate) struct Touch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Listing {
     pub(crate) bodies: [BodyId; 2],
-    pub(crate) key: u64,
     pub(crate) pair: u32,
     pub(crate) ticket: u32,
 }
@@ -49,6 +48,13 @@ pub(crate) struct Loss {
     pub(crate) phase: Phase,
     /// Empty if it matters only to the flags of its bodies' other entries.
     pub(crate) events: ContactEvents,
+}
+
+impl Loss {
+    #[inline(always)]
+    pub(crate) fn ids(&self) -> [BodyId; 2] {
+        self.bodies.map(|body| body.id())
+    }
 }
 
 /// A trigger's touch that began or ended. The trigger is first.
@@ -169,12 +175,7 @@ impl Pairs {
             journal.last_ticket = after(journal.last_ticket);
             pair.touch.ticket = journal.last_ticket;
             let bodies = colliders.by_body(pair.colliders).map(|collider| colliders.owner_of(collider).tag.id());
-            journal.arrivals.push(Listing {
-                bodies,
-                key: Pair::key(pair.colliders),
-                pair: index,
-                ticket: journal.last_ticket,
-            });
+            journal.arrivals.push(Listing { bodies, pair: index, ticket: journal.last_ticket });
         }
     }
 

@@ -1,15 +1,32 @@
 //! The report of one pair of bodies.
 
 use carom_core::{BodyId, BodyKind, Handle, NONE, Velocity};
-use carom_events::{ContactEvents, EntryFlags, Events, ExtraItem, Poses, ReportBuilder, ReportFlags, Velocities};
+use carom_events::{ContactEvents, EntryFlags, ExtraItem, Poses, ReportBuilder, ReportFlags, Section, Velocities};
 use carom_filter::PairFlags;
-use carom_math::{Real, min};
+use carom_math::min;
 
 use super::brief::Brief;
-use super::{BodyDetails, Contact, Readings};
-use crate::Motion;
-use crate::collider::Colliders;
-use crate::pairs::{Listing, Loss, Pair, Pairs, Phase};
+use super::readings::Readings;
+use super::{Contact, Sources};
+use crate::pairs::{Loss, Pair, Pairs, Phase, Touch};
+
+/// A pair's state for the next step. It waits until every thread has done reading.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Update {
+    pair: u32,
+    touch: Touch,
+    /// The manifold that vouches for its brief, or `NONE`.
+    voucher: u32,
+}
+
+impl Update {
+    #[inline]
+    pub(super) fn apply(self, pairs: &mut Pairs) {
+        pairs.records[self.pair as usize].touch = self.touch;
+        pairs.unsettle(self.pair);
+        pairs.contacts.vouch(self.voucher, self.touch.ticket);
+    }
+}
 
 /// The events of a pair of shapes that touch.
 #[derive(Clone, Copy, Debug)]
@@ -23,15 +40,10 @@ pub(super) struct Happening {
 /// All that may be reported of two bodies, the lower handle first.
 pub(super) struct BodyPair<'a> {
     pub(super) bodies: [BodyId; 2],
-    pub(super) listed: &'a [Listing],
     pub(super) briefs: &'a [Brief],
     /// Those caused by edits first.
     pub(super) losses: &'a [Loss],
-    pub(super) colliders: &'a Colliders,
-    pub(super) motion: &'a Motion<'a>,
-    pub(super) readings: &'a Readings,
-    /// Of the first listing in the batch.
-    pub(super) place: usize,
+    pub(super) sources: &'a Sources<'a>,
 }
 
 /// Whether any shapes of the two bodies touched, reported or not (rule R3).
@@ -42,44 +54,20 @@ struct Touched {
 }
 
 impl BodyPair<'_> {
-    #[inline(always)]
-    fn contact<'a>(&'a self, pairs: &'a Pairs, pair: &'a Pair) -> Contact<'a> {
-        Contact::new(pair, self.bodies[0].index(), &pairs.contacts, self.colliders, self.motion.placements)
-    }
-
-    /// Writes the bodies' report, and moves their pairs' state on by a step.
-    #[inline(always)]
-    pub(super) fn report(
-        &self,
-        pairs: &mut Pairs,
-        static_loads: Option<&[Real]>,
-        details: &dyn BodyDetails,
-        (happenings, events): (&mut Vec<Happening>, &mut Events),
-    ) {
-        if let ([brief @ Brief { steady: true, .. }], []) = (self.briefs, self.losses) {
-            debug_assert!(brief.is_true(&self.listed[0], pairs, self.colliders));
-            let mut report = events.begin_report(brief.bodies(self.bodies), ReportFlags::empty());
-            report.entry(brief.shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
-            return self.readings.write(self.place, brief, &pairs.contacts, &mut report);
-        }
-        self.decide(pairs, static_loads, happenings);
-        self.write(pairs, happenings, details, events);
-        self.listed.iter().zip(self.briefs).for_each(|(listing, brief)| brief.settle(listing, pairs));
-    }
-
     /// Moves each listed pair's state on by a step, and replaces `happenings` with the events that were asked for.
     #[inline(always)]
-    fn decide(&self, pairs: &mut Pairs, static_loads: Option<&[Real]>, happenings: &mut Vec<Happening>) {
+    pub(super) fn decide(&self, happenings: &mut Vec<Happening>, updates: &mut Vec<Update>) {
         happenings.clear();
+        let pairs = self.sources.pairs;
         let (step, mut above) = (pairs.journal.step, None);
-        for (place, listing) in self.listed.iter().enumerate() {
-            let pair = &pairs.records[listing.pair as usize];
-            let (mut touch, awake) = (pair.touch, pair.has_awake_body(self.colliders));
+        for (place, brief) in self.briefs.iter().enumerate() {
+            let pair = &pairs.records[brief.gist.pair as usize];
+            let (mut touch, awake) = (pair.touch, pair.has_awake_body(self.sources.colliders));
             let mut events = ContactEvents::empty();
             events.set(ContactEvents::TOUCH_FOUND, touch.found_in == step);
             events.set(ContactEvents::TOUCH_PERSISTS, touch.found_in != step && touch.persists && awake);
             if awake && pair.flags.intersects(PairFlags::THRESHOLDS) {
-                let now = *above.get_or_insert_with(|| self.is_above_threshold(pairs, static_loads));
+                let now = *above.get_or_insert_with(|| self.is_above_threshold());
                 events |= match (std::mem::replace(&mut touch.above, now), now) {
                     (false, true) => ContactEvents::THRESHOLD_FORCE_FOUND,
                     (true, true) if touch.muted_in != step => ContactEvents::THRESHOLD_FORCE_PERSISTS,
@@ -92,40 +80,49 @@ impl BodyPair<'_> {
             }
             events &= pair.flags.into();
             if !events.is_empty() {
-                happenings.push(Happening { pair: listing.pair, place, events });
+                happenings.push(Happening { pair: brief.gist.pair, place, events });
             }
-            pairs.records[listing.pair as usize].touch = touch;
+            let holds = self.briefs.len() == 1 && brief.may_hold(pairs);
+            updates.push(Update {
+                pair: brief.gist.pair,
+                touch,
+                voucher: if holds { brief.gist.manifold } else { NONE },
+            });
         }
     }
 
     /// Rules R16 to R19.
-    fn is_above_threshold(&self, pairs: &Pairs, static_loads: Option<&[Real]>) -> bool {
-        let owners = self.bodies.map(|body| &self.colliders.owners[body.index() as usize]);
+    fn is_above_threshold(&self) -> bool {
+        let Sources { pairs, colliders, motion, static_loads, .. } = *self.sources;
+        let owners = self.bodies.map(|body| &self.sources.colliders.owners[body.index() as usize]);
         let fixed = owners.iter().position(|owner| owner.kind == BodyKind::Static);
         let threshold = fixed
             .map_or(min(owners[0].force_threshold, owners[1].force_threshold), |side| owners[1 - side].force_threshold);
         let load = match (fixed, static_loads) {
             (Some(side), Some(loads)) => loads[self.bodies[1 - side].index() as usize],
             _ => {
-                let summed = self.listed.iter().map(|listing| &pairs.records[listing.pair as usize]);
+                let summed = self.briefs.iter().map(|brief| &pairs.records[brief.gist.pair as usize]);
                 summed
                     .filter(|pair| pair.flags.intersects(PairFlags::THRESHOLDS))
-                    .map(|pair| self.contact(pairs, pair).load())
+                    .map(|pair| {
+                        Contact::new(pair, self.bodies[0].index(), &pairs.contacts, colliders, motion.placements).load()
+                    })
                     .sum()
             }
         };
-        load / self.motion.duration > threshold
+        load / self.sources.motion.duration > threshold
     }
 
     #[inline(always)]
-    fn write(&self, pairs: &Pairs, happenings: &[Happening], details: &dyn BodyDetails, events: &mut Events) {
-        let owners = &self.colliders.owners;
+    pub(super) fn write(&self, happenings: &[Happening], readings: &mut Readings, section: &mut Section) {
+        let pairs = self.sources.pairs;
+        let owners = &self.sources.colliders.owners;
         let (bodies, flags) = match self.losses.last() {
             None if happenings.is_empty() => return,
             None => (self.bodies.map(|body| owners[body.index() as usize].tag), ReportFlags::empty()),
             // A body that is still there is shown as it is now.
             Some(loss) => {
-                let now = self.bodies.map(|body| self.colliders.live_owner(body).map(|owner| owner.tag));
+                let now = self.bodies.map(|body| self.sources.colliders.live_owner(body).map(|owner| owner.tag));
                 let gone = u8::from(now[0].is_none()) | u8::from(now[1].is_none()) << 1;
                 (
                     [now[0].unwrap_or(loss.bodies[0]), now[1].unwrap_or(loss.bodies[1])],
@@ -142,14 +139,14 @@ impl BodyPair<'_> {
         };
         touched.after_edits |= !by_motion.is_empty();
 
-        let mut report = events.begin_report(bodies, flags);
+        let mut report = section.begin_report(bodies, flags);
         self.write_losses(by_edits, !touched.after_edits, &mut report);
         let (mut first_touch, mut has_set) = (!touched.after_edits, false);
         for &Happening { pair, place, events } in happenings {
             let pair = &pairs.records[pair as usize];
             if pair.flags.intersects(PairFlags::EXTRA_DATA) && !std::mem::replace(&mut has_set, true) {
                 let wanted = happenings.iter().map(|happening| pairs.records[happening.pair as usize].flags).collect();
-                self.open_set(wanted, details, &mut report);
+                self.open_set(wanted, &mut report);
             }
             let is_first = events.contains(ContactEvents::TOUCH_FOUND) && std::mem::take(&mut first_touch);
             report.entry(
@@ -158,7 +155,7 @@ impl BodyPair<'_> {
                 if is_first { EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH } else { EntryFlags::empty() },
             );
             if events != ContactEvents::THRESHOLD_FORCE_LOST {
-                self.readings.write(self.place + place, &self.briefs[place], &pairs.contacts, &mut report);
+                readings.order(&self.briefs[place], &pairs.contacts, &mut report);
             }
         }
         self.write_losses(by_motion, !touched.now, &mut report);
@@ -169,20 +166,23 @@ impl BodyPair<'_> {
         let last =
             losses.iter().rposition(|loss| loss.events.contains(ContactEvents::TOUCH_LOST)).filter(|_| leaves_none);
         for (place, loss) in losses.iter().enumerate().filter(|(_, loss)| !loss.events.is_empty()) {
-            let mut flags = EntryFlags::from_bits_retain(self.colliders.gone_bits(loss.shapes));
+            let mut flags = EntryFlags::from_bits_retain(self.sources.colliders.gone_bits(loss.shapes));
             flags.set(EntryFlags::ACTOR_PAIR_LOST_TOUCH, Some(place) == last);
             report.entry(loss.shapes, loss.events, flags);
         }
     }
 
     /// Rules R27, R31 and R33.
-    fn open_set(&self, wanted: PairFlags, details: &dyn BodyDetails, report: &mut ReportBuilder<'_>) {
+    fn open_set(&self, wanted: PairFlags, report: &mut ReportBuilder<'_>) {
+        let details = self.sources.details;
         let bodies = self.bodies.map(Handle::index);
         let velocities = |both: [Velocity; 2]| Velocities::new(both.map(|one| one.linear), both.map(|one| one.angular));
         let items = [
             (
                 PairFlags::PRE_SOLVER_VELOCITY,
-                ExtraItem::PreSolverVelocity(velocities(bodies.map(|body| self.motion.velocities[body as usize]))),
+                ExtraItem::PreSolverVelocity(velocities(
+                    bodies.map(|body| self.sources.motion.velocities[body as usize]),
+                )),
             ),
             (
                 PairFlags::POST_SOLVER_VELOCITY,
@@ -195,7 +195,7 @@ impl BodyPair<'_> {
 
     /// Looks through the pairs of the body that has the fewer.
     fn touched(&self, pairs: &Pairs) -> Touched {
-        let (of_body, mut bodies) = (&self.colliders.of_body, self.bodies.map(Handle::index));
+        let (of_body, mut bodies) = (&self.sources.colliders.of_body, self.bodies.map(Handle::index));
         let mut touched = Touched::default();
         let mut note = |pair: &Pair| {
             touched.now = true;
@@ -205,7 +205,7 @@ impl BodyPair<'_> {
         if bodies.iter().all(|&body| of_body.count(body) == 1)
             && self.losses.iter().all(|loss| loss.phase == Phase::Discrete)
         {
-            self.listed.iter().for_each(|listing| note(&pairs.records[listing.pair as usize]));
+            self.briefs.iter().for_each(|brief| note(&pairs.records[brief.gist.pair as usize]));
             return touched;
         }
         let guess = |body: u32| {
@@ -218,7 +218,7 @@ impl BodyPair<'_> {
             .map(|index| &pairs.records[index as usize]);
         let contacts = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
         contacts
-            .filter(|pair| pair.colliders.iter().any(|&end| self.colliders.body_of(end) == bodies[1]))
+            .filter(|pair| pair.colliders.iter().any(|&end| self.sources.colliders.body_of(end) == bodies[1]))
             .for_each(note);
         touched
     }

@@ -8,23 +8,23 @@ mod brief;
 mod contact;
 mod readings;
 mod roll;
+mod shard;
 
-use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity};
+use carom_core::{BodyKind, Handle, Placement, Velocity};
 use carom_events::{Events, TriggerEvent, TriggerFlags};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real};
 use carom_simd::SimdLevel;
+use carom_tasks::{Executor, for_each, reserve_total};
 
-use self::body_pair::{BodyPair, Happening};
 pub use self::contact::Contact;
-use self::readings::Readings;
-use self::roll::Roll;
+use self::shard::Shard;
 use crate::Motion;
 use crate::collider::Colliders;
-use crate::pairs::{Journal, Listing, Loss, Pairs};
+use crate::pairs::{Journal, Pairs};
 
 /// What the extra data of a report needs to know of a body, beyond the [`Motion`] that the step began with.
-pub trait BodyDetails {
+pub trait BodyDetails: Sync {
     /// The body's own frame in the world, as the step began.
     fn pose(&self, body: u32) -> Pose;
 
@@ -37,77 +37,58 @@ pub(crate) struct Reporting {
     pub(crate) events: Events,
     /// Whether all static bodies count as one towards a force threshold (rule R18).
     pub(crate) pools_static: bool,
-    roll: Roll,
-    happenings: Vec<Happening>,
-    readings: Readings,
+    shards: Vec<Shard>,
     /// By body, the load from all static bodies. All zero between steps.
     static_loads: Vec<Real>,
 }
 
-fn ids(loss: &Loss) -> [BodyId; 2] {
-    loss.bodies.map(|body| body.id())
-}
-
-#[inline(always)]
-fn by_bodies<'a>(
-    mut listed: &'a [Listing],
-    mut losses: &'a [Loss],
-) -> impl Iterator<Item = ([BodyId; 2], &'a [Listing], &'a [Loss])> {
-    std::iter::from_fn(move || {
-        let bodies = match (listed.first(), losses.first()) {
-            (Some(listing), Some(loss)) => listing.bodies.min(ids(loss)),
-            (listing, loss) => listing.map(|listing| listing.bodies).or(loss.map(ids))?,
-        };
-        let (own_listed, own_losses);
-        (own_listed, listed) = listed.split_at(listed.iter().take_while(|listing| listing.bodies == bodies).count());
-        (own_losses, losses) = losses.split_at(losses.iter().take_while(|loss| ids(loss) == bodies).count());
-        Some((bodies, own_listed, own_losses))
-    })
+/// All that reports are made from.
+struct Sources<'a> {
+    simd: SimdLevel,
+    pairs: &'a Pairs,
+    colliders: &'a Colliders,
+    motion: &'a Motion<'a>,
+    details: &'a dyn BodyDetails,
+    static_loads: Option<&'a [Real]>,
 }
 
 impl Reporting {
     pub(crate) fn report(
         &mut self,
-        simd: SimdLevel,
+        (executor, simd): (&dyn Executor, SimdLevel),
         pairs: &mut Pairs,
         colliders: &Colliders,
         motion: &Motion<'_>,
         details: &dyn BodyDetails,
     ) {
         self.report_crossings(&mut pairs.journal, colliders);
-        self.roll.begin(pairs);
+        pairs.journal.arrivals.sort_unstable();
+        pairs.journal.losses.sort_unstable_by_key(|loss| (loss.ids(), loss.phase, loss.shapes.map(|shape| shape.id())));
         if self.pools_static {
             self.pool_static_loads(pairs, colliders, motion.placements);
         }
-        let mut all_losses = std::mem::take(&mut pairs.journal.losses);
-        all_losses.sort_unstable_by_key(|loss| (ids(loss), loss.phase, loss.shapes.map(|shape| shape.id())));
 
-        let (mut losses, placements) = (&all_losses[..], motion.placements);
-        loop {
-            let following = self.roll.take_batch(pairs, colliders);
-            let batch_losses;
-            (batch_losses, losses) =
-                losses.split_at(losses.iter().take_while(|loss| following.is_none_or(|next| ids(loss) < next)).count());
-            let (batch, readings, mut place) = (self.roll.batch(), &mut self.readings, 0);
-            readings.read(simd, batch, &pairs.contacts, placements);
-            for (bodies, listed, losses) in by_bodies(batch.listings, batch_losses) {
-                self.roll.look_ahead(place, &pairs.contacts, placements);
-                let briefs = &batch.briefs[place..place + listed.len()];
-                let group = BodyPair { bodies, listed, briefs, losses, colliders, motion, readings, place };
-                let static_loads = self.pools_static.then_some(&self.static_loads[..]);
-                group.report(pairs, static_loads, details, (&mut self.happenings, &mut self.events));
-                place += listed.len();
-            }
-            if following.is_none() {
-                break;
+        shard::balance(&mut self.shards, executor.threads(), pairs, colliders);
+        let static_loads = self.pools_static.then_some(&self.static_loads[..]);
+        let sources = Sources { simd, pairs, colliders, motion, details, static_loads };
+        let sections = self.events.sections_mut(self.shards.len());
+        for_each(executor, (&mut self.shards[..], sections), 1, |_, (shards, sections)| {
+            shards.iter_mut().zip(sections).for_each(|(shard, section)| shard.report(&sources, section));
+        });
+
+        for shard in &mut self.shards {
+            shard.updates.drain(..).for_each(|update| update.apply(pairs));
+            if self.pools_static {
+                let bodies = shard.roll.listings().flat_map(|listing| listing.bodies);
+                bodies.for_each(|body| self.static_loads[body.index() as usize] = 0.0);
             }
         }
-
-        for listing in self.roll.taken().iter().filter(|_| self.pools_static) {
-            listing.bodies.iter().for_each(|body| self.static_loads[body.index() as usize] = 0.0);
+        if !pairs.journal.losses.is_empty() {
+            // Each touch had a manifold, so with this room the list grows only when that count passes its peak.
+            reserve_total(&mut pairs.journal.losses, pairs.contacts.most);
         }
-        all_losses.clear();
-        pairs.journal.losses = all_losses;
+        pairs.journal.arrivals.clear();
+        pairs.journal.losses.clear();
     }
 
     fn report_crossings(&mut self, journal: &mut Journal, colliders: &Colliders) {
@@ -120,7 +101,8 @@ impl Reporting {
 
     fn pool_static_loads(&mut self, pairs: &Pairs, colliders: &Colliders, placements: &[Placement]) {
         self.static_loads.resize(colliders.owners.len(), 0.0);
-        for listing in self.roll.waiting().filter(|listing| pairs.is_listed(listing)) {
+        let old = self.shards.iter().flat_map(|shard| shard.roll.listings());
+        for listing in old.chain(pairs.journal.arrivals.iter().copied()).filter(|listing| pairs.is_listed(listing)) {
             let pair = &pairs.records[listing.pair as usize];
             if pair.flags.intersects(PairFlags::THRESHOLDS)
                 && colliders.owner_of(pair.colliders[1]).kind == BodyKind::Static

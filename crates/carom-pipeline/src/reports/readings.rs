@@ -1,159 +1,151 @@
-//! The points and anchors of a batch of reports, worked out eight manifolds at a time.
+//! The points and anchors of reports, worked out eight manifolds at a time.
 //!
 //! They are what [`Contact`](super::Contact) gives one at a time for polling.
 
 use carom_core::manifold::{MOST_POINTS, Manifold, Point};
-use carom_core::{Handle, MaterialId, NONE, Placement};
-use carom_events::{ContactPoint, FrictionAnchor, ReportBuilder};
-use carom_math::Vec3;
+use carom_core::{NONE, Placement};
+use carom_events::{PatchRecord, ReportBuilder, Section};
+use carom_math::Real;
 use carom_simd::{
-    LANES, Lanes, Mask, Row, Simd, SimdLevel, Wide, WideRotation, WideVector, columns, dispatch, each_lane, row_of,
-    rows,
+    LANES, Lanes, Row, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of, rows,
 };
 
-use super::brief::Brief;
-use super::roll::Batch;
+use super::Sources;
+use super::brief::{Brief, Gist};
 use crate::contacts::Contacts;
+
+/// Manifolds are read once this many wait: late enough for their fetches to land, and soon enough to find them there.
+const BATCH: usize = 32;
 
 /// A manifold to read.
 #[derive(Clone, Copy, Debug)]
-struct Source {
-    /// Of its listing in the batch.
-    place: u32,
+struct Order {
+    patch: u32,
     position: u32,
+    bodies: [u32; 2],
+    /// −1 if the report's first body is the manifold's second, otherwise 1.
+    sign: Real,
+    rest_distance: Real,
 }
 
-/// Eight manifolds in the world, as seen from their reports' first bodies.
-#[derive(Clone, Copy, Debug, Default)]
-struct Block {
-    /// By point and manifold: the position, the normal, the separation and the impulse.
-    points: [[Lanes; LANES]; MOST_POINTS],
-    /// By anchor and manifold: the position and the impulse.
-    anchors: [[Lanes; LANES]; 2],
-    point_counts: [u8; LANES],
-    anchor_counts: [u8; LANES],
+impl Order {
+    /// It also asks the cache for the manifold.
+    #[inline(always)]
+    fn new(gist: &Gist, contacts: &Contacts, id: u32, patch: usize) -> Self {
+        let position = contacts.position(id);
+        let manifold = &contacts.manifolds[position];
+        prefetch(&manifold.surface);
+        prefetch(&manifold.normal_load);
+        prefetch(&manifold.anchors);
+        prefetch(&manifold.friction_impulse);
+        Self {
+            patch: patch as u32,
+            position: position as u32,
+            bodies: gist.ends(),
+            sign: [1.0, -1.0][usize::from(gist.swapped)],
+            rest_distance: gist.rest_distance,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Readings {
-    sources: Vec<Source>,
-    /// Where each listing's sources start, and where the last one's end.
-    starts: Vec<u32>,
-    blocks: Vec<Block>,
+    orders: Vec<Order>,
 }
 
 impl Readings {
-    /// Reads the manifolds of those of a batch that ask for points.
+    /// Gives a report's last entry a patch for each manifold, if the pair asks for points. They are filled in later.
     #[inline(always)]
-    pub(super) fn read(&mut self, simd: SimdLevel, batch: Batch<'_>, contacts: &Contacts, placements: &[Placement]) {
-        self.sources.clear();
-        self.starts.clear();
-        self.starts.push(0);
-        for (place, brief) in (0..).zip(batch.briefs) {
-            for id in contacts.chain(if brief.wants_points { brief.manifold } else { NONE }) {
-                self.sources.push(Source { place, position: contacts.position(id) as u32 });
-            }
-            self.starts.push(self.sources.len() as u32);
+    pub(super) fn order(&mut self, brief: &Brief, contacts: &Contacts, report: &mut ReportBuilder<'_>) {
+        if !brief.wants_points {
+            return;
         }
-        if self.blocks.len() * LANES < self.sources.len() {
-            self.blocks.resize(self.sources.len().div_ceil(LANES), Block::default());
+        for id in contacts.chain(brief.gist.manifold) {
+            let triangles = contacts.manifolds[contacts.position(id)].triangles;
+            let sides = triangles.map(|triangle| if brief.gist.swapped { [triangle, NONE] } else { [NONE, triangle] });
+            let patch = report.patch(brief.materials, (triangles[0] != NONE).then_some(sides));
+            self.orders.push(Order::new(&brief.gist, contacts, id, patch));
         }
-        dispatch!(simd, simd => for (sources, block) in self.sources.chunks(LANES).zip(&mut self.blocks) {
-            let sources = each_lane!(lane => &sources[lane.min(sources.len() - 1)]);
-            block.fill(simd, sources, batch, &contacts.manifolds, placements);
+    }
+
+    /// Has the patch of a standing report filled in.
+    #[inline(always)]
+    pub(super) fn order_standing(&mut self, gist: &Gist, contacts: &Contacts, patch: usize) {
+        self.orders.push(Order::new(gist, contacts, gist.manifold, patch));
+    }
+
+    #[inline(always)]
+    pub(super) fn fill_if_due(&mut self, sources: &Sources<'_>, section: &mut Section) {
+        if self.orders.len() >= BATCH {
+            self.fill(sources, section);
+        }
+    }
+
+    /// Fills in every patch that has been ordered.
+    #[inline(never)]
+    pub(super) fn fill(&mut self, sources: &Sources<'_>, section: &mut Section) {
+        let (manifolds, patches) = (&sources.pairs.contacts.manifolds[..], section.patches_mut());
+        if let Some(&last) = self.orders.last() {
+            self.orders.resize(self.orders.len().next_multiple_of(LANES), last);
+        }
+        dispatch!(sources.simd, simd => for orders in self.orders.as_chunks().0 {
+            fill_pack(simd, orders, manifolds, sources.motion.placements, patches);
         });
-    }
-
-    /// Gives the last entry of a report the points and anchors of the listing at `place` in the batch.
-    #[inline(always)]
-    pub(super) fn write(&self, place: usize, brief: &Brief, contacts: &Contacts, report: &mut ReportBuilder<'_>) {
-        for index in self.starts[place] as usize..self.starts[place + 1] as usize {
-            let (block, lane) = (&self.blocks[index / LANES], index % LANES);
-            let vector = |row: &Row, first: usize| Vec3::new(row[first], row[first + 1], row[first + 2]);
-            let materials = brief.materials.map(|material| MaterialId::from_parts(material, 0));
-            let point = |number: usize, triangles| {
-                let row = &block.points[number][lane].0;
-                ContactPoint::new(vector(row, 0), vector(row, 3), row[6], row[7], triangles, materials)
-            };
-            if brief.composite {
-                let manifold = &contacts.manifolds[self.sources[index].position as usize];
-                for number in 0..manifold.point_count() {
-                    let triangle = manifold.triangle(number);
-                    report.point(point(number, if brief.swapped { [triangle, None] } else { [None, triangle] }));
-                }
-            } else {
-                let points = [point(0, [None; 2]), point(1, [None; 2]), point(2, [None; 2]), point(3, [None; 2])];
-                report.points(points, block.point_counts[lane]);
-            }
-            let anchor = |row: &Row| FrictionAnchor::new(vector(row, 0), vector(row, 3));
-            let anchors = [anchor(&block.anchors[0][lane].0), anchor(&block.anchors[1][lane].0)];
-            report.anchors(anchors, block.anchor_counts[lane]);
-        }
-    }
-}
-
-impl Block {
-    #[inline(always)]
-    fn fill<S: Simd>(
-        &mut self,
-        simd: S,
-        sources: [&Source; LANES],
-        batch: Batch<'_>,
-        manifolds: &[Manifold],
-        placements: &[Placement],
-    ) {
-        let manifolds = each_lane!(lane => &manifolds[sources[lane].position as usize]);
-        let briefs = each_lane!(lane => &batch.briefs[sources[lane].place as usize]);
-        let bodies = each_lane!(lane => &batch.listings[sources[lane].place as usize].bodies);
-        let first = each_lane!(lane => bodies[lane][usize::from(briefs[lane].swapped)].index());
-        let second = each_lane!(lane => bodies[lane][usize::from(!briefs[lane].swapped)].index());
-        let first = columns(simd, each_lane!(lane => row_of(&placements[first[lane] as usize])));
-        let second = columns(simd, each_lane!(lane => row_of(&placements[second[lane] as usize])));
-        let (origin, axes) = (WideVector::at(&first, 0), WideRotation::at(&first, 3).matrix());
-        let offset = origin - WideVector::at(&second, 0);
-        let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
-        let normal = WideRotation::at(&second, 3).rotate(WideVector::at(&surface, 0));
-        let sign = Wide::from_array(simd, &each_lane!(lane => [1.0, -1.0][usize::from(briefs[lane].swapped)]));
-        let rest_distance = Wide::from_array(simd, &each_lane!(lane => briefs[lane].rest_distance));
-        // Adding zero turns −0 into 0.
-        let (facing, zero) = (normal * sign + WideVector::zero(simd), sign.constant(0.0));
-
-        let (loads, mut count) = (columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load))), 0);
-        for half in 0..2 {
-            let two =
-                columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[half]));
-            for (number, start) in [(2 * half, 0), (2 * half + 1, 4)] {
-                let (arm, rest_height) = (axes.times(WideVector::at(&two, start)), two[start + 3]);
-                let separation = (normal.dot(arm + offset) - rest_height) + rest_distance;
-                let position = origin + (arm - normal * surface[3]);
-                self.points[number] = packed(position, facing, [separation, loads[MOST_POINTS + number]]);
-                count += as_bytes(rest_height.gt(zero.constant(Point::LEAST_HEIGHT)));
-            }
-        }
-        self.point_counts = count.to_le_bytes();
-
-        let (impulses, mut count) = (columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_impulse))), 0);
-        for number in 0..2 {
-            let copies = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
-            let position = origin + axes.times(WideVector::at(&copies, 0));
-            self.anchors[number] = packed(position, WideVector::at(&impulses, 3 * number) * sign, [zero; 2]);
-            // A patch that has its second anchor has its first.
-            count += as_bytes(copies[6].gt(zero));
-        }
-        self.anchor_counts = count.to_le_bytes();
+        self.orders.clear();
     }
 }
 
 #[inline(always)]
-fn packed<S: Simd>(a: WideVector<S>, b: WideVector<S>, [c, d]: [Wide<S>; 2]) -> [Lanes; LANES] {
-    let rows = rows(c.simd(), [a.x, a.y, a.z, b.x, b.y, b.z, c, d]);
-    each_lane!(lane => rows[lane].store())
+fn fill_pack<S: Simd>(
+    simd: S,
+    orders: &[Order; LANES],
+    manifolds: &[Manifold],
+    placements: &[Placement],
+    patches: &mut [PatchRecord],
+) {
+    let manifolds = each_lane!(lane => &manifolds[orders[lane].position as usize]);
+    let first = columns(simd, each_lane!(lane => row_of(&placements[orders[lane].bodies[0] as usize])));
+    let second = columns(simd, each_lane!(lane => row_of(&placements[orders[lane].bodies[1] as usize])));
+    let (origin, axes) = (WideVector::at(&first, 0), WideRotation::at(&first, 3).matrix());
+    let offset = origin - WideVector::at(&second, 0);
+    let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
+    let normal = WideRotation::at(&second, 3).rotate(WideVector::at(&surface, 0));
+    let sign = Wide::from_array(simd, &each_lane!(lane => orders[lane].sign));
+    let rest_distance = Wide::from_array(simd, &each_lane!(lane => orders[lane].rest_distance));
+    let (zero, one) = (sign.constant(0.0), sign.constant(1.0));
+
+    let mut count = zero;
+    for half in 0..2 {
+        let mut two =
+            columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[half]));
+        for start in [0, 4] {
+            let (arm, rest_height) = (axes.times(WideVector::at(&two, start)), two[start + 3]);
+            let position = origin + (arm - normal * surface[3]);
+            (two[start], two[start + 1], two[start + 2]) = (position.x, position.y, position.z);
+            two[start + 3] = (normal.dot(arm + offset) - rest_height) + rest_distance;
+            count += rest_height.gt(zero.constant(Point::LEAST_HEIGHT)).keep(one);
+        }
+        write_row(patches, orders, 1 + half, two);
+    }
+    // Adding zero turns −0 into 0.
+    let facing = normal * sign + WideVector::zero(simd);
+    let [_, _, _, _, a, b, c, d]: [_; 2 * MOST_POINTS] =
+        columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
+    write_row(patches, orders, 0, [facing.x, facing.y, facing.z, count, a, b, c, d]);
+
+    let impulses = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_impulse)));
+    for number in 0..2 {
+        let copies = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
+        let at = origin + axes.times(WideVector::at(&copies, 0));
+        let impulse = WideVector::at(&impulses, 3 * number) * sign + WideVector::zero(simd);
+        write_row(patches, orders, 3 + number, [at.x, at.y, at.z, impulse.x, impulse.y, impulse.z, copies[6], zero]);
+    }
 }
 
-/// A byte for each lane, lowest first: 1 where the mask is set, otherwise 0.
 #[inline(always)]
-fn as_bytes<S: Simd>(mask: Mask<S>) -> u64 {
-    const ONES: u64 = u64::from_le_bytes([1; LANES]);
-    let own_bits = (u64::from(mask.bits()) * ONES) & u64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
-    ((own_bits + 0x7F * ONES) >> 7) & ONES
+fn write_row<S: Simd>(patches: &mut [PatchRecord], orders: &[Order; LANES], row: usize, fields: [Wide<S>; LANES]) {
+    let values = rows(fields[0].simd(), fields);
+    each_lane!(lane => {
+        bytemuck::cast_mut::<_, [Lanes; 5]>(&mut patches[orders[lane].patch as usize])[row] = values[lane].store();
+    });
 }

@@ -1,135 +1,65 @@
-//! The list of the pairs that may report, sorted by bodies and then by shapes.
+//! The pairs that may report, sorted by bodies and then by shapes.
 //!
-//! A step reads the last step's list and its own newcomers in order, a batch at a time, and writes the next list.
+//! Writing a report costs little but the memory that it passes through. So the pairs that only persist are *seated*:
+//! each has a standing report in the section, which stays where it is. The rest are *loose*, and are written afresh in
+//! each step. Now and then the seats are given out anew.
 
-use carom_core::{BodyId, Handle, Placement};
-use carom_simd::prefetch;
-use carom_tasks::reserve_total;
+use carom_core::NONE;
+use carom_events::Section;
 
-use super::brief::Brief;
+use super::brief::{Brief, Gist};
 use crate::collider::Colliders;
-use crate::contacts::Contacts;
 use crate::pairs::{Listing, Pairs};
 
-/// The pairs are reported about this many at a time, so that what is fetched for them stays in the nearest cache.
-const BATCH: usize = 16;
-
-#[derive(Debug, Default)]
-struct List {
-    listings: Vec<Listing>,
-    briefs: Vec<Brief>,
-}
+/// Giving out seats costs about this many loose reports a pair. It is done once the loose have cost as much.
+const SEATING_COST: usize = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Roll {
-    last: List,
-    next: List,
-    /// Sorted with the first to come last.
-    arrivals: Vec<Listing>,
-    /// How many of the last list have been taken.
-    taken: usize,
-    /// Where the present batch starts in the next list.
-    start: usize,
+    /// One for each standing report. One whose pair has left it has no manifold.
+    pub(super) seats: Vec<Gist>,
+    pub(super) vacant: usize,
+    pub(super) loose: Vec<Brief>,
+    pub(super) spare: Vec<Brief>,
+    /// Reports that a seat would have saved, and vacant seats passed over, since the seats were given out.
+    pub(super) waste: usize,
 }
 
 impl Roll {
-    pub(super) fn begin(&mut self, pairs: &mut Pairs) {
-        std::mem::swap(&mut self.last, &mut self.next);
-        self.next.listings.clear();
-        self.next.briefs.clear();
-        (self.taken, self.start) = (0, 0);
-        let (journal, most) = (&mut pairs.journal, pairs.contacts.most);
-        if !journal.arrivals.is_empty() || !journal.losses.is_empty() {
-            // Each touch has a manifold, so with this room the lists grow only when that count passes its peak.
-            for list in [&mut self.last, &mut self.next] {
-                reserve_total(&mut list.listings, most);
-                reserve_total(&mut list.briefs, most);
-            }
-            reserve_total(&mut self.arrivals, most);
-            reserve_total(&mut journal.arrivals, most);
-            reserve_total(&mut journal.losses, most);
+    pub(super) fn len(&self) -> usize {
+        self.seats.len() - self.vacant + self.loose.len()
+    }
+
+    /// In no order, and whether or not they still stand.
+    pub(super) fn listings(&self) -> impl Iterator<Item = Listing> {
+        let seated = self.seats.iter().filter(|seat| seat.manifold != NONE);
+        seated.chain(self.loose.iter().map(|brief| &brief.gist)).map(Gist::listing)
+    }
+
+    /// Makes every pair loose.
+    pub(super) fn unseat(&mut self, pairs: &Pairs, colliders: &Colliders) {
+        let mut loose = self.loose.drain(..).peekable();
+        self.spare.clear();
+        for seat in self.seats.drain(..).filter(|seat| seat.manifold != NONE && pairs.is_listed(&seat.listing())) {
+            self.spare.extend(std::iter::from_fn(|| loose.next_if(|brief| brief.gist.bodies < seat.bodies)));
+            self.spare.push(Brief::of(seat.pair, pairs, colliders));
         }
-        std::mem::swap(&mut self.arrivals, &mut journal.arrivals);
-        self.arrivals.sort_unstable_by(|a, b| b.cmp(a));
+        self.spare.extend(loose);
+        std::mem::swap(&mut self.loose, &mut self.spare);
+        self.vacant = 0;
     }
 
-    /// All that have not been taken yet, whether or not they still stand.
-    pub(super) fn waiting(&self) -> impl Iterator<Item = &Listing> {
-        self.last.listings[self.taken..].iter().chain(&self.arrivals)
-    }
-
-    /// All that have been taken, and still stood then.
-    pub(super) fn taken(&self) -> &[Listing] {
-        &self.next.listings
-    }
-
-    /// Takes the next batch, which splits no pair of bodies. Returns the bodies that the one after it starts with.
-    #[inline(always)]
-    pub(super) fn take_batch(&mut self, pairs: &Pairs, colliders: &Colliders) -> Option<[BodyId; 2]> {
-        let Self { last, next, arrivals, taken, .. } = self;
-        self.start = next.listings.len();
-        loop {
-            // Most of the list goes on as it was, and is copied in runs.
-            let room = (self.start + BATCH).saturating_sub(next.listings.len());
-            let run = last.listings[*taken..].iter().zip(&last.briefs[*taken..]).take(room);
-            let run = run.take_while(|(listing, brief)| {
-                pairs.contacts.is_vouched(brief.manifold, listing.ticket)
-                    && brief.steady
-                    && arrivals.last().is_none_or(|new| listing.bodies < new.bodies)
-            });
-            let run = *taken..*taken + run.count();
-            *taken = run.end;
-            next.listings.extend_from_slice(&last.listings[run.clone()]);
-            next.briefs.extend_from_slice(&last.briefs[run]);
-
-            let (old, new) = (last.listings.get(*taken), arrivals.last());
-            let new = new.filter(|new| old.is_none_or(|old| *new < old));
-            let (listing, count) = (*new.or(old)?, next.listings.len());
-            if count >= self.start + BATCH && next.listings[count - 1].bodies != listing.bodies {
-                return Some(listing.bodies);
-            }
-            let earlier = last.briefs.get(*taken).filter(|_| new.is_none());
-            if new.is_some() {
-                arrivals.pop();
-            } else {
-                *taken += 1;
-            }
-            if let Some(brief) = earlier.filter(|brief| pairs.contacts.is_vouched(brief.manifold, listing.ticket)) {
-                next.listings.push(listing);
-                next.briefs.push(Brief { steady: true, ..*brief });
-            } else if pairs.is_listed(&listing) {
-                next.listings.push(listing);
-                next.briefs.push(Brief::of(&listing, pairs, colliders));
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn batch(&self) -> Batch<'_> {
-        Batch { listings: &self.next.listings[self.start..], briefs: &self.next.briefs[self.start..] }
-    }
-
-    /// Asks the cache for what the report a batch after the one at `place` will read, and for the place of the manifold
-    /// a batch after that. The briefs are the last step's, so a stale one only wastes the hint.
-    #[inline(always)]
-    pub(super) fn look_ahead(&self, place: usize, contacts: &Contacts, placements: &[Placement]) {
-        let Some([near, .., far]) = self.last.briefs.get(self.taken + place..self.taken + place + BATCH) else {
+    /// Gives the seats out anew if that will pay. The section must be empty but for its standing reports.
+    pub(super) fn seat_if_due(&mut self, pairs: &Pairs, colliders: &Colliders, section: &mut Section) {
+        if self.waste <= SEATING_COST * (self.seats.len() - self.vacant) {
             return;
-        };
-        contacts.prefetch_position(far.manifold);
-        if let Some(manifold) = contacts.try_manifold(near.manifold).filter(|_| near.wants_points) {
-            prefetch(&manifold.surface);
-            prefetch(&manifold.normal_load);
-            prefetch(&manifold.anchors);
-            prefetch(&manifold.friction_impulse);
-            prefetch(&placements[self.last.listings[self.taken + place].bodies[1].index() as usize]);
         }
+        self.unseat(pairs, colliders);
+        let seated = self.loose.extract_if(.., |brief| brief.has_one_patch && brief.gist.holds(pairs));
+        section.set_standing(seated.map(|brief| {
+            self.seats.push(brief.gist);
+            (brief.bodies, brief.shapes, brief.materials)
+        }));
+        self.waste = 0;
     }
-}
-
-/// Listings that stand, each with its brief.
-#[derive(Clone, Copy)]
-pub(super) struct Batch<'a> {
-    pub(super) listings: &'a [Listing],
-    pub(super) briefs: &'a [Brief],
 }

@@ -1,0 +1,18 @@
+//! The Rust examples of the README and the manual, as documentation tests.
+
+#[cfg(doctest)]
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+#[cfg(doctest)]
+pages! {
+    readme "../README.md"
+    events "../docs/events.md"
+    filtering "../docs/filtering.md"
+    materials "../docs/materials.md"
+    pipeline "../docs/pipeline.md"
+}
