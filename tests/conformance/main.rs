@@ -23,14 +23,8 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
 
 /// The feature that a case needs and Carom lacks, as its refusal must name it.
 fn missing_feature(case: &Value) -> Option<&'static str> {
-    let springy = case["materials"].as_object().is_some_and(|all| all.values().any(|one| one["stiffness"].is_number()));
-    if !list(&case["joints"]).is_empty() {
-        Some("joints")
-    } else if case["ccd_passes"].as_u64() > Some(0) || list(&case["bodies"]).iter().any(|body| body["ccd"] == true) {
-        Some("continuous collision detection")
-    } else {
-        springy.then_some("compliant contact")
-    }
+    let swept = case["ccd_passes"].as_u64() > Some(0) || list(&case["bodies"]).iter().any(|body| body["ccd"] == true);
+    swept.then_some("continuous collision detection")
 }
 
 fn run(case: &Value) -> Result<String, SceneError> {

@@ -1,102 +1,122 @@
-//! Friction and restitution.
+//! The values of materials, how they combine, which triangle has which, and the offsets.
+
+use carom::Error;
+use carom::pipeline::Response;
 
 use crate::support::*;
 
-/// A crate that starts at `velocity` on level ground, under a gravity that is tilted along x by `degrees`.
-fn on_slope(material: Material, degrees: Real, velocity: [Real; 3]) -> (World, BodyId) {
-    let gravity = rotation_about(Vec3::z() * degrees.to_radians()) * Vec3::new(0.0, -G, 0.0);
-    let mut world = awake().gravity(gravity).build().unwrap();
-    world.set_material(world.default_material(), material).unwrap();
-    world.add_body(floor()).unwrap();
-    let id = world.add_body(crate_at([0.0, 0.1, 0.0]).linear_velocity(velocity)).unwrap();
-    (world, id)
-}
-
-fn acceleration((mut world, id): (World, BodyId)) -> Vec3 {
-    run(&mut world, 15);
-    let before = world.body(id).unwrap().linear_velocity();
-    run(&mut world, 15);
-    (world.body(id).unwrap().linear_velocity() - before) / (15.0 * DT)
-}
-
-/// Rule M13.
+/// Rules M1, M26 and M31.
 #[test]
-fn static_friction_holds_and_dynamic_friction_brakes() {
-    let stone = Material::new().static_friction(0.6).dynamic_friction(0.3);
-    assert_near(acceleration(on_slope(stone, 25.0, [0.0; 3])), [0.0; 3], 0.01);
-    assert_near(acceleration(on_slope(stone, 25.0, [1.0, 0.0, 0.0])), [1.479, 0.0, 0.0], 0.015);
-    assert_near(acceleration(on_slope(stone, 35.0, [0.0; 3])), [3.216, 0.0, 0.0], 0.03);
-}
-
-/// Rule M14.
-#[test]
-fn friction_opposes_sliding_at_every_heading() {
-    for step in 0..12 {
-        let heading = rotation_about(Vec3::y() * 0.55 * step as Real) * Vec3::x();
-        assert_near(
-            acceleration(on_slope(Material::new(), 0.0, (heading * 6.0).into())),
-            (heading * -0.5 * G).into(),
-            0.05,
-        );
+fn values_out_of_range_are_refused() {
+    let (plain, mut world) = (Material::new(), World::new());
+    let setters: [fn(Material, Real) -> Material; 6] = [
+        Material::static_friction,
+        Material::dynamic_friction,
+        Material::restitution,
+        Material::rolling_resistance,
+        |material, stiffness| material.compliant(stiffness, 0.0),
+        |material, damping| material.compliant(1.0, damping),
+    ];
+    let numbers = setters.iter().flat_map(|set| [-0.1, Real::NAN, Real::INFINITY].map(|value| set(plain, value)));
+    let lone_flags = [8, 16, 32].map(|bits| plain.flags(MaterialFlags::from_bits_retain(bits)));
+    for bad in numbers.chain(lone_flags).chain([plain.restitution(1.1)]) {
+        assert!(matches!(world.add_material(bad), Err(Error::Value(_))), "{bad:?}");
+        assert!(world.set_material(world.default_material(), bad).is_err());
     }
+    assert_eq!(world.material(world.default_material()), Ok(plain));
+    assert!(world.add_material(plain.friction(3.0)).is_ok());
 }
 
-/// Rules M6, M15 and M16.
+/// Rules M2 to M5.
 #[test]
-fn the_flags_switch_friction_off_or_double_it() {
-    for (flags, share) in [(MaterialFlags::default(), 1.0), (MaterialFlags::empty(), 2.0), (MaterialFlags::all(), 0.0)]
-    {
-        let braking = acceleration(on_slope(Material::new().friction(0.25).flags(flags), 0.0, [6.0, 0.0, 0.0]));
-        assert_near(braking, [-0.25 * G * share, 0.0, 0.0], 0.05);
+fn friction_and_restitution_choose_their_modes_apart_and_flags_add_up() {
+    let a = Material::new().static_friction(0.1).dynamic_friction(0.4).restitution(0.5).rolling_resistance(0.01);
+    let b = Material::new().static_friction(0.2).dynamic_friction(0.6).restitution(0.25).rolling_resistance(0.02);
+    let a = a.friction_combine(CombineMode::Max).restitution_combine(CombineMode::Min);
+    let b = b.restitution_combine(CombineMode::Multiply).flags(MaterialFlags::DISABLE_STRONG_FRICTION);
+    for both in [Response::between(&a, &b), Response::between(&b, &a)] {
+        assert_eq!([both.static_friction, both.dynamic_friction, both.rolling_resistance], [0.6, 0.6, 0.02]);
+        assert_eq!((both.restitution, both.flags.bits()), (0.125, 2 + 4));
     }
+    assert_eq!(MaterialFlags::all().iter().map(|flag| flag.bits()).collect::<Vec<_>>(), [1, 2, 4, 8, 16]);
 }
 
-/// Rules M19 and M22.
-#[test]
-fn strong_friction_does_not_creep_and_weak_friction_does() {
-    let creep = |flags| {
-        let (mut world, id) = on_slope(Material::new().flags(MaterialFlags::default() | flags), 20.0, [0.0; 3]);
-        run(&mut world, 120);
-        let start = world.body(id).unwrap().position();
-        run(&mut world, 3600);
-        (world.body(id).unwrap().position() - start).norm()
-    };
-    assert!(creep(MaterialFlags::empty()) < 1e-4);
-    assert!(creep(MaterialFlags::DISABLE_STRONG_FRICTION) > 1e-3);
+/// A strip along x of ice and then rubber, which meet at x = 0.
+fn ice_then_rubber(world: &mut World, as_mesh: bool) -> Result<(ShapeId, [MaterialId; 2]), Error> {
+    let material = |friction| Material::new().friction(friction).friction_combine(CombineMode::Multiply);
+    let both = [world.add_material(material(0.0))?, world.add_material(material(0.8))?];
+    let shape =
+        if as_mesh { Shape::new(flat_mesh(2, 20.0)) } else { Shape::new(HeightField::new([0.0; 9], 3, [20.0; 2])?) };
+    let body =
+        world.add_body(Body::fixed().shape(shape.triangle_materials((0..8).map(|triangle| both[triangle / 4]))))?;
+    Ok((first_shape(world, body), both))
 }
 
-/// Rules M2, M3 and M24.
+/// Rule M37.
 #[test]
-fn a_ball_and_a_flat_box_bounce_as_the_later_combine_mode_says() -> Outcome {
-    for (mode, restitution) in
-        [(CombineMode::Average, 0.6), (CombineMode::Min, 0.4), (CombineMode::Multiply, 0.32), (CombineMode::Max, 0.8)]
-    {
-        for shape in [Shape::sphere(0.1), crate_shape()] {
-            let mut world = weightless();
-            world.set_material(world.default_material(), Material::new().friction(0.0).restitution(0.8))?;
-            world.add_body(floor())?;
-            let material =
-                world.add_material(Material::new().friction(0.0).restitution(0.4).restitution_combine(mode))?;
-            let id = world.add_body(
-                Body::dynamic()
-                    .position([0.0, 0.6, 0.0])
-                    .linear_velocity([0.0, -4.0, 0.0])
-                    .shape(shape.material(material)),
-            )?;
-            run(&mut world, 20);
-            assert_near(world.body(id)?.linear_velocity(), [0.0, 4.0 * restitution, 0.0], 0.01);
-            assert_near(world.body(id)?.angular_velocity(), [0.0; 3], 0.05);
+fn a_crate_glides_over_ice_and_brakes_on_rubber() -> Outcome {
+    for (as_mesh, modified) in [(true, false), (false, false), (true, true)] {
+        let mut world = awake().contact_modifier(|_: &mut ModifiablePair<'_>| {}).build()?;
+        let (_, [ice, rubber]) = ice_then_rubber(&mut world, as_mesh)?;
+        let mut asks = PairFlags::NOTIFY_TOUCH_PERSISTS | PairFlags::NOTIFY_CONTACT_POINTS;
+        asks.set(PairFlags::MODIFY_CONTACTS, modified);
+        let sliding = Body::dynamic().position([-2.0, 0.1, 3.0]).linear_velocity([4.0, 0.0, 0.0]);
+        let id = world.add_body(sliding.shape(crate_shape().notify(asks)))?;
+        for step in 1..=120 {
+            run(&mut world, 1);
+            let reported =
+                world.events().contacts_of(id).flat_map(|report| report.entries()).flat_map(|entry| entry.points());
+            for point in reported.chain(world.body(id)?.contacts().flat_map(|contact| contact.points())) {
+                assert_eq!(point.materials()[1], if point.triangles()[1] < Some(4) { ice } else { rubber });
+            }
+            assert!(step > 25 || (world.body(id)?.linear_velocity().x - 4.0).abs() < 1e-3);
         }
+        // While it straddles the border, either side may bear the load.
+        assert_near(world.body(id)?.position().x, 16.0 / (2.0 * 0.4 * G), 0.25);
     }
     Ok(())
 }
 
-/// Rule M7.
+/// Rule M37.
 #[test]
-fn an_edited_material_acts_on_existing_contacts() -> Outcome {
-    let (mut world, id) = on_slope(Material::new(), 20.0, [0.0; 3]);
+fn triangle_materials_can_be_edited_and_must_fit_their_shape() -> Outcome {
+    let mut world = World::builder().gravity([2.0, -9.0, 0.0]).build()?;
+    let (strip, [ice, rubber]) = ice_then_rubber(&mut world, true)?;
+    let id = world.add_body(crate_at([5.0, 0.1, 3.0]))?;
+    run(&mut world, 60);
+    let short = Err(Error::TriangleMaterials { triangles: 8, materials: 7 });
+    assert_eq!(world.shape_mut(strip)?.set_triangle_materials([ice; 7]), short);
+    assert!(world.shape_mut(strip)?.set_geometry(flat_mesh(3, 1.0)).is_err());
+    assert!(world.add_body(Body::fixed().shape(Shape::sphere(1.0).triangle_materials([]))).is_err());
+    assert!(world.add_body(Body::dynamic().shape(Shape::new(flat_mesh(1, 1.0)).triangle_materials([ice; 2]))).is_err());
+    assert!(world.body(id)?.is_sleeping() && world.shape(strip)?.triangle_material(7) == rubber);
+
+    world.shape_mut(strip)?.set_triangle_materials([ice; 8])?;
     run(&mut world, 30);
-    world.set_material(world.default_material(), Material::new().friction(0.0))?;
-    assert_near(acceleration((world, id)), [3.355, 0.0, 0.0], 0.01);
+    assert_near(world.body(id)?.linear_velocity().x, 1.0, 0.01);
+    Ok(())
+}
+
+/// Rules M33 to M35.
+#[test]
+fn shapes_touch_within_their_contact_offsets_and_settle_at_their_rest_offsets() -> Outcome {
+    for rest in [-0.01, 0.0, 0.03] {
+        let mut world = World::new();
+        world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]).contact_offset(0.05).rest_offset(rest)))?;
+        let id = world.add_body(ball_at([0.0, 0.4, 0.0]))?;
+        for _ in 0..90 {
+            let near = world.body(id)?.position().y - 0.25 < 0.07;
+            run(&mut world, 1);
+            assert_eq!(world.body(id)?.contacts().count(), usize::from(near));
+        }
+        assert_near(world.body(id)?.position().y, 0.25 + rest, 2e-4);
+        let shape = first_shape(&world, id);
+        assert!(
+            world.shape_mut(shape)?.set_offsets(0.01, 0.01).is_err()
+                && world.shape_mut(shape)?.set_offsets(-0.01, -0.02).is_err()
+        );
+        world.shape_mut(shape)?.set_offsets(0.3, 0.1)?;
+        assert!(world.body(id)?.is_sleeping() && world.body(id)?.mass() == Some(1.0));
+    }
     Ok(())
 }

@@ -27,6 +27,43 @@ fn every_setting_of_a_body_reaches_the_world() {
 }
 
 #[test]
+fn every_setting_of_a_joint_and_a_material_reaches_the_world() {
+    let mut run = start(
+        r#"{ "materials": { "pad": { "stiffness": 900, "damping": 9, "flags": ["COMPLIANT_CONTACT"] }, "felt": {} },
+            "bodies": [{ "name": "a", "kind": "static", "shapes": [{ "height_field": { "heights": [[0, 0], [0, 0]] },
+                "triangle_materials": { "names": ["felt", "pad"], "indices": [1, 0] } }] }, { "name": "b" }, { "name": "c" }],
+            "joints": [{ "name": "ram", "kind": "six_axis", "bodies": ["a", "b"], "anchor": [1, 2, 3], "axis": [0, 0, 1],
+                "limits": [-1, 2], "spring": { "stiffness": 3, "damping": 4, "rest": 0.5 }, "collide": true, "user_data": 7,
+                "axes": { "twist": { "motor": { "position": 1, "velocity": 2, "max_force": 3, "max_speed": 4, "stiffness": 5 } } } },
+                { "name": "thread", "kind": "distance", "bodies": ["a", "c"], "anchors": [[0, 1, 0], [0, 0, 0]], "break_force": 5 }],
+            "actions": [{ "step": 2, "set_motor": { "joint": "ram", "axis": "twist" } }, { "step": 2, "remove_joint": "thread" },
+                { "step": 2, "set_material": { "material": "felt", "to": { "rolling_resistance": 0.1 } } }] }"#,
+    )
+    .unwrap();
+    let (ram, thread, field) = (run.joint("ram").unwrap(), run.joint("thread").unwrap(), run.shape("a/0").unwrap());
+    let joint = run.world().joint(ram).unwrap();
+    let motor = Motor::position(1.0, 3.0).feed_forward(2.0).max_speed(4.0).gains(5.0, 0.0);
+    assert_eq!(
+        joint.freedom(JointAxis::X),
+        Some(Freedom::new().limits(-1.0, 2.0).spring(Spring::new(3.0, 4.0).rest(0.5)))
+    );
+    assert_eq!(
+        (joint.freedom(JointAxis::Twist), joint.collides(), joint.user_data()),
+        (Some(Freedom::new().motor(motor)), true, 7)
+    );
+    assert_near(joint.frames()[1].translation.vector + joint.frames()[0].rotation * Vec3::x(), [1.0, 2.0, 4.0], 1e-6);
+
+    run.step().unwrap();
+    assert_eq!(run.world().events().joints()[0].joint().id(), thread);
+    run.step().unwrap();
+    assert_eq!(run.world().joint(ram).unwrap().freedom(JointAxis::Twist), Some(Freedom::new()));
+    let material =
+        |triangle| run.world().material(run.world().shape(field).unwrap().triangle_material(triangle)).unwrap();
+    let pad = Material::new().flags(MaterialFlags::empty()).compliant(900.0, 9.0);
+    assert_eq!([0, 1].map(material), [pad, Material::new().rolling_resistance(0.1)]);
+}
+
+#[test]
 fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
     let faults = [
         (r#"{"step": 3}"#, "line 1, column 7: unknown field `step`"),
@@ -47,6 +84,16 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
             r#"{"filter": [{"between": ["*", "flor"], "action": "kill"}]}"#,
             r#"filter: no body, shape or layer is named "flor""#,
         ),
+        (
+            r#"{"materials": {"m": {"flags": ["COMPLIANT_CONTACT"]}}}"#,
+            r#"material "m": COMPLIANT_CONTACT needs a stiffness"#,
+        ),
+        (r#"{"joints": [{"kind": "fixed", "bodies": ["a", "b"]}]}"#, r##"joint "#0": body "a" is not in the scene"##),
+        (
+            r#"{"bodies": [{"name": "a"}, {"name": "b"}], "joints": [{"name": "j", "kind": "fixed", "bodies": ["a", "b"]}],
+                "actions": [{"step": 9, "set_motor": {"joint": "j", "motor": {"velocity": 1}}}]}"#,
+            "the action at step 9: a Fixed joint has no free X axis",
+        ),
         (r#"{"actions": [{"step": 2, "remove_body": "a"}]}"#, r#"the action at step 2: body "a" is not in the scene"#),
     ];
     for (text, message) in faults {
@@ -59,10 +106,8 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
 fn a_missing_feature_is_refused_by_name() {
     let wishes = [
         (r#"{"format": 2, "novelty": 1}"#, "format 2"),
-        (r#"{"joints": [{}]}"#, "joints"),
         (r#"{"ccd_passes": 1}"#, "continuous collision detection"),
         (r#"{"bodies": [{"ccd": true}]}"#, "continuous collision detection"),
-        (r#"{"materials": {"m": {"flags": ["COMPLIANT_CONTACT"]}}}"#, "compliant contact"),
     ];
     for (text, name) in wishes {
         assert!(

@@ -136,3 +136,23 @@ pub(crate) fn under<T>(subscriber: impl tracing::Subscriber + Send + Sync, work:
     std::sync::LazyLock::force(&SECOND);
     tracing::subscriber::with_default(subscriber, work)
 }
+
+/// A NaN counts as the greatest.
+pub(crate) fn greatest(values: impl IntoIterator<Item = Real>) -> Real {
+    values.into_iter().map(|value| if value.is_nan() { Real::INFINITY } else { value }).max_by(Real::total_cmp).unwrap()
+}
+
+/// Of the dynamic bodies, kinetic and potential together, in joules.
+pub(crate) fn energy(world: &World) -> Real {
+    let each = world.bodies().filter_map(|body| {
+        let (properties, spin) = (body.mass_properties()?, body.rotation().inverse() * body.angular_velocity());
+        let per_kg = 0.5 * body.linear_velocity().norm_squared() - world.gravity().dot(&body.centre_of_mass());
+        Some(properties.mass() * per_kg + 0.5 * spin.dot(&(properties.inertia() * spin)))
+    });
+    each.sum()
+}
+
+/// Each part is from −1 to 1.
+pub(crate) fn random_vector(random: &mut fastrand::Rng) -> Vec3 {
+    Vec3::from_fn(|_, _| 2.0 * random.f32() - 1.0)
+}

@@ -32,12 +32,14 @@ pub(crate) struct Options {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
     /// Everything between solid shapes
     Contact,
     /// Entering and leaving triggers
     Trigger,
+    /// A joint breaks, or goes with its body
+    Joint,
     /// A touch begins, of either sort
     #[value(alias = "touch_found", alias = "touch-found")]
     Found,
@@ -61,10 +63,9 @@ enum Kind {
 }
 
 impl Kind {
-    fn picks(self, events: ContactEvents, is_trigger: bool) -> bool {
+    fn picks(self, events: ContactEvents, source: Self) -> bool {
         events.intersects(match self {
-            Self::Contact => return !is_trigger,
-            Self::Trigger => return is_trigger,
+            Self::Contact | Self::Trigger | Self::Joint => return self == source,
             Self::Found => ContactEvents::TOUCH_FOUND,
             Self::Persists => ContactEvents::TOUCH_PERSISTS,
             Self::Lost => ContactEvents::TOUCH_LOST,
@@ -105,9 +106,9 @@ pub(crate) fn list(options: &Options) -> anyhow::Result<()> {
     let reader = RecordingReader::new(BufReader::new(source)).with_context(in_file)?;
     let header = reader.header().clone();
     let bodies = find_bodies(&options.body, &header).with_context(in_file)?;
-    let picks = |sides: [BodyTag; 2], events, is_trigger| {
+    let picks = |sides: [BodyTag; 2], events, source| {
         (bodies.is_empty() || sides.iter().any(|side| bodies.contains(&side.id())))
-            && (options.kind.is_empty() || options.kind.iter().any(|kind| kind.picks(events, is_trigger)))
+            && (options.kind.is_empty() || options.kind.iter().any(|kind| kind.picks(events, source)))
     };
 
     let (mut out, mut table) = (BufWriter::new(io::stdout().lock()), Table::new(&header, &bodies));
@@ -124,8 +125,9 @@ pub(crate) fn list(options: &Options) -> anyhow::Result<()> {
             continue;
         }
         let events: Events = step.events().filtered(
-            |report, entry| picks(report.bodies(), entry.events(), false),
-            |event| picks([event.trigger_body(), event.other_body()], event.event(), true),
+            |report, entry| picks(report.bodies(), entry.events(), Kind::Contact),
+            |event| picks([event.trigger_body(), event.other_body()], event.event(), Kind::Trigger),
+            |event| picks(event.bodies(), ContactEvents::empty(), Kind::Joint),
         );
         if options.json {
             TraceWriter::new(&mut out).events(step.number(), &events, &header)?;

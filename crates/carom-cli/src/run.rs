@@ -57,7 +57,7 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let (steps, mut warnings_shown) = (options.steps.unwrap_or(run.steps_planned()), 0);
     while run.steps_done() < steps {
         let step = run.step().with_context(in_scene)?;
-        summary.add(&step);
+        summary.add(&step, run.world().events());
         warnings_shown = show_warnings(&run, warnings_shown);
         if let Some(trace) = &mut trace {
             trace_step(trace, &run, &step, options, run.steps_done() == steps).context(TRACING)?;

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use carom::events::JointEnding;
 use carom::scene::{Naming, Run};
-use carom::{BodyId, BodyKind, SimdLevel, StepSummary};
+use carom::{BodyId, BodyKind, Events, SimdLevel, StepSummary};
 
 use crate::output::printable;
 
@@ -16,6 +17,7 @@ pub(crate) struct Summary {
     simd: SimdLevel,
     stage_times: [Duration; STAGES.len()],
     most_manifolds: usize,
+    broken: usize,
     set_aside: Vec<BodyId>,
 }
 
@@ -30,11 +32,13 @@ impl Summary {
             simd,
             stage_times: Default::default(),
             most_manifolds: 0,
+            broken: 0,
             set_aside: Vec::new(),
         }
     }
 
-    pub(crate) fn add(&mut self, step: &StepSummary) {
+    pub(crate) fn add(&mut self, step: &StepSummary, events: &Events) {
+        self.broken += events.joints().iter().filter(|event| event.ending() == JointEnding::Broke).count();
         let times = [step.times.detect, step.times.respond, step.times.solve, step.times.report, step.times.settle];
         self.stage_times.iter_mut().zip(times).for_each(|(total, time)| *total += time);
         self.most_manifolds = self.most_manifolds.max(step.collision.manifolds);
@@ -50,6 +54,10 @@ impl Summary {
         lines.push(format!("simulated  {simulated:.2} s in {}", counted(steps, "step", "steps")));
         let fixed = world.body_count() - moving.len();
         lines.push(format!("bodies     {} moving ({asleep} asleep at the end), {fixed} static", moving.len()));
+        let joints = world.joints().count();
+        lines.extend(
+            (joints + self.broken > 0).then(|| format!("joints     {joints} at the end, {} broken", self.broken)),
+        );
         lines.push(format!("contacts   at most {} at once", counted(self.most_manifolds as u64, "patch", "patches")));
         if run.reports() > 0 {
             lines.push(format!("events     {}; --record FILE or --trace FILE keeps them", run.reports()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use carom::events::Header;
+use carom::events::{Header, JointEnding};
 use carom::scene::Naming;
 use carom::{BodyId, ContactEvents, Events, ShapeTag};
 
@@ -40,9 +40,17 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn write(&mut self, out: &mut impl Write, step: u64, events: &Events) -> io::Result<()> {
+        for event in events.joints() {
+            let ending = if event.ending() == JointEnding::Broke { "broke" } else { "went with its body" };
+            let name = printable(&Naming::joint_name(self.header, event.joint().id()));
+            let what =
+                format!("joint {name} {ending}, at {:.3} N and {:.3} N·m", event.force().norm(), event.torque().norm());
+            let bodies = event.bodies().map(|body| printable(&Naming::body_name(self.header, body.id())));
+            self.row(out, step, bodies, Default::default(), &what)?;
+        }
         for event in events.triggers() {
             let what = format!("trigger {}", describe(event.event(), event.flags().bits()));
-            self.row(out, step, [event.trigger(), event.other()], Default::default(), &what)?;
+            self.row(out, step, self.names([event.trigger(), event.other()]), Default::default(), &what)?;
         }
         for report in events.contacts() {
             let subject = report.bodies().into_iter().find(|body| self.subjects.contains(&body.id()));
@@ -52,17 +60,27 @@ impl<'a> Table<'a> {
                     0 => Default::default(),
                     points => [points.to_string(), force(entry.normal_impulse()), force(entry.friction_impulse())],
                 };
-                self.row(out, step, entry.shapes(), loads, &describe(entry.events(), entry.flags().bits()))?;
+                self.row(
+                    out,
+                    step,
+                    self.names(entry.shapes()),
+                    loads,
+                    &describe(entry.events(), entry.flags().bits()),
+                )?;
             }
         }
         Ok(())
+    }
+
+    fn names(&self, shapes: [ShapeTag; 2]) -> [String; 2] {
+        shapes.map(|shape| printable(&Naming::shape_name(self.header, shape.id())))
     }
 
     fn row(
         &mut self,
         out: &mut impl Write,
         step: u64,
-        shapes: [ShapeTag; 2],
+        [first, second]: [String; 2],
         loads: [String; 3],
         what: &str,
     ) -> io::Result<()> {
@@ -76,7 +94,6 @@ impl<'a> Table<'a> {
         if !std::mem::replace(&mut self.has_rows, true) {
             line(["step", "first", "second", "points", "normal (N)", "friction (N)", "events"])?;
         }
-        let [first, second] = shapes.map(|shape| printable(&Naming::shape_name(self.header, shape.id())));
         line([&step.to_string(), &first, &second, &loads[0], &loads[1], &loads[2], what])
     }
 }

@@ -59,6 +59,8 @@ handles! {
     BodyId "body";
     /// Names a shape in one world. After the shape is removed it names nothing, for good.
     ShapeId "shape";
+    /// Names a joint in one world. After the joint breaks or is removed it names nothing, for good.
+    JointId "joint";
     /// Names a material in one world.
     MaterialId "material";
 }

@@ -15,6 +15,7 @@ mod body;
 pub mod check;
 mod dense_set;
 mod handle;
+mod lists;
 pub mod manifold;
 mod material;
 mod response;
@@ -24,11 +25,12 @@ mod tag;
 pub use body::{BodyKind, Placement, Velocity};
 pub use check::InvalidValue;
 pub use dense_set::DenseSet;
-pub use handle::{BodyId, Handle, IndexPool, MaterialId, ShapeId, Slots, put};
+pub use handle::{BodyId, Handle, IndexPool, JointId, MaterialId, ShapeId, Slots, put};
+pub use lists::{Cursor, Lists};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::Response;
 pub use stage::{Stage, StageState};
-pub use tag::{BodyTag, ShapeTag, Tag};
+pub use tag::{BodyTag, JointTag, ShapeTag, Tag};
 
 /// The index that stands for nothing.
 pub const NONE: u32 = u32::MAX;

@@ -38,7 +38,8 @@ pub struct Drive {
     pub target_velocity: Vec3,
     stiffness: Real,
     damping: Real,
-    padding: [Real; 3],
+    rolling_resistance: Real,
+    padding: [Real; 2],
 }
 
 /// How far a contact may affect its bodies.
@@ -122,6 +123,17 @@ pub struct FrictionImpulse {
     padding: Real,
 }
 
+/// The torque with which rolling resistance acted on the first body, in the world frame, in N·m.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct RollingTorque {
+    /// In the last substep. The next step starts from it.
+    pub last: Vec3,
+    /// Over the whole of the last step.
+    pub mean: Vec3,
+    padding: [Real; 2],
+}
+
 /// Up to four points that share a normal, and the friction patch that they make.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -148,6 +160,9 @@ pub struct Manifold {
     pub drive: Drive,
     /// Read only if the link is [special](Link::special).
     pub limits: Limits,
+    /// It means nothing unless the response has rolling resistance.
+    pub rolling_torque: RollingTorque,
+    padding: [Real; 8],
 }
 
 impl Default for Manifold {
@@ -168,6 +183,7 @@ impl Manifold {
             static_friction,
             dynamic_friction,
             restitution,
+            rolling_resistance: drive.rolling_resistance,
             stiffness: drive.stiffness,
             damping: drive.damping,
             flags,
@@ -177,10 +193,11 @@ impl Manifold {
     /// Replaces the coefficients.
     #[inline]
     pub fn set_response(&mut self, response: &Response) {
-        let Response { static_friction, dynamic_friction, restitution, stiffness, damping, flags } = *response;
+        let Response { static_friction, dynamic_friction, restitution, flags, .. } = *response;
         self.surface =
             Surface { static_friction, dynamic_friction, restitution, flags: flags.bits().into(), ..self.surface };
-        (self.drive.stiffness, self.drive.damping) = (stiffness, damping);
+        (self.drive.stiffness, self.drive.damping) = (response.stiffness, response.damping);
+        self.drive.rolling_resistance = response.rolling_resistance;
     }
 
     /// Whether it has a drive or limits.
@@ -229,7 +246,7 @@ impl Manifold {
     }
 }
 
-/// The little that the solver needs to schedule a manifold. It is kept apart so that planning reads dense memory.
+/// The little that the solver needs to schedule a manifold or a joint. It is kept apart so that planning reads dense memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {
     /// The bodies' indices. If the manifold is solved, the first is dynamic.

@@ -45,6 +45,10 @@ bitflags::bitflags! {
         /// A patch's anchors share its load, which gives Coulomb's law. Without it each bears the whole load, which
         /// doubles the friction of a face, as in older PhysX.
         const IMPROVED_PATCH_FRICTION = 4;
+        /// Each point is a spring and a damper, and restitution is ignored. It needs a stiffness.
+        const COMPLIANT_CONTACT = 8;
+        /// With `COMPLIANT_CONTACT`: the stiffness is in 1/s² and the damping in 1/s, so any mass sinks alike.
+        const COMPLIANT_ACCELERATION_SPRING = 16;
     }
 }
 
@@ -54,13 +58,16 @@ impl Default for MaterialFlags {
     }
 }
 
-/// The friction and bounce of a surface. Its values are checked when it is given to a world.
+/// The friction, bounce and give of a surface. Its values are checked when it is given to a world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Material {
     pub(crate) static_friction: Real,
     pub(crate) dynamic_friction: Real,
+    pub(crate) rolling_resistance: Real,
     pub(crate) restitution: Real,
+    pub(crate) stiffness: Real,
+    pub(crate) damping: Real,
     pub(crate) friction_combine: CombineMode,
     pub(crate) restitution_combine: CombineMode,
     pub(crate) flags: MaterialFlags,
@@ -78,7 +85,10 @@ impl Material {
         Self {
             static_friction: 0.5,
             dynamic_friction: 0.5,
+            rolling_resistance: 0.0,
             restitution: 0.0,
+            stiffness: 0.0,
+            damping: 0.0,
             friction_combine: CombineMode::Average,
             restitution_combine: CombineMode::Average,
             flags: MaterialFlags::default(),
@@ -100,6 +110,18 @@ impl Material {
         Self { dynamic_friction, ..self }
     }
 
+    /// Sets the arm, in metres, at which the normal force resists rolling and spinning. It combines as friction does.
+    ///
+    /// A solid ball of radius r that rolls on the level slows at 5/7 of g × `arm` / r.
+    pub fn rolling_resistance(self, arm: Real) -> Self {
+        Self { rolling_resistance: arm, ..self }
+    }
+
+    /// Makes each point a spring, in N/m, beside a damper, in N·s/m: it sets both, and adds `COMPLIANT_CONTACT`.
+    pub fn compliant(self, stiffness: Real, damping: Real) -> Self {
+        Self { stiffness, damping, flags: self.flags | MaterialFlags::COMPLIANT_CONTACT, ..self }
+    }
+
     /// Sets the share of the approach speed that a bounce gives back, from 0 to 1.
     pub fn restitution(self, restitution: Real) -> Self {
         Self { restitution, ..self }
@@ -115,9 +137,15 @@ impl Material {
         Self { restitution_combine, ..self }
     }
 
-    /// Replaces the whole set of flags.
+    /// Replaces the whole set of flags. Taking `COMPLIANT_CONTACT` away leaves a spring idle, with a warning.
     pub fn flags(self, flags: MaterialFlags) -> Self {
         Self { flags, ..self }
+    }
+
+    /// Whether it has a stiffness or a damping that does nothing, for want of `COMPLIANT_CONTACT` (rule M26).
+    #[inline]
+    pub fn has_idle_spring(&self) -> bool {
+        (self.stiffness > 0.0 || self.damping > 0.0) && !self.flags.contains(MaterialFlags::COMPLIANT_CONTACT)
     }
 
     /// Checks every value.
@@ -128,6 +156,16 @@ impl Material {
         check::within("static friction", self.static_friction, 0.0, Self::MOST_FRICTION)?;
         check::within("dynamic friction", self.dynamic_friction, 0.0, Self::MOST_FRICTION)?;
         check::within("restitution", self.restitution, 0.0, 1.0)?;
+        check::within("rolling resistance", self.rolling_resistance, 0.0, check::MOST_LENGTH)?;
+        check::within("stiffness", self.stiffness, 0.0, Self::MOST_STIFFNESS)?;
+        check::within("damping", self.damping, 0.0, Self::MOST_STIFFNESS)?;
+        let compliant = self.flags.contains(MaterialFlags::COMPLIANT_CONTACT);
+        if compliant && self.stiffness == 0.0 {
+            return Err(InvalidValue::Inconsistent("COMPLIANT_CONTACT needs a stiffness above zero"));
+        }
+        if !compliant && self.flags.contains(MaterialFlags::COMPLIANT_ACCELERATION_SPRING) {
+            return Err(InvalidValue::Inconsistent("COMPLIANT_ACCELERATION_SPRING needs COMPLIANT_CONTACT"));
+        }
         if MaterialFlags::from_bits(self.flags.bits()).is_none() {
             return Err(InvalidValue::Inconsistent("the material's flags hold a bit that is not a flag"));
         }

@@ -1,8 +1,8 @@
-//! How a body or a shape is named to a user's code.
+//! How a body, a shape or a joint is named to a user's code.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BodyId, ShapeId};
+use crate::{BodyId, JointId, ShapeId};
 
 /// A handle and its user data, as they were when this was made. Both stay readable after a removal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub struct Tag<H> {
 pub type BodyTag = Tag<BodyId>;
 /// A shape's handle and user data.
 pub type ShapeTag = Tag<ShapeId>;
+
+/// A joint's handle and user data.
+pub type JointTag = Tag<JointId>;
 
 impl<H: Copy> Tag<H> {
     /// From its parts.

@@ -1,7 +1,7 @@
 //! What touched what, when and how hard: the reports of one step as a plain value, and recordings of many.
 //!
-//! [`Events`] holds one [`ContactReport`] for each pair of bodies with an event, and the [`TriggerEvent`]s, in an order
-//! that depends on the bodies' and shapes' handles alone. It can be cloned, sent, serialised with serde, or written in
+//! [`Events`] holds one [`ContactReport`] for each pair of bodies with an event, the [`TriggerEvent`]s and the
+//! [`JointEvent`]s, in an order that depends on the bodies' and shapes' handles alone. It can be cloned, sent, serialised with serde, or written in
 //! a compact binary form. Every vector is in the world frame and in SI units. This crate needs no stage of the engine.
 //!
 //! ```
@@ -25,6 +25,7 @@ mod builder;
 mod counted;
 mod extra;
 mod flags;
+mod joint;
 mod listener;
 mod patch;
 mod point;
@@ -38,6 +39,7 @@ pub use binary::{BodyState, DecodeError, Header, RecordedStep, RecordingReader, 
 pub use builder::ReportBuilder;
 pub use extra::{ExtraItem, ItemSet, Marker, Poses, Velocities};
 pub use flags::{ContactEvents, EntryFlags, ReportFlags, TriggerFlags};
+pub use joint::{JointEnding, JointEvent};
 pub use listener::Listener;
 pub use patch::PatchRecord;
 pub use point::{ContactPoint, FrictionAnchor};

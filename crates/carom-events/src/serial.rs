@@ -4,7 +4,9 @@ use carom_core::{BodyTag, ShapeTag};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{ContactEvents, ContactPoint, EntryFlags, Events, ExtraItem, FrictionAnchor, ReportFlags, TriggerEvent};
+use crate::{
+    ContactEvents, ContactPoint, EntryFlags, Events, ExtraItem, FrictionAnchor, JointEvent, ReportFlags, TriggerEvent,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Events")]
@@ -12,6 +14,7 @@ struct Step {
     format: u32,
     contacts: Vec<Report>,
     triggers: Vec<TriggerEvent>,
+    joints: Vec<JointEvent>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,14 +51,19 @@ impl Serialize for Events {
                 items: report.items().collect(),
             }
         });
-        Step { format: Self::FORMAT, contacts: contacts.collect(), triggers: self.triggers.clone() }
-            .serialize(serializer)
+        Step {
+            format: Self::FORMAT,
+            contacts: contacts.collect(),
+            triggers: self.triggers.clone(),
+            joints: self.joints.clone(),
+        }
+        .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Events {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Step { format, contacts, triggers } = Step::deserialize(deserializer)?;
+        let Step { format, contacts, triggers, joints } = Step::deserialize(deserializer)?;
         if format != Self::FORMAT {
             return Err(D::Error::custom(format_args!(
                 "these events are in format {format}, and this release reads {}",
@@ -63,7 +71,7 @@ impl<'de> Deserialize<'de> for Events {
             )));
         }
         let mut events = Self::default();
-        events.triggers = triggers;
+        (events.triggers, events.joints) = (triggers, joints);
         let section = events.last_section();
         for report in contacts {
             for entry in report.entries {

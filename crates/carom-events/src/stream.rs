@@ -5,13 +5,14 @@ use std::sync::OnceLock;
 use carom_core::{BodyId, BodyTag};
 
 use crate::counted::Counted;
-use crate::{ContactEntry, ContactReport, ReportBuilder, ReportFlags, Section, TriggerEvent};
+use crate::{ContactEntry, ContactReport, JointEvent, ReportBuilder, ReportFlags, Section, TriggerEvent};
 
 /// All that one step reports.
 #[derive(Clone, Default)]
 pub struct Events {
     sections: Vec<Section>,
     pub(crate) triggers: Vec<TriggerEvent>,
+    pub(crate) joints: Vec<JointEvent>,
     /// Each report's section and index under each of its bodies, sorted. It is made when it is first needed.
     by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
 }
@@ -55,9 +56,14 @@ impl Events {
         self.triggers.iter().filter(move |event| event.bodies.iter().any(|side| side.id() == body))
     }
 
-    /// How many entries and trigger events there are.
+    /// The joints that have ended. A world gives those that went with a body, and then those that broke.
+    pub fn joints(&self) -> &[JointEvent] {
+        &self.joints
+    }
+
+    /// How many entries, trigger events and joint events there are.
     pub fn count(&self) -> usize {
-        self.sections.iter().map(Section::entry_count).sum::<usize>() + self.triggers.len()
+        self.sections.iter().map(Section::entry_count).sum::<usize>() + self.triggers.len() + self.joints.len()
     }
 
     /// Whether nothing is reported.
@@ -69,6 +75,7 @@ impl Events {
     pub fn clear(&mut self) {
         self.sections.iter_mut().for_each(Section::clear);
         self.triggers.clear();
+        self.joints.clear();
         self.by_body.take();
     }
 
@@ -89,14 +96,23 @@ impl Events {
         self.triggers.push(event);
     }
 
-    /// A copy with only some entries and trigger events. Each entry keeps the item set that covered it.
+    /// Appends a joint event.
+    pub fn push_joint(&mut self, event: JointEvent) {
+        self.joints.push(event);
+    }
+
+    /// A copy with only some entries, trigger events and joint events. Each entry keeps the item set that covered it.
     pub fn filtered(
         &self,
         mut keep_entry: impl FnMut(&ContactReport<'_>, &ContactEntry<'_>) -> bool,
         keep_trigger: impl FnMut(&&TriggerEvent) -> bool,
+        keep_joint: impl FnMut(&&JointEvent) -> bool,
     ) -> Self {
-        let mut kept =
-            Self { triggers: self.triggers.iter().filter(keep_trigger).copied().collect(), ..Self::default() };
+        let mut kept = Self {
+            triggers: self.triggers.iter().filter(keep_trigger).copied().collect(),
+            joints: self.joints.iter().filter(keep_joint).copied().collect(),
+            ..Self::default()
+        };
         for report in self.contacts() {
             let (mut builder, mut sets) =
                 (kept.begin_report(report.bodies(), report.flags()), report.item_sets().peekable());
@@ -122,12 +138,12 @@ impl Events {
 
 impl PartialEq for Events {
     fn eq(&self, other: &Self) -> bool {
-        self.contacts().eq(other.contacts()) && self.triggers == other.triggers
+        self.contacts().eq(other.contacts()) && (&self.triggers, &self.joints) == (&other.triggers, &other.joints)
     }
 }
 
 impl std::fmt::Debug for Events {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_list().entries(self.contacts()).entries(&self.triggers).finish()
+        formatter.debug_list().entries(self.contacts()).entries(&self.triggers).entries(&self.joints).finish()
     }
 }

@@ -50,7 +50,7 @@ fn sets_have_their_own_entries_and_a_fixed_order_of_items() {
     let report = events.contacts().next().unwrap();
     assert_eq!(sets(&report), [(0, 1, 2), (2, 2, 1)]);
     assert_eq!(report.items().map(|item| item.tag()).collect::<Vec<_>>(), [3, 0, 1, 2, 3, 0, 1, 2]);
-    let found = events.filtered(|_, entry| entry.events() == ContactEvents::TOUCH_FOUND, |_| false);
+    let found = events.filtered(|_, entry| entry.events() == ContactEvents::TOUCH_FOUND, |_| false, |_| false);
     assert_eq!((sets(&found.contacts().next().unwrap()), found.count()), (vec![(0, 1, 1), (1, 2, 1)], 2));
 }
 

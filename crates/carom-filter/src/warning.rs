@@ -32,6 +32,8 @@ pub enum WarningKind {
     NoCallback,
     /// The contact modifier gave a value that is out of range or not finite, which was not applied (rule F61).
     BadModification,
+    /// A material has a stiffness or a damping without `COMPLIANT_CONTACT`, so it is rigid (rule M26).
+    IdleSpring,
 }
 
 impl WarningKind {
@@ -70,6 +72,7 @@ impl WarningKind {
             Self::NoSweptDetection => "the pair lacks DETECT_CCD_CONTACT",
             Self::NoReportToJoin => "the pair asks for no touch or force event to carry the data",
             Self::WorldDoesNotSweep => "this world has no continuous collision detection",
+            Self::IdleSpring => "a material's stiffness and damping have no effect without COMPLIANT_CONTACT",
             Self::NoModifier => "this world has no contact modifier",
             Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",
             Self::KillAndSuppress => "KILL and SUPPRESS together act as SUPPRESS",

@@ -23,6 +23,14 @@ impl Surface<'_> {
         }
     }
 
+    /// How many triangles there are, counting those with no area.
+    pub fn triangle_count(&self) -> usize {
+        match self {
+            Self::Mesh(mesh) => mesh.triangles().len(),
+            Self::HeightField(field) => 2 * (field.heights().len() / field.columns() - 1) * (field.columns() - 1),
+        }
+    }
+
     /// Appends, in rising order, the triangles whose boxes overlap `region`.
     #[inline]
     pub fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {

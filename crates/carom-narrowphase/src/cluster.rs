@@ -33,14 +33,15 @@ impl Clusters {
     }
 
     /// Turns all the points into patches, each about the normal of its deepest point.
-    pub(crate) fn drain_into(&mut self, radius: Real, size: Real, patches: &mut Vec<Patch>) {
+    pub(crate) fn drain_into(&mut self, radius: Real, size: Real, materials: &[u32], patches: &mut Vec<Patch>) {
+        let material = |candidate: &Candidate| materials.get(candidate.point.triangle as usize);
         for _ in 0..MOST_PATCHES {
             let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
             let Some(deepest) = self.candidates.iter().reduce(|a, b| if deeper(a, b) { b } else { a }) else { break };
-            let normal = deepest.normal;
+            let (normal, shared) = (deepest.normal, material(deepest));
             self.members.clear();
             self.candidates.retain(|candidate| {
-                let joins = candidate.normal.dot(&normal) >= SAME_PATCH;
+                let joins = candidate.normal.dot(&normal) >= SAME_PATCH && material(candidate) == shared;
                 if joins {
                     self.members.push(candidate.point);
                 }

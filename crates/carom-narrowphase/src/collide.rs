@@ -18,11 +18,13 @@ pub struct Query<'a> {
     pub frame: Frame,
     /// Points are made where the gap is less than this, in metres.
     pub margin: Real,
+    /// The material of each triangle, of the shape that has them. A patch keeps to one. It is empty if they are all alike.
+    pub materials: &'a [u32],
 }
 
 impl Query<'_> {
     pub(crate) fn reversed(&self) -> Self {
-        Self { first: self.second, second: self.first, frame: self.frame.inverse(), margin: self.margin }
+        Self { first: self.second, second: self.first, frame: self.frame.inverse(), ..*self }
     }
 }
 
@@ -76,7 +78,7 @@ impl Workspace {
         &mut self,
         parts: impl Iterator<Item = Convex<'a>>,
         second: Form<'_>,
-        &Query { ref frame, margin, .. }: &Query<'_>,
+        &Query { ref frame, margin, materials, .. }: &Query<'_>,
         cache: &mut Cache,
         patches: &mut Vec<Patch>,
     ) -> Real {
@@ -115,7 +117,7 @@ impl Workspace {
             }
         }
         cache.open_side = lead.map(|centre| centre + retreat);
-        self.clusters.drain_into(radius, size, patches);
+        self.clusters.drain_into(radius, size, materials, patches);
         margin
     }
 

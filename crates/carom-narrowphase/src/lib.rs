@@ -13,7 +13,7 @@
 //! let frame = Frame { origin: Vec3::new(0.0, 0.49, 0.0), ..Frame::IDENTITY };
 //!
 //! let mut workspace = Workspace::default();
-//! let query = Query { first: &cube, second: &floor, frame, margin: 0.04 };
+//! let query = Query { first: &cube, second: &floor, frame, margin: 0.04, materials: &[] };
 //! let mut patches = Vec::new();
 //! workspace.collide(&query, &mut Cache::default(), &mut patches);
 //! assert_eq!(patches[0].points.len(), 4);

@@ -73,7 +73,7 @@ fn solids_touch_when_they_are_within_the_margin_and_at_their_true_distance() {
             for cache in [&mut cache, &mut Cache::default()] {
                 let mut patches = Vec::new();
                 let gap = workspace.collide(
-                    &Query { first: &first, second: &second, frame, margin: MARGIN },
+                    &Query { first: &first, second: &second, frame, margin: MARGIN, materials: &[] },
                     cache,
                     &mut patches,
                 );
@@ -120,7 +120,7 @@ fn solids_at_one_point_are_given_a_way_out() {
         let frame = Frame::from(pose(vector(&mut random, [0.0, 1e-6, 0.05][round % 3]), turn(&mut random)));
         let mut patches = Vec::new();
         workspace.collide(
-            &Query { first: &first, second: &second, frame, margin: MARGIN },
+            &Query { first: &first, second: &second, frame, margin: MARGIN, materials: &[] },
             &mut Cache::default(),
             &mut patches,
         );
@@ -143,7 +143,11 @@ fn a_flat_mesh_meets_a_solid_as_a_plane_does_in_either_order() {
         let mut collide = |first, second, frame| {
             let mut patches = Vec::new();
             (
-                workspace.collide(&Query { first, second, frame, margin: MARGIN }, &mut Cache::default(), &mut patches),
+                workspace.collide(
+                    &Query { first, second, frame, margin: MARGIN, materials: &[] },
+                    &mut Cache::default(),
+                    &mut patches,
+                ),
                 patches,
             )
         };
@@ -171,7 +175,7 @@ fn a_sliding_box_keeps_its_four_feature_ids() {
             ));
             let mut patches = Vec::new();
             workspace.collide(
-                &Query { first: &crate_, second: &floor, frame, margin: MARGIN },
+                &Query { first: &crate_, second: &floor, frame, margin: MARGIN, materials: &[] },
                 &mut Cache::default(),
                 &mut patches,
             );

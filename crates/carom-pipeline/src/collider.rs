@@ -1,12 +1,12 @@
 //! Shapes on bodies, and what the pipeline works out about each.
 
+use std::sync::Arc;
+
 use carom_core::check::{self, MOST_LENGTH};
-use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, ShapeId, ShapeTag, Slots, Tag};
+use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, Lists, ShapeId, ShapeTag, Slots, Tag};
 use carom_filter::{Attributes, FilterData, FilterObject};
 use carom_geometry::{Convex, Form, Geometry};
 use carom_math::{Frame, Pose, Real, max, min};
-
-use crate::lists::Lists;
 
 /// How near a shape must be to another to touch it, and to rest on it, in metres (rules M33 to M35).
 ///
@@ -64,6 +64,8 @@ pub struct Collider {
     pub offsets: Offsets,
     /// The index of its material.
     pub material: u32,
+    /// For a mesh or a height field, the index of each triangle's material, in place of that one.
+    pub triangle_materials: Option<Arc<[u32]>>,
     /// Whether it only senses overlap. It must then be convex or a plane.
     pub trigger: bool,
     /// For the shader.
@@ -76,7 +78,23 @@ impl Collider {
     /// A shape at its body's origin, with material 0.
     pub fn new(body: u32, geometry: Geometry) -> Self {
         let (local, offsets, filter_data) = (Pose::identity(), Offsets::default(), FilterData::default());
-        Self { body, geometry, local, offsets, material: 0, trigger: false, filter_data, user_data: 0 }
+        Self {
+            body,
+            geometry,
+            local,
+            offsets,
+            material: 0,
+            triangle_materials: None,
+            trigger: false,
+            filter_data,
+            user_data: 0,
+        }
+    }
+
+    /// The index of the material at a triangle. Where there is none, give `u32::MAX`.
+    #[inline(always)]
+    pub fn material_at(&self, triangle: u32) -> u32 {
+        self.triangle_materials.as_deref().and_then(|all| all.get(triangle as usize)).copied().unwrap_or(self.material)
     }
 }
 
@@ -143,6 +161,8 @@ pub(crate) struct Owner {
     pub(crate) tag: BodyTag,
     /// In newtons. Infinite if it has none.
     pub(crate) force_threshold: Real,
+    /// How many joints keep it from colliding with other bodies.
+    pub(crate) joints: u32,
     pub(crate) removed: bool,
     pub(crate) kind: BodyKind,
     pub(crate) awake: bool,
@@ -192,6 +212,12 @@ impl Colliders {
     #[inline(always)]
     pub(crate) fn rest_distance(&self, [a, b]: [u32; 2]) -> Real {
         self.entry(a).offsets.rest + self.entry(b).offsets.rest
+    }
+
+    /// The materials of a pair, in its own order, at a triangle of its second shape.
+    #[inline(always)]
+    pub(crate) fn materials(&self, [a, b]: [u32; 2], triangle: u32) -> [u32; 2] {
+        [self.entry(a).collider.material, self.entry(b).collider.material_at(triangle)]
     }
 
     /// Whether each is its body's only collider.

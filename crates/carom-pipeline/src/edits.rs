@@ -20,6 +20,7 @@ impl Pipeline {
             Owner {
                 tag: Tag::new(id, 0),
                 force_threshold: Real::INFINITY,
+                joints: 0,
                 removed: false,
                 kind,
                 awake: false,
@@ -133,7 +134,8 @@ impl Pipeline {
         self.colliders.awake.remove(collider);
         self.colliders.slots.remove(collider);
         // A mesh must not be kept alive by a vacant slot.
-        self.colliders.entries[collider as usize].collider.geometry = Geometry::Sphere { radius: 0.0 };
+        self.colliders.entries[collider as usize].collider =
+            Collider::new(self.colliders.body_of(collider), Geometry::Sphere { radius: 0.0 });
     }
 
     /// Moves a collider within its body, which is at `placement`.
@@ -156,10 +158,12 @@ impl Pipeline {
         self.pairs.for_each_of(collider, |pairs, index| pairs.invalidate(index, &self.colliders));
     }
 
-    /// Gives a collider another material, and wakes what it touches.
-    pub fn set_material(&mut self, collider: u32, material: u32) {
-        self.edit(collider, |collider| collider.material = material);
+    /// Gives a collider another material, or one for each triangle, and wakes what it touches.
+    pub fn set_materials(&mut self, collider: u32, material: u32, of_triangles: Option<Arc<[u32]>>) {
+        self.edit(collider, |collider| (collider.material, collider.triangle_materials) = (material, of_triangles));
         self.pairs.for_each_of(collider, |pairs, index| {
+            // A patch keeps to one material, so the patches may fall otherwise.
+            pairs.invalidate(index, &self.colliders);
             pairs.for_each_manifold(index, |pairs, id| {
                 pairs.unanswered.insert(id);
                 pairs.disturb_if_solved(index, &self.colliders);
@@ -206,6 +210,25 @@ impl Pipeline {
     pub fn refilter(&mut self, collider: u32) {
         self.filtering.changed.insert(collider);
         self.filtering.revived.insert(collider);
+    }
+
+    /// Says that a joint which keeps two bodies from colliding has been added, or has gone (rules F14 and F18).
+    pub fn set_jointed(&mut self, [a, b]: [u32; 2], added: bool) {
+        let (key, change) = ([a.min(b), a.max(b)], if added { 1 } else { -1 });
+        let owners = self.colliders.owners.get_disjoint_mut(key.map(|body| body as usize)).into_iter().flatten();
+        let count = self.filtering.jointed.entry(key).or_default();
+        owners
+            .map(|owner| &mut owner.joints)
+            .chain([&mut *count])
+            .for_each(|count| *count = count.wrapping_add_signed(change));
+        if *count == 0 {
+            self.filtering.jointed.remove(&key);
+        }
+        // Either body's colliders have all the pairs, and a static body may have very many.
+        let body = if self.colliders.owners[b as usize].kind == BodyKind::Static { a } else { b };
+        self.for_each_collider(body, |pipeline, collider| {
+            pipeline.filtering.changed.insert(collider);
+        });
     }
 
     /// Replaces the shader. Pairs keep their verdicts until they are filtered again.

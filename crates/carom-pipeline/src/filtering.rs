@@ -1,5 +1,6 @@
 //! Gets each pair's verdict from the fixed rules, the shader and the callback, and applies it to the pair table.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use carom_core::{BodyKind, DenseSet, NONE};
@@ -21,6 +22,8 @@ pub(crate) struct Filtering {
     callback: Option<Box<dyn FilterCallback>>,
     /// For a kinematic body against a static one, and against another kinematic one.
     kinematic: [PairFiltering; 2],
+    /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
+    pub(crate) jointed: HashMap<[u32; 2], u32>,
     pub(crate) has_modifier: bool,
     pub(crate) warnings: Warnings,
     /// Colliders whose kept and suppressed pairs must be filtered again.
@@ -42,6 +45,7 @@ impl Filtering {
             shader: Arc::clone(&stages.shader),
             callback: stages.filter_callback.take(),
             kinematic: [stages.kinematic_static, stages.kinematic_kinematic],
+            jointed: HashMap::new(),
             has_modifier: stages.modifier.is_some(),
             warnings: Warnings::default(),
             changed: DenseSet::default(),
@@ -118,6 +122,12 @@ impl Filtering {
             [false, true] => ends[1],
             [false, false] => NONE,
         };
+        if trigger == NONE && ends.iter().all(|&end| colliders.owner_of(end).joints > 0) {
+            let bodies = colliders.by_body(ends).map(|end| colliders.body_of(end));
+            if self.jointed.contains_key(&bodies) {
+                return (Verdict::suppress(), NONE);
+            }
+        }
         let [first, second] = objects.map(|object| object.attributes().kind());
         if trigger == NONE && first.max(second) == BodyKind::Kinematic {
             match self.kinematic[usize::from(first == second)] {

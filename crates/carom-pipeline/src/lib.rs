@@ -35,7 +35,6 @@ mod contacts;
 mod detect;
 mod edits;
 mod filtering;
-mod lists;
 mod modify;
 mod pairs;
 mod pipeline;

@@ -6,7 +6,7 @@ use carom_broadphase::PairFinder;
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{Material, NONE, Placement, Response, ShapeId, Slots, Velocity};
 use carom_events::Events;
-use carom_filter::{Shader, Warning};
+use carom_filter::{PairFlags, Shader, Warning, WarningKind};
 use carom_math::Real;
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, reserve_total};
@@ -147,15 +147,22 @@ impl Pipeline {
         new_contacts.clear();
         reserve_total(new_contacts, self.counts.rebuilt_manifolds);
         new_contacts.extend(unanswered.members().iter().map(|&id| {
-            let ends = contacts.watches[contacts.position(id)].colliders;
+            let (position, ends) = (contacts.position(id), contacts.watches[contacts.position(id)].colliders);
             NewContact {
                 shapes: ends.map(|collider| colliders.slots.handle(collider)),
-                materials: ends.map(|collider| colliders.entry(collider).collider.material),
+                materials: colliders.materials(ends, contacts.manifolds[position].triangles[0]),
                 response: Response::default(),
             }
         }));
         self.contact_manager.respond(materials, new_contacts);
         for (&id, contact) in unanswered.members().iter().zip(&*new_contacts) {
+            if contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring()) {
+                self.filtering.warnings.raise(Warning::new(
+                    WarningKind::IdleSpring,
+                    PairFlags::empty(),
+                    contact.shapes,
+                ));
+            }
             let position = contacts.position(id);
             contacts.manifolds[position].set_response(&contact.response);
             contacts.links[position].describe(&contacts.manifolds[position]);
@@ -180,6 +187,11 @@ impl Pipeline {
     /// The events of the last report.
     pub fn events(&self) -> &Events {
         &self.reporting.events
+    }
+
+    /// The same, to add to after the report.
+    pub fn events_mut(&mut self) -> &mut Events {
+        &mut self.reporting.events
     }
 
     /// The contacts of a body as of the last detection, each with that body first.

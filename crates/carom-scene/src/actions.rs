@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use carom_core::{BodyId, BodyKind, Handle, ShapeId, check};
+use carom_core::{BodyId, BodyKind, Handle, JointId, Material, MaterialId, ShapeId, check};
 use carom_math::Vec3;
-use carom_world::{Error, World};
+use carom_world::{Error, JointAxis, Motor, World};
 
 use crate::SceneError;
 use crate::error::At;
 use crate::format::{ActionEntry, BodyEntry, Quaternion, Vector};
+use crate::joints::JointEntry;
+use crate::materials::Materials;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
 
@@ -16,6 +18,9 @@ use crate::rules::{Rules, Selectors};
 enum Edit {
     RemoveBody(BodyId),
     RemoveShape(ShapeId),
+    RemoveJoint(JointId),
+    SetMotor(JointId, Option<JointAxis>, Option<Motor>),
+    SetMaterial(MaterialId, Material),
     SetVelocity(BodyId, Option<Vector>, Option<Vector>),
     SetPose(BodyId, Option<Vector>, Option<Quaternion>),
     SetForce(BodyId, Vector, Vector),
@@ -36,15 +41,39 @@ fn place(step: u64) -> String {
     format!("the action at step {step}")
 }
 
-struct Resolver<'a> {
+pub(crate) struct Resolver<'a> {
     names: &'a Names,
     bodies: &'a [BodyEntry],
+    joints: &'a [JointEntry],
+    materials: &'a Materials,
     selectors: &'a mut Selectors,
     removed_bodies: BTreeSet<BodyId>,
     removed_shapes: BTreeSet<ShapeId>,
+    removed_joints: BTreeSet<JointId>,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(
+        names: &'a Names,
+        bodies: &'a [BodyEntry],
+        joints: &'a [JointEntry],
+        materials: &'a Materials,
+        selectors: &'a mut Selectors,
+    ) -> Self {
+        let (removed_bodies, removed_shapes, removed_joints) = Default::default();
+        Self { names, bodies, joints, materials, selectors, removed_bodies, removed_shapes, removed_joints }
+    }
+
+    /// A joint that has not been removed, though it may have broken.
+    fn joint(&self, place: &str, name: &str) -> Result<JointId, SceneError> {
+        let fault = |message: &str| SceneError::invalid(place, format_args!("joint {name:?} {message}"));
+        let joint = self.names.find_joint(name).ok_or_else(|| fault("is not in the scene"))?;
+        let mut bodies =
+            self.joints[joint.index() as usize].bodies.iter().filter_map(|body| self.names.find_body(body));
+        let gone = self.removed_joints.contains(&joint) || bodies.any(|body| self.removed_bodies.contains(&body));
+        if gone { Err(fault("has been removed by then")) } else { Ok(joint) }
+    }
+
     /// A body that is still there, and is of this kind or a freer one.
     fn body(&self, place: &str, name: &str, least: BodyKind) -> Result<BodyId, SceneError> {
         let fault = |message: &str| Err(SceneError::invalid(place, format_args!("body {name:?} {message}")));
@@ -74,6 +103,21 @@ impl Resolver<'_> {
                 return Err(fault("has been removed by then"));
             }
             edits.push(Edit::RemoveShape(shape));
+        }
+        if let Some(name) = &entry.remove_joint {
+            let joint = self.joint(place, name)?;
+            self.removed_joints.insert(joint);
+            edits.push(Edit::RemoveJoint(joint));
+        }
+        if let Some(set) = &entry.set_motor {
+            let motor = set.motor.map(|motor| motor.build(place)).transpose()?;
+            edits.push(Edit::SetMotor(self.joint(place, &set.joint)?, set.axis, motor));
+        }
+        if let Some(set) = &entry.set_material {
+            edits.push(Edit::SetMaterial(
+                self.materials.find(&set.material, || place.clone())?,
+                set.to.build().at(place)?,
+            ));
         }
         if let Some(set) = &entry.set_velocity {
             finite("a velocity", &[set.linear, set.angular])?;
@@ -114,19 +158,26 @@ impl Resolver<'_> {
 }
 
 impl Timeline {
-    pub(crate) fn new(
-        mut entries: Vec<ActionEntry>,
-        names: &Names,
-        bodies: &[BodyEntry],
-        selectors: &mut Selectors,
-    ) -> Result<Self, SceneError> {
+    pub(crate) fn new(mut entries: Vec<ActionEntry>, resolver: &mut Resolver<'_>) -> Result<Self, SceneError> {
         entries.sort_by_key(|entry| entry.step);
-        let mut resolver =
-            Resolver { names, bodies, selectors, removed_bodies: BTreeSet::new(), removed_shapes: BTreeSet::new() };
         let edits = entries.iter().map(|entry| Ok((entry.step, resolver.resolve(entry)?)));
         let mut edits = edits.collect::<Result<Vec<_>, SceneError>>()?;
         edits.reverse();
         Ok(Self { edits, forces: BTreeMap::new() })
+    }
+
+    /// Tries each motor on its joint, and puts back what was there.
+    pub(crate) fn check(&self, world: &mut World) -> Result<(), SceneError> {
+        for (step, edit) in &self.edits {
+            let Edit::SetMotor(joint, axis, motor) = *edit else { continue };
+            let tried = world.joint_mut(joint).and_then(|mut joint| {
+                let axis = axis.unwrap_or(joint.get().kind().main_axis());
+                let before = joint.get().freedom(axis);
+                joint.set_motor_along(axis, motor).and_then(|()| joint.set_freedom(axis, before))
+            });
+            tried.at(place(*step))?;
+        }
+        Ok(())
     }
 
     /// Does what comes before a step.
@@ -148,6 +199,11 @@ impl Timeline {
                 world.remove_body(body)
             }
             Edit::RemoveShape(shape) => world.remove_shape(shape),
+            Edit::RemoveJoint(joint) | Edit::SetMotor(joint, ..) if world.joint(joint).is_err() => Ok(()),
+            Edit::RemoveJoint(joint) => world.remove_joint(joint),
+            Edit::SetMotor(joint, None, motor) => world.joint_mut(joint)?.set_motor(motor),
+            Edit::SetMotor(joint, Some(axis), motor) => world.joint_mut(joint)?.set_motor_along(axis, motor),
+            Edit::SetMaterial(id, material) => world.set_material(id, material),
             Edit::SetVelocity(body, linear, angular) => {
                 let now = world.body(body)?;
                 let linear = linear.map_or(now.linear_velocity(), Vec3::from);

@@ -1,33 +1,30 @@
 //! From a scene file to a world.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use carom_core::{Material, MaterialId, check};
+use carom_core::check;
 use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, TriangleMesh};
 use carom_math::{Mat3, RawRotation, Real};
 use carom_world::{Body, Shape, World, WorldBuilder};
 
-use crate::actions::Timeline;
+use crate::actions::{Resolver, Timeline};
 use crate::error::At;
-use crate::format::{BodyEntry, InertiaEntry, MaterialEntry, Name, RoundEntry, SceneFile, ShapeEntry, Vector};
+use crate::format::{BodyEntry, InertiaEntry, RoundEntry, SceneFile, ShapeEntry, Vector};
+use crate::materials::Materials;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
 use crate::{Run, SceneError};
 
 pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, SceneError> {
-    if !file.joints.is_empty() {
-        return Err(SceneError::unsupported("joints", "joints"));
-    }
     if file.ccd_passes > 0 {
         return Err(SceneError::unsupported("ccd_passes", "continuous collision detection"));
     }
     let timestep =
         check::within("the timestep", file.timestep.unwrap_or(1.0 / 60.0), World::SHORTEST_STEP, World::LONGEST_STEP)
             .at("timestep")?;
-    let names = Names::take_from(&mut file.bodies)?;
+    let names = Names::take_from(&mut file.bodies, &mut file.joints)?;
     let mut selectors = Selectors::default();
     let rules = Rules::new(&file.filter, &mut selectors)?;
-    let timeline = Timeline::new(file.actions, &names, &file.bodies, &mut selectors)?;
 
     let mut world = builder
         .gravity(file.gravity.unwrap_or([0.0, -9.81, 0.0]))
@@ -39,35 +36,20 @@ pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, S
         .pool_static_forces(file.pool_static_forces)
         .build()
         .at("the settings")?;
-    let mut materials = BTreeMap::new();
-    for (name, entry) in file.materials {
-        let id = add_material(&mut world, &name, &entry)?;
-        materials.insert(name, id);
-    }
+    let materials = Materials::add(file.materials, &mut world)?;
+    let mut resolver = Resolver::new(&names, &file.bodies, &file.joints, &materials, &mut selectors);
+    let timeline = Timeline::new(file.actions, &mut resolver)?;
     let mut maker = Maker { names: &names, selectors, materials, cooked: HashMap::new(), next_shape: 0 };
     for (index, entry) in (0..).zip(file.bodies) {
         let name = names.body_at(index);
         world.add_body(maker.body(name, entry)?).at(format_args!("body {name:?}"))?;
     }
     maker.selectors.check_all_used()?;
-    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60)))
-}
-
-fn add_material(world: &mut World, name: &str, entry: &MaterialEntry) -> Result<MaterialId, SceneError> {
-    let place = format_args!("material {name:?}");
-    let flags = entry.flags().map_err(|unknown| SceneError::invalid(place, unknown))?;
-    let flags = flags.map_err(|flag| SceneError::unsupported(place, format_args!("compliant contact ({flag:?})")))?;
-    if entry.stiffness != 0.0 || entry.damping != 0.0 {
-        return Err(SceneError::unsupported(place, "compliant contact (`stiffness` and `damping`)"));
+    for (index, entry) in (0..).zip(&file.joints) {
+        entry.add(index, &names, &mut world)?;
     }
-    let material = Material::new()
-        .static_friction(entry.static_friction.unwrap_or(0.5))
-        .dynamic_friction(entry.dynamic_friction.unwrap_or(0.5))
-        .restitution(entry.restitution)
-        .friction_combine(entry.friction_combine)
-        .restitution_combine(entry.restitution_combine)
-        .flags(flags);
-    world.add_material(material).at(place)
+    timeline.check(&mut world)?;
+    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60)))
 }
 
 /// The bits of a hull's or a mesh's vertices, and a mesh's triangles.
@@ -76,7 +58,7 @@ type Recipe = (Vec<[u32; 3]>, Option<Vec<[u32; 3]>>);
 struct Maker<'a> {
     names: &'a Names,
     selectors: Selectors,
-    materials: BTreeMap<Name, MaterialId>,
+    materials: Materials,
     /// Hulls and meshes by the bits of their points and triangles, so that equal ones are cooked once and shared.
     cooked: HashMap<Recipe, Geometry>,
     next_shape: u32,
@@ -138,8 +120,10 @@ impl Maker<'_> {
             .trigger(entry.trigger)
             .user_data(entry.user_data);
         if let Some(name) = &entry.material {
-            let unknown = || SceneError::invalid(place(), format_args!("no material is named {name:?}"));
-            shape = shape.material(*self.materials.get(name).ok_or_else(unknown)?);
+            shape = shape.material(self.materials.find(name, place)?);
+        }
+        if let Some(listed) = &entry.triangle_materials {
+            shape = shape.triangle_materials(listed.resolve(&self.materials, place)?);
         }
         if !self.selectors.is_empty() {
             let name = names.shape_at(index);

@@ -1,24 +1,28 @@
-//! The `contact` and `trigger` lines of a trace.
+//! The `contact`, `trigger` and `joint` lines of a trace.
 
 use std::borrow::Cow;
 
 use bitflags::Flags;
-use carom_core::{BodyId, ShapeId};
+use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_events::{
-    ContactEntry, ContactEvents, ContactReport, EntryFlags, ExtraItem, Header, TriggerEvent, Velocities,
+    ContactEntry, ContactEvents, ContactReport, EntryFlags, ExtraItem, Header, JointEnding, JointEvent, TriggerEvent,
+    Velocities,
 };
 use carom_math::Real;
 use serde::Serialize;
 
 use crate::format::{Quaternion, Vector};
 
-/// Gives bodies and shapes their names in a trace.
+/// Gives bodies, shapes and joints their names in a trace.
 pub trait Naming {
     /// The name of a body.
     fn body_name(&self, id: BodyId) -> Cow<'_, str>;
 
     /// The name of a shape.
     fn shape_name(&self, id: ShapeId) -> Cow<'_, str>;
+
+    /// The name of a joint.
+    fn joint_name(&self, id: JointId) -> Cow<'_, str>;
 }
 
 /// What has no name in a recording goes by its handle.
@@ -29,6 +33,10 @@ impl Naming for Header {
 
     fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
         Header::shape_name(self, id).map_or_else(|| id.to_string().into(), Cow::Borrowed)
+    }
+
+    fn joint_name(&self, id: JointId) -> Cow<'_, str> {
+        Header::joint_name(self, id).map_or_else(|| format!("#{}", id.index()).into(), Cow::Borrowed)
     }
 }
 
@@ -90,6 +98,16 @@ pub(crate) struct TriggerLine<'a> {
     event: &'static str,
     #[serde(skip_serializing_if = "neither")]
     removed: [bool; 2],
+}
+
+#[derive(Serialize)]
+pub(crate) struct JointLine<'a> {
+    step: u64,
+    joint: Cow<'a, str>,
+    bodies: [Cow<'a, str>; 2],
+    event: JointEnding,
+    force: Vector,
+    torque: Vector,
 }
 
 fn neither(sides: &[bool; 2]) -> bool {
@@ -168,6 +186,19 @@ impl<'a> TriggerLine<'a> {
             other: naming.shape_name(event.other().id()),
             event: names::<ContactEvents>(event.event())[0],
             removed: removed(event.flags().bits()),
+        }
+    }
+}
+
+impl<'a> JointLine<'a> {
+    pub(crate) fn new(step: u64, event: &JointEvent, naming: &'a dyn Naming) -> Self {
+        Self {
+            step,
+            joint: naming.joint_name(event.joint().id()),
+            bodies: event.bodies().map(|body| naming.body_name(body.id())),
+            event: event.ending(),
+            force: event.force().into(),
+            torque: event.torque().into(),
         }
     }
 }

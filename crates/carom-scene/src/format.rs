@@ -1,17 +1,19 @@
-//! The scene format, key for key. `docs/scenes.md` is its manual.
+//! The scene format, key for key, but for its materials and joints. `docs/scenes.md` is its manual.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
 use bitflags::Flags;
-use carom_core::{BodyKind, CombineMode, MaterialFlags};
+use carom_core::BodyKind;
 use carom_filter::{PairFlags, parse_flag};
 use carom_math::Real;
 use carom_solver::LockedAxes;
-use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
+use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::joints::{JointEntry, SetMotor};
+use crate::materials::{MaterialEntry, SetMaterial, TriangleMaterials};
 use crate::modify::Modify;
 
 pub(crate) type Vector = [Real; 3];
@@ -33,22 +35,9 @@ pub(crate) struct SceneFile {
     pub(crate) pool_static_forces: bool,
     pub(crate) materials: BTreeMap<Name, MaterialEntry>,
     pub(crate) bodies: Vec<BodyEntry>,
-    pub(crate) joints: Vec<IgnoredAny>,
+    pub(crate) joints: Vec<JointEntry>,
     pub(crate) filter: Vec<RuleEntry>,
     pub(crate) actions: Vec<ActionEntry>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct MaterialEntry {
-    pub(crate) static_friction: Option<Real>,
-    pub(crate) dynamic_friction: Option<Real>,
-    pub(crate) restitution: Real,
-    pub(crate) friction_combine: CombineMode,
-    pub(crate) restitution_combine: CombineMode,
-    pub(crate) flags: Option<Vec<Name>>,
-    pub(crate) stiffness: Real,
-    pub(crate) damping: Real,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -97,6 +86,7 @@ pub(crate) struct ShapeEntry {
     pub(crate) position: Vector,
     pub(crate) rotation: Option<Quaternion>,
     pub(crate) material: Option<Name>,
+    pub(crate) triangle_materials: Option<Box<TriangleMaterials>>,
     pub(crate) density: Option<Real>,
     pub(crate) trigger: bool,
     pub(crate) layer: Option<Name>,
@@ -148,6 +138,9 @@ pub(crate) struct ActionEntry {
     pub(crate) step: u64,
     pub(crate) remove_body: Option<Name>,
     pub(crate) remove_shape: Option<Name>,
+    pub(crate) remove_joint: Option<Name>,
+    pub(crate) set_motor: Option<SetMotor>,
+    pub(crate) set_material: Option<SetMaterial>,
     pub(crate) set_velocity: Option<SetVelocity>,
     pub(crate) set_pose: Option<SetPose>,
     pub(crate) set_force: Option<SetForce>,
@@ -222,16 +215,5 @@ impl<'de, F: Flags + Copy> Deserialize<'de> for FlagList<F> {
         }
 
         deserializer.deserialize_seq(Names(PhantomData))
-    }
-}
-
-impl MaterialEntry {
-    /// The flags, or the name of one that is part of the format and not of this release.
-    pub(crate) fn flags(&self) -> Result<Result<MaterialFlags, &str>, carom_filter::UnknownFlag> {
-        let Some(names) = &self.flags else { return Ok(Ok(MaterialFlags::default())) };
-        if let Some(name) = names.iter().find(|name| name.to_ascii_uppercase().contains("COMPLIANT_")) {
-            return Ok(Err(name));
-        }
-        names.iter().map(|name| parse_flag::<MaterialFlags>(name)).collect::<Result<_, _>>().map(Ok)
     }
 }

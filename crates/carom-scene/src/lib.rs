@@ -20,6 +20,8 @@ mod build;
 mod error;
 mod event_lines;
 mod format;
+mod joints;
+mod materials;
 mod modify;
 mod names;
 mod rules;

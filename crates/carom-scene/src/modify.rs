@@ -16,6 +16,7 @@ pub(crate) struct Modify {
     ignore: bool,
     static_friction: Option<Real>,
     dynamic_friction: Option<Real>,
+    rolling_resistance: Option<Real>,
     restitution: Option<Real>,
     stiffness: Option<Real>,
     damping: Option<Real>,
@@ -28,10 +29,11 @@ pub(crate) struct Modify {
 type Number = (&'static str, Option<Real>, Real, fn(&mut ModifiablePoint, Real));
 
 impl Modify {
-    fn numbers(&self) -> [Number; 6] {
+    fn numbers(&self) -> [Number; 7] {
         [
             ("static friction", self.static_friction, Material::MOST_FRICTION, ModifiablePoint::set_static_friction),
             ("dynamic friction", self.dynamic_friction, Material::MOST_FRICTION, ModifiablePoint::set_dynamic_friction),
+            ("rolling resistance", self.rolling_resistance, MOST_LENGTH, ModifiablePoint::set_rolling_resistance),
             ("restitution", self.restitution, 1.0, ModifiablePoint::set_restitution),
             ("stiffness", self.stiffness, Material::MOST_STIFFNESS, ModifiablePoint::set_stiffness),
             ("damping", self.damping, Material::MOST_STIFFNESS, ModifiablePoint::set_damping),

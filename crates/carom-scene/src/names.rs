@@ -1,12 +1,13 @@
-//! The names of a scene's bodies and shapes. A scene only removes things, so a handle's index is its place in the file.
+//! The names of a scene's bodies, shapes and joints. A scene only removes things, so a handle's index is its place in the file.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use carom_core::{BodyId, Handle, ShapeId};
+use carom_core::{BodyId, Handle, JointId, ShapeId};
 
 use crate::SceneError;
 use crate::format::{BodyEntry, Name};
+use crate::joints::JointEntry;
 
 #[derive(Clone, Debug)]
 struct ShapeName {
@@ -25,11 +26,14 @@ pub(crate) struct Names {
     shapes: Vec<ShapeName>,
     /// Only looked up, never walked.
     given_shapes: HashMap<Name, u32>,
+    /// Only those that were given names.
+    joints: BTreeMap<u32, Name>,
+    joints_by_name: BTreeMap<Name, u32>,
 }
 
 impl Names {
     /// Takes the names out of the entries.
-    pub(crate) fn take_from(entries: &mut [BodyEntry]) -> Result<Self, SceneError> {
+    pub(crate) fn take_from(entries: &mut [BodyEntry], joints: &mut [JointEntry]) -> Result<Self, SceneError> {
         let mut names = Self::default();
         for (body, entry) in (0..).zip(entries) {
             names.bodies.push(entry.name.take().unwrap_or_else(|| format!("#{body}").into()));
@@ -52,6 +56,12 @@ impl Names {
             }
             names.given_shapes.insert(name.clone(), index);
         }
+        for (index, name) in (0..).zip(joints).filter_map(|(index, joint)| Some((index, joint.name.take()?))) {
+            if names.joints_by_name.insert(name.clone(), index).is_some() {
+                return Err(SceneError::invalid(format_args!("joint {name:?}"), "two joints have this name"));
+            }
+            names.joints.insert(index, name);
+        }
         Ok(names)
     }
 
@@ -70,6 +80,18 @@ impl Names {
     pub(crate) fn shape_at(&self, index: u32) -> Cow<'_, str> {
         let ShapeName { given, body, ordinal } = &self.shapes[index as usize];
         given.as_deref().map_or_else(|| format!("{}/{ordinal}", self.body_at(*body)).into(), Cow::Borrowed)
+    }
+
+    pub(crate) fn joint_at(&self, index: u32) -> Cow<'_, str> {
+        self.joints.get(&index).map_or_else(|| format!("#{index}").into(), |name| Cow::Borrowed(&**name))
+    }
+
+    pub(crate) fn named_joints(&self) -> impl Iterator<Item = (JointId, &str)> {
+        self.joints.iter().map(|(&index, name)| (JointId::from_parts(index, 0), &**name))
+    }
+
+    pub(crate) fn find_joint(&self, name: &str) -> Option<JointId> {
+        self.joints_by_name.get(name).map(|&index| JointId::from_parts(index, 0))
     }
 
     pub(crate) fn body_of(&self, shape: ShapeId) -> BodyId {

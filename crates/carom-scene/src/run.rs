@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use carom_core::{BodyId, Handle, ShapeId};
+use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_events::{Events, Header};
 use carom_math::Real;
 use carom_world::{StepSummary, World};
@@ -69,7 +69,7 @@ impl Run {
         self.steps_done
     }
 
-    /// How many entries and trigger events the steps so far have reported.
+    /// How many entries, trigger events and joint events the steps so far have reported.
     pub fn reports(&self) -> u64 {
         self.reports
     }
@@ -94,13 +94,22 @@ impl Run {
         self.names.find_shape(name)
     }
 
+    /// The joint that was given this name, though it may have gone.
+    pub fn joint(&self, name: &str) -> Option<JointId> {
+        self.names.find_joint(name)
+    }
+
+    pub(crate) fn named_joints(&self) -> impl Iterator<Item = (JointId, &str)> {
+        self.names.named_joints()
+    }
+
     /// The header for a recording of this run, with all its names.
     pub fn recording_header(&self) -> Header {
         let bodies =
             (0..self.names.body_count() as u32).map(|index| (BodyId::from_parts(index, 0), self.names.body_at(index)));
         let shapes = (0..self.names.shape_count() as u32)
             .map(|index| (ShapeId::from_parts(index, 0), self.names.shape_at(index)));
-        Header::new(self.timestep).name_bodies(bodies).name_shapes(shapes)
+        Header::new(self.timestep).name_bodies(bodies).name_shapes(shapes).name_joints(self.named_joints())
     }
 }
 
@@ -120,6 +129,10 @@ impl Naming for Run {
         } else {
             id.to_string().into()
         }
+    }
+
+    fn joint_name(&self, id: JointId) -> Cow<'_, str> {
+        self.names.joint_at(id.index())
     }
 }
 

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use carom_core::{BodyId, BodyKind};
 use carom_events::Events;
+use carom_math::Real;
 use serde::Serialize;
 
-use crate::event_lines::{ContactLine, TriggerLine};
+use crate::event_lines::{ContactLine, JointLine, TriggerLine};
 use crate::format::{Quaternion, Vector};
 use crate::{Naming, Run};
 
@@ -16,9 +17,12 @@ use crate::{Naming, Run};
 enum Line<'a> {
     Contact(ContactLine<'a>),
     Trigger(TriggerLine<'a>),
+    Joint(JointLine<'a>),
     State {
         step: u64,
         bodies: Vec<BodyState<'a>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        joints: Vec<JointState<'a>>,
     },
     SetAside {
         step: u64,
@@ -45,6 +49,16 @@ struct BodyState<'a> {
     sleeping: bool,
 }
 
+#[derive(Serialize)]
+struct JointState<'a> {
+    name: &'a str,
+    position: Real,
+    velocity: Real,
+    motor_force: Real,
+    force: Vector,
+    torque: Vector,
+}
+
 /// Writes the lines of a trace. Give it a buffered writer.
 #[derive(Debug)]
 pub struct TraceWriter<W>(W);
@@ -58,8 +72,9 @@ impl<W: Write> TraceWriter<W> {
         Self(writer)
     }
 
-    /// Writes the trigger events and the contact reports of a step.
+    /// Writes the joint events, the trigger events and the contact reports of a step.
     pub fn events(&mut self, step: u64, events: &Events, naming: &dyn Naming) -> io::Result<()> {
+        events.joints().iter().try_for_each(|event| self.line(&Line::Joint(JointLine::new(step, event, naming))))?;
         events
             .triggers()
             .iter()
@@ -67,7 +82,7 @@ impl<W: Write> TraceWriter<W> {
         events.contacts().try_for_each(|report| self.line(&Line::Contact(ContactLine::new(step, &report, naming))))
     }
 
-    /// Writes the state of every body that is not static.
+    /// Writes the state of every body that is not static, and of every joint that has a name.
     pub fn state(&mut self, run: &Run) -> io::Result<()> {
         let moving = run.world().bodies().filter(|body| body.kind() != BodyKind::Static);
         let bodies = moving.map(|body| BodyState {
@@ -78,7 +93,19 @@ impl<W: Write> TraceWriter<W> {
             angular_velocity: body.angular_velocity().into(),
             sleeping: body.is_sleeping(),
         });
-        self.line(&Line::State { step: run.steps_done(), bodies: bodies.collect() })
+        let joints = run.named_joints().filter_map(|(id, name)| {
+            let joint = run.world().joint(id).ok()?;
+            let (position, velocity, motor_force) = (joint.position(), joint.velocity(), joint.motor_force());
+            Some(JointState {
+                name,
+                position,
+                velocity,
+                motor_force,
+                force: joint.force().into(),
+                torque: joint.torque().into(),
+            })
+        });
+        self.line(&Line::State { step: run.steps_done(), bodies: bodies.collect(), joints: joints.collect() })
     }
 
     /// Writes that a body was set aside in the last step.

@@ -1,4 +1,4 @@
-//! Colours that last as long as their manifolds, so that the order of solving holds still from step to step.
+//! Colours that last as long as their manifolds or joints, so that the order of solving holds still from step to step.
 
 use carom_core::BodyKind;
 use carom_core::manifold::Link;

@@ -1,4 +1,4 @@
-//! Slices of bodies and contact manifolds in; motion and impulses out. The solver knows no shape.
+//! Slices of bodies and contact manifolds, and joints, in; motion and impulses out. The solver knows no shape.
 //!
 //! It takes soft substeps with a relaxing pass, after Erin Catto's "Solver2D", eight manifolds at a time. Manifolds
 //! keep a colour for life, and no two of one colour share a dynamic body, so a colour's lanes and threads cannot
@@ -26,14 +26,18 @@ mod colours;
 mod contact;
 mod group;
 mod islands;
+mod joint;
 mod mass;
 mod plan;
+mod schedule;
 mod settings;
 #[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
 mod sharing;
 mod sleep;
 mod solver;
+mod twists;
 
+pub use joint::{Drive, Fitting, Joint};
 pub use mass::{Force, LockedAxes, Mass};
 pub use settings::{MOST_SPEED, Settings};
 pub use solver::{Bodies, Contacts, Counts, Solver};

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use carom_math::{Real, Vec3};
-use carom_simd::SimdLevel;
+use carom_simd::{Simd, SimdLevel, Wide};
 
 /// A body that would pass this speed, in m/s or rad/s, has overflowed.
 pub const MOST_SPEED: Real = 1e9;
@@ -20,6 +20,12 @@ const CONTACT_DAMPING_RATIO: Real = 15.0;
 /// The spring that pays back the error of strong friction (rule M19). A stiffer one keeps tall stacks moving.
 const FRICTION_FREQUENCY_SHARE: Real = 0.07;
 const FRICTION_DAMPING_RATIO: Real = 10.0;
+
+/// The spring that closes a joint's gap, and pushes it back inside its limits.
+const JOINT_FREQUENCY_SHARE: Real = 0.25;
+const JOINT_DAMPING_RATIO: Real = 2.0;
+/// A spring this many times stiffer than one substep can show is as good as infinitely so.
+const MOST_GAIN: Real = 1e20;
 
 /// An anchor that slides faster than this as a step begins, in m/s, has dynamic friction (rule M13).
 pub(crate) const SLIDING_SPEED: Real = 0.02;
@@ -85,6 +91,13 @@ impl Softness {
     }
 }
 
+/// The [`Softness`] share of a spring k and a damper c, whose `gain` is h (c + h k) / m. Its rate is k / (c + h k).
+#[inline(always)]
+pub(crate) fn spring_share<S: Simd>(gain: Wide<S>) -> Wide<S> {
+    let gain = gain.min(gain.constant(MOST_GAIN));
+    gain / (gain + 1.0)
+}
+
 /// The constants of one step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
@@ -97,6 +110,7 @@ pub(crate) struct Step {
     /// A patch's extra compliance to its whole load: the speed that it gives way at, for each m/s of impulse over mass.
     pub(crate) give: Real,
     pub(crate) friction: Softness,
+    pub(crate) joint: Softness,
 }
 
 impl Step {
@@ -114,6 +128,7 @@ impl Step {
             contact,
             give: contact.rate * (depth(SINK_FREQUENCY_SHARE) - depth(TILT_FREQUENCY_SHARE)),
             friction: Softness::new(FRICTION_FREQUENCY_SHARE * inverse_h, FRICTION_DAMPING_RATIO, h),
+            joint: Softness::new(JOINT_FREQUENCY_SHARE * inverse_h, JOINT_DAMPING_RATIO, h),
         }
     }
 }

@@ -105,6 +105,12 @@ impl<'a, T, const N: usize> Loan<'a, T, N> {
         (index < self.count).then(|| unsafe { &mut *self.items.add(index) })
     }
 
+    /// Gives up all but some of the packs.
+    #[inline]
+    pub(crate) fn into_part(self, packs: Range<usize>) -> Self {
+        Self { packs: &self.packs[packs], ..self }
+    }
+
     /// Some of the packs, for as long as this loan is borrowed.
     #[inline]
     pub(crate) fn part(&mut self, packs: Range<usize>) -> Loan<'_, T, N> {

@@ -11,10 +11,12 @@ use crate::body::Outcome;
 use crate::colours::Colours;
 use crate::group::{Groups, Inputs, Workspace};
 use crate::islands::Islands;
+use crate::joint::Joints;
 use crate::plan::Plan;
+use crate::schedule::Schedule;
 use crate::settings::{MOST_SPEED, Step};
 use crate::sleep::Sleep;
-use crate::{Force, Mass, Settings};
+use crate::{Force, Joint, Mass, Settings};
 
 /// Every body, by index. The solver moves only those that it has awake.
 #[derive(Debug)]
@@ -44,13 +46,13 @@ pub struct Contacts<'a> {
 pub struct Counts {
     /// Dynamic bodies that were moved.
     pub bodies: usize,
-    /// Sets of those bodies that are joined by contacts.
+    /// Sets of those bodies that are joined by contacts and joints.
     pub islands: usize,
     /// Runs of batches that share no body.
     pub stages: usize,
-    /// Sets of up to eight manifolds that were solved at once.
+    /// Sets of up to eight manifolds, or eight joints, that were solved at once.
     pub batches: usize,
-    /// Manifolds for which their bodies had no colour left. They are solved too, more slowly.
+    /// Manifolds and joints for which their bodies had no colour left. They are solved too, more slowly.
     pub uncoloured: usize,
 }
 
@@ -58,32 +60,70 @@ pub struct Counts {
 struct Scratch {
     islands: Islands,
     plan: Plan,
+    contact_schedule: Schedule,
+    joint_schedule: Schedule,
     outcomes: Vec<[Outcome; LANES]>,
     workspaces: PerWorker<Workspace>,
     /// At each island's root, whether the island must stay awake.
     restless: Vec<bool>,
     sleepers: Vec<[u32; 2]>,
     overflowed: Vec<u32>,
+    broken: Vec<u32>,
 }
 
-/// Moves dynamic bodies, and keeps their islands, their sleep and the colours of their contacts.
+/// Moves dynamic bodies, and keeps their joints, their islands, their sleep and the colours of their contacts.
 #[derive(Debug, Default)]
 pub struct Solver {
     colours: Colours,
+    joints: Joints,
     sleep: Sleep,
     scratch: Scratch,
 }
 
 impl Solver {
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
-    pub fn wake(&mut self, body: u32, woken: impl FnMut(u32)) {
+    pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.provide_for(body);
-        self.sleep.wake(body, woken);
+        self.sleep.wake(body, |member| {
+            self.joints.follow(member, true);
+            woken(member);
+        });
     }
 
     /// Stops moving a body, which must be awake.
     pub fn remove(&mut self, body: u32) {
         self.sleep.awake.remove(body);
+        self.joints.follow(body, false);
+    }
+
+    /// Takes on a joint between bodies of these kinds. Its index must be a removed joint's, or the next unused one.
+    pub fn insert_joint(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2]) {
+        self.joints.insert(index, joint, kinds, &self.sleep.awake);
+    }
+
+    /// Gives up a joint.
+    pub fn remove_joint(&mut self, index: u32) -> Joint {
+        self.joints.remove(index)
+    }
+
+    /// One joint.
+    pub fn joint(&self, index: u32) -> &Joint {
+        self.joints.get(index)
+    }
+
+    /// Changes a joint.
+    pub fn edit_joint(&mut self, index: u32, edit: impl FnOnce(&mut Joint)) {
+        self.joints.edit(index, edit);
+    }
+
+    /// The joints of a body of any kind.
+    pub fn joints_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        self.joints.of(body)
+    }
+
+    /// The joints whose force or torque passed their threshold in the last step, in rising order. They held all the same.
+    pub fn broken_joints(&self) -> &[u32] {
+        &self.scratch.broken
     }
 
     /// Takes on a manifold. The order of these calls, among links that share bodies, decides the order of solving.
@@ -108,21 +148,22 @@ impl Solver {
         contacts: Contacts<'_>,
     ) -> Counts {
         let _span = tracing::debug_span!("solve").entered();
-        let Scratch { islands, plan, outcomes, workspaces, .. } = &mut self.scratch;
-        islands.find(&self.sleep.awake, contacts.links);
-        plan.make(&self.sleep.awake, islands, contacts.links, &mut self.colours);
+        let Scratch { islands, plan, contact_schedule, joint_schedule, outcomes, workspaces, .. } = &mut self.scratch;
+        let (joint_links, joints, joint_colours) = self.joints.active();
+        islands.find(&self.sleep.awake, contacts.links, joint_links);
+        plan.make(&self.sleep.awake, islands);
+        contact_schedule.make(plan, &islands.contact_ends, contacts.links, &mut self.colours);
+        joint_schedule.make(plan, &islands.joint_ends, joint_links, joint_colours);
         let counts = Counts {
             bodies: islands.roots.len(),
             islands: islands.count,
-            stages: plan.stage_count(),
-            batches: plan.batch_count(),
-            uncoloured: plan.uncoloured_count(),
+            stages: contact_schedule.stage_count() + joint_schedule.stage_count(),
+            batches: contact_schedule.batch_count() + joint_schedule.batch_count(),
+            uncoloured: contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count(),
         };
-
         reserve_total(outcomes, plan.bodies.capacity());
         outcomes.resize(plan.bodies.len(), Zeroable::zeroed());
-        workspaces.provide_for(executor);
-        workspaces.iter_mut().for_each(|workspace| workspace.reserve(plan.bodies.capacity(), counts.batches));
+
         let step = Step::new(settings, duration);
         let inputs = Inputs {
             step: &step,
@@ -131,18 +172,36 @@ impl Solver {
             masses: bodies.masses,
             forces: bodies.forces,
             links: contacts.links,
+            joint_links,
+            plan,
+            contacts: contact_schedule,
+            joints: joint_schedule,
         };
-        let (large, small) = Groups::new(plan, contacts.manifolds, outcomes).large_and_small();
-        large.solve(executor, &inputs, workspaces.get_mut(0));
-        for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &inputs, &mut workspaces.get(worker)));
+        workspaces.provide_for(executor);
+        workspaces.iter_mut().for_each(|workspace| workspace.reserve(&inputs));
+        let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, outcomes).large_and_small();
+        large.solve(executor, workspaces.get_mut(0));
+        for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
+        self.review(duration, bodies.velocities, contacts.links);
+        counts
+    }
 
-        // However slowly a kinematic body moves, what it touches must follow.
-        for link in contacts.links.iter().filter(|link| link.partner == BodyKind::Kinematic && link.is_solved()) {
-            if !bodies.velocities[link.bodies[1] as usize].is_zero() {
+    /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep.
+    fn review(&mut self, duration: Real, velocities: &[Velocity], contacts: &[Link]) {
+        let is_carried = |link: &Link| {
+            link.partner == BodyKind::Kinematic && link.is_solved() && !velocities[link.bodies[1] as usize].is_zero()
+        };
+        for link in contacts.iter().filter(|link| is_carried(link)) {
+            self.sleep.still_for[link.bodies[0] as usize] = -duration;
+        }
+        self.scratch.broken.clear();
+        for (index, link, joint) in self.joints.watched() {
+            if is_carried(link) || joint.is_driving() {
                 self.sleep.still_for[link.bodies[0] as usize] = -duration;
             }
+            self.scratch.broken.extend(joint.is_overloaded().then_some(index));
         }
-        counts
+        self.scratch.broken.sort_unstable();
     }
 
     /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new velocity of a body that will be moved.
@@ -172,6 +231,7 @@ impl Solver {
         sleepers.extend(at_rest.map(|(&body, &root)| [body, members[root as usize]]));
         for [body, leader] in sleepers.drain(..) {
             self.sleep.join(body, leader);
+            self.joints.follow(body, false);
             fell_asleep(body);
         }
     }

@@ -185,6 +185,7 @@ impl WorldBuilder {
             materials: vec![Material::new()],
             bodies: Default::default(),
             shapes: Vec::new(),
+            joints: Default::default(),
             pipeline,
             solver: Solver::default(),
         }

@@ -1,8 +1,10 @@
 //! Why a call was refused.
 
-use carom_core::{BodyId, BodyKind, InvalidValue, MaterialId, ShapeId};
+use carom_core::{BodyId, BodyKind, InvalidValue, JointId, MaterialId, ShapeId};
 use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
+
+use crate::{JointAxis, JointKind};
 
 /// Why a call was refused. The world is as it was before the call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -29,6 +31,28 @@ pub enum Error {
     /// The shape has been removed, or belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchShape(ShapeId),
+    /// The joint has broken or been removed, or belongs to another world.
+    #[error("{0} is not in this world")]
+    NoSuchJoint(JointId),
+    /// Both ends of a joint were on one body.
+    #[error("a joint needs two bodies, and both of these are {0}")]
+    JoinedToItself(BodyId),
+    /// A joint was given limits, a spring or a motor along an axis that its kind does not leave free.
+    #[error("a {kind:?} joint has no free {axis:?} axis for limits, a spring or a motor")]
+    NoSuchFreedom {
+        /// The kind of the joint.
+        kind: JointKind,
+        /// The axis.
+        axis: JointAxis,
+    },
+    /// A shape was not given one material for each of its triangles.
+    #[error("the shape has {triangles} triangles, and was given {materials} materials for them")]
+    TriangleMaterials {
+        /// How many triangles it has. Only a mesh or a height field has any.
+        triangles: usize,
+        /// How many materials were given.
+        materials: usize,
+    },
     /// The material belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchMaterial(MaterialId),

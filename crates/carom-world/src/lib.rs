@@ -1,4 +1,4 @@
-//! Bodies, edits, and the order of a step.
+//! Bodies, joints, edits, and the order of a step.
 //!
 //! Every call checks all of its input before it changes anything, so **an error leaves the world as it was**. Edits
 //! wake what they must.
@@ -20,6 +20,7 @@
 mod body;
 mod builder;
 mod error;
+mod joint;
 mod materials;
 mod shape;
 mod step;
@@ -28,6 +29,7 @@ mod world;
 pub use body::{Body, BodyMut, BodyRef};
 pub use builder::WorldBuilder;
 pub use error::Error;
+pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor, Spring};
 pub use shape::{Shape, ShapeMut, ShapeRef};
 pub use step::{StageTimes, StepSummary};
 pub use world::World;

@@ -1,5 +1,7 @@
 //! A world's materials. They are never removed, so a handle is its index.
 
+use std::sync::Arc;
+
 use carom_core::{Handle, Material, MaterialId};
 
 use crate::{Error, World};
@@ -39,6 +41,10 @@ impl World {
         self.materials[index as usize] = material;
         self.pipeline.materials_changed();
         Ok(())
+    }
+
+    pub(crate) fn material_indices(&self, ids: impl IntoIterator<Item = MaterialId>) -> Result<Arc<[u32]>, Error> {
+        ids.into_iter().map(|id| self.material_index(id)).collect()
     }
 
     pub(crate) fn material_index(&self, id: MaterialId) -> Result<u32, Error> {

@@ -89,6 +89,7 @@ impl World {
         self.move_kinematic_bodies(duration, &mut summary.set_aside);
         self.pipeline.refit(executor, &self.bodies.motion(duration));
         self.put_to_sleep();
+        self.report_joints();
         summary.set_aside.extend(self.solver.overflowed().iter().map(|&body| self.bodies.slots.handle(body)));
         summary.set_aside.sort_unstable();
         summary.set_aside.iter().for_each(|&body| self.set_aside(body));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use carom_core::{BodyId, BodyKind, Handle, Material, ShapeId, check};
+use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
 use carom_math::{Real, Vec3};
@@ -13,8 +13,9 @@ use carom_tasks::{Executor, Serial};
 
 use crate::body::Bodies;
 use crate::builder::check_count;
+use crate::joint::Joints;
 use crate::shape::ShapeRecord;
-use crate::{BodyMut, BodyRef, Error, ShapeMut, ShapeRef, WorldBuilder};
+use crate::{BodyMut, BodyRef, Error, JointMut, JointRef, ShapeMut, ShapeRef, WorldBuilder};
 
 /// Bodies that move and collide.
 pub struct World {
@@ -27,6 +28,7 @@ pub struct World {
     pub(crate) bodies: Bodies,
     /// By the index of the pipeline's collider.
     pub(crate) shapes: Vec<ShapeRecord>,
+    pub(crate) joints: Joints,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
 }
@@ -87,6 +89,28 @@ impl World {
     pub fn shape_mut(&mut self, id: ShapeId) -> Result<ShapeMut<'_>, Error> {
         self.check_whole()?;
         Ok(ShapeMut::new(self.shape_index(id)?, self))
+    }
+
+    /// A joint, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn joint(&self, id: JointId) -> Result<JointRef<'_>, Error> {
+        Ok(JointRef::new(self, self.joint_index(id)?))
+    }
+
+    /// A joint, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn joint_mut(&mut self, id: JointId) -> Result<JointMut<'_>, Error> {
+        self.check_whole()?;
+        Ok(JointMut::new(self.joint_index(id)?, self))
+    }
+
+    /// Every joint, in an order that depends only on the additions and removals so far.
+    pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
+        self.joints.slots.iter().map(|id| JointRef::new(self, id.index()))
     }
 
     /// What the last step reported. It stays until the next step, and can be cloned to keep.

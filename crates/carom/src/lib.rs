@@ -20,7 +20,8 @@
 #![forbid(unsafe_code)]
 
 pub use carom_core::{
-    BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, Material, MaterialFlags, MaterialId, ShapeId, ShapeTag, Tag,
+    BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, JointId, JointTag, Material, MaterialFlags, MaterialId,
+    ShapeId, ShapeTag, Tag,
 };
 pub use carom_events as events;
 pub use carom_events::{ContactEvents, Events};
@@ -57,7 +58,8 @@ pub mod pipeline {
 pub mod prelude {
     pub use crate::math::{Pose, Real, Rotation, Vec3, rotation_about};
     pub use crate::{
-        Body, BodyId, BodyKind, CombineMode, ContactEvents, ConvexHull, HeightField, LockedAxes, Material,
-        MaterialFlags, MaterialId, ModifiablePair, PairFlags, Shape, ShapeId, TriangleMesh, World,
+        Body, BodyId, BodyKind, CombineMode, ContactEvents, ConvexHull, Freedom, HeightField, Joint, JointAxis,
+        JointId, LockedAxes, Material, MaterialFlags, MaterialId, ModifiablePair, Motor, PairFlags, Shape, ShapeId,
+        Spring, TriangleMesh, World,
     };
 }

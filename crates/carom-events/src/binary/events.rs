@@ -2,7 +2,9 @@
 
 use super::DecodeError;
 use super::wire::{Sink, Source};
-use crate::{ContactPoint, Events, ExtraItem, FrictionAnchor, Marker, Poses, TriggerEvent, Velocities};
+use crate::{
+    ContactPoint, Events, ExtraItem, FrictionAnchor, JointEnding, JointEvent, Marker, Poses, TriggerEvent, Velocities,
+};
 
 impl Events {
     /// The version of the binary and serde forms, and of recordings, that this release writes.
@@ -46,6 +48,12 @@ impl Events {
             sink.number(event.found);
             sink.number(event.flags.bits());
         });
+        sink.list(self.joints.iter(), |sink, event| {
+            sink.tags([event.joint]);
+            sink.tags(event.bodies);
+            sink.number(event.ending as u8);
+            sink.reals([event.force, event.torque].as_flattened());
+        });
     }
 
     pub(super) fn decode(source: &mut Source<'_>) -> Result<Self, DecodeError> {
@@ -68,6 +76,7 @@ impl Events {
             events.triggers.push(TriggerEvent::new(source.tags()?, source.tags()?, source.switch()?, source.flags()?));
             Ok(())
         })?;
+        source.list(|source| decode_joint(source).map(|event| events.joints.push(event)))?;
         Ok(events)
     }
 }
@@ -95,6 +104,12 @@ fn decode_point(source: &mut Source<'_>) -> Result<ContactPoint, DecodeError> {
         triangles,
         materials: [source.number()?, source.number()?],
     })
+}
+
+fn decode_joint(source: &mut Source<'_>) -> Result<JointEvent, DecodeError> {
+    let (joint, bodies, unknown) = (source.tag()?, source.tags()?, source.damaged("a joint's ending is unknown"));
+    let ending = *[JointEnding::Broke, JointEnding::BodyRemoved].get(source.number::<usize>()?).ok_or(unknown)?;
+    Ok(JointEvent { joint, bodies, ending, force: source.reals()?, torque: source.reals()? })
 }
 
 fn encode_item(sink: &mut Sink<'_>, item: ExtraItem) {

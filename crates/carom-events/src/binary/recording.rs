@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
-use carom_core::{BodyId, Handle, ShapeId};
+use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_math::{Pose, Real, Vec3};
 
 use super::DecodeError;
@@ -23,12 +23,13 @@ pub struct Header {
     timestep: Real,
     bodies: BTreeMap<BodyId, String>,
     shapes: BTreeMap<ShapeId, String>,
+    joints: BTreeMap<JointId, String>,
 }
 
 impl Header {
     /// For a run whose steps are this many seconds long, with no names.
     pub fn new(timestep: Real) -> Self {
-        Self { timestep, bodies: BTreeMap::new(), shapes: BTreeMap::new() }
+        Self { timestep, bodies: BTreeMap::new(), shapes: BTreeMap::new(), joints: BTreeMap::new() }
     }
 
     /// Adds names for bodies.
@@ -40,6 +41,12 @@ impl Header {
     /// Adds names for shapes.
     pub fn name_shapes(mut self, names: impl IntoIterator<Item = (ShapeId, impl Into<String>)>) -> Self {
         self.shapes.extend(names.into_iter().map(|(id, name)| (id, name.into())));
+        self
+    }
+
+    /// Adds names for joints.
+    pub fn name_joints(mut self, names: impl IntoIterator<Item = (JointId, impl Into<String>)>) -> Self {
+        self.joints.extend(names.into_iter().map(|(id, name)| (id, name.into())));
         self
     }
 
@@ -56,6 +63,11 @@ impl Header {
     /// The name of a shape, if it has one.
     pub fn shape_name(&self, id: ShapeId) -> Option<&str> {
         self.shapes.get(&id).map(String::as_str)
+    }
+
+    /// The name of a joint, if it has one.
+    pub fn joint_name(&self, id: JointId) -> Option<&str> {
+        self.joints.get(&id).map(String::as_str)
     }
 
     /// The bodies that have names.
@@ -167,6 +179,7 @@ impl<W: Write> RecordingWriter<W> {
         sink.reals(&[header.timestep]);
         names(sink, &header.bodies);
         names(sink, &header.shapes);
+        names(sink, &header.joints);
         write_signature(&mut writer)?;
         write_frame(&mut writer, HEADER, &payload)?;
         Ok(Self { writer, payload, known: Vec::new() })
@@ -243,6 +256,7 @@ impl<R: Read> RecordingReader<R> {
         let mut header = Header::new(source.reals::<1>()?[0]);
         names(&mut source, &mut header.bodies)?;
         names(&mut source, &mut header.shapes)?;
+        names(&mut source, &mut header.joints)?;
         source.finish()?;
         Ok(Self { frames, header, ended: false })
     }

@@ -32,7 +32,7 @@ impl Sink<'_> {
         self.number(handle.generation());
     }
 
-    pub(super) fn tags<H: Handle>(&mut self, tags: [Tag<H>; 2]) {
+    pub(super) fn tags<H: Handle, const N: usize>(&mut self, tags: [Tag<H>; N]) {
         for tag in tags {
             self.handle(tag.id());
             self.number(tag.user_data());
@@ -97,8 +97,12 @@ impl<'a> Source<'a> {
         Ok(H::from_parts(self.number()?, self.number()?))
     }
 
+    pub(super) fn tag<H: Handle>(&mut self) -> Result<Tag<H>, DecodeError> {
+        Ok(Tag::new(self.handle()?, self.number()?))
+    }
+
     pub(super) fn tags<H: Handle>(&mut self) -> Result<[Tag<H>; 2], DecodeError> {
-        Ok([Tag::new(self.handle()?, self.number()?), Tag::new(self.handle()?, self.number()?)])
+        Ok([self.tag()?, self.tag()?])
     }
 
     /// Every item takes at least a byte, so a false count soon runs out of them.

@@ -4,8 +4,8 @@
 //! written down as a [`Change`], to be committed in the order of the pairs' keys.
 
 use arrayvec::ArrayVec;
-use carom_core::Placement;
 use carom_core::manifold::{Link, Manifold};
+use carom_core::{NONE, Placement};
 use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
@@ -198,7 +198,13 @@ impl Bench {
             };
             let first = manifolds.len();
             for patch in patches.iter().take(most) {
-                let candidates = contacts.chain(pair.manifold).filter(|id| !continued[first..].contains(id));
+                let (materials, triangle) =
+                    (test.query.materials, patch.points.first().map_or(NONE, |point| point.triangle));
+                let candidates = contacts.chain(pair.manifold).filter(|id| {
+                    let own = || materials.get(contacts.manifolds[contacts.position(*id)].triangles[0] as usize);
+                    !continued[first..].contains(id)
+                        && (materials.is_empty() || own() == materials.get(triangle as usize))
+                });
                 let (old, manifold) = continued_manifold(contacts, candidates, ends.normal(patch));
                 continued.push(old);
                 ends.refresh(manifolds.push_mut(manifold), patch, &test.query.frame);

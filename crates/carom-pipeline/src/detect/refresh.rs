@@ -51,7 +51,9 @@ impl<'a> Ends<'a> {
         }
         let overlap_only = first.collider.trigger || second.collider.trigger;
         let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { self.margin() });
-        let query = Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin };
+        let materials = second.collider.triangle_materials.as_deref().unwrap_or_default();
+        let query =
+            Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin, materials };
         PairTest { query, overlap_only, cache: watch.cache, patches: 0, gap: 0.0 }
     }
 

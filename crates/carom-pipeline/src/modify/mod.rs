@@ -52,7 +52,7 @@ impl Modification {
             let bodies = pair.colliders.map(|collider| &placements[colliders.body_of(collider) as usize]);
             self.read_points(pairs, &pair, colliders, bodies);
             let limits = self.call_modifier(&pair, colliders, bodies, warnings);
-            self.make_manifolds(pairs, &pair, colliders.rest_distance(pair.colliders), bodies, limits);
+            self.make_manifolds(pairs, &pair, colliders, bodies, limits);
 
             let watch = pairs.new_watch(index, colliders).idle();
             let chain = pairs.replace_chain(pair.modified, &self.manifolds, &self.continued, |pairs, place| {
@@ -81,6 +81,7 @@ impl Modification {
                     response: manifold.response(),
                     ignored: false,
                     triangles: [None, manifold.triangle(index)],
+                    materials: colliders.materials(pair.colliders, manifold.triangles[index]),
                     feature: manifold.features[index],
                     refused: 0,
                 }
@@ -126,7 +127,7 @@ impl Modification {
         &mut self,
         pairs: &Pairs,
         pair: &Pair,
-        rest_distance: Real,
+        colliders: &Colliders,
         [first, second]: [&Placement; 2],
         limits: Limits,
     ) {
@@ -136,11 +137,12 @@ impl Modification {
         if self.points.iter().all(|point| point.ignored) {
             return;
         }
+        let rest_distance = colliders.rest_distance(pair.colliders);
         while let Some(&lead) = self.points.first() {
             let (mut corners, mut limits) = (Corners::default(), limits);
             self.points.retain(|point| {
-                let alike = (point.ignored, point.response, point.target_velocity)
-                    == (lead.ignored, lead.response, lead.target_velocity);
+                let alike = (point.ignored, point.response, point.target_velocity, point.materials)
+                    == (lead.ignored, lead.response, lead.target_velocity, lead.materials);
                 let fits = alike && corners.count() < MOST_POINTS && point.normal.dot(&lead.normal) >= SAME_PATCH;
                 let joins = fits || corners.count() == 0;
                 if joins {
@@ -155,7 +157,10 @@ impl Modification {
 
             let (normal, solved) = (second.rotation.inverse() * lead.normal, pair.solved && !lead.ignored);
             let candidates = pairs.contacts.chain(pair.modified).filter(|&id| {
-                pairs.contacts.links[pairs.contacts.position(id)].is_solved() == solved && !self.continued.contains(&id)
+                let position = pairs.contacts.position(id);
+                let materials = colliders.materials(pair.colliders, pairs.contacts.manifolds[position].triangles[0]);
+                let alike = (pairs.contacts.links[position].is_solved(), materials) == (solved, lead.materials);
+                alike && !self.continued.contains(&id)
             });
             let (old, mut manifold) = continued_manifold(&pairs.contacts, candidates, normal);
             corners.write_to(&mut manifold, normal, 0.0);

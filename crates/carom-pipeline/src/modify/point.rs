@@ -1,7 +1,7 @@
 //! One point, as the contact modifier may change it.
 
 use carom_core::check::{self, MOST_LENGTH};
-use carom_core::{InvalidValue, Material, Response};
+use carom_core::{Handle, InvalidValue, Material, MaterialId, Response};
 use carom_math::{Real, Vec3};
 
 /// One point of a [`ModifiablePair`](crate::ModifiablePair) (rule F56). Vectors are in the world frame.
@@ -17,6 +17,7 @@ pub struct ModifiablePoint {
     pub(super) response: Response,
     pub(super) ignored: bool,
     pub(super) triangles: [Option<u32>; 2],
+    pub(super) materials: [u32; 2],
     pub(super) feature: u32,
     pub(super) refused: usize,
 }
@@ -104,11 +105,13 @@ impl ModifiablePoint {
         static_friction, set_static_friction, Material::MOST_FRICTION;
         /// The coefficient that brakes it as it slides.
         dynamic_friction, set_dynamic_friction, Material::MOST_FRICTION;
+        /// The arm at which its normal force resists rolling and spinning, in metres.
+        rolling_resistance, set_rolling_resistance, MOST_LENGTH;
         /// The share of the approach speed that a bounce gives back, from 0 to 1.
         restitution, set_restitution, 1.0;
-        /// The stiffness of its spring, in N/m. At 0 it is rigid.
+        /// The stiffness of its spring, in N/m, or in 1/s² if a material has an acceleration spring. At 0 it is rigid.
         stiffness, set_stiffness, Material::MOST_STIFFNESS;
-        /// The damping of its spring, in N·s/m. It acts only with a stiffness.
+        /// The damping of its spring, in N·s/m or 1/s. It acts only with a stiffness.
         damping, set_damping, Material::MOST_STIFFNESS;
     }
 
@@ -127,8 +130,14 @@ impl ModifiablePoint {
         self.triangles
     }
 
+    /// The material of each shape here.
+    pub fn materials(&self) -> [MaterialId; 2] {
+        self.materials.map(|index| MaterialId::from_parts(index, 0))
+    }
+
     pub(super) fn swap(&mut self) {
         (self.normal, self.target_velocity) = (-self.normal, -self.target_velocity);
         self.triangles.reverse();
+        self.materials.reverse();
     }
 }

@@ -8,14 +8,13 @@ mod manifolds;
 mod touch;
 
 use carom_core::manifold::Link;
-use carom_core::{BodyKind, DenseSet, IndexPool, NONE, put};
+use carom_core::{BodyKind, DenseSet, IndexPool, Lists, NONE, put};
 use carom_filter::{FilterPair, PairFlags};
 use carom_tasks::reserve_total;
 
 pub(crate) use self::touch::{Journal, Listing, Loss, Phase, Touch};
 use crate::collider::{Colliders, Kind};
 use crate::contacts::Contacts;
-use crate::lists::Lists;
 use crate::watch::Watch;
 
 /// What filtering made of a pair.

@@ -155,7 +155,7 @@ impl BodyPair<'_> {
                 if is_first { EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH } else { EntryFlags::empty() },
             );
             if events != ContactEvents::THRESHOLD_FORCE_LOST {
-                readings.order(&self.briefs[place], &pairs.contacts, &mut report);
+                readings.order(&self.briefs[place], self.sources, &mut report);
             }
         }
         self.write_losses(by_motion, !touched.now, &mut report);

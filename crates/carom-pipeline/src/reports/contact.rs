@@ -64,10 +64,11 @@ impl<'a> Contact<'a> {
     #[inline(always)]
     pub fn points(&self) -> impl Iterator<Item = ContactPoint> + Clone + use<'a> {
         let Self { pair, colliders, placements: [first, second], swapped, .. } = *self;
-        let material = |side: usize| MaterialId::from_parts(colliders.entry(pair.colliders[side]).collider.material, 0);
-        let (materials, rest_distance) = ([material(0), material(1)], colliders.rest_distance(pair.colliders));
+        let rest_distance = colliders.rest_distance(pair.colliders);
         self.manifolds().flat_map(move |manifold| {
             let normal = manifold.world_normal(second);
+            let materials = colliders.materials(pair.colliders, manifold.triangles[0]);
+            let materials = materials.map(|material| MaterialId::from_parts(material, 0));
             (0..manifold.point_count()).map(move |index| {
                 let (position, separation) = manifold.world_point_along(normal, index, first, second);
                 let (impulse, triangles) = (manifold.normal_load.impulses[index], [None, manifold.triangle(index)]);
@@ -100,6 +101,13 @@ impl<'a> Contact<'a> {
         });
         let force: Vec3 = forces.sum();
         if self.swapped { Vec3::zeros() - force } else { force }
+    }
+
+    /// The mean torque of rolling resistance on the first body over that step, in N·m.
+    pub fn rolling_torque(&self) -> Vec3 {
+        let resisting = self.manifolds().filter(|manifold| manifold.response().rolling_resistance > 0.0);
+        let torque: Vec3 = resisting.map(|manifold| manifold.rolling_torque.mean).sum();
+        if self.swapped { Vec3::zeros() - torque } else { torque }
     }
 
     /// The sum of the sizes of the normal impulses (rule R17).

@@ -3,7 +3,7 @@
 //! They are what [`Contact`](super::Contact) gives one at a time for polling.
 
 use carom_core::manifold::{MOST_POINTS, Manifold, Point};
-use carom_core::{NONE, Placement};
+use carom_core::{Handle, NONE, Placement};
 use carom_events::{PatchRecord, ReportBuilder, Section};
 use carom_math::Real;
 use carom_simd::{
@@ -56,14 +56,20 @@ pub(super) struct Readings {
 impl Readings {
     /// Gives a report's last entry a patch for each manifold, if the pair asks for points. They are filled in later.
     #[inline(always)]
-    pub(super) fn order(&mut self, brief: &Brief, contacts: &Contacts, report: &mut ReportBuilder<'_>) {
+    pub(super) fn order(&mut self, brief: &Brief, sources: &Sources<'_>, report: &mut ReportBuilder<'_>) {
+        let contacts = &sources.pairs.contacts;
         if !brief.wants_points {
             return;
         }
         for id in contacts.chain(brief.gist.manifold) {
             let triangles = contacts.manifolds[contacts.position(id)].triangles;
             let sides = triangles.map(|triangle| if brief.gist.swapped { [triangle, NONE] } else { [NONE, triangle] });
-            let patch = report.patch(brief.materials, (triangles[0] != NONE).then_some(sides));
+            let (mut materials, side) = (brief.materials, usize::from(!brief.gist.swapped));
+            if triangles[0] != NONE {
+                materials[side] =
+                    sources.colliders.entry(brief.shapes[side].id().index()).collider.material_at(triangles[0]);
+            }
+            let patch = report.patch(materials, (triangles[0] != NONE).then_some(sides));
             self.orders.push(Order::new(&brief.gist, contacts, id, patch));
         }
     }

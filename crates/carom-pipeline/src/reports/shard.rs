@@ -146,7 +146,7 @@ impl Shard {
         debug_assert!(brief.is_true(sources.pairs, sources.colliders));
         let mut report = section.begin_report(brief.bodies, ReportFlags::empty());
         report.entry(brief.shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
-        self.readings.order(brief, &sources.pairs.contacts, &mut report);
+        self.readings.order(brief, sources, &mut report);
         self.roll.loose.push(*brief);
         self.roll.waste += usize::from(brief.has_one_patch);
     }

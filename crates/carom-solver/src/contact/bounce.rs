@@ -2,6 +2,10 @@
 //!
 //! A point that was approaching fast enough when the step began bounces in the substep in which it first bears a load,
 //! and so spends the rest of the step in flight.
+//!
+//! Newton's law alone can add energy when several points are struck, as they push on each other through the body. So
+//! **a manifold gives back no more work than its points took in to stop**. An impulse λ that takes a speed from u to v
+//! does the work λ (u + v) / 2.
 
 use carom_core::manifold::MOST_POINTS;
 use carom_math::Real;
@@ -13,7 +17,47 @@ use crate::settings::Step;
 /// Rounds over the points of one manifold, so that a face that lands flat leaves flat.
 const ROUNDS: usize = 8;
 
-pub(crate) fn bounce(step: &Step, batches: &mut [Batch], mut velocity: RowLoan<'_>, mut carried: RowLoan<'_>) {
+/// Notes how fast each point closes, from the velocities that no constraint has changed yet.
+pub(super) fn aim(step: &Step, batches: &mut [Batch], free: RowLoan<'_>) {
+    for_batches!(step.settings.simd, batches, |index, batch| aim_batch(batch, &free, index));
+}
+
+#[inline(always)]
+fn aim_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch, free: &RowLoan<'_>, index: usize) {
+    if batch.bounces() {
+        let velocity = Twists::<S, KIND>::borrow(simd, free, index);
+        for number in 0..usize::from(batch.shape.points) {
+            batch.extras.approach[number] = (-parting_speed(batch, number, &velocity)).store();
+        }
+        for number in 0..usize::from(batch.shape.anchors) {
+            let speeds = sliding_speeds(batch, number, &velocity);
+            batch.extras.slide[number] = [speeds[0].store(), speeds[1].store()];
+        }
+    }
+}
+
+#[inline(always)]
+fn parting_speed<S: Simd, const KIND: u8>(batch: &Batch, number: usize, velocity: &Twists<S, KIND>) -> Wide<S> {
+    let simd = velocity.first.linear.x.simd();
+    let speed = batch.normal.load(simd).dot(velocity.linear()) + velocity.angular(&batch.points[number].levers);
+    if KIND == SPECIAL { speed + batch.extras.points[number].drive.load(simd) } else { speed }
+}
+
+#[inline(always)]
+fn sliding_speeds<S: Simd, const KIND: u8>(batch: &Batch, number: usize, velocity: &Twists<S, KIND>) -> [Wide<S>; 2] {
+    let simd = velocity.first.linear.x.simd();
+    let mut speeds = [Wide::splat(simd, 0.0); 2];
+    for (axis, speed) in speeds.iter_mut().enumerate() {
+        *speed = batch.tangents[axis].load(simd).dot(velocity.linear())
+            + velocity.angular(&batch.anchors[number].levers[axis]);
+        if KIND == SPECIAL {
+            *speed += batch.extras.tangent_drive[number][axis].load(simd);
+        }
+    }
+    speeds
+}
+
+pub(super) fn bounce(step: &Step, batches: &mut [Batch], mut velocity: RowLoan<'_>, mut carried: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(batch, &mut velocity, &mut carried, index));
 }
 
@@ -38,23 +82,11 @@ fn bounce_batch<S: Simd, const KIND: u8>(
         return;
     }
 
-    let (normal, mut added) = (batch.normal.load(simd), [zero; MOST_POINTS]);
-    let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
-    for _ in 0..ROUNDS {
-        for (number, point) in batch.points.iter().enumerate().take(count) {
-            let mut speed = normal.dot(velocity.linear()) + velocity.angular(&point.levers);
-            let mut allowed = zero.constant(Real::MAX);
-            if KIND == SPECIAL {
-                speed += batch.extras.points[number].drive.load(simd);
-                allowed = batch.extras.points[number].most_impulse.load(simd) - point.total.load(simd);
-            }
-            let wanted = added[number] + point.mass.load(simd) * (batch.extras.rebound[number].load(simd) - speed);
-            // It may also take back what stopping it overdid, but no more.
-            let impulse = struck[number].keep(wanted.min(allowed).max(-point.impulse.load(simd)));
-            let change = impulse - std::mem::replace(&mut added[number], impulse);
-            velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
-            velocity.shove(&batch.inverse_mass, normal * change);
-        }
+    let (normal, mut velocity) = (batch.normal.load(simd), Twists::<S, KIND>::borrow(simd, rows, index));
+    let added = rebounds(batch, &struck, velocity);
+    for (point, &impulse) in batch.points.iter().zip(&added).take(count) {
+        velocity.turn(&point.levers, &batch.extras.inertia_scale, impulse);
+        velocity.shove(&batch.inverse_mass, normal * impulse);
     }
     velocity.give_back(rows, index);
 
@@ -69,5 +101,66 @@ fn bounce_batch<S: Simd, const KIND: u8>(
         (point.impulse, batch.extras.rebound[number]) =
             ((!struck[number]).keep(impulse).store(), (!struck[number]).keep(rebound).store());
     }
+    let leaving = struck[0] | struck[1] | struck[2] | struck[3];
+    for anchor in batch.anchors.iter_mut().take(batch.shape.anchors.into()) {
+        for axis in 0..2 {
+            let impulse = anchor.impulse[axis].load(simd);
+            carried.turn(&anchor.levers[axis], &batch.extras.inertia_scale, leaving.keep(impulse));
+            carried.shove(&batch.inverse_mass, batch.tangents[axis].load(simd) * leaving.keep(impulse));
+            anchor.impulse[axis] = (!leaving).keep(impulse).store();
+        }
+    }
     carried.give_back(carried_rows, index);
+}
+
+/// The impulses that send the struck points off.
+#[inline(always)]
+fn rebounds<S: Simd, const KIND: u8>(
+    batch: &Batch,
+    struck: &[Mask<S>; MOST_POINTS],
+    stopped: Twists<S, KIND>,
+) -> [Wide<S>; MOST_POINTS] {
+    let (simd, extras, count) = (stopped.first.linear.x.simd(), &batch.extras, usize::from(batch.shape.points));
+    let (zero, normal, mut velocity) = (Wide::splat(simd, 0.0), batch.normal.load(simd), stopped);
+    let mut added = [zero; MOST_POINTS];
+    for _ in 0..ROUNDS {
+        for (number, point) in batch.points.iter().enumerate().take(count) {
+            let mut allowed = zero.constant(Real::MAX);
+            if KIND == SPECIAL {
+                allowed = extras.points[number].most_impulse.load(simd) - point.total.load(simd);
+            }
+            // An earlier blow in this step may have slowed it.
+            let still_due = extras.restitution.load(simd) * extras.approach[number].load(simd).max(zero);
+            let shortfall = extras.rebound[number].load(simd).min(still_due) - parting_speed(batch, number, &velocity);
+            let wanted = added[number] + point.mass.load(simd) * shortfall;
+            // It may also take back what stopping it overdid, but no more.
+            let impulse = struck[number].keep(wanted.min(allowed).max(-point.impulse.load(simd)));
+            let change = impulse - std::mem::replace(&mut added[number], impulse);
+            velocity.turn(&point.levers, &extras.inertia_scale, change);
+            velocity.shove(&batch.inverse_mass, normal * change);
+        }
+    }
+
+    // A share α of the impulses does the work α linear + α² quadratic / 2.
+    let (mut twice_taken, mut linear, mut quadratic) = (zero, zero, zero);
+    for (number, point) in batch.points.iter().enumerate().take(count) {
+        let (before, after) = (parting_speed(batch, number, &stopped), parting_speed(batch, number, &velocity));
+        twice_taken += point.impulse.load(simd) * (extras.approach[number].load(simd) - before);
+        linear += added[number] * before;
+        quadratic += added[number] * (after - before);
+    }
+    // Friction that stops a slide which the blow itself began does work, and that is not the points' to give back.
+    let mut twice_rubbed = zero;
+    for (number, anchor) in batch.anchors.iter().enumerate().take(batch.shape.anchors.into()) {
+        for (axis, speed) in sliding_speeds(batch, number, &stopped).into_iter().enumerate() {
+            twice_rubbed += anchor.impulse[axis].load(simd) * (extras.slide[number][axis].load(simd) + speed);
+        }
+    }
+    twice_taken -= twice_rubbed.max(zero);
+    let (mean, room) = (linear * quadratic.inverse_or_zero(), twice_taken.max(zero) * quadratic.inverse_or_zero());
+    let share = ((mean * mean + room).sqrt() - mean).min(zero.constant(1.0));
+    for impulse in &mut added {
+        *impulse = *impulse * share;
+    }
+    added
 }

@@ -1,7 +1,7 @@
 //! Contacts, eight manifolds at a time.
 //!
-//! [`prepare`] turns manifolds into rows. Each substep then has a [`push`], which also removes overlap, and after the
-//! bodies have moved a [`relax`], which takes that extra speed out again and applies friction, and a
+//! [`prepare`] turns manifolds into rows. Each substep then has a [push](sweeps::push), which also removes overlap, and after the
+//! bodies have moved a [relax](sweeps::relax), which takes that extra speed out again and applies friction, and a
 //! [`bounce`]. [`store`] ends the step.
 //!
 //! A lane with fewer points, anchors or bodies than its batch has zero mass there, so it computes just what it would
@@ -10,35 +10,21 @@
 mod anchors;
 mod bounce;
 mod prepare;
+mod rolling;
 mod rows;
+mod springs;
+mod stages;
 mod store;
 mod sweeps;
 
 use bytemuck::{Pod, Zeroable};
 use carom_core::manifold::MOST_POINTS;
-use carom_simd::{LANES, Lanes, Simd, VectorLanes, Wide, WideVector, each_lane};
+use carom_simd::{Lanes, VectorLanes};
 
-pub(crate) use self::bounce::bounce;
-pub(crate) use self::prepare::prepare;
-pub(crate) use self::store::store;
-pub(crate) use self::sweeps::{push, relax};
-use crate::body::Twist;
-use crate::sharing::Loan;
-
-// The kinds of batch. Each has its own copy of every kernel, so that a batch pays only for what it has.
-/// Every partner is static.
-const ONE_BODY: u8 = 0;
-const TWO_BODIES: u8 = 1;
-/// Some lane has a kinematic partner, a spring, a target velocity or a limit.
-const SPECIAL: u8 = 2;
-
-/// The rows of some batches' first and second bodies.
-pub(crate) type RowLoan<'a> = Loan<'a, Lanes, { 2 * LANES }>;
-
-/// One direction at one place: each body's r̂.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-struct Levers([VectorLanes; 2]);
+use self::rolling::RollingRows;
+use self::springs::SpringRow;
+pub(crate) use self::stages::ContactStages;
+use crate::twists::{Levers, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -76,8 +62,7 @@ struct SpecialPoint {
     drive: Lanes,
     /// Over the whole step.
     most_impulse: Lanes,
-    /// The [`Softness`](crate::settings::Softness) share of its spring. Zero if it is rigid.
-    spring_share: Lanes,
+    spring: SpringRow,
 }
 
 /// What only some batches have. The others never read it.
@@ -85,13 +70,17 @@ struct SpecialPoint {
 #[repr(C)]
 struct Extras {
     points: [SpecialPoint; MOST_POINTS],
-    /// The [`Softness`](crate::settings::Softness) rate of the points' springs.
-    spring_rate: Lanes,
     /// As a point's drive, along each anchor's tangents.
     tangent_drive: [[Lanes; 2]; 2],
     inertia_scale: [Lanes; 2],
     /// The speed at which each point is to leave if it is struck, or zero. A batch of any kind may bounce.
     rebound: [Lanes; MOST_POINTS],
+    /// The speed at which each point closes as the substep begins, before any constraint acts.
+    approach: [Lanes; MOST_POINTS],
+    /// Likewise the speed at which each anchor slides along each tangent.
+    slide: [[Lanes; 2]; 2],
+    restitution: Lanes,
+    rolling: RollingRows,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -101,9 +90,10 @@ struct Shape {
     anchors: u8,
     kind: u8,
     bounces: u8,
+    rolls: u8,
     /// One bit for each lane whose anchors may be kept: they have strong friction, and none has slipped.
     held: u8,
-    padding: [u8; 27],
+    padding: [u8; 26],
 }
 
 /// Eight manifolds.
@@ -124,91 +114,6 @@ pub(crate) struct Batch {
 impl Batch {
     pub(crate) fn bounces(&self) -> bool {
         self.shape.bounces != 0
-    }
-}
-
-/// A row of each of a batch's bodies. With [`ONE_BODY`], the second bodies' are zero and cost nothing.
-#[derive(Clone, Copy)]
-struct Twists<S: Simd, const KIND: u8> {
-    first: Twist<S>,
-    second: Twist<S>,
-}
-
-impl<S: Simd, const KIND: u8> Twists<S, KIND> {
-    #[inline(always)]
-    fn read(simd: S, rows: &[Lanes], pack: &[u32; 2 * LANES]) -> Self {
-        let found = [
-            each_lane!(lane => &rows.get(pack[lane] as usize).unwrap_or(&Lanes::ZERO).0),
-            each_lane!(lane => &rows.get(pack[LANES + lane] as usize).unwrap_or(&Lanes::ZERO).0),
-        ];
-        Self::gather(simd, found)
-    }
-
-    #[inline(always)]
-    fn borrow(simd: S, rows: &RowLoan<'_>, batch: usize) -> Self {
-        let found = [
-            each_lane!(lane => &rows.get(batch, lane).unwrap_or(&Lanes::ZERO).0),
-            each_lane!(lane => &rows.get(batch, LANES + lane).unwrap_or(&Lanes::ZERO).0),
-        ];
-        Self::gather(simd, found)
-    }
-
-    #[inline(always)]
-    fn gather(simd: S, rows: [[&carom_simd::Row; LANES]; 2]) -> Self {
-        let second = if KIND != ONE_BODY { Twist::gather(simd, rows[1]) } else { Twist::zero(simd) };
-        Self { first: Twist::gather(simd, rows[0]), second }
-    }
-
-    #[inline(always)]
-    fn give_back(self, rows: &mut RowLoan<'_>, batch: usize) {
-        Self::scatter(self.first, rows, batch, 0);
-        if KIND != ONE_BODY {
-            Self::scatter(self.second, rows, batch, LANES);
-        }
-    }
-
-    #[inline(always)]
-    fn scatter(twist: Twist<S>, rows: &mut RowLoan<'_>, batch: usize, offset: usize) {
-        let values = twist.rows();
-        each_lane!(lane => if let Some(row) = rows.get_mut(batch, offset + lane) {
-            *row = values[lane].store();
-        });
-    }
-
-    /// The first bodies' linear part less the second's.
-    #[inline(always)]
-    fn linear(&self) -> WideVector<S> {
-        if KIND != ONE_BODY { self.first.linear - self.second.linear } else { self.first.linear }
-    }
-
-    /// What turning adds to a row's value.
-    #[inline(always)]
-    fn angular(&self, levers: &Levers) -> Wide<S> {
-        let simd = self.first.angular.x.simd();
-        let first = levers.0[0].load(simd).dot(self.first.angular);
-        if KIND != ONE_BODY { first - levers.0[1].load(simd).dot(self.second.angular) } else { first }
-    }
-
-    #[inline(always)]
-    fn turn(&mut self, levers: &Levers, scales: &[Lanes; 2], impulse: Wide<S>) {
-        let simd = impulse.simd();
-        let felt = if KIND == SPECIAL {
-            [impulse * scales[0].load(simd), impulse * scales[1].load(simd)]
-        } else {
-            [impulse; 2]
-        };
-        self.first.angular += levers.0[0].load(simd) * felt[0];
-        if KIND != ONE_BODY {
-            self.second.angular -= levers.0[1].load(simd) * felt[1];
-        }
-    }
-
-    #[inline(always)]
-    fn shove(&mut self, inverse_mass: &[VectorLanes; 2], impulse: WideVector<S>) {
-        self.first.linear += impulse.scaled(inverse_mass[0].load(impulse.x.simd()));
-        if KIND != ONE_BODY {
-            self.second.linear -= impulse.scaled(inverse_mass[1].load(impulse.x.simd()));
-        }
     }
 }
 

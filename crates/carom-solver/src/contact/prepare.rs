@@ -9,7 +9,7 @@ use super::rows::{Context, Frames, Special};
 use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
 use crate::body::{Mobility, Twist, WideMobility};
 use crate::group::Inputs;
-use crate::plan::is_special;
+use crate::schedule::is_special;
 use crate::sharing::Loan;
 
 /// What the batches of one block are made from.
@@ -21,7 +21,7 @@ struct Sources<'a> {
     warm_start: RowLoan<'a>,
 }
 
-pub(crate) fn prepare<'a>(
+pub(super) fn prepare<'a>(
     inputs: &'a Inputs<'a>,
     velocity: &'a [Lanes],
     mobility: &'a [Mobility],
@@ -89,6 +89,7 @@ impl Sources<'_> {
         context.masses(batch);
 
         let candidates = context.point_rows(batch, &manifolds);
+        context.rolling_rows(batch, &manifolds);
         let friction = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_force)));
         let strong = !context.has_flag(MaterialFlags::DISABLE_STRONG_FRICTION);
         let held = strong & friction[6].gt(Wide::splat(simd, 0.0));
@@ -129,6 +130,7 @@ impl Sources<'_> {
             driver: Twist { linear: partner.linear + WideVector::at(&drive, 0), angular: partner.angular },
             stiffness: drive[3],
             damping: drive[4],
+            rolling_resistance: drive[5],
             most_impulse: [limits[0], limits[1], limits[2], limits[3]],
             mass_scale: [limits[4], limits[5]],
             inertia_scale: [limits[6], limits[7]],

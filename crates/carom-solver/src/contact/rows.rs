@@ -5,7 +5,7 @@ use carom_core::manifold::{MOST_POINTS, Manifold, Point};
 use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideMatrix, WideVector, columns, each_lane, row_of};
 
 use super::anchors::{Anchors, Candidates};
-use super::{Batch, Levers, ONE_BODY, Twists};
+use super::{Batch, Levers, ONE_BODY, SpringRow, Twists};
 use crate::body::{Twist, WideMobility};
 use crate::settings::{SLIDING_SPEED, Step};
 
@@ -15,9 +15,6 @@ const STATIC_FRICTION: usize = 4;
 const DYNAMIC_FRICTION: usize = 5;
 const RESTITUTION: usize = 6;
 const FLAGS: usize = 7;
-
-/// A spring this many times stiffer than one substep can show is as good as infinitely so.
-const MOST_GAIN: f32 = 1e20;
 
 /// Where the bodies of eight manifolds are.
 pub(super) struct Frames<S: Simd> {
@@ -36,6 +33,7 @@ pub(super) struct Special<S: Simd> {
     pub(super) driver: Twist<S>,
     pub(super) stiffness: Wide<S>,
     pub(super) damping: Wide<S>,
+    pub(super) rolling_resistance: Wide<S>,
     pub(super) most_impulse: [Wide<S>; MOST_POINTS],
     pub(super) mass_scale: [Wide<S>; 2],
     pub(super) inertia_scale: [Wide<S>; 2],
@@ -80,7 +78,7 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
 
     /// The change in one row's speed that a unit impulse on another makes by turning the bodies.
     #[inline(always)]
-    fn angular_response(&self, a: &Levers, b: &Levers) -> Wide<S> {
+    pub(super) fn angular_response(&self, a: &Levers, b: &Levers) -> Wide<S> {
         let simd = self.frames.normal.x.simd();
         let first = a.0[0].load(simd).dot(b.0[0].load(simd));
         if KIND == ONE_BODY {
@@ -115,13 +113,11 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         let linear_response = self.linear_response(normal, normal);
         (batch.normal, batch.linear_response) = (normal.store(), linear_response.store());
 
-        // Rule M27 is a softness whose gain is h (c + h k) w and whose rate is k / (c + h k).
-        let (mut restitution, mut spring_drag) = (self.surface[RESTITUTION], zero);
-        if let Some(Special { stiffness, damping, .. }) = self.special {
-            spring_drag = stiffness.gt(zero).keep(damping + stiffness * step.h);
-            batch.extras.spring_rate = (stiffness * spring_drag.inverse_or_zero()).store();
-            restitution = stiffness.le(zero).keep(restitution);
+        let mut restitution = self.surface[RESTITUTION];
+        if let Some(special) = &self.special {
+            restitution = special.stiffness.le(zero).keep(restitution);
         }
+
         let forces = columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
         let rubs = !self.has_flag(MaterialFlags::DISABLE_FRICTION) & self.surface[STATIC_FRICTION].gt(zero);
         let (may_bounce, mut bounces) = (restitution.gt(zero).any(), false);
@@ -154,9 +150,10 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             let (response, extra) =
                 (linear_response + self.angular_response(&row.levers, &row.levers), &mut batch.extras.points[number]);
             if let Some(special) = &self.special {
-                let gain = (spring_drag * step.h * response).min(zero.constant(MOST_GAIN));
-                (extra.spring_share, extra.most_impulse) =
-                    ((gain / (gain + 1.0)).store(), special.most_impulse[number].store());
+                let felt =
+                    self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
+                extra.spring = SpringRow::new(step, special, felt, forces[number] * response);
+                extra.most_impulse = special.most_impulse[number].store();
             }
             if may_bounce || self.special.is_some() {
                 let approach = -self.speed(arm, normal, &row.levers, &mut extra.drive);
@@ -177,6 +174,9 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         }
         self.warm_start.shove(&batch.inverse_mass, normal * pushed);
         batch.shape.bounces = bounces.into();
+        if bounces {
+            batch.extras.restitution = restitution.store();
+        }
         Candidates { arms, eligible, count, diagonal: (high - low).squared() }
     }
 

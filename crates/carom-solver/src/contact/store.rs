@@ -9,7 +9,7 @@ use crate::body::Twist;
 use crate::settings::Step;
 use crate::sharing::Loan;
 
-pub(crate) fn store(step: &Step, batches: &[Batch], mut manifolds: Loan<'_, Manifold, LANES>) {
+pub(super) fn store(step: &Step, batches: &[Batch], mut manifolds: Loan<'_, Manifold, LANES>) {
     dispatch!(step.settings.simd, simd => {
         for (index, batch) in batches.iter().enumerate() {
             store_batch(simd, step, batch, &mut manifolds, index);
@@ -43,4 +43,10 @@ fn store_batch<S: Simd>(simd: S, step: &Step, batch: &Batch, manifolds: &mut Loa
         *row_of_mut(&mut manifold.friction_force) = forces[lane].store().0;
         *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].store().0;
     });
+    if batch.shape.rolls != 0 {
+        let torques = batch.extras.rolling.torques(simd, step).rows();
+        each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
+            *row_of_mut(&mut manifold.rolling_torque) = torques[lane].store().0;
+        });
+    }
 }

@@ -7,11 +7,11 @@ use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
 use crate::body::Twist;
 use crate::settings::Step;
 
-pub(crate) fn push(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
+pub(super) fn push(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| push_batch(step, batch, &mut rows, index));
 }
 
-pub(crate) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut [Batch], mut rows: RowLoan<'_>) {
+pub(super) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut [Batch], mut rows: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| relax_batch(
         step, elapsed, travel, batch, &mut rows, index
     ));
@@ -40,11 +40,10 @@ fn push_batch<S: Simd, const KIND: u8>(simd: S, step: &Step, batch: &mut Batch, 
         let mut share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
         let (mass, turning) = (point.mass.load(simd), velocity.angular(&point.levers));
         if KIND == SPECIAL {
-            // Rules M27 and M29. Across a gap that will stay open, even the damper is silent.
-            let (spring_share, drive) = (special.spring_share.load(simd), special.drive.load(simd));
+            let drive = special.drive.load(simd);
             let stays_open = apart & (mass * (linear_speed + turning + drive + bias)).ge(before);
-            share = spring_share.gt(zero).select((!stays_open).keep(spring_share), share);
-            bias = spring_share.gt(zero).select(separation * batch.extras.spring_rate.load(simd), bias) + drive;
+            (bias, share) = special.spring.push(separation, stays_open, (bias, share));
+            bias += drive;
         }
         let mut impulse = (before * share - (mass * share) * ((linear_speed + bias) + turning)).max(zero);
         if KIND == SPECIAL {
@@ -87,9 +86,8 @@ fn relax_batch<S: Simd, const KIND: u8>(
         let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.levers));
         let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
         if KIND == SPECIAL {
-            // A spring's push is real, so there is nothing to take out again.
             let allowed = (special.most_impulse.load(simd) - point.total.load(simd)).max(zero);
-            impulse = special.spring_share.load(simd).gt(zero).select(before, impulse.min(allowed));
+            impulse = special.spring.relax(before, impulse.min(allowed));
         }
         let change = impulse - before;
         (point.separation, point.impulse) = (separation.store(), impulse.store());
@@ -100,6 +98,9 @@ fn relax_batch<S: Simd, const KIND: u8>(
         load += impulse;
     }
     velocity.shove(&batch.inverse_mass, normal * pushed);
+    if KIND == SPECIAL && batch.shape.rolls != 0 {
+        batch.extras.rolling.resist(load, &batch.extras.inertia_scale, &mut velocity);
+    }
     rub(step, elapsed, batch, load, &travel, &mut velocity);
     velocity.give_back(rows, index);
 }

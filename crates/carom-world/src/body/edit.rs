@@ -42,13 +42,14 @@ impl<'a> BodyMut<'a> {
         self.world.wake(self.index);
     }
 
-    /// Teleports it, and wakes what it touched. Its velocity stays. A body that was set aside comes back.
+    /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes back.
     pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
         let placement = Placement::from(checked_pose(position.into(), rotation.into())? * self.record().anchor());
         self.record().set_aside = false;
         self.world.bodies.placements[self.index as usize] = placement;
         self.world.pipeline.set_enabled(self.index, true, &placement);
         self.world.pipeline.teleport(self.index, &placement);
+        self.world.unload_joints(self.index);
         self.wake();
         Ok(())
     }

@@ -46,13 +46,15 @@ impl World {
         Ok(id)
     }
 
-    /// Removes a body with its shapes, and wakes what it touched.
+    /// Removes a body with its shapes and its joints, and wakes what it touched or was joined to. The next step has a
+    /// [`JointEvent`](carom_events::JointEvent) for each joint.
     ///
     /// # Errors
     /// If it is not in this world.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
         self.check_whole()?;
         let body = self.body_index(id)?;
+        self.orphan_joints(body);
         self.stop(body);
         self.pipeline.remove_body(body);
         self.bodies.slots.remove(body);
@@ -69,10 +71,19 @@ impl World {
             BodyKind::Kinematic => {
                 self.bodies.awake_kinematic.insert(body);
                 self.pipeline.set_awake(body, true);
+                if !self.bodies.velocities[body as usize].is_zero() {
+                    self.wake_hangers(body);
+                }
             }
             BodyKind::Dynamic => self.solver.wake(body, |woken| self.pipeline.set_awake(woken, true)),
         }
         self.wake_disturbed();
+    }
+
+    pub(crate) fn wake_if_dynamic(&mut self, body: u32) {
+        if self.bodies.records[body as usize].kind == BodyKind::Dynamic {
+            self.wake(body);
+        }
     }
 
     /// Says whether there was anything to wake.
@@ -98,6 +109,7 @@ impl World {
         tracing::warn!(%id, "a body's state overflowed, so it is set aside");
         self.stop(body);
         self.bodies.records[body as usize].set_aside = true;
+        self.unload_joints(body);
         self.bodies.velocities[body as usize] = Velocity::default();
         self.pipeline.set_enabled(body, false, &self.bodies.placements[body as usize]);
         self.wake_disturbed();
@@ -106,7 +118,7 @@ impl World {
     /// Gives a body another mass or kind. It stays where it is, and every point of it keeps its velocity.
     pub(crate) fn reweigh(&mut self, body: u32, principal: Principal, kind: BodyKind) {
         let (pose, record) = (self.bodies.pose(body), &mut self.bodies.records[body as usize]);
-        let old_anchor = record.anchor();
+        let (old_anchor, old_kind) = (record.anchor(), record.kind);
         (record.principal, record.kind) = (principal, kind);
         let anchor = record.anchor();
         if anchor != old_anchor {
@@ -117,6 +129,10 @@ impl World {
             for shape in self.pipeline.colliders_of(body).collect::<Vec<_>>() {
                 self.pipeline.set_local_pose(shape, anchor.inv_mul(&self.shapes[shape as usize].pose), &placement);
             }
+        }
+        if anchor != old_anchor || kind != old_kind {
+            self.rehang_joints(body);
+            self.wake_hangers(body);
         }
         self.measure(body);
     }

@@ -1,6 +1,6 @@
 //! Reading a body.
 
-use carom_core::{BodyId, BodyKind, ShapeId};
+use carom_core::{BodyId, BodyKind, JointId, ShapeId};
 use carom_events::BodyState;
 use carom_geometry::MassProperties;
 use carom_math::{Pose, Real, Rotation, Vec3};
@@ -138,6 +138,12 @@ impl<'a> BodyRef<'a> {
     /// last was and touches nothing, until [`BodyMut::set_pose`](crate::BodyMut::set_pose) brings it back.
     pub fn is_set_aside(&self) -> bool {
         self.record().set_aside
+    }
+
+    /// Its joints.
+    pub fn joints(&self) -> impl Iterator<Item = JointId> + use<'a> {
+        let world = self.world;
+        world.solver.joints_of(self.index).map(|joint| world.joints.slots.handle(joint))
     }
 
     /// Its shapes, oldest first.

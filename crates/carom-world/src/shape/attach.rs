@@ -1,7 +1,7 @@
 //! Putting shapes on bodies and taking them off, with the mass that follows.
 
 use carom_core::{BodyKind, Handle, NONE, ShapeId, check, put};
-use carom_geometry::{Geometry, MassProperties, SolidMesh};
+use carom_geometry::{Form, Geometry, MassProperties, SolidMesh};
 use carom_math::{Pose, Real};
 use carom_pipeline::{Collider, Offsets};
 
@@ -38,6 +38,15 @@ impl CheckedShape {
 
 /// Checks a collider's geometry, and gives it the form that it takes on a body of this kind.
 pub(crate) fn suit(collider: &mut Collider, kind: BodyKind) -> Result<(), Error> {
+    if let Some(materials) = collider.triangle_materials.as_deref().map(<[u32]>::len) {
+        let triangles =
+            if let Form::Surface(surface) = collider.geometry.form() { surface.triangle_count() } else { 0 };
+        if kind == BodyKind::Dynamic {
+            return Err(Error::WrongKind { what: "a material for each triangle", kind });
+        } else if materials != triangles || triangles == 0 {
+            return Err(Error::TriangleMaterials { triangles, materials });
+        }
+    }
     collider.geometry = match (collider.geometry.clone().validated()?, kind) {
         (Geometry::Mesh(_) | Geometry::SolidMesh(_) | Geometry::HeightField(_), _) if collider.trigger => {
             Err(Error::MeshTrigger)
@@ -65,6 +74,7 @@ impl Shape {
         world.pipeline.shader().check(self.filter_data)?;
         let mut collider = Collider::new(NONE, self.geometry);
         (collider.offsets, collider.material, collider.trigger) = (offsets, material, self.trigger);
+        collider.triangle_materials = self.triangle_materials.map(|all| world.material_indices(all)).transpose()?;
         suit(&mut collider, kind)?;
         (collider.filter_data, collider.user_data) = (self.filter_data, self.user_data);
         Ok(CheckedShape { collider, record })

@@ -14,6 +14,7 @@ pub struct Shape {
     pub(crate) position: Vec3,
     pub(crate) rotation: RawRotation,
     pub(crate) material: Option<MaterialId>,
+    pub(crate) triangle_materials: Option<Vec<MaterialId>>,
     pub(crate) density: Real,
     pub(crate) contact_offset: Real,
     pub(crate) rest_offset: Real,
@@ -33,6 +34,7 @@ impl Shape {
             position: Vec3::zeros(),
             rotation: RawRotation::IDENTITY,
             material: None,
+            triangle_materials: None,
             density: 1000.0,
             contact_offset: Offsets::default().contact(),
             rest_offset: Offsets::default().rest(),
@@ -80,6 +82,11 @@ impl Shape {
     /// Sets its material. The default is the world's [default](crate::World::default_material).
     pub fn material(self, material: MaterialId) -> Self {
         Self { material: Some(material), ..self }
+    }
+
+    /// Gives a mesh or a height field a material for each triangle, in their order. It cannot be on a dynamic body.
+    pub fn triangle_materials(self, materials: impl IntoIterator<Item = MaterialId>) -> Self {
+        Self { triangle_materials: Some(materials.into_iter().collect()), ..self }
     }
 
     /// Sets its density, in kg/m³. The default is 1,000. At 0 it adds no mass.

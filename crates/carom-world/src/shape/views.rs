@@ -57,6 +57,11 @@ impl<'a> ShapeRef<'a> {
         MaterialId::from_parts(self.collider().material, 0)
     }
 
+    /// The material of one of its triangles. That is its own material, unless it was given one for each.
+    pub fn triangle_material(&self, triangle: u32) -> MaterialId {
+        MaterialId::from_parts(self.collider().material_at(triangle), 0)
+    }
+
     /// Its density, in kg/m³.
     pub fn density(&self) -> Real {
         self.world.shapes[self.index as usize].density
@@ -138,10 +143,19 @@ impl<'a> ShapeMut<'a> {
         Ok(())
     }
 
-    /// Gives it another of the world's materials, and wakes what it touches.
+    /// Gives it another of the world's materials, all over, and wakes what it touches.
     pub fn set_material(&mut self, material: MaterialId) -> Result<(), Error> {
         let material = self.world.material_index(material)?;
-        self.world.pipeline.set_material(self.index, material);
+        self.world.pipeline.set_materials(self.index, material, None);
+        self.world.wake_disturbed();
+        Ok(())
+    }
+
+    /// See [`Shape::triangle_materials`](crate::Shape::triangle_materials). It wakes what it touches.
+    pub fn set_triangle_materials(&mut self, materials: impl IntoIterator<Item = MaterialId>) -> Result<(), Error> {
+        let materials = self.world.material_indices(materials)?;
+        let collider = self.suited(|collider| collider.triangle_materials = Some(materials))?;
+        self.world.pipeline.set_materials(self.index, collider.material, collider.triangle_materials);
         self.world.wake_disturbed();
         Ok(())
     }

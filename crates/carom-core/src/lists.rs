@@ -1,6 +1,6 @@
 //! Many linked lists in flat vectors.
 
-use carom_core::NONE;
+use crate::NONE;
 
 #[derive(Clone, Copy, Debug)]
 struct Head {
@@ -8,9 +8,13 @@ struct Head {
     count: u32,
 }
 
+impl Head {
+    const EMPTY: Self = Self { first: NONE, count: 0 };
+}
+
 /// Circular doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lists {
+pub struct Lists {
     heads: Vec<Head>,
     /// The previous and the next member.
     neighbours: Vec<[u32; 2]>,
@@ -18,11 +22,12 @@ pub(crate) struct Lists {
 
 /// A place in a list that borrows nothing. The member that it has just given may be removed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cursor(Head);
+pub struct Cursor(Head);
 
 impl Cursor {
+    /// The next member, if there is one.
     #[inline]
-    pub(crate) fn next(&mut self, lists: &Lists) -> Option<u32> {
+    pub fn next(&mut self, lists: &Lists) -> Option<u32> {
         let Head { first, count } = self.0;
         self.0.count = count.checked_sub(1)?;
         self.0.first = lists.neighbours[first as usize][1];
@@ -32,14 +37,15 @@ impl Cursor {
 
 impl Lists {
     /// Makes sure that an owner has a list.
-    pub(crate) fn provide_for(&mut self, owner: u32) {
+    pub fn provide_for(&mut self, owner: u32) {
         if owner as usize >= self.heads.len() {
-            self.heads.resize(owner as usize + 1, Head { first: NONE, count: 0 });
+            self.heads.resize(owner as usize + 1, Head::EMPTY);
         }
     }
 
+    /// Appends a member to a list that has been provided for.
     #[inline]
-    pub(crate) fn push(&mut self, owner: u32, member: u32) {
+    pub fn push(&mut self, owner: u32, member: u32) {
         if member as usize >= self.neighbours.len() {
             self.neighbours.resize(member as usize + 1, [NONE; 2]);
         }
@@ -54,8 +60,9 @@ impl Lists {
         head.count += 1;
     }
 
+    /// Takes a member out of the list that it is in.
     #[inline]
-    pub(crate) fn remove(&mut self, owner: u32, member: u32) {
+    pub fn remove(&mut self, owner: u32, member: u32) {
         let [previous, next] = self.neighbours[member as usize];
         self.neighbours[previous as usize][1] = next;
         self.neighbours[next as usize][0] = previous;
@@ -66,19 +73,21 @@ impl Lists {
         }
     }
 
+    /// How many members a list has.
     #[inline]
-    pub(crate) fn count(&self, owner: u32) -> usize {
-        self.heads[owner as usize].count as usize
+    pub fn count(&self, owner: u32) -> usize {
+        self.cursor(owner).0.count as usize
     }
 
+    /// The start of a list.
     #[inline]
-    pub(crate) fn cursor(&self, owner: u32) -> Cursor {
-        Cursor(self.heads[owner as usize])
+    pub fn cursor(&self, owner: u32) -> Cursor {
+        Cursor(self.heads.get(owner as usize).copied().unwrap_or(Head::EMPTY))
     }
 
     /// The members of a list, oldest first.
     #[inline]
-    pub(crate) fn members(&self, owner: u32) -> impl Iterator<Item = u32> + Clone {
+    pub fn members(&self, owner: u32) -> impl Iterator<Item = u32> + Clone {
         let mut cursor = self.cursor(owner);
         std::iter::from_fn(move || cursor.next(self))
     }

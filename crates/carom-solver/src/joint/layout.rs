@@ -1,0 +1,159 @@
+//! Where eight joints stand along their axes, and which way each axis points.
+//!
+//! The rotation from the second frame to the first is a twist about x and then a swing about an axis in the yz plane.
+//! The swing's two positions are the parts of its rotation vector, which is sound until the swing nears half a turn.
+
+use std::f32::consts::{PI, TAU};
+
+use carom_core::Placement;
+use carom_math::{Real, Vec3};
+use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, columns, each_lane, row_of};
+
+use super::data::{Joint, PINNED, RADIAL, WINDS};
+use super::{AXES, CONE, LOCKABLE, TWIST};
+
+/// The cosine of half the swing is held above this, which keeps the rows finite at half a turn.
+const LEAST_COSINE: Real = 1e-3;
+/// Below this squared swing, (θ cot θ − 1) / θ² is nearer to its limit of −1/3 than to its rounded value.
+const SMALL_SWING: Real = 1e-2;
+/// Anchors closer than this, in metres, give a distance no direction.
+const LEAST_DISTANCE: Real = 1e-9;
+
+/// The frames of eight joints in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Ends<S: Simd> {
+    /// From the second body's origin to the first's.
+    pub(super) offset: WideVector<S>,
+    /// From each body's origin to its frame's.
+    pub(super) arms: [WideVector<S>; 2],
+    pub(super) rotations: [WideRotation<S>; 2],
+    pub(super) flags: Wide<S>,
+}
+
+impl<S: Simd> Ends<S> {
+    #[inline(always)]
+    pub(super) fn gather(simd: S, joints: &[&Joint; LANES], placements: &[Placement]) -> Self {
+        let first = columns(simd, each_lane!(lane => row_of(&placements[joints[lane].bodies[0] as usize])));
+        let second = columns(simd, each_lane!(lane => row_of(&placements[joints[lane].bodies[1] as usize])));
+        let near = columns(simd, each_lane!(lane => row_of(&joints[lane].frames[0])));
+        let far = columns(simd, each_lane!(lane => row_of(&joints[lane].frames[1])));
+        let (to_first, to_second) = (WideRotation::at(&first, 3), WideRotation::at(&second, 3));
+        Self {
+            offset: WideVector::at(&first, 0) - WideVector::at(&second, 0),
+            arms: [to_first.rotate(WideVector::at(&near, 0)), to_second.rotate(WideVector::at(&far, 0))],
+            rotations: [to_first.after(WideRotation::at(&near, 3)), to_second.after(WideRotation::at(&far, 3))],
+            flags: Wide::from_array(simd, &each_lane!(lane => Real::from_bits(joints[lane].flags))),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn recall_winding(&self, joints: &[&Joint; LANES]) -> [Wide<S>; 2] {
+        let memory = columns(self.flags.simd(), each_lane!(lane => row_of(&joints[lane].memory)));
+        [memory[LOCKABLE], memory[LOCKABLE + 1]]
+    }
+}
+
+pub(super) struct Layout<S: Simd> {
+    /// From each body's origin to where the linear axes act.
+    pub(super) arms: [WideVector<S>; 2],
+    /// A position's rate is the dot product of this with the relative velocity, linear or angular.
+    pub(super) directions: [WideVector<S>; AXES],
+    pub(super) positions: [Wide<S>; AXES],
+    pub(super) winding: [Wide<S>; 2],
+}
+
+impl<S: Simd> Layout<S> {
+    /// Works out the first `N` axes: 3, if every joint is pinned, or 6.
+    #[inline(always)]
+    pub(super) fn new<const N: usize>(ends: &Ends<S>, winding: [Wide<S>; 2]) -> Self {
+        let (simd, zero) = (ends.flags.simd(), ends.flags.constant(0.0));
+        let gap = ends.offset + (ends.arms[0] - ends.arms[1]);
+        let mut layout =
+            Self { arms: ends.arms, directions: [WideVector::zero(simd); AXES], positions: [zero; AXES], winding };
+        // A pinned joint's load keeps its direction in the world better than in a body.
+        for axis in 0..TWIST {
+            layout.directions[axis] = WideVector::splat(simd, Vec3::ith(axis, 1.0));
+        }
+        (layout.positions[0], layout.positions[1], layout.positions[2]) = (gap.x, gap.y, gap.z);
+        if N == LOCKABLE {
+            let axes = ends.rotations[1].matrix().0;
+            layout.slide(ends, gap, &axes);
+            layout.turn(ends, &axes);
+        }
+        layout
+    }
+
+    #[inline(always)]
+    fn slide(&mut self, ends: &Ends<S>, gap: WideVector<S>, axes: &[WideVector<S>; 3]) {
+        let (pinned, radial) = (ends.flags.has_bits(PINNED), ends.flags.has_bits(RADIAL));
+        for (axis, &along) in axes.iter().enumerate() {
+            self.directions[axis] = self.directions[axis].or_else(pinned, along);
+            self.positions[axis] = pinned.select(self.positions[axis], along.dot(gap));
+        }
+        // Axes that turn with the second body push on it where the first's anchor is.
+        self.arms[1] += gap.kept(!pinned);
+        if radial.any() {
+            let distance = gap.squared().sqrt();
+            let apart = radial & distance.gt(distance.constant(LEAST_DISTANCE));
+            self.directions[0] = (gap * distance.inverse_or_zero()).or_else(apart, self.directions[0]);
+            self.positions[0] = radial.select(distance, self.positions[0]);
+        }
+    }
+
+    /// With s the swing's rotation vector, θ its length and g = x × s, the rate of s along y or z is that of the
+    /// relative angular velocity along y + g_y (x + κ g), where κ = (θ cot θ − 1) / θ². The twist's is along
+    /// x − tan(θ/2) g / θ.
+    #[inline(always)]
+    fn turn(&mut self, ends: &Ends<S>, &[x, y, z]: &[WideVector<S>; 3]) {
+        let WideRotation { vector, scalar } = ends.rotations[1].inverse().after(ends.rotations[0]);
+        let (zero, one) = (scalar.constant(0.0), scalar.constant(1.0));
+        let (cosine, flip) = ((scalar * scalar + vector.x * vector.x).sqrt(), scalar.lt(zero).select(-one, one));
+        let to_twist = flip * cosine.inverse_or_zero();
+        let (twist_cosine, twist_sine) = (cosine.gt(zero).select(scalar * to_twist, one), vector.x * to_twist);
+        let cosine = cosine.max(one.constant(LEAST_COSINE));
+        let swing_y = (vector.y * twist_cosine - vector.z * twist_sine) * flip;
+        let swing_z = (vector.z * twist_cosine + vector.y * twist_sine) * flip;
+
+        // The tangent of a quarter of an angle is within ±1, where the series holds.
+        let quarter = twist_sine / (twist_cosine + 1.0);
+        let twist = quarter * arctangent_share(quarter * quarter) * 4.0;
+        let (change, winds) = (twist - self.winding[0], ends.flags.has_bits(WINDS));
+        let passed = change.lt(one.constant(-PI)).keep(one) - change.gt(one.constant(PI)).keep(one);
+        self.winding = [winds.keep(twist), winds.keep(self.winding[1] + passed)];
+        self.positions[TWIST] = twist + self.winding[1] * TAU;
+
+        let (sine_squared, to_quarter) = (swing_y * swing_y + swing_z * swing_z, one / (cosine + 1.0));
+        let stretch = arctangent_share(sine_squared * to_quarter * to_quarter) * to_quarter * 4.0;
+        let (about_y, about_z, squared) = (swing_y * stretch, swing_z * stretch, sine_squared * stretch * stretch);
+        let slope = stretch * (cosine * cosine - sine_squared) / (cosine + cosine);
+        let bend = squared.gt(one.constant(SMALL_SWING)).select((slope - 1.0) / squared, one.constant(-1.0 / 3.0));
+        let lean = x + (z * about_y - y * about_z) * bend;
+        self.directions[TWIST] = x - (z * swing_y - y * swing_z) * (one / cosine);
+        (self.directions[TWIST + 1], self.directions[TWIST + 2]) = (y - lean * about_z, z + lean * about_y);
+        (self.positions[TWIST + 1], self.positions[TWIST + 2]) = (about_y, about_z);
+    }
+
+    /// Works out the last axis, for cones with these inverse half angles. The swing is inside while ρ = |s / half angle|
+    /// is below 1, and (ρ − 1) / |∇ρ| is about the angle by which it is outside.
+    #[inline(always)]
+    pub(super) fn add_cone(&mut self, [to_y, to_z]: [Wide<S>; 2]) {
+        let (y, z) = (self.positions[TWIST + 1] * to_y, self.positions[TWIST + 2] * to_z);
+        let (radius, (out_y, out_z)) = ((y * y + z * z).sqrt(), (y * to_y, z * to_z));
+        let to_unit = (out_y * out_y + out_z * out_z).sqrt().inverse_or_zero();
+        self.directions[CONE] =
+            self.directions[TWIST + 1] * (out_y * to_unit) + self.directions[TWIST + 2] * (out_z * to_unit);
+        self.positions[CONE] = (radius - 1.0) * radius * to_unit;
+    }
+}
+
+/// atan(t) / t, from t² of at most 1, to within 2 × 10⁻⁸ (Abramowitz and Stegun, 4.4.49).
+#[inline(always)]
+fn arctangent_share<S: Simd>(squared: Wide<S>) -> Wide<S> {
+    const SERIES: [Real; 8] =
+        [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_47, 1.0];
+    let mut sum = squared.constant(0.002_866_225_7);
+    for coefficient in SERIES {
+        sum = sum * squared + coefficient;
+    }
+    sum
+}

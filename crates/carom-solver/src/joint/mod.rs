@@ -1,0 +1,27 @@
+//! Joints, eight at a time.
+//!
+//! Every joint is the six-axis one. It measures where its first body's frame is in its second's, along seven *axes*:
+//! x, y and z, the twist about x, the swing about y and about z, and how far the swing is outside a cone. An axis is
+//! *locked*, or may have a [`Fitting`]: limits, a spring and a motor.
+//!
+//! The rows of the locked axes are made orthogonal, so that one pass solves them all exactly, however small a body's
+//! inertia is beside its arm. A fitted row is made orthogonal to them too, and so feels the mass that really moves.
+//! Unlike a contact's, the rows are worked out again in each substep: a chain under tension would shake otherwise.
+
+mod batch;
+mod data;
+mod fittings;
+mod layout;
+mod rows;
+mod stages;
+mod table;
+
+pub use self::data::{Drive, Fitting, Joint};
+pub(crate) use self::stages::{JointRoom, JointStages};
+pub(crate) use self::table::{JointLink, Joints};
+
+/// The axes that can be locked.
+const LOCKABLE: usize = 6;
+const TWIST: usize = 3;
+const CONE: usize = 6;
+const AXES: usize = 7;

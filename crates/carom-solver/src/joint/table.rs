@@ -1,0 +1,145 @@
+//! The store of joints. They lie in dense vectors with **the active ones first**, so a sleeping joint costs a step
+//! nothing. A joint is active while the first dynamic body of it is awake.
+
+use carom_core::manifold::Link;
+use carom_core::{BodyKind, DenseSet, Lists, put};
+
+use super::Joint;
+use crate::colours::Colours;
+use crate::schedule::Scheduled;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JointLink {
+    pub(super) link: Link,
+    index: u32,
+    /// Whether the link has the joint's second body first, since only that one is dynamic.
+    pub(super) reversed: bool,
+    pub(super) is_ball: bool,
+    /// Whether it may break, or may have to keep its bodies awake.
+    watched: bool,
+}
+
+impl JointLink {
+    fn describe(&mut self, joint: &Joint) {
+        self.is_ball = joint.is_ball();
+        self.watched = joint.may_break() || joint.fittings.is_some() || self.link.partner == BodyKind::Kinematic;
+    }
+}
+
+impl Scheduled for JointLink {
+    #[inline(always)]
+    fn link(&self) -> &Link {
+        &self.link
+    }
+
+    #[inline(always)]
+    fn link_mut(&mut self) -> &mut Link {
+        &mut self.link
+    }
+
+    #[inline(always)]
+    fn class(&self) -> usize {
+        usize::from(!self.is_ball)
+    }
+
+    #[inline(always)]
+    fn is_reversed(&self) -> bool {
+        self.reversed
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Joints {
+    links: Vec<JointLink>,
+    joints: Vec<Joint>,
+    /// By index.
+    positions: Vec<u32>,
+    active: usize,
+    /// For each body, its joints: twice the index, plus the body's side.
+    of_body: Lists,
+    colours: Colours,
+}
+
+impl Joints {
+    pub(crate) fn insert(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2], awake: &DenseSet) {
+        for (side, body) in (0..).zip(joint.bodies) {
+            self.of_body.provide_for(body);
+            self.of_body.push(body, 2 * index + side);
+        }
+        let lead = usize::from(kinds[0] != BodyKind::Dynamic);
+        let (bodies, partner) = ([joint.bodies[lead], joint.bodies[1 - lead]], kinds[1 - lead]);
+        let mut link = Link { bodies, serial: 0, colour: Link::UNSOLVED, points: 0, partner, special: false };
+        if kinds[lead] == BodyKind::Dynamic {
+            self.colours.add(&mut link);
+        }
+        put(&mut self.positions, index, self.links.len() as u32);
+        self.links
+            .push_mut(JointLink { link, index, reversed: lead == 1, is_ball: false, watched: false })
+            .describe(&joint);
+        self.joints.push(joint);
+        self.set_active(index, awake.contains(bodies[0]));
+    }
+
+    pub(crate) fn remove(&mut self, index: u32) -> Joint {
+        self.set_active(index, false);
+        let last = self.links.len() - 1;
+        self.swap(self.positions[index as usize] as usize, last);
+        let (link, joint) = (self.links.swap_remove(last).link, self.joints.swap_remove(last));
+        self.colours.remove(&link);
+        (0..).zip(joint.bodies).for_each(|(side, body)| self.of_body.remove(body, 2 * index + side));
+        joint
+    }
+
+    pub(crate) fn get(&self, index: u32) -> &Joint {
+        &self.joints[self.positions[index as usize] as usize]
+    }
+
+    pub(crate) fn edit(&mut self, index: u32, edit: impl FnOnce(&mut Joint)) {
+        let position = self.positions[index as usize] as usize;
+        edit(&mut self.joints[position]);
+        self.links[position].describe(&self.joints[position]);
+    }
+
+    pub(crate) fn of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        self.of_body.members(body).map(|member| member / 2)
+    }
+
+    /// Says that a dynamic body has woken or has stopped.
+    #[inline]
+    pub(crate) fn follow(&mut self, body: u32, awake: bool) {
+        let mut cursor = self.of_body.cursor(body);
+        while let Some(member) = cursor.next(&self.of_body) {
+            if self.links[self.positions[member as usize / 2] as usize].link.bodies[0] == body {
+                self.set_active(member / 2, awake);
+            }
+        }
+    }
+
+    pub(crate) fn active(&mut self) -> (&mut [JointLink], &mut [Joint], &mut Colours) {
+        (&mut self.links[..self.active], &mut self.joints[..self.active], &mut self.colours)
+    }
+
+    /// The active joints that may break, or may have to keep their bodies awake, each with its index and link.
+    pub(crate) fn watched(&self) -> impl Iterator<Item = (u32, &Link, &Joint)> {
+        let active = self.links[..self.active].iter().zip(&self.joints);
+        active.filter(|(link, _)| link.watched).map(|(link, joint)| (link.index, &link.link, joint))
+    }
+
+    fn set_active(&mut self, index: u32, active: bool) {
+        let position = self.positions[index as usize] as usize;
+        if active && position >= self.active && self.links[position].link.is_solved() {
+            self.swap(position, self.active);
+            self.active += 1;
+        } else if !active && position < self.active {
+            self.active -= 1;
+            self.swap(position, self.active);
+        }
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        self.links.swap(a, b);
+        self.joints.swap(a, b);
+        self.positions[self.links[a].index as usize] = a as u32;
+        self.positions[self.links[b].index as usize] = b as u32;
+    }
+}

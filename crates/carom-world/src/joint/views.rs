@@ -1,0 +1,200 @@
+//! Reading and editing a joint.
+
+use carom_core::{BodyId, Handle, JointId};
+use carom_math::{Pose, Real, Vec3};
+
+use super::axes::Axes;
+use super::lifecycle::{JointRecord, checked_thresholds};
+use crate::{Error, Freedom, JointAxis, JointKind, Motor, Spring, World};
+
+/// A joint of a world, to read.
+///
+/// Its loads are means over the last step in which it was awake. Positions and velocities are as the bodies are now.
+#[derive(Clone, Copy, Debug)]
+pub struct JointRef<'a> {
+    world: &'a World,
+    index: u32,
+}
+
+impl<'a> JointRef<'a> {
+    pub(crate) fn new(world: &'a World, index: u32) -> Self {
+        Self { world, index }
+    }
+
+    fn record(&self) -> &'a JointRecord {
+        &self.world.joints.records[self.index as usize]
+    }
+
+    fn solved(&self) -> &'a carom_solver::Joint {
+        self.world.solver.joint(self.index)
+    }
+
+    fn measure(&self, axis: JointAxis) -> [Real; 2] {
+        self.solved().measure(axis as usize, &self.world.bodies.placements, &self.world.bodies.velocities)
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> JointId {
+        self.world.joints.slots.handle(self.index)
+    }
+
+    /// Which motions it allows.
+    pub fn kind(&self) -> JointKind {
+        self.record().axes.kind
+    }
+
+    /// Its bodies, in the order that they were given.
+    pub fn bodies(&self) -> [BodyId; 2] {
+        self.record().bodies
+    }
+
+    /// Its frame on each body, in the world.
+    pub fn frames(&self) -> [Pose; 2] {
+        [0, 1].map(|side| self.world.bodies.pose(self.bodies()[side].index()) * self.record().frames[side])
+    }
+
+    /// The force that it puts on its second body, in the world frame, in newtons. The first gets the opposite. Its
+    /// limits, springs and motors are part of it.
+    pub fn force(&self) -> Vec3 {
+        self.solved().force()
+    }
+
+    /// Likewise the torque, about the origin of its frame on the second body, in N·m.
+    pub fn torque(&self) -> Vec3 {
+        self.solved().torque()
+    }
+
+    /// The position along its [main axis](JointKind), in metres or radians.
+    pub fn position(&self) -> Real {
+        self.position_along(self.kind().main_axis())
+    }
+
+    /// The rate of that position, in m/s or rad/s.
+    pub fn velocity(&self) -> Real {
+        self.velocity_along(self.kind().main_axis())
+    }
+
+    /// The force, in newtons or N·m, with which the motor of its main axis acts to raise the position.
+    pub fn motor_force(&self) -> Real {
+        self.motor_force_along(self.kind().main_axis())
+    }
+
+    /// The position along any axis. Along a locked one it is the joint's error.
+    pub fn position_along(&self, axis: JointAxis) -> Real {
+        self.measure(axis)[0]
+    }
+
+    /// The velocity along any axis.
+    pub fn velocity_along(&self, axis: JointAxis) -> Real {
+        self.measure(axis)[1]
+    }
+
+    /// The force of the motor of any axis, or 0 if it has none.
+    pub fn motor_force_along(&self, axis: JointAxis) -> Real {
+        self.solved().motor_force(axis as usize)
+    }
+
+    /// What was last given for an axis, if anything.
+    pub fn freedom(&self, axis: JointAxis) -> Option<Freedom> {
+        self.record().axes.get(axis)
+    }
+
+    /// Whether its bodies collide with each other.
+    pub fn collides(&self) -> bool {
+        self.record().collide
+    }
+
+    /// The user's number.
+    pub fn user_data(&self) -> u64 {
+        self.record().user_data
+    }
+}
+
+/// A joint of a world, to edit.
+///
+/// An edit that changes how it acts wakes its bodies. Each fails, and changes nothing, if a number is not finite or is
+/// out of range, or if the joint's kind lacks the axis.
+#[derive(Debug)]
+pub struct JointMut<'a> {
+    world: &'a mut World,
+    index: u32,
+}
+
+impl<'a> JointMut<'a> {
+    pub(crate) fn new(index: u32, world: &'a mut World) -> Self {
+        Self { world, index }
+    }
+
+    /// The same joint, to read.
+    pub fn get(&self) -> JointRef<'_> {
+        JointRef::new(self.world, self.index)
+    }
+
+    /// Sets the least and the greatest position along its [main axis](JointKind), or takes them away.
+    pub fn set_limits(&mut self, limits: Option<[Real; 2]>) -> Result<(), Error> {
+        self.refit(|axes| axes.edit_main(|freedom| Freedom { limits, ..freedom }))
+    }
+
+    /// Gives its main axis a spring, or `None`.
+    pub fn set_spring(&mut self, spring: impl Into<Option<Spring>>) -> Result<(), Error> {
+        self.refit(|axes| axes.edit_main(|freedom| Freedom { spring: spring.into(), ..freedom }))
+    }
+
+    /// Gives its main axis a motor, or `None`.
+    pub fn set_motor(&mut self, motor: impl Into<Option<Motor>>) -> Result<(), Error> {
+        self.set_motor_along(self.get().kind().main_axis(), motor)
+    }
+
+    /// Gives any axis a motor, or `None`. On a six-axis joint, it also frees that axis.
+    pub fn set_motor_along(&mut self, axis: JointAxis, motor: impl Into<Option<Motor>>) -> Result<(), Error> {
+        self.set_freedom(axis, Freedom { motor: motor.into(), ..self.get().freedom(axis).unwrap_or_default() })
+    }
+
+    /// Replaces all that acts along an axis. On a six-axis joint, `None` locks the axis at position 0.
+    pub fn set_freedom(&mut self, axis: JointAxis, freedom: impl Into<Option<Freedom>>) -> Result<(), Error> {
+        self.refit(|axes| axes.set(axis, freedom.into()))
+    }
+
+    /// Sets the half angles of its [cone](crate::Joint::cone) about y and z, or takes the cone away.
+    pub fn set_cone(&mut self, half_angles: Option<[Real; 2]>) -> Result<(), Error> {
+        self.refit(|axes| axes.cone = half_angles)
+    }
+
+    /// Sets the force, in newtons, and the torque, in N·m, above which it breaks. With `None` it does not.
+    pub fn set_break_thresholds(&mut self, force: Option<Real>, torque: Option<Real>) -> Result<(), Error> {
+        let [force, torque] = checked_thresholds([force, torque])?;
+        self.world.solver.edit_joint(self.index, |joint| joint.set_break_thresholds(force, torque));
+        self.world.wake_ends(self.index);
+        Ok(())
+    }
+
+    /// Sets whether its bodies collide with each other. Their pairs are filtered again at the next step.
+    pub fn set_collide(&mut self, collide: bool) {
+        if std::mem::replace(&mut self.record().collide, collide) != collide {
+            let bodies = self.get().bodies().map(Handle::index);
+            self.world.pipeline.set_jointed(bodies, !collide);
+        }
+    }
+
+    /// Sets a number that Carom only keeps and reports.
+    pub fn set_user_data(&mut self, user_data: u64) {
+        self.record().user_data = user_data;
+    }
+
+    fn record(&mut self) -> &mut JointRecord {
+        &mut self.world.joints.records[self.index as usize]
+    }
+
+    fn refit(&mut self, edit: impl FnOnce(&mut Axes)) -> Result<(), Error> {
+        let mut axes = self.record().axes.clone();
+        edit(&mut axes);
+        let fittings = axes.checked()?;
+        // A controller that sets the same target in every step must not keep a robot awake.
+        if axes != self.record().axes {
+            self.record().axes = axes;
+            self.world.solver.edit_joint(self.index, |joint| fittings.fit(joint));
+            self.world.wake_ends(self.index);
+        }
+        Ok(())
+    }
+}
