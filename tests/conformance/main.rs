@@ -21,12 +21,6 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
-/// The feature that a case needs and Carom lacks, as its refusal must name it.
-fn missing_feature(case: &Value) -> Option<&'static str> {
-    let swept = case["ccd_passes"].as_u64() > Some(0) || list(&case["bodies"]).iter().any(|body| body["ccd"] == true);
-    swept.then_some("continuous collision detection")
-}
-
 fn run(case: &Value) -> Result<String, SceneError> {
     let mut scene = case.as_object().cloned().unwrap_or_default();
     scene.retain(|key, _| !["expect", "states", "physx_fails"].contains(&&**key));
@@ -53,13 +47,7 @@ fn judge(case: &Value, text: &str) -> Verdict {
 }
 
 fn trial(name: &str, case: Value) -> Trial {
-    match missing_feature(&case) {
-        None => Trial::test(name, move || Ok(judge(&case, &run(&case)?)?)),
-        Some(missing) => Trial::test(format!("refused::{name}"), move || match run(&case) {
-            Err(SceneError::Unsupported { feature, .. }) if feature.contains(missing) => Ok(()),
-            other => Err(format!("expected a refusal that names {missing}, not {:?}", other.map(drop)).into()),
-        }),
-    }
+    Trial::test(name, move || Ok(judge(&case, &run(&case)?)?))
 }
 
 /// Runs a case in a spoiled form, and judges it as it was written. A checker that passes it is blind.

@@ -103,16 +103,7 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
 }
 
 #[test]
-fn a_missing_feature_is_refused_by_name() {
-    let wishes = [
-        (r#"{"format": 2, "novelty": 1}"#, "format 2"),
-        (r#"{"ccd_passes": 1}"#, "continuous collision detection"),
-        (r#"{"bodies": [{"ccd": true}]}"#, "continuous collision detection"),
-    ];
-    for (text, name) in wishes {
-        assert!(
-            matches!(start(text), Err(SceneError::Unsupported { feature, .. }) if feature.contains(name)),
-            "{text}"
-        );
-    }
+fn a_later_format_is_refused_by_its_number() {
+    let later = start(r#"{"format": 2, "novelty": 1}"#);
+    assert!(matches!(later, Err(SceneError::Unsupported { feature, .. }) if feature == "format 2"));
 }

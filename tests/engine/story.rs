@@ -133,7 +133,7 @@ pub(crate) fn in_full(events: &Events) -> String {
         text.extend(report.items().map(|item| {
             let told = match item {
                 ExtraItem::Index(marker) => {
-                    format!("index {}, pass {}, time {}", marker.index(), marker.pass(), marker.time())
+                    format!("index {}, pass {}, time {:.4}", marker.index(), marker.pass(), marker.time())
                 }
                 ExtraItem::PreSolverVelocity(both) => format!("before {:?}", both.linear().map(rounded)),
                 ExtraItem::PostSolverVelocity(both) => format!("after {:?}", both.linear().map(rounded)),

@@ -144,12 +144,14 @@ pub(crate) fn greatest(values: impl IntoIterator<Item = Real>) -> Real {
 
 /// Of the dynamic bodies, kinetic and potential together, in joules.
 pub(crate) fn energy(world: &World) -> Real {
-    let each = world.bodies().filter_map(|body| {
-        let (properties, spin) = (body.mass_properties()?, body.rotation().inverse() * body.angular_velocity());
-        let per_kg = 0.5 * body.linear_velocity().norm_squared() - world.gravity().dot(&body.centre_of_mass());
-        Some(properties.mass() * per_kg + 0.5 * spin.dot(&(properties.inertia() * spin)))
-    });
-    each.sum()
+    world.bodies().map(|body| energy_of(world, body)).sum()
+}
+
+pub(crate) fn energy_of(world: &World, body: carom::BodyRef<'_>) -> Real {
+    let Some(properties) = body.mass_properties() else { return 0.0 };
+    let (spin, pull) = (body.rotation().inverse() * body.angular_velocity(), world.gravity() * body.gravity_scale());
+    let per_kg = 0.5 * body.linear_velocity().norm_squared() - pull.dot(&body.centre_of_mass());
+    properties.mass() * per_kg + 0.5 * spin.dot(&(properties.inertia() * spin))
 }
 
 /// Each part is from −1 to 1.

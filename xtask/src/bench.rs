@@ -15,8 +15,6 @@ const PEERS: [(&str, &str, &str); 5] = [
     ("physx-pgs", "physx", " --solver pgs"),
     ("physx-tgs", "physx", " --solver tgs"),
 ];
-/// The exit status of `carom run` for a scene that needs a feature that it lacks.
-const UNSUPPORTED: i32 = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -77,10 +75,6 @@ fn check_same_bits(carom: &Path, scenes: &Path) -> anyhow::Result<()> {
     paths.sort();
     for path in paths {
         let name = path.file_stem().unwrap_or_default().display();
-        if command(carom, &["run", "--steps", "0"]).arg(&path).output()?.status.code() == Some(UNSUPPORTED) {
-            println!("{name}: unsupported");
-            continue;
-        }
         let mut first = None;
         for (threads, level) in
             ["1", "2", "8"].into_iter().flat_map(|threads| [(threads, &[][..]), (threads, baseline)])

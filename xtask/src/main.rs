@@ -15,11 +15,23 @@ enum Chore {
     Ci,
     /// Times Carom beside its peers, and judges the physics of every run
     Bench(bench::Options),
+    /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
+    Shots,
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
+        Chore::Shots => shell::run(&mut shell::cargo(&[
+            "test",
+            "--release",
+            "--test",
+            "engine",
+            "shots::",
+            "--",
+            "--ignored",
+            "--nocapture",
+        ])),
     }
 }

@@ -39,8 +39,9 @@ mod tests {
         ("carom-filter", &[]),
         ("carom-events", &["carom-filter"]),
         ("carom-solver", &["carom-simd", "carom-tasks"]),
+        ("carom-ccd", &["carom-narrowphase", "carom-tasks"]),
         ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-events"]),
-        ("carom-world", &["carom-pipeline", "carom-solver"]),
+        ("carom-world", &["carom-pipeline", "carom-solver", "carom-ccd"]),
         ("carom-scene", &["carom-world"]),
         ("carom", &["carom-scene"]),
     ];

@@ -49,6 +49,9 @@ enum Kind {
     /// A touch ends, of either sort
     #[value(alias = "touch_lost", alias = "touch-lost")]
     Lost,
+    /// A swept impact, or a touch that one ends
+    #[value(alias = "touch_ccd", alias = "touch-ccd")]
+    Ccd,
     /// Any of the three force events
     Force,
     /// The force rises above the threshold
@@ -69,6 +72,7 @@ impl Kind {
             Self::Found => ContactEvents::TOUCH_FOUND,
             Self::Persists => ContactEvents::TOUCH_PERSISTS,
             Self::Lost => ContactEvents::TOUCH_LOST,
+            Self::Ccd => ContactEvents::TOUCH_CCD,
             Self::Force => carom::PairFlags::THRESHOLDS.into(),
             Self::ForceFound => ContactEvents::THRESHOLD_FORCE_FOUND,
             Self::ForcePersists => ContactEvents::THRESHOLD_FORCE_PERSISTS,

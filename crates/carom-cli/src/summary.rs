@@ -10,7 +10,7 @@ use crate::output::printable;
 
 /// How many bodies are listed by name.
 const LISTED: usize = 8;
-const STAGES: [&str; 5] = ["detect", "respond", "solve", "report", "settle"];
+const STAGES: [&str; 6] = ["detect", "respond", "solve", "sweep", "report", "settle"];
 
 pub(crate) struct Summary {
     about: String,
@@ -18,6 +18,9 @@ pub(crate) struct Summary {
     stage_times: [Duration; STAGES.len()],
     most_manifolds: usize,
     broken: usize,
+    impacts: usize,
+    stops: usize,
+    dropped_seconds: f64,
     set_aside: Vec<BodyId>,
 }
 
@@ -33,15 +36,27 @@ impl Summary {
             stage_times: Default::default(),
             most_manifolds: 0,
             broken: 0,
+            impacts: 0,
+            stops: 0,
+            dropped_seconds: 0.0,
             set_aside: Vec::new(),
         }
     }
 
     pub(crate) fn add(&mut self, step: &StepSummary, events: &Events) {
         self.broken += events.joints().iter().filter(|event| event.ending() == JointEnding::Broke).count();
-        let times = [step.times.detect, step.times.respond, step.times.solve, step.times.report, step.times.settle];
+        let times = [
+            step.times.detect,
+            step.times.respond,
+            step.times.solve,
+            step.times.sweep,
+            step.times.report,
+            step.times.settle,
+        ];
         self.stage_times.iter_mut().zip(times).for_each(|(total, time)| *total += time);
         self.most_manifolds = self.most_manifolds.max(step.collision.manifolds);
+        (self.impacts, self.stops) = (self.impacts + step.ccd.impacts, self.stops + step.ccd.stopped_bodies);
+        self.dropped_seconds += f64::from(step.ccd.dropped_seconds);
         self.set_aside.extend(&step.set_aside);
     }
 
@@ -59,6 +74,14 @@ impl Summary {
             (joints + self.broken > 0).then(|| format!("joints     {joints} at the end, {} broken", self.broken)),
         );
         lines.push(format!("contacts   at most {} at once", counted(self.most_manifolds as u64, "patch", "patches")));
+        if self.impacts + self.stops > 0 {
+            let (impacts, stops) =
+                (counted(self.impacts as u64, "impact", "impacts"), counted(self.stops as u64, "time", "times"));
+            lines.push(format!(
+                "sweeps     {impacts}; a body ran out of passes {stops}, which dropped {:.3} s",
+                self.dropped_seconds
+            ));
+        }
         if run.reports() > 0 {
             lines.push(format!("events     {}; --record FILE or --trace FILE keeps them", run.reports()));
         }

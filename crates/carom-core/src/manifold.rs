@@ -15,6 +15,9 @@ pub const MOST_POINTS: usize = 4;
 /// Normals whose dot product is at least this (2.6°) belong to one patch (rule M8).
 pub const SAME_PATCH: Real = 0.999;
 
+/// A surface that slides faster than this, in m/s, has dynamic friction (rule M13).
+pub const SLIDING_SPEED: Real = 0.02;
+
 /// What all the points of a manifold share.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

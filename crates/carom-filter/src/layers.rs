@@ -3,7 +3,7 @@
 use crate::{FilterData, FilterObject, InvalidFilterData, PairFlags, Shader, Verdict};
 
 /// Lets two shapes meet if each belongs to a layer that the other's mask allows, and gives the pair every flag that
-/// either shape asks for.
+/// either shape asks for. If either body has continuous collision detection on, the pair gets `DETECT_CCD_CONTACT`.
 ///
 /// It reads the layers from word 0 of the filter data and the mask from word 1, both inverted, so that zeroed data
 /// meets everything. Word 2 holds the flags. Word 3 is free.
@@ -31,11 +31,13 @@ impl Shader for LayerShader {
         if !a[0] & !b[1] == 0 || !b[0] & !a[1] == 0 {
             return Verdict::suppress();
         }
+        let swept =
+            if first.has_ccd() || second.has_ccd() { PairFlags::DETECT_CCD_CONTACT } else { PairFlags::empty() };
         // What a shape asks of its contacts would be idle on a trigger.
         if first.is_trigger() || second.is_trigger() {
-            return PairFlags::TRIGGER_DEFAULT.into();
+            return (PairFlags::TRIGGER_DEFAULT | swept).into();
         }
-        (PairFlags::CONTACT_DEFAULT | PairFlags::from_bits_retain((a[2] | b[2]) as u16)).into()
+        (PairFlags::CONTACT_DEFAULT | swept | PairFlags::from_bits_retain((a[2] | b[2]) as u16)).into()
     }
 
     fn check(&self, data: FilterData) -> Result<(), InvalidFilterData> {

@@ -68,13 +68,27 @@ impl Attributes {
 pub struct FilterObject {
     attributes: Attributes,
     data: FilterData,
+    ccd: bool,
 }
 
 impl FilterObject {
     /// From its parts.
     #[inline]
     pub const fn new(attributes: Attributes, data: FilterData) -> Self {
-        Self { attributes, data }
+        Self { attributes, data, ccd: false }
+    }
+
+    /// The same, on a body that has continuous collision detection on or off.
+    #[inline]
+    #[must_use]
+    pub fn with_ccd(self, ccd: bool) -> Self {
+        Self { ccd, ..self }
+    }
+
+    /// Whether its body has continuous collision detection on.
+    #[inline]
+    pub fn has_ccd(&self) -> bool {
+        self.ccd
     }
 
     /// The shape's attributes.

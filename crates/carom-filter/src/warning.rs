@@ -22,6 +22,8 @@ pub enum WarningKind {
     NoReportToJoin,
     /// The world sweeps nothing (rule F40).
     WorldDoesNotSweep,
+    /// A body of the pair has continuous collision detection on, and the world sweeps nothing (rule F48).
+    BodyNotSwept,
     /// The world has no contact modifier.
     NoModifier,
     /// A bit that is not a flag was set, and is ignored (rule F35).
@@ -71,7 +73,8 @@ impl WarningKind {
             Self::IdleOnTrigger => "a trigger pair gives only found and lost",
             Self::NoSweptDetection => "the pair lacks DETECT_CCD_CONTACT",
             Self::NoReportToJoin => "the pair asks for no touch or force event to carry the data",
-            Self::WorldDoesNotSweep => "this world has no continuous collision detection",
+            Self::WorldDoesNotSweep => "this world has no CCD passes",
+            Self::BodyNotSwept => "a body has CCD on, but this world has no CCD passes",
             Self::IdleSpring => "a material's stiffness and damping have no effect without COMPLIANT_CONTACT",
             Self::NoModifier => "this world has no contact modifier",
             Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",

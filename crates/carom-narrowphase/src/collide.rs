@@ -31,7 +31,7 @@ impl Query<'_> {
 /// The scratch memory of one thread. It carries nothing from one query to the next.
 #[derive(Debug, Default)]
 pub struct Workspace {
-    penetration: Penetration,
+    pub(crate) penetration: Penetration,
     pub(crate) clusters: Clusters,
     pub(crate) triangles: Vec<u32>,
 }

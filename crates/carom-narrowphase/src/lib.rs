@@ -1,4 +1,4 @@
-//! Two shapes and their relative pose in; contact patches out.
+//! Two shapes and their relative pose in; contact patches out. For moving shapes, the time at which they meet.
 //!
 //! All results are in the second shape's frame, and normals point from the second shape to the first. Shapes give a
 //! patch exactly when they are closer than the query's margin (rule R8).
@@ -20,16 +20,20 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod cast;
 mod cluster;
 mod collide;
 mod convex;
+mod glide;
 mod overlap;
 mod patch;
 mod plane;
 mod surface;
 mod triangle;
 
+pub use cast::{Cast, Meeting};
 pub use cluster::MOST_PATCHES;
 pub use collide::{Query, Workspace};
 pub use convex::Cache;
+pub use glide::Glide;
 pub use patch::{Patch, PatchPoint};

@@ -2,7 +2,8 @@
 
 use carom_broadphase::{PairFinder, Proxy};
 use carom_core::{BodyKind, Placement};
-use carom_math::{Aabb, Frame, Real, Vec3, min};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, max, min};
+use carom_narrowphase::Glide;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::Motion;
@@ -22,8 +23,8 @@ const GRAIN: usize = 128;
 impl Entry {
     /// The box that holds the shape and its contact offset.
     #[inline(always)]
-    fn tight_bounds(&self, body: &Placement) -> Aabb {
-        let pose = if self.centred { body.pose() } else { body.pose() * self.collider.local };
+    fn tight_bounds(&self, body: Pose) -> Aabb {
+        let pose = if self.centred { body } else { body * self.collider.local };
         self.collider.geometry.bounds(&Frame::from(pose)).grown(self.offsets.contact())
     }
 
@@ -39,7 +40,7 @@ pub(crate) fn place(finder: &mut PairFinder, colliders: &Colliders, id: u32, bod
     let (entry, owner) = (colliders.entry(id), colliders.owner_of(id));
     if owner.enabled {
         let is_static = owner.kind == BodyKind::Static;
-        let bounds = entry.tight_bounds(body).grown(if is_static { 0.0 } else { entry.fattening() });
+        let bounds = entry.tight_bounds(body.pose()).grown(if is_static { 0.0 } else { entry.fattening() });
         finder.place(&[Proxy { id, bounds, is_static }]);
     }
 }
@@ -79,12 +80,29 @@ impl Refitter {
 #[inline(always)]
 fn new_bounds(entry: &Entry, old: &Aabb, motion: &Motion<'_>) -> Option<Aabb> {
     let body = entry.collider.body as usize;
-    let (tight, fattening) = (entry.tight_bounds(&motion.placements[body]), entry.fattening());
+    let (tight, fattening) = (entry.tight_bounds(motion.placements[body].pose()), entry.fattening());
     let ahead = motion.velocities[body].linear * (STEPS_AHEAD * motion.duration);
     let length = ahead.x.abs() + ahead.y.abs() + ahead.z.abs();
     let spare: Vec3 = old.size() - tight.size();
-    if old.contains(&tight) && spare.x + spare.y + spare.z <= 12.0 * fattening + 3.0 * length {
+    // A swept body's box holds all of its next step, so that the sweep seldom has to widen it.
+    let least_share = if entry.ccd { 1.0 / STEPS_AHEAD } else { 0.0 };
+    let needed = if entry.ccd { tight.swept(ahead * least_share) } else { tight };
+    if old.contains(&needed) && spare.x + spare.y + spare.z <= 12.0 * fattening + 3.0 * length {
         return None;
     }
-    Some(tight.grown(fattening).swept(ahead * min(MOST_STRETCH * entry.extent / length, 1.0)))
+    Some(tight.grown(fattening).swept(ahead * max(min(MOST_STRETCH * entry.extent / length, 1.0), least_share)))
+}
+
+/// The box that also holds a collider all along a glide of its body, unless the old one does.
+pub(crate) fn widened(entry: &Entry, old: &Aabb, glide: &Glide, duration: Real) -> Option<Aabb> {
+    let (turn, travel) = (glide.angular.norm() * duration, glide.linear * duration);
+    let path = if turn < 1.0 || entry.reach == 0.0 {
+        // An arc stands off its chord by no more than this.
+        let bulge = 0.125 * turn * turn * entry.reach;
+        entry.tight_bounds(glide.start).union(&entry.tight_bounds(glide.at(duration))).grown(bulge)
+    } else {
+        let radius = entry.reach + min(entry.size, entry.extent) + entry.offsets.contact();
+        Aabb::around(glide.start.translation.vector, Vec3::repeat(radius)).swept(travel)
+    };
+    (!old.contains(&path)).then(|| old.union(&path.grown(entry.fattening())))
 }

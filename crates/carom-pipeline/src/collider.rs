@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use carom_core::check::{self, MOST_LENGTH};
-use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, Lists, ShapeId, ShapeTag, Slots, Tag};
+use carom_core::{
+    BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, Lists, ShapeId, ShapeTag, Slots, Tag, put,
+};
 use carom_filter::{Attributes, FilterData, FilterObject};
 use carom_geometry::{Convex, Form, Geometry};
 use carom_math::{Frame, Pose, Real, max, min};
@@ -127,10 +129,12 @@ pub(crate) struct Entry {
     pub(crate) kind: Kind,
     /// Whether `local` is the identity.
     pub(crate) centred: bool,
+    /// Whether its body has continuous collision detection on.
+    pub(crate) ccd: bool,
 }
 
 impl Entry {
-    pub(crate) fn new(id: ShapeId, collider: Collider, offsets: Offsets) -> Self {
+    pub(crate) fn new(id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) -> Self {
         let frame = Frame::from(collider.local);
         let solid = |solid: Convex<'_>| {
             let core = solid.core_radius();
@@ -151,7 +155,7 @@ impl Entry {
                 (Kind::Triangles, (Real::INFINITY, extent, extent + frame.point(bounds.centre()).norm()))
             }
         };
-        Self { centred: collider.local == Pose::identity(), collider, id, offsets, size, extent, reach, kind }
+        Self { centred: collider.local == Pose::identity(), collider, id, offsets, size, extent, reach, kind, ccd }
     }
 }
 
@@ -168,6 +172,14 @@ pub(crate) struct Owner {
     pub(crate) awake: bool,
     /// A body that is not enabled has no boxes and no pairs.
     pub(crate) enabled: bool,
+    pub(crate) ccd: bool,
+}
+
+impl Owner {
+    #[inline(always)]
+    pub(crate) fn is_swept(&self) -> bool {
+        self.ccd && self.kind != BodyKind::Static
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -179,9 +191,20 @@ pub(crate) struct Colliders {
     pub(crate) of_body: Lists,
     /// The colliders of the awake bodies.
     pub(crate) awake: DenseSet,
+    /// How many bodies have continuous collision detection on.
+    pub(crate) swept_bodies: usize,
+    /// No collider has had a smaller inner radius.
+    pub(crate) least_size: Real,
 }
 
 impl Colliders {
+    pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets) {
+        let ccd = self.owners[collider.body as usize].ccd;
+        let entry = Entry::new(id, collider, offsets, ccd);
+        self.least_size = if self.entries.is_empty() { entry.size } else { min(entry.size, self.least_size) };
+        put(&mut self.entries, id.index(), entry);
+    }
+
     #[inline(always)]
     pub(crate) fn entry(&self, collider: u32) -> &Entry {
         &self.entries[collider as usize]
@@ -201,6 +224,7 @@ impl Colliders {
     pub(crate) fn filter_object(&self, collider: u32) -> FilterObject {
         let attributes = Attributes::new(self.owner_of(collider).kind, self.entry(collider).collider.trigger);
         FilterObject::new(attributes, self.entry(collider).collider.filter_data)
+            .with_ccd(self.owner_of(collider).is_swept())
     }
 
     #[inline(always)]
@@ -212,6 +236,12 @@ impl Colliders {
     #[inline(always)]
     pub(crate) fn rest_distance(&self, [a, b]: [u32; 2]) -> Real {
         self.entry(a).offsets.rest + self.entry(b).offsets.rest
+    }
+
+    /// The distance within which two shapes touch (rule R8).
+    #[inline(always)]
+    pub(crate) fn margin(&self, [a, b]: [u32; 2]) -> Real {
+        self.entry(a).offsets.contact + self.entry(b).offsets.contact
     }
 
     /// The materials of a pair, in its own order, at a triangle of its second shape.

@@ -7,7 +7,7 @@ use carom_filter::{FilterData, Shader};
 use carom_geometry::Geometry;
 use carom_math::{Pose, Real};
 
-use crate::collider::{Entry, Owner};
+use crate::collider::Owner;
 use crate::pairs::{Pairs, Phase};
 use crate::{Collider, ContactModifier, Offsets, Pipeline, bounds};
 
@@ -25,6 +25,7 @@ impl Pipeline {
                 kind,
                 awake: false,
                 enabled: true,
+                ccd: false,
             },
         );
         self.colliders.of_body.provide_for(id.index());
@@ -36,6 +37,7 @@ impl Pipeline {
     /// Removes a body with its colliders.
     pub fn remove_body(&mut self, body: u32) {
         self.for_each_collider(body, Self::remove_collider);
+        self.set_ccd(body, false);
         self.pairs.disturbed.remove(body);
         self.colliders.owners[body as usize].removed = true;
     }
@@ -50,6 +52,17 @@ impl Pipeline {
     /// Gives a body a force threshold, in newtons, or takes it away.
     pub fn set_force_threshold(&mut self, body: u32, threshold: Option<Real>) {
         self.colliders.owners[body as usize].force_threshold = threshold.unwrap_or(Real::INFINITY);
+    }
+
+    /// Turns a body's continuous collision detection on or off. Its kept and suppressed pairs are filtered again.
+    pub fn set_ccd(&mut self, body: u32, ccd: bool) {
+        if std::mem::replace(&mut self.colliders.owners[body as usize].ccd, ccd) != ccd {
+            self.colliders.swept_bodies = self.colliders.swept_bodies.wrapping_add_signed(if ccd { 1 } else { -1 });
+            self.for_each_collider(body, |pipeline, collider| {
+                pipeline.colliders.entries[collider as usize].ccd = ccd;
+                pipeline.filtering.changed.insert(collider);
+            });
+        }
     }
 
     /// Says whether a body may move. Only pairs with an awake body are looked at.
@@ -117,7 +130,7 @@ impl Pipeline {
     /// Adds a collider to its body, which is at `placement`.
     pub fn add_collider(&mut self, collider: Collider, placement: &Placement) -> ShapeId {
         let (id, body, offsets) = (self.colliders.slots.insert(), collider.body, self.intersection.offsets(&collider));
-        put(&mut self.colliders.entries, id.index(), Entry::new(id, collider, offsets));
+        self.colliders.store(id, collider, offsets);
         self.colliders.of_body.push(body, id.index());
         self.pairs.of_collider.provide_for(id.index());
         if self.is_awake(body) {
@@ -247,7 +260,7 @@ impl Pipeline {
         let mut collider = self.collider(index).clone();
         edit(&mut collider);
         let offsets = self.intersection.offsets(&collider);
-        self.colliders.entries[index as usize] = Entry::new(self.colliders.entry(index).id, collider, offsets);
+        self.colliders.store(self.colliders.entry(index).id, collider, offsets);
         self.pairs.for_each_of(index, Pairs::unsettle);
     }
 

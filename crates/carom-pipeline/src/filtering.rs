@@ -25,6 +25,7 @@ pub(crate) struct Filtering {
     /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
     pub(crate) jointed: HashMap<[u32; 2], u32>,
     pub(crate) has_modifier: bool,
+    pub(crate) sweeps: bool,
     pub(crate) warnings: Warnings,
     /// Colliders whose kept and suppressed pairs must be filtered again.
     pub(crate) changed: DenseSet,
@@ -47,6 +48,7 @@ impl Filtering {
             kinematic: [stages.kinematic_static, stages.kinematic_kinematic],
             jointed: HashMap::new(),
             has_modifier: stages.modifier.is_some(),
+            sweeps: false,
             warnings: Warnings::default(),
             changed: DenseSet::default(),
             revived: DenseSet::default(),
@@ -136,6 +138,13 @@ impl Filtering {
                 _ => {}
             }
         }
+        if !self.sweeps && objects.iter().any(|object| object.has_ccd()) {
+            self.warnings.raise(Warning::new(
+                WarningKind::BodyNotSwept,
+                PairFlags::empty(),
+                ends.map(|end| colliders.entry(end).id),
+            ));
+        }
         let verdict = self.shader.filter(&objects[0], &objects[1]);
         if !verdict.filter_flags().contains(FilterFlags::CALLBACK) {
             return (verdict, trigger);
@@ -170,8 +179,9 @@ impl Filtering {
         trigger: u32,
         colliders: &Colliders,
     ) -> (Fate, PairFlags) {
-        if verdict == PairFlags::CONTACT_DEFAULT.into() && trigger == NONE {
-            return (Fate::Kept, PairFlags::CONTACT_DEFAULT);
+        let swept = PairFlags::CONTACT_DEFAULT | PairFlags::DETECT_CCD_CONTACT;
+        if trigger == NONE && (verdict == PairFlags::CONTACT_DEFAULT.into() || self.sweeps && verdict == swept.into()) {
+            return (Fate::Kept, verdict.pair_flags());
         }
         let [a, b] = pairs.records[index as usize].colliders;
         let mut warn = |kind, flags| {
@@ -195,8 +205,9 @@ impl Filtering {
             warn(WarningKind::NotAFlag, PairFlags::empty());
         }
         WarningKind::of_flags(flags, trigger != NONE).for_each(|(kind, idle)| warn(kind, idle));
-        if flags.contains(PairFlags::DETECT_CCD_CONTACT) {
+        if flags.contains(PairFlags::DETECT_CCD_CONTACT) && !self.sweeps {
             warn(WarningKind::WorldDoesNotSweep, flags & (PairFlags::DETECT_CCD_CONTACT | PairFlags::NOTIFY_TOUCH_CCD));
+            flags -= PairFlags::DETECT_CCD_CONTACT;
         }
         if flags.contains(PairFlags::MODIFY_CONTACTS) && !self.has_modifier {
             if trigger == NONE && flags.intersects(PairFlags::DETECTION) {
@@ -217,7 +228,7 @@ impl Filtering {
             pairs.disturb(index, colliders);
         }
         // A contact's touch cannot go on as a trigger's: each stream must see its own found and lost alternate.
-        if !flags.contains(PairFlags::DETECT_DISCRETE_CONTACT) || trigger != old.trigger {
+        if !flags.intersects(PairFlags::DETECTION) || trigger != old.trigger {
             pairs.end_touch(index, Phase::Edit, colliders);
         }
 

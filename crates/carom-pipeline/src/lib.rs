@@ -40,14 +40,17 @@ mod pairs;
 mod pipeline;
 mod reports;
 mod stages;
+mod swept;
 mod warnings;
 mod watch;
 
 pub use collider::{Collider, Offsets};
 pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
+pub use pairs::SweptImpact;
 pub use pipeline::{Counts, Motion, Pipeline};
 pub use reports::{BodyDetails, Contact};
 pub use stages::{
     ContactManager, IntersectionMethod, MaterialResponse, NarrowPhase, NewContact, PairTest, ShapeNarrowPhase,
     ShapeOffsets, Stages,
 };
+pub use swept::Sweepable;

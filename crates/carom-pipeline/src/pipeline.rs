@@ -17,7 +17,7 @@ use crate::collider::Colliders;
 use crate::detect::{Narrow, Overlaps};
 use crate::filtering::Filtering;
 use crate::modify::Modification;
-use crate::pairs::Pairs;
+use crate::pairs::{Pairs, Partings};
 use crate::reports::Reporting;
 use crate::{BodyDetails, Collider, Contact, ContactManager, IntersectionMethod, NewContact, Stages};
 
@@ -65,14 +65,15 @@ pub struct Pipeline {
     pub(crate) intersection: Box<dyn IntersectionMethod>,
     pub(crate) overlaps: Overlaps,
     narrow: Narrow,
-    contact_manager: Box<dyn ContactManager>,
+    pub(crate) partings: Partings,
+    pub(crate) contact_manager: Box<dyn ContactManager>,
     pub(crate) modification: Modification,
     reporting: Reporting,
     refitter: Refitter,
     /// Whether the boxes have followed the bodies since the last detection.
     fitted: bool,
     new_contacts: Vec<NewContact>,
-    counts: Counts,
+    pub(crate) counts: Counts,
 }
 
 impl Pipeline {
@@ -86,6 +87,7 @@ impl Pipeline {
             intersection: stages.intersection,
             overlaps: Overlaps::default(),
             narrow: Narrow::new(stages.narrow_phase),
+            partings: Partings::default(),
             contact_manager: stages.contact_manager,
             modification: Modification::new(stages.modifier),
             reporting: Reporting::default(),
@@ -99,6 +101,11 @@ impl Pipeline {
     /// Chooses the instruction set.
     pub fn set_simd(&mut self, level: SimdLevel) {
         self.narrow.simd = level;
+    }
+
+    /// Says whether its caller sweeps. If not, `DETECT_CCD_CONTACT` is idle. Set it before any pair is filtered.
+    pub fn set_sweeps(&mut self, sweeps: bool) {
+        self.filtering.sweeps = sweeps;
     }
 
     /// Sets whether all static bodies count as one towards a force threshold, as in PhysX (rule R18).
@@ -182,6 +189,7 @@ impl Pipeline {
     pub fn report(&mut self, executor: &dyn Executor, motion: &Motion<'_>, details: &dyn BodyDetails) {
         let _span = debug_span!("report").entered();
         self.reporting.report((executor, self.narrow.simd), &mut self.pairs, &self.colliders, motion, details);
+        self.pairs.settle_swept(&self.colliders);
     }
 
     /// The events of the last report.
@@ -279,6 +287,11 @@ impl Pipeline {
     /// A body's force threshold, in newtons.
     pub fn force_threshold(&self, body: u32) -> Option<Real> {
         Some(self.colliders.owners[body as usize].force_threshold).filter(|threshold| threshold.is_finite())
+    }
+
+    /// Whether a body has continuous collision detection on.
+    pub fn has_ccd(&self, body: u32) -> bool {
+        self.colliders.owners[body as usize].ccd
     }
 
     /// The shader.

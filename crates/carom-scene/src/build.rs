@@ -16,9 +16,6 @@ use crate::rules::{Rules, Selectors};
 use crate::{Run, SceneError};
 
 pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, SceneError> {
-    if file.ccd_passes > 0 {
-        return Err(SceneError::unsupported("ccd_passes", "continuous collision detection"));
-    }
     let timestep =
         check::within("the timestep", file.timestep.unwrap_or(1.0 / 60.0), World::SHORTEST_STEP, World::LONGEST_STEP)
             .at("timestep")?;
@@ -29,6 +26,7 @@ pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, S
     let mut world = builder
         .gravity(file.gravity.unwrap_or([0.0, -9.81, 0.0]))
         .substeps(file.substeps.unwrap_or(4))
+        .ccd_passes(file.ccd_passes)
         .sleep(file.sleep.unwrap_or(true))
         .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
         .shader(rules.clone())
@@ -67,9 +65,6 @@ struct Maker<'a> {
 impl Maker<'_> {
     fn body(&mut self, name: &str, entry: BodyEntry) -> Result<Body, SceneError> {
         let place = format_args!("body {name:?}");
-        if entry.ccd {
-            return Err(SceneError::unsupported(place, "continuous collision detection (`ccd`)"));
-        }
         let mut body = Body::new(entry.kind)
             .position(entry.position)
             .rotation(entry.rotation.map_or(RawRotation::IDENTITY, RawRotation::from))
@@ -78,6 +73,7 @@ impl Maker<'_> {
             .linear_damping(entry.linear_damping)
             .angular_damping(entry.angular_damping)
             .gravity_scale(entry.gravity_scale.unwrap_or(1.0))
+            .ccd(entry.ccd)
             .locked_axes(entry.locked_axes.0)
             .user_data(entry.user_data);
         if let Some(newtons) = entry.force_threshold {

@@ -27,8 +27,6 @@ const JOINT_DAMPING_RATIO: Real = 2.0;
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 const MOST_GAIN: Real = 1e20;
 
-/// An anchor that slides faster than this as a step begins, in m/s, has dynamic friction (rule M13).
-pub(crate) const SLIDING_SPEED: Real = 0.02;
 /// Points closer than this, in metres, do not make two anchors (rule M11).
 pub(crate) const LEAST_ANCHOR_SPAN: Real = 1e-4;
 

@@ -204,11 +204,24 @@ impl Solver {
         self.scratch.broken.sort_unstable();
     }
 
-    /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new velocity of a body that will be moved.
-    pub fn solved_velocity(&self, body: u32) -> Option<Velocity> {
+    /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new state of a body that will be moved.
+    pub fn solved_state(&self, body: u32) -> Option<(Placement, Velocity)> {
         let outcome =
             &self.scratch.outcomes.as_flattened()[self.scratch.plan.lane_of(self.sleep.awake.position(body))?];
-        (outcome.fastest < MOST_SPEED).then(|| Velocity::new(outcome.linear, outcome.angular))
+        (outcome.fastest < MOST_SPEED).then(|| (outcome.placement, Velocity::new(outcome.linear, outcome.angular)))
+    }
+
+    /// Likewise, the bodies of which some point is faster than this, in m/s.
+    pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
+        let all = self.scratch.plan.bodies.as_flattened().iter().zip(self.scratch.outcomes.as_flattened());
+        let fast = all
+            .filter(move |&(&body, outcome)| body != NONE && outcome.rim_speed > speed && outcome.fastest < MOST_SPEED);
+        fast.map(|(&body, _)| body)
+    }
+
+    /// After [`commit`](Self::commit), keeps a dynamic body from falling asleep in this step.
+    pub fn keep_awake(&mut self, body: u32) {
+        self.sleep.still_for[body as usize] = 0.0;
     }
 
     /// The bodies whose state overflowed in the last step, in rising order. They were left as they were.

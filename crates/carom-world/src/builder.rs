@@ -11,6 +11,7 @@ use carom_simd::SimdLevel;
 use carom_solver::{Settings, Solver};
 use carom_tasks::{Executor, Pool, Serial};
 
+use crate::sweeps::Sweeps;
 use crate::{Error, World};
 
 enum Threads {
@@ -23,6 +24,7 @@ enum Threads {
 pub struct WorldBuilder {
     settings: Settings,
     sleep: bool,
+    ccd_passes: u32,
     pool_static_forces: bool,
     threads: Threads,
     stages: Stages,
@@ -33,6 +35,7 @@ impl Default for WorldBuilder {
         Self {
             settings: Settings::default(),
             sleep: true,
+            ccd_passes: 8,
             pool_static_forces: false,
             threads: Threads::Own(1),
             stages: Stages::default(),
@@ -51,6 +54,13 @@ impl WorldBuilder {
     /// and heavy loads stiffer, at a cost in proportion.
     pub fn substeps(mut self, substeps: u32) -> Self {
         self.settings.substeps = substeps;
+        self
+    }
+
+    /// Sets how many swept impacts a body may take in a step, up to [`World::MOST_CCD_PASSES`]. The default is 8. At 0
+    /// nothing is swept, and it costs nothing either while no body has [CCD](crate::Body::ccd) on.
+    pub fn ccd_passes(mut self, passes: u32) -> Self {
+        self.ccd_passes = passes;
         self
     }
 
@@ -156,6 +166,7 @@ impl WorldBuilder {
         let settings = &self.settings;
         World::check_gravity(settings.gravity)?;
         check_count("the number of substeps", settings.substeps as usize, World::MOST_SUBSTEPS as usize)?;
+        check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, World::MOST_CCD_PASSES as Real)?;
         check::non_negative("the bounce threshold", settings.bounce_threshold)?;
         check::non_negative("the push-out speed", settings.push_out_speed)?;
         check::non_negative("the friction offset threshold", settings.friction_offset_threshold)?;
@@ -176,6 +187,7 @@ impl WorldBuilder {
     pub(crate) fn assemble(self, executor: Arc<dyn Executor>) -> World {
         let mut pipeline = Pipeline::new(self.stages);
         pipeline.set_simd(self.settings.simd);
+        pipeline.set_sweeps(self.ccd_passes > 0);
         pipeline.set_pool_static_forces(self.pool_static_forces);
         World {
             settings: self.settings,
@@ -188,6 +200,7 @@ impl WorldBuilder {
             joints: Default::default(),
             pipeline,
             solver: Solver::default(),
+            sweeps: Sweeps::new(self.ccd_passes),
         }
     }
 }

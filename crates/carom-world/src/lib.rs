@@ -24,6 +24,7 @@ mod joint;
 mod materials;
 mod shape;
 mod step;
+mod sweeps;
 mod world;
 
 pub use body::{Body, BodyMut, BodyRef};

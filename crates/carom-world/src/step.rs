@@ -22,6 +22,8 @@ pub struct StageTimes {
     pub respond: Duration,
     /// Islands, substeps and integration.
     pub solve: Duration,
+    /// Continuous collision detection.
+    pub sweep: Duration,
     /// Making the events.
     pub report: Duration,
     /// Moving the bodies and their boxes, and putting bodies to sleep.
@@ -36,6 +38,8 @@ pub struct StepSummary {
     pub collision: carom_pipeline::Counts,
     /// The work of the solver.
     pub solver: carom_solver::Counts,
+    /// The work of continuous collision detection, and the time that it dropped.
+    pub ccd: carom_ccd::Counts,
     /// How many warnings were raised, repeats included. See [`World::warnings`].
     pub warnings: usize,
     /// The wall time of each part.
@@ -78,6 +82,9 @@ impl World {
         summary.solver = self.solve(executor, duration);
         summary.times.solve = lap();
 
+        summary.ccd = self.sweep(executor, duration);
+        summary.times.sweep = lap();
+
         self.pipeline.report(
             executor,
             &self.bodies.motion(duration),
@@ -86,9 +93,11 @@ impl World {
         summary.times.report = lap();
 
         self.solver.commit(&self.settings, duration, &mut self.bodies.placements, &mut self.bodies.velocities);
+        self.place_struck();
         self.move_kinematic_bodies(duration, &mut summary.set_aside);
         self.pipeline.refit(executor, &self.bodies.motion(duration));
         self.put_to_sleep();
+        self.wake_struck();
         self.report_joints();
         summary.set_aside.extend(self.solver.overflowed().iter().map(|&body| self.bodies.slots.handle(body)));
         summary.set_aside.sort_unstable();
@@ -166,6 +175,6 @@ impl BodyDetails for Solved<'_> {
     }
 
     fn solved_velocity(&self, body: u32) -> Velocity {
-        self.solver.solved_velocity(body).unwrap_or(self.bodies.velocities[body as usize])
+        self.solver.solved_state(body).map_or(self.bodies.velocities[body as usize], |(_, velocity)| velocity)
     }
 }

@@ -15,6 +15,7 @@ use crate::body::Bodies;
 use crate::builder::check_count;
 use crate::joint::Joints;
 use crate::shape::ShapeRecord;
+use crate::sweeps::Sweeps;
 use crate::{BodyMut, BodyRef, Error, JointMut, JointRef, ShapeMut, ShapeRef, WorldBuilder};
 
 /// Bodies that move and collide.
@@ -31,11 +32,15 @@ pub struct World {
     pub(crate) joints: Joints,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
+    pub(crate) sweeps: Sweeps,
 }
 
 impl World {
     /// The most substeps in a step.
     pub const MOST_SUBSTEPS: u32 = 1024;
+
+    /// The most CCD passes in a step.
+    pub const MOST_CCD_PASSES: u32 = 1024;
 
     /// An empty world with the default settings, on the caller's thread.
     pub fn new() -> Self {
@@ -155,6 +160,11 @@ impl World {
         check_count("the number of substeps", substeps as usize, Self::MOST_SUBSTEPS as usize)?;
         self.settings.substeps = substeps;
         Ok(())
+    }
+
+    /// How many swept impacts a body may take in a step. At 0 nothing is swept.
+    pub fn ccd_passes(&self) -> u32 {
+        self.sweeps.passes
     }
 
     /// How many threads may work on a step.

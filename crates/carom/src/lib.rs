@@ -19,6 +19,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub use carom_ccd::Counts as CcdCounts;
 pub use carom_core::{
     BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, JointId, JointTag, Material, MaterialFlags, MaterialId,
     ShapeId, ShapeTag, Tag,

@@ -120,26 +120,14 @@ pub(crate) fn collide(
     penetration: &mut Penetration,
     patches: &mut Vec<Patch>,
 ) -> Real {
-    let closed_form = match (pair.first, pair.second) {
-        (Convex::Cuboid(first), Convex::Cuboid(second)) => {
-            let (axis, gap) = cuboids::best_axis(first, second, pair.frame, margin, pair.size());
-            cache.axis = axis;
-            if gap >= margin || pair.patch_along(axis, gap, margin).map(|patch| patches.push(patch)).is_some() {
-                return gap;
-            }
-            None
+    if let (Convex::Cuboid(first), Convex::Cuboid(second)) = (pair.first, pair.second) {
+        let (axis, gap) = cuboids::best_axis(first, second, pair.frame, margin, pair.size());
+        cache.axis = axis;
+        if gap >= margin || pair.patch_along(axis, gap, margin).map(|patch| patches.push(patch)).is_some() {
+            return gap;
         }
-        (Convex::Sphere { .. } | Convex::Capsule { .. }, Convex::Sphere { .. } | Convex::Capsule { .. }) => {
-            Some(round::between_segments(pair))
-        }
-        (Convex::Sphere { radius }, Convex::Cuboid(half)) => Some(cuboids::sphere(pair.frame.origin, radius, half)),
-        (Convex::Sphere { radius }, Convex::Cylinder { radius: its_radius, half_height }) => {
-            Some(round::sphere_on_cylinder(pair.frame.origin, radius, its_radius, half_height))
-        }
-        (_, Convex::Cuboid(half)) => cuboids::over_a_face(pair, half, margin),
-        _ => None,
-    };
-    let nearest = closed_form.unwrap_or_else(|| pair.nearest(margin, cache, penetration));
+    }
+    let nearest = closed_form(pair, margin).unwrap_or_else(|| pair.nearest(margin, cache, penetration));
     cache.axis = nearest.normal;
     if nearest.separation < margin {
         let lone = PatchPoint::new(nearest.core, nearest.separation, NEAREST_FEATURE);
@@ -151,4 +139,40 @@ pub(crate) fn collide(
         });
     }
     nearest.separation
+}
+
+/// The gap along the cache's new axis. It is exact where the solids overlap, and otherwise a lower bound.
+pub(crate) fn separation(
+    pair: &ConvexPair<'_>,
+    margin: Real,
+    cache: &mut Cache,
+    penetration: &mut Penetration,
+) -> Real {
+    let gap;
+    (cache.axis, gap) = match (pair.first, pair.second) {
+        (Convex::Cuboid(first), Convex::Cuboid(second)) => {
+            cuboids::best_axis(first, second, pair.frame, margin, pair.size())
+        }
+        _ => {
+            let nearest = closed_form(pair, margin).unwrap_or_else(|| pair.nearest(margin, cache, penetration));
+            (nearest.normal, nearest.separation)
+        }
+    };
+    gap
+}
+
+#[inline(always)]
+fn closed_form(pair: &ConvexPair<'_>, margin: Real) -> Option<Nearest> {
+    match (pair.first, pair.second) {
+        (Convex::Cuboid(_), Convex::Cuboid(_)) => None,
+        (Convex::Sphere { .. } | Convex::Capsule { .. }, Convex::Sphere { .. } | Convex::Capsule { .. }) => {
+            Some(round::between_segments(pair))
+        }
+        (Convex::Sphere { radius }, Convex::Cuboid(half)) => Some(cuboids::sphere(pair.frame.origin, radius, half)),
+        (Convex::Sphere { radius }, Convex::Cylinder { radius: its_radius, half_height }) => {
+            Some(round::sphere_on_cylinder(pair.frame.origin, radius, its_radius, half_height))
+        }
+        (_, Convex::Cuboid(half)) => cuboids::over_a_face(pair, half, margin),
+        _ => None,
+    }
 }

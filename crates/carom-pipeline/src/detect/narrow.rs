@@ -6,6 +6,7 @@
 use arrayvec::ArrayVec;
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{NONE, Placement};
+use carom_filter::PairFlags;
 use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
@@ -185,11 +186,14 @@ impl Bench {
         let Self { number, tester, changes, manifolds, continued } = self;
         tester.test_spent(context, watches, |_, watch, ends, test, patches| {
             let pair = &records[watch.gauge.pair as usize];
-            let touching = test.touches();
-            if touching == pair.touch.touching && (test.overlap_only || !touching) {
+            // Without discrete detection a pair gets no manifold, and only a sweep can begin its touch (rule R15).
+            let discrete = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+            let (touching, is_bare) =
+                (test.touches() && (discrete || pair.touch.touching), test.overlap_only || !discrete);
+            if touching == pair.touch.touching && (is_bare || !touching) {
                 return;
             }
-            let most = if test.overlap_only {
+            let most = if is_bare {
                 0
             } else if pair.simple {
                 1

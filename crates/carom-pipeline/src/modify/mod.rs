@@ -10,7 +10,7 @@ mod point;
 use carom_core::manifold::{Limits, MOST_POINTS, Manifold, Point, SAME_PATCH};
 use carom_core::{MaterialFlags, NONE, Placement};
 use carom_filter::{PairFlags, Warning, WarningKind};
-use carom_math::{Real, Vec3, max};
+use carom_math::{Pose, Vec3, max};
 
 use self::pair::Side;
 pub use self::pair::{ContactModifier, ModifiablePair};
@@ -44,14 +44,16 @@ impl Modification {
         warnings: &mut Warnings,
     ) {
         let waiting = pairs.modifiable.members().iter().map(|&index| (&pairs.records[index as usize], index));
-        let waiting = waiting.filter(|(pair, _)| pair.modified_in != pairs.journal.step);
+        let waiting = waiting.filter(|(pair, _)| pair.modified_in != pairs.journal.step && pair.manifold != NONE);
         self.queue.extend(waiting.map(|(pair, index)| (Pair::key(pair.colliders), index)));
         self.queue.sort_unstable_by(|a, b| b.cmp(a));
         while let Some((_, index)) = self.queue.pop() {
             let pair = pairs.records[index as usize];
             let bodies = pair.colliders.map(|collider| &placements[colliders.body_of(collider) as usize]);
             self.read_points(pairs, &pair, colliders, bodies);
-            let limits = self.call_modifier(&pair, colliders, bodies, warnings);
+            let mut points = std::mem::take(&mut self.points);
+            let limits = self.call(&mut points, false, (&pair, colliders, bodies.map(Placement::pose)), warnings);
+            self.points = points;
             self.make_manifolds(pairs, &pair, colliders, bodies, limits);
 
             let watch = pairs.new_watch(index, colliders).idle();
@@ -72,38 +74,32 @@ impl Modification {
         for manifold in pairs.contacts.manifolds_from(pair.manifold) {
             self.points.extend((0..manifold.point_count()).map(|index| {
                 let (position, separation) = manifold.world_point(index, first, second);
+                let (normal, triangle) = (manifold.world_normal(second), manifold.triangles[index]);
+                let materials = colliders.materials(pair.colliders, triangle);
                 ModifiablePoint {
-                    position,
-                    normal: manifold.world_normal(second),
                     separation: separation + colliders.rest_distance(pair.colliders),
-                    target_velocity: Vec3::zeros(),
-                    max_impulse: Real::MAX,
-                    response: manifold.response(),
-                    ignored: false,
-                    triangles: [None, manifold.triangle(index)],
-                    materials: colliders.materials(pair.colliders, manifold.triangles[index]),
                     feature: manifold.features[index],
-                    refused: 0,
+                    ..ModifiablePoint::new(position, normal, manifold.response(), triangle, materials)
                 }
             }));
         }
     }
 
-    /// Returns the pair's mass scales.
-    fn call_modifier(
-        &mut self,
-        pair: &Pair,
-        colliders: &Colliders,
-        bodies: [&Placement; 2],
+    /// Shows the modifier some points of a pair whose bodies are at these placements. Returns the pair's mass scales.
+    pub(crate) fn call(
+        &self,
+        points: &mut [ModifiablePoint],
+        swept: bool,
+        (pair, colliders, bodies): (&Pair, &Colliders, [Pose; 2]),
         warnings: &mut Warnings,
     ) -> Limits {
         let (body_tags, shapes) = colliders.tags(pair.colliders);
         let sides = [0, 1].map(|side| {
             let collider = &colliders.entry(pair.colliders[side]).collider;
-            let (filter_data, pose) = (collider.filter_data, bodies[side].pose() * collider.local);
+            let (filter_data, pose) = (collider.filter_data, bodies[side] * collider.local);
             Side { body: body_tags[side], shape: shapes[side], filter_data, pose, mass_scale: 1.0, inertia_scale: 1.0 }
         });
-        let mut view = ModifiablePair { sides, points: &mut self.points, refused: 0 };
+        let mut view = ModifiablePair { sides, points, swept, refused: 0 };
         if let Some(modifier) = &self.modifier {
             modifier.modify(&mut view);
         }

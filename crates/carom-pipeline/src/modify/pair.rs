@@ -12,8 +12,8 @@ const MOST_SCALE: Real = 1e6;
 
 /// Changes contacts between detection and solving (rule F54). Any closure of the right type is one.
 ///
-/// It is called once a step for each awake pair that has `MODIFY_CONTACTS` and touches, and may be called on any
-/// thread. Its edits last for that step and affect that pair alone.
+/// It is called once a step for each awake pair that has `MODIFY_CONTACTS` and touches, and for each of its swept
+/// impacts. It may be called on any thread. Its edits last for that step and affect that pair alone.
 pub trait ContactModifier: Send + Sync {
     /// Changes one pair's contacts.
     fn modify(&self, pair: &mut ModifiablePair<'_>);
@@ -40,6 +40,7 @@ pub(super) struct Side {
 pub struct ModifiablePair<'a> {
     pub(super) sides: [Side; 2],
     pub(super) points: &'a mut [ModifiablePoint],
+    pub(super) swept: bool,
     pub(super) refused: usize,
 }
 
@@ -62,6 +63,11 @@ impl ModifiablePair<'_> {
     /// The shapes' poses in the world.
     pub fn poses(&self) -> [Pose; 2] {
         self.sides.map(|side| side.pose)
+    }
+
+    /// Whether this is a swept impact, which has one point, and not a discrete contact (rule F61).
+    pub fn is_swept(&self) -> bool {
+        self.swept
     }
 
     /// The points.

@@ -1,7 +1,7 @@
 //! One point, as the contact modifier may change it.
 
 use carom_core::check::{self, MOST_LENGTH};
-use carom_core::{Handle, InvalidValue, Material, MaterialId, Response};
+use carom_core::{Handle, InvalidValue, Material, MaterialId, NONE, Response};
 use carom_math::{Real, Vec3};
 
 /// One point of a [`ModifiablePair`](crate::ModifiablePair) (rule F56). Vectors are in the world frame.
@@ -45,6 +45,23 @@ macro_rules! coefficients {
 }
 
 impl ModifiablePoint {
+    /// One with no gap, on a triangle of the second shape or on `NONE`.
+    pub(crate) fn new(position: Vec3, normal: Vec3, response: Response, triangle: u32, materials: [u32; 2]) -> Self {
+        Self {
+            position,
+            normal,
+            separation: 0.0,
+            target_velocity: Vec3::zeros(),
+            max_impulse: Real::MAX,
+            response,
+            ignored: false,
+            triangles: [None, (triangle != NONE).then_some(triangle)],
+            materials,
+            feature: 0,
+            refused: 0,
+        }
+    }
+
     /// Where it acts, in metres.
     pub fn position(&self) -> Vec3 {
         self.position
@@ -113,6 +130,11 @@ impl ModifiablePoint {
         stiffness, set_stiffness, Material::MOST_STIFFNESS;
         /// The damping of its spring, in N·s/m or 1/s. It acts only with a stiffness.
         damping, set_damping, Material::MOST_STIFFNESS;
+    }
+
+    /// All its coefficients, and the flags of its materials.
+    pub fn response(&self) -> Response {
+        self.response
     }
 
     /// Whether it is left out of this step.

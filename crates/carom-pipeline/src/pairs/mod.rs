@@ -4,6 +4,7 @@
 //! has exactly one live watch**: beside its manifold if it is simple and has one, and otherwise among the scouts. An
 //! inactive pair is in no list that a step walks.
 
+mod impacts;
 mod manifolds;
 mod touch;
 
@@ -12,6 +13,8 @@ use carom_core::{BodyKind, DenseSet, IndexPool, Lists, NONE, put};
 use carom_filter::{FilterPair, PairFlags};
 use carom_tasks::reserve_total;
 
+pub use self::impacts::SweptImpact;
+pub(crate) use self::impacts::{Partings, SweptEntry};
 pub(crate) use self::touch::{Journal, Listing, Loss, Phase, Touch};
 use crate::collider::{Colliders, Kind};
 use crate::contacts::Contacts;
@@ -116,6 +119,19 @@ impl Pairs {
         }
     }
 
+    /// The pairs between two bodies. It looks through those of the body that seems to have the fewer.
+    pub(crate) fn between(&self, mut bodies: [u32; 2], colliders: &Colliders) -> impl Iterator<Item = u32> {
+        let of_body = &colliders.of_body;
+        let guess = |body: u32| {
+            of_body.members(body).next().map_or(0, |first| of_body.count(body) * (1 + self.of_collider.count(first)))
+        };
+        bodies.sort_unstable_by_key(|&body| guess(body));
+        let own = of_body.members(bodies[0]).flat_map(|collider| self.of(collider));
+        own.filter(move |&index| {
+            self.records[index as usize].colliders.iter().any(|&end| colliders.body_of(end) == bodies[1])
+        })
+    }
+
     pub(crate) fn exists(&self, [a, b]: [u32; 2]) -> bool {
         let fewer = if self.of_collider.count(a) < self.of_collider.count(b) { a } else { b };
         self.of(fewer).any(|pair| Pair::key(self.records[pair as usize].colliders) == Pair::key([a, b]))
@@ -209,7 +225,8 @@ impl Pairs {
         let pair = self.records[index as usize];
         let active = pair.has_awake_body(colliders) || self.poked.contains(index);
         self.for_each_manifold(index, |pairs, id| pairs.contacts.set_active(id, active));
-        let detects = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+        // A touch that a sweep began goes on by distance (rule R15).
+        let detects = pair.touch.touching || pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
         if !(active && detects) || pair.simple && pair.manifold != NONE {
             // While a pair sleeps, its cache is kept beside its first manifold.
             if let Some((scout, beside)) = self.scouts.get(pair.scout as usize).copied().zip(self.watch_beside(&pair)) {

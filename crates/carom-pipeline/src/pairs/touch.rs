@@ -1,13 +1,15 @@
 //! Touch state, and the notes that the step's reports are made from.
 //!
-//! **A touch begins and ends only here**, which is why found and lost alternate under any edits (rule R9). A loss is
+//! **Between sweeps, a touch begins and ends only here**, which is why found and lost alternate under any edits (rule R9). A loss is
 //! written down whole at once, since its shapes may be gone by the time that it is reported.
 
 use carom_core::{BodyId, BodyTag, NONE, ShapeTag};
 use carom_events::ContactEvents;
 use carom_filter::PairFlags;
+use carom_math::Real;
 
-use super::{Pair, Pairs};
+use super::impacts::Swept;
+use super::{Pair, Pairs, SweptEntry, SweptImpact};
 use crate::collider::Colliders;
 
 /// What ended a touch. Entries are reported in this order (rule R4).
@@ -30,6 +32,7 @@ pub(crate) struct Touch {
     pub(crate) persists: bool,
     /// Whether its force was above the threshold in its last awake step.
     pub(crate) above: bool,
+    pub(super) swept: Swept,
 }
 
 /// A touching pair that may have something to report in each step. The lower body handle is first.
@@ -63,6 +66,8 @@ pub(crate) struct Crossing {
     pub(crate) bodies: [BodyTag; 2],
     pub(crate) shapes: [ShapeTag; 2],
     pub(crate) found: bool,
+    /// Its place in the order of time.
+    pub(crate) order: u32,
 }
 
 /// What has happened to touches since the last report.
@@ -73,6 +78,10 @@ pub(crate) struct Journal {
     pub(crate) arrivals: Vec<Listing>,
     pub(crate) losses: Vec<Loss>,
     pub(crate) crossings: Vec<Crossing>,
+    pub(crate) swept: Vec<SweptEntry>,
+    pub(crate) impacts: Vec<SweptImpact>,
+    /// Those whose touch a sweep has had to do with.
+    pub(super) swept_pairs: Vec<u32>,
     last_ticket: u32,
 }
 
@@ -84,6 +93,12 @@ fn after(number: u32) -> u32 {
 impl Journal {
     pub(crate) fn begin_step(&mut self) {
         self.step = after(self.step);
+    }
+
+    /// The normal impulse of a swept entry, if it counts towards a threshold (rule R17).
+    pub(crate) fn threshold_load(&self, entry: &SweptEntry, pairs: &[Pair]) -> Real {
+        let counts = pairs[entry.pair as usize].flags.intersects(PairFlags::THRESHOLDS);
+        self.impacts.get(entry.impact as usize).filter(|_| counts).map_or(0.0, |impact| impact.normal_impulse)
     }
 }
 
@@ -179,9 +194,9 @@ impl Pairs {
         }
     }
 
-    fn note_crossing(&mut self, index: u32, found: bool, colliders: &Colliders) {
+    pub(super) fn note_crossing(&mut self, index: u32, found: bool, colliders: &Colliders) {
         let Pair { colliders: [a, b], trigger, .. } = self.records[index as usize];
         let (bodies, shapes) = colliders.tags([trigger, a ^ b ^ trigger]);
-        self.journal.crossings.push(Crossing { bodies, shapes, found });
+        self.journal.crossings.push(Crossing { bodies, shapes, found, order: self.journal.crossings.len() as u32 });
     }
 }

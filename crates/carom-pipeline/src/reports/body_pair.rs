@@ -3,20 +3,20 @@
 use carom_core::{BodyId, BodyKind, Handle, NONE, Velocity};
 use carom_events::{ContactEvents, EntryFlags, ExtraItem, Poses, ReportBuilder, ReportFlags, Section, Velocities};
 use carom_filter::PairFlags;
-use carom_math::min;
+use carom_math::{Pose, Real, min};
 
 use super::brief::Brief;
 use super::readings::Readings;
 use super::{Contact, Sources};
-use crate::pairs::{Loss, Pair, Pairs, Phase, Touch};
+use crate::pairs::{Loss, Pair, Pairs, Phase, SweptEntry, Touch};
 
 /// A pair's state for the next step. It waits until every thread has done reading.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Update {
-    pair: u32,
-    touch: Touch,
+    pub(super) pair: u32,
+    pub(super) touch: Touch,
     /// The manifold that vouches for its brief, or `NONE`.
-    voucher: u32,
+    pub(super) voucher: u32,
 }
 
 impl Update {
@@ -43,6 +43,8 @@ pub(super) struct BodyPair<'a> {
     pub(super) briefs: &'a [Brief],
     /// Those caused by edits first.
     pub(super) losses: &'a [Loss],
+    /// In the order of time.
+    pub(super) swept: &'a [SweptEntry],
     pub(super) sources: &'a Sources<'a>,
 }
 
@@ -67,7 +69,12 @@ impl BodyPair<'_> {
             events.set(ContactEvents::TOUCH_FOUND, touch.found_in == step);
             events.set(ContactEvents::TOUCH_PERSISTS, touch.found_in != step && touch.persists && awake);
             if awake && pair.flags.intersects(PairFlags::THRESHOLDS) {
-                let now = *above.get_or_insert_with(|| self.is_above_threshold());
+                let [before_sweeps, in_all] = *above.get_or_insert_with(|| {
+                    let (load, swept) = (self.discrete_load(), self.swept.iter().map(|entry| self.swept_load(entry)));
+                    [load, load + swept.sum::<Real>()].map(|load| self.is_above_threshold(load))
+                });
+                // An impact that lifts the force above carries that event itself (rule R22).
+                let now = if touch.above { in_all } else { before_sweeps };
                 events |= match (std::mem::replace(&mut touch.above, now), now) {
                     (false, true) => ContactEvents::THRESHOLD_FORCE_FOUND,
                     (true, true) if touch.muted_in != step => ContactEvents::THRESHOLD_FORCE_PERSISTS,
@@ -91,34 +98,48 @@ impl BodyPair<'_> {
         }
     }
 
-    /// Rules R16 to R19.
-    fn is_above_threshold(&self) -> bool {
-        let Sources { pairs, colliders, motion, static_loads, .. } = *self.sources;
-        let owners = self.bodies.map(|body| &self.sources.colliders.owners[body.index() as usize]);
-        let fixed = owners.iter().position(|owner| owner.kind == BodyKind::Static);
-        let threshold = fixed
-            .map_or(min(owners[0].force_threshold, owners[1].force_threshold), |side| owners[1 - side].force_threshold);
-        let load = match (fixed, static_loads) {
-            (Some(side), Some(loads)) => loads[self.bodies[1 - side].index() as usize],
-            _ => {
-                let summed = self.briefs.iter().map(|brief| &pairs.records[brief.gist.pair as usize]);
-                summed
-                    .filter(|pair| pair.flags.intersects(PairFlags::THRESHOLDS))
-                    .map(|pair| {
-                        Contact::new(pair, self.bodies[0].index(), &pairs.contacts, colliders, motion.placements).load()
-                    })
-                    .sum()
-            }
-        };
-        load / self.sources.motion.duration > threshold
+    /// Which of the bodies is static, if one is.
+    fn fixed_side(&self) -> Option<usize> {
+        self.bodies
+            .iter()
+            .position(|body| self.sources.colliders.owners[body.index() as usize].kind == BodyKind::Static)
     }
 
+    /// The sum of rules R17 and R18, without these bodies' own impacts.
+    pub(super) fn discrete_load(&self) -> Real {
+        let Sources { pairs, colliders, motion, static_loads, .. } = *self.sources;
+        if let Some((side, loads)) = self.fixed_side().zip(static_loads) {
+            return loads[self.bodies[1 - side].index() as usize]
+                - self.swept.iter().map(|entry| self.swept_load(entry)).sum::<Real>();
+        }
+        let listed = self.briefs.iter().map(|brief| &pairs.records[brief.gist.pair as usize]);
+        let summed = listed.filter(|pair| pair.flags.intersects(PairFlags::THRESHOLDS));
+        summed
+            .map(|pair| {
+                Contact::new(pair, self.bodies[0].index(), &pairs.contacts, colliders, motion.placements).load()
+            })
+            .sum()
+    }
+
+    /// Rules R16 and R19.
+    pub(super) fn is_above_threshold(&self, load: Real) -> bool {
+        let thresholds = self.bodies.map(|body| self.sources.colliders.owners[body.index() as usize].force_threshold);
+        load / self.sources.motion.duration
+            > self.fixed_side().map_or(min(thresholds[0], thresholds[1]), |side| thresholds[1 - side])
+    }
+
+    /// Writes the discrete entries, and returns the report unless the bodies have nothing to say.
     #[inline(always)]
-    pub(super) fn write(&self, happenings: &[Happening], readings: &mut Readings, section: &mut Section) {
+    pub(super) fn write<'s>(
+        &self,
+        happenings: &[Happening],
+        readings: &mut Readings,
+        section: &'s mut Section,
+    ) -> Option<ReportBuilder<'s>> {
         let pairs = self.sources.pairs;
         let owners = &self.sources.colliders.owners;
         let (bodies, flags) = match self.losses.last() {
-            None if happenings.is_empty() => return,
+            None if happenings.is_empty() && self.swept.is_empty() => return None,
             None => (self.bodies.map(|body| owners[body.index() as usize].tag), ReportFlags::empty()),
             // A body that is still there is shown as it is now.
             Some(loss) => {
@@ -146,7 +167,7 @@ impl BodyPair<'_> {
             let pair = &pairs.records[pair as usize];
             if pair.flags.intersects(PairFlags::EXTRA_DATA) && !std::mem::replace(&mut has_set, true) {
                 let wanted = happenings.iter().map(|happening| pairs.records[happening.pair as usize].flags).collect();
-                self.open_set(wanted, &mut report);
+                self.open_discrete_set(wanted, &mut report);
             }
             let is_first = events.contains(ContactEvents::TOUCH_FOUND) && std::mem::take(&mut first_touch);
             report.entry(
@@ -159,6 +180,7 @@ impl BodyPair<'_> {
             }
         }
         self.write_losses(by_motion, !touched.now, &mut report);
+        Some(report)
     }
 
     #[inline(always)]
@@ -172,30 +194,16 @@ impl BodyPair<'_> {
         }
     }
 
-    /// Rules R27, R31 and R33.
-    fn open_set(&self, wanted: PairFlags, report: &mut ReportBuilder<'_>) {
-        let details = self.sources.details;
-        let bodies = self.bodies.map(Handle::index);
-        let velocities = |both: [Velocity; 2]| Velocities::new(both.map(|one| one.linear), both.map(|one| one.angular));
-        let items = [
-            (
-                PairFlags::PRE_SOLVER_VELOCITY,
-                ExtraItem::PreSolverVelocity(velocities(
-                    bodies.map(|body| self.sources.motion.velocities[body as usize]),
-                )),
-            ),
-            (
-                PairFlags::POST_SOLVER_VELOCITY,
-                ExtraItem::PostSolverVelocity(velocities(bodies.map(|body| details.solved_velocity(body)))),
-            ),
-            (PairFlags::CONTACT_EVENT_POSE, ExtraItem::Pose(Poses::new(bodies.map(|body| details.pose(body))))),
-        ];
-        report.open_set(0, 0.0, items.into_iter().filter(|(flag, _)| wanted.contains(*flag)).map(|(_, item)| item));
+    /// Rule R33.
+    fn open_discrete_set(&self, wanted: PairFlags, report: &mut ReportBuilder<'_>) {
+        let (Sources { details, motion, .. }, bodies) = (self.sources, self.bodies.map(Handle::index));
+        let velocities =
+            [bodies.map(|body| motion.velocities[body as usize]), bodies.map(|body| details.solved_velocity(body))];
+        open_set(wanted, (0, 0.0), velocities, bodies.map(|body| details.pose(body)), report);
     }
 
-    /// Looks through the pairs of the body that has the fewer.
     fn touched(&self, pairs: &Pairs) -> Touched {
-        let (of_body, mut bodies) = (&self.sources.colliders.of_body, self.bodies.map(Handle::index));
+        let (of_body, bodies) = (&self.sources.colliders.of_body, self.bodies.map(Handle::index));
         let mut touched = Touched::default();
         let mut note = |pair: &Pair| {
             touched.now = true;
@@ -208,18 +216,26 @@ impl BodyPair<'_> {
             self.briefs.iter().for_each(|brief| note(&pairs.records[brief.gist.pair as usize]));
             return touched;
         }
-        let guess = |body: u32| {
-            of_body.members(body).next().map_or(0, |first| of_body.count(body) * (1 + pairs.of_collider.count(first)))
-        };
-        bodies.sort_unstable_by_key(|&body| guess(body));
-        let own = of_body
-            .members(bodies[0])
-            .flat_map(|collider| pairs.of(collider))
-            .map(|index| &pairs.records[index as usize]);
-        let contacts = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
-        contacts
-            .filter(|pair| pair.colliders.iter().any(|&end| self.sources.colliders.body_of(end) == bodies[1]))
-            .for_each(note);
+        let between = pairs.between(bodies, self.sources.colliders).map(|index| &pairs.records[index as usize]);
+        between.filter(|pair| pair.touch.touching && pair.trigger == NONE).for_each(note);
         touched
     }
+}
+
+/// Opens a set, for a pass and a time, with the items that are `wanted` (rules R27, R28 and R31).
+pub(super) fn open_set(
+    wanted: PairFlags,
+    (pass, time): (u32, Real),
+    velocities: [[Velocity; 2]; 2],
+    poses: [Pose; 2],
+    report: &mut ReportBuilder<'_>,
+) {
+    let [before, after] =
+        velocities.map(|both| Velocities::new(both.map(|one| one.linear), both.map(|one| one.angular)));
+    let items = [
+        (PairFlags::PRE_SOLVER_VELOCITY, ExtraItem::PreSolverVelocity(before)),
+        (PairFlags::POST_SOLVER_VELOCITY, ExtraItem::PostSolverVelocity(after)),
+        (PairFlags::CONTACT_EVENT_POSE, ExtraItem::Pose(Poses::new(poses))),
+    ];
+    report.open_set(pass, time, items.into_iter().filter(|(flag, _)| wanted.contains(*flag)).map(|(_, item)| item));
 }

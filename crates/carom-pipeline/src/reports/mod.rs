@@ -9,6 +9,7 @@ mod contact;
 mod readings;
 mod roll;
 mod shard;
+mod swept;
 
 use carom_core::{BodyKind, Handle, Placement, Velocity};
 use carom_events::{Events, TriggerEvent, TriggerFlags};
@@ -64,6 +65,7 @@ impl Reporting {
         self.report_crossings(&mut pairs.journal, colliders);
         pairs.journal.arrivals.sort_unstable();
         pairs.journal.losses.sort_unstable_by_key(|loss| (loss.ids(), loss.phase, loss.shapes.map(|shape| shape.id())));
+        pairs.journal.swept.sort_unstable_by_key(|entry| (entry.bodies, entry.order));
         if self.pools_static {
             self.pool_static_loads(pairs, colliders, motion.placements);
         }
@@ -78,10 +80,11 @@ impl Reporting {
 
         for shard in &mut self.shards {
             shard.updates.drain(..).for_each(|update| update.apply(pairs));
-            if self.pools_static {
-                let bodies = shard.roll.listings().flat_map(|listing| listing.bodies);
-                bodies.for_each(|body| self.static_loads[body.index() as usize] = 0.0);
-            }
+        }
+        if self.pools_static {
+            let listed = self.shards.iter().flat_map(|shard| shard.roll.listings()).map(|listing| listing.bodies);
+            let bodies = listed.chain(pairs.journal.swept.iter().map(|entry| entry.bodies)).flatten();
+            bodies.for_each(|body| self.static_loads[body.index() as usize] = 0.0);
         }
         if !pairs.journal.losses.is_empty() {
             // Each touch had a manifold, so with this room the list grows only when that count passes its peak.
@@ -92,7 +95,7 @@ impl Reporting {
     }
 
     fn report_crossings(&mut self, journal: &mut Journal, colliders: &Colliders) {
-        journal.crossings.sort_unstable_by_key(|crossing| (crossing.shapes.map(|shape| shape.id()), crossing.found));
+        journal.crossings.sort_unstable_by_key(|crossing| (crossing.shapes.map(|shape| shape.id()), crossing.order));
         for crossing in journal.crossings.drain(..) {
             let flags = TriggerFlags::from_bits_retain(colliders.gone_bits(crossing.shapes));
             self.events.push_trigger(TriggerEvent::new(crossing.bodies, crossing.shapes, crossing.found, flags));
@@ -101,6 +104,13 @@ impl Reporting {
 
     fn pool_static_loads(&mut self, pairs: &Pairs, colliders: &Colliders, placements: &[Placement]) {
         self.static_loads.resize(colliders.owners.len(), 0.0);
+        for entry in &pairs.journal.swept {
+            let ends = pairs.records[entry.pair as usize].colliders;
+            if colliders.owner_of(ends[1]).kind == BodyKind::Static {
+                self.static_loads[colliders.body_of(ends[0]) as usize] +=
+                    pairs.journal.threshold_load(entry, &pairs.records);
+            }
+        }
         let old = self.shards.iter().flat_map(|shard| shard.roll.listings());
         for listing in old.chain(pairs.journal.arrivals.iter().copied()).filter(|listing| pairs.is_listed(listing)) {
             let pair = &pairs.records[listing.pair as usize];

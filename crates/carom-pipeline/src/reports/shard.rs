@@ -1,6 +1,6 @@
 //! One thread's part of the reports: those of a range of bodies.
 //!
-//! A step reads the range's roll, its newcomers and its losses in order, and writes its reports and its next roll.
+//! A step reads the range's roll, its newcomers, its losses and its impacts in order, and writes its reports and its next roll.
 
 use carom_core::{BodyId, Handle, NONE};
 use carom_events::{ContactEvents, EntryFlags, ReportFlags, Section};
@@ -82,12 +82,14 @@ impl Shard {
         let pairs = sources.pairs;
         let mut arrivals = self.own_part(&pairs.journal.arrivals, |listing| listing.bodies);
         let mut losses = self.own_part(&pairs.journal.losses, Loss::ids);
+        let mut swept = self.own_part(&pairs.journal.swept, |entry| entry.bodies);
         self.roll.seat_if_due(pairs, sources.colliders, section);
         let previous = std::mem::replace(&mut self.roll.loose, std::mem::take(&mut self.roll.spare));
         let (mut loose, mut seat) = (&previous[..], 0);
         self.roll.loose.clear();
         loop {
             let news = earlier(arrivals.first().map(|listing| listing.bodies), losses.first().map(Loss::ids));
+            let news = earlier(news, swept.first().map(|entry| entry.bodies));
             let next = earlier(news, loose.first().map(|brief| brief.gist.bodies));
             seat = self.report_seated(seat, next, sources, section);
             let Some(bodies) = earlier(next, self.roll.seats.get(seat).map(|seat| seat.bodies)) else { break };
@@ -102,7 +104,9 @@ impl Shard {
                     });
                     let new = take(&mut arrivals, bodies, |new| new.bodies).iter().copied();
                     let listed = old.iter().map(|brief| brief.gist.listing()).chain(leaving).chain(new);
-                    self.report_afresh(bodies, listed, take(&mut losses, bodies, Loss::ids), sources, section);
+                    let (losses, swept) =
+                        (take(&mut losses, bodies, Loss::ids), take(&mut swept, bodies, |entry| entry.bodies));
+                    self.report_afresh(BodyPair { bodies, briefs: &[], losses, swept, sources }, listed, section);
                 }
             }
             self.readings.fill_if_due(sources, section);
@@ -151,20 +155,16 @@ impl Shard {
         self.roll.waste += usize::from(brief.has_one_patch);
     }
 
-    fn report_afresh(
-        &mut self,
-        bodies: Bodies,
-        listed: impl Iterator<Item = Listing>,
-        losses: &[Loss],
-        sources: &Sources<'_>,
-        section: &mut Section,
-    ) {
+    fn report_afresh(&mut self, group: BodyPair<'_>, listed: impl Iterator<Item = Listing>, section: &mut Section) {
+        let sources = group.sources;
         let (start, standing) = (self.roll.loose.len(), listed.filter(|listing| sources.pairs.is_listed(listing)));
         self.roll.loose.extend(standing.map(|listing| Brief::of(listing.pair, sources.pairs, sources.colliders)));
         let briefs = &mut self.roll.loose[start..];
         briefs.sort_unstable_by_key(|brief| Pair::key(brief.shapes.map(|shape| shape.id().index())));
-        let group = BodyPair { bodies, briefs, losses, sources };
+        let (group, first_update) = (BodyPair { briefs, ..group }, self.updates.len());
         group.decide(&mut self.happenings, &mut self.updates);
-        group.write(&self.happenings, &mut self.readings, section);
+        if let Some(mut report) = group.write(&self.happenings, &mut self.readings, section) {
+            group.write_swept((&mut self.updates, first_update), &mut report);
+        }
     }
 }

@@ -1,13 +1,13 @@
 //! The rows of eight manifolds: their points refreshed at the bodies' placements, their masses, and their warm start.
 
 use carom_core::MaterialFlags;
-use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_core::manifold::{MOST_POINTS, Manifold, Point, SLIDING_SPEED};
 use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideMatrix, WideVector, columns, each_lane, row_of};
 
 use super::anchors::{Anchors, Candidates};
 use super::{Batch, Levers, ONE_BODY, SpringRow, Twists};
 use crate::body::{Twist, WideMobility};
-use crate::settings::{SLIDING_SPEED, Step};
+use crate::settings::Step;
 
 // The columns of a manifold's surface.
 const RADIUS: usize = 3;

@@ -30,6 +30,7 @@ pub struct Body {
     pub(crate) mass: MassSource,
     pub(crate) tuning: Tuning,
     pub(crate) force_threshold: Option<Real>,
+    pub(crate) ccd: bool,
     pub(crate) user_data: u64,
     pub(crate) shapes: Vec<Shape>,
 }
@@ -46,6 +47,7 @@ impl Body {
             mass: MassSource::Densities,
             tuning: Tuning::default(),
             force_threshold: None,
+            ccd: false,
             user_data: 0,
             shapes: Vec::new(),
         }
@@ -132,6 +134,12 @@ impl Body {
     /// bodies use the lesser of theirs. By default it has none, and a static body cannot have one.
     pub fn force_threshold(self, newtons: Real) -> Self {
         Self { force_threshold: Some(newtons), ..self }
+    }
+
+    /// Sets whether it has continuous collision detection: whether, while it is not static, it is swept along its path
+    /// so that it passes through nothing. With a shader of your own, its pairs also need `DETECT_CCD_CONTACT`.
+    pub fn ccd(self, ccd: bool) -> Self {
+        Self { ccd, ..self }
     }
 
     /// Sets a number that Carom only keeps and reports.

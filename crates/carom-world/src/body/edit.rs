@@ -2,7 +2,7 @@
 
 use carom_core::{BodyKind, Placement, ShapeId, Velocity, check};
 use carom_geometry::{Geometry, MassProperties};
-use carom_math::{Mat3, RawRotation, Real, Vec3};
+use carom_math::{RawRotation, Real, Vec3};
 use carom_pipeline::Pipeline;
 use carom_solver::LockedAxes;
 
@@ -205,6 +205,11 @@ impl<'a> BodyMut<'a> {
         Ok(())
     }
 
+    /// Turns its [continuous collision detection](crate::Body::ccd) on or off. Its pairs are filtered again.
+    pub fn set_ccd(&mut self, ccd: bool) {
+        self.world.pipeline.set_ccd(self.index, ccd);
+    }
+
     /// Sets a number that Carom only keeps and reports.
     pub fn set_user_data(&mut self, user_data: u64) {
         self.world.pipeline.set_body_user_data(self.index, user_data);
@@ -244,16 +249,10 @@ impl<'a> BodyMut<'a> {
 
     fn strike(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         self.require_dynamic("an impulse")?;
-        let BodyRecord { principal, tuning, .. } = *self.record();
-        let axes =
-            self.world.bodies.placements[self.index as usize].rotation.to_rotation_matrix().into_inner().cast::<f64>();
-        // A locked axis gets the row and the column of the identity, so that it takes no part.
-        let free = Mat3::from_diagonal(&tuning.locks.apply(linear, Vec3::repeat(1.0)).1).cast::<f64>();
-        let inertia = axes * Mat3::from_diagonal(&principal.moments).cast() * axes.transpose();
-        let inertia = free * inertia * free + (Mat3::identity().cast() - free);
-        let turn: Vec3 = (inertia.try_inverse().unwrap_or_default() * (free * angular.cast())).cast();
+        let (record, rotation) = (*self.record(), self.world.bodies.placements[self.index as usize].rotation);
+        let turn: Vec3 = (record.inverse_inertia(rotation) * angular.cast()).cast();
         let velocity = self.world.bodies.velocities[self.index as usize];
-        self.set_velocity(velocity.linear + linear / principal.mass, velocity.angular + turn)
+        self.set_velocity(velocity.linear + linear / record.principal.mass, velocity.angular + turn)
     }
 
     fn tune(&mut self, edit: impl FnOnce(Tuning) -> Tuning) -> Result<(), Error> {

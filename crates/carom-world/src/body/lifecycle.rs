@@ -38,6 +38,7 @@ impl World {
         self.pipeline.add_body(id, kind);
         self.pipeline.set_body_user_data(id.index(), body.user_data);
         self.pipeline.set_force_threshold(id.index(), threshold);
+        self.pipeline.set_ccd(id.index(), body.ccd);
         for shape in shapes {
             self.attach(id.index(), shape);
         }

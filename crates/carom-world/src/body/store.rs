@@ -5,7 +5,8 @@
 
 use bytemuck::Zeroable;
 use carom_core::{BodyId, BodyKind, DenseSet, Handle, Placement, Slots, Velocity, check, put};
-use carom_math::{Pose, Real, Vec3};
+use carom_math::nalgebra::Matrix3;
+use carom_math::{Pose, Real, Rotation, Vec3};
 use carom_solver::{Force, LockedAxes, MOST_SPEED, Mass};
 
 use super::Principal;
@@ -50,6 +51,20 @@ impl BodyRecord {
     /// The frame of the placement, in the body's own.
     pub(crate) fn anchor(&self) -> Pose {
         if self.kind == BodyKind::Dynamic { self.principal.frame } else { Pose::identity() }
+    }
+
+    /// In the world frame, for a placement with this rotation. It is zero about a locked axis.
+    pub(crate) fn inverse_inertia(&self, rotation: Rotation) -> Matrix3<f64> {
+        let (axes, moments) =
+            (rotation.to_rotation_matrix().into_inner().cast::<f64>(), self.principal.moments.cast::<f64>());
+        if !self.tuning.locks.intersects(LockedAxes::ANGULAR) {
+            return axes * Matrix3::from_diagonal(&moments.map(f64::recip)) * axes.transpose();
+        }
+        // A locked axis gets the row and the column of the identity, so that it takes no part.
+        let free = Matrix3::from_diagonal(&self.tuning.locks.apply(Vec3::zeros(), Vec3::repeat(1.0)).1.cast::<f64>());
+        let inertia =
+            free * axes * Matrix3::from_diagonal(&moments) * axes.transpose() * free + (Matrix3::identity() - free);
+        inertia.try_inverse().unwrap_or_default() * free
     }
 
     /// The velocity that the body is allowed, of a finite one that was asked for.

@@ -106,6 +106,11 @@ impl<'a> BodyRef<'a> {
         self.record().tuning.locks
     }
 
+    /// Whether it has continuous collision detection on.
+    pub fn has_ccd(&self) -> bool {
+        self.world.pipeline.has_ccd(self.index)
+    }
+
     /// The user's number.
     pub fn user_data(&self) -> u64 {
         self.world.pipeline.body_user_data(self.index)

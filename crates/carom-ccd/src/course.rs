@@ -1,0 +1,102 @@
+//! What a sweep needs to know of the world.
+
+use carom_core::{Response, Velocity};
+use carom_geometry::Geometry;
+use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
+use carom_narrowphase::Glide;
+use carom_tasks::Executor;
+
+/// A body's step, as it would be with no impact. Poses are of its centre of mass.
+#[derive(Clone, Copy, Debug)]
+pub struct Flight {
+    /// Where it begins and ends.
+    pub poses: [Pose; 2],
+    /// How it moves at those times.
+    pub velocities: [Velocity; 2],
+    /// What gravity and forces give it in free flight, in m/s².
+    pub acceleration: Vec3,
+    /// Whether an impact can change its motion.
+    pub yields: bool,
+}
+
+/// How a body answers to an impulse, in the world frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mobility {
+    /// Along each axis.
+    pub inverse_mass: Vec3,
+    /// About its centre of mass.
+    pub inverse_inertia: Mat3,
+}
+
+/// Two shapes that are to be swept.
+#[derive(Clone, Copy, Debug)]
+pub struct SweptPair {
+    /// The course's number for it.
+    pub id: u32,
+    /// Unique, and the same from run to run. It breaks ties.
+    pub key: u64,
+    /// If it is solved, the first yields.
+    pub bodies: [u32; 2],
+    /// Whether its impacts push. If not, it only senses.
+    pub solved: bool,
+}
+
+/// The shapes of a pair.
+#[derive(Clone, Copy, Debug)]
+pub struct Shapes<'a> {
+    /// The first is a solid.
+    pub geometries: [&'a Geometry; 2],
+    /// Where each is on its body.
+    pub locals: [Pose; 2],
+    /// How far from its body's centre a turn can move each, in metres.
+    pub reaches: [Real; 2],
+    /// The gap at which they meet, in metres.
+    pub rest_distance: Real,
+    /// They are not swept while their relative motion, over a whole step, is no more than this, in metres.
+    pub least_travel: Real,
+}
+
+/// Where two shapes meet, in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    /// In metres.
+    pub position: Vec3,
+    /// From the second shape to the first.
+    pub normal: Vec3,
+    /// Of the second shape, or `u32::MAX`.
+    pub triangle: u32,
+}
+
+/// How one impact acts.
+#[derive(Clone, Copy, Debug)]
+pub struct Law {
+    /// Its friction and restitution.
+    pub response: Response,
+    /// The wanted velocity of the first shape relative to the second, in m/s.
+    pub target_velocity: Vec3,
+    /// The most normal impulse, in N·s. Shapes that it cannot stop go on through each other.
+    pub most_impulse: Real,
+    /// The factors on each body's inverse mass, and on its inverse inertia.
+    pub scales: [[Real; 2]; 2],
+}
+
+/// The bodies and the pairs of one step. Bodies are named by dense indices.
+pub trait Course: Sync {
+    /// What a body would do if it met nothing.
+    fn flight(&self, body: u32) -> Flight;
+
+    /// How a body that yields answers to an impulse, when it is turned so.
+    fn mobility(&self, body: u32, rotation: Rotation) -> Mobility;
+
+    /// Sees that there is a pair for whatever these bodies may meet, each as it glides for some seconds.
+    fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]);
+
+    /// Appends the pairs of a body that are to be swept.
+    fn pairs_of(&self, body: u32, pairs: &mut Vec<SweptPair>);
+
+    /// The shapes of a pair.
+    fn shapes(&self, pair: u32) -> Shapes<'_>;
+
+    /// The law of an impact between bodies at these poses, or `None` to let it pass. It may change the spot.
+    fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law>;
+}

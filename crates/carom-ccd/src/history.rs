@@ -1,0 +1,240 @@
+//! The bodies' paths through a step, leg by leg, and the events that join the legs.
+//!
+//! **An event gives a new leg to each of its bodies that yields**, whether or not that body's motion changes. So taking
+//! a leg back leads to every event that rested on it.
+
+use std::f32::consts::{PI, TAU};
+
+use carom_core::{DenseSet, NONE, Velocity};
+use carom_math::{Pose, Real, Vec3, direction, max, min, scaled_axis};
+use carom_narrowphase::Glide;
+
+use crate::{Flight, Spot};
+
+/// Two shapes met within a step. Each list of two is in the pair's order.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The course's number for the pair.
+    pub pair: u32,
+    /// Its bodies.
+    pub bodies: [u32; 2],
+    /// In seconds since the step began.
+    pub time: Real,
+    /// One more than the most impacts that had pushed either body before it.
+    pub pass: u32,
+    /// Of the bodies' centres of mass.
+    pub poses: [Pose; 2],
+    /// Just before it.
+    pub before: [Velocity; 2],
+    /// Just after it.
+    pub after: [Velocity; 2],
+    /// Where it acted, unless it was let pass.
+    pub spot: Option<Spot>,
+    /// On the first body, in N·s.
+    pub normal_impulse: Real,
+    /// On the first body, in N·s.
+    pub friction_impulse: Vec3,
+    pub(crate) key: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leg {
+    pub(crate) start: Real,
+    /// From its start. It is the chord of the true path, whose velocity the next three fields give.
+    pub(crate) glide: Glide,
+    linear_at_start: Vec3,
+    acceleration: Vec3,
+    /// In the body's frame, where it is steady: turning the body then changes no energy.
+    spin: Vec3,
+    pub(crate) passes: u32,
+    pub(crate) yields: bool,
+    /// When the body was stopped, if it was.
+    pub(crate) stopped_at: Option<Real>,
+    /// A pair that the body is passing through.
+    pub(crate) through: u32,
+    /// Whether it began with a push.
+    pushed: bool,
+    previous: u32,
+    event: u32,
+}
+
+impl Leg {
+    fn first(
+        Flight { poses: [from, to], velocities: [early, late], acceleration, yields }: Flight,
+        duration: Real,
+    ) -> Self {
+        let mut turn = scaled_axis(to.rotation * from.rotation.inverse());
+        if late.angular.norm() * duration > PI {
+            // The poses do not show whole turns.
+            let (axis, angle) =
+                direction(turn).or(direction(late.angular).map(|(axis, _)| (axis, 0.0))).unwrap_or_default();
+            turn = axis
+                * (angle + TAU * ((0.5 * (early.angular + late.angular).dot(&axis) * duration - angle) / TAU).round());
+        }
+        let angular = if yields { turn / duration } else { late.angular };
+        // A body that something holds up did not fall.
+        let fallen = (late.linear - early.linear).dot(&acceleration) / (acceleration.norm_squared() * duration);
+        let acceleration = acceleration * min(max(fallen, 0.0), 1.0);
+        Self {
+            start: 0.0,
+            glide: Glide { start: from, linear: (to.translation.vector - from.translation.vector) / duration, angular },
+            linear_at_start: late.linear - acceleration * duration,
+            acceleration,
+            spin: to.rotation.inverse() * late.angular,
+            passes: 0,
+            yields,
+            stopped_at: None,
+            through: NONE,
+            pushed: false,
+            previous: NONE,
+            event: NONE,
+        }
+    }
+
+    pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
+        let pose = self.glide.at(time - self.start);
+        (pose, Velocity::new(self.linear_at_start + self.acceleration * (time - self.start), pose.rotation * self.spin))
+    }
+
+    /// The same motion, as a leg that starts later.
+    pub(crate) fn continued(&self, time: Real) -> Self {
+        let (glide, linear_at_start) = (self.glide.after(time - self.start), self.state(time).1.linear);
+        Self { start: time, glide, linear_at_start, through: NONE, pushed: false, ..*self }
+    }
+
+    /// It stays where it starts, and keeps its velocity for the next step.
+    pub(crate) fn stopped(self) -> Self {
+        Self {
+            glide: Glide::still(self.glide.start),
+            acceleration: Vec3::zeros(),
+            stopped_at: Some(self.start),
+            ..self
+        }
+    }
+
+    /// It leaves with a new velocity, for `left` seconds. `parting` is its speed away from a surface with this normal.
+    pub(crate) fn pushed(self, velocity: Velocity, left: Real, (normal, parting): (Vec3, Real), passes: u32) -> Self {
+        // What would fall back within the step lies on the surface instead.
+        let pressing = self.acceleration.dot(&normal);
+        let lies = pressing < 0.0 && parting + 0.5 * pressing * left < 0.0;
+        let acceleration = if lies { self.acceleration - normal * pressing } else { self.acceleration };
+        let glide =
+            Glide { linear: velocity.linear + acceleration * (0.5 * left), angular: velocity.angular, ..self.glide };
+        let spin = glide.start.rotation.inverse() * velocity.angular;
+        Self { glide, linear_at_start: velocity.linear, acceleration, spin, passes, pushed: true, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Event {
+    bodies: [u32; 2],
+    time: Real,
+    cancelled: bool,
+    impact: Option<Impact>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    bodies: DenseSet,
+    /// By place among those.
+    last_legs: Vec<u32>,
+    legs: Vec<Leg>,
+    events: Vec<Event>,
+    /// Bodies whose paths have changed since they were swept, and for each by its place, the time from which.
+    pub(crate) changed: DenseSet,
+    pub(crate) changed_from: Vec<Real>,
+    to_undo: Vec<(u32, Real, u32)>,
+}
+
+impl History {
+    pub(crate) fn clear(&mut self) {
+        self.bodies.clear();
+        self.last_legs.clear();
+        self.legs.clear();
+        self.events.clear();
+    }
+
+    /// Starts to follow a body, if it is not followed already.
+    #[inline]
+    pub(crate) fn follow(&mut self, body: u32, duration: Real, flight: impl FnOnce() -> Flight) {
+        if self.bodies.insert(body) {
+            self.last_legs.push(self.legs.len() as u32);
+            self.legs.push(Leg::first(flight(), duration));
+        }
+    }
+
+    /// A body's legs, from its last to its first.
+    #[inline]
+    pub(crate) fn legs(&self, body: u32) -> impl Iterator<Item = &Leg> + Clone {
+        std::iter::successors(Some(self.last(body)), |leg| self.legs.get(leg.previous as usize))
+    }
+
+    #[inline]
+    pub(crate) fn last(&self, body: u32) -> &Leg {
+        &self.legs[self.last_legs[self.bodies.position(body) as usize] as usize]
+    }
+
+    /// The leg that a body is on just after a time, and when that leg ends, if not with the step.
+    #[inline]
+    pub(crate) fn leg_at(&self, body: u32, time: Real) -> (&Leg, Real) {
+        let later = self.legs(body).take_while(|leg| leg.start > time).last();
+        later.map_or((self.last(body), Real::MAX), |later| (&self.legs[later.previous as usize], later.start))
+    }
+
+    /// Whether a body has been let into a pair by that time, and has not been pushed since.
+    pub(crate) fn is_passing_through(&self, body: u32, pair: u32, time: Real) -> bool {
+        let telling = self.legs(body).find(|leg| leg.start <= time && (leg.pushed || leg.through == pair));
+        telling.is_some_and(|leg| leg.through == pair)
+    }
+
+    pub(crate) fn mark_changed(&mut self, body: u32, time: Real) {
+        if self.changed.insert(body) {
+            self.changed_from.push(time);
+        }
+        let from = &mut self.changed_from[self.changed.position(body) as usize];
+        *from = min(*from, time);
+    }
+
+    /// Takes back all that has happened to a body after a time, and all that followed from that.
+    pub(crate) fn undo_after(&mut self, body: u32, time: Real) {
+        self.to_undo.push((body, time, NONE));
+        while let Some((body, time, event)) = self.to_undo.pop() {
+            // Events at one time are told apart by their order.
+            while let leg = *self.last(body)
+                && leg.event != NONE
+                && (leg.start > time || leg.start == time && leg.event >= event)
+            {
+                self.last_legs[self.bodies.position(body) as usize] = leg.previous;
+                self.mark_changed(body, leg.start);
+                let undone = &mut self.events[leg.event as usize];
+                if !std::mem::replace(&mut undone.cancelled, true) {
+                    self.to_undo.push((undone.bodies[0] ^ undone.bodies[1] ^ body, undone.time, leg.event));
+                }
+            }
+        }
+    }
+
+    /// Records an event, after which two bodies go on along these legs.
+    pub(crate) fn record(&mut self, bodies: [u32; 2], legs: [Leg; 2], impact: Option<Impact>) {
+        let event = self.events.len() as u32;
+        self.events.push(Event { bodies, time: legs[0].start, cancelled: false, impact });
+        for (body, leg) in bodies.into_iter().zip(legs).filter(|(_, leg)| leg.yields) {
+            let last = &mut self.last_legs[self.bodies.position(body) as usize];
+            let previous = std::mem::replace(last, self.legs.len() as u32);
+            self.legs.push(Leg { previous, event, ..leg });
+            self.mark_changed(body, leg.start);
+        }
+    }
+
+    /// The impacts that stand, in the order in which they were recorded.
+    pub(crate) fn impacts(&self) -> impl Iterator<Item = Impact> {
+        self.events.iter().filter(|event| !event.cancelled).filter_map(|event| event.impact)
+    }
+
+    /// The bodies that were pushed or stopped, each with its last leg.
+    pub(crate) fn deflected(&self) -> impl Iterator<Item = (u32, &Leg)> {
+        let all = self.bodies.members().iter().map(|&body| (body, self.last(body)));
+        all.filter(|(_, leg)| leg.passes > 0 || leg.stopped_at.is_some())
+    }
+}

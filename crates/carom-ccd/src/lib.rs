@@ -1,0 +1,20 @@
+//! Continuous collision detection: follows fast bodies through a step, from one impact to the next.
+//!
+//! A [`Sweeper`] is told where the bodies would go if nothing were in the way, and finds where they do go. The bodies,
+//! their shapes, the pairs worth sweeping and the law of each impact come from a [`Course`], so this crate knows no
+//! broad phase, filter or solver.
+//!
+//! All bodies take their next impact in the same *round*, so that their sweeps can run in parallel. One that turns out
+//! to have been struck earlier has its later impacts taken back. **The result is that of taking every impact in the
+//! order of time**, on any number of threads.
+#![forbid(unsafe_code)]
+
+mod course;
+mod history;
+mod impulse;
+mod search;
+mod sweeper;
+
+pub use course::{Course, Flight, Law, Mobility, Shapes, Spot, SweptPair};
+pub use history::Impact;
+pub use sweeper::{Counts, Sweeper};

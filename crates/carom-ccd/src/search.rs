@@ -1,0 +1,105 @@
+//! Sweeps one pair along its bodies' legs, and finds the points at which the shapes meet.
+
+use arrayvec::ArrayVec;
+use carom_core::NONE;
+use carom_core::manifold::MOST_POINTS;
+use carom_math::{Frame, Real, Vec3, max, min};
+use carom_narrowphase::{Cache, Cast, Meeting, Patch, Query, Workspace};
+
+use crate::history::History;
+use crate::{Shapes, SweptPair};
+
+/// Where two shapes meet, in the world.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub(crate) normal: Vec3,
+    pub(crate) points: ArrayVec<Vec3, MOST_POINTS>,
+    pub(crate) triangle: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hit {
+    pub(crate) pair: SweptPair,
+    pub(crate) time: Real,
+    /// There is none if the sweep could go no further, though it found no touch.
+    pub(crate) region: Option<Region>,
+}
+
+/// One worker's scratch space and findings.
+#[derive(Debug, Default)]
+pub(crate) struct Searcher {
+    workspace: Workspace,
+    patches: Vec<Patch>,
+    pub(crate) hits: Vec<Hit>,
+    pub(crate) sweeps: usize,
+}
+
+impl Searcher {
+    /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each leg.
+    pub(crate) fn search(
+        &mut self,
+        history: &History,
+        pair: &SweptPair,
+        shapes: &Shapes<'_>,
+        mut time: Real,
+        duration: Real,
+    ) {
+        while time < duration {
+            let [(first, first_end), (second, second_end)] = pair.bodies.map(|body| history.leg_at(body, time));
+            let end = min(min(first_end, second_end), duration);
+            let turning =
+                first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
+            let is_fast =
+                ((first.glide.linear - second.glide.linear).norm() + turning) * duration > shapes.least_travel;
+            if is_fast && !history.is_passing_through(pair.bodies[0], pair.id, time) {
+                let cast = Cast {
+                    shapes: shapes.geometries,
+                    locals: shapes.locals,
+                    glides: [first, second].map(|leg| leg.glide.after(time - leg.start)),
+                    duration: end - time,
+                    distance: shapes.rest_distance,
+                    solid: pair.solved,
+                };
+                self.sweeps += 1;
+                if let Some(meeting) = self.workspace.cast(&cast) {
+                    let region = self.region(&cast, meeting);
+                    self.hits.push(Hit { pair: *pair, time: min(time + meeting.time, end), region });
+                    if pair.solved {
+                        return;
+                    }
+                }
+            }
+            time = end;
+        }
+    }
+
+    /// Of the patches that the shapes have as they meet, the one that closes fastest.
+    fn region(&mut self, cast: &Cast<'_>, Meeting { time, skin, unsure }: Meeting) -> Option<Region> {
+        if unsure {
+            return None;
+        }
+        let ([first, second], margin) = (cast.shapes, cast.distance + skin);
+        self.patches.clear();
+        self.workspace.collide(
+            &Query { first, second, frame: cast.frame(time), margin, materials: &[] },
+            &mut Cache::default(),
+            &mut self.patches,
+        );
+        let bodies = cast.glides.map(|glide| glide.after(time));
+        let to_world = Frame::from(bodies[1].start * cast.locals[1]);
+        let velocity = |side: usize, point: Vec3| {
+            bodies[side].linear + bodies[side].angular.cross(&(point - bodies[side].start.translation.vector))
+        };
+        let regions = self.patches.iter().map(|patch| {
+            let region = Region {
+                normal: to_world.vector(patch.normal),
+                points: patch.points.iter().map(|point| to_world.point(patch.position(point))).collect(),
+                triangle: patch.points.first().map_or(NONE, |point| point.triangle),
+            };
+            let closing =
+                region.points.iter().map(|&point| (velocity(1, point) - velocity(0, point)).dot(&region.normal));
+            (closing.fold(Real::MIN, max), region)
+        });
+        regions.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, region)| region)
+    }
+}

@@ -1,0 +1,258 @@
+//! The rounds of a step's sweeps (rules R36 to R38, and R42).
+
+use carom_core::Velocity;
+use carom_math::{Pose, Real, Vec3, min};
+use carom_narrowphase::Glide;
+use carom_tasks::{Executor, PerWorker, for_each};
+
+use crate::history::{History, Leg};
+use crate::impulse::Encounter;
+use crate::search::{Hit, Region, Searcher};
+use crate::{Course, Impact, Law, Mobility, Spot, SweptPair};
+
+/// Pairs in a block of the search: some microseconds of work.
+const GRAIN: usize = 32;
+
+/// What the last step's sweeps did, and what they lost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Sweeps of one pair along one stretch of path.
+    pub sweeps: usize,
+    /// Impacts, whether or not they pushed or were reported.
+    pub impacts: usize,
+    /// Bodies that were stopped short, since they had no pass left for their next impact.
+    pub stopped_bodies: usize,
+    /// The time that those bodies lost, added up, in seconds.
+    pub dropped_seconds: Real,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Rules {
+    duration: Real,
+    passes: u32,
+    bounce_threshold: Real,
+}
+
+/// Follows fast bodies through a step. It keeps nothing from one step to the next but its memory.
+#[derive(Debug, Default)]
+pub struct Sweeper {
+    rules: Rules,
+    history: History,
+    searchers: PerWorker<Searcher>,
+    paths: Vec<(u32, Glide, Real)>,
+    pairs: Vec<SweptPair>,
+    sensors: Vec<SweptPair>,
+    hits: Vec<Hit>,
+    impacts: Vec<(u32, Impact)>,
+}
+
+impl Sweeper {
+    /// Sweeps the pairs of some bodies through a step of `duration` seconds, and those of whatever they strike. A body
+    /// takes up to `passes` impacts, which bounce if they close faster than `bounce_threshold`.
+    pub fn sweep(
+        &mut self,
+        executor: &dyn Executor,
+        course: &mut impl Course,
+        movers: &[u32],
+        (duration, passes, bounce_threshold): (Real, u32, Real),
+    ) -> Counts {
+        let _span = tracing::debug_span!("sweep").entered();
+        self.rules = Rules { duration, passes, bounce_threshold };
+        self.history.clear();
+        self.impacts.clear();
+        self.sensors.clear();
+        self.searchers.provide_for(executor);
+        for &body in movers {
+            self.history.follow(body, duration, || course.flight(body));
+            self.history.mark_changed(body, 0.0);
+        }
+        while !self.history.changed.members().is_empty() {
+            self.list_pairs(executor, course);
+            self.search(executor, course);
+            self.history.changed.clear();
+            self.history.changed_from.clear();
+            while let Some(hit) = self.hits.pop() {
+                self.take(course, &hit);
+            }
+        }
+        self.impacts.extend((0..).zip(self.history.impacts()));
+        self.sense(executor, course);
+        self.impacts.sort_unstable_by_key(|(order, impact)| (impact.time.to_bits(), impact.pass, impact.key, *order));
+        self.counts()
+    }
+
+    /// The last step's impacts, in the order of time.
+    pub fn impacts(&self) -> impl Iterator<Item = &Impact> {
+        self.impacts.iter().map(|(_, impact)| impact)
+    }
+
+    /// The bodies that did not end the last step as their flights said, each with its pose and velocity at the end.
+    pub fn deflected(&self) -> impl Iterator<Item = (u32, Pose, Velocity)> {
+        self.history.deflected().map(|(body, leg)| {
+            let (pose, velocity) = leg.state(self.rules.duration);
+            (body, pose, velocity)
+        })
+    }
+
+    fn counts(&mut self) -> Counts {
+        let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
+        let mut counts = Counts { sweeps, impacts: self.impacts.len(), ..Counts::default() };
+        for time in self.history.deflected().filter_map(|(_, leg)| leg.stopped_at) {
+            counts.stopped_bodies += 1;
+            counts.dropped_seconds += self.rules.duration - time;
+        }
+        counts
+    }
+
+    /// Lists the solved pairs of the bodies whose paths have changed, and puts the unsolved ones by.
+    fn list_pairs(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+        let (duration, Self { history, paths, pairs, sensors, .. }) = (self.rules.duration, self);
+        paths.clear();
+        paths.extend(
+            history
+                .changed
+                .members()
+                .iter()
+                .map(|&body| (body, history.last(body).glide, duration - history.last(body).start)),
+        );
+        course.cover(executor, paths);
+        pairs.clear();
+        for &(body, ..) in &*paths {
+            let mut place = pairs.len();
+            course.pairs_of(body, pairs);
+            while let Some(&pair) = pairs.get(place) {
+                let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
+                history.follow(other, duration, || course.flight(other));
+                let is_twin = other < body && history.changed.contains(other);
+                sensors.extend((!pair.solved && !is_twin).then_some(pair));
+                if pair.solved && !is_twin { place += 1 } else { _ = pairs.swap_remove(place) }
+            }
+        }
+    }
+
+    /// Sweeps the listed pairs, and leaves their hits with the earliest last.
+    fn search(&mut self, executor: &dyn Executor, course: &impl Course) {
+        let (history, duration) = (&self.history, self.rules.duration);
+        let changed_from = |body| history.changed_from.get(history.changed.position(body) as usize).copied();
+        for_each(executor, &self.pairs[..], GRAIN, |worker, pairs| {
+            let mut searcher = self.searchers.get(worker);
+            for pair in pairs {
+                let from = pair.bodies.into_iter().filter_map(changed_from).reduce(min).unwrap_or(0.0);
+                searcher.search(history, pair, &course.shapes(pair.id), from, duration);
+            }
+        });
+        self.searchers.gather(|searcher| &mut searcher.hits, &mut self.hits);
+        self.hits.sort_unstable_by_key(|hit| std::cmp::Reverse((hit.time.to_bits(), hit.pair.key)));
+    }
+
+    /// Sweeps the unsolved pairs along the paths that were really taken.
+    fn sense(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+        std::mem::swap(&mut self.pairs, &mut self.sensors);
+        self.pairs.sort_unstable_by_key(|pair| pair.key);
+        self.pairs.dedup_by_key(|pair| pair.key);
+        self.search(executor, course);
+        while let Some(hit) = self.hits.pop() {
+            let legs = hit.pair.bodies.map(|body| self.history.leg_at(body, hit.time).0.continued(hit.time));
+            let mut impact = untouched(&hit, &legs);
+            if let Some(region) = &hit.region {
+                let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
+                impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
+            }
+            self.impacts.push((self.impacts.len() as u32, impact));
+        }
+    }
+
+    fn take(&mut self, course: &mut impl Course, hit: &Hit) {
+        let (bodies, history) = (hit.pair.bodies, &mut self.history);
+        if let Some(&changed) = bodies.iter().find(|&&body| history.changed.contains(body)) {
+            return history.mark_changed(changed, hit.time);
+        }
+        bodies.iter().for_each(|&body| history.undo_after(body, hit.time));
+        let mut legs = bodies.map(|body| history.last(body).continued(hit.time));
+        let mut impact = untouched(hit, &legs);
+        let has_pass = impact.pass <= self.rules.passes && legs.iter().all(|leg| leg.stopped_at.is_none());
+        let Some(region) = &hit.region else { return history.record(bodies, halted(legs, hit.pair.id), None) };
+
+        let mobility = |side: usize| match legs[side].yields {
+            true => course.mobility(bodies[side], impact.poses[side].rotation),
+            false => Mobility::default(),
+        };
+        let centres = impact.poses.map(|pose| pose.translation.vector);
+        let encounter = Encounter { centres, mobilities: [0, 1].map(mobility), velocities: impact.before };
+        let offered = region.spot(encounter.centre_of_pressure(&region.points, region.normal));
+        let mut spot = offered;
+        match course.law(hit.pair.id, impact.poses, &mut spot) {
+            None => legs[0].through = hit.pair.id,
+            Some(_) if !has_pass => return history.record(bodies, halted(legs, hit.pair.id), None),
+            Some(law) => {
+                let points = if spot == offered { &region.points[..] } else { &[spot.position] };
+                legs = self.rules.collide(encounter, points, spot, &law, legs, &mut impact);
+            }
+        }
+        history.record(bodies, legs, Some(impact));
+    }
+}
+
+impl Region {
+    fn spot(&self, position: Vec3) -> Spot {
+        Spot { position, normal: self.normal, triangle: self.triangle }
+    }
+}
+
+/// An impact that does nothing, between bodies at the starts of these legs.
+fn untouched(Hit { pair, time, .. }: &Hit, legs: &[Leg; 2]) -> Impact {
+    let states = legs.each_ref().map(|leg| leg.state(*time));
+    let velocities = states.map(|(_, velocity)| velocity);
+    Impact {
+        pair: pair.id,
+        bodies: pair.bodies,
+        time: *time,
+        pass: legs[0].passes.max(legs[1].passes) + 1,
+        poses: states.map(|(pose, _)| pose),
+        before: velocities,
+        after: velocities,
+        spot: None,
+        normal_impulse: 0.0,
+        friction_impulse: Vec3::zeros(),
+        key: pair.key,
+    }
+}
+
+/// Stops the faster of two bodies that still move and can be stopped. If there is none, nothing can keep them apart.
+fn halted(mut legs: [Leg; 2], pair: u32) -> [Leg; 2] {
+    let movers = legs.iter_mut().filter(|leg| leg.yields && leg.stopped_at.is_none());
+    match movers.max_by_key(|leg| leg.glide.linear.norm_squared().to_bits()) {
+        Some(faster) => *faster = faster.stopped(),
+        None => legs[0].through = pair,
+    }
+    legs
+}
+
+impl Rules {
+    /// Fills in an impact, and returns the legs that follow it.
+    fn collide(
+        &self,
+        mut bodies: Encounter,
+        points: &[Vec3],
+        spot: Spot,
+        law: &Law,
+        mut legs: [Leg; 2],
+        impact: &mut Impact,
+    ) -> [Leg; 2] {
+        for (side, mobility) in bodies.mobilities.iter_mut().enumerate() {
+            mobility.inverse_mass *= law.scales[0][side];
+            mobility.inverse_inertia *= law.scales[1][side];
+        }
+        let mut blow = bodies.blow(points, spot.normal, law, self.bounce_threshold);
+        if blow.normal > law.most_impulse {
+            (blow, legs[0].through) = (blow.scaled(law.most_impulse / blow.normal), impact.pair);
+        }
+        bodies.strike(blow.position, spot.normal * blow.normal + blow.friction);
+        (impact.after, impact.spot) = (bodies.velocities, Some(Spot { position: blow.position, ..spot }));
+        (impact.normal_impulse, impact.friction_impulse) = (blow.normal, blow.friction);
+        let (left, parting) = (self.duration - impact.time, bodies.velocity_at(blow.position).dot(&spot.normal));
+        let surfaces = [(spot.normal, parting), (-spot.normal, parting)];
+        [0, 1].map(|side| legs[side].pushed(bodies.velocities[side], left, surfaces[side], impact.pass))
+    }
+}

@@ -1,0 +1,136 @@
+//! When two moving shapes first meet.
+
+mod advance;
+
+use carom_geometry::{Convex, Form, Geometry, Surface};
+use carom_math::{Aabb, Frame, Pose, Real, direction, min};
+
+use self::advance::{Obstacle, Parts};
+use crate::{Glide, Workspace};
+
+/// A path is looked up among triangles in stretches of this many of the solid's radii...
+const STRETCH: Real = 8.0;
+/// ...but in no more than this many.
+const MOST_STRETCHES: Real = 256.0;
+
+/// Two shapes on moving bodies.
+#[derive(Clone, Copy, Debug)]
+pub struct Cast<'a> {
+    /// The first must be a solid.
+    pub shapes: [&'a Geometry; 2],
+    /// Where each is on its body.
+    pub locals: [Pose; 2],
+    /// How each body moves.
+    pub glides: [Glide; 2],
+    /// For how long, in seconds.
+    pub duration: Real,
+    /// They meet when their gap falls to this, in metres.
+    pub distance: Real,
+    /// Whether they are to be kept apart. If so, shapes that start in contact meet when they go deeper, and a graze of
+    /// under 2% of their size does not count, so that one can slide on the other. If not, any overlap counts but one
+    /// that is there from the start.
+    pub solid: bool,
+}
+
+/// Where a cast ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Meeting {
+    /// In seconds.
+    pub time: Real,
+    /// Points within this distance of touching, in metres, touch as well as the cast can tell.
+    pub skin: Real,
+    /// Whether the search gave up. The shapes are clear until that time, and nothing is known of later.
+    pub unsure: bool,
+}
+
+fn earlier(a: Option<Meeting>, b: Option<Meeting>) -> Option<Meeting> {
+    a.zip(b).map(|(a, b)| if b.time < a.time { b } else { a }).or(a).or(b)
+}
+
+impl Cast<'_> {
+    /// Each shape's pose at a time, with the origin where the second body started, which keeps the precision.
+    fn poses(&self, time: Real) -> [Pose; 2] {
+        [0, 1].map(|side| {
+            let mut glide = self.glides[side];
+            glide.start.translation.vector -= self.glides[1].start.translation.vector;
+            glide.at(time) * self.locals[side]
+        })
+    }
+
+    /// Where the first shape is at a time, in the second's frame.
+    pub fn frame(&self, time: Real) -> Frame {
+        let [first, second] = self.poses(time);
+        Frame::from(second.inv_mul(&first))
+    }
+}
+
+impl Workspace {
+    /// When the shapes first meet, if they do. A triangle is met only from its front.
+    pub fn cast(&mut self, cast: &Cast<'_>) -> Option<Meeting> {
+        match cast.shapes[0].form() {
+            Form::Convex(solid) => self.cast_solid(cast, solid),
+            Form::Pieces(pieces) => {
+                pieces.iter().map(|piece| self.cast_solid(cast, Convex::Hull(piece))).fold(None, earlier)
+            }
+            Form::Plane(_) | Form::Surface(_) => None,
+        }
+    }
+
+    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>) -> Option<Meeting> {
+        let mut against = |obstacle| Parts::new(cast, solid, obstacle).advance(0.0, &mut self.penetration);
+        match cast.shapes[1].form() {
+            Form::Convex(other) => against(Obstacle::Solid(other)),
+            Form::Pieces(pieces) => {
+                pieces.iter().map(|piece| against(Obstacle::Solid(Convex::Hull(piece)))).fold(None, earlier)
+            }
+            Form::Plane(normal) => against(Obstacle::Plane(normal)),
+            Form::Surface(surface) => self.cast_at_surface(cast, solid, surface),
+        }
+    }
+
+    fn cast_at_surface(&mut self, cast: &Cast<'_>, solid: Convex<'_>, surface: Surface<'_>) -> Option<Meeting> {
+        let corners = |triangle: u32| {
+            let [a, b, c] = surface.corners(triangle);
+            direction((b - a).cross(&(c - a))).map(|(normal, _)| [a, b, c, normal])
+        };
+        // A solid that has sunk into a floor must not trip on the floor's next triangle.
+        self.triangles.clear();
+        surface.triangles_in(&solid.bounds(&cast.frame(0.0)).grown(cast.distance.abs()), &mut self.triangles);
+        let near = self.triangles.iter().filter_map(|&triangle| corners(triangle));
+        let gaps = near
+            .map(|corners| Parts::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.penetration));
+        let sunk = gaps.fold(0.0, min);
+
+        self.gather_along(cast, solid, surface);
+        let on_the_way = self.triangles.iter().filter_map(|&triangle| corners(triangle));
+        on_the_way
+            .map(|corners| Parts::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, &mut self.penetration))
+            .fold(None, earlier)
+    }
+
+    /// Replaces the list of triangles with those near the solid's path.
+    fn gather_along(&mut self, cast: &Cast<'_>, solid: Convex<'_>, surface: Surface<'_>) {
+        let [first, second] = cast.glides;
+        let (size, centre) =
+            (solid.core_radius() + solid.rounding(), Frame::from(cast.locals[0]).point(solid.centre()));
+        let travel = (first.linear - second.linear).norm() * cast.duration;
+        let stretches = min(travel / (STRETCH * size), MOST_STRETCHES) as u32 + 1;
+        let (time, apart) = (
+            cast.duration / stretches as Real,
+            (first.start.translation.vector - second.start.translation.vector).norm(),
+        );
+        // Between two samples a turning point strays from their chord by no more than half its arc, or than its diameter.
+        let stray = |turn: Real, radius: Real| min(0.5 * turn, 2.0) * radius;
+        let reach = size + cast.distance.abs() + stray(first.angular.norm() * time, centre.norm());
+        let reach = reach + stray(second.angular.norm() * time, apart + travel + centre.norm());
+        self.triangles.clear();
+        let mut from = cast.frame(0.0).point(solid.centre());
+        for stretch in 1..=stretches {
+            let to = cast.frame(time * stretch as Real).point(solid.centre());
+            surface.triangles_in(&Aabb::of_points([from, to]).grown(reach), &mut self.triangles);
+            from = to;
+        }
+        self.triangles.sort_unstable();
+        self.triangles.dedup();
+    }
+}

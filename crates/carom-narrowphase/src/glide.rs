@@ -1,0 +1,38 @@
+//! Steady motion.
+
+use carom_math::{Pose, Real, Vec3, pose, renormalized, rotation_about};
+
+/// A frame that moves and turns at steady rates, about its own origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glide {
+    /// Where it is at time 0.
+    pub start: Pose,
+    /// In m/s.
+    pub linear: Vec3,
+    /// In rad/s.
+    pub angular: Vec3,
+}
+
+impl Glide {
+    /// One that stays where it is.
+    #[inline]
+    pub fn still(start: Pose) -> Self {
+        Self { start, linear: Vec3::zeros(), angular: Vec3::zeros() }
+    }
+
+    /// Where it is after some seconds.
+    #[inline]
+    pub fn at(&self, time: Real) -> Pose {
+        let position = self.start.translation.vector + self.linear * time;
+        if time == 0.0 || self.angular == Vec3::zeros() {
+            return pose(position, self.start.rotation);
+        }
+        pose(position, renormalized(rotation_about(self.angular * time) * self.start.rotation))
+    }
+
+    /// The same motion, with its clock started some seconds later.
+    #[inline]
+    pub fn after(&self, time: Real) -> Self {
+        Self { start: self.at(time), ..*self }
+    }
+}

@@ -1,0 +1,147 @@
+//! What continuous collision detection asks of the pipeline: pairs along a path, and the law of an impact.
+
+use carom_broadphase::Proxy;
+use carom_core::{BodyKind, Material, NONE, Response};
+use carom_filter::PairFlags;
+use carom_math::{Pose, Real, Vec3, max, min};
+use carom_narrowphase::Glide;
+use carom_tasks::Executor;
+
+use crate::pairs::Pair;
+use crate::{Collider, ModifiablePoint, NewContact, Pipeline, bounds};
+
+/// A shape's *size*, for the purpose of rule R36, is this share of its inner radius.
+const SIZE: Real = 0.75;
+
+/// A pair that is to be swept. Each list of two is in its own order, in which a dynamic body comes first.
+#[derive(Clone, Copy, Debug)]
+pub struct Sweepable<'a> {
+    pipeline: &'a Pipeline,
+    index: u32,
+}
+
+impl<'a> Sweepable<'a> {
+    #[inline(always)]
+    fn record(&self) -> &'a Pair {
+        &self.pipeline.pairs.records[self.index as usize]
+    }
+
+    /// Its index, which holds until the next detection.
+    #[inline]
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    /// A number that depends on its colliders alone.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        Pair::key(self.record().colliders)
+    }
+
+    /// Its colliders.
+    #[inline]
+    pub fn colliders(&self) -> [&'a Collider; 2] {
+        self.record().colliders.map(|collider| self.pipeline.collider(collider))
+    }
+
+    /// Whether its impacts push.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        let pair = self.record();
+        let dynamic = self.pipeline.colliders.owner_of(pair.colliders[0]).kind == BodyKind::Dynamic;
+        dynamic && pair.trigger == NONE && pair.flags.contains(PairFlags::SOLVE_CONTACT)
+    }
+
+    /// How far each shape's core reaches from its body's origin, in metres.
+    #[inline]
+    pub fn reaches(&self) -> [Real; 2] {
+        self.record().colliders.map(|collider| self.pipeline.colliders.entry(collider).reach)
+    }
+
+    /// The gap at which the shapes meet, in metres.
+    #[inline]
+    pub fn rest_distance(&self) -> Real {
+        if self.record().trigger == NONE { self.pipeline.colliders.rest_distance(self.record().colliders) } else { 0.0 }
+    }
+
+    /// The relative travel in a step, in metres, up to which no sweep is needed (rule R36). Within the contact offsets,
+    /// discrete detection has already seen all that there is to see.
+    #[inline]
+    pub fn least_travel(&self) -> Real {
+        let (pair, colliders) = (self.record(), &self.pipeline.colliders);
+        let size = SIZE * min(colliders.entry(pair.colliders[0]).size, colliders.entry(pair.colliders[1]).size);
+        let foreseen = pair.trigger == NONE && pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+        if foreseen { max(size, colliders.margin(pair.colliders) - self.rest_distance()) } else { size }
+    }
+}
+
+impl Pipeline {
+    /// The least travel in a step, in metres, at which a body may have a pair to sweep. There is none if no body has
+    /// continuous collision detection on.
+    pub fn least_swept_travel(&self) -> Option<Real> {
+        (self.colliders.swept_bodies > 0).then_some(0.5 * SIZE * self.colliders.least_size)
+    }
+
+    /// Widens the boxes of some bodies over their paths, each a glide and its length in seconds, and filters the new pairs.
+    pub fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
+        let Self { colliders, finder, pairs, filtering, overlaps, .. } = self;
+        for &(body, ref glide, duration) in paths {
+            for id in colliders.of_body.members(body).filter(|_| colliders.owners[body as usize].enabled) {
+                // A box only grows here, so no pair parts.
+                if let Some(bounds) = bounds::widened(colliders.entry(id), finder.bounds(id), glide, duration) {
+                    finder.place(&[Proxy { id, bounds, is_static: false }]);
+                }
+            }
+        }
+        if !finder.moved().members().is_empty() {
+            self.counts.new_pairs += overlaps.add_met(executor, finder, pairs, colliders, filtering);
+            self.counts.pairs = self.counts.pairs.max(pairs.pool.in_use());
+        }
+    }
+
+    /// The pairs of a body that are to be swept (rule F40).
+    #[inline]
+    pub fn sweepables_of(&self, body: u32) -> impl Iterator<Item = Sweepable<'_>> {
+        let all =
+            self.colliders_of(body).flat_map(|collider| self.pairs.of(collider)).map(|index| self.sweepable(index));
+        all.filter(|pair| {
+            let Pair { flags, colliders, .. } = pair.record();
+            flags.contains(PairFlags::DETECT_CCD_CONTACT)
+                && colliders.iter().any(|&end| self.colliders.owner_of(end).is_swept())
+        })
+    }
+
+    /// One of those, by its index.
+    #[inline]
+    pub fn sweepable(&self, index: u32) -> Sweepable<'_> {
+        Sweepable { pipeline: self, index }
+    }
+
+    /// Gives an impact its response, and shows it to the contact modifier. `poses` are the bodies' placements. Returns
+    /// the point, and the factors on the bodies' inverse masses and on their inverse inertias.
+    pub fn respond_to_impact(
+        &mut self,
+        materials: &[Material],
+        (pair, poses): (u32, [Pose; 2]),
+        (position, normal, triangle): (Vec3, Vec3, u32),
+    ) -> (ModifiablePoint, [[Real; 2]; 2]) {
+        let pair = self.pairs.records[pair as usize];
+        let shapes = pair.colliders.map(|collider| self.colliders.entry(collider).id);
+        let mut contact = [NewContact {
+            shapes,
+            materials: self.colliders.materials(pair.colliders, triangle),
+            response: Response::default(),
+        }];
+        if pair.trigger == NONE {
+            self.contact_manager.respond(materials, &mut contact);
+        }
+        let mut point = [ModifiablePoint::new(position, normal, contact[0].response, triangle, contact[0].materials)];
+        let mut scales = [[1.0; 2]; 2];
+        if pair.is_modifiable() {
+            let limits =
+                self.modification.call(&mut point, true, (&pair, &self.colliders, poses), &mut self.filtering.warnings);
+            scales = [limits.mass_scale, limits.inertia_scale];
+        }
+        (point[0], scales)
+    }
+}

@@ -1,0 +1,160 @@
+//! Continuous collision detection's place in a step: it shows the sweeper the solver's result and the pipeline's pairs.
+
+use carom_ccd::{Course, Flight, Law, Mobility, Shapes, Spot, SweptPair};
+use carom_core::{BodyKind, Material, Placement};
+use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_narrowphase::Glide;
+use carom_pipeline::{Pipeline, SweptImpact};
+use carom_solver::Solver;
+use carom_tasks::Executor;
+
+use crate::World;
+use crate::body::Bodies;
+
+#[derive(Debug, Default)]
+pub(crate) struct Sweeps {
+    pub(crate) passes: u32,
+    sweeper: carom_ccd::Sweeper,
+    movers: Vec<u32>,
+    /// The bodies that the last sweep deflected.
+    struck: Vec<(u32, Placement, carom_core::Velocity)>,
+}
+
+impl Sweeps {
+    pub(crate) fn new(passes: u32) -> Self {
+        Self { passes, ..Self::default() }
+    }
+}
+
+/// The world between the solver's work and its commit.
+struct Scenery<'a> {
+    bodies: &'a Bodies,
+    solver: &'a Solver,
+    pipeline: &'a mut Pipeline,
+    materials: &'a [Material],
+    gravity: Vec3,
+    duration: Real,
+}
+
+impl Course for Scenery<'_> {
+    fn flight(&self, body: u32) -> Flight {
+        let record = &self.bodies.records[body as usize];
+        let (pose, velocity) = (self.bodies.placements[body as usize].pose(), self.bodies.velocities[body as usize]);
+        let mut flight = Flight {
+            poses: [pose; 2],
+            velocities: [velocity; 2],
+            acceleration: Vec3::zeros(),
+            yields: record.kind == BodyKind::Dynamic,
+        };
+        if record.kind == BodyKind::Kinematic {
+            flight.poses[1] =
+                Glide { start: pose, linear: velocity.linear, angular: velocity.angular }.at(self.duration);
+        } else if let Some((placement, solved)) = flight.yields.then(|| self.solver.solved_state(body)).flatten() {
+            let pull = self.gravity * record.tuning.gravity_scale
+                + self.bodies.forces[body as usize].linear / record.principal.mass;
+            (flight.poses[1], flight.velocities[1]) = (placement.pose(), solved);
+            flight.acceleration = record.tuning.locks.apply(pull, Vec3::zeros()).0;
+        }
+        flight
+    }
+
+    fn mobility(&self, body: u32, rotation: Rotation) -> Mobility {
+        let record = &self.bodies.records[body as usize];
+        let inverse_mass = record.tuning.locks.apply(Vec3::repeat(1.0 / record.principal.mass), Vec3::zeros()).0;
+        Mobility { inverse_mass, inverse_inertia: record.inverse_inertia(rotation).cast() }
+    }
+
+    fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
+        self.pipeline.cover(executor, paths);
+    }
+
+    fn pairs_of(&self, body: u32, pairs: &mut Vec<SweptPair>) {
+        self.pipeline.sweepables_of(body).for_each(|pair| {
+            let bodies = pair.colliders().map(|collider| collider.body);
+            pairs.push(SweptPair { id: pair.index(), key: pair.key(), bodies, solved: pair.is_solved() });
+        });
+    }
+
+    fn shapes(&self, pair: u32) -> Shapes<'_> {
+        let pair = self.pipeline.sweepable(pair);
+        Shapes {
+            geometries: pair.colliders().map(|collider| &collider.geometry),
+            locals: pair.colliders().map(|collider| collider.local),
+            reaches: pair.reaches(),
+            rest_distance: pair.rest_distance(),
+            least_travel: pair.least_travel(),
+        }
+    }
+
+    fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law> {
+        let (point, scales) =
+            self.pipeline.respond_to_impact(self.materials, (pair, poses), (spot.position, spot.normal, spot.triangle));
+        (spot.position, spot.normal) = (point.position(), point.normal());
+        let law = Law {
+            response: point.response(),
+            target_velocity: point.target_velocity(),
+            most_impulse: point.max_impulse(),
+            scales,
+        };
+        (!point.is_ignored()).then_some(law)
+    }
+}
+
+impl World {
+    /// Sweeps the fast bodies along the paths that the solver gave them, and notes their impacts for the report.
+    pub(crate) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> carom_ccd::Counts {
+        let Self { bodies, solver, pipeline, materials, settings, sweeps, .. } = self;
+        sweeps.struck.clear();
+        let Some(travel) = pipeline.least_swept_travel().filter(|_| sweeps.passes > 0) else {
+            return Default::default();
+        };
+        sweeps.movers.clear();
+        sweeps.movers.extend(solver.faster_than(travel / duration));
+        sweeps.movers.extend(
+            bodies.awake_kinematic.members().iter().filter(|&&body| !bodies.velocities[body as usize].is_zero()),
+        );
+
+        let mut scenery = Scenery { bodies, solver, pipeline, materials, gravity: settings.gravity, duration };
+        let counts = sweeps.sweeper.sweep(
+            executor,
+            &mut scenery,
+            &sweeps.movers,
+            (duration, sweeps.passes, settings.bounce_threshold),
+        );
+        for impact in sweeps.sweeper.impacts() {
+            pipeline.note_impact(&SweptImpact {
+                pair: impact.pair,
+                pass: impact.pass,
+                time: impact.time,
+                placements: impact.poses,
+                poses: [0, 1]
+                    .map(|side| impact.poses[side] * bodies.records[impact.bodies[side] as usize].anchor().inverse()),
+                velocities: [impact.before, impact.after],
+                point: impact.spot.map(|spot| (spot.position, spot.normal, spot.triangle)),
+                normal_impulse: impact.normal_impulse,
+                friction_impulse: impact.friction_impulse,
+            });
+        }
+        sweeps.struck.extend(sweeps.sweeper.deflected().map(|(body, pose, velocity)| (body, pose.into(), velocity)));
+        counts
+    }
+
+    /// After the solver's commit, puts the deflected bodies where the sweep left them.
+    pub(crate) fn place_struck(&mut self) {
+        for &(body, placement, velocity) in &self.sweeps.struck {
+            if (placement.position.norm_squared() + velocity.linear.norm_squared() + velocity.angular.norm_squared())
+                .is_finite()
+            {
+                (self.bodies.placements[body as usize], self.bodies.velocities[body as usize]) = (placement, velocity);
+            }
+            self.solver.keep_awake(body);
+        }
+    }
+
+    /// Once islands have been put to sleep, wakes those that were struck in theirs.
+    pub(crate) fn wake_struck(&mut self) {
+        for place in 0..self.sweeps.struck.len() {
+            self.wake(self.sweeps.struck[place].0);
+        }
+    }
+}
