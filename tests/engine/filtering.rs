@@ -176,7 +176,7 @@ fn a_verdict_that_cannot_work_is_logged_once_and_counted_for_each_pair() {
         (Verdict::new(FilterFlags::CALLBACK, solid), false, WarningKind::NoCallback, "no filter callback"),
     ];
     for (verdict, trigger, kind, words) in faults {
-        let mut world = watched(awake(), verdict).0.build().unwrap();
+        let mut world = watched(awake().ccd_passes(0), verdict).0.build().unwrap();
         world
             .add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]).trigger(trigger).filter_data([0, 0, 0, 1])))
             .unwrap();

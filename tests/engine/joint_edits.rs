@@ -201,3 +201,26 @@ fn random_joints_and_edits_leave_everything_finite_and_give_one_result_on_any_th
         assert_eq!(storm(seed, 1), storm(seed, 3));
     }
 }
+
+#[test]
+fn a_chain_that_is_pulled_beyond_its_length_does_not_blow_up_and_recovers() -> Outcome {
+    for kind in [Joint::spherical, Joint::revolute, Joint::fixed] {
+        let mut world = World::new();
+        let mut chain = vec![world.add_body(Body::fixed())?];
+        for link in 1..=6 {
+            let body = if link < 6 { crate_at([0.0; 3]).angular_damping(1.0) } else { Body::kinematic() };
+            chain.push(world.add_body(body.position([0.5 * link as Real, 0.0, 0.0]))?);
+            let joint = kind(chain[link - 1], chain[link]).axis([0.0, 0.0, 1.0]);
+            world.add_joint(joint.anchor([0.5 * link as Real - 0.25, 0.0, 0.0]))?;
+        }
+        for speed in [3.0, -3.0, 0.0] {
+            world.body_mut(chain[6])?.set_linear_velocity([speed, 0.0, 0.2 * speed])?;
+            for _ in 0..120 {
+                run(&mut world, 1);
+                assert!(greatest(world.bodies().map(|body| body.position().norm())) < 10.0);
+            }
+        }
+        assert!(greatest(world.joints().map(|joint| joint.position_along(JointAxis::X).abs())) < 2e-3);
+    }
+    Ok(())
+}

@@ -146,7 +146,8 @@ fn a_cone_and_a_twist_limit_hold_a_ball_joint() -> Outcome {
 #[test]
 fn a_distance_joint_is_a_rod_a_rope_a_spring_or_a_winch() -> Outcome {
     let weight = |y| ball_at([0.0, y, 0.0]).mass(2.0);
-    let kinds: [(Real, fn(Joint) -> Joint, Real, Real); 5] = [
+    type Fit = fn(Joint) -> Joint;
+    let kinds: [(Real, Fit, Real, Real); 5] = [
         (-1.0, |rod| rod, 1.0, 2.0 * G),
         (1.0, |rod| rod, 1.0, 2.0 * G),
         (-1.0, |rope| rope.limits(0.0, 1.5), 1.5, 2.0 * G),

@@ -43,13 +43,14 @@ fn a_slow_ball_closes_its_gap_without_passing_it_or_bouncing() -> Outcome {
     Ok(())
 }
 
-/// Rule M24. Without gravity, lifting a body out of an overlap is no work, so any gain is the bounce's.
+/// Rule M24. Without gravity, lifting a body out of an overlap is no work, and with no threshold every impact is
+/// a bounce.
 #[test]
 fn no_bounce_gains_energy() -> Outcome {
     let mut random = fastrand::Rng::with_seed(24);
     let (solids, mut worst, mut kept) = (solids(), 0.0, 0.0);
     for trial in 0..420 {
-        let mut world = weightless();
+        let mut world = awake().gravity([0.0; 3]).bounce_threshold(0.0).build()?;
         let friction = [0.0, 0.3, 1.0][trial % 3];
         world.set_material(world.default_material(), Material::new().friction(friction).restitution(1.0))?;
         for normal in [Vec3::x(), Vec3::y(), Vec3::z()].into_iter().flat_map(|axis| [axis, -axis]) {

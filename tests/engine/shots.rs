@@ -57,53 +57,53 @@ fn shot(world: &mut World, random: &mut fastrand::Rng) -> BodyId {
     world.add_body(body).unwrap()
 }
 
-fn fire(shots: u64) {
+fn fire(shots: u64, of_triangles: bool) {
     let mut faults = Vec::new();
-    for of_triangles in [false, true] {
-        let (mut impacts, mut dropped, mut worst_gain) = (0, 0.0, 0.0);
-        for seed in 0..shots / VOLLEY {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let mut world = World::builder().ccd_passes([1, 4, 8, 64][seed as usize % 4]).build().unwrap();
-            world.set_material(world.default_material(), Material::new().friction(0.0)).unwrap();
-            world.add_body(room(of_triangles)).unwrap();
-            let volley: Vec<_> = (0..VOLLEY).map(|_| shot(&mut world, &mut random)).collect();
-            // Heights are taken from the floor, so that the energy is positive.
-            let energy = |world: &World, id| {
-                let body = world.body(id).unwrap();
-                energy_of(world, body) + body.mass().unwrap() * body.gravity_scale() * G * HALF_WIDTH
-            };
-            let mut flying: Vec<_> = volley.iter().map(|&id| (id, energy(&world, id))).collect();
-            for step in 0..STEPS {
-                let counts = run(&mut world, 1).ccd;
-                (impacts, dropped) = (impacts + counts.impacts, dropped + counts.dropped_seconds);
-                flying.retain(|&(id, start)| {
-                    let (out, gain) =
-                        (world.body(id).unwrap().centre_of_mass().amax(), energy(&world, id) / start - 1.0);
-                    worst_gain = greatest([worst_gain, gain]);
-                    let sound = out < HALF_WIDTH && gain <= ROUNDING;
-                    faults.extend((!sound).then(|| {
-                        format!("triangles {of_triangles}, seed {seed}, {id}, step {step}: {out} m out, gain {gain}")
-                    }));
-                    sound
-                });
-            }
+    let (mut impacts, mut dropped, mut worst_gain) = (0, 0.0, 0.0);
+    for seed in 0..shots / VOLLEY {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut world = World::builder().ccd_passes([1, 4, 8, 64][seed as usize % 4]).build().unwrap();
+        world.set_material(world.default_material(), Material::new().friction(0.0)).unwrap();
+        world.add_body(room(of_triangles)).unwrap();
+        let volley: Vec<_> = (0..VOLLEY).map(|_| shot(&mut world, &mut random)).collect();
+        // Heights are taken from the floor, so that the energy is positive.
+        let energy = |world: &World, id| {
+            let body = world.body(id).unwrap();
+            energy_of(world, body) + body.mass().unwrap() * body.gravity_scale() * G * HALF_WIDTH
+        };
+        let mut flying: Vec<_> = volley.iter().map(|&id| (id, energy(&world, id))).collect();
+        for step in 0..STEPS {
+            let counts = run(&mut world, 1).ccd;
+            (impacts, dropped) = (impacts + counts.impacts, dropped + counts.dropped_seconds);
+            flying.retain(|&(id, start)| {
+                let (out, gain) = (world.body(id).unwrap().centre_of_mass().amax(), energy(&world, id) / start - 1.0);
+                worst_gain = greatest([worst_gain, gain]);
+                let sound = out < HALF_WIDTH && gain <= ROUNDING;
+                faults.extend((!sound).then(|| format!("seed {seed}, {id}, step {step}: {out} m out, gain {gain}")));
+                sound
+            });
         }
-        let share = 100.0 * dropped / (shots as Real * STEPS as Real * DT);
-        println!(
-            "triangles {of_triangles}: {impacts} impacts, {share:.1}% of the time dropped, worst gain {worst_gain}"
-        );
-        assert!(impacts as u64 > 10 * shots);
     }
+    let share = 100.0 * dropped / (shots as Real * STEPS as Real * DT);
+    println!("triangles {of_triangles}: {impacts} impacts, {share:.1}% of the time dropped, worst gain {worst_gain}");
+    assert!(impacts as u64 > 10 * shots);
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(20)].join("\n"));
 }
 
 #[test]
 fn no_shot_of_a_sample_escapes_or_gains_energy() {
-    fire(1000);
+    fire(1000, false);
+    fire(1000, true);
 }
 
 #[test]
 #[ignore = "it takes minutes; `cargo xtask shots` runs it"]
-fn no_shot_of_all_escapes_or_gains_energy() {
-    fire(std::env::var("CAROM_SHOTS").map_or(100_000, |count| count.parse().unwrap()));
+fn no_shot_escapes_walls_of_boxes_or_gains_energy() {
+    fire(100_000, false);
+}
+
+#[test]
+#[ignore = "it takes minutes; `cargo xtask shots` runs it"]
+fn no_shot_escapes_walls_of_triangles_or_gains_energy() {
+    fire(100_000, true);
 }

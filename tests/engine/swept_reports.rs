@@ -144,8 +144,8 @@ fn a_touch_that_only_a_sweep_can_begin_persists_and_is_lost_by_distance() -> Out
     assert_eq!(story(&mut world, 3), ["wall+shot found ccd", "wall+shot persists", "wall+shot persists"]);
     world.body_mut(id)?.set_linear_velocity([-1.5, 0.0, 0.0])?;
     assert_eq!(story(&mut world, 3), ["wall+shot persists", "wall+shot persists", "wall+shot lost"]);
-    world.body_mut(id)?.set_linear_velocity([1.0, 0.0, 0.0])?;
-    assert_eq!(story(&mut world, 6), SILENCE);
+    world.body_mut(id)?.set_linear_velocity([0.4, 0.0, 0.0])?;
+    assert_eq!(story(&mut world, 30), SILENCE);
     Ok(())
 }
 

@@ -45,8 +45,12 @@ pub(crate) struct Leg {
     pub(crate) glide: Glide,
     linear_at_start: Vec3,
     acceleration: Vec3,
+    /// The acceleration that the body would have in free flight.
+    pull: Vec3,
     /// In the body's frame, where it is steady: turning the body then changes no energy.
     spin: Vec3,
+    /// On a first leg, half the squared speed with which it ends, and how far it has to go.
+    ending: Option<(Real, Vec3)>,
     pub(crate) passes: u32,
     pub(crate) yields: bool,
     /// When the body was stopped, if it was.
@@ -75,12 +79,14 @@ impl Leg {
         let angular = if yields { turn / duration } else { late.angular };
         // A body that something holds up did not fall.
         let fallen = (late.linear - early.linear).dot(&acceleration) / (acceleration.norm_squared() * duration);
-        let acceleration = acceleration * min(max(fallen, 0.0), 1.0);
+        let (pull, acceleration) = (acceleration, acceleration * min(max(fallen, 0.0), 1.0));
         Self {
             start: 0.0,
             glide: Glide { start: from, linear: (to.translation.vector - from.translation.vector) / duration, angular },
             linear_at_start: late.linear - acceleration * duration,
             acceleration,
+            pull,
+            ending: Some((0.5 * late.linear.norm_squared(), to.translation.vector - from.translation.vector)),
             spin: to.rotation.inverse() * late.angular,
             passes: 0,
             yields,
@@ -94,13 +100,19 @@ impl Leg {
 
     pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
         let pose = self.glide.at(time - self.start);
-        (pose, Velocity::new(self.linear_at_start + self.acceleration * (time - self.start), pose.rotation * self.spin))
+        let mut linear = self.linear_at_start + self.acceleration * (time - self.start);
+        // Where contacts bent the solver's path, its chord may be higher than the body's speed has paid for.
+        if let Some((final_energy, travel)) = self.ending.filter(|_| self.pull != Vec3::zeros()) {
+            let allowed = final_energy - self.pull.dot(&(travel - self.glide.linear * time));
+            linear *= min(max(allowed, 0.0) / (0.5 * linear.norm_squared()), 1.0).sqrt();
+        }
+        (pose, Velocity::new(linear, pose.rotation * self.spin))
     }
 
     /// The same motion, as a leg that starts later.
     pub(crate) fn continued(&self, time: Real) -> Self {
         let (glide, linear_at_start) = (self.glide.after(time - self.start), self.state(time).1.linear);
-        Self { start: time, glide, linear_at_start, through: NONE, pushed: false, ..*self }
+        Self { start: time, glide, linear_at_start, ending: None, through: NONE, pushed: false, ..*self }
     }
 
     /// It stays where it starts, and keeps its velocity for the next step.
@@ -115,10 +127,13 @@ impl Leg {
 
     /// It leaves with a new velocity, for `left` seconds. `parting` is its speed away from a surface with this normal.
     pub(crate) fn pushed(self, velocity: Velocity, left: Real, (normal, parting): (Vec3, Real), passes: u32) -> Self {
+        // What held it up goes on doing so, unless it leaves upward or downward.
+        let is_level = velocity.linear.dot(&self.pull).abs() < self.pull.norm_squared() * left;
+        let pull = if is_level { self.acceleration } else { self.pull };
         // What would fall back within the step lies on the surface instead.
-        let pressing = self.acceleration.dot(&normal);
+        let pressing = pull.dot(&normal);
         let lies = pressing < 0.0 && parting + 0.5 * pressing * left < 0.0;
-        let acceleration = if lies { self.acceleration - normal * pressing } else { self.acceleration };
+        let acceleration = if lies { pull - normal * pressing } else { pull };
         let glide =
             Glide { linear: velocity.linear + acceleration * (0.5 * left), angular: velocity.angular, ..self.glide };
         let spin = glide.start.rotation.inverse() * velocity.angular;

@@ -9,7 +9,7 @@
 
 use carom_core::manifold::MOST_POINTS;
 use carom_math::Real;
-use carom_simd::{Mask, Simd, Wide};
+use carom_simd::{Mask, Simd, Wide, WideVector};
 
 use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
 use crate::settings::Step;
@@ -58,12 +58,19 @@ fn sliding_speeds<S: Simd, const KIND: u8>(batch: &Batch, number: usize, velocit
 }
 
 pub(super) fn bounce(step: &Step, batches: &mut [Batch], mut velocity: RowLoan<'_>, mut carried: RowLoan<'_>) {
-    for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(batch, &mut velocity, &mut carried, index));
+    for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(
+        step,
+        batch,
+        &mut velocity,
+        &mut carried,
+        index
+    ));
 }
 
 #[inline(always)]
 fn bounce_batch<S: Simd, const KIND: u8>(
     simd: S,
+    step: &Step,
     batch: &mut Batch,
     rows: &mut RowLoan<'_>,
     carried_rows: &mut RowLoan<'_>,
@@ -83,7 +90,7 @@ fn bounce_batch<S: Simd, const KIND: u8>(
     }
 
     let (normal, mut velocity) = (batch.normal.load(simd), Twists::<S, KIND>::borrow(simd, rows, index));
-    let added = rebounds(batch, &struck, velocity);
+    let added = rebounds(step, batch, &struck, velocity);
     for (point, &impulse) in batch.points.iter().zip(&added).take(count) {
         velocity.turn(&point.levers, &batch.extras.inertia_scale, impulse);
         velocity.shove(&batch.inverse_mass, normal * impulse);
@@ -116,6 +123,7 @@ fn bounce_batch<S: Simd, const KIND: u8>(
 /// The impulses that send the struck points off.
 #[inline(always)]
 fn rebounds<S: Simd, const KIND: u8>(
+    step: &Step,
     batch: &Batch,
     struck: &[Mask<S>; MOST_POINTS],
     stopped: Twists<S, KIND>,
@@ -141,11 +149,15 @@ fn rebounds<S: Simd, const KIND: u8>(
         }
     }
 
+    // Gravity sped the body up for a whole substep, though what it met let it fall for only a part.
+    let is_fixed = batch.inverse_mass[1].load(simd).squared().le(zero);
+    let unearned =
+        is_fixed.keep(normal.dot(WideVector::splat(simd, step.settings.gravity * (-2.0 * step.h))).max(zero));
     // A share α of the impulses does the work α linear + α² quadratic / 2.
     let (mut twice_taken, mut linear, mut quadratic) = (zero, zero, zero);
     for (number, point) in batch.points.iter().enumerate().take(count) {
         let (before, after) = (parting_speed(batch, number, &stopped), parting_speed(batch, number, &velocity));
-        twice_taken += point.impulse.load(simd) * (extras.approach[number].load(simd) - before);
+        twice_taken += point.impulse.load(simd) * (extras.approach[number].load(simd) - unearned - before);
         linear += added[number] * before;
         quadratic += added[number] * (after - before);
     }

@@ -19,6 +19,9 @@ use crate::body::{Twist, WideMobility};
 use crate::settings::Step;
 use crate::sharing::Loan;
 
+/// The most that moving the rows may change a warm start's turn in one substep, in radians.
+const HARDEST_KICK: Real = 0.25;
+
 /// One body of each joint, as the step began.
 #[derive(Clone, Copy, Debug, Zeroable)]
 struct Side {
@@ -146,6 +149,31 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         if Self::TURNS {
             self.totals[1] = (self.totals[1].load(simd) + (pushed.torque + relaxed.torque)).store();
         }
+        self.shed_unstable_load(step, &stale, carried);
+    }
+
+    /// A load acts on the bodies' turning like a spring, and one that is too stiff for the substep feeds on its own
+    /// warm start. That shows as a hard kick when the rows move, and such a joint carries less of its load over.
+    #[inline(always)]
+    fn shed_unstable_load<S: Simd>(&mut self, step: &Step, stale: &Row<S>, carried: &mut Pair<S>) {
+        let simd = stale.drive.simd();
+        let kicks = [self.root(simd, 0).times(stale.levers[0]), self.root(simd, 1).times(stale.levers[1])];
+        let kick = (kicks[0].squared() + kicks[1].squared()) * (step.h * step.h / (HARDEST_KICK * HARDEST_KICK));
+        let (one, unstable) = (kick.constant(1.0), kick.gt(kick.constant(1.0)));
+        if !unstable.any() {
+            return;
+        }
+        let (kept, mut shed) = (unstable.select(one / kick, one), Row::zero(simd));
+        shed.add(&self.applied(simd), one - kept);
+        shed.apply(&self.inverse_mass, carried);
+        for impulse in &mut self.impulses {
+            *impulse = (impulse.load(simd) * kept).store();
+        }
+        for (axis, fitting) in self.fittings.iter_mut().enumerate() {
+            if self.fitted >> axis & 1 != 0 {
+                fitting.scale_impulses(kept);
+            }
+        }
     }
 
     #[inline(always)]
@@ -194,7 +222,8 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         for axis in (0..N).rev() {
             plain[axis] = self.impulses[axis].load(simd);
             for later in axis + 1..N {
-                plain[axis] = plain[axis] - self.mixing[later][axis].load(simd) * plain[later];
+                let mixed = self.mixing[later][axis].load(simd) * plain[later];
+                plain[axis] -= mixed;
             }
         }
         plain
@@ -255,24 +284,25 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         }
         let inverse_mass = self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd);
         let mut impulses = plain_impulses;
-        for axis in 0..N {
+        for (axis, &plain_impulse) in plain_impulses.iter().enumerate() {
             let (mut row, mut position) = (self.plain_row(&layout, axis), layout.positions[axis]);
             if Self::TURNS {
                 row = row.kept(ends.flags.has_bits(1 << axis));
             }
+
             let raw_response = row.response(&row, inverse_mass);
-            for earlier in 0..axis {
+            for (earlier, impulse) in impulses.iter_mut().enumerate().take(axis) {
                 let (lanes, other) = (&self.locks[earlier], self.locks[earlier].load(simd, Self::TURNS));
                 let mixing = row.response(&other, inverse_mass) * lanes.mass.load(simd);
                 row.add(&other, -mixing);
                 position -= lanes.position.load(simd) * mixing;
-                impulses[earlier] += mixing * plain_impulses[axis];
+                *impulse += mixing * plain_impulse;
                 self.mixing[axis][earlier] = mixing.store();
             }
             self.locks[axis].set(&row, Self::TURNS, position, row.mass(raw_response, inverse_mass));
         }
-        for axis in 0..N {
-            self.impulses[axis] = self.locks[axis].mass.load(simd).gt(zero).keep(impulses[axis]).store();
+        for ((kept, lanes), &impulse) in self.impulses.iter_mut().zip(&self.locks).zip(&impulses) {
+            *kept = lanes.mass.load(simd).gt(zero).keep(impulse).store();
         }
 
         for axis in 0..M {

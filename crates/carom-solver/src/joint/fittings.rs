@@ -88,6 +88,14 @@ impl FittingLanes {
         self.limit_impulse.load(simd) + (self.drives[0].impulse.load(simd) + self.drives[1].impulse.load(simd))
     }
 
+    #[inline(always)]
+    pub(super) fn scale_impulses<S: Simd>(&mut self, factor: Wide<S>) {
+        let [spring, motor] = &mut self.drives;
+        for impulse in [&mut self.limit_impulse, &mut spring.impulse, &mut motor.impulse] {
+            *impulse = (impulse.load(factor.simd()) * factor).store();
+        }
+    }
+
     /// Returns the impulse to add, for the row's present `speed`. Only the first pass of a substep is `pushing`.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(&mut self, step: &Step, pushing: bool, mut speed: Wide<S>) -> Wide<S> {
