@@ -11,6 +11,8 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme "../README.md"
+    ccd "../docs/ccd.md"
+    joints "../docs/joints.md"
     events "../docs/events.md"
     filtering "../docs/filtering.md"
     materials "../docs/materials.md"

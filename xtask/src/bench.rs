@@ -24,6 +24,9 @@ pub(crate) struct Options {
     /// Time nothing: check that each scene's trace is the same on 1, 2 and 8 threads and at every SIMD level
     #[arg(long, conflicts_with_all = ["no_peers", "compare"])]
     same_bits: bool,
+    /// Time nothing: measure each engine's errors against closed form
+    #[arg(long, conflicts_with_all = ["same_bits", "compare"])]
+    accuracy: bool,
     /// Multiply the number of bodies
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
@@ -45,7 +48,11 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     }
 
     let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
-    compare.arg(&scenes).arg("--runner").arg(format!("carom={} run {{}} --trace -", quoted(&carom)?));
+    compare.arg(&scenes);
+    if options.accuracy {
+        compare = command("python3", &["xtask/bench/accuracy.py"]);
+    }
+    compare.arg("--runner").arg(format!("carom={} run {{}} --trace -", quoted(&carom)?));
     for (name, program, arguments) in PEERS.into_iter().filter(|_| !options.no_peers) {
         let runner = folder.join(format!("{program}-runner"));
         if !runner.exists() {

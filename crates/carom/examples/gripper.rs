@@ -44,7 +44,8 @@ impl Rig {
     fn run(&mut self, seconds: Real, sideways: impl Fn(Real) -> Real) -> Result<(), carom::Error> {
         for step in 0..(seconds / STEP).round() as usize {
             let [now, next] = [step, step + 1].map(|step| sideways(step as Real * STEP));
-            let motor = Motor::position(now, 100.0).feed_forward((next - now) / STEP);
+            // A stronger motor would reach each new speed in one substep, with a jerk that no grip could hold.
+            let motor = Motor::position(now, 25.0).feed_forward((next - now) / STEP);
             self.world.joint_mut(self.wrist)?.set_motor_along(JointAxis::Z, motor)?;
             self.world.step(STEP)?;
         }
@@ -68,9 +69,9 @@ impl Rig {
 
 fn main() -> Result<(), carom::Error> {
     let mut rig = Rig::new()?;
-    for &slider in &rig.sliders {
-        rig.world.joint_mut(slider)?.set_motor(Motor::velocity(0.1, GRIP_FORCE))?;
-    }
+    // Two fingers that pressed alike could drift sideways together, so one takes its place and the other presses.
+    rig.world.joint_mut(rig.sliders[0])?.set_motor(Motor::position(0.02, 5.0 * GRIP_FORCE).max_speed(0.1))?;
+    rig.world.joint_mut(rig.sliders[1])?.set_motor(Motor::velocity(0.1, GRIP_FORCE))?;
     rig.run(0.5, |_| 0.0)?;
     rig.tell("closed")?;
 
@@ -80,7 +81,7 @@ fn main() -> Result<(), carom::Error> {
 
     // Four times a second, by 3 cm each way: about 2 g.
     let lifted = rig.seat()?;
-    rig.run(2.0, |time| 0.03 * (rotation_about(Vec3::z() * 4.0 * TAU * time) * Vec3::x()).y)?;
+    rig.run(2.0, |time| 0.03 * (1.0 - (rotation_about(Vec3::z() * 4.0 * TAU * time) * Vec3::x()).x))?;
     rig.run(0.5, |_| 0.0)?;
     rig.tell("shaken")?;
 
