@@ -57,10 +57,11 @@ fn shot(world: &mut World, random: &mut fastrand::Rng) -> BodyId {
     world.add_body(body).unwrap()
 }
 
-fn fire(shots: u64, of_triangles: bool) {
+fn fire(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool) {
+    let shots = seeds.clone().count() as u64 * VOLLEY;
     let mut faults = Vec::new();
     let (mut impacts, mut dropped, mut worst_gain) = (0, 0.0, 0.0);
-    for seed in 0..shots / VOLLEY {
+    for seed in seeds {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut world = World::builder().ccd_passes([1, 4, 8, 64][seed as usize % 4]).build().unwrap();
         world.set_material(world.default_material(), Material::new().friction(0.0)).unwrap();
@@ -92,18 +93,19 @@ fn fire(shots: u64, of_triangles: bool) {
 
 #[test]
 fn no_shot_of_a_sample_escapes_or_gains_energy() {
-    fire(1000, false);
-    fire(1000, true);
+    // In the last five, a shot strikes at several points while it spins wildly, or is driven into a corner.
+    fire((0..20).chain([182, 305, 940, 1276, 1426]), false);
+    fire(0..20, true);
 }
 
 #[test]
 #[ignore = "it takes minutes; `cargo xtask shots` runs it"]
 fn no_shot_escapes_walls_of_boxes_or_gains_energy() {
-    fire(100_000, false);
+    fire(0..100_000 / VOLLEY, false);
 }
 
 #[test]
 #[ignore = "it takes minutes; `cargo xtask shots` runs it"]
 fn no_shot_escapes_walls_of_triangles_or_gains_energy() {
-    fire(100_000, true);
+    fire(0..100_000 / VOLLEY, true);
 }

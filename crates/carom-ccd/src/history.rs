@@ -51,6 +51,8 @@ pub(crate) struct Leg {
     spin: Vec3,
     /// On a first leg, half the squared speed with which it ends, and how far it has to go.
     ending: Option<(Real, Vec3)>,
+    /// On a first leg, how much contacts changed its speed. They are springs, and give way under a hard blow.
+    pub(crate) jolt: Real,
     pub(crate) passes: u32,
     pub(crate) yields: bool,
     /// When the body was stopped, if it was.
@@ -88,6 +90,7 @@ impl Leg {
             pull,
             ending: Some((0.5 * late.linear.norm_squared(), to.translation.vector - from.translation.vector)),
             spin: to.rotation.inverse() * late.angular,
+            jolt: (late.linear - early.linear - acceleration * duration).norm(),
             passes: 0,
             yields,
             stopped_at: None,
@@ -137,7 +140,7 @@ impl Leg {
         let glide =
             Glide { linear: velocity.linear + acceleration * (0.5 * left), angular: velocity.angular, ..self.glide };
         let spin = glide.start.rotation.inverse() * velocity.angular;
-        Self { glide, linear_at_start: velocity.linear, acceleration, spin, passes, pushed: true, ..self }
+        Self { glide, linear_at_start: velocity.linear, acceleration, spin, jolt: 0.0, passes, pushed: true, ..self }
     }
 }
 

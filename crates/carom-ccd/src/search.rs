@@ -9,6 +9,9 @@ use carom_narrowphase::{Cache, Cast, Meeting, Patch, Query, Workspace};
 use crate::history::History;
 use crate::{Shapes, SweptPair};
 
+/// This share of a jolt counts as speed, so that a body is swept long before a blow could sink it by its own size.
+const JOLT_SHARE: Real = 0.05;
+
 /// Where two shapes meet, in the world.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
@@ -49,8 +52,9 @@ impl Searcher {
             let end = min(min(first_end, second_end), duration);
             let turning =
                 first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
-            let is_fast =
-                ((first.glide.linear - second.glide.linear).norm() + turning) * duration > shapes.least_travel;
+            let sinking = JOLT_SHARE * (first.jolt + second.jolt);
+            let is_fast = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration
+                > shapes.least_travel;
             if is_fast && !history.is_passing_through(pair.bodies[0], pair.id, time) {
                 let cast = Cast {
                     shapes: shapes.geometries,

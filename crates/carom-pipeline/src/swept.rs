@@ -111,6 +111,15 @@ impl Pipeline {
         })
     }
 
+    /// Whether all that pushes on a body is static, rigid and undriven, and so cannot give it energy.
+    pub fn has_passive_contacts(&self, body: u32) -> bool {
+        let contacts = &self.pairs.contacts;
+        let pairs = self.colliders_of(body).flat_map(|collider| self.pairs.of(collider));
+        let manifolds = pairs.flat_map(|index| contacts.chain(self.pairs.records[index as usize].in_force()));
+        let mut solved = manifolds.map(|id| &contacts.links[contacts.position(id)]).filter(|link| link.is_solved());
+        solved.clone().next().is_some() && solved.all(|link| link.partner == BodyKind::Static && !link.special)
+    }
+
     /// One of those, by its index.
     #[inline]
     pub fn sweepable(&self, index: u32) -> Sweepable<'_> {

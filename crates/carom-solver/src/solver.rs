@@ -211,6 +211,14 @@ impl Solver {
         (outcome.fastest < MOST_SPEED).then(|| (outcome.placement, Velocity::new(outcome.linear, outcome.angular)))
     }
 
+    /// Likewise, scales the new velocities of a body that will be moved.
+    pub fn slow(&mut self, body: u32, factor: Real) {
+        if let Some(lane) = self.scratch.plan.lane_of(self.sleep.awake.position(body)) {
+            let outcome = &mut self.scratch.outcomes.as_flattened_mut()[lane];
+            (outcome.linear, outcome.angular) = (outcome.linear * factor, outcome.angular * factor);
+        }
+    }
+
     /// Likewise, the bodies of which some point is faster than this, in m/s.
     pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
         let all = self.scratch.plan.bodies.as_flattened().iter().zip(self.scratch.outcomes.as_flattened());

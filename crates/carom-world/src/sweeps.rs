@@ -2,7 +2,7 @@
 
 use carom_ccd::{Course, Flight, Law, Mobility, Shapes, Spot, SweptPair};
 use carom_core::{BodyKind, Material, Placement};
-use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_math::{Pose, Real, Rotation, Vec3, max};
 use carom_narrowphase::Glide;
 use carom_pipeline::{Pipeline, SweptImpact};
 use carom_solver::Solver;
@@ -29,7 +29,7 @@ impl Sweeps {
 /// The world between the solver's work and its commit.
 struct Scenery<'a> {
     bodies: &'a Bodies,
-    solver: &'a Solver,
+    solver: &'a mut Solver,
     pipeline: &'a mut Pipeline,
     materials: &'a [Material],
     gravity: Vec3,
@@ -100,6 +100,29 @@ impl Course for Scenery<'_> {
     }
 }
 
+impl Scenery<'_> {
+    /// The factor on a fast body's solved velocities that leaves it no more energy than it began with, if it needs one.
+    ///
+    /// The solver's few passes do not settle a blow at several points of a body that spins many turns in a step.
+    fn excess(&self, body: u32) -> Option<Real> {
+        let record = &self.bodies.records[body as usize];
+        let Flight { poses, velocities, acceleration, .. } = self.pipeline.has_ccd(body).then(|| self.flight(body))?;
+        let [before, after] = [0, 1].map(|end| {
+            let spin = poses[end].rotation.inverse() * velocities[end].angular;
+            let turning = spin.dot(&spin.component_mul(&record.principal.moments)) / record.principal.mass;
+            0.5 * (velocities[end].linear.norm_squared() + turning)
+        });
+        let allowed = before + acceleration.dot(&(poses[1].translation.vector - poses[0].translation.vector));
+        let is_fast =
+            (velocities[1].linear.norm() + velocities[1].angular.norm() * record.reach) * self.duration > record.reach;
+        let is_free = || {
+            let untwisted = self.bodies.forces[body as usize].angular == Vec3::zeros();
+            untwisted && self.solver.joints_of(body).next().is_none() && self.pipeline.has_passive_contacts(body)
+        };
+        (after > allowed && is_fast && is_free()).then(|| (max(allowed, 0.0) / after).sqrt())
+    }
+}
+
 impl World {
     /// Sweeps the fast bodies along the paths that the solver gave them, and notes their impacts for the report.
     pub(crate) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> carom_ccd::Counts {
@@ -110,11 +133,16 @@ impl World {
         };
         sweeps.movers.clear();
         sweeps.movers.extend(solver.faster_than(travel / duration));
+        let mut scenery = Scenery { bodies, solver, pipeline, materials, gravity: settings.gravity, duration };
+        for &body in &sweeps.movers {
+            if let Some(factor) = scenery.excess(body) {
+                scenery.solver.slow(body, factor);
+            }
+        }
         sweeps.movers.extend(
             bodies.awake_kinematic.members().iter().filter(|&&body| !bodies.velocities[body as usize].is_zero()),
         );
 
-        let mut scenery = Scenery { bodies, solver, pipeline, materials, gravity: settings.gravity, duration };
         let counts = sweeps.sweeper.sweep(
             executor,
             &mut scenery,
