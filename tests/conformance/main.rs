@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use carom::World;
-use carom::scene::{Scene, SceneError, TraceWriter};
+use carom::scene::{Scene, TraceWriter};
 use libtest_mimic::{Arguments, Failed, Trial};
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
-fn run(case: &Value) -> Result<String, SceneError> {
+fn run(case: &Value) -> Result<String, Box<dyn std::error::Error>> {
     let mut scene = case.as_object().cloned().unwrap_or_default();
     scene.retain(|key, _| !["expect", "states", "physx_fails"].contains(&&**key));
     let mut run = Scene::from_json(&Value::from(scene).to_string())?.start(World::builder())?;

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
 use carom::filter::{FilterCallback, FilterFlags, FilterObject, FilterPair, PairId, StatusChanges, Verdict};
-use carom::pipeline::{NarrowPhase, PairTest, Patch, Stage, Workspace};
+use carom::pipeline::{NarrowPhase, PairTest, Patch, Workspace};
 
 use crate::story::*;
 use crate::support::*;
@@ -126,9 +126,8 @@ fn the_order_of_the_calls_does_not_depend_on_the_threads() {
     assert!(calls[0].len() > 3000 && calls[0] == calls[1]);
 }
 
+#[derive(Clone)]
 struct Faulty;
-
-impl Stage for Faulty {}
 
 impl NarrowPhase for Faulty {
     fn collide(&self, _: &mut Workspace, _: &mut [PairTest<'_>], _: &mut Vec<Patch>) {
@@ -142,7 +141,7 @@ fn a_panic_reaches_the_caller_frees_the_threads_and_closes_the_world() {
     let builders = [
         awake().shader(|_: &FilterObject, _: &FilterObject| resume_unwind(Box::new("fault"))),
         awake().contact_modifier(|_: &mut ModifiablePair<'_>| resume_unwind(Box::new("fault"))),
-        awake().stages(|stages| stages.narrow_phase = Box::new(Faulty)),
+        awake().stages(|stages| stages.narrow_phase(Faulty)),
     ];
     for builder in builders {
         let mut world = crowd(builder.executor(pool.clone()));

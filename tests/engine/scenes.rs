@@ -1,10 +1,10 @@
 //! Reading scene files.
 
-use carom::scene::{Run, Scene, SceneError};
+use carom::scene::{Run, Scene, SceneError, SceneErrorKind};
 
 use crate::support::*;
 
-fn start(text: &str) -> Result<Run, SceneError> {
+pub(crate) fn start(text: &str) -> Result<Run, SceneError> {
     Scene::from_json(text)?.start(World::builder())
 }
 
@@ -66,7 +66,7 @@ fn every_setting_of_a_joint_and_a_material_reaches_the_world() {
 #[test]
 fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
     let faults = [
-        (r#"{"step": 3}"#, "line 1, column 7: unknown field `step`"),
+        (r#"{"step": 3}"#, r#"there is no key "step"; the nearest is "steps""#),
         (r#"{"bodies": [{"name": "a"}, {"name": "a"}]}"#, r#"body "a": two bodies have this name"#),
         (r#"{"bodies": [{"shapes": [{}]}]}"#, r##"shape "#0/0": a shape has exactly one of the keys"##),
         (r#"{"bodies": [{"shapes": [{"sphere": 1e99}]}]}"#, r##"shape "#0/0": a sphere's radius must be finite"##),
@@ -76,34 +76,40 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
         ),
         (
             r#"{"bodies": [{"shapes": [{"sphere": 1, "material": "m"}]}]}"#,
-            r##"shape "#0/0": no material is named "m""##,
+            r##"shape "#0/0": there is no material "m""##,
         ),
         (r#"{"bodies": [{"rotation": [0,0,0,0]}]}"#, r##"body "#0": a rotation's quaternion must not be zero"##),
         (r#"{"materials": {"m": {"restitution": 2}}}"#, r#"material "m": restitution must be from 0.0 to 1.0"#),
         (
             r#"{"filter": [{"between": ["*", "flor"], "action": "kill"}]}"#,
-            r#"filter: no body, shape or layer is named "flor""#,
+            r#"filter: there is no body, shape or layer "flor""#,
         ),
         (
             r#"{"materials": {"m": {"flags": ["COMPLIANT_CONTACT"]}}}"#,
             r#"material "m": COMPLIANT_CONTACT needs a stiffness"#,
         ),
-        (r#"{"joints": [{"kind": "fixed", "bodies": ["a", "b"]}]}"#, r##"joint "#0": body "a" is not in the scene"##),
+        (r#"{"joints": [{"kind": "fixed", "bodies": ["a", "b"]}]}"#, r##"joint "#0": there is no body "a""##),
         (
             r#"{"bodies": [{"name": "a"}, {"name": "b"}], "joints": [{"name": "j", "kind": "fixed", "bodies": ["a", "b"]}],
                 "actions": [{"step": 9, "set_motor": {"joint": "j", "motor": {"velocity": 1}}}]}"#,
             "the action at step 9: a Fixed joint has no free X axis",
         ),
-        (r#"{"actions": [{"step": 2, "remove_body": "a"}]}"#, r#"the action at step 2: body "a" is not in the scene"#),
+        (r#"{"pipeline": {"response": "penality"}}"#, r#"there is no choice "penality"; the nearest is "penalty""#),
+        (r#"{"pipeline": {"response": "stick", "mu": 1}}"#, "the pipeline: `mu` is only for the `friction` response"),
+        (
+            r#"{"pipeline": {"alarm_distance": 1}}"#,
+            "the pipeline: `alarm_distance`, `contact_distance` and `continuous` are only",
+        ),
+        (r#"{"actions": [{"step": 2, "remove_body": "a"}]}"#, r#"the action at step 2: there is no body "a""#),
     ];
     for (text, message) in faults {
         let error = start(text).unwrap_err().to_string();
-        assert!(error.starts_with(message), "{text} gave: {error}");
+        assert!(error.trim_start_matches("line 1: ").starts_with(message), "{text} gave: {error}");
     }
 }
 
 #[test]
 fn a_later_format_is_refused_by_its_number() {
-    let later = start(r#"{"format": 2, "novelty": 1}"#);
-    assert!(matches!(later, Err(SceneError::Unsupported { feature, .. }) if feature == "format 2"));
+    let later = start(r#"{"novelty": [1, {}], "format": 2}"#).unwrap_err();
+    assert!(later.kind() == SceneErrorKind::Unsupported && later.to_string().contains("in format 2"));
 }

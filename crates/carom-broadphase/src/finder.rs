@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use carom_core::DenseSet;
+use carom_core::{DenseSet, Staged};
 use carom_math::Aabb;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
@@ -42,12 +42,14 @@ impl Candidates<'_> {
 
 /// Keeps boxes by id, and finds the pairs that have begun to overlap. Its cost follows the boxes that were placed.
 pub struct PairFinder {
-    stage: Box<dyn BroadPhase>,
+    stage: Staged<dyn BroadPhase>,
     records: Vec<Record>,
     moved: DenseSet,
     searched: Vec<Proxy>,
     found: PerWorker<Vec<[u32; 2]>>,
 }
+
+carom_core::reusing_clone!(PairFinder { stage, records, moved } scratch { searched, found });
 
 impl Default for PairFinder {
     fn default() -> Self {
@@ -59,7 +61,7 @@ impl PairFinder {
     /// A finder with no boxes, on a broad phase that has none.
     pub fn new(stage: Box<dyn BroadPhase>) -> Self {
         Self {
-            stage,
+            stage: Staged(stage),
             records: Vec::new(),
             moved: DenseSet::default(),
             searched: Vec::new(),
@@ -67,17 +69,20 @@ impl PairFinder {
         }
     }
 
-    /// Adds these proxies, or replaces those with the same ids.
+    /// Adds these proxies, or replaces those with the same ids. One with an empty box meets nothing.
     pub fn place(&mut self, proxies: &[Proxy]) {
         for &Proxy { id, bounds, is_static } in proxies {
             if id as usize >= self.records.len() {
                 self.records.resize(id as usize + 1, VACANT);
             }
             let record = &mut self.records[id as usize];
+            if bounds.is_empty() && !record.bounds.is_empty() {
+                self.stage.remove(id);
+            }
             (record.bounds, record.is_static) = (bounds, is_static);
             self.moved.insert(id);
         }
-        self.stage.place(proxies);
+        proxies.split(|proxy| proxy.bounds.is_empty()).for_each(|run| self.stage.place(run));
     }
 
     /// Makes the next search report all of a proxy's overlaps, as if it were new.
@@ -90,9 +95,9 @@ impl PairFinder {
 
     /// Forgets a proxy, if it is there.
     pub fn remove(&mut self, id: u32) {
-        if let Some(record) = self.records.get_mut(id as usize).filter(|record| !record.bounds.is_empty()) {
-            *record = VACANT;
-            self.moved.remove(id);
+        self.moved.remove(id);
+        if self.records.get_mut(id as usize).is_some_and(|record| !std::mem::replace(record, VACANT).bounds.is_empty())
+        {
             self.stage.remove(id);
         }
     }
@@ -120,10 +125,19 @@ impl PairFinder {
         let Self { stage, records, moved, searched, found } = self;
         pairs.clear();
         searched.clear();
-        searched.extend(moved.members().iter().map(|&id| {
-            let Record { bounds, is_static, .. } = records[id as usize];
-            Proxy { id, bounds, is_static }
-        }));
+        searched.extend(
+            moved
+                .members()
+                .iter()
+                .map(|&id| {
+                    let Record { bounds, is_static, .. } = records[id as usize];
+                    Proxy { id, bounds, is_static }
+                })
+                .filter(|proxy| !proxy.bounds.is_empty()),
+        );
+        if !searched.is_empty() {
+            stage.prepare();
+        }
         found.provide_for(executor);
         for_each(executor, &searched[..], GRAIN, |worker, block| {
             stage.find_candidates(block, &mut Candidates { records, pairs: &mut found.get(worker) });

@@ -24,6 +24,14 @@ pub trait BroadPhase: Stage {
     /// Forgets a proxy that was placed.
     fn remove(&mut self, id: u32);
 
+    /// Called once before each search in which some proxy has moved.
+    fn prepare(&mut self) {}
+
+    /// Whether meshes must have trees below their outer boxes (rule P5).
+    fn needs_deep_trees(&self) -> bool {
+        true
+    }
+
     /// Offers every pair of one of `moved` and another proxy whose boxes overlap, unless both are static.
     ///
     /// It may offer other pairs too, in any order and more than once. It is called from several threads at once, each

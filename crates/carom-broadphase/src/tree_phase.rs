@@ -2,32 +2,24 @@
 
 use std::sync::Arc;
 
-use carom_core::{Stage, StageState};
-
 use crate::tree::Tree;
 use crate::{BroadPhase, Candidates, Proxy};
 
 /// Two incremental eight-way trees, one of static proxies and one of the rest.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct TreeBroadPhase {
-    /// Shared with saved states until it is edited.
+    /// Shared with clones until it is edited.
     fixed: Arc<Tree>,
     moving: Tree,
 }
 
-impl Stage for TreeBroadPhase {
-    fn save(&self, state: &mut StageState) {
-        state.set(self);
-    }
-
-    fn restore(&mut self, state: &StageState) {
-        if let Some(saved) = state.get() {
-            self.clone_from(saved);
-        }
-    }
-}
+carom_core::reusing_clone!(TreeBroadPhase { fixed, moving });
 
 impl BroadPhase for TreeBroadPhase {
+    fn needs_deep_trees(&self) -> bool {
+        false
+    }
+
     fn place(&mut self, proxies: &[Proxy]) {
         for &Proxy { id, ref bounds, is_static } in proxies {
             let stays = if is_static { self.fixed.contains(id) } else { self.moving.contains(id) };

@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use carom_broadphase::{BroadPhase, Candidates, PairFinder, Proxy, TreeBroadPhase};
-use carom_core::{Stage, StageState};
-use carom_math::{Aabb, Vec3, splat};
-use carom_tasks::{Pool, Serial};
+use carom_broadphase::{BroadPhase, BruteForceBroadPhase, Candidates, PairFinder, Proxy, SweepAndPruneBroadPhase};
+use carom_math::{Aabb, Vec3};
+use carom_tasks::Pool;
 use fastrand::Rng;
 
 const IDS: usize = 400;
 
 /// Offers far too much, twice over, and ids that do not exist.
+#[derive(Clone)]
 struct Wasteful;
-
-impl Stage for Wasteful {}
 
 impl BroadPhase for Wasteful {
     fn place(&mut self, _: &[Proxy]) {}
@@ -35,10 +33,16 @@ fn overlapping(proxies: &[Option<Proxy>]) -> BTreeSet<[u32; 2]> {
     pairs.filter(meets).map(|(a, b)| [a.id, b.id]).collect()
 }
 
+/// Rule P9.
 #[test]
 fn any_broad_phase_gives_exactly_the_new_pairs_amid_moves_and_removals() {
     let (mut random, pool) = (Rng::with_seed(1), Pool::new(3).unwrap());
-    let mut finders = [PairFinder::default(), PairFinder::new(Box::new(Wasteful))];
+    let mut finders = [
+        PairFinder::default(),
+        PairFinder::new(Box::new(BruteForceBroadPhase::default())),
+        PairFinder::new(Box::new(SweepAndPruneBroadPhase::default())),
+        PairFinder::new(Box::new(Wasteful)),
+    ];
     let (mut proxies, mut known, mut found, mut total) = (vec![None; IDS], BTreeSet::new(), Vec::new(), 0);
     for round in 0..120 {
         // The trees fill, empty to nothing, and fill again.
@@ -61,36 +65,11 @@ fn any_broad_phase_gives_exactly_the_new_pairs_amid_moves_and_removals() {
         let now = overlapping(&proxies);
         let expected: Vec<_> = now.difference(&known).copied().collect();
         for finder in &mut finders {
+            *finder = finder.clone();
             finder.find_new_pairs(&pool, &mut found);
             assert_eq!(found, expected, "round {round}");
         }
         (known, total) = (now, total + expected.len());
     }
     assert!(total > 1000);
-}
-
-#[test]
-fn a_restored_tree_finds_what_it_held_when_it_was_saved() {
-    let cube = |id, x| Proxy { id, bounds: Aabb::around(Vec3::new(x, 0.0, 0.0), splat(1.0)), is_static: id == 0 };
-    let (mut tree, mut state) = (TreeBroadPhase::default(), StageState::default());
-    tree.place(&[cube(0, 0.0), cube(1, 1.0)]);
-    tree.save(&mut state);
-    tree.remove(0);
-    tree.remove(1);
-    tree.restore(&state);
-
-    // The finder knows these boxes, but only the tree can say that they are candidates.
-    struct Frozen(TreeBroadPhase);
-    impl Stage for Frozen {}
-    impl BroadPhase for Frozen {
-        fn place(&mut self, _: &[Proxy]) {}
-        fn remove(&mut self, _: u32) {}
-        fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
-            self.0.find_candidates(moved, candidates);
-        }
-    }
-    let (mut finder, mut pairs) = (PairFinder::new(Box::new(Frozen(tree))), Vec::new());
-    finder.place(&[cube(0, 0.0), cube(1, 1.0)]);
-    finder.find_new_pairs(&Serial, &mut pairs);
-    assert_eq!(pairs, [[0, 1]]);
 }

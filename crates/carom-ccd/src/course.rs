@@ -3,7 +3,7 @@
 use carom_core::{Response, Velocity};
 use carom_geometry::Geometry;
 use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
-use carom_narrowphase::Glide;
+use carom_narrowphase::{Glide, Spot};
 use carom_tasks::Executor;
 
 /// A body's step, as it would be with no impact. Poses are of its centre of mass.
@@ -54,17 +54,6 @@ pub struct Shapes<'a> {
     pub rest_distance: Real,
     /// They are not swept while their relative motion, over a whole step, is no more than this, in metres.
     pub least_travel: Real,
-}
-
-/// Where two shapes meet, in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
-    /// In metres.
-    pub position: Vec3,
-    /// From the second shape to the first.
-    pub normal: Vec3,
-    /// Of the second shape, or `u32::MAX`.
-    pub triangle: u32,
 }
 
 /// How one impact acts.

@@ -13,6 +13,9 @@ const MOST_ROUNDS: usize = 48;
 /// The rounds end when one changes the impulse by less than this share.
 const SETTLED: Real = 1e-5;
 
+/// An elastic impulse falls short by this factor, so that the rounding of thousands of bounces cannot add up to a gain.
+const CAUTION: Real = 1.0 - 0.5 * Real::EPSILON;
+
 /// Two bodies at the moment of an impact.
 #[derive(Clone, Copy)]
 pub(crate) struct Encounter {
@@ -79,7 +82,7 @@ impl Encounter {
                 impulse.dot(&(self.velocity_at(blow.position) - target)),
                 impulse.dot(&self.response(blow.position, impulse)),
             );
-            blow.scaled(if quadratic > 0.0 { min(max(-2.0 * linear / quadratic, 0.0), 1.0) } else { 0.0 })
+            blow.scaled(if quadratic > 0.0 { min(max(-2.0 * CAUTION * linear / quadratic, 0.0), 1.0) } else { 0.0 })
         };
         let blow = with(grip);
         if blow.normal == 0.0 && grip > 0.0 { with(0.0) } else { blow }

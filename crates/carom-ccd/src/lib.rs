@@ -7,6 +7,8 @@
 //! All bodies take their next impact in the same *round*, so that their sweeps can run in parallel. One that turns out
 //! to have been struck earlier has its later impacts taken back. **The result is that of taking every impact in the
 //! order of time**, on any number of threads.
+//!
+#![doc = concat!("```\n", include_str!("../examples/between_two_walls.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod course;
@@ -15,6 +17,7 @@ mod impulse;
 mod search;
 mod sweeper;
 
-pub use course::{Course, Flight, Law, Mobility, Shapes, Spot, SweptPair};
+pub use carom_narrowphase::{Glide, Spot};
+pub use course::{Course, Flight, Law, Mobility, Shapes, SweptPair};
 pub use history::Impact;
 pub use sweeper::{Counts, Sweeper};

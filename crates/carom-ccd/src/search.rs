@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_core::manifold::MOST_POINTS;
-use carom_math::{Frame, Real, Vec3, max, min};
-use carom_narrowphase::{Cache, Cast, Meeting, Patch, Query, Workspace};
+use carom_math::{Real, Vec3, max, min};
+use carom_narrowphase::{Cast, Meeting, Patch, Workspace};
 
 use crate::history::History;
 use crate::{Shapes, SweptPair};
@@ -78,19 +78,12 @@ impl Searcher {
     }
 
     /// Of the patches that the shapes have as they meet, the one that closes fastest.
-    fn region(&mut self, cast: &Cast<'_>, Meeting { time, skin, unsure }: Meeting) -> Option<Region> {
-        if unsure {
+    fn region(&mut self, cast: &Cast<'_>, meeting: Meeting) -> Option<Region> {
+        if meeting.unsure {
             return None;
         }
-        let ([first, second], margin) = (cast.shapes, cast.distance + skin);
-        self.patches.clear();
-        self.workspace.collide(
-            &Query { first, second, frame: cast.frame(time), margin, materials: &[] },
-            &mut Cache::default(),
-            &mut self.patches,
-        );
-        let bodies = cast.glides.map(|glide| glide.after(time));
-        let to_world = Frame::from(bodies[1].start * cast.locals[1]);
+        let to_world = self.workspace.patches_at(cast, meeting, &mut self.patches);
+        let bodies = cast.glides.map(|glide| glide.after(meeting.time));
         let velocity = |side: usize, point: Vec3| {
             bodies[side].linear + bodies[side].angular.cross(&(point - bodies[side].start.translation.vector))
         };

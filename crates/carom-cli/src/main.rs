@@ -10,7 +10,7 @@ mod table;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use carom::scene::SceneError;
+use carom::scene::{SceneError, SceneErrorKind};
 use clap::{Parser, Subcommand};
 
 /// Runs rigid-body scenes on the Carom physics engine.
@@ -45,5 +45,5 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    ExitCode::from(if matches!(error.downcast_ref(), Some(SceneError::Unsupported { .. })) { 3 } else { 2 })
+    ExitCode::from(if error.downcast_ref().map(SceneError::kind) == Some(SceneErrorKind::Unsupported) { 3 } else { 2 })
 }

@@ -57,11 +57,6 @@ fn same_file(a: &Path, b: &Path) -> bool {
     fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
-/// Text with its control characters spelled out, so that it cannot steer a terminal or break a table.
 pub(crate) fn printable(text: &str) -> String {
-    let reorders = |letter| matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let shown = |letter: char| {
-        if letter.is_control() || reorders(letter) { letter.escape_default().to_string() } else { letter.to_string() }
-    };
-    text.chars().map(shown).collect()
+    carom::scene::Printable(text).to_string()
 }

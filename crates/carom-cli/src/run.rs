@@ -8,6 +8,7 @@ use anyhow::Context;
 use carom::events::RecordingWriter;
 use carom::scene::{Naming, Run, Scene, TraceWriter};
 use carom::{Pool, SimdLevel, StepSummary, World};
+use tracing_subscriber::layer::{Layer, SubscriberExt};
 
 use crate::output::{self, Output, printable};
 use crate::summary::Summary;
@@ -17,8 +18,11 @@ const RECORDING: &str = "cannot write the recording";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The scene file
+    /// The scene file: JSON, or SOFA's XML
     scene: PathBuf,
+    /// Also look for the scene's meshes in this folder; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    search: Vec<PathBuf>,
     /// Write the trace, as JSON Lines, to this file, or to standard output for "-"
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -44,17 +48,24 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let in_scene = || printable(&options.scene.to_string_lossy());
-    let scene = Scene::read(&options.scene).with_context(in_scene)?;
+    let scene = Scene::read_searching(&options.scene, &options.search)?;
+    show_remarks(&scene);
+    if scene.pipeline().draws() && options.trace.is_none() {
+        tell("note", "the scene asks to be drawn, and the drawings go only to a --trace");
+    }
     let mut summary = Summary::new(scene.about(), options.simd);
     let builder = World::builder().threads(options.threads.into()).simd(options.simd);
-    let mut run = scene.start(builder).with_context(in_scene)?;
+    let mut run = scene.start(builder)?;
+    if run.pipeline().is_verbose() {
+        log_stages();
+    }
     // Opened only now, so that a bad scene leaves old files alone.
     let paths = [options.trace.as_deref(), options.record.as_deref()];
     let [trace, recording] = output::create(paths, &options.scene)?;
     let mut trace = trace.map(TraceWriter::new);
     let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING)?;
 
-    let (steps, mut warnings_shown) = (options.steps.unwrap_or(run.steps_planned()), 0);
+    let (steps, mut warnings_shown) = (options.steps.unwrap_or(run.steps_planned()), show_warnings(&run, 0));
     while run.steps_done() < steps {
         let step = run.step().with_context(in_scene)?;
         summary.add(&step, run.world().events());
@@ -74,11 +85,34 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn tell(label: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(message));
+}
+
+fn show_remarks(scene: &Scene) {
+    if scene.skipped().len() > 0 {
+        tell(
+            "note",
+            &format!("skipped, since they change no motion: {}", scene.skipped().collect::<Vec<_>>().join(", ")),
+        );
+    }
+    scene.warnings().for_each(|warning| tell("warning", warning));
+}
+
+/// Warnings are shown apart, with the scene's names.
+fn log_stages() {
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(io::stderr).without_time().with_target(false).with_level(false);
+    let only_counts = tracing_subscriber::filter::filter_fn(|event| *event.level() == tracing::Level::INFO);
+    let _ =
+        tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines.with_filter(only_counts)));
+}
+
 /// Shows the warnings after the first `shown`, and returns how many have now been shown.
 fn show_warnings(run: &Run, shown: usize) -> usize {
     for warning in &run.world().warnings()[shown..] {
-        let [first, second] = warning.shapes().map(|shape| format!("{:?}", run.shape_name(shape)));
-        let _ = writeln!(io::stderr(), "warning: in step {}, {}", run.steps_done(), warning.describe(first, second));
+        let when = if run.steps_done() > 0 { format!("in step {}, ", run.steps_done()) } else { String::new() };
+        tell("warning", &(when + &warning.describe(|shape| format!("{:?}", run.shape_name(shape)))));
     }
     run.world().warnings().len()
 }

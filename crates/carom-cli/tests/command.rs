@@ -113,10 +113,10 @@ fn a_refused_run_leaves_the_users_files_alone() {
     let folder = Folder::with(SCENE);
     folder.write("old", "precious");
     folder.write("bad.json", "{\n  \"steps\": -1 }");
-    folder.write("later.json", r#"{ "ccd_passes": 4 }"#);
+    folder.write("later.json", r#"{ "format": 2 }"#);
     let refusals = [
         ("run bad.json --trace old", 2, "bad.json: line 2"),
-        ("run later.json --record old", 3, "continuous collision detection"),
+        ("run later.json --record old", 3, "in format 2"),
         ("run scene.json --trace ./scene.json", 2, "the same file"),
         ("run scene.json --trace old --record old", 2, "the same file"),
         ("run scene.json --trace old --record nowhere/new", 2, "cannot write"),
@@ -141,4 +141,23 @@ fn a_warning_names_the_shapes_and_the_flag_once() {
         status == 0 && errors.starts_with(expected) && errors.lines().count() == 1 && !summary.contains('\u{1b}'),
         "{errors}"
     );
+}
+
+/// Rules P8, P45 and P46.
+#[test]
+fn a_sofa_scene_runs_with_one_note_and_can_log_and_draw() {
+    let folder = Folder::with(
+        r#"<Node dt="0.02"><VisualStyle/><DefaultPipeline verbose="1" draw="1"/><BruteForceDetection/><LocalMinDistance/>
+        <DefaultContactManager response="FrictionContact"/><OglModel/>
+        <Node name="Ground"><Mesh filename="ground.obj"/><MechanicalObject/><Triangle/></Node></Node>"#,
+    );
+    let (status, _, errors) = folder.carom("run scene.json");
+    assert!(status == 2 && errors.contains(r#"scene.json: line 3: there is no file "ground.obj""#), "{errors}");
+
+    fs::create_dir(folder.0.path().join("share")).unwrap();
+    folder.write("share/ground.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3");
+    let (status, trace, errors) = folder.carom("run scene.json --search share --steps 1 --trace -");
+    let told: Vec<_> = errors.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!((status, told), (0, vec!["note:", "reset", "broad", "narrow", "response"]), "{errors}");
+    assert!(errors.contains("OglModel, VisualStyle") && trace.starts_with(r#"{"type":"drawing""#));
 }

@@ -17,6 +17,12 @@ pub enum BodyKind {
     Dynamic,
 }
 
+impl std::fmt::Display for BodyKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(["static", "kinematic", "dynamic"][*self as usize])
+    }
+}
+
 /// Where a body's frame is in the world. The solver takes it to lie at the centre of mass, along the principal axes.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]

@@ -1,6 +1,6 @@
 //! Checks on the numbers that users pass in, and the limits that they are held to.
 
-use carom_math::{RawRotation, Real, Rotation, Vec3, direction};
+use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, direction};
 
 /// The greatest size of a coordinate or a length, in metres. Products of three such lengths are still finite.
 pub const MOST_LENGTH: Real = 1e9;
@@ -87,6 +87,11 @@ pub fn unit(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
     // Scaling first keeps the squares in range.
     let scaled = value / vector(what, value)?.amax();
     direction(scaled).map(|(unit, _)| unit).ok_or(InvalidValue::Zero { what })
+}
+
+/// The pose of a [`point`] and a [`rotation`].
+pub fn pose(position: Vec3, turn: RawRotation) -> Result<Pose, InvalidValue> {
+    Ok(carom_math::pose(point("a position", position)?, rotation("a rotation's quaternion", turn)?))
 }
 
 /// The rotation of a finite quaternion that is not zero.

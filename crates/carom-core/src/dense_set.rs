@@ -3,11 +3,13 @@
 use crate::NONE;
 
 /// A set of dense indices, with constant-time insertion and removal. Its order depends only on those calls.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct DenseSet {
     members: Vec<u32>,
     positions: Vec<u32>,
 }
+
+crate::reusing_clone!(DenseSet { members, positions });
 
 impl DenseSet {
     /// Makes room for an index, so that inserting it later allocates nothing.

@@ -66,11 +66,13 @@ handles! {
 }
 
 /// Hands out dense indices, freed ones first.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct IndexPool {
     issued: u32,
     free: Vec<u32>,
 }
+
+crate::reusing_clone!(IndexPool { issued, free });
 
 impl IndexPool {
     /// An unused index. It is at most one past the greatest so far.
@@ -112,7 +114,7 @@ pub fn put<T>(list: &mut Vec<T>, index: u32, item: T) {
 }
 
 /// Hands out handles and knows which are live. The items themselves lie in plain vectors beside it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Slots<H> {
     indices: IndexPool,
     /// Twice the generation, plus one while the index is vacant.
@@ -120,6 +122,8 @@ pub struct Slots<H> {
     live: usize,
     handle: PhantomData<H>,
 }
+
+crate::reusing_clone!(Slots<H> { indices, stamps, live, handle });
 
 impl<H> Default for Slots<H> {
     fn default() -> Self {
@@ -135,6 +139,12 @@ impl<H: Handle> Slots<H> {
         put(&mut self.stamps, index, stamp);
         self.live += 1;
         self.handle(index)
+    }
+
+    /// The handle that [`insert`](Self::insert) will give next.
+    pub fn upcoming(&self) -> H {
+        let index = self.indices.free.last().copied().unwrap_or(self.indices.issued);
+        H::from_parts(index, self.stamps.get(index as usize).map_or(0, |vacant| vacant / 2 + 1))
     }
 
     /// Ends the life of the handle at a live index.

@@ -3,12 +3,7 @@
 //! Nothing here simulates. Stages share dense `u32` indices; a handle's generation is checked only where a user's
 //! call comes in.
 //!
-//! ```
-//! use carom_core::{CombineMode, Material, Response};
-//!
-//! let ice = Material::new().friction(0.02).friction_combine(CombineMode::Min);
-//! assert_eq!(Response::between(&ice, &Material::new()).dynamic_friction, 0.02);
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/combine_materials.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod body;
@@ -19,6 +14,7 @@ mod lists;
 pub mod manifold;
 mod material;
 mod response;
+mod sorted_boxes;
 mod stage;
 mod tag;
 
@@ -28,8 +24,9 @@ pub use dense_set::DenseSet;
 pub use handle::{BodyId, Handle, IndexPool, JointId, MaterialId, ShapeId, Slots, put};
 pub use lists::{Cursor, Lists};
 pub use material::{CombineMode, Material, MaterialFlags};
-pub use response::Response;
-pub use stage::{Stage, StageState};
+pub use response::{Response, ResponseKind, Stick};
+pub use sorted_boxes::SortedBoxes;
+pub use stage::{Stage, Staged};
 pub use tag::{BodyTag, JointTag, ShapeTag, Tag};
 
 /// The index that stands for nothing.

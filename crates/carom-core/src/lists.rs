@@ -13,12 +13,14 @@ impl Head {
 }
 
 /// Circular doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Lists {
     heads: Vec<Head>,
     /// The previous and the next member.
     neighbours: Vec<[u32; 2]>,
 }
+
+crate::reusing_clone!(Lists { heads, neighbours });
 
 /// A place in a list that borrows nothing. The member that it has just given may be removed.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@
 use bytemuck::{Pod, Zeroable};
 use carom_math::{Real, Vec3};
 
-use crate::{BodyKind, MaterialFlags, NONE, Placement, Response};
+use crate::{BodyKind, MaterialFlags, NONE, Placement, Response, Stick};
 
 /// The most points in a manifold.
 pub const MOST_POINTS: usize = 4;
@@ -17,6 +17,10 @@ pub const SAME_PATCH: Real = 0.999;
 
 /// A surface that slides faster than this, in m/s, has dynamic friction (rule M13).
 pub const SLIDING_SPEED: Real = 0.02;
+
+/// A surface's flags hold the materials' below this bit, and its place in [`STICKS`] from there up.
+const STICK_SHIFT: u32 = 16;
+const STICKS: [Option<Stick>; 3] = [None, Some(Stick::ForGood), Some(Stick::WhileTouching)];
 
 /// What all the points of a manifold share.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -190,15 +194,22 @@ impl Manifold {
             stiffness: drive.stiffness,
             damping: drive.damping,
             flags,
+            stick: self.stick(),
         }
+    }
+
+    /// Whether its points are to be pinned.
+    #[inline]
+    pub fn stick(&self) -> Option<Stick> {
+        STICKS.get((self.surface.flags >> STICK_SHIFT) as usize).copied().flatten()
     }
 
     /// Replaces the coefficients.
     #[inline]
     pub fn set_response(&mut self, response: &Response) {
-        let Response { static_friction, dynamic_friction, restitution, flags, .. } = *response;
-        self.surface =
-            Surface { static_friction, dynamic_friction, restitution, flags: flags.bits().into(), ..self.surface };
+        let Response { static_friction, dynamic_friction, restitution, flags, stick, .. } = *response;
+        let flags = u32::from(flags.bits()) | stick.map_or(0, |stick| 1 + stick as u32) << STICK_SHIFT;
+        self.surface = Surface { static_friction, dynamic_friction, restitution, flags, ..self.surface };
         (self.drive.stiffness, self.drive.damping) = (response.stiffness, response.damping);
         self.drive.rolling_resistance = response.rolling_resistance;
     }

@@ -3,7 +3,7 @@
 use carom_math::{Real, max, min};
 use serde::{Deserialize, Serialize};
 
-use crate::{InvalidValue, check};
+use crate::{InvalidValue, ResponseKind, check};
 
 /// How a coefficient of two materials becomes one. When they name different modes, the later in this list wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -71,6 +71,7 @@ pub struct Material {
     pub(crate) friction_combine: CombineMode,
     pub(crate) restitution_combine: CombineMode,
     pub(crate) flags: MaterialFlags,
+    pub(crate) response: Option<ResponseKind>,
 }
 
 impl Material {
@@ -92,6 +93,7 @@ impl Material {
             friction_combine: CombineMode::Average,
             restitution_combine: CombineMode::Average,
             flags: MaterialFlags::default(),
+            response: None,
         }
     }
 
@@ -142,6 +144,11 @@ impl Material {
         Self { flags, ..self }
     }
 
+    /// Asks for a law of its own, in place of the contact manager's (rule P14).
+    pub fn response(self, kind: ResponseKind) -> Self {
+        Self { response: Some(kind), ..self }
+    }
+
     /// Whether it has a stiffness or a damping that does nothing, for want of `COMPLIANT_CONTACT` (rule M26).
     #[inline]
     pub fn has_idle_spring(&self) -> bool {
@@ -159,6 +166,7 @@ impl Material {
         check::within("rolling resistance", self.rolling_resistance, 0.0, check::MOST_LENGTH)?;
         check::within("stiffness", self.stiffness, 0.0, Self::MOST_STIFFNESS)?;
         check::within("damping", self.damping, 0.0, Self::MOST_STIFFNESS)?;
+        self.response.map(ResponseKind::validated).transpose()?;
         let compliant = self.flags.contains(MaterialFlags::COMPLIANT_CONTACT);
         if compliant && self.stiffness == 0.0 {
             return Err(InvalidValue::Inconsistent("COMPLIANT_CONTACT needs a stiffness above zero"));

@@ -1,8 +1,75 @@
 //! How a contact pushes back.
 
-use carom_math::{Real, max};
+use carom_math::{Real, max, min};
 
-use crate::{Material, MaterialFlags};
+use serde::{Deserialize, Serialize};
+
+use crate::{InvalidValue, Material, MaterialFlags, check};
+
+/// The stiffness that a penalty takes for a material that is not compliant, as in SOFA.
+const PENALTY_STIFFNESS: Real = 10.0;
+
+/// How long the pins of a sticking contact last (rule P17).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stick {
+    /// Until they are removed. This is SOFA's `keepAlive`.
+    ForGood,
+    /// Until the touch is lost.
+    WhileTouching,
+}
+
+/// A law for contacts (rules P14 to P17).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ResponseKind {
+    /// The two materials are combined.
+    #[default]
+    Materials,
+    /// Rigid, with no bounce and this coefficient of friction, whatever the materials.
+    Friction(Real),
+    /// A spring with no friction, from the materials' stiffness and damping.
+    Penalty,
+    /// The points that touch are pinned together.
+    Stick(Stick),
+}
+
+impl ResponseKind {
+    /// The same, if its coefficient is in range.
+    pub fn validated(self) -> Result<Self, InvalidValue> {
+        if let Self::Friction(coefficient) = self {
+            check::within("a response's friction", coefficient, 0.0, Material::MOST_FRICTION)?;
+        }
+        Ok(self)
+    }
+
+    /// The response of two materials, whose own choice wins over this one unless they disagree. `span` is the rest
+    /// distance plus the radius of each shape that is a sphere or a capsule, in metres.
+    #[inline]
+    pub fn between(self, a: &Material, b: &Material, span: Real) -> Response {
+        let kind = match (a.response, b.response) {
+            (Some(first), Some(second)) if first != second => self,
+            (first, second) => first.or(second).unwrap_or(self),
+        };
+        let rigid =
+            |friction| Response { static_friction: friction, dynamic_friction: friction, ..Response::default() };
+        match kind {
+            Self::Materials => Response::between(a, b),
+            Self::Friction(coefficient) => rigid(coefficient),
+            Self::Stick(stick) => Response { stick: Some(stick), ..rigid(Material::MOST_FRICTION) },
+            Self::Penalty => {
+                let [(k1, lag1), (k2, lag2)] =
+                    [a, b].map(|material| match material.flags.contains(MaterialFlags::COMPLIANT_CONTACT) {
+                        true => (material.stiffness, material.damping / material.stiffness),
+                        false => (PENALTY_STIFFNESS, 0.0),
+                    });
+                let bounded = |value| min(value, Material::MOST_STIFFNESS);
+                let stiffness = max(bounded(k1 * k2 / if span > 0.0 { span } else { 1.0 }), Real::MIN_POSITIVE);
+                let flags = MaterialFlags::COMPLIANT_CONTACT | MaterialFlags::DISABLE_FRICTION;
+                Response { stiffness, damping: bounded(stiffness * max(lag1, lag2)), flags, ..Response::default() }
+            }
+        }
+    }
+}
 
 /// The coefficients of one contact patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,6 +89,8 @@ pub struct Response {
     pub damping: Real,
     /// The flags of either material.
     pub flags: MaterialFlags,
+    /// Whether a world pins the points that touch, and for how long.
+    pub stick: Option<Stick>,
 }
 
 impl Response {
@@ -43,6 +112,20 @@ impl Response {
             stiffness: max(part(a, a.stiffness), part(b, b.stiffness)),
             damping: max(part(a, a.damping), part(b, b.damping)),
             flags,
+            stick: None,
         }
+    }
+
+    /// Whether every number is within the range that a material could give it.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        let within = |value: Real, most: Real| (0.0..=most).contains(&value);
+        let most_friction = Material::MOST_FRICTION * Material::MOST_FRICTION;
+        within(self.static_friction, most_friction)
+            & within(self.dynamic_friction, self.static_friction)
+            & within(self.rolling_resistance, check::MOST_LENGTH * check::MOST_LENGTH)
+            & within(self.restitution, 1.0)
+            & within(self.stiffness, Material::MOST_STIFFNESS)
+            & within(self.damping, Material::MOST_STIFFNESS)
     }
 }

@@ -1,35 +1,82 @@
 //! What every replaceable stage has in common.
 
 use std::any::Any;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
 
-/// A replaceable stage of the pipeline. One that keeps no state from step to step needs neither method.
-pub trait Stage: Send + Sync {
-    /// Copies all that the stage remembers into `state`.
-    fn save(&self, state: &mut StageState) {
-        let _ = state;
+use dyn_clone::DynClone;
+
+/// A replaceable stage of the pipeline. Any type that can be cloned and shared among threads is one.
+///
+/// A stage is saved and restored with its world by `Clone::clone_from`, so a clone must not share what it changes.
+pub trait Stage: DynClone + Any + Send + Sync {
+    /// Becomes a copy of `source` in its own memory, unless that is of another type.
+    fn copy_from(&mut self, source: &dyn Any) -> bool;
+
+    /// Itself, to be downcast.
+    fn as_any(&self) -> &dyn Any;
+}
+
+impl<T: Clone + Any + Send + Sync> Stage for T {
+    fn copy_from(&mut self, source: &dyn Any) -> bool {
+        source.downcast_ref().map(|source| self.clone_from(source)).is_some()
     }
 
-    /// Returns to what [`save`](Self::save) copied.
-    fn restore(&mut self, state: &StageState) {
-        let _ = state;
+    fn as_any(&self) -> &dyn Any {
+        self
     }
 }
 
-/// The saved state of one [`Stage`].
-#[derive(Debug, Default)]
-pub struct StageState(Option<Box<dyn Any + Send + Sync>>);
+/// A boxed stage that can be cloned.
+pub struct Staged<T: ?Sized>(pub Box<T>);
 
-impl StageState {
-    /// Keeps a copy of `value`, in the memory of the last copy if that had the same type.
-    pub fn set<T: Clone + Send + Sync + 'static>(&mut self, value: &T) {
-        match self.0.as_mut().and_then(|held| held.downcast_mut::<T>()) {
-            Some(held) => held.clone_from(value),
-            None => self.0 = Some(Box::new(value.clone())),
+impl<T: Stage + ?Sized> Clone for Staged<T> {
+    fn clone(&self) -> Self {
+        Self(dyn_clone::clone_box(&*self.0))
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if !T::copy_from(&mut self.0, T::as_any(&source.0)) {
+            *self = source.clone();
         }
     }
+}
 
-    /// The copy, if there is one of this type.
-    pub fn get<T: 'static>(&self) -> Option<&T> {
-        self.0.as_ref()?.downcast_ref()
+impl<T: ?Sized> Deref for Staged<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
     }
+}
+
+impl<T: ?Sized> DerefMut for Staged<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+impl<T: ?Sized> fmt::Debug for Staged<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(std::any::type_name::<T>())
+    }
+}
+
+/// Implements `Clone` field by field, so that `clone_from` keeps the memory that the fields have, as a derived one does
+/// not. The fields after `scratch` hold nothing between steps, and are not copied.
+#[macro_export]
+macro_rules! reusing_clone {
+    ($name:ident $(<$parameter:ident>)? { $($field:ident),* } $(scratch { $($scratch:ident),* })?) => {
+        impl$(<$parameter>)? Clone for $name$(<$parameter>)? {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field),)* $($($scratch: Default::default(),)*)? }
+            }
+
+            fn clone_from(&mut self, _source: &Self) {
+                $(Clone::clone_from(&mut self.$field, &_source.$field);)*
+            }
+        }
+    };
 }

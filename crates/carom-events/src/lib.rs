@@ -4,20 +4,7 @@
 //! [`JointEvent`]s, in an order that depends on the bodies' and shapes' handles alone. It can be cloned, sent, serialised with serde, or written in
 //! a compact binary form. Every vector is in the world frame and in SI units. This crate needs no stage of the engine.
 //!
-//! ```
-//! use carom_core::{BodyId, Handle, ShapeId, Tag};
-//! use carom_events::{ContactEvents, EntryFlags, Events, ReportFlags};
-//!
-//! let bodies = [0, 1].map(|index| Tag::new(BodyId::from_parts(index, 0), 10 + u64::from(index)));
-//! let shapes = [0, 1].map(|index| Tag::new(ShapeId::from_parts(index, 0), 0));
-//! let mut events = Events::default();
-//! events.begin_report(bodies, ReportFlags::empty()).entry(shapes, ContactEvents::TOUCH_FOUND, EntryFlags::empty());
-//!
-//! let received = Events::from_bytes(&events.to_bytes())?;
-//! let report = received.contacts_of(bodies[1].id()).next().unwrap();
-//! assert_eq!(report.bodies().map(|body| body.user_data()), [11, 10]);
-//! # Ok::<(), carom_events::DecodeError>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/send_a_step.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod binary;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use carom_core::{BodyTag, ShapeTag};
+use carom_core::{BodyTag, ShapeTag, Stage};
 
 use crate::{FilterObject, PairFlags, Verdict};
 
@@ -63,8 +63,9 @@ impl FilterPair {
 
 /// Decides on the pairs whose shader verdict has [`FilterFlags::CALLBACK`](crate::FilterFlags::CALLBACK).
 ///
-/// It runs on the thread that called the step, in an order that does not depend on the number of threads.
-pub trait FilterCallback: Send + Sync {
+/// It runs on the thread that called the step, in an order that does not depend on the number of threads. It must
+/// be `Clone`, since a snapshot holds a copy.
+pub trait FilterCallback: Stage {
     /// The verdict that replaces the shader's, whose pair flags were `flags`. With
     /// [`FilterFlags::NOTIFY`](crate::FilterFlags::NOTIFY) the pair is tracked.
     fn pair_found(&mut self, pair: &FilterPair, flags: PairFlags) -> Verdict;

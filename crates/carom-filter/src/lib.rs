@@ -3,15 +3,7 @@
 //! A [`Shader`] sees the [`Attributes`] and [`FilterData`] of two shapes whose bounds have met, and gives a
 //! [`Verdict`]. The flags keep PhysX's names and values.
 //!
-//! ```
-//! use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
-//!
-//! let same_team_passes = |a: &FilterObject, b: &FilterObject| {
-//!     if a.data().words()[0] == b.data().words()[0] { Verdict::suppress() } else { PairFlags::CONTACT_DEFAULT.into() }
-//! };
-//! let red = FilterObject::new(Default::default(), FilterData::new([1, 0, 0, 0]));
-//! assert_eq!(same_team_passes.filter(&red, &red), Verdict::suppress());
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/teams.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod callback;

@@ -36,6 +36,18 @@ pub enum WarningKind {
     BadModification,
     /// A material has a stiffness or a damping without `COMPLIANT_CONTACT`, so it is rigid (rule M26).
     IdleSpring,
+    /// The contact manager gave a value that is out of range or not finite, so the contact is rigid and smooth.
+    BadResponse,
+    /// The pipeline was assembled without an intersection method, and has the discrete one (rule P2).
+    NoIntersectionMethod,
+    /// Likewise without a broad phase, and has the default.
+    NoBroadPhase,
+    /// Likewise without a narrow phase.
+    NoNarrowPhase,
+    /// Likewise without a contact manager.
+    NoContactManager,
+    /// The alarm distance is no greater than the contact distance, and is raised (rule P12).
+    AlarmTooShort,
 }
 
 impl WarningKind {
@@ -76,6 +88,16 @@ impl WarningKind {
             Self::WorldDoesNotSweep => "this world has no CCD passes",
             Self::BodyNotSwept => "a body has CCD on, but this world has no CCD passes",
             Self::IdleSpring => "a material's stiffness and damping have no effect without COMPLIANT_CONTACT",
+            Self::BadResponse => {
+                "the contact manager gave a value that is out of range or not finite, so the contact is rigid and smooth"
+            }
+            Self::NoIntersectionMethod => "the pipeline has no intersection method, so the discrete one is used",
+            Self::NoBroadPhase => "the pipeline has no broad phase, so the default one is used",
+            Self::NoNarrowPhase => "the pipeline has no narrow phase, so the default one is used",
+            Self::NoContactManager => "the pipeline has no contact manager, so the default one is used",
+            Self::AlarmTooShort => {
+                "the alarm distance is no greater than the contact distance, so it is raised to 0.04 m beyond that"
+            }
             Self::NoModifier => "this world has no contact modifier",
             Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",
             Self::KillAndSuppress => "KILL and SUPPRESS together act as SUPPRESS",
@@ -94,13 +116,18 @@ impl WarningKind {
 pub struct Warning {
     kind: WarningKind,
     flags: PairFlags,
-    shapes: [ShapeId; 2],
+    shapes: Option<[ShapeId; 2]>,
 }
 
 impl Warning {
     /// From its parts.
     pub fn new(kind: WarningKind, flags: PairFlags, shapes: [ShapeId; 2]) -> Self {
-        Self { kind, flags, shapes }
+        Self { kind, flags, shapes: Some(shapes) }
+    }
+
+    /// One that is about the pipeline as a whole.
+    pub fn general(kind: WarningKind) -> Self {
+        Self { kind, flags: PairFlags::empty(), shapes: None }
     }
 
     /// What is wrong.
@@ -113,13 +140,16 @@ impl Warning {
         self.flags
     }
 
-    /// The pair.
-    pub fn shapes(&self) -> [ShapeId; 2] {
+    /// The pair, if it is about one.
+    pub fn shapes(&self) -> Option<[ShapeId; 2]> {
         self.shapes
     }
 
     /// The message, with the caller's own names for the shapes.
-    pub fn describe(&self, first: impl fmt::Display, second: impl fmt::Display) -> String {
+    pub fn describe<N: fmt::Display>(&self, name: impl Fn(ShapeId) -> N) -> String {
+        let Some([first, second]) = self.shapes.map(|shapes| shapes.map(name)) else {
+            return self.kind.reason().into();
+        };
         let verb = if self.flags.bits().count_ones() == 1 { "has" } else { "have" };
         let idle = if self.flags.is_empty() { String::new() } else { format!("{} {verb} no effect: ", self.flags) };
         format!("between {first} and {second}, {idle}{}", self.kind.reason())
@@ -128,6 +158,6 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.describe(self.shapes[0], self.shapes[1]))
+        formatter.write_str(&self.describe(|shape| shape))
     }
 }

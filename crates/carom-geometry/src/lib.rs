@@ -2,13 +2,7 @@
 //!
 //! Hulls, meshes and height fields are checked and cooked once, when they are made. Cloning one shares its data.
 //!
-//! ```
-//! use carom_geometry::{ConvexHull, Geometry};
-//!
-//! let corner = ConvexHull::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]])?;
-//! assert!((Geometry::Hull(corner).mass_properties(600.0).mass() - 100.0).abs() < 1e-3);
-//! # Ok::<(), carom_geometry::GeometryError>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/weigh_a_hull.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod convex;
@@ -27,4 +21,4 @@ pub use height_field::HeightField;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
 pub use mesh::{SolidMesh, TriangleMesh};
-pub use surface::Surface;
+pub use surface::{Search, Surface};

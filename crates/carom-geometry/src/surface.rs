@@ -4,6 +4,27 @@ use carom_math::{Aabb, Vec3};
 
 use crate::{HeightField, TriangleMesh};
 
+/// How the triangles near a place are found in a mesh. It changes the speed, and never the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Search {
+    /// Through this many levels of its eight-way tree. Below those every triangle's box is tested.
+    Tree(u32),
+    /// Through its triangles' boxes, sorted along one axis.
+    Sweep,
+}
+
+impl Search {
+    /// Through the whole tree.
+    pub const DEEP: Self = Self::Tree(u32::MAX);
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self::DEEP
+    }
+}
+
 /// One-sided triangles, in their shape's frame.
 #[derive(Clone, Copy, Debug)]
 pub enum Surface<'a> {
@@ -33,10 +54,17 @@ impl Surface<'_> {
 
     /// Appends, in rising order, the triangles whose boxes overlap `region`.
     #[inline]
-    pub fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {
+    pub fn triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
         match self {
-            Self::Mesh(mesh) => mesh.triangles_in(region, found),
+            Self::Mesh(mesh) => mesh.triangles_in(search, region, found),
             Self::HeightField(field) => field.triangles_in(region, found),
+        }
+    }
+
+    /// Visits the boxes in the first `depth` levels of its tree. A height field has none.
+    pub fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
+        if let Self::Mesh(mesh) = self {
+            mesh.for_each_box(depth, visit);
         }
     }
 

@@ -3,13 +3,7 @@
 //! Everything here gives the same bits on every processor: it uses only arithmetic, square roots and comparisons in
 //! a written order, and takes its trigonometry from `libm`.
 //!
-//! ```
-//! use carom_math::{Frame, Vec3, pose, rotation_about};
-//!
-//! let quarter_turn = rotation_about(Vec3::y() * std::f32::consts::FRAC_PI_2);
-//! let frame = Frame::from(pose(Vec3::new(0.0, 1.0, 0.0), quarter_turn));
-//! assert!((frame.point(Vec3::x()) - Vec3::new(0.0, 1.0, -1.0)).norm() < 1e-6);
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/turn_a_point.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod aabb;

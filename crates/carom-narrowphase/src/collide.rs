@@ -1,6 +1,6 @@
 //! Sends a pair of shapes to the code for their kinds.
 
-use carom_geometry::{Convex, ConvexHull, Form, Geometry};
+use carom_geometry::{Convex, ConvexHull, Form, Geometry, Search};
 use carom_math::{Frame, Real, Vec3, min};
 
 use crate::cluster::Clusters;
@@ -34,6 +34,7 @@ pub struct Workspace {
     pub(crate) penetration: Penetration,
     pub(crate) clusters: Clusters,
     pub(crate) triangles: Vec<u32>,
+    pub(crate) search: Search,
 }
 
 impl Workspace {
@@ -60,6 +61,11 @@ impl Workspace {
             (_, Form::Convex(_) | Form::Pieces(_)) => self.collide_reversed(query, patches),
             _ => Real::MAX,
         }
+    }
+
+    /// Sets how its queries find a mesh's triangles. The default is through the whole tree.
+    pub fn set_search(&mut self, search: Search) {
+        self.search = search;
     }
 
     /// How many triangles or points one query can hold without allocating.

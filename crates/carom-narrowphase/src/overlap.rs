@@ -34,7 +34,7 @@ impl Workspace {
             }
             Form::Surface(surface) => {
                 self.triangles.clear();
-                surface.triangles_in(&first.bounds(frame), &mut self.triangles);
+                surface.triangles_in(self.search, &first.bounds(frame), &mut self.triangles);
                 for &triangle in &self.triangles {
                     let [a, b, c] = surface.corners(triangle);
                     to(Convex::Triangle(&[a, b, c, Vec3::zeros()]), &mut Cache::default())?;

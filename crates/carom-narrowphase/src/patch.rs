@@ -3,7 +3,9 @@
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_core::manifold::MOST_POINTS;
-use carom_math::{Real, Vec3, max, min, sign};
+use carom_math::{Frame, Real, Vec3, max, min, sign};
+
+use crate::Spot;
 
 /// Points closer than this share of the smaller shape's size are one point.
 const SAME_POINT: Real = 1e-3;
@@ -52,6 +54,13 @@ impl Patch {
     #[inline]
     pub fn position(&self, point: &PatchPoint) -> Vec3 {
         point.core - self.normal * self.radius
+    }
+
+    /// The mean of its points, for a patch that is in this frame.
+    pub fn middle(&self, frame: &Frame) -> Spot {
+        let mean = self.points.iter().map(|point| self.position(point)).sum::<Vec3>() / self.points.len() as Real;
+        let triangle = self.points.first().map_or(NONE, |point| point.triangle);
+        Spot { position: frame.point(mean), normal: frame.vector(self.normal), triangle }
     }
 
     #[inline(always)]

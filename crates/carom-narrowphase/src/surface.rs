@@ -40,9 +40,11 @@ impl Workspace {
     /// Says whether the solid has gone behind the plane of some triangle.
     fn gather(&mut self, approach: &Approach<'_>, piece: u32) -> bool {
         self.triangles.clear();
-        approach
-            .surface
-            .triangles_in(&approach.solid.bounds(approach.frame).grown(approach.margin), &mut self.triangles);
+        approach.surface.triangles_in(
+            self.search,
+            &approach.solid.bounds(approach.frame).grown(approach.margin),
+            &mut self.triangles,
+        );
         let mut gone_behind = false;
         for &index in &self.triangles {
             gone_behind |= triangle::collide(approach, index, |normal, point| {
@@ -58,7 +60,7 @@ impl Workspace {
         &Approach { solid, frame, surface, margin, viewpoint, earlier }: &Approach<'_>,
     ) -> Option<Vec3> {
         self.triangles.clear();
-        surface.triangles_in(&Aabb::of_points([viewpoint, earlier]), &mut self.triangles);
+        surface.triangles_in(self.search, &Aabb::of_points([viewpoint, earlier]), &mut self.triangles);
         let crossings = self.triangles.iter().filter_map(|&index| {
             let [a, b, c] = surface.corners(index);
             let (normal, _) = direction((b - a).cross(&(c - a)))?;

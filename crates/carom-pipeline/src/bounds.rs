@@ -40,7 +40,10 @@ pub(crate) fn place(finder: &mut PairFinder, colliders: &Colliders, id: u32, bod
     let (entry, owner) = (colliders.entry(id), colliders.owner_of(id));
     if owner.enabled {
         let is_static = owner.kind == BodyKind::Static;
-        let bounds = entry.tight_bounds(body.pose()).grown(if is_static { 0.0 } else { entry.fattening() });
+        let tight = entry.tight_bounds(body.pose());
+        let is_skipped = colliders.region.is_some_and(|region| !region.overlaps(&tight));
+        let bounds =
+            if is_skipped { Aabb::EMPTY } else { tight.grown(if is_static { 0.0 } else { entry.fattening() }) };
         finder.place(&[Proxy { id, bounds, is_static }]);
     }
 }
@@ -66,7 +69,7 @@ impl Refitter {
         self.found.iter_mut().chain([&mut self.escaped]).for_each(|list| reserve_total(list, awake.len()));
         for_each(executor, awake, GRAIN, |worker, block| {
             let refit = |&id: &u32| {
-                let bounds = new_bounds(colliders.entry(id), finder.bounds(id), motion)?;
+                let bounds = new_bounds(colliders.entry(id), finder.bounds(id), colliders.region.as_ref(), motion)?;
                 Some(Proxy { id, bounds, is_static: false })
             };
             self.found.get(worker).extend(block.iter().filter_map(refit));
@@ -78,9 +81,12 @@ impl Refitter {
 }
 
 #[inline(always)]
-fn new_bounds(entry: &Entry, old: &Aabb, motion: &Motion<'_>) -> Option<Aabb> {
+fn new_bounds(entry: &Entry, old: &Aabb, region: Option<&Aabb>, motion: &Motion<'_>) -> Option<Aabb> {
     let body = entry.collider.body as usize;
     let (tight, fattening) = (entry.tight_bounds(motion.placements[body].pose()), entry.fattening());
+    if region.is_some_and(|region| !region.overlaps(&tight)) {
+        return (!old.is_empty()).then_some(Aabb::EMPTY);
+    }
     let ahead = motion.velocities[body].linear * (STEPS_AHEAD * motion.duration);
     let length = ahead.x.abs() + ahead.y.abs() + ahead.z.abs();
     let spare: Vec3 = old.size() - tight.size();
@@ -104,5 +110,5 @@ pub(crate) fn widened(entry: &Entry, old: &Aabb, glide: &Glide, duration: Real) 
         let radius = entry.reach + min(entry.size, entry.extent) + entry.offsets.contact();
         Aabb::around(glide.start.translation.vector, Vec3::repeat(radius)).swept(travel)
     };
-    (!old.contains(&path)).then(|| old.union(&path.grown(entry.fattening())))
+    (!old.contains(&path) && !old.is_empty()).then(|| old.union(&path.grown(entry.fattening())))
 }

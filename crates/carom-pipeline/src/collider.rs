@@ -7,8 +7,10 @@ use carom_core::{
     BodyId, BodyKind, BodyTag, DenseSet, Handle, InvalidValue, Lists, ShapeId, ShapeTag, Slots, Tag, put,
 };
 use carom_filter::{Attributes, FilterData, FilterObject};
-use carom_geometry::{Convex, Form, Geometry};
-use carom_math::{Frame, Pose, Real, max, min};
+use carom_geometry::{Convex, Form, Geometry, SolidMesh};
+use carom_math::{Aabb, Frame, Pose, Real, max, min};
+
+use crate::ModelError;
 
 /// How near a shape must be to another to touch it, and to rest on it, in metres (rules M33 to M35).
 ///
@@ -30,6 +32,11 @@ impl Offsets {
             return Err(InvalidValue::Inconsistent("a shape's contact offset must be greater than its rest offset"));
         }
         Ok(Self { contact, rest })
+    }
+
+    /// From a rest offset and the range beyond it. With no range it has the default one.
+    pub(crate) fn beyond(rest: Real, range: Real) -> Self {
+        Self { contact: max(rest + if range > 0.0 { range } else { Self::default().contact }, 0.0), rest }
     }
 
     /// Points are made within this distance.
@@ -91,6 +98,33 @@ impl Collider {
             filter_data,
             user_data: 0,
         }
+    }
+
+    /// Checks its geometry, and gives that the form that it takes on a body of this kind.
+    ///
+    /// # Errors
+    /// If a size is out of range, or such a body cannot have such a shape.
+    pub fn suit(&mut self, kind: BodyKind) -> Result<(), ModelError> {
+        let wrong_kind = |what| ModelError::WrongKind { what, kind };
+        if let Some(materials) = self.triangle_materials.as_deref().map(<[u32]>::len) {
+            let triangles =
+                if let Form::Surface(surface) = self.geometry.form() { surface.triangle_count() } else { 0 };
+            if kind == BodyKind::Dynamic {
+                return Err(wrong_kind("a material for each triangle"));
+            } else if materials != triangles || triangles == 0 {
+                return Err(ModelError::TriangleMaterials { triangles, materials });
+            }
+        }
+        self.geometry = match (self.geometry.clone().validated()?, kind) {
+            (Geometry::Mesh(_) | Geometry::SolidMesh(_) | Geometry::HeightField(_), _) if self.trigger => {
+                Err(ModelError::MeshTrigger)
+            }
+            (Geometry::Plane { .. }, BodyKind::Kinematic | BodyKind::Dynamic) => Err(wrong_kind("a plane")),
+            (Geometry::HeightField(_), BodyKind::Dynamic) => Err(wrong_kind("a height field")),
+            (Geometry::Mesh(mesh), BodyKind::Dynamic) => Ok(Geometry::SolidMesh(SolidMesh::new(&mesh)?)),
+            (geometry, _) => Ok(geometry),
+        }?;
+        Ok(())
     }
 
     /// The index of the material at a triangle. Where there is none, give `u32::MAX`.
@@ -195,6 +229,10 @@ pub(crate) struct Colliders {
     pub(crate) swept_bodies: usize,
     /// No collider has had a smaller inner radius.
     pub(crate) least_size: Real,
+    /// Shapes outside it have empty boxes.
+    pub(crate) region: Option<Aabb>,
+    /// Whether every body is swept.
+    pub(crate) continuous: bool,
 }
 
 impl Colliders {

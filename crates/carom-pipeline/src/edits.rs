@@ -29,6 +29,7 @@ impl Pipeline {
             },
         );
         self.colliders.of_body.provide_for(id.index());
+        self.set_ccd(id.index(), false);
         if kind == BodyKind::Dynamic {
             self.pairs.disturbed.provide_for(id.index());
         }
@@ -37,7 +38,7 @@ impl Pipeline {
     /// Removes a body with its colliders.
     pub fn remove_body(&mut self, body: u32) {
         self.for_each_collider(body, Self::remove_collider);
-        self.set_ccd(body, false);
+        self.colliders.swept_bodies -= usize::from(self.has_ccd(body));
         self.pairs.disturbed.remove(body);
         self.colliders.owners[body as usize].removed = true;
     }
@@ -55,7 +56,9 @@ impl Pipeline {
     }
 
     /// Turns a body's continuous collision detection on or off. Its kept and suppressed pairs are filtered again.
+    /// Under a continuous intersection method it stays on.
     pub fn set_ccd(&mut self, body: u32, ccd: bool) {
+        let ccd = ccd || self.colliders.continuous;
         if std::mem::replace(&mut self.colliders.owners[body as usize].ccd, ccd) != ccd {
             self.colliders.swept_bodies = self.colliders.swept_bodies.wrapping_add_signed(if ccd { 1 } else { -1 });
             self.for_each_collider(body, |pipeline, collider| {
@@ -210,7 +213,7 @@ impl Pipeline {
     }
 
     /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
-    pub fn set_modifier(&mut self, modifier: Box<dyn ContactModifier>) {
+    pub fn set_modifier(&mut self, modifier: Arc<dyn ContactModifier>) {
         (self.modification.modifier, self.filtering.has_modifier) = (Some(modifier), true);
     }
 

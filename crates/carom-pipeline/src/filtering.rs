@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use carom_core::{BodyKind, DenseSet, NONE};
+use carom_core::{BodyKind, DenseSet, NONE, Staged};
 use carom_filter::{
     FilterCallback, FilterFlags, FilterPair, PairFiltering, PairFlags, PairId, Shader, StatusChanges, Verdict, Warning,
     WarningKind,
@@ -19,7 +19,7 @@ const SHAPING: PairFlags = PairFlags::CONTACT_DEFAULT.union(PairFlags::MODIFY_CO
 
 pub(crate) struct Filtering {
     pub(crate) shader: Arc<dyn Shader>,
-    callback: Option<Box<dyn FilterCallback>>,
+    callback: Option<Staged<dyn FilterCallback>>,
     /// For a kinematic body against a static one, and against another kinematic one.
     kinematic: [PairFiltering; 2],
     /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
@@ -44,8 +44,8 @@ impl Filtering {
     pub(crate) fn new(stages: &mut Stages) -> Self {
         Self {
             shader: Arc::clone(&stages.shader),
-            callback: stages.filter_callback.take(),
-            kinematic: [stages.kinematic_static, stages.kinematic_kinematic],
+            callback: stages.filter_callback.take().map(Staged),
+            kinematic: stages.kinematic,
             jointed: HashMap::new(),
             has_modifier: stages.modifier.is_some(),
             sweeps: false,

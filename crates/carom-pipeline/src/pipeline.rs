@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use carom_broadphase::PairFinder;
+use carom_broadphase::{PairFinder, TreeBroadPhase};
 use carom_core::manifold::{Link, Manifold};
-use carom_core::{Material, NONE, Placement, Response, ShapeId, Slots, Velocity};
+use carom_core::{BodyId, Material, NONE, Placement, ShapeId, Slots, Staged, Velocity};
 use carom_events::Events;
-use carom_filter::{PairFlags, Shader, Warning, WarningKind};
+use carom_filter::{Shader, Warning, WarningKind};
 use carom_math::Real;
 use carom_simd::SimdLevel;
-use carom_tasks::{Executor, reserve_total};
-use tracing::debug_span;
+use carom_tasks::Executor;
+use tracing::{debug_span, info};
 
 use crate::bounds::Refitter;
 use crate::collider::Colliders;
@@ -19,7 +19,11 @@ use crate::filtering::Filtering;
 use crate::modify::Modification;
 use crate::pairs::{Pairs, Partings};
 use crate::reports::Reporting;
-use crate::{BodyDetails, Collider, Contact, ContactManager, IntersectionMethod, NewContact, Stages};
+use crate::respond::Responding;
+use crate::{
+    BodyDetails, Collider, CollisionResponse, Contact, DiscreteIntersection, IntersectionMethod, Stages,
+    TreeNarrowPhase,
+};
 
 /// Where every body is and how it moves, by index.
 #[derive(Clone, Copy, Debug)]
@@ -62,38 +66,57 @@ pub struct Pipeline {
     pub(crate) finder: PairFinder,
     pub(crate) pairs: Pairs,
     pub(crate) filtering: Filtering,
-    pub(crate) intersection: Box<dyn IntersectionMethod>,
+    pub(crate) intersection: Staged<dyn IntersectionMethod>,
     pub(crate) overlaps: Overlaps,
-    narrow: Narrow,
+    pub(crate) narrow: Narrow,
     pub(crate) partings: Partings,
-    pub(crate) contact_manager: Box<dyn ContactManager>,
+    pub(crate) responding: Responding,
     pub(crate) modification: Modification,
     reporting: Reporting,
     refitter: Refitter,
     /// Whether the boxes have followed the bodies since the last detection.
     fitted: bool,
-    new_contacts: Vec<NewContact>,
+    verbose: bool,
     pub(crate) counts: Counts,
 }
 
 impl Pipeline {
     /// An empty pipeline.
     pub fn new(mut stages: Stages) -> Self {
+        let mut filtering = Filtering::new(&mut stages);
+        let missing = [
+            stages.intersection.is_none().then_some(WarningKind::NoIntersectionMethod),
+            stages.broad_phase.is_none().then_some(WarningKind::NoBroadPhase),
+            stages.narrow_phase.is_none().then_some(WarningKind::NoNarrowPhase),
+            stages.contact_manager.is_none().then_some(WarningKind::NoContactManager),
+        ];
+        let intersection = stages.intersection.unwrap_or_else(|| Box::new(DiscreteIntersection));
+        let broad_phase = stages.broad_phase.unwrap_or_else(|| Box::new(TreeBroadPhase::default()));
+        let narrow_phase = stages.narrow_phase.unwrap_or_else(|| Box::new(TreeNarrowPhase));
+        let contact_manager = stages.contact_manager.unwrap_or_else(|| Box::new(CollisionResponse::default()));
+        for kind in missing.into_iter().chain([intersection.warning()]).flatten() {
+            filtering.warnings.raise(Warning::general(kind));
+        }
+        let depth = if broad_phase.needs_deep_trees() || narrow_phase.needs_deep_trees() { stages.depth } else { 0 };
         Self {
-            filtering: Filtering::new(&mut stages),
-            colliders: Colliders::default(),
-            finder: PairFinder::new(stages.broad_phase),
+            filtering,
+            colliders: Colliders {
+                region: stages.region,
+                continuous: intersection.is_continuous(),
+                ..Colliders::default()
+            },
+            finder: PairFinder::new(broad_phase),
             pairs: Pairs::default(),
-            intersection: stages.intersection,
+            intersection: Staged(intersection),
             overlaps: Overlaps::default(),
-            narrow: Narrow::new(stages.narrow_phase),
+            narrow: Narrow::new(narrow_phase, depth),
             partings: Partings::default(),
-            contact_manager: stages.contact_manager,
+            responding: Responding::new(contact_manager, stages.group_manager),
             modification: Modification::new(stages.modifier),
             reporting: Reporting::default(),
             refitter: Refitter::default(),
             fitted: false,
-            new_contacts: Vec::new(),
+            verbose: stages.verbose,
             counts: Counts::default(),
         }
     }
@@ -120,6 +143,10 @@ impl Pipeline {
         self.reporting.events.clear();
         self.filtering.warnings.in_this_step = 0;
         self.pairs.journal.begin_step();
+        self.responding.reset();
+        if self.verbose {
+            info!(shapes = self.colliders.slots.count(), "reset");
+        }
     }
 
     /// Brings the pairs and their manifolds up to date with the bodies (rule P4).
@@ -144,37 +171,23 @@ impl Pipeline {
             pairs.update_activity(index, colliders);
         }
         filtering.collect_status_changes(pairs);
+        if self.verbose {
+            let Counts { moved_boxes, new_pairs, parted_pairs, pairs, tested_pairs, manifolds, .. } = self.counts;
+            info!(moved_boxes, new_pairs, parted_pairs, pairs, "broad phase");
+            info!(tested_pairs, manifolds, "narrow phase");
+        }
     }
 
     /// Gives each new contact its response (rule P7), and then [modifies](Self::modify) contacts. `materials` is
     /// indexed by [`Collider::material`].
     pub fn respond(&mut self, materials: &[Material], placements: &[Placement]) {
         let _span = debug_span!("respond").entered();
-        let Self { colliders, pairs: Pairs { contacts, unanswered, .. }, new_contacts, .. } = self;
-        new_contacts.clear();
-        reserve_total(new_contacts, self.counts.rebuilt_manifolds);
-        new_contacts.extend(unanswered.members().iter().map(|&id| {
-            let (position, ends) = (contacts.position(id), contacts.watches[contacts.position(id)].colliders);
-            NewContact {
-                shapes: ends.map(|collider| colliders.slots.handle(collider)),
-                materials: colliders.materials(ends, contacts.manifolds[position].triangles[0]),
-                response: Response::default(),
-            }
-        }));
-        self.contact_manager.respond(materials, new_contacts);
-        for (&id, contact) in unanswered.members().iter().zip(&*new_contacts) {
-            if contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring()) {
-                self.filtering.warnings.raise(Warning::new(
-                    WarningKind::IdleSpring,
-                    PairFlags::empty(),
-                    contact.shapes,
-                ));
-            }
-            let position = contacts.position(id);
-            contacts.manifolds[position].set_response(&contact.response);
-            contacts.links[position].describe(&contacts.manifolds[position]);
+        let Self { responding, pairs, colliders, filtering, counts, .. } = self;
+        let new_contacts =
+            responding.respond(materials, pairs, colliders, &mut filtering.warnings, counts.rebuilt_manifolds);
+        if self.verbose {
+            info!(new_contacts, groups = self.groups().count(), "response");
         }
-        unanswered.clear();
         self.modify(placements);
     }
 
@@ -213,6 +226,19 @@ impl Pipeline {
             self.colliders_of(body).flat_map(|collider| pairs.of(collider)).map(|index| &pairs.records[index as usize]);
         let touching = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
         touching.map(move |pair| Contact::new(pair, body, &pairs.contacts, colliders, placements))
+    }
+
+    /// Every contact as of the last detection, sorted by shapes, each with its lower body first.
+    pub fn contacts<'a>(&'a self, placements: &'a [Placement]) -> impl Iterator<Item = Contact<'a>> {
+        let bodies = (0..self.colliders.owners.len() as u32).flat_map(|body| self.contacts_of(body, placements));
+        let mut all: Vec<_> = bodies.filter(|contact| contact.bodies()[0].id() < contact.bodies()[1].id()).collect();
+        all.sort_unstable_by_key(|contact| contact.shapes().map(|shape| shape.id()));
+        all.into_iter()
+    }
+
+    /// The bodies of each group that the group manager made in the last response.
+    pub fn groups(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = BodyId>> {
+        self.responding.members.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|&(_, body)| body))
     }
 
     /// The first of each distinct warning so far.

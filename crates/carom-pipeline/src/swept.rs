@@ -135,16 +135,12 @@ impl Pipeline {
         (position, normal, triangle): (Vec3, Vec3, u32),
     ) -> (ModifiablePoint, [[Real; 2]; 2]) {
         let pair = self.pairs.records[pair as usize];
-        let shapes = pair.colliders.map(|collider| self.colliders.entry(collider).id);
-        let mut contact = [NewContact {
-            shapes,
-            materials: self.colliders.materials(pair.colliders, triangle),
-            response: Response::default(),
-        }];
-        if pair.trigger == NONE {
-            self.contact_manager.respond(materials, &mut contact);
-        }
-        let mut point = [ModifiablePoint::new(position, normal, contact[0].response, triangle, contact[0].materials)];
+        let contact = NewContact::new(&self.colliders, pair.colliders, triangle);
+        let response = match pair.trigger {
+            NONE => self.responding.respond_to_one(materials, contact, &mut self.filtering.warnings),
+            _ => Response::default(),
+        };
+        let mut point = [ModifiablePoint::new(position, normal, response, triangle, contact.materials)];
         let mut scales = [[1.0; 2]; 2];
         if pair.is_modifiable() {
             let limits =

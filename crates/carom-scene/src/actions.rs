@@ -7,9 +7,10 @@ use carom_math::Vec3;
 use carom_world::{Error, JointAxis, Motor, World};
 
 use crate::SceneError;
-use crate::error::At;
+use crate::error::{At, OnLine};
 use crate::format::{ActionEntry, BodyEntry, Quaternion, Vector};
 use crate::joints::JointEntry;
+use crate::json::Word;
 use crate::materials::Materials;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
@@ -65,9 +66,9 @@ impl<'a> Resolver<'a> {
     }
 
     /// A joint that has not been removed, though it may have broken.
-    fn joint(&self, place: &str, name: &str) -> Result<JointId, SceneError> {
+    fn joint(&self, place: &str, name: &Word) -> Result<JointId, SceneError> {
         let fault = |message: &str| SceneError::invalid(place, format_args!("joint {name:?} {message}"));
-        let joint = self.names.find_joint(name).ok_or_else(|| fault("is not in the scene"))?;
+        let joint = self.names.joint_named(place, name)?;
         let mut bodies =
             self.joints[joint.index() as usize].bodies.iter().filter_map(|body| self.names.find_body(body));
         let gone = self.removed_joints.contains(&joint) || bodies.any(|body| self.removed_bodies.contains(&body));
@@ -75,13 +76,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// A body that is still there, and is of this kind or a freer one.
-    fn body(&self, place: &str, name: &str, least: BodyKind) -> Result<BodyId, SceneError> {
+    fn body(&self, place: &str, name: &Word, least: BodyKind) -> Result<BodyId, SceneError> {
         let fault = |message: &str| Err(SceneError::invalid(place, format_args!("body {name:?} {message}")));
-        match self.names.find_body(name) {
-            None => fault("is not in the scene"),
-            Some(body) if self.removed_bodies.contains(&body) => fault("has been removed by then"),
-            Some(body) if self.bodies[body.index() as usize].kind >= least => Ok(body),
-            Some(_) => fault(if least == BodyKind::Dynamic { "is not dynamic" } else { "is static" }),
+        match self.names.body_named(place, name)? {
+            body if self.removed_bodies.contains(&body) => fault("has been removed by then"),
+            body if self.bodies[body.index() as usize].kind >= least => Ok(body),
+            _ => fault(if least == BodyKind::Dynamic { "is not dynamic" } else { "is static" }),
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> Resolver<'a> {
         }
         if let Some(name) = &entry.remove_shape {
             let fault = |message: &str| SceneError::invalid(place, format_args!("shape {name:?} {message}"));
-            let shape = self.names.find_shape(name).ok_or_else(|| fault("is not in the scene"))?;
+            let shape = self.names.shape_named(place, name)?;
             if !self.removed_shapes.insert(shape) || self.removed_bodies.contains(&self.names.body_of(shape)) {
                 return Err(fault("has been removed by then"));
             }
@@ -114,10 +114,7 @@ impl<'a> Resolver<'a> {
             edits.push(Edit::SetMotor(self.joint(place, &set.joint)?, set.axis, motor));
         }
         if let Some(set) = &entry.set_material {
-            edits.push(Edit::SetMaterial(
-                self.materials.find(&set.material, || place.clone())?,
-                set.to.build().at(place)?,
-            ));
+            edits.push(Edit::SetMaterial(self.materials.find(&set.material, || place.clone())?, set.to.build(place)?));
         }
         if let Some(set) = &entry.set_velocity {
             finite("a velocity", &[set.linear, set.angular])?;
@@ -160,7 +157,7 @@ impl<'a> Resolver<'a> {
 impl Timeline {
     pub(crate) fn new(mut entries: Vec<ActionEntry>, resolver: &mut Resolver<'_>) -> Result<Self, SceneError> {
         entries.sort_by_key(|entry| entry.step);
-        let edits = entries.iter().map(|entry| Ok((entry.step, resolver.resolve(entry)?)));
+        let edits = entries.iter().map(|entry| Ok((entry.step, resolver.resolve(entry).on(entry.line)?)));
         let mut edits = edits.collect::<Result<Vec<_>, SceneError>>()?;
         edits.reverse();
         Ok(Self { edits, forces: BTreeMap::new() })

@@ -1,6 +1,6 @@
 //! From a scene file to a world.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use carom_core::check;
 use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, TriangleMesh};
@@ -8,25 +8,29 @@ use carom_math::{Mat3, RawRotation, Real};
 use carom_world::{Body, Shape, World, WorldBuilder};
 
 use crate::actions::{Resolver, Timeline};
-use crate::error::At;
-use crate::format::{BodyEntry, InertiaEntry, RoundEntry, SceneFile, ShapeEntry, Vector};
+use crate::error::{At, OnLine};
+use crate::files::Folders;
+use crate::format::{BodyEntry, InertiaEntry, Name, RoundEntry, SceneFile, ShapeEntry, Vector};
+use crate::json::{PathOr, Word};
 use crate::materials::Materials;
+use crate::mesh_files::MeshFile;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
 use crate::{Run, SceneError};
 
-pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, SceneError> {
+pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilder) -> Result<Run, SceneError> {
     let timestep =
         check::within("the timestep", file.timestep.unwrap_or(1.0 / 60.0), World::SHORTEST_STEP, World::LONGEST_STEP)
             .at("timestep")?;
     let names = Names::take_from(&mut file.bodies, &mut file.joints)?;
-    let mut selectors = Selectors::default();
+    let mut selectors = Selectors::new(file.pipeline.continuous);
     let rules = Rules::new(&file.filter, &mut selectors)?;
 
     let mut world = builder
+        .try_stages(|stages| file.pipeline.apply(stages))?
         .gravity(file.gravity.unwrap_or([0.0, -9.81, 0.0]))
         .substeps(file.substeps.unwrap_or(4))
-        .ccd_passes(file.ccd_passes)
+        .ccd_passes(file.ccd_passes.unwrap_or(if file.pipeline.continuous { 8 } else { 0 }))
         .sleep(file.sleep.unwrap_or(true))
         .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
         .shader(rules.clone())
@@ -37,17 +41,28 @@ pub(crate) fn start(mut file: SceneFile, builder: WorldBuilder) -> Result<Run, S
     let materials = Materials::add(file.materials, &mut world)?;
     let mut resolver = Resolver::new(&names, &file.bodies, &file.joints, &materials, &mut selectors);
     let timeline = Timeline::new(file.actions, &mut resolver)?;
-    let mut maker = Maker { names: &names, selectors, materials, cooked: HashMap::new(), next_shape: 0 };
+    let mut maker = Maker {
+        names: &names,
+        selectors,
+        materials,
+        cooked: HashMap::new(),
+        folders,
+        loaded: HashMap::new(),
+        layers: BTreeSet::new(),
+        next_shape: 0,
+    };
     for (index, entry) in (0..).zip(file.bodies) {
-        let name = names.body_at(index);
-        world.add_body(maker.body(name, entry)?).at(format_args!("body {name:?}"))?;
+        let (name, line) = (names.body_at(index), entry.line);
+        world.add_body(maker.body(name, entry).on(line)?).at(format_args!("body {name:?}")).on(line)?;
     }
-    maker.selectors.check_all_used()?;
+    let bodies = (0..names.body_count() as u32).map(|body| names.body_at(body).into());
+    let shapes = (0..names.shape_count() as u32).map(|shape| names.shape_at(shape));
+    maker.selectors.check_all_used(maker.layers.iter().map(|layer| (**layer).into()).chain(bodies).chain(shapes))?;
     for (index, entry) in (0..).zip(&file.joints) {
-        entry.add(index, &names, &mut world)?;
+        entry.add(index, &names, &mut world).on(entry.line)?;
     }
     timeline.check(&mut world)?;
-    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60)))
+    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60), file.pipeline))
 }
 
 /// The bits of a hull's or a mesh's vertices, and a mesh's triangles.
@@ -59,6 +74,10 @@ struct Maker<'a> {
     materials: Materials,
     /// Hulls and meshes by the bits of their points and triangles, so that equal ones are cooked once and shared.
     cooked: HashMap<Recipe, Geometry>,
+    folders: &'a Folders,
+    /// Hulls and meshes by their paths, and whether they are meshes.
+    loaded: HashMap<(Name, bool), Geometry>,
+    layers: BTreeSet<Name>,
     next_shape: u32,
 }
 
@@ -93,8 +112,10 @@ impl Maker<'_> {
         };
         self.selectors.data([Some(name), entry.layer.as_deref(), None, None]);
         for shape in entry.shapes {
-            body = body.shape(self.shape(shape, name, entry.layer.as_deref())?);
+            let line = shape.line;
+            body = body.shape(self.shape(shape, name, entry.layer.as_deref()).on(line)?);
         }
+        self.layers.extend(entry.layer);
         Ok(body)
     }
 
@@ -102,7 +123,7 @@ impl Maker<'_> {
         let (names, index) = (self.names, self.next_shape);
         self.next_shape += 1;
         let place = || format!("shape {:?}", names.shape_at(index));
-        let geometries = self.geometries(&mut entry).or_else(|error| Err(error).at(place()))?;
+        let geometries = self.geometries(&mut entry, &place)?;
         let Ok([geometry]) = <[Geometry; 1]>::try_from(geometries) else {
             let keys = "sphere, box, capsule, cylinder, plane, hull, mesh, height_field";
             return Err(SceneError::invalid(place(), format_args!("a shape has exactly one of the keys {keys}")));
@@ -125,12 +146,14 @@ impl Maker<'_> {
             let name = names.shape_at(index);
             let labels = [Some(&*name), Some(body), entry.layer.as_deref(), body_layer];
             shape = shape.filter_data(self.selectors.data(labels));
+            self.layers.extend(entry.layer);
         }
         Ok(shape)
     }
 
     /// One for each geometry key that the entry has.
-    fn geometries(&mut self, entry: &mut ShapeEntry) -> Result<Vec<Geometry>, GeometryError> {
+    fn geometries(&mut self, entry: &mut ShapeEntry, place: &dyn Fn() -> String) -> Result<Vec<Geometry>, SceneError> {
+        let refused = |error: GeometryError| SceneError::invalid(place(), error);
         let primitives = [
             entry.sphere.map(|radius| Geometry::Sphere { radius }),
             entry.cuboid.map(|half| Geometry::Cuboid { half_extents: half.into() }),
@@ -138,21 +161,41 @@ impl Maker<'_> {
             entry.cylinder.map(|RoundEntry { radius, half_height }| Geometry::Cylinder { radius, half_height }),
             entry.plane.map(|normal| Geometry::Plane { normal: normal.into() }),
         ];
-        let mut found = primitives.into_iter().flatten().map(Geometry::validated).collect::<Result<Vec<_>, _>>()?;
-        if let Some(points) = &entry.hull {
-            found.push(self.cook(points, None)?);
-        }
-        if let Some(mesh) = entry.mesh.take() {
-            found.push(self.cook(&mesh.vertices, Some(mesh.triangles))?);
-        }
+        let mut found = primitives
+            .into_iter()
+            .flatten()
+            .map(Geometry::validated)
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(refused)?;
+        found.extend(match entry.hull.as_deref() {
+            Some(PathOr::Data(points)) => Some(self.cook(points, None).map_err(refused)?),
+            Some(PathOr::Path(path)) => Some(self.load(path, false)?.map_err(refused)?),
+            None => None,
+        });
+        found.extend(match entry.mesh.take().map(|mesh| *mesh) {
+            Some(PathOr::Data(mesh)) => Some(self.cook(&mesh.vertices, Some(mesh.triangles)).map_err(refused)?),
+            Some(PathOr::Path(path)) => Some(self.load(&path, true)?.map_err(refused)?),
+            None => None,
+        });
         if let Some(field) = &entry.height_field {
             let (heights, columns) = (field.heights.concat(), field.heights.first().map_or(0, Vec::len));
             if field.heights.iter().any(|row| row.len() != columns) {
-                return Err(GeometryError::BadGrid { heights: heights.len(), columns });
+                return Err(refused(GeometryError::BadGrid { heights: heights.len(), columns }));
             }
-            found.push(HeightField::new(heights, columns, field.spacing.unwrap_or([1.0; 2]))?.into());
+            found.push(HeightField::new(heights, columns, field.spacing.unwrap_or([1.0; 2])).map_err(refused)?.into());
         }
         Ok(found)
+    }
+
+    fn load(&mut self, path: &Word, is_mesh: bool) -> Result<Result<Geometry, GeometryError>, SceneError> {
+        let key = (path.text.clone(), is_mesh);
+        if let Some(geometry) = self.loaded.get(&key) {
+            return Ok(Ok(geometry.clone()));
+        }
+        let MeshFile { vertices, triangles, .. } = MeshFile::load(self.folders, path).on(path.line)?;
+        Ok(self
+            .cook(&vertices, is_mesh.then_some(triangles))
+            .inspect(|geometry| _ = self.loaded.insert(key, geometry.clone())))
     }
 
     fn cook(&mut self, points: &[Vector], triangles: Option<Vec<[u32; 3]>>) -> Result<Geometry, GeometryError> {

@@ -1,70 +1,127 @@
 //! Why a scene cannot be read or run.
 
-use std::fmt::Display;
-use std::io;
+use std::fmt::{self, Display, Write};
+use std::path::{Path, PathBuf};
 
-/// Why a scene cannot be read or run.
-#[derive(Debug, thiserror::Error)]
+/// Names are compared by this many of their first letters, which bounds the work.
+const MOST_COMPARED: usize = 64;
+
+/// What sort of fault a scene has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum SceneError {
-    /// The file cannot be read.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// The text is not a scene.
-    #[error("line {line}, column {column}: {message}")]
-    Syntax {
-        /// From 1.
-        line: usize,
-        /// From 1.
-        column: usize,
-        /// What is wrong there.
-        message: String,
-    },
-    /// The parts of the scene do not fit together.
-    #[error("{place}: {message}")]
-    Invalid {
-        /// Which part, such as `body "ball"`.
-        place: String,
-        /// What is wrong with it.
-        message: String,
-    },
-    /// The world refused a value.
-    #[error("{place}: {reason}")]
-    Refused {
-        /// Which part, such as `body "ball"`.
-        place: String,
-        /// Why.
-        reason: carom_world::Error,
-    },
-    /// The scene is sound, but needs something that this release lacks.
-    #[error("{place}: this release of Carom does not have {feature}")]
-    Unsupported {
-        /// Which part asks for it.
-        place: String,
-        /// What it asks for.
-        feature: String,
-    },
+pub enum SceneErrorKind {
+    /// A file cannot be read.
+    Io,
+    /// Its text is malformed, a value is out of range, or its parts do not fit together.
+    Invalid,
+    /// It may be sound, but needs something that this release lacks.
+    Unsupported,
+}
+
+/// Why a scene cannot be read or run, and where.
+#[derive(Clone, Debug)]
+pub struct SceneError {
+    kind: SceneErrorKind,
+    file: Option<PathBuf>,
+    line: Option<u32>,
+    message: String,
 }
 
 impl SceneError {
-    pub(crate) fn invalid(place: impl Display, message: impl Display) -> Self {
-        Self::Invalid { place: place.to_string(), message: message.to_string() }
+    /// What sort of fault it is.
+    pub fn kind(&self) -> SceneErrorKind {
+        self.kind
     }
 
-    pub(crate) fn unsupported(place: impl Display, feature: impl Display) -> Self {
-        Self::Unsupported { place: place.to_string(), feature: feature.to_string() }
+    /// The file that has the fault, if it was read from one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The line, from 1, if the fault has one.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    pub(crate) fn new(kind: SceneErrorKind, message: impl Display) -> Self {
+        Self { kind, file: None, line: None, message: message.to_string() }
+    }
+
+    pub(crate) fn malformed(message: impl Display) -> Self {
+        Self::new(SceneErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn invalid(place: impl Display, message: impl Display) -> Self {
+        Self::malformed(format_args!("{place}: {message}"))
+    }
+
+    /// Gives it a line, unless it has one or is about another file. 0 is no line.
+    pub(crate) fn on(self, line: u32) -> Self {
+        let is_open = self.line.is_none() && self.file.is_none() && line > 0;
+        Self { line: if is_open { Some(line) } else { self.line }, ..self }
+    }
+
+    /// Gives it a file, unless it has one.
+    pub(crate) fn within(self, file: Option<&Path>) -> Self {
+        Self { file: self.file.or(file.map(Path::to_owned)), ..self }
     }
 }
 
-impl From<serde_json::Error> for SceneError {
-    fn from(error: serde_json::Error) -> Self {
-        let (line, column, text) = (error.line(), error.column(), error.to_string());
-        let message = text.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&text);
-        // The message may quote a key, which must not reach a terminal as control codes.
-        let shown =
-            |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
-        Self::Syntax { line, column, message: message.chars().map(shown).collect() }
+impl Display for SceneError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file.as_ref().map_or(String::new(), |file| format!("{}: ", file.display()));
+        let line = self.line.map_or(String::new(), |line| format!("line {line}: "));
+        Printable(&(file + &line + &self.message)).fmt(formatter)
     }
+}
+
+impl std::error::Error for SceneError {}
+
+impl From<std::io::Error> for SceneError {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(SceneErrorKind::Io, error)
+    }
+}
+
+impl serde::de::Error for SceneError {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::malformed(message)
+    }
+}
+
+/// Shows text with its control characters spelled out, so that it cannot steer a terminal or break a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Printable<'a>(pub &'a str);
+
+impl Display for Printable<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| {
+            let reorders = matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+            if letter.is_control() || reorders {
+                letter.escape_default().fmt(formatter)
+            } else {
+                formatter.write_char(letter)
+            }
+        })
+    }
+}
+
+/// The choice that takes the fewest edits to reach, whatever the letter case, and how many.
+pub(crate) fn nearest<T: AsRef<str>>(word: &str, choices: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
+    let plain = |text: &str| text.chars().take(MOST_COMPARED).flat_map(char::to_lowercase).collect::<String>();
+    let word = plain(word);
+    let distances = choices.into_iter().map(|choice| {
+        let distance = strsim::osa_distance(&word, &plain(choice.as_ref()));
+        (choice, distance)
+    });
+    distances.min_by_key(|&(_, distance)| distance)
+}
+
+/// Says that a word is none of the choices, and which is nearest.
+pub(crate) fn unknown<T: AsRef<str>>(noun: &str, word: &str, choices: impl IntoIterator<Item = T>) -> String {
+    let hint =
+        nearest(word, choices).map_or(String::new(), |(choice, _)| format!("; the nearest is {:?}", choice.as_ref()));
+    format!("there is no {noun} {:?}{hint}", word.chars().take(4 * MOST_COMPARED).collect::<String>())
 }
 
 /// Says which part of the scene a refusal is about.
@@ -74,6 +131,17 @@ pub(crate) trait At<T> {
 
 impl<T, E: Into<carom_world::Error>> At<T> for Result<T, E> {
     fn at(self, place: impl Display) -> Result<T, SceneError> {
-        self.map_err(|reason| SceneError::Refused { place: place.to_string(), reason: reason.into() })
+        self.map_err(|reason| SceneError::invalid(place, reason.into()))
+    }
+}
+
+/// Says which line a fault is on.
+pub(crate) trait OnLine {
+    fn on(self, line: u32) -> Self;
+}
+
+impl<T> OnLine for Result<T, SceneError> {
+    fn on(self, line: u32) -> Self {
+        self.map_err(|error| error.on(line))
     }
 }

@@ -12,7 +12,10 @@ use carom_solver::LockedAxes;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::PipelineSettings;
+use crate::error::unknown;
 use crate::joints::{JointEntry, SetMotor};
+use crate::json::{PathOr, Word};
 use crate::materials::{MaterialEntry, SetMaterial, TriangleMaterials};
 use crate::modify::Modify;
 
@@ -21,16 +24,20 @@ pub(crate) type Quaternion = [Real; 4];
 pub(crate) type Name = Box<str>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct SceneFile {
-    pub(crate) format: Option<u32>,
+    /// For editors.
+    #[serde(rename = "$schema")]
+    pub(crate) _schema: Option<String>,
+    pub(crate) format: Option<u64>,
     pub(crate) about: String,
     pub(crate) steps: Option<u64>,
     pub(crate) timestep: Option<Real>,
     pub(crate) gravity: Option<Vector>,
     pub(crate) substeps: Option<u32>,
     pub(crate) sleep: Option<bool>,
-    pub(crate) ccd_passes: u32,
+    pub(crate) ccd_passes: Option<u32>,
+    pub(crate) pipeline: PipelineSettings,
     pub(crate) bounce_threshold: Option<Real>,
     pub(crate) pool_static_forces: bool,
     pub(crate) materials: BTreeMap<Name, MaterialEntry>,
@@ -41,8 +48,10 @@ pub(crate) struct SceneFile {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct BodyEntry {
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
     pub(crate) name: Option<Name>,
     pub(crate) kind: BodyKind,
     pub(crate) position: Vector,
@@ -71,21 +80,23 @@ pub(crate) enum InertiaEntry {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct ShapeEntry {
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
     pub(crate) sphere: Option<Real>,
     #[serde(rename = "box")]
     pub(crate) cuboid: Option<Vector>,
     pub(crate) capsule: Option<RoundEntry>,
     pub(crate) cylinder: Option<RoundEntry>,
     pub(crate) plane: Option<Vector>,
-    pub(crate) hull: Option<Box<[Vector]>>,
-    pub(crate) mesh: Option<Box<MeshEntry>>,
+    pub(crate) hull: Option<Box<PathOr<Vec<Vector>>>>,
+    pub(crate) mesh: Option<Box<PathOr<MeshEntry>>>,
     pub(crate) height_field: Option<Box<HeightFieldEntry>>,
     pub(crate) name: Option<Name>,
     pub(crate) position: Vector,
     pub(crate) rotation: Option<Quaternion>,
-    pub(crate) material: Option<Name>,
+    pub(crate) material: Option<Word>,
     pub(crate) triangle_materials: Option<Box<TriangleMaterials>>,
     pub(crate) density: Option<Real>,
     pub(crate) trigger: bool,
@@ -96,30 +107,28 @@ pub(crate) struct ShapeEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct RoundEntry {
     pub(crate) radius: Real,
     pub(crate) half_height: Real,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct MeshEntry {
     pub(crate) vertices: Vec<Vector>,
     pub(crate) triangles: Vec<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct HeightFieldEntry {
     pub(crate) heights: Vec<Vec<Real>>,
     pub(crate) spacing: Option<[Real; 2]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct RuleEntry {
-    pub(crate) between: [Name; 2],
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
+    pub(crate) between: [Word; 2],
     pub(crate) flags: Option<FlagList<PairFlags>>,
     pub(crate) action: Option<Discard>,
     pub(crate) modify: Option<Modify>,
@@ -133,12 +142,13 @@ pub(crate) enum Discard {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct ActionEntry {
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
     pub(crate) step: u64,
-    pub(crate) remove_body: Option<Name>,
-    pub(crate) remove_shape: Option<Name>,
-    pub(crate) remove_joint: Option<Name>,
+    pub(crate) remove_body: Option<Word>,
+    pub(crate) remove_shape: Option<Word>,
+    pub(crate) remove_joint: Option<Word>,
     pub(crate) set_motor: Option<SetMotor>,
     pub(crate) set_material: Option<SetMaterial>,
     pub(crate) set_velocity: Option<SetVelocity>,
@@ -150,25 +160,22 @@ pub(crate) struct ActionEntry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct SetVelocity {
-    pub(crate) body: Name,
+    pub(crate) body: Word,
     pub(crate) linear: Option<Vector>,
     pub(crate) angular: Option<Vector>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct SetPose {
-    pub(crate) body: Name,
+    pub(crate) body: Word,
     pub(crate) position: Option<Vector>,
     pub(crate) rotation: Option<Quaternion>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct SetForce {
-    pub(crate) body: Name,
+    pub(crate) body: Word,
     #[serde(default)]
     pub(crate) force: Vector,
     #[serde(default)]
@@ -176,17 +183,15 @@ pub(crate) struct SetForce {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct ApplyImpulse {
-    pub(crate) body: Name,
+    pub(crate) body: Word,
     pub(crate) impulse: Vector,
     pub(crate) point: Option<Vector>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct Refilter {
-    pub(crate) body: Name,
+    pub(crate) body: Word,
     pub(crate) filter: Option<Vec<RuleEntry>>,
 }
 
@@ -206,9 +211,15 @@ impl<'de, F: Flags + Copy> Deserialize<'de> for FlagList<F> {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<Self::Value, A::Error> {
-                let mut flags = F::empty();
+                let (mut flags, mut seen) = (F::empty(), Vec::new());
                 while let Some(name) = names.next_element::<String>()? {
-                    flags.insert(parse_flag(&name).map_err(de::Error::custom)?);
+                    let known = F::FLAGS.iter().map(|flag| flag.name());
+                    let flag: F = parse_flag(&name).map_err(|_| de::Error::custom(unknown("flag", &name, known)))?;
+                    if seen.contains(&flag.bits()) {
+                        return Err(de::Error::custom(format_args!("the flag {name:?} is given twice")));
+                    }
+                    seen.push(flag.bits());
+                    flags.insert(flag);
                 }
                 Ok(FlagList(flags))
             }

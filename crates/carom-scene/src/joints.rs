@@ -10,14 +10,16 @@ use serde::Deserialize;
 use crate::SceneError;
 use crate::error::At;
 use crate::format::{Name, Quaternion, Vector};
+use crate::json::Word;
 use crate::names::Names;
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct JointEntry {
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
     pub(crate) name: Option<Name>,
     kind: JointKind,
-    pub(crate) bodies: [Name; 2],
+    pub(crate) bodies: [Word; 2],
     anchor: Option<Vector>,
     anchors: Option<[Vector; 2]>,
     axis: Option<Vector>,
@@ -37,7 +39,6 @@ pub(crate) struct JointEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct FreedomEntry {
     limits: Option<[Real; 2]>,
     spring: Option<SpringEntry>,
@@ -45,7 +46,7 @@ struct FreedomEntry {
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 struct SpringEntry {
     stiffness: Real,
     damping: Real,
@@ -53,7 +54,6 @@ struct SpringEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct MotorEntry {
     position: Option<Real>,
     velocity: Option<Real>,
@@ -64,9 +64,8 @@ pub(crate) struct MotorEntry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct SetMotor {
-    pub(crate) joint: Name,
+    pub(crate) joint: Word,
     pub(crate) axis: Option<JointAxis>,
     pub(crate) motor: Option<MotorEntry>,
 }
@@ -107,12 +106,7 @@ impl JointEntry {
     pub(crate) fn add(&self, index: u32, names: &Names, world: &mut World) -> Result<(), SceneError> {
         let place = &format!("joint {:?}", names.joint_at(index));
         let fault = |message: &str| Err(SceneError::invalid(place, message));
-        let body = |name: &Name| {
-            names
-                .find_body(name)
-                .ok_or_else(|| SceneError::invalid(place, format_args!("body {name:?} is not in the scene")))
-        };
-        let bodies = [body(&self.bodies[0])?, body(&self.bodies[1])?];
+        let bodies = [names.body_named(place, &self.bodies[0])?, names.body_named(place, &self.bodies[1])?];
         let main = FreedomEntry { limits: self.limits, spring: self.spring, motor: self.motor.as_deref().copied() };
         let main = Some(main.build(place)?).filter(|main| *main != Freedom::new());
         if bodies[0] == bodies[1] {

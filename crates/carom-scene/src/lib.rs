@@ -1,36 +1,31 @@
-//! Scene files, which describe a simulation, and traces, which say what happened in it. Both are JSON.
+//! Scene files, which describe a simulation, and traces, which say what happened in it. Both are JSON, and
+//! SOFA's scenes of rigid bodies are read too.
 //!
-//! ```
-//! use carom_scene::Scene;
-//! use carom_world::World;
-//!
-//! let scene = Scene::from_json(r#"{ "bodies": [{ "name": "ball", "shapes": [{ "sphere": 0.5 }] }] }"#)?;
-//! let mut run = scene.start(World::builder())?;
-//! while run.steps_done() < run.steps_planned() {
-//!     run.step()?;
-//! }
-//! let ball = run.world().body(run.body("ball").unwrap()).unwrap();
-//! assert!((ball.linear_velocity().y + 9.81).abs() < 1e-3);
-//! # Ok::<(), carom_scene::SceneError>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/run_a_scene.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod actions;
 mod build;
 mod error;
 mod event_lines;
+mod files;
 mod format;
 mod joints;
+mod json;
 mod materials;
+mod mesh_files;
 mod modify;
 mod names;
+mod pipeline;
 mod rules;
 mod run;
 mod scene;
+mod sofa;
 mod trace;
 
-pub use error::SceneError;
+pub use error::{Printable, SceneError, SceneErrorKind};
 pub use event_lines::Naming;
+pub use pipeline::{BroadPhaseKind, IntersectionKind, NarrowPhaseKind, PipelineSettings};
 pub use run::Run;
 pub use scene::Scene;
 pub use trace::TraceWriter;

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use carom_core::{CombineMode, InvalidValue, Material, MaterialFlags, MaterialId};
+use carom_core::{CombineMode, Material, MaterialFlags, MaterialId};
 use carom_math::Real;
 use carom_world::World;
 use serde::Deserialize;
 
 use crate::SceneError;
-use crate::error::At;
+use crate::error::{At, OnLine, unknown};
 use crate::format::{FlagList, Name};
+use crate::json::Word;
+use crate::pipeline::{ResponseKeys, ResponseName, response_kind};
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct MaterialEntry {
+    #[serde(default, rename = "$line", skip_serializing)]
+    pub(crate) line: u32,
     static_friction: Option<Real>,
     dynamic_friction: Option<Real>,
     rolling_resistance: Real,
@@ -23,25 +27,39 @@ pub(crate) struct MaterialEntry {
     flags: FlagList<MaterialFlags>,
     stiffness: Real,
     damping: Real,
+    response: Option<ResponseName>,
+    mu: Option<Real>,
+    keep_alive: Option<bool>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct SetMaterial {
-    pub(crate) material: Name,
+    pub(crate) material: Word,
     pub(crate) to: MaterialEntry,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct TriangleMaterials {
-    names: Vec<Name>,
+    names: Vec<Word>,
     /// For each triangle, a place among those.
     indices: Vec<usize>,
 }
 
 impl MaterialEntry {
-    pub(crate) fn build(&self) -> Result<Material, InvalidValue> {
+    /// The material of one of SOFA's collision models.
+    pub(crate) fn of_model(
+        line: u32,
+        stiffness: Real,
+        damping: Real,
+        (response, mu, keep_alive): ResponseKeys,
+    ) -> Self {
+        let flags = FlagList(MaterialFlags::default() | MaterialFlags::COMPLIANT_CONTACT);
+        Self { line, stiffness, damping, flags, response, mu, keep_alive, ..Self::default() }
+    }
+
+    pub(crate) fn build(&self, place: &str) -> Result<Material, SceneError> {
+        let response = response_kind((self.response, self.mu, self.keep_alive));
+        let response = response.map_err(|fault| SceneError::invalid(place, fault).on(self.line))?;
         let material = Material::new()
             .static_friction(self.static_friction.unwrap_or(0.5))
             .dynamic_friction(self.dynamic_friction.unwrap_or(0.5))
@@ -51,7 +69,8 @@ impl MaterialEntry {
             .restitution_combine(self.restitution_combine)
             .compliant(self.stiffness, self.damping)
             .flags(self.flags.0);
-        material.validate().map(|()| material)
+        let material = response.map_or(material, |kind| material.response(kind));
+        material.validate().map(|()| material).at(place).on(self.line)
     }
 }
 
@@ -61,16 +80,14 @@ impl Materials {
     pub(crate) fn add(entries: BTreeMap<Name, MaterialEntry>, world: &mut World) -> Result<Self, SceneError> {
         let added = entries.into_iter().map(|(name, entry)| {
             let place = format!("material {name:?}");
-            Ok((name, world.add_material(entry.build().at(&place)?).at(&place)?))
+            Ok((name, world.add_material(entry.build(&place)?).at(&place)?))
         });
         added.collect::<Result<_, _>>().map(Self)
     }
 
-    pub(crate) fn find(&self, name: &str, place: impl Fn() -> String) -> Result<MaterialId, SceneError> {
-        self.0
-            .get(name)
-            .copied()
-            .ok_or_else(|| SceneError::invalid(place(), format_args!("no material is named {name:?}")))
+    pub(crate) fn find(&self, name: &Word, place: impl Fn() -> String) -> Result<MaterialId, SceneError> {
+        let missing = || SceneError::invalid(place(), unknown("material", name, self.0.keys())).on(name.line);
+        self.0.get(&name.text).copied().ok_or_else(missing)
     }
 }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::format::Vector;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct Modify {
     ignore: bool,
     static_friction: Option<Real>,

@@ -6,8 +6,10 @@ use std::collections::{BTreeMap, HashMap};
 use carom_core::{BodyId, Handle, JointId, ShapeId};
 
 use crate::SceneError;
+use crate::error::unknown;
 use crate::format::{BodyEntry, Name};
 use crate::joints::JointEntry;
+use crate::json::Word;
 
 #[derive(Clone, Debug)]
 struct ShapeName {
@@ -35,7 +37,7 @@ impl Names {
     /// Takes the names out of the entries.
     pub(crate) fn take_from(entries: &mut [BodyEntry], joints: &mut [JointEntry]) -> Result<Self, SceneError> {
         let mut names = Self::default();
-        for (body, entry) in (0..).zip(entries) {
+        for (body, entry) in (0..).zip(&mut *entries) {
             names.bodies.push(entry.name.take().unwrap_or_else(|| format!("#{body}").into()));
             names.first_shapes.push(names.shapes.len() as u32);
             let shapes = (0..).zip(&mut entry.shapes);
@@ -47,18 +49,23 @@ impl Names {
             return Err(SceneError::invalid(
                 format_args!("body {:?}", names.body_at(twins[0])),
                 "two bodies have this name",
-            ));
+            )
+            .on(entries[twins[0].max(twins[1]) as usize].line));
         }
         for (index, shape) in (0..).zip(&names.shapes) {
             let Some(name) = &shape.given else { continue };
             if names.find_shape(name).is_some() {
-                return Err(SceneError::invalid(format_args!("shape {name:?}"), "two shapes have this name"));
+                return Err(SceneError::invalid(format_args!("shape {name:?}"), "two shapes have this name")
+                    .on(entries[shape.body as usize].shapes[shape.ordinal as usize].line));
             }
             names.given_shapes.insert(name.clone(), index);
         }
-        for (index, name) in (0..).zip(joints).filter_map(|(index, joint)| Some((index, joint.name.take()?))) {
+        for (index, joint) in (0..).zip(joints) {
+            let Some(name) = joint.name.take() else { continue };
             if names.joints_by_name.insert(name.clone(), index).is_some() {
-                return Err(SceneError::invalid(format_args!("joint {name:?}"), "two joints have this name"));
+                return Err(
+                    SceneError::invalid(format_args!("joint {name:?}"), "two joints have this name").on(joint.line)
+                );
             }
             names.joints.insert(index, name);
         }
@@ -96,6 +103,21 @@ impl Names {
 
     pub(crate) fn body_of(&self, shape: ShapeId) -> BodyId {
         BodyId::from_parts(self.shapes[shape.index() as usize].body, 0)
+    }
+
+    pub(crate) fn body_named(&self, place: &str, name: &Word) -> Result<BodyId, SceneError> {
+        self.find_body(name)
+            .ok_or_else(|| SceneError::invalid(place, unknown("body", name, &self.bodies)).on(name.line))
+    }
+
+    pub(crate) fn shape_named(&self, place: &str, name: &Word) -> Result<ShapeId, SceneError> {
+        let all = (0..self.shapes.len() as u32).map(|shape| self.shape_at(shape));
+        self.find_shape(name).ok_or_else(|| SceneError::invalid(place, unknown("shape", name, all)).on(name.line))
+    }
+
+    pub(crate) fn joint_named(&self, place: &str, name: &Word) -> Result<JointId, SceneError> {
+        let missing = || SceneError::invalid(place, unknown("joint", name, self.joints.values())).on(name.line);
+        self.find_joint(name).ok_or_else(missing)
     }
 
     pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {

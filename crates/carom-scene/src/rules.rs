@@ -10,8 +10,9 @@ use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
 use carom_pipeline::{ContactModifier, ModifiablePair};
 
 use crate::SceneError;
-use crate::error::At;
+use crate::error::{At, OnLine, unknown};
 use crate::format::{Discard, Name, RuleEntry};
+use crate::json::Word;
 use crate::modify::Modify;
 
 const ANY: u32 = 0;
@@ -21,19 +22,26 @@ pub(crate) struct Selectors {
     /// Only looked up, never walked.
     numbers: HashMap<Name, u32>,
     /// By number, less one: each selector, and whether it has been found on some body or shape.
-    all: Vec<(Name, bool)>,
+    all: Vec<(Word, bool)>,
+    /// What a pair that no rule gives flags has beyond the usual ones.
+    extra_flags: PairFlags,
 }
 
 impl Selectors {
+    pub(crate) fn new(is_continuous: bool) -> Self {
+        let extra_flags = if is_continuous { PairFlags::DETECT_CCD_CONTACT } else { PairFlags::empty() };
+        Self { extra_flags, ..Self::default() }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
-    fn number(&mut self, selector: &Name) -> u32 {
+    fn number(&mut self, selector: &Word) -> u32 {
         if &**selector == "*" {
             return ANY;
         }
-        *self.numbers.entry(selector.clone()).or_insert_with(|| {
+        *self.numbers.entry(selector.text.clone()).or_insert_with(|| {
             self.all.push((selector.clone(), false));
             self.all.len() as u32
         })
@@ -47,13 +55,10 @@ impl Selectors {
         }))
     }
 
-    pub(crate) fn check_all_used(&self) -> Result<(), SceneError> {
-        match self.all.iter().find(|(_, used)| !used) {
-            Some((name, _)) => {
-                Err(SceneError::invalid("filter", format_args!("no body, shape or layer is named {name:?}")))
-            }
-            None => Ok(()),
-        }
+    /// `labels` are the names of all the bodies, shapes and layers.
+    pub(crate) fn check_all_used<T: AsRef<str>>(&self, labels: impl Iterator<Item = T>) -> Result<(), SceneError> {
+        let Some((name, _)) = self.all.iter().find(|(_, used)| !used) else { return Ok(()) };
+        Err(SceneError::invalid("filter", unknown("body, shape or layer", name, labels)).on(name.line))
     }
 }
 
@@ -67,11 +72,15 @@ struct Rule {
 
 /// For each pair, the first rule that matches decides.
 #[derive(Clone, Debug)]
-pub(crate) struct Rules(Arc<[Rule]>);
+pub(crate) struct Rules {
+    all: Arc<[Rule]>,
+    extra_flags: PairFlags,
+}
 
 impl Rules {
     pub(crate) fn new(entries: &[RuleEntry], selectors: &mut Selectors) -> Result<Self, SceneError> {
-        let rule = |entry: &RuleEntry| {
+        let extra_flags = selectors.extra_flags;
+        let mut rule = |entry: &RuleEntry| {
             let place = format_args!("the filter rule between {:?} and {:?}", entry.between[0], entry.between[1]);
             let modify = entry.modify.map(Modify::checked).transpose().at(place)?;
             let verdict = match (entry.action, entry.flags) {
@@ -82,7 +91,7 @@ impl Rules {
             };
             Ok(Rule { between: entry.between.each_ref().map(|selector| selectors.number(selector)), verdict, modify })
         };
-        entries.iter().map(rule).collect::<Result<_, _>>().map(Self)
+        Ok(Self { all: entries.iter().map(|entry| rule(entry).on(entry.line)).collect::<Result<_, _>>()?, extra_flags })
     }
 }
 
@@ -94,7 +103,7 @@ impl Rule {
 
 impl Rules {
     fn first_match(&self, [a, b]: [FilterData; 2]) -> Option<&Rule> {
-        self.0.iter().find(|rule| rule.matches_in_order([a, b]) || rule.matches_in_order([b, a]))
+        self.all.iter().find(|rule| rule.matches_in_order([a, b]) || rule.matches_in_order([b, a]))
     }
 }
 
@@ -105,7 +114,9 @@ impl Shader for Rules {
         } else {
             PairFlags::CONTACT_DEFAULT
         };
-        self.first_match([first.data(), second.data()]).and_then(|rule| rule.verdict).unwrap_or(default.into())
+        self.first_match([first.data(), second.data()])
+            .and_then(|rule| rule.verdict)
+            .unwrap_or((default | self.extra_flags).into())
     }
 }
 

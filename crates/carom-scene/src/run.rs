@@ -12,7 +12,7 @@ use carom_world::{StepSummary, World};
 use crate::actions::Timeline;
 use crate::error::At;
 use crate::names::Names;
-use crate::{Naming, SceneError};
+use crate::{Naming, PipelineSettings, SceneError};
 
 /// A scene's world, with its names and the actions still to come.
 #[derive(Debug)]
@@ -20,6 +20,7 @@ pub struct Run {
     world: World,
     names: Names,
     timeline: Timeline,
+    pipeline: PipelineSettings,
     timestep: Real,
     steps_planned: u64,
     steps_done: u64,
@@ -29,9 +30,27 @@ pub struct Run {
 }
 
 impl Run {
-    pub(crate) fn new(world: World, names: Names, timeline: Timeline, timestep: Real, steps_planned: u64) -> Self {
+    pub(crate) fn new(
+        world: World,
+        names: Names,
+        timeline: Timeline,
+        timestep: Real,
+        steps_planned: u64,
+        pipeline: PipelineSettings,
+    ) -> Self {
         let (step_time, slowest_step) = (Duration::ZERO, Duration::ZERO);
-        Self { world, names, timeline, timestep, steps_planned, steps_done: 0, reports: 0, step_time, slowest_step }
+        Self {
+            world,
+            names,
+            timeline,
+            pipeline,
+            timestep,
+            steps_planned,
+            steps_done: 0,
+            reports: 0,
+            step_time,
+            slowest_step,
+        }
     }
 
     /// Applies the actions that are due, and takes one step.
@@ -52,6 +71,11 @@ impl Run {
     /// The world.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The collision stages that the scene asked for.
+    pub fn pipeline(&self) -> &PipelineSettings {
+        &self.pipeline
     }
 
     /// The length of a step, in seconds.
@@ -132,7 +156,7 @@ impl Naming for Run {
     }
 
     fn joint_name(&self, id: JointId) -> Cow<'_, str> {
-        self.names.joint_at(id.index())
+        if id.generation() == 0 { self.names.joint_at(id.index()) } else { id.to_string().into() }
     }
 }
 

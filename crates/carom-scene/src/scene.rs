@@ -1,99 +1,113 @@
 //! Reading a scene file.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use carom_world::WorldBuilder;
-use serde::Deserialize;
 
+use crate::files::{self, Folders};
 use crate::format::SceneFile;
-use crate::{Run, SceneError, build};
+use crate::{PipelineSettings, Run, SceneError, SceneErrorKind, build, json, sofa};
 
 /// A description of one simulation.
 #[derive(Clone, Debug)]
-pub struct Scene(SceneFile);
+pub struct Scene {
+    file: SceneFile,
+    path: Option<PathBuf>,
+    folders: Folders,
+    remarks: sofa::Remarks,
+}
 
 impl Scene {
-    /// The version of the format that this release reads.
+    /// The version of the JSON format that this release reads.
     pub const FORMAT: u32 = 1;
+
     /// The largest file that is read, in bytes.
     pub const MOST_BYTES: u64 = 1 << 30;
 
-    /// Reads a file.
+    /// Reads a file of JSON, or of SOFA's XML. The files that it names are sought beside it.
     ///
     /// # Errors
-    /// If it cannot be read, is too large, or is not a scene.
+    /// If it cannot be read, is too large, or is not a scene that Carom can run.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let too_large = || SceneError::invalid("the file", format_args!("it is over {} bytes long", Self::MOST_BYTES));
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
-        if length > Self::MOST_BYTES {
-            return Err(too_large());
-        }
-        // A pipe or a device has no length to check beforehand.
-        let mut bytes = Vec::with_capacity(length as usize);
-        if file.take(Self::MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > Self::MOST_BYTES {
-            return Err(too_large());
-        }
-        Self::from_json(&decode(bytes)?)
+        Self::read_searching(path, &[])
     }
 
-    /// Parses the text of a scene.
+    /// Likewise, with more folders in which to seek the files that it names.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_searching(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        let folders = Folders(path.parent().map(Path::to_owned).into_iter().chain(folders.iter().cloned()).collect());
+        let read = files::read(path).and_then(|bytes| {
+            let loose = files::decode_loosely(&bytes);
+            match loose.trim_start().starts_with('<') {
+                true => Self::of_sofa(&loose, folders),
+                false => Self::of_json(&files::decode(&bytes)?, folders),
+            }
+        });
+        Ok(Self { path: Some(path.to_owned()), ..read.map_err(|error| error.within(Some(path)))? })
+    }
+
+    /// Parses the text of a JSON scene. The files that it names are sought in the working folder.
     ///
     /// # Errors
     /// If it is not a scene, or is of another version of the format.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: Option<u32>,
-        }
+        Self::of_json(text, Folders(vec![PathBuf::new()]))
+    }
 
+    /// Likewise for a SOFA scene.
+    ///
+    /// # Errors
+    /// If it is malformed, a file that it needs is missing, or it has more than rigid bodies.
+    pub fn from_sofa(text: &str) -> Result<Self, SceneError> {
+        Self::of_sofa(text, Folders(vec![PathBuf::new()]))
+    }
+
+    fn of_json(text: &str, folders: Folders) -> Result<Self, SceneError> {
         let text = text.trim_start_matches('\u{FEFF}');
-        if text.trim_start().starts_with('[') {
-            return Err(SceneError::invalid("the file", "a scene is a JSON object, not a list"));
-        }
-        let parsed = serde_json::from_str::<SceneFile>(text);
+        let parsed = json::parse::<SceneFile>(text);
         // A newer file fails on its new keys, and its version is the better explanation.
-        let version = match &parsed {
-            Ok(file) => file.format,
-            Err(_) => serde_json::from_str::<Version>(text).ok().and_then(|version| version.format),
-        };
-        match version {
-            Some(other) if other != Self::FORMAT => {
-                Err(SceneError::unsupported("format", format_args!("format {other}")))
-            }
-            _ => Ok(Self(parsed?)),
+        match parsed.as_ref().map_or_else(|_| json::format_of(text), |file| file.format) {
+            Some(other) if other != u64::from(Self::FORMAT) => Err(SceneError::new(
+                SceneErrorKind::Unsupported,
+                format_args!("the scene is in format {other}, and this release of Carom reads format {}", Self::FORMAT),
+            )),
+            _ => Ok(Self { file: parsed?, path: None, folders, remarks: sofa::Remarks::default() }),
         }
+    }
+
+    fn of_sofa(text: &str, folders: Folders) -> Result<Self, SceneError> {
+        let (file, remarks) = sofa::read_scene(text, &folders)?;
+        Ok(Self { file, path: None, folders, remarks })
     }
 
     /// What the file says of itself.
     pub fn about(&self) -> &str {
-        &self.0.about
+        &self.file.about
+    }
+
+    /// The collision stages that it asks for.
+    pub fn pipeline(&self) -> &PipelineSettings {
+        &self.file.pipeline
+    }
+
+    /// The names of a SOFA scene's components that change no motion, and were passed over (rule P46).
+    pub fn skipped(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.remarks.skipped.iter().map(String::as_str)
+    }
+
+    /// What a SOFA scene asks for and does not get, each with its line.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.remarks.warnings.iter().map(String::as_str)
     }
 
     /// Builds the scene's world. `builder` gives what a file does not, such as the threads.
     ///
     /// # Errors
-    /// If a name is unknown or repeated, the world refuses a value, or the scene needs a feature that is missing.
+    /// If a name is unknown or repeated, a mesh file is missing or faulty, or the world refuses a value.
     pub fn start(self, builder: WorldBuilder) -> Result<Run, SceneError> {
-        build::start(self.0, builder)
+        build::start(self.file, &self.folders, builder).map_err(|error| error.within(self.path.as_deref()))
     }
-}
-
-/// UTF-8, or UTF-16 with a byte-order mark.
-fn decode(bytes: Vec<u8>) -> Result<String, SceneError> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = rest.as_chunks();
-        char::decode_utf16(pairs.iter().map(|&pair| unit(pair)))
-            .collect::<Result<String, _>>()
-            .ok()
-            .filter(|_| odd.is_empty())
-    };
-    let text = match &bytes[..] {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    text.ok_or_else(|| SceneError::invalid("the file", "it is not UTF-8 or UTF-16 text; save it as UTF-8"))
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use carom_core::{BodyId, BodyKind};
 use carom_events::Events;
 use carom_math::Real;
+use carom_pipeline::Stroke;
 use serde::Serialize;
 
 use crate::event_lines::{ContactLine, JointLine, TriggerLine};
@@ -24,6 +25,11 @@ enum Line<'a> {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         joints: Vec<JointState<'a>>,
     },
+    Drawing {
+        step: u64,
+        lines: Vec<DrawnLine>,
+        points: Vec<Vector>,
+    },
     SetAside {
         step: u64,
         body: Cow<'a, str>,
@@ -37,6 +43,12 @@ enum Line<'a> {
         step_seconds: f64,
         slowest_step_seconds: f64,
     },
+}
+
+#[derive(Serialize)]
+struct DrawnLine {
+    shows: Stroke,
+    ends: [Vector; 2],
 }
 
 #[derive(Serialize)]
@@ -82,8 +94,16 @@ impl<W: Write> TraceWriter<W> {
         events.contacts().try_for_each(|report| self.line(&Line::Contact(ContactLine::new(step, &report, naming))))
     }
 
-    /// Writes the state of every body that is not static, and of every joint that has a name.
+    /// Writes the state of every body that is not static, and of every joint that has a name. A drawing comes first,
+    /// if the scene asks for them.
     pub fn state(&mut self, run: &Run) -> io::Result<()> {
+        if run.pipeline().draws() {
+            let drawing = run.world().draw();
+            let lines =
+                drawing.lines().iter().map(|&(shows, ends)| DrawnLine { shows, ends: ends.map(Into::into) }).collect();
+            let points = drawing.points().iter().map(|&point| point.into()).collect();
+            self.line(&Line::Drawing { step: run.steps_done(), lines, points })?;
+        }
         let moving = run.world().bodies().filter(|body| body.kind() != BodyKind::Static);
         let bodies = moving.map(|body| BodyState {
             name: run.body_name(body.id()),

@@ -6,16 +6,7 @@
 //! A kernel is generic over [`Simd`] and is entered through [`dispatch!`]. **Every function beneath it must be
 //! `#[inline(always)]`**: one that is not is compiled for the baseline and silently runs slowly.
 //!
-//! ```
-//! use carom_simd::{Lanes, Simd, SimdLevel, dispatch};
-//!
-//! #[inline(always)]
-//! fn squares<S: Simd>(simd: S, values: &Lanes) -> Lanes {
-//!     (values.load(simd) * values.load(simd)).store()
-//! }
-//!
-//! assert_eq!(dispatch!(SimdLevel::best(), simd => squares(simd, &Lanes([3.0; 8]))).0, [9.0; 8]);
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/squares.rs"), "```")]
 #![forbid(unsafe_code)]
 
 mod boxes;

@@ -4,22 +4,7 @@
 //! keep a colour for life, and no two of one colour share a dynamic body, so a colour's lanes and threads cannot
 //! affect each other: **a result depends on the colours, and never on batches, groups, threads or SIMD level.**
 //!
-//! ```
-//! use carom_core::{Placement, Velocity};
-//! use carom_math::{Pose, splat};
-//! use carom_solver::{Bodies, Contacts, Force, Mass, Settings, Solver};
-//!
-//! let (mut placements, mut velocities) = ([Placement::from(Pose::identity())], [Velocity::default()]);
-//! let (masses, forces) = ([Mass::new(1.0, splat(1.0), 0.5)], [Force::default()]);
-//! let mut solver = Solver::default();
-//! solver.wake(0, |_| {});
-//!
-//! let bodies = Bodies { placements: &placements, velocities: &velocities, masses: &masses, forces: &forces };
-//! let contacts = Contacts { links: &mut [], manifolds: &mut [] };
-//! solver.solve(&carom_tasks::Serial, &Settings::default(), 1.0, bodies, contacts);
-//! solver.commit(&Settings::default(), 1.0, &mut placements, &mut velocities);
-//! assert!((velocities[0].linear.y + 9.81).abs() < 1e-4);
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 
 mod body;
 mod colours;

@@ -4,15 +4,7 @@
 //! still gives the right result. Which worker takes which block is not fixed: a loop's output must either stay in
 //! its own items or be sorted afterwards.
 //!
-//! ```
-//! use carom_tasks::{Pool, for_each};
-//!
-//! let pool = Pool::new(2)?;
-//! let mut numbers = vec![3; 1000];
-//! for_each(&pool, &mut numbers[..], 64, |_worker, block| block.iter_mut().for_each(|number| *number *= 2));
-//! assert_eq!(numbers, [6; 1000]);
-//! # Ok::<(), std::io::Error>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/parallel_loop.rs"), "```")]
 
 mod executor;
 mod loops;

@@ -122,26 +122,26 @@ impl WorldBuilder {
 
     /// Replaces the default [`LayerShader`](carom_filter::LayerShader).
     pub fn shader(mut self, shader: impl Shader + 'static) -> Self {
-        self.stages.shader = Arc::new(shader);
+        self.stages = self.stages.shader(shader);
         self
     }
 
     /// Sets the callback for the pairs that the shader hands on.
-    pub fn filter_callback(mut self, callback: impl FilterCallback + 'static) -> Self {
-        self.stages.filter_callback = Some(Box::new(callback));
+    pub fn filter_callback(mut self, callback: impl FilterCallback) -> Self {
+        self.stages = self.stages.filter_callback(callback);
         self
     }
 
     /// Sets what becomes of the pairs of a kinematic body with static bodies, and with other kinematic ones, before the
     /// shader sees them. By default both are kept, and can report. PhysX suppresses both.
     pub fn kinematic_pairs(mut self, with_static: PairFiltering, with_kinematic: PairFiltering) -> Self {
-        (self.stages.kinematic_static, self.stages.kinematic_kinematic) = (with_static, with_kinematic);
+        self.stages = self.stages.kinematic_pairs(with_static, with_kinematic);
         self
     }
 
     /// Sets the function that changes the contacts of pairs with `MODIFY_CONTACTS`.
     pub fn contact_modifier(mut self, modifier: impl ContactModifier + 'static) -> Self {
-        self.stages.modifier = Some(Box::new(modifier));
+        self.stages = self.stages.contact_modifier(modifier);
         self
     }
 
@@ -153,9 +153,15 @@ impl WorldBuilder {
     }
 
     /// Replaces stages of the collision pipeline.
-    pub fn stages(mut self, edit: impl FnOnce(&mut Stages)) -> Self {
-        edit(&mut self.stages);
+    pub fn stages(mut self, edit: impl FnOnce(Stages) -> Stages) -> Self {
+        self.stages = edit(self.stages);
         self
+    }
+
+    /// Likewise, with an edit that may fail.
+    pub fn try_stages<E>(mut self, edit: impl FnOnce(Stages) -> Result<Stages, E>) -> Result<Self, E> {
+        self.stages = edit(self.stages)?;
+        Ok(self)
     }
 
     /// Makes an empty world.
@@ -198,6 +204,7 @@ impl WorldBuilder {
             bodies: Default::default(),
             shapes: Vec::new(),
             joints: Default::default(),
+            pins: Default::default(),
             pipeline,
             solver: Solver::default(),
             sweeps: Sweeps::new(self.ccd_passes),

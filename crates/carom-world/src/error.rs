@@ -3,6 +3,7 @@
 use carom_core::{BodyId, BodyKind, InvalidValue, JointId, MaterialId, ShapeId};
 use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
+use carom_pipeline::ModelError;
 
 use crate::{JointAxis, JointKind};
 
@@ -57,7 +58,7 @@ pub enum Error {
     #[error("{0} is not in this world")]
     NoSuchMaterial(MaterialId),
     /// The body is of the wrong kind for what was asked.
-    #[error("a {} body cannot have {what}", describe(*kind))]
+    #[error("a {kind} body cannot have {what}")]
     WrongKind {
         /// What was asked for.
         what: &'static str,
@@ -79,11 +80,18 @@ pub enum Error {
     Threads(String),
 }
 
-fn describe(kind: BodyKind) -> &'static str {
-    match kind {
-        BodyKind::Static => "static",
-        BodyKind::Kinematic => "kinematic",
-        BodyKind::Dynamic => "dynamic",
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::Value(value) => value.into(),
+            ModelError::Geometry(error) => error.into(),
+            ModelError::FilterData(error) => error.into(),
+            ModelError::MeshTrigger => Self::MeshTrigger,
+            ModelError::WrongKind { what, kind } => Self::WrongKind { what, kind },
+            ModelError::TriangleMaterials { triangles, materials } => Self::TriangleMaterials { triangles, materials },
+            ModelError::NoSuchModel(shape) => Self::NoSuchShape(shape),
+            _ => Self::Interrupted,
+        }
     }
 }
 

@@ -107,6 +107,7 @@ impl World {
 
         (summary.collision, summary.warnings) = (self.pipeline.counts(), self.pipeline.warning_count());
         self.stepping = false;
+        self.update_pins();
         Ok(summary)
     }
 

@@ -7,13 +7,13 @@ use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
 use carom_math::{Real, Vec3};
-use carom_pipeline::{ContactModifier, Pipeline};
+use carom_pipeline::{ContactModifier, Drawing, Pipeline};
 use carom_solver::{MOST_SPEED, Settings, Solver};
 use carom_tasks::{Executor, Serial};
 
 use crate::body::Bodies;
 use crate::builder::check_count;
-use crate::joint::Joints;
+use crate::joint::{Joints, Pins};
 use crate::shape::ShapeRecord;
 use crate::sweeps::Sweeps;
 use crate::{BodyMut, BodyRef, Error, JointMut, JointRef, ShapeMut, ShapeRef, WorldBuilder};
@@ -30,6 +30,7 @@ pub struct World {
     /// By the index of the pipeline's collider.
     pub(crate) shapes: Vec<ShapeRecord>,
     pub(crate) joints: Joints,
+    pub(crate) pins: Pins,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
     pub(crate) sweeps: Sweeps,
@@ -128,6 +129,16 @@ impl World {
         self.pipeline.warnings()
     }
 
+    /// The bodies of each group that the group manager made in the last step. Without one there are none.
+    pub fn groups(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = BodyId>> {
+        self.pipeline.groups()
+    }
+
+    /// The boxes, trees, pairs and contacts, as lines and points for a renderer.
+    pub fn draw(&self) -> Drawing {
+        self.pipeline.draw(&self.bodies.placements)
+    }
+
     /// Gravity, in m/s².
     pub fn gravity(&self) -> Vec3 {
         self.settings.gravity
@@ -180,7 +191,7 @@ impl World {
 
     /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
     pub fn set_contact_modifier(&mut self, modifier: impl ContactModifier + 'static) {
-        self.pipeline.set_modifier(Box::new(modifier));
+        self.pipeline.set_modifier(Arc::new(modifier));
     }
 
     pub(crate) fn check_whole(&self) -> Result<(), Error> {

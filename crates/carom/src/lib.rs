@@ -34,7 +34,7 @@ pub use carom_pipeline::{Contact, ContactModifier, ModifiablePair, ModifiablePoi
 pub use carom_scene as scene;
 pub use carom_simd::{SimdLevel, UnavailableSimdLevel};
 pub use carom_solver::{Counts as SolverCounts, LockedAxes};
-pub use carom_tasks::{Executor, Pool};
+pub use carom_tasks::{Executor, Pool, Serial};
 pub use carom_world::*;
 
 /// Vectors, rotations and poses.
@@ -44,14 +44,18 @@ pub mod math {
     };
 }
 
-/// What it takes to replace a stage of collision detection. See [`WorldBuilder::stages`].
+/// Collision detection on its own, and what it takes to replace a stage of it. See [`WorldBuilder::stages`].
 pub mod pipeline {
-    pub use carom_broadphase::{BroadPhase, Candidates, Proxy, TreeBroadPhase};
-    pub use carom_core::{Response, Stage, StageState};
+    pub use carom_broadphase::{
+        BroadPhase, BruteForceBroadPhase, Candidates, Proxy, SweepAndPruneBroadPhase, TreeBroadPhase,
+    };
+    pub use carom_core::{Response, ResponseKind, Stage, Stick};
+    pub use carom_geometry::Search;
     pub use carom_narrowphase::{Cache, Patch, PatchPoint, Query, Workspace};
     pub use carom_pipeline::{
-        Collider, ContactManager, Counts, IntersectionMethod, MaterialResponse, NarrowPhase, NewContact, Offsets,
-        PairTest, ShapeNarrowPhase, ShapeOffsets, Stages,
+        Approach, Collider, CollisionResponse, ContactManager, Counts, DiscreteIntersection, Drawing, GroupManager,
+        IntersectionMethod, IslandGroups, Model, ModelError, NarrowPhase, NewContact, Offsets, PairTest,
+        ProximityIntersection, ShapeOffsets, Space, Stages, Stroke, SweepAndPruneNarrowPhase, TreeNarrowPhase,
     };
 }
 

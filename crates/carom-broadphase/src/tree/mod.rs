@@ -38,7 +38,7 @@ fn node_and_lane(seat: u32) -> (usize, usize) {
     (seat as usize / LANES, seat as usize % LANES)
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     node_indices: IndexPool,
@@ -47,6 +47,8 @@ pub(crate) struct Tree {
     seats: Vec<u32>,
     count: usize,
 }
+
+carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count });
 
 impl Tree {
     #[inline]

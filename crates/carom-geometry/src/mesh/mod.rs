@@ -6,14 +6,14 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
-use carom_core::check;
+use carom_core::{SortedBoxes, check};
 use carom_math::{Aabb, Vec3, direction};
 
 pub use self::solid::SolidMesh;
 use self::solid::Volume;
 use self::tree::TriangleTree;
-use crate::GeometryError;
 use crate::error::collect_at_most;
+use crate::{GeometryError, Search};
 
 /// Triangles that are solid from the front, where their corners run counter-clockwise. Cloning it shares the data.
 ///
@@ -29,6 +29,8 @@ struct Cooked {
     /// For each edge, the far vertex of the neighbour, or `NONE`.
     across: Vec<[u32; 3]>,
     tree: TriangleTree,
+    /// Made when it is first searched.
+    sorted: OnceLock<SortedBoxes>,
     /// Made when first asked for, since most meshes are never dynamic.
     volume: OnceLock<Result<Arc<Volume>, GeometryError>>,
 }
@@ -65,7 +67,14 @@ impl TriangleMesh {
         }
         let across = adjacency::far_vertices(&vertices, &triangles, boxes.iter().map(|&(triangle, _)| triangle));
         let tree = TriangleTree::new(&mut boxes);
-        Ok(Self(Arc::new(Cooked { vertices, triangles, across, tree, volume: OnceLock::new() })))
+        Ok(Self(Arc::new(Cooked {
+            vertices,
+            triangles,
+            across,
+            tree,
+            sorted: OnceLock::new(),
+            volume: OnceLock::new(),
+        })))
     }
 
     /// The vertices, as they were given.
@@ -82,8 +91,20 @@ impl TriangleMesh {
         self.0.tree.bounds()
     }
 
-    pub(crate) fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {
-        self.0.tree.triangles_in(region, found);
+    pub(crate) fn triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
+        let start = found.len();
+        match search {
+            Search::Tree(depth) => self.0.tree.triangles_in(depth, region, found),
+            Search::Sweep => {
+                self.0.sorted.get_or_init(|| self.0.tree.sorted()).for_each_in(region, |triangle| found.push(triangle))
+            }
+        }
+        // The way that they were found must not show in any result.
+        found[start..].sort_unstable();
+    }
+
+    pub(crate) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
+        self.0.tree.for_each_box(depth, visit);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use carom_math::{Frame, Vec3};
 use parry3d::math::Vector;
 use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 
-use crate::{ConvexHull, GeometryError, MassProperties, TriangleMesh};
+use crate::{ConvexHull, GeometryError, MassProperties, Search, TriangleMesh};
 
 /// A closed mesh that fills this share of its hull is taken to be convex.
 const CONVEX_SHARE: f64 = 0.999;
@@ -61,7 +61,7 @@ impl SolidMesh {
 impl Volume {
     fn of(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
         let mut live = Vec::new();
-        mesh.triangles_in(&mesh.bounds(), &mut live);
+        mesh.triangles_in(Search::DEEP, &mesh.bounds(), &mut live);
         let corners = || live.iter().map(|&triangle| mesh.corners(triangle));
         let closed = live.iter().all(|&triangle| !mesh.0.across[triangle as usize].contains(&NONE));
         let enclosed = closed.then(|| MassProperties::of_polyhedron(mesh.bounds().centre(), corners()));

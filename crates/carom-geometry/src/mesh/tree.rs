@@ -1,5 +1,6 @@
 //! A fixed eight-way tree over a mesh's triangles, with all its leaves at one depth.
 
+use carom_core::SortedBoxes;
 use carom_math::{Aabb, largest_axis};
 use carom_simd::{BoxLanes, LANES, set_lanes};
 
@@ -47,19 +48,54 @@ impl TriangleTree {
         (self.nodes.len() as u32 - 1, bounds)
     }
 
-    pub(super) fn triangles_in(&self, region: &Aabb, found: &mut Vec<u32>) {
-        let start = found.len();
-        self.descend(self.nodes.len() - 1, self.height, region, found);
-        // The shape of the tree must not show in any result.
-        found[start..].sort_unstable();
+    pub(super) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
+        // Between the last level in use and the triangles, every box passes.
+        let lowest = self.height.saturating_sub(depth);
+        let around = |height| if height == 0 || height > lowest { region } else { &self.bounds };
+        if self.bounds.overlaps(region) {
+            self.walk(&|height, boxes| boxes.overlapping(around(height)), &mut |triangle, _| found.push(triangle));
+        }
     }
 
-    fn descend(&self, node: usize, height: u32, region: &Aabb, found: &mut Vec<u32>) {
+    pub(super) fn sorted(&self) -> SortedBoxes {
+        let (mut all, mut sorted) = (Vec::new(), SortedBoxes::default());
+        self.walk(&|_, boxes| boxes.overlapping(&self.bounds), &mut |triangle, bounds| all.push((triangle, bounds())));
+        sorted.refill(all.into_iter());
+        sorted
+    }
+
+    pub(super) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
+        let mut nodes = vec![self.nodes.len() as u32 - 1];
+        for _ in 0..depth.min(self.height) {
+            for Node { boxes, children } in
+                std::mem::take(&mut nodes).into_iter().map(|node| &self.nodes[node as usize])
+            {
+                for lane in set_lanes(boxes.overlapping(&self.bounds)) {
+                    visit(boxes.get(lane));
+                    nodes.push(children[lane]);
+                }
+            }
+        }
+    }
+
+    /// Visits the triangles under the lanes that `choose` gives for each node, by its height and its boxes.
+    #[inline]
+    fn walk(&self, choose: &impl Fn(u32, &BoxLanes) -> u32, visit: &mut impl FnMut(u32, &dyn Fn() -> Aabb)) {
+        self.descend(self.nodes.len() - 1, self.height, choose, visit);
+    }
+
+    fn descend(
+        &self,
+        node: usize,
+        height: u32,
+        choose: &impl Fn(u32, &BoxLanes) -> u32,
+        visit: &mut impl FnMut(u32, &dyn Fn() -> Aabb),
+    ) {
         let Node { boxes, children } = &self.nodes[node];
-        for lane in set_lanes(boxes.overlapping(region)) {
+        for lane in set_lanes(choose(height, boxes)) {
             match height {
-                0 => found.push(children[lane]),
-                _ => self.descend(children[lane] as usize, height - 1, region, found),
+                0 => visit(children[lane], &|| boxes.get(lane)),
+                _ => self.descend(children[lane] as usize, height - 1, choose, visit),
             }
         }
     }

@@ -3,10 +3,10 @@
 mod advance;
 
 use carom_geometry::{Convex, Form, Geometry, Surface};
-use carom_math::{Aabb, Frame, Pose, Real, direction, min};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, direction, min};
 
 use self::advance::{Obstacle, Parts};
-use crate::{Glide, Workspace};
+use crate::{Cache, Glide, Patch, Query, Workspace};
 
 /// A path is looked up among triangles in stretches of this many of the solid's radii...
 const STRETCH: Real = 8.0;
@@ -43,6 +43,17 @@ pub struct Meeting {
     pub unsure: bool,
 }
 
+/// A point at which two shapes touch, in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    /// In metres.
+    pub position: Vec3,
+    /// From the second shape to the first.
+    pub normal: Vec3,
+    /// Of the second shape, or `u32::MAX`.
+    pub triangle: u32,
+}
+
 fn earlier(a: Option<Meeting>, b: Option<Meeting>) -> Option<Meeting> {
     a.zip(b).map(|(a, b)| if b.time < a.time { b } else { a }).or(a).or(b)
 }
@@ -76,6 +87,25 @@ impl Workspace {
         }
     }
 
+    /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
+    pub fn patches_at(&mut self, cast: &Cast<'_>, meeting: Meeting, patches: &mut Vec<Patch>) -> Frame {
+        let ([first, second], frame) = (cast.shapes, cast.frame(meeting.time));
+        patches.clear();
+        self.collide(
+            &Query { first, second, frame, margin: cast.distance + meeting.skin, materials: &[] },
+            &mut Cache::default(),
+            patches,
+        );
+        Frame::from(cast.glides[1].at(meeting.time) * cast.locals[1])
+    }
+
+    /// When the shapes first meet, and the middle of the deepest patch that they have then.
+    pub fn first_touch(&mut self, cast: &Cast<'_>, patches: &mut Vec<Patch>) -> Option<(Real, Spot)> {
+        let meeting = self.cast(cast)?;
+        let frame = self.patches_at(cast, meeting, patches);
+        Some((meeting.time, patches.first()?.middle(&frame)))
+    }
+
     fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>) -> Option<Meeting> {
         let mut against = |obstacle| Parts::new(cast, solid, obstacle).advance(0.0, &mut self.penetration);
         match cast.shapes[1].form() {
@@ -95,7 +125,11 @@ impl Workspace {
         };
         // A solid that has sunk into a floor must not trip on the floor's next triangle.
         self.triangles.clear();
-        surface.triangles_in(&solid.bounds(&cast.frame(0.0)).grown(cast.distance.abs()), &mut self.triangles);
+        surface.triangles_in(
+            self.search,
+            &solid.bounds(&cast.frame(0.0)).grown(cast.distance.abs()),
+            &mut self.triangles,
+        );
         let near = self.triangles.iter().filter_map(|&triangle| corners(triangle));
         let gaps = near
             .map(|corners| Parts::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.penetration));
@@ -127,7 +161,7 @@ impl Workspace {
         let mut from = cast.frame(0.0).point(solid.centre());
         for stretch in 1..=stretches {
             let to = cast.frame(time * stretch as Real).point(solid.centre());
-            surface.triangles_in(&Aabb::of_points([from, to]).grown(reach), &mut self.triangles);
+            surface.triangles_in(self.search, &Aabb::of_points([from, to]).grown(reach), &mut self.triangles);
             from = to;
         }
         self.triangles.sort_unstable();

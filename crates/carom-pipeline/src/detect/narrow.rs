@@ -5,8 +5,9 @@
 
 use arrayvec::ArrayVec;
 use carom_core::manifold::{Link, Manifold};
-use carom_core::{NONE, Placement};
+use carom_core::{NONE, Placement, Staged};
 use carom_filter::PairFlags;
+use carom_geometry::Search;
 use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
@@ -58,15 +59,23 @@ struct Context<'a> {
 }
 
 pub(crate) struct Narrow {
-    pub(crate) stage: Box<dyn NarrowPhase>,
+    stage: Staged<dyn NarrowPhase>,
+    /// How many levels of a mesh's tree are used.
+    pub(crate) depth: u32,
     pub(crate) simd: SimdLevel,
     pub(super) benches: PerWorker<Bench>,
     pub(super) changes: Vec<Change>,
 }
 
 impl Narrow {
-    pub(crate) fn new(stage: Box<dyn NarrowPhase>) -> Self {
-        Self { stage, simd: SimdLevel::best(), benches: PerWorker::default(), changes: Vec::new() }
+    pub(crate) fn new(stage: Box<dyn NarrowPhase>, depth: u32) -> Self {
+        Self {
+            stage: Staged(stage),
+            depth,
+            simd: SimdLevel::best(),
+            benches: PerWorker::default(),
+            changes: Vec::new(),
+        }
     }
 
     pub(crate) fn run(
@@ -80,6 +89,7 @@ impl Narrow {
         self.benches.provide_for(executor);
         for (number, bench) in (0..).zip(self.benches.iter_mut()) {
             (bench.number, bench.tester.tested) = (number, 0);
+            bench.tester.workspace.set_search(Search::Tree(self.depth));
             bench.changes.clear();
             bench.manifolds.clear();
             bench.continued.clear();

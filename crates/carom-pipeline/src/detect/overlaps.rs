@@ -62,7 +62,7 @@ impl Overlaps {
     ) -> usize {
         finder.find_new_pairs(executor, &mut self.met);
         for &[a, b] in &self.met {
-            let known = (self.renewed.contains(a) || self.renewed.contains(b)) && pairs.exists([a, b]);
+            let known = (self.renewed.contains(a) || self.renewed.contains(b)) && pairs.find([a, b]).is_some();
             if !known && colliders.body_of(a) != colliders.body_of(b) {
                 let index = pairs.insert([a, b]);
                 filtering.filter_new(pairs, index, colliders);

@@ -7,6 +7,8 @@
 mod pair;
 mod point;
 
+use std::sync::Arc;
+
 use carom_core::manifold::{Limits, MOST_POINTS, Manifold, Point, SAME_PATCH};
 use carom_core::{MaterialFlags, NONE, Placement};
 use carom_filter::{PairFlags, Warning, WarningKind};
@@ -22,7 +24,7 @@ use crate::warnings::Warnings;
 
 #[derive(Default)]
 pub(crate) struct Modification {
-    pub(crate) modifier: Option<Box<dyn ContactModifier>>,
+    pub(crate) modifier: Option<Arc<dyn ContactModifier>>,
     queue: Vec<(u64, u32)>,
     points: Vec<ModifiablePoint>,
     manifolds: Vec<Manifold>,
@@ -31,7 +33,7 @@ pub(crate) struct Modification {
 }
 
 impl Modification {
-    pub(crate) fn new(modifier: Option<Box<dyn ContactModifier>>) -> Self {
+    pub(crate) fn new(modifier: Option<Arc<dyn ContactModifier>>) -> Self {
         Self { modifier, ..Self::default() }
     }
 

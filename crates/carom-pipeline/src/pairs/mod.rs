@@ -132,9 +132,9 @@ impl Pairs {
         })
     }
 
-    pub(crate) fn exists(&self, [a, b]: [u32; 2]) -> bool {
+    pub(crate) fn find(&self, [a, b]: [u32; 2]) -> Option<u32> {
         let fewer = if self.of_collider.count(a) < self.of_collider.count(b) { a } else { b };
-        self.of(fewer).any(|pair| Pair::key(self.records[pair as usize].colliders) == Pair::key([a, b]))
+        self.of(fewer).find(|&pair| Pair::key(self.records[pair as usize].colliders) == Pair::key([a, b]))
     }
 
     /// Adds a pair, the lower index first, that is not kept until it has been filtered.

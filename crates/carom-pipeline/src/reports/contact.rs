@@ -3,7 +3,7 @@
 use std::fmt;
 
 use carom_core::manifold::Manifold;
-use carom_core::{BodyTag, Handle, MaterialId, Placement, ShapeTag};
+use carom_core::{BodyTag, Handle, MaterialId, Placement, Response, ShapeTag};
 use carom_events::{ContactPoint, FrictionAnchor};
 use carom_math::{Real, Vec3};
 
@@ -77,6 +77,11 @@ impl<'a> Contact<'a> {
                 if swapped { point.swapped() } else { point }
             })
         })
+    }
+
+    /// The response of each of its patches.
+    pub fn responses(&self) -> impl Iterator<Item = Response> + Clone + use<'a> {
+        self.manifolds().map(Manifold::response)
     }
 
     /// Where friction acted.

@@ -8,9 +8,8 @@ use carom_solver::LockedAxes;
 
 use super::Principal;
 use super::description::MassSource;
-use super::lifecycle::{checked_pose, checked_threshold};
+use super::lifecycle::checked_threshold;
 use super::store::{BodyRecord, Tuning};
-use crate::shape::suit;
 use crate::{BodyRef, Error, Shape, World};
 
 /// A body of a world, to edit. All vectors are in the world frame.
@@ -44,7 +43,7 @@ impl<'a> BodyMut<'a> {
 
     /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes back.
     pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
-        let placement = Placement::from(checked_pose(position.into(), rotation.into())? * self.record().anchor());
+        let placement = Placement::from(check::pose(position.into(), rotation.into())? * self.record().anchor());
         self.record().set_aside = false;
         self.world.bodies.placements[self.index as usize] = placement;
         self.world.pipeline.set_enabled(self.index, true, &placement);
@@ -81,7 +80,7 @@ impl<'a> BodyMut<'a> {
         duration: Real,
     ) -> Result<(), Error> {
         check::within("the duration of a move", duration, Real::MIN_POSITIVE, Real::MAX)?;
-        let target = checked_pose(position.into(), rotation.into())? * self.record().anchor();
+        let target = check::pose(position.into(), rotation.into())? * self.record().anchor();
         let now = self.world.bodies.placements[self.index as usize];
         let turn = carom_math::scaled_axis(target.rotation * now.rotation.inverse());
         self.set_velocity((target.translation.vector - now.position) / duration, turn / duration)
@@ -161,7 +160,8 @@ impl<'a> BodyMut<'a> {
             if let Geometry::SolidMesh(solid) = &collider.geometry {
                 collider.geometry = solid.mesh().clone().into();
             }
-            suit(&mut collider, kind).map(|()| (shape, collider))
+            collider.suit(kind)?;
+            Ok((shape, collider))
         };
         let shapes = world.pipeline.colliders_of(body).map(suited).collect::<Result<Vec<_>, Error>>()?;
         let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic);

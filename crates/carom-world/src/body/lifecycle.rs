@@ -2,15 +2,11 @@
 
 use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity, check};
 use carom_geometry::MassProperties;
-use carom_math::{Frame, Pose, RawRotation, Real, Vec3, max, pose};
+use carom_math::{Frame, Real, max};
 
 use super::Principal;
 use super::store::BodyRecord;
 use crate::{Body, Error, World};
-
-pub(crate) fn checked_pose(position: Vec3, rotation: RawRotation) -> Result<Pose, Error> {
-    Ok(pose(check::point("a position", position)?, check::rotation("a rotation's quaternion", rotation)?))
-}
 
 pub(super) fn checked_threshold(threshold: Option<Real>, kind: BodyKind) -> Result<Option<Real>, Error> {
     match threshold {
@@ -26,7 +22,7 @@ impl World {
     /// If a value is out of range, a material is not of this world, or a shape does not suit the body's kind.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
         self.check_whole()?;
-        let (kind, pose) = (body.kind, checked_pose(body.position, body.rotation)?);
+        let (kind, pose) = (body.kind, check::pose(body.position, body.rotation)?);
         let shapes = body.shapes.into_iter().map(|shape| shape.checked(self, kind)).collect::<Result<Vec<_>, _>>()?;
         let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic).map(|shape| shape.mass());
         let principal = Principal::new(body.mass, weighed.fold(MassProperties::ZERO, MassProperties::joined))?;

@@ -10,6 +10,5 @@ mod view;
 pub use self::description::Body;
 pub use self::edit::BodyMut;
 pub(crate) use self::inertia::Principal;
-pub(crate) use self::lifecycle::checked_pose;
 pub(crate) use self::store::Bodies;
 pub use self::view::BodyRef;

@@ -4,7 +4,6 @@ use carom_core::{BodyId, InvalidValue, check};
 use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, pose};
 
 use super::axes::Axes;
-use crate::body::checked_pose;
 use crate::{Error, Freedom, JointAxis, JointKind, Motor, Spring};
 
 #[derive(Clone, Copy, Debug)]
@@ -153,7 +152,7 @@ impl Joint {
                 let twice = "a joint with local frames can have no anchor, axis or rotation";
                 return Err(InvalidValue::Inconsistent(twice).into());
             }
-            let checked = |frame: Pose| checked_pose(frame.translation.vector, frame.rotation.into());
+            let checked = |frame: Pose| check::pose(frame.translation.vector, frame.rotation.into());
             return Ok([checked(first)?, checked(second)?]);
         }
         let rotation = match self.heading {

@@ -6,10 +6,12 @@ mod axes;
 mod description;
 mod freedom;
 mod lifecycle;
+mod pins;
 mod views;
 
 pub use self::axes::{JointAxis, JointKind};
 pub use self::description::Joint;
 pub use self::freedom::{Freedom, Motor, Spring};
 pub(crate) use self::lifecycle::Joints;
+pub(crate) use self::pins::Pins;
 pub use self::views::{JointMut, JointRef};

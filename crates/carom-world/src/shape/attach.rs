@@ -1,11 +1,11 @@
 //! Putting shapes on bodies and taking them off, with the mass that follows.
 
 use carom_core::{BodyKind, Handle, NONE, ShapeId, check, put};
-use carom_geometry::{Form, Geometry, MassProperties, SolidMesh};
+use carom_geometry::MassProperties;
 use carom_math::{Pose, Real};
 use carom_pipeline::{Collider, Offsets};
 
-use crate::body::{Principal, checked_pose};
+use crate::body::Principal;
 use crate::{Error, Shape, World};
 
 /// What the world keeps of a shape, beside the pipeline's collider.
@@ -36,31 +36,6 @@ impl CheckedShape {
     }
 }
 
-/// Checks a collider's geometry, and gives it the form that it takes on a body of this kind.
-pub(crate) fn suit(collider: &mut Collider, kind: BodyKind) -> Result<(), Error> {
-    if let Some(materials) = collider.triangle_materials.as_deref().map(<[u32]>::len) {
-        let triangles =
-            if let Form::Surface(surface) = collider.geometry.form() { surface.triangle_count() } else { 0 };
-        if kind == BodyKind::Dynamic {
-            return Err(Error::WrongKind { what: "a material for each triangle", kind });
-        } else if materials != triangles || triangles == 0 {
-            return Err(Error::TriangleMaterials { triangles, materials });
-        }
-    }
-    collider.geometry = match (collider.geometry.clone().validated()?, kind) {
-        (Geometry::Mesh(_) | Geometry::SolidMesh(_) | Geometry::HeightField(_), _) if collider.trigger => {
-            Err(Error::MeshTrigger)
-        }
-        (Geometry::Plane { .. }, BodyKind::Kinematic | BodyKind::Dynamic) => {
-            Err(Error::WrongKind { what: "a plane", kind })
-        }
-        (Geometry::HeightField(_), BodyKind::Dynamic) => Err(Error::WrongKind { what: "a height field", kind }),
-        (Geometry::Mesh(mesh), BodyKind::Dynamic) => Ok(Geometry::SolidMesh(SolidMesh::new(&mesh)?)),
-        (geometry, _) => Ok(geometry),
-    }?;
-    Ok(())
-}
-
 pub(super) fn checked_density(density: Real) -> Result<Real, Error> {
     Ok(check::non_negative("a density", density)?)
 }
@@ -68,14 +43,14 @@ pub(super) fn checked_density(density: Real) -> Result<Real, Error> {
 impl Shape {
     pub(crate) fn checked(self, world: &World, kind: BodyKind) -> Result<CheckedShape, Error> {
         let record =
-            ShapeRecord { pose: checked_pose(self.position, self.rotation)?, density: checked_density(self.density)? };
+            ShapeRecord { pose: check::pose(self.position, self.rotation)?, density: checked_density(self.density)? };
         let offsets = Offsets::new(self.contact_offset, self.rest_offset)?;
         let material = world.material_index(self.material.unwrap_or(world.default_material()))?;
         world.pipeline.shader().check(self.filter_data)?;
         let mut collider = Collider::new(NONE, self.geometry);
         (collider.offsets, collider.material, collider.trigger) = (offsets, material, self.trigger);
         collider.triangle_materials = self.triangle_materials.map(|all| world.material_indices(all)).transpose()?;
-        suit(&mut collider, kind)?;
+        collider.suit(kind)?;
         (collider.filter_data, collider.user_data) = (self.filter_data, self.user_data);
         Ok(CheckedShape { collider, record })
     }

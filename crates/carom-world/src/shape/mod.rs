@@ -4,6 +4,6 @@ mod attach;
 mod description;
 mod views;
 
-pub(crate) use self::attach::{ShapeRecord, suit};
+pub(crate) use self::attach::ShapeRecord;
 pub use self::description::Shape;
 pub use self::views::{ShapeMut, ShapeRef};

@@ -1,14 +1,14 @@
 //! Reading and editing a shape.
 
-use carom_core::{BodyId, Handle, MaterialId, Placement, ShapeId};
+use carom_core::{BodyId, Handle, MaterialId, Placement, ShapeId, check};
 use carom_filter::{FilterData, LayerShader, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::{Pose, RawRotation, Real, Vec3};
 use carom_pipeline::{Collider, Offsets};
 
+use super::ShapeRecord;
 use super::attach::checked_density;
-use super::{ShapeRecord, suit};
-use crate::body::{Principal, checked_pose};
+use crate::body::Principal;
 use crate::{Error, World};
 
 /// A shape of a world, to read.
@@ -125,7 +125,7 @@ impl<'a> ShapeMut<'a> {
     /// Moves it within its body's frame. The body's mass follows, and what it touched wakes.
     pub fn set_local_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
         let (body, placement) = self.body();
-        let record = ShapeRecord { pose: checked_pose(position.into(), rotation.into())?, ..self.record() };
+        let record = ShapeRecord { pose: check::pose(position.into(), rotation.into())?, ..self.record() };
         let principal = self.principal_as(&record, self.get().collider())?;
         let local = self.world.bodies.records[body as usize].anchor().inv_mul(&record.pose);
         self.world.shapes[self.index as usize] = record;
@@ -223,6 +223,7 @@ impl<'a> ShapeMut<'a> {
     fn suited(&self, edit: impl FnOnce(&mut Collider)) -> Result<Collider, Error> {
         let mut collider = self.get().collider().clone();
         edit(&mut collider);
-        suit(&mut collider, self.world.bodies.records[self.body().0 as usize].kind).map(|()| collider)
+        collider.suit(self.world.bodies.records[self.body().0 as usize].kind)?;
+        Ok(collider)
     }
 }

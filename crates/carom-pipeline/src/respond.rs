@@ -1,0 +1,153 @@
+//! Hands new contacts to the contact manager, in the order of rule P7.
+
+use carom_core::{BodyId, BodyKind, Material, Response, Staged};
+use carom_filter::{PairFlags, Warning, WarningKind};
+use carom_tasks::reserve_total;
+
+use crate::collider::Colliders;
+use crate::pairs::{Pair, Pairs};
+use crate::warnings::Warnings;
+use crate::{ContactManager, GroupManager, NewContact};
+
+/// A manifold that needs a response. Those with a body that is not dynamic have no group, and come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    group: Option<u32>,
+    key: u64,
+    manifold: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Responding {
+    manager: Staged<dyn ContactManager>,
+    grouper: Option<Staged<dyn GroupManager>>,
+    /// The bodies of the last step's groups, sorted by group.
+    pub(crate) members: Vec<(u32, BodyId)>,
+    /// Whether any contact has been told to stick.
+    pub(crate) has_stuck: bool,
+    touching: Vec<[BodyId; 2]>,
+    groups: Vec<u32>,
+    turns: Vec<Turn>,
+    contacts: Vec<NewContact>,
+}
+
+carom_core::reusing_clone!(Responding { manager, grouper, members, has_stuck } scratch { touching, groups, turns, contacts });
+
+fn bodies_of(ends: [u32; 2], colliders: &Colliders) -> [BodyId; 2] {
+    colliders.by_body(ends).map(|end| colliders.owner_of(end).tag.id())
+}
+
+impl Responding {
+    pub(crate) fn new(manager: Box<dyn ContactManager>, grouper: Option<Box<dyn GroupManager>>) -> Self {
+        let (members, touching, groups, turns, contacts) = Default::default();
+        Self {
+            manager: Staged(manager),
+            grouper: grouper.map(Staged),
+            members,
+            has_stuck: false,
+            touching,
+            groups,
+            turns,
+            contacts,
+        }
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.manager.reset();
+        self.members.clear();
+        self.grouper.iter_mut().for_each(|grouper| grouper.reset());
+    }
+
+    /// Returns how many contacts were answered. It keeps room for `expected` of them.
+    pub(crate) fn respond(
+        &mut self,
+        materials: &[Material],
+        pairs: &mut Pairs,
+        colliders: &Colliders,
+        warnings: &mut Warnings,
+        expected: usize,
+    ) -> usize {
+        self.make_groups(pairs, colliders);
+        let Pairs { contacts: store, unanswered, .. } = pairs;
+        self.turns.clear();
+        self.contacts.clear();
+        reserve_total(&mut self.turns, expected);
+        reserve_total(&mut self.contacts, expected);
+        self.turns.extend(unanswered.members().iter().map(|&manifold| {
+            let (ends, link) =
+                (store.watches[store.position(manifold)].colliders, &store.links[store.position(manifold)]);
+            let grouped = || {
+                self.touching.binary_search(&bodies_of(ends, colliders)).map_or(u32::MAX, |place| self.groups[place])
+            };
+            let group = (link.partner == BodyKind::Dynamic).then(|| self.grouper.as_ref().map_or(0, |_| grouped()));
+            Turn { group, key: Pair::key(ends), manifold }
+        }));
+        unanswered.clear();
+        self.turns.sort_unstable();
+
+        for turns in self.turns.chunk_by(|a, b| a.group == b.group) {
+            let positions = turns.iter().map(|turn| store.position(turn.manifold));
+            self.contacts.clear();
+            self.contacts.extend(
+                positions.map(|at| {
+                    NewContact::new(colliders, store.watches[at].colliders, store.manifolds[at].triangles[0])
+                }),
+            );
+            self.manager.respond(materials, &mut self.contacts);
+            for (turn, contact) in turns.iter().zip(&self.contacts) {
+                let (position, response) = (store.position(turn.manifold), checked(contact, materials, warnings));
+                self.has_stuck |= response.stick.is_some();
+                store.manifolds[position].set_response(&response);
+                store.links[position].describe(&store.manifolds[position]);
+            }
+        }
+        self.turns.len()
+    }
+
+    pub(crate) fn respond_to_one(
+        &mut self,
+        materials: &[Material],
+        contact: NewContact,
+        warnings: &mut Warnings,
+    ) -> Response {
+        let mut contacts = [contact];
+        self.manager.respond(materials, &mut contacts);
+        checked(&contacts[0], materials, warnings)
+    }
+
+    fn make_groups(&mut self, pairs: &Pairs, colliders: &Colliders) {
+        let Some(grouper) = &mut self.grouper else { return };
+        let active = pairs.contacts.links[..pairs.contacts.active()].iter().zip(&pairs.contacts.watches);
+        let simulated = active.filter(|(link, _)| link.partner == BodyKind::Dynamic);
+        self.touching.clear();
+        self.touching.extend(simulated.map(|(_, watch)| bodies_of(watch.colliders, colliders)));
+        self.touching.sort_unstable();
+        self.touching.dedup();
+        self.groups.clear();
+        self.groups.resize(self.touching.len(), 0);
+        grouper.group(&self.touching, &mut self.groups);
+
+        self.members.extend(
+            self.groups.iter().zip(&self.touching).flat_map(|(&group, bodies)| bodies.map(|body| (group, body))),
+        );
+        self.members.sort_unstable();
+        self.members.dedup();
+    }
+}
+
+#[inline]
+fn checked(contact: &NewContact, materials: &[Material], warnings: &mut Warnings) -> Response {
+    let mut warn =
+        |kind| warnings.raise(Warning::new(kind, PairFlags::empty(), contact.shapes().map(|shape| shape.id())));
+    if contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring()) {
+        warn(WarningKind::IdleSpring);
+    }
+    let static_friction = carom_math::max(contact.response.dynamic_friction, contact.response.static_friction);
+    let mut response = contact.response;
+    response.static_friction = static_friction;
+    if !response.is_valid() {
+        warn(WarningKind::BadResponse);
+        return Response::default();
+    }
+    response
+}

@@ -1,0 +1,107 @@
+//! Deciding how each contact pushes back.
+
+use carom_core::{
+    BodyKind, BodyTag, Handle, InvalidValue, Material, MaterialId, Response, ResponseKind, ShapeTag, Stage,
+};
+use carom_geometry::Form;
+use carom_math::Real;
+
+use crate::collider::Colliders;
+
+/// A contact patch that needs a response. If one of its bodies is dynamic, the first is.
+#[derive(Clone, Copy, Debug)]
+pub struct NewContact {
+    bodies: [BodyTag; 2],
+    shapes: [ShapeTag; 2],
+    pub(crate) materials: [u32; 2],
+    span: Real,
+    is_simulated: bool,
+    pub(crate) response: Response,
+}
+
+impl NewContact {
+    #[inline]
+    pub(crate) fn new(colliders: &Colliders, ends: [u32; 2], triangle: u32) -> Self {
+        let radius = |end| match colliders.entry(end).collider.geometry.form() {
+            Form::Convex(solid) => solid.rounding(),
+            _ => 0.0,
+        };
+        let (bodies, shapes) = colliders.tags(ends);
+        Self {
+            bodies,
+            shapes,
+            materials: colliders.materials(ends, triangle),
+            span: colliders.rest_distance(ends) + radius(ends[0]) + radius(ends[1]),
+            is_simulated: colliders.owner_of(ends[1]).kind == BodyKind::Dynamic,
+            response: Response::default(),
+        }
+    }
+
+    /// Its bodies.
+    pub fn bodies(&self) -> [BodyTag; 2] {
+        self.bodies
+    }
+
+    /// Its shapes.
+    pub fn shapes(&self) -> [ShapeTag; 2] {
+        self.shapes
+    }
+
+    /// Their materials there.
+    pub fn materials(&self) -> [MaterialId; 2] {
+        self.materials.map(|index| MaterialId::from_parts(index, 0))
+    }
+
+    /// Whether both bodies are dynamic.
+    pub fn is_simulated(&self) -> bool {
+        self.is_simulated
+    }
+
+    /// The response that a law gives it. `materials` is what the manager was given.
+    #[inline]
+    pub fn response_by(&self, kind: ResponseKind, materials: &[Material]) -> Response {
+        match self.materials.map(|index| materials.get(index as usize)) {
+            [Some(first), Some(second)] => kind.between(first, second, self.span),
+            _ => Response::default(),
+        }
+    }
+
+    /// Sets its response. Until then it is rigid and smooth.
+    #[inline]
+    pub fn set_response(&mut self, response: Response) {
+        self.response = response;
+    }
+}
+
+/// Decides how each contact pushes back (rule P14).
+pub trait ContactManager: Stage {
+    /// Called as each step begins.
+    fn reset(&mut self) {}
+
+    /// Sets the response of patches that are new in this step, or whose materials have changed. A patch keeps its
+    /// response for as long as it lasts.
+    ///
+    /// It is called for those with a body that is not dynamic, and then for the rest, group by group (rule P7). It is
+    /// also called for each swept impact.
+    fn respond(&mut self, materials: &[Material], contacts: &mut [NewContact]);
+}
+
+/// Gives every contact one law, unless its materials ask for another. By default it combines the materials.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CollisionResponse(ResponseKind);
+
+impl CollisionResponse {
+    /// One with this law.
+    ///
+    /// # Errors
+    /// If its friction is out of range.
+    pub fn new(kind: ResponseKind) -> Result<Self, InvalidValue> {
+        kind.validated().map(Self)
+    }
+}
+
+impl ContactManager for CollisionResponse {
+    fn respond(&mut self, materials: &[Material], contacts: &mut [NewContact]) {
+        contacts.iter_mut().for_each(|contact| contact.response = contact.response_by(self.0, materials));
+    }
+}
