@@ -1,8 +1,10 @@
 //! The engine's behaviour, against closed-form physics and the numbered rules in `docs/`.
 
 mod bad_input;
+mod batches;
 mod bodies;
 mod callback;
+mod character;
 mod closed_form;
 mod compliance;
 mod edits;
@@ -12,11 +14,14 @@ mod joint_edits;
 mod joints;
 mod materials;
 mod modify;
+mod queries;
 mod random_edits;
 mod random_events;
 mod reports;
 mod responses;
 mod restitution;
+mod rollback;
+mod saved_worlds;
 mod scene_files;
 mod scenes;
 mod shapes;

@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use crate::support::*;
 
+#[derive(Clone)]
 pub(crate) struct Storm {
     random: Rng,
     pub(crate) world: World,
@@ -12,6 +13,7 @@ pub(crate) struct Storm {
     bodies: Vec<BodyId>,
     shapes: Vec<Shape>,
     extreme: bool,
+    kinds_of_edit: u8,
 }
 
 impl Storm {
@@ -25,7 +27,24 @@ impl Storm {
         world.add_body(ground).unwrap();
         static TROUGH: std::sync::LazyLock<TriangleMesh> = std::sync::LazyLock::new(trough);
         let shapes = solids().into_iter().map(|(_, shape, _)| shape).chain([Shape::new(TROUGH.clone())]).collect();
-        Self { random: Rng::with_seed(seed), world, bodies: Vec::new(), shapes, extreme }
+        Self { random: Rng::with_seed(seed), world, bodies: Vec::new(), shapes, extreme, kinds_of_edit: 23 }
+    }
+
+    pub(crate) fn with_joints_and_sweeps(self) -> Self {
+        Self { kinds_of_edit: 30, ..self }
+    }
+
+    fn joint(&mut self, first: BodyId, anchor: Vec3) -> Joint {
+        let second = self.bodies[self.random.usize(..self.bodies.len())];
+        let (number, axis) = (self.number(2.0), self.vector(1.0));
+        let joint = match self.random.u8(..5) {
+            0 => Joint::fixed(first, second).break_force(2000.0 * number),
+            1 => Joint::spherical(first, second).cone(0.3 + number, 1.0),
+            2 => Joint::revolute(first, second).motor(Motor::velocity(number, 100.0)),
+            3 => Joint::prismatic(first, second).limits(-number, number).collide(true),
+            _ => return Joint::distance(first, second).spring(Spring::new(1000.0 * number, 10.0)),
+        };
+        joint.anchor(anchor).axis(axis)
     }
 
     fn number(&mut self, usual: Real) -> Real {
@@ -63,7 +82,8 @@ impl Storm {
     /// Makes one edit, which may be refused.
     pub(crate) fn edit(&mut self) -> Outcome {
         let (place, vector, turn) = (self.vector(2.5) + Vec3::y(), self.vector(2.0), rotation_about(self.vector(3.0)));
-        let (kind, shape, number, choice) = (self.kind(), self.shape(), self.number(2.0), self.random.u8(..23));
+        let (kind, shape, number, choice) =
+            (self.kind(), self.shape(), self.number(2.0), self.random.u8(..self.kinds_of_edit));
         if choice < 4 || self.bodies.is_empty() {
             self.bodies.push(self.world.add_body(Body::new(kind).position(place).rotation(turn).shape(shape))?);
             return Ok(());
@@ -92,16 +112,36 @@ impl Storm {
             (19, Some(own)) => self.world.shape_mut(own)?.set_trigger(number < 1.0),
             (20, _) => self.world.body_mut(id).map(|mut body| body.reset_filtering()),
             (21, _) => self.world.body_mut(id)?.set_force_threshold(Some(500.0 * number)),
+            (23 | 24, _) => {
+                let joint = self.joint(id, place);
+                self.world.add_joint(joint).map(drop)
+            }
+            (25, _) => {
+                let joint = self.world.body(id)?.joints().min();
+                joint.map_or(Ok(()), |joint| self.world.remove_joint(joint))
+            }
+            (26 | 27, _) => self.world.body_mut(id).map(|mut body| body.set_ccd(number > 0.4)),
+            (28, _) => self.world.body_mut(id)?.set_linear_velocity(vector * 60.0),
+            (29, Some(own)) => {
+                let material = Material::new().restitution(0.5 * number).rolling_resistance(0.01 * number);
+                let material = self.world.add_material(material)?;
+                self.world.shape_mut(own)?.set_material(material)
+            }
             _ => self.world.body_mut(id)?.add_shape(shape).map(drop),
         }
     }
 
     /// Some edits, or none for long enough that bodies fall asleep, and then a step.
     pub(crate) fn step(&mut self, number: usize) {
+        self.edit_for(number);
+        self.world.step(DT).unwrap();
+    }
+
+    /// The edits before a step.
+    pub(crate) fn edit_for(&mut self, number: usize) {
         for _ in 0..if number % 150 < 70 { self.random.usize(..5) } else { 0 } {
             let _ = self.edit();
         }
-        self.world.step(DT).unwrap();
     }
 }
 
@@ -114,6 +154,9 @@ fn no_sequence_of_edits_panics_leaves_a_nan_or_depends_on_the_threads() {
                 World::builder().threads(threads).sleep_threshold(0.3, 0.2).build().unwrap(),
                 seed % 4 >= 2,
             );
+            if seed % 3 == 0 {
+                storm = storm.with_joints_and_sweeps();
+            }
             (0..320).for_each(|number| storm.step(number));
             state_bits(&storm.world)
         });

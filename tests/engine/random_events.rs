@@ -10,7 +10,7 @@ use crate::story::*;
 use crate::support::*;
 
 /// Any verdict at all, by the shapes' random words. Whatever is kept asks for found and lost.
-fn fickle(a: &FilterObject, b: &FilterObject) -> Verdict {
+pub(crate) fn fickle(a: &FilterObject, b: &FilterObject) -> Verdict {
     let dice = a.data().words()[3] ^ b.data().words()[3];
     match dice >> 28 {
         0 => Verdict::kill(),
@@ -20,7 +20,7 @@ fn fickle(a: &FilterObject, b: &FilterObject) -> Verdict {
     }
 }
 
-fn meddle(pair: &mut ModifiablePair<'_>) {
+pub(crate) fn meddle(pair: &mut ModifiablePair<'_>) {
     for (number, point) in pair.points_mut().enumerate() {
         point.set_ignored(point.position().x > 1.0);
         point.set_dynamic_friction(0.2 * (number % 2) as Real);

@@ -158,3 +158,44 @@ pub(crate) fn energy_of(world: &World, body: carom::BodyRef<'_>) -> Real {
 pub(crate) fn random_vector(random: &mut fastrand::Rng) -> Vec3 {
     Vec3::from_fn(|_, _| 2.0 * random.f32() - 1.0)
 }
+
+/// Boxes that tumble onto the origin, and report all that they touch.
+pub(crate) fn add_pile(world: &mut World, count: usize, centre: [Real; 3]) -> Vec<BodyId> {
+    let mut random = fastrand::Rng::with_seed(14);
+    let asks = PairFlags::NOTIFY_TOUCH_FOUND | PairFlags::NOTIFY_TOUCH_PERSISTS | PairFlags::NOTIFY_TOUCH_LOST;
+    let shape = Shape::cuboid([0.2; 3]).notify(asks | PairFlags::NOTIFY_CONTACT_POINTS);
+    let add = |at: usize| {
+        let place = Vec3::new((at % 2) as Real, 1.0 + (at / 4) as Real, (at / 2 % 2) as Real) * 0.7;
+        let body =
+            Body::dynamic().position(place + Vec3::from(centre)).angular_velocity(random_vector(&mut random) * 3.0);
+        world.add_body(body.shape(shape.clone())).unwrap()
+    };
+    (0..count).map(add).collect()
+}
+
+/// All that a user can tell a moment of a world by.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Moment {
+    bodies: Vec<(BodyId, bool, Vec<ShapeId>)>,
+    joints: Vec<JointId>,
+    states: Vec<u32>,
+    events: Vec<u8>,
+    hash: u64,
+}
+
+impl Moment {
+    pub(crate) fn of(world: &World) -> Self {
+        Self {
+            bodies: world.bodies().map(|body| (body.id(), body.is_sleeping(), body.shapes().collect())).collect(),
+            joints: world.joints().map(|joint| joint.id()).collect(),
+            states: state_bits(world),
+            events: world.events().to_bytes(),
+            hash: world.state_hash(),
+        }
+    }
+
+    pub(crate) fn after_a_step(world: &mut World) -> Self {
+        world.step(DT).unwrap();
+        Self::of(world)
+    }
+}

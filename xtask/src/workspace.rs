@@ -42,8 +42,9 @@ mod tests {
         ("carom-ccd", &["carom-narrowphase", "carom-tasks"]),
         ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-events"]),
         ("carom-world", &["carom-pipeline", "carom-solver", "carom-ccd"]),
+        ("carom-character", &["carom-world"]),
         ("carom-scene", &["carom-world"]),
-        ("carom", &["carom-scene"]),
+        ("carom", &["carom-character", "carom-scene"]),
     ];
     const COMMON: [&str; 2] = ["carom-math", "carom-core"];
     /// These see only what a user sees.

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use carom_core::{DenseSet, Staged};
-use carom_math::Aabb;
+use carom_math::{Aabb, Real};
+use carom_simd::{BoxLanes, LANES, Seeker};
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::{BroadPhase, Proxy, TreeBroadPhase};
@@ -112,6 +113,27 @@ impl PairFinder {
     #[inline]
     pub fn overlap(&self, a: u32, b: u32) -> bool {
         self.bounds(a).overlaps(self.bounds(b))
+    }
+
+    /// Visits the proxies that are within a finite `limit` of a seeker. `visit` returns the limit from then on, and a
+    /// negative one ends the walk. Under any broad phase but the [tree](TreeBroadPhase), it tests every box.
+    #[inline]
+    pub fn walk_outward(&self, seeker: &impl Seeker, mut limit: Real, mut visit: impl FnMut(u32) -> Real) {
+        if let Some(stage) = self.stage.downcast::<TreeBroadPhase>() {
+            for tree in stage.trees() {
+                limit = tree.walk_outward(seeker, limit, &mut visit);
+            }
+            return;
+        }
+        for (first, records) in (0..).step_by(LANES).zip(self.records.chunks(LANES)) {
+            let mut boxes = BoxLanes::EMPTY;
+            records.iter().enumerate().for_each(|(lane, record)| boxes.set(lane, &record.bounds));
+            for (id, distance) in (first..).zip(seeker.distances(&boxes).store().0) {
+                if distance <= limit {
+                    limit = visit(id);
+                }
+            }
+        }
     }
 
     /// The proxies that were placed since the last search.

@@ -15,6 +15,12 @@ pub struct TreeBroadPhase {
 
 carom_core::reusing_clone!(TreeBroadPhase { fixed, moving });
 
+impl TreeBroadPhase {
+    pub(crate) fn trees(&self) -> [&Tree; 2] {
+        [&self.moving, &self.fixed]
+    }
+}
+
 impl BroadPhase for TreeBroadPhase {
     fn needs_deep_trees(&self) -> bool {
         false

@@ -77,6 +77,11 @@ pub trait Course: Sync {
     /// How a body that yields answers to an impulse, when it is turned so.
     fn mobility(&self, body: u32, rotation: Rotation) -> Mobility;
 
+    /// Keeps those of the movers' paths that may need a sweep, each a glide and its seconds. By default all do.
+    fn choose(&mut self, paths: &mut Vec<(u32, Glide, Real)>) {
+        let _ = paths;
+    }
+
     /// Sees that there is a pair for whatever these bodies may meet, each as it glides for some seconds.
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]);
 

@@ -29,12 +29,18 @@ pub(crate) struct Hit {
 }
 
 /// One worker's scratch space and findings.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Searcher {
     workspace: Workspace,
     patches: Vec<Patch>,
     pub(crate) hits: Vec<Hit>,
     pub(crate) sweeps: usize,
+}
+
+impl Default for Searcher {
+    fn default() -> Self {
+        Self { workspace: Workspace::roomy(), patches: Vec::new(), hits: Vec::new(), sweeps: 0 }
+    }
 }
 
 impl Searcher {

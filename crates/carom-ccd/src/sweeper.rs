@@ -63,10 +63,13 @@ impl Sweeper {
         self.impacts.clear();
         self.sensors.clear();
         self.searchers.provide_for(executor);
+        self.paths.clear();
         for &body in movers {
             self.history.follow(body, duration, || course.flight(body));
-            self.history.mark_changed(body, 0.0);
+            self.paths.push((body, self.history.last(body).glide, duration));
         }
+        course.choose(&mut self.paths);
+        self.paths.iter().for_each(|&(body, ..)| self.history.mark_changed(body, 0.0));
         while !self.history.changed.members().is_empty() {
             self.list_pairs(executor, course);
             self.search(executor, course);

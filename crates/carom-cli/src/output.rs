@@ -44,6 +44,22 @@ pub(crate) fn create<const N: usize>(paths: [Option<&Path>; N], input: &Path) ->
     }))
 }
 
+/// Refuses, before a long run, a file that could not be replaced after it, or that is one of the `others`.
+pub(crate) fn check_replaceable<'a>(path: &Path, others: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+    ensure!(!is_standard(path), "a world is saved to a file, and not to \"-\"");
+    let folder =
+        |path: &Path| fs::canonicalize(Path::new(".").join(path).parent()?).ok().filter(|folder| folder.is_dir());
+    ensure!(
+        folder(path).is_some() && !path.is_dir(),
+        "cannot write {path:?}: it is a folder, or its folder is missing"
+    );
+    for other in others {
+        let is_same = same_file(path, other) || (folder(path), path.file_name()) == (folder(other), other.file_name());
+        ensure!(!is_same, "cannot write {path:?}: it is the same file as {other:?}");
+    }
+    Ok(())
+}
+
 #[cfg(unix)]
 fn same_file(a: &Path, b: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;

@@ -18,7 +18,7 @@ const RECORDING: &str = "cannot write the recording";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The scene file: JSON, or SOFA's XML
+    /// The scene file: JSON, SOFA's XML, or a world from --save
     scene: PathBuf,
     /// Also look for the scene's meshes in this folder; may be repeated
     #[arg(long, value_name = "FOLDER")]
@@ -29,10 +29,13 @@ pub(crate) struct Options {
     /// Save every step's events and states in this file, for `carom events`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Save the world in this file after the last step, so that `carom run FILE` can go on from there
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// How many threads work on each step; results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Pool::MOST_THREADS as i64))]
     threads: u16,
-    /// Take this many steps in place of the scene's own number
+    /// Take this many steps in place of those that the scene has left
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Put the bodies' states in the trace after every Nth step, as well as after the last
@@ -55,17 +58,26 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     }
     let mut summary = Summary::new(scene.about(), options.simd);
     let builder = World::builder().threads(options.threads.into()).simd(options.simd);
+    let is_resumed = scene.saved_world().is_some();
     let mut run = scene.start(builder)?;
     if run.pipeline().is_verbose() {
         log_stages();
     }
     // Opened only now, so that a bad scene leaves old files alone.
     let paths = [options.trace.as_deref(), options.record.as_deref()];
+    if let Some(save) = &options.save {
+        // A saved world may be brought up to date in place.
+        output::check_replaceable(save, paths.into_iter().flatten().chain((!is_resumed).then_some(&*options.scene)))?;
+    }
     let [trace, recording] = output::create(paths, &options.scene)?;
     let mut trace = trace.map(TraceWriter::new);
     let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING)?;
 
-    let (steps, mut warnings_shown) = (options.steps.unwrap_or(run.steps_planned()), show_warnings(&run, 0));
+    let steps = options.steps.map_or(run.steps_planned(), |more| run.steps_done().saturating_add(more));
+    if is_resumed && options.steps.is_none() && steps <= run.steps_done() {
+        tell("note", "the saved world has no steps left; --steps N takes N more");
+    }
+    let mut warnings_shown = show_warnings(&run, 0);
     while run.steps_done() < steps {
         let step = run.step().with_context(in_scene)?;
         summary.add(&step, run.world().events());
@@ -76,6 +88,9 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         if let Some(recording) = &mut recording {
             record_step(recording, &run).context(RECORDING)?;
         }
+    }
+    if let Some(path) = &options.save {
+        run.save()?.write(path).with_context(|| format!("cannot write {path:?}"))?;
     }
     recording.map(RecordingWriter::finish).transpose().context(RECORDING)?;
     trace.map(|mut trace| trace.state(&run).and_then(|()| trace.finish(&run))).transpose().context(TRACING)?;
@@ -95,6 +110,9 @@ fn show_remarks(scene: &Scene) {
             "note",
             &format!("skipped, since they change no motion: {}", scene.skipped().collect::<Vec<_>>().join(", ")),
         );
+    }
+    if scene.saved_world().is_some_and(|saved| !saved.is_exact()) {
+        tell("note", "another release saved this world, so it will not go on bit for bit");
     }
     scene.warnings().for_each(|warning| tell("warning", warning));
 }
@@ -134,7 +152,7 @@ fn trace_step(
     Ok(())
 }
 
-/// Step 0 holds the bodies as they start.
+/// The first step holds the bodies as they start.
 fn start_recording(file: Output, run: &Run) -> io::Result<RecordingWriter<Output>> {
     let mut recording = RecordingWriter::new(file, &run.recording_header())?;
     record_step(&mut recording, run).map(|()| recording)

@@ -62,11 +62,13 @@ impl Summary {
 
     pub(crate) fn describe(&self, run: &Run) -> String {
         let mut lines = Vec::from_iter((!self.about.is_empty()).then(|| format!("{}\n", self.about)));
-        let (world, steps) = (run.world(), run.steps_done());
+        let (world, steps) = (run.world(), run.steps_taken());
         let moving: Vec<_> = world.bodies().filter(|body| body.kind() != BodyKind::Static).collect();
         let asleep = moving.iter().filter(|body| body.is_sleeping()).count();
         let simulated = steps as f64 * f64::from(run.timestep());
-        lines.push(format!("simulated  {simulated:.2} s in {}", counted(steps, "step", "steps")));
+        let resumed =
+            if run.steps_done() > steps { format!(", after step {}", run.steps_done() - steps) } else { String::new() };
+        lines.push(format!("simulated  {simulated:.2} s in {}{resumed}", counted(steps, "step", "steps")));
         let fixed = world.body_count() - moving.len();
         lines.push(format!("bodies     {} moving ({asleep} asleep at the end), {fixed} static", moving.len()));
         let joints = world.joints().count();
@@ -122,7 +124,7 @@ impl Summary {
                 "time       {total:.1} ms on {} with {}: {:.3} ms a step, {:.3} ms at worst",
                 counted(run.world().threads() as u64, "thread", "threads"),
                 self.simd,
-                total / run.steps_done() as f64,
+                total / run.steps_taken() as f64,
                 milliseconds(run.slowest_step()),
             ),
             format!("stages     {}", shares.collect::<Vec<_>>().join(", ")),

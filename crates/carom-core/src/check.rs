@@ -51,6 +51,21 @@ pub fn finite(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
     if value.is_finite() { Ok(value) } else { Err(InvalidValue::NotFinite { what, value }) }
 }
 
+/// Finite numbers.
+pub fn all_finite(what: &'static str, values: &[Real]) -> Result<(), InvalidValue> {
+    values.iter().try_for_each(|&value| finite(what, value).map(drop))
+}
+
+/// Nothing, if a condition holds. Otherwise the fault.
+pub fn that(holds: bool, fault: &'static str) -> Result<(), InvalidValue> {
+    if holds { Ok(()) } else { Err(InvalidValue::Inconsistent(fault)) }
+}
+
+/// Components that already have unit length, to within rounding. Scaling them again could change their last bits.
+pub fn already_unit<const N: usize>(what: &'static str, parts: [Real; N]) -> Result<[Real; N], InvalidValue> {
+    within(what, parts.iter().map(|part| part * part).sum(), 0.99, 1.01).map(|_| parts)
+}
+
 /// A number from `least` to `most`.
 pub fn within(what: &'static str, value: Real, least: Real, most: Real) -> Result<Real, InvalidValue> {
     if (least..=most).contains(&finite(what, value)?) {
@@ -72,8 +87,7 @@ pub fn length(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
 
 /// A finite vector.
 pub fn vector(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
-    value.iter().try_for_each(|&part| finite(what, part).map(drop))?;
-    Ok(value)
+    all_finite(what, value.as_slice()).map(|()| value)
 }
 
 /// A point within [`MOST_LENGTH`] of the origin along each axis.
@@ -96,6 +110,6 @@ pub fn pose(position: Vec3, turn: RawRotation) -> Result<Pose, InvalidValue> {
 
 /// The rotation of a finite quaternion that is not zero.
 pub fn rotation(what: &'static str, value: RawRotation) -> Result<Rotation, InvalidValue> {
-    value.components().into_iter().try_for_each(|part| finite(what, part).map(drop))?;
+    all_finite(what, &value.components())?;
     value.normalized().ok_or(InvalidValue::Zero { what })
 }

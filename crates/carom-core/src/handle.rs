@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{InvalidValue, SavedSlots, check};
+
 /// A dense index, and a generation that tells its occupants apart.
 pub trait Handle: Copy {
     /// The handle of one occupant of an index.
@@ -179,6 +181,35 @@ impl<H: Handle> Slots<H> {
     /// How many handles are live.
     pub fn count(&self) -> usize {
         self.live
+    }
+
+    /// One more than the greatest index that has been used.
+    pub fn span(&self) -> usize {
+        self.stamps.len()
+    }
+
+    /// Whether an index has a live handle.
+    pub fn is_live(&self, index: u32) -> bool {
+        self.stamps.get(index as usize).is_some_and(|stamp| stamp % 2 == 0)
+    }
+
+    /// Its saved form.
+    pub fn save(&self) -> SavedSlots {
+        SavedSlots { stamps: self.stamps.clone(), free: self.indices.free.clone() }
+    }
+
+    /// From its saved form.
+    ///
+    /// # Errors
+    /// Unless the free indices are exactly the vacant ones.
+    pub fn load(SavedSlots { stamps, free }: &SavedSlots) -> Result<Self, InvalidValue> {
+        let mut sorted = free.clone();
+        sorted.sort_unstable();
+        let vacant = (0..).zip(stamps).filter(|&(_, &stamp)| stamp % 2 == 1 && stamp != u32::MAX);
+        check::that(vacant.map(|(index, _)| index).eq(sorted), "the free handles are not the vacant ones")?;
+        let indices = IndexPool { issued: stamps.len() as u32, free: free.clone() };
+        let live = stamps.iter().filter(|&stamp| stamp % 2 == 0).count();
+        Ok(Self { indices, stamps: stamps.clone(), live, handle: PhantomData })
     }
 }
 

@@ -59,7 +59,7 @@ impl Default for MaterialFlags {
 }
 
 /// The friction, bounce and give of a surface. Its values are checked when it is given to a world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Material {
     pub(crate) static_friction: Real,

@@ -72,7 +72,7 @@ impl ResponseKind {
 }
 
 /// The coefficients of one contact patch.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Response {
     /// Holds the patch at rest. It is never below the dynamic coefficient.

@@ -30,6 +30,14 @@ impl<T: Clone + Any + Send + Sync> Stage for T {
 /// A boxed stage that can be cloned.
 pub struct Staged<T: ?Sized>(pub Box<T>);
 
+impl<T: Stage + ?Sized> Staged<T> {
+    /// The stage, if it is of this type.
+    #[inline]
+    pub fn downcast<S: Any>(&self) -> Option<&S> {
+        T::as_any(&self.0).downcast_ref()
+    }
+}
+
 impl<T: Stage + ?Sized> Clone for Staged<T> {
     fn clone(&self) -> Self {
         Self(dyn_clone::clone_box(&*self.0))

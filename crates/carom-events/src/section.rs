@@ -33,7 +33,7 @@ pub(crate) struct EntryRecord {
 }
 
 /// Some of a step's contact reports, which one thread writes. Readers never see where one ends.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 #[repr(align(128))]
 pub struct Section {
     pub(crate) reports: Vec<ReportRecord>,
@@ -49,6 +49,18 @@ pub struct Section {
     standing: usize,
     shown_standing: usize,
 }
+
+carom_core::reusing_clone!(Section {
+    reports,
+    entries,
+    labels,
+    patches,
+    triangles,
+    items,
+    order,
+    standing,
+    shown_standing
+});
 
 impl Section {
     /// The records that [`ReportBuilder::patch`](crate::ReportBuilder::patch) has made room for, to fill in.

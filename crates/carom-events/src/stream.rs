@@ -8,7 +8,7 @@ use crate::counted::Counted;
 use crate::{ContactEntry, ContactReport, JointEvent, ReportBuilder, ReportFlags, Section, TriggerEvent};
 
 /// All that one step reports.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Events {
     sections: Vec<Section>,
     pub(crate) triggers: Vec<TriggerEvent>,
@@ -133,6 +133,21 @@ impl Events {
     pub(crate) fn last_section(&mut self) -> &mut Section {
         let last = self.sections.len().saturating_sub(1);
         &mut self.sections_mut(last + 1)[last]
+    }
+}
+
+impl Clone for Events {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.sections.clone_from(&source.sections);
+        self.triggers.clone_from(&source.triggers);
+        self.joints.clone_from(&source.joints);
+        self.by_body.take();
     }
 }
 

@@ -18,6 +18,12 @@ impl LayerShader {
         FilterData::new([!membership, !mask, flags, free])
     }
 
+    /// The layers that a shape with this data belongs to.
+    #[inline]
+    pub const fn membership(data: FilterData) -> u32 {
+        !data.words()[0]
+    }
+
     /// `data`, with the flags that every pair of its shape gets beyond the default ones.
     pub const fn with_flags(data: FilterData, flags: PairFlags) -> FilterData {
         let [membership, mask, _, free] = data.words();

@@ -1,9 +1,11 @@
 //! The function that filters a pair, and its answer.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FilterData, FilterFlags, FilterObject, PairFlags};
 
 /// What filtering decides for a pair. Pair flags convert into the verdict that keeps the pair with them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Verdict {
     filter_flags: FilterFlags,
@@ -77,7 +79,7 @@ impl InvalidFilterData {
 }
 
 /// What becomes of a kind of pair before any shader sees it (rule F19).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PairFiltering {
     /// It goes to the shader.

@@ -1,18 +1,24 @@
 //! Terrain on a regular grid. Only the heights are stored: triangles and their neighbours follow from the grid.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use carom_core::check::{self, MOST_LENGTH};
 use carom_math::{Aabb, Real, Vec3, max, min};
 
+use carom_simd::Seeker;
+
 use crate::GeometryError;
 use crate::error::collect_at_most;
+use crate::tree::TriangleTree;
 
 /// The row and column, from a cell's first, of the corners of its two triangles.
 const CORNERS: [[[usize; 2]; 3]; 2] = [[[0, 0], [0, 1], [1, 0]], [[1, 0], [0, 1], [1, 1]]];
 /// Likewise for the far corner of the neighbour across each edge.
 const ACROSS: [[[isize; 2]; 3]; 2] = [[[-1, 1], [1, 1], [1, -1]], [[0, 0], [0, 2], [2, 0]]];
+
+/// The cells along each side of a block.
+const BLOCK: usize = 2;
 
 /// Heights along y over a grid in the xz plane, centred on the origin and facing up. Cloning it shares the data.
 ///
@@ -28,6 +34,8 @@ struct Grid {
     columns: usize,
     spacing: [Real; 2],
     bounds: Aabb,
+    /// Over blocks of cells, each named by its first cell. Made for the first scene query.
+    blocks: OnceLock<TriangleTree>,
 }
 
 impl HeightField {
@@ -59,7 +67,7 @@ impl HeightField {
             check::within("a height", height, -MOST_LENGTH, MOST_LENGTH)?;
             (bounds.low.y, bounds.high.y) = (min(height, bounds.low.y), max(height, bounds.high.y));
         }
-        Ok(Self(Arc::new(Grid { heights, rows, columns, spacing, bounds })))
+        Ok(Self(Arc::new(Grid { heights, rows, columns, spacing, bounds, blocks: OnceLock::new() })))
     }
 
     /// The heights, row by row.
@@ -97,6 +105,25 @@ impl HeightField {
                 2 * (row * (columns - 1) + along.start) as u32..2 * (row * (columns - 1) + along.end) as u32;
             found.extend(triangles.filter(|&triangle| Aabb::of_points(self.corners(triangle)).overlaps(region)));
         }
+    }
+
+    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, mut visit: impl FnMut(u32) -> Real) {
+        let Grid { rows, columns, blocks, .. } = &*self.0;
+        let tree = blocks.get_or_init(|| {
+            let in_row = |row| (0..columns - 1).step_by(BLOCK).map(move |column| (row * (columns - 1) + column) as u32);
+            let bounds = |block| Aabb::of_points(self.triangles_of(block).flat_map(|triangle| self.corners(triangle)));
+            let firsts = (0..rows - 1).step_by(BLOCK).flat_map(in_row);
+            TriangleTree::new(&mut firsts.map(|block| (block, bounds(block))).collect::<Vec<_>>())
+        });
+        tree.walk_outward(seeker, limit, |block| self.triangles_of(block).map(&mut visit).fold(limit, min));
+    }
+
+    #[inline]
+    fn triangles_of(&self, block: u32) -> impl Iterator<Item = u32> {
+        let ((row, column), cells) = (self.cell_of(2 * block), self.0.columns - 1);
+        let in_row =
+            move |row| 2 * (row * cells + column) as u32..2 * (row * cells + (column + BLOCK).min(cells)) as u32;
+        (row..(row + BLOCK).min(self.0.rows - 1)).flat_map(in_row)
     }
 
     #[inline]

@@ -12,7 +12,10 @@ mod height_field;
 mod hull;
 mod mass;
 mod mesh;
+mod ray;
+mod saved;
 mod surface;
+mod tree;
 
 pub use convex::{Convex, Face, MOST_FACE_CORNERS};
 pub use error::GeometryError;
@@ -21,4 +24,6 @@ pub use height_field::HeightField;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
 pub use mesh::{SolidMesh, TriangleMesh};
+pub use ray::RayHit;
+pub use saved::{GeometrySaver, SavedGeometry};
 pub use surface::{Search, Surface};

@@ -1,6 +1,7 @@
 //! What the narrow phase asks of a shape made of triangles.
 
-use carom_math::{Aabb, Vec3};
+use carom_math::{Aabb, Real, Vec3};
+use carom_simd::Seeker;
 
 use crate::{HeightField, TriangleMesh};
 
@@ -58,6 +59,16 @@ impl Surface<'_> {
         match self {
             Self::Mesh(mesh) => mesh.triangles_in(search, region, found),
             Self::HeightField(field) => field.triangles_in(region, found),
+        }
+    }
+
+    /// Visits at least the triangles within a finite `limit` of a seeker, near ones first. `visit` returns the limit
+    /// from then on.
+    #[inline]
+    pub fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) {
+        match self {
+            Self::Mesh(mesh) => mesh.tree().walk_outward(seeker, limit, visit),
+            Self::HeightField(field) => field.walk_outward(seeker, limit, visit),
         }
     }
 

@@ -107,7 +107,7 @@ fn a_height_field_and_an_unwelded_mesh_of_its_triangles_agree_with_brute_force()
             (0..count).filter(|&at| Aabb::of_points(field.corners(at)).overlaps(&region)).collect();
         for surface in [field, mesh] {
             let mut found = Vec::new();
-            surface.triangles_in(&region, &mut found);
+            surface.triangles_in(carom_geometry::Search::DEEP, &region, &mut found);
             assert_eq!(found, expected);
         }
     }

@@ -38,6 +38,13 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    /// One that already has the memory for the deepest overlap. The default one allocates nothing until it must.
+    pub fn roomy() -> Self {
+        let mut workspace = Self::default();
+        workspace.penetration.reserve();
+        workspace
+    }
+
     /// Appends the patches between two shapes. Planes, meshes and height fields do not collide with each other.
     ///
     /// If it appends none, the result is a lower bound on the shapes' distance, measured along [`Cache::axis`] when

@@ -11,15 +11,17 @@ mod cluster;
 mod collide;
 mod convex;
 mod glide;
+mod obstacle;
 mod overlap;
 mod patch;
 mod plane;
+mod probe;
 mod surface;
 mod triangle;
 
 pub use cast::{Cast, Meeting, Spot};
 pub use cluster::MOST_PATCHES;
 pub use collide::{Query, Workspace};
-pub use convex::Cache;
+pub use convex::{Cache, CacheParts};
 pub use glide::Glide;
 pub use patch::{Patch, PatchPoint};

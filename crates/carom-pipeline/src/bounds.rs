@@ -21,11 +21,16 @@ const MOST_STRETCH: Real = 3.0;
 const GRAIN: usize = 128;
 
 impl Entry {
+    /// Where the shape is, for a placement of its body.
+    #[inline(always)]
+    pub(crate) fn pose_on(&self, body: Pose) -> Pose {
+        if self.centred { body } else { body * self.collider.local }
+    }
+
     /// The box that holds the shape and its contact offset.
     #[inline(always)]
-    fn tight_bounds(&self, body: Pose) -> Aabb {
-        let pose = if self.centred { body } else { body * self.collider.local };
-        self.collider.geometry.bounds(&Frame::from(pose)).grown(self.offsets.contact())
+    pub(crate) fn tight_bounds(&self, body: Pose) -> Aabb {
+        self.collider.geometry.bounds(&Frame::from(self.pose_on(body))).grown(self.offsets.contact())
     }
 
     #[inline(always)]

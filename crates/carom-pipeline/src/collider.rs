@@ -100,6 +100,10 @@ impl Collider {
         }
     }
 
+    pub(crate) fn vacant() -> Self {
+        Self::new(0, Geometry::Sphere { radius: 0.0 })
+    }
+
     /// Checks its geometry, and gives that the form that it takes on a body of this kind.
     ///
     /// # Errors
@@ -216,7 +220,7 @@ impl Owner {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Colliders {
     pub(crate) slots: Slots<ShapeId>,
     pub(crate) entries: Vec<Entry>,
@@ -234,6 +238,18 @@ pub(crate) struct Colliders {
     /// Whether every body is swept.
     pub(crate) continuous: bool,
 }
+
+carom_core::reusing_clone!(Colliders {
+    slots,
+    entries,
+    owners,
+    of_body,
+    awake,
+    swept_bodies,
+    least_size,
+    region,
+    continuous
+});
 
 impl Colliders {
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets) {

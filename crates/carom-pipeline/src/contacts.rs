@@ -17,7 +17,7 @@ struct Slot {
     voucher: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Contacts {
     pub(crate) manifolds: Vec<Manifold>,
     pub(crate) links: Vec<Link>,
@@ -30,6 +30,8 @@ pub(crate) struct Contacts {
     /// The most manifolds that there have been at once since this was last set.
     pub(crate) most: usize,
 }
+
+carom_core::reusing_clone!(Contacts { manifolds, links, watches, ids, slots, pool, active, most });
 
 impl Contacts {
     #[inline(always)]

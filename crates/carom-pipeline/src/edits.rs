@@ -130,9 +130,25 @@ impl Pipeline {
         self.for_each_collider(body, |pipeline, collider| pipeline.displaced(collider, placement));
     }
 
+    /// Has the boxes of an awake body that has moved hold its shapes again, so that queries find them.
+    pub fn follow(&mut self, body: u32, placement: &Placement) {
+        self.for_each_collider(body, |Self { colliders, finder, .. }, collider| {
+            if !finder.bounds(collider).contains(&colliders.entry(collider).tight_bounds(placement.pose())) {
+                bounds::place(finder, colliders, collider, placement);
+            }
+        });
+    }
+
     /// Adds a collider to its body, which is at `placement`.
     pub fn add_collider(&mut self, collider: Collider, placement: &Placement) -> ShapeId {
-        let (id, body, offsets) = (self.colliders.slots.insert(), collider.body, self.intersection.offsets(&collider));
+        let id = self.colliders.slots.insert();
+        self.put_collider(id, collider, placement);
+        id
+    }
+
+    /// Likewise, under a handle that is already [live](Self::load_shapes).
+    pub fn put_collider(&mut self, id: ShapeId, collider: Collider, placement: &Placement) {
+        let (body, offsets) = (collider.body, self.intersection.offsets(&collider));
         self.colliders.store(id, collider, offsets);
         self.colliders.of_body.push(body, id.index());
         self.pairs.of_collider.provide_for(id.index());
@@ -140,7 +156,6 @@ impl Pipeline {
             self.colliders.awake.insert(id.index());
         }
         bounds::place(&mut self.finder, &self.colliders, id.index(), placement);
-        id
     }
 
     /// Removes a collider, and ends its touches.
@@ -150,8 +165,7 @@ impl Pipeline {
         self.colliders.awake.remove(collider);
         self.colliders.slots.remove(collider);
         // A mesh must not be kept alive by a vacant slot.
-        self.colliders.entries[collider as usize].collider =
-            Collider::new(self.colliders.body_of(collider), Geometry::Sphere { radius: 0.0 });
+        self.colliders.entries[collider as usize].collider = Collider::vacant();
     }
 
     /// Moves a collider within its body, which is at `placement`.
@@ -249,7 +263,7 @@ impl Pipeline {
 
     /// Replaces the shader. Pairs keep their verdicts until they are filtered again.
     pub fn set_shader(&mut self, shader: Arc<dyn Shader>) {
-        self.filtering.shader = shader;
+        (self.filtering.shader, self.filtering.has_own_shader) = (shader, true);
     }
 
     fn for_each_collider(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {

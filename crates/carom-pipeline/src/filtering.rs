@@ -12,6 +12,7 @@ use carom_filter::{
 use crate::Stages;
 use crate::collider::Colliders;
 use crate::pairs::{Fate, Pair, Pairs, Phase};
+use crate::stages::Code;
 use crate::warnings::Warnings;
 
 /// The flags that decide what manifolds a pair has.
@@ -19,9 +20,11 @@ const SHAPING: PairFlags = PairFlags::CONTACT_DEFAULT.union(PairFlags::MODIFY_CO
 
 pub(crate) struct Filtering {
     pub(crate) shader: Arc<dyn Shader>,
-    callback: Option<Staged<dyn FilterCallback>>,
+    /// Whether a user gave the shader.
+    pub(crate) has_own_shader: bool,
+    pub(crate) callback: Option<Staged<dyn FilterCallback>>,
     /// For a kinematic body against a static one, and against another kinematic one.
-    kinematic: [PairFiltering; 2],
+    pub(crate) kinematic: [PairFiltering; 2],
     /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
     pub(crate) jointed: HashMap<[u32; 2], u32>,
     pub(crate) has_modifier: bool,
@@ -36,6 +39,13 @@ pub(crate) struct Filtering {
     queue: Vec<(u64, u32)>,
 }
 
+carom_core::reusing_clone!(Filtering {
+    shader, has_own_shader, callback, kinematic, jointed, has_modifier, sweeps, warnings, changed, revived,
+    status_changes, last_serial
+} scratch {
+    queue
+});
+
 fn is_tracked(pairs: &Pairs, id: PairId) -> bool {
     matches!(pairs.tracked.get(id.index() as usize), Some(Some(pair)) if pair.id() == id)
 }
@@ -44,6 +54,7 @@ impl Filtering {
     pub(crate) fn new(stages: &mut Stages) -> Self {
         Self {
             shader: Arc::clone(&stages.shader),
+            has_own_shader: stages.given.contains(Code::SHADER),
             callback: stages.filter_callback.take().map(Staged),
             kinematic: stages.kinematic,
             jointed: HashMap::new(),

@@ -19,8 +19,10 @@ mod filtering;
 mod modify;
 mod pairs;
 mod pipeline;
+mod query;
 mod reports;
 mod respond;
+mod saved;
 mod space;
 mod stages;
 mod stuck;
@@ -33,7 +35,9 @@ pub use drawing::{Drawing, Stroke};
 pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
 pub use pairs::SweptImpact;
 pub use pipeline::{Counts, Motion, Pipeline};
+pub use query::{Hit, Probe, SceneQuery, Target};
 pub use reports::{BodyDetails, Contact};
+pub use saved::{PairDetails, SavedPairs, SavedStages};
 pub use space::{Approach, Model, ModelError, Space};
 pub use stages::{
     CollisionResponse, ContactManager, DiscreteIntersection, GroupManager, IntersectionMethod, IslandGroups,

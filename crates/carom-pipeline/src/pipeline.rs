@@ -72,13 +72,20 @@ pub struct Pipeline {
     pub(crate) partings: Partings,
     pub(crate) responding: Responding,
     pub(crate) modification: Modification,
-    reporting: Reporting,
+    pub(crate) reporting: Reporting,
     refitter: Refitter,
     /// Whether the boxes have followed the bodies since the last detection.
-    fitted: bool,
+    pub(crate) fitted: bool,
     verbose: bool,
     pub(crate) counts: Counts,
 }
+
+carom_core::reusing_clone!(Pipeline {
+    colliders, finder, pairs, filtering, intersection, overlaps, narrow, responding, modification, reporting, fitted,
+    verbose, counts
+} scratch {
+    partings, refitter
+});
 
 impl Pipeline {
     /// An empty pipeline.
@@ -126,6 +133,11 @@ impl Pipeline {
         self.narrow.simd = level;
     }
 
+    /// Between steps, exchanges scratch memory with another pipeline, so that many can take turns with one lot.
+    pub fn swap_scratch(&mut self, other: &mut Self) {
+        self.narrow.swap_scratch(&mut other.narrow);
+    }
+
     /// Says whether its caller sweeps. If not, `DETECT_CCD_CONTACT` is idle. Set it before any pair is filtered.
     pub fn set_sweeps(&mut self, sweeps: bool) {
         self.filtering.sweeps = sweeps;
@@ -134,6 +146,11 @@ impl Pipeline {
     /// Sets whether all static bodies count as one towards a force threshold, as in PhysX (rule R18).
     pub fn set_pool_static_forces(&mut self, pooled: bool) {
         self.reporting.pools_static = pooled;
+    }
+
+    /// Whether they do.
+    pub fn pools_static_forces(&self) -> bool {
+        self.reporting.pools_static
     }
 
     /// Clears what the last step gave. Touch state, anchors and warm starts stay (rule P3).

@@ -19,8 +19,8 @@ struct Turn {
 
 #[derive(Debug)]
 pub(crate) struct Responding {
-    manager: Staged<dyn ContactManager>,
-    grouper: Option<Staged<dyn GroupManager>>,
+    pub(crate) manager: Staged<dyn ContactManager>,
+    pub(crate) grouper: Option<Staged<dyn GroupManager>>,
     /// The bodies of the last step's groups, sorted by group.
     pub(crate) members: Vec<(u32, BodyId)>,
     /// Whether any contact has been told to stick.

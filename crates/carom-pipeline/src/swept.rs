@@ -5,8 +5,10 @@ use carom_core::{BodyKind, Material, NONE, Response};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real, Vec3, max, min};
 use carom_narrowphase::Glide;
+use carom_simd::Vicinity;
 use carom_tasks::Executor;
 
+use crate::collider::Colliders;
 use crate::pairs::Pair;
 use crate::{Collider, ModifiablePoint, NewContact, Pipeline, bounds};
 
@@ -82,17 +84,51 @@ impl Pipeline {
         (self.colliders.swept_bodies > 0).then_some(0.5 * SIZE * self.colliders.least_size)
     }
 
-    /// Widens the boxes of some bodies over their paths, each a glide and its length in seconds, and filters the new pairs.
-    pub fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
-        let Self { colliders, finder, pairs, filtering, overlaps, .. } = self;
-        for &(body, ref glide, duration) in paths {
-            for id in colliders.of_body.members(body).filter(|_| colliders.owners[body as usize].enabled) {
-                // A box only grows here, so no pair parts.
-                if let Some(bounds) = bounds::widened(colliders.entry(id), finder.bounds(id), glide, duration) {
-                    finder.place(&[Proxy { id, bounds, is_static: false }]);
-                }
+    /// Keeps the paths of the bodies that may have a pair to sweep. `travel` is how far a body's fastest point goes, in
+    /// metres. Only what is near a path decides, so that distant bodies change nothing.
+    pub fn keep_fast(&mut self, paths: &mut Vec<(u32, Glide, Real)>, travel: impl Fn(u32) -> Real) {
+        let outruns = |body: u32, size: Real| travel(body) > 0.5 * SIZE * size;
+        let is_fast_alone = |colliders: &Colliders, body: u32| {
+            let mut own = colliders.of_body.members(body).map(|id| colliders.entry(id));
+            own.any(|entry| entry.ccd && outruns(body, entry.size))
+        };
+        for path in &*paths {
+            if is_fast_alone(&self.colliders, path.0) {
+                self.widen(path);
             }
         }
+        let Self { colliders, finder, .. } = self;
+        paths.retain(|&(body, ref glide, duration)| {
+            let meets_one = |id: u32| {
+                let (entry, mut met) = (colliders.entry(id), false);
+                let path = bounds::widened(entry, finder.bounds(id), glide, duration).unwrap_or(*finder.bounds(id));
+                finder.walk_outward(&Vicinity::new(&path), if path.is_empty() { -1.0 } else { 0.0 }, |other| {
+                    let is_swept = entry.ccd || colliders.entry(other).ccd && colliders.owner_of(other).is_swept();
+                    met = is_swept
+                        && colliders.body_of(other) != body
+                        && outruns(body, min(entry.size, colliders.entry(other).size));
+                    if met { -1.0 } else { 0.0 }
+                });
+                met
+            };
+            is_fast_alone(colliders, body) || colliders.of_body.members(body).any(meets_one)
+        });
+    }
+
+    /// A box only grows here, so no pair parts.
+    fn widen(&mut self, &(body, ref glide, duration): &(u32, Glide, Real)) {
+        let Self { colliders, finder, .. } = self;
+        for id in colliders.of_body.members(body) {
+            if let Some(bounds) = bounds::widened(colliders.entry(id), finder.bounds(id), glide, duration) {
+                finder.place(&[Proxy { id, bounds, is_static: false }]);
+            }
+        }
+    }
+
+    /// Widens the boxes of some bodies over their paths, each a glide and its length in seconds, and filters the new pairs.
+    pub fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
+        paths.iter().for_each(|path| self.widen(path));
+        let Self { colliders, finder, pairs, filtering, overlaps, .. } = self;
         if !finder.moved().members().is_empty() {
             self.counts.new_pairs += overlaps.add_met(executor, finder, pairs, colliders, filtering);
             self.counts.pairs = self.counts.pairs.max(pairs.pool.in_use());

@@ -2,12 +2,14 @@
 
 use carom_filter::Warning;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Warnings {
     /// The first of each kind and set of flags. There are few, whatever the number of pairs.
     pub(crate) distinct: Vec<Warning>,
     pub(crate) in_this_step: usize,
 }
+
+carom_core::reusing_clone!(Warnings { distinct, in_this_step });
 
 impl Warnings {
     #[cold]

@@ -27,6 +27,10 @@ impl Sighting {
     pub(crate) fn pose(&self) -> Pose {
         pose(self.position, self.rotation)
     }
+
+    pub(crate) fn set_pose(&mut self, pose: Pose) {
+        (self.position, self.rotation) = (pose.translation.vector, pose.rotation);
+    }
 }
 
 /// What uses the slack up.
@@ -68,6 +72,11 @@ impl Watch {
     pub(crate) fn idle(mut self) -> Self {
         self.allow(Real::INFINITY, Vec3::zeros());
         self
+    }
+
+    /// The axis that it was [allowed](Self::allow) to move against.
+    pub(crate) fn axis(&self) -> Vec3 {
+        self.gauge.axis
     }
 
     /// Lets the first shape move by `slack`: against `axis`, or in any direction if that is zero.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use carom_core::{BodyId, BodyKind, Handle, JointId, Material, MaterialId, ShapeId, check};
 use carom_math::Vec3;
-use carom_world::{Error, JointAxis, Motor, World};
+use carom_world::{Error, JointAxis, Motor, World, WorldBuilder};
+use serde::{Deserialize, Serialize};
 
 use crate::SceneError;
 use crate::error::{At, OnLine};
@@ -15,7 +16,7 @@ use crate::materials::Materials;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Edit {
     RemoveBody(BodyId),
     RemoveShape(ShapeId),
@@ -30,12 +31,13 @@ enum Edit {
     Refilter(BodyId, Option<Rules>),
 }
 
-/// The edits still to come, and the forces that earlier ones left on.
-#[derive(Clone, Debug)]
+/// The edits still to come, and the forces and the rules that earlier ones left on. It is saved with a run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Timeline {
     /// With the step that each comes before, last first.
     edits: Vec<(u64, Edit)>,
     forces: BTreeMap<BodyId, [Vector; 2]>,
+    rules: Option<Rules>,
 }
 
 fn place(step: u64) -> String {
@@ -155,12 +157,24 @@ impl<'a> Resolver<'a> {
 }
 
 impl Timeline {
-    pub(crate) fn new(mut entries: Vec<ActionEntry>, resolver: &mut Resolver<'_>) -> Result<Self, SceneError> {
+    pub(crate) fn new(
+        mut entries: Vec<ActionEntry>,
+        rules: Rules,
+        resolver: &mut Resolver<'_>,
+    ) -> Result<Self, SceneError> {
         entries.sort_by_key(|entry| entry.step);
         let edits = entries.iter().map(|entry| Ok((entry.step, resolver.resolve(entry).on(entry.line)?)));
         let mut edits = edits.collect::<Result<Vec<_>, SceneError>>()?;
         edits.reverse();
-        Ok(Self { edits, forces: BTreeMap::new() })
+        Ok(Self { edits, forces: BTreeMap::new(), rules: Some(rules) })
+    }
+
+    /// A builder with the rules that are in force.
+    pub(crate) fn equip(&self, builder: WorldBuilder) -> WorldBuilder {
+        match &self.rules {
+            Some(rules) => builder.shader(rules.clone()).contact_modifier(rules.clone()),
+            None => builder,
+        }
     }
 
     /// Tries each motor on its joint, and puts back what was there.
@@ -223,7 +237,8 @@ impl Timeline {
             Edit::Refilter(body, rules) => {
                 if let Some(rules) = rules {
                     world.set_shader(rules.clone());
-                    world.set_contact_modifier(rules);
+                    world.set_contact_modifier(rules.clone());
+                    self.rules = Some(rules);
                 }
                 world.body_mut(body).map(|mut body| body.refilter())
             }

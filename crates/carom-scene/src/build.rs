@@ -16,12 +16,17 @@ use crate::materials::Materials;
 use crate::mesh_files::MeshFile;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
+use crate::script::Script;
 use crate::{Run, SceneError};
 
 pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilder) -> Result<Run, SceneError> {
-    let timestep =
-        check::within("the timestep", file.timestep.unwrap_or(1.0 / 60.0), World::SHORTEST_STEP, World::LONGEST_STEP)
-            .at("timestep")?;
+    let timestep = check::within(
+        "the timestep",
+        file.timestep.unwrap_or(Script::TIMESTEP),
+        World::SHORTEST_STEP,
+        World::LONGEST_STEP,
+    )
+    .at("timestep")?;
     let names = Names::take_from(&mut file.bodies, &mut file.joints)?;
     let mut selectors = Selectors::new(file.pipeline.continuous);
     let rules = Rules::new(&file.filter, &mut selectors)?;
@@ -34,13 +39,13 @@ pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilde
         .sleep(file.sleep.unwrap_or(true))
         .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
         .shader(rules.clone())
-        .contact_modifier(rules)
+        .contact_modifier(rules.clone())
         .pool_static_forces(file.pool_static_forces)
         .build()
         .at("the settings")?;
     let materials = Materials::add(file.materials, &mut world)?;
     let mut resolver = Resolver::new(&names, &file.bodies, &file.joints, &materials, &mut selectors);
-    let timeline = Timeline::new(file.actions, &mut resolver)?;
+    let timeline = Timeline::new(file.actions, rules, &mut resolver)?;
     let mut maker = Maker {
         names: &names,
         selectors,
@@ -62,7 +67,11 @@ pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilde
         entry.add(index, &names, &mut world).on(entry.line)?;
     }
     timeline.check(&mut world)?;
-    Ok(Run::new(world, names, timeline, timestep, file.steps.unwrap_or(60), file.pipeline))
+    let steps_planned = file.steps.unwrap_or(60);
+    Ok(Run::new(
+        world,
+        Script { about: file.about, names, timeline, pipeline: file.pipeline, timestep, steps_planned, steps_done: 0 },
+    ))
 }
 
 /// The bits of a hull's or a mesh's vertices, and a mesh's triangles.

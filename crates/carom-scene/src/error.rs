@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Write};
 use std::path::{Path, PathBuf};
 
+use carom_world::SaveError;
+
 /// Names are compared by this many of their first letters, which bounds the work.
 const MOST_COMPARED: usize = 64;
 
@@ -80,6 +82,17 @@ impl std::error::Error for SceneError {}
 impl From<std::io::Error> for SceneError {
     fn from(error: std::io::Error) -> Self {
         Self::new(SceneErrorKind::Io, error)
+    }
+}
+
+impl From<SaveError> for SceneError {
+    fn from(error: SaveError) -> Self {
+        let kind = match error {
+            SaveError::Io { .. } => SceneErrorKind::Io,
+            SaveError::Newer(_) | SaveError::NeedsCode(_) => SceneErrorKind::Unsupported,
+            _ => SceneErrorKind::Invalid,
+        };
+        Self::new(kind, error)
     }
 }
 

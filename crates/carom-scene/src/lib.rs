@@ -20,6 +20,7 @@ mod pipeline;
 mod rules;
 mod run;
 mod scene;
+mod script;
 mod sofa;
 mod trace;
 

@@ -6,11 +6,11 @@ use carom_core::check::{self, MOST_LENGTH};
 use carom_core::{InvalidValue, Material};
 use carom_math::{Real, Vec3};
 use carom_pipeline::{ModifiablePair, ModifiablePoint};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::format::Vector;
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Modify {
     ignore: bool,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use carom_core::{BodyId, Handle, JointId, ShapeId};
+use serde::{Deserialize, Serialize};
 
 use crate::SceneError;
 use crate::error::unknown;
@@ -33,43 +34,77 @@ pub(crate) struct Names {
     joints_by_name: BTreeMap<Name, u32>,
 }
 
+/// Each body's name and its shapes', and each joint's.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedNames(Vec<(Name, Vec<Option<Name>>)>, Vec<(u32, Name)>);
+
+/// A name that was given twice, at its second place.
+enum Twin {
+    Body(u32),
+    Shape(u32),
+    Joint(u32),
+}
+
 impl Names {
     /// Takes the names out of the entries.
     pub(crate) fn take_from(entries: &mut [BodyEntry], joints: &mut [JointEntry]) -> Result<Self, SceneError> {
         let mut names = Self::default();
-        for (body, entry) in (0..).zip(&mut *entries) {
-            names.bodies.push(entry.name.take().unwrap_or_else(|| format!("#{body}").into()));
-            names.first_shapes.push(names.shapes.len() as u32);
-            let shapes = (0..).zip(&mut entry.shapes);
-            names.shapes.extend(shapes.map(|(ordinal, shape)| ShapeName { given: shape.name.take(), body, ordinal }));
+        for (body, entry) in entries.iter_mut().enumerate() {
+            let name = entry.name.take().unwrap_or_else(|| format!("#{body}").into());
+            names.push_body(name, entry.shapes.iter_mut().map(|shape| shape.name.take()));
         }
-        names.sorted = (0..names.bodies.len() as u32).collect();
-        names.sorted.sort_unstable_by_key(|&body| &names.bodies[body as usize]);
-        if let Some(twins) = names.sorted.windows(2).find(|pair| names.body_at(pair[0]) == names.body_at(pair[1])) {
-            return Err(SceneError::invalid(
-                format_args!("body {:?}", names.body_at(twins[0])),
-                "two bodies have this name",
-            )
-            .on(entries[twins[0].max(twins[1]) as usize].line));
+        names.joints = (0..).zip(&mut *joints).filter_map(|(index, joint)| Some((index, joint.name.take()?))).collect();
+        let (noun, plural, name, line) = match names.index() {
+            Ok(()) => return Ok(names),
+            Err(Twin::Body(body)) => ("body", "bodies", names.body_at(body).into(), entries[body as usize].line),
+            Err(Twin::Shape(shape)) => {
+                let ShapeName { body, ordinal, .. } = names.shapes[shape as usize];
+                ("shape", "shapes", names.shape_at(shape), entries[body as usize].shapes[ordinal as usize].line)
+            }
+            Err(Twin::Joint(joint)) => ("joint", "joints", names.joint_at(joint), joints[joint as usize].line),
+        };
+        Err(SceneError::invalid(format_args!("{noun} {name:?}"), format_args!("two {plural} have this name")).on(line))
+    }
+
+    pub(crate) fn save(&self) -> SavedNames {
+        let mut bodies: Vec<_> = self.bodies.iter().map(|name| (name.clone(), Vec::new())).collect();
+        self.shapes.iter().for_each(|shape| bodies[shape.body as usize].1.push(shape.given.clone()));
+        SavedNames(bodies, self.joints.clone().into_iter().collect())
+    }
+
+    pub(crate) fn load(SavedNames(bodies, joints): SavedNames) -> Result<Self, &'static str> {
+        let mut names = Self { joints: joints.into_iter().collect(), ..Self::default() };
+        bodies.into_iter().for_each(|(name, shapes)| names.push_body(name, shapes.into_iter()));
+        names.index().map(|()| names).map_err(|_| "a name is given twice")
+    }
+
+    fn push_body(&mut self, name: Name, shapes: impl Iterator<Item = Option<Name>>) {
+        let body = self.bodies.len() as u32;
+        self.bodies.push(name);
+        self.first_shapes.push(self.shapes.len() as u32);
+        self.shapes.extend((0..).zip(shapes).map(|(ordinal, given)| ShapeName { given, body, ordinal }));
+    }
+
+    /// Makes the tables by which names are found.
+    fn index(&mut self) -> Result<(), Twin> {
+        self.sorted = (0..self.bodies.len() as u32).collect();
+        self.sorted.sort_unstable_by_key(|&body| &self.bodies[body as usize]);
+        if let Some(twins) = self.sorted.windows(2).find(|pair| self.body_at(pair[0]) == self.body_at(pair[1])) {
+            return Err(Twin::Body(twins[0].max(twins[1])));
         }
-        for (index, shape) in (0..).zip(&names.shapes) {
+        for (index, shape) in (0..).zip(&self.shapes) {
             let Some(name) = &shape.given else { continue };
-            if names.find_shape(name).is_some() {
-                return Err(SceneError::invalid(format_args!("shape {name:?}"), "two shapes have this name")
-                    .on(entries[shape.body as usize].shapes[shape.ordinal as usize].line));
+            if self.find_shape(name).is_some() {
+                return Err(Twin::Shape(index));
             }
-            names.given_shapes.insert(name.clone(), index);
+            self.given_shapes.insert(name.clone(), index);
         }
-        for (index, joint) in (0..).zip(joints) {
-            let Some(name) = joint.name.take() else { continue };
-            if names.joints_by_name.insert(name.clone(), index).is_some() {
-                return Err(
-                    SceneError::invalid(format_args!("joint {name:?}"), "two joints have this name").on(joint.line)
-                );
+        for (&index, name) in &self.joints {
+            if self.joints_by_name.insert(name.clone(), index).is_some() {
+                return Err(Twin::Joint(index));
             }
-            names.joints.insert(index, name);
         }
-        Ok(names)
+        Ok(())
     }
 
     pub(crate) fn body_count(&self) -> usize {

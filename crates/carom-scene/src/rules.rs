@@ -4,10 +4,10 @@
 //! its layer and its body's layer, with 0 for any that no selector uses.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
 use carom_pipeline::{ContactModifier, ModifiablePair};
+use serde::{Deserialize, Serialize};
 
 use crate::SceneError;
 use crate::error::{At, OnLine, unknown};
@@ -62,7 +62,7 @@ impl Selectors {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Rule {
     between: [u32; 2],
     /// `None` leaves the pair its default flags.
@@ -71,9 +71,9 @@ struct Rule {
 }
 
 /// For each pair, the first rule that matches decides.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rules {
-    all: Arc<[Rule]>,
+    all: Vec<Rule>,
     extra_flags: PairFlags,
 }
 

@@ -7,50 +7,35 @@ use std::time::{Duration, Instant};
 use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_events::{Events, Header};
 use carom_math::Real;
-use carom_world::{StepSummary, World};
+use carom_world::{SavedWorld, StepSummary, World};
 
-use crate::actions::Timeline;
 use crate::error::At;
-use crate::names::Names;
+use crate::script::Script;
 use crate::{Naming, PipelineSettings, SceneError};
 
 /// A scene's world, with its names and the actions still to come.
 #[derive(Debug)]
 pub struct Run {
     world: World,
-    names: Names,
-    timeline: Timeline,
-    pipeline: PipelineSettings,
-    timestep: Real,
-    steps_planned: u64,
-    steps_done: u64,
+    script: Script,
+    steps_taken: u64,
     reports: u64,
     step_time: Duration,
     slowest_step: Duration,
 }
 
 impl Run {
-    pub(crate) fn new(
-        world: World,
-        names: Names,
-        timeline: Timeline,
-        timestep: Real,
-        steps_planned: u64,
-        pipeline: PipelineSettings,
-    ) -> Self {
-        let (step_time, slowest_step) = (Duration::ZERO, Duration::ZERO);
-        Self {
-            world,
-            names,
-            timeline,
-            pipeline,
-            timestep,
-            steps_planned,
-            steps_done: 0,
-            reports: 0,
-            step_time,
-            slowest_step,
-        }
+    pub(crate) fn new(world: World, script: Script) -> Self {
+        Self { world, script, steps_taken: 0, reports: 0, step_time: Duration::ZERO, slowest_step: Duration::ZERO }
+    }
+
+    /// The world, with the scene's names, rules and actions attached. [`Scene::read`](crate::Scene::read) opens its
+    /// file, and goes on from here.
+    ///
+    /// # Errors
+    /// If the world is too large to be saved.
+    pub fn save(&self) -> Result<SavedWorld, SceneError> {
+        Ok(self.world.save().at("the world")?.with_attachment(&self.script.to_attachment()?))
     }
 
     /// Applies the actions that are due, and takes one step.
@@ -58,13 +43,14 @@ impl Run {
     /// # Errors
     /// If the world refuses an action.
     pub fn step(&mut self) -> Result<StepSummary, SceneError> {
-        self.timeline.prepare(self.steps_done + 1, &mut self.world)?;
+        self.script.timeline.prepare(self.script.steps_done + 1, &mut self.world)?;
         let start = Instant::now();
-        let summary = self.world.step(self.timestep).at("timestep")?;
+        let summary = self.world.step(self.script.timestep).at("timestep")?;
         self.reports += read(self.world.events());
         let elapsed = start.elapsed();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
-        self.steps_done += 1;
+        self.script.steps_done += 1;
+        self.steps_taken += 1;
         Ok(summary)
     }
 
@@ -75,30 +61,35 @@ impl Run {
 
     /// The collision stages that the scene asked for.
     pub fn pipeline(&self) -> &PipelineSettings {
-        &self.pipeline
+        &self.script.pipeline
     }
 
     /// The length of a step, in seconds.
     pub fn timestep(&self) -> Real {
-        self.timestep
+        self.script.timestep
     }
 
     /// How many steps the scene asks for. More may be taken.
     pub fn steps_planned(&self) -> u64 {
-        self.steps_planned
+        self.script.steps_planned
     }
 
-    /// How many steps have been taken.
+    /// The number of the last step, counting those before any save.
     pub fn steps_done(&self) -> u64 {
-        self.steps_done
+        self.script.steps_done
     }
 
-    /// How many entries, trigger events and joint events the steps so far have reported.
+    /// How many of those steps this run has taken itself.
+    pub fn steps_taken(&self) -> u64 {
+        self.steps_taken
+    }
+
+    /// How many entries, trigger events and joint events its own steps have reported.
     pub fn reports(&self) -> u64 {
         self.reports
     }
 
-    /// The wall time of all the steps so far and of reading their events, without the actions.
+    /// The wall time of its own steps and of reading their events, without the actions.
     pub fn step_time(&self) -> Duration {
         self.step_time
     }
@@ -110,53 +101,53 @@ impl Run {
 
     /// The body with this name, though it may have been removed.
     pub fn body(&self, name: &str) -> Option<BodyId> {
-        self.names.find_body(name)
+        self.script.names.find_body(name)
     }
 
     /// The shape with this name, though it may have been removed.
     pub fn shape(&self, name: &str) -> Option<ShapeId> {
-        self.names.find_shape(name)
+        self.script.names.find_shape(name)
     }
 
     /// The joint that was given this name, though it may have gone.
     pub fn joint(&self, name: &str) -> Option<JointId> {
-        self.names.find_joint(name)
+        self.script.names.find_joint(name)
     }
 
     pub(crate) fn named_joints(&self) -> impl Iterator<Item = (JointId, &str)> {
-        self.names.named_joints()
+        self.script.names.named_joints()
     }
 
     /// The header for a recording of this run, with all its names.
     pub fn recording_header(&self) -> Header {
-        let bodies =
-            (0..self.names.body_count() as u32).map(|index| (BodyId::from_parts(index, 0), self.names.body_at(index)));
-        let shapes = (0..self.names.shape_count() as u32)
-            .map(|index| (ShapeId::from_parts(index, 0), self.names.shape_at(index)));
-        Header::new(self.timestep).name_bodies(bodies).name_shapes(shapes).name_joints(self.named_joints())
+        let bodies = (0..self.script.names.body_count() as u32)
+            .map(|index| (BodyId::from_parts(index, 0), self.script.names.body_at(index)));
+        let shapes = (0..self.script.names.shape_count() as u32)
+            .map(|index| (ShapeId::from_parts(index, 0), self.script.names.shape_at(index)));
+        Header::new(self.script.timestep).name_bodies(bodies).name_shapes(shapes).name_joints(self.named_joints())
     }
 }
 
 /// What was never of this scene goes by its handle.
 impl Naming for Run {
     fn body_name(&self, id: BodyId) -> Cow<'_, str> {
-        if (id.index() as usize) < self.names.body_count() {
-            self.names.body_at(id.index()).into()
+        if (id.index() as usize) < self.script.names.body_count() {
+            self.script.names.body_at(id.index()).into()
         } else {
             id.to_string().into()
         }
     }
 
     fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
-        if (id.index() as usize) < self.names.shape_count() {
-            self.names.shape_at(id.index())
+        if (id.index() as usize) < self.script.names.shape_count() {
+            self.script.names.shape_at(id.index())
         } else {
             id.to_string().into()
         }
     }
 
     fn joint_name(&self, id: JointId) -> Cow<'_, str> {
-        if id.generation() == 0 { self.names.joint_at(id.index()) } else { id.to_string().into() }
+        if id.generation() == 0 { self.script.names.joint_at(id.index()) } else { id.to_string().into() }
     }
 }
 

@@ -2,16 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use carom_world::WorldBuilder;
+use carom_world::{SavedWorld, WorldBuilder};
 
 use crate::files::{self, Folders};
 use crate::format::SceneFile;
+use crate::script::Script;
 use crate::{PipelineSettings, Run, SceneError, SceneErrorKind, build, json, sofa};
 
-/// A description of one simulation.
+#[derive(Clone, Debug)]
+enum Source {
+    Described(Box<SceneFile>),
+    Saved(SavedWorld, Box<Script>),
+}
+
+/// A description of one simulation, or one that was saved part way.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    file: SceneFile,
+    source: Source,
     path: Option<PathBuf>,
     folders: Folders,
     remarks: sofa::Remarks,
@@ -24,7 +31,7 @@ impl Scene {
     /// The largest file that is read, in bytes.
     pub const MOST_BYTES: u64 = 1 << 30;
 
-    /// Reads a file of JSON, or of SOFA's XML. The files that it names are sought beside it.
+    /// Reads a file of JSON, of SOFA's XML, or of a saved world. The files that it names are sought beside it.
     ///
     /// # Errors
     /// If it cannot be read, is too large, or is not a scene that Carom can run.
@@ -40,6 +47,9 @@ impl Scene {
         let path = path.as_ref();
         let folders = Folders(path.parent().map(Path::to_owned).into_iter().chain(folders.iter().cloned()).collect());
         let read = files::read(path).and_then(|bytes| {
+            if SavedWorld::has_signature(&bytes) {
+                return Self::from_saved(SavedWorld::from_bytes(&bytes)?);
+            }
             let loose = files::decode_loosely(&bytes);
             match loose.trim_start().starts_with('<') {
                 true => Self::of_sofa(&loose, folders),
@@ -65,6 +75,21 @@ impl Scene {
         Self::of_sofa(text, Folders(vec![PathBuf::new()]))
     }
 
+    /// One that goes on from a saved world, with what [`Run::save`] attached to it. With no such attachment it has no
+    /// names, rules or actions, and its steps are 1/60 s.
+    ///
+    /// # Errors
+    /// If that attachment is damaged, or is in a newer format.
+    pub fn from_saved(saved: SavedWorld) -> Result<Self, SceneError> {
+        let script = Box::new(Script::of(&saved)?);
+        Ok(Self {
+            source: Source::Saved(saved, script),
+            path: None,
+            folders: Folders::default(),
+            remarks: sofa::Remarks::default(),
+        })
+    }
+
     fn of_json(text: &str, folders: Folders) -> Result<Self, SceneError> {
         let text = text.trim_start_matches('\u{FEFF}');
         let parsed = json::parse::<SceneFile>(text);
@@ -74,23 +99,39 @@ impl Scene {
                 SceneErrorKind::Unsupported,
                 format_args!("the scene is in format {other}, and this release of Carom reads format {}", Self::FORMAT),
             )),
-            _ => Ok(Self { file: parsed?, path: None, folders, remarks: sofa::Remarks::default() }),
+            _ => Ok(Self {
+                source: Source::Described(Box::new(parsed?)),
+                path: None,
+                folders,
+                remarks: sofa::Remarks::default(),
+            }),
         }
     }
 
     fn of_sofa(text: &str, folders: Folders) -> Result<Self, SceneError> {
         let (file, remarks) = sofa::read_scene(text, &folders)?;
-        Ok(Self { file, path: None, folders, remarks })
+        Ok(Self { source: Source::Described(Box::new(file)), path: None, folders, remarks })
     }
 
     /// What the file says of itself.
     pub fn about(&self) -> &str {
-        &self.file.about
+        match &self.source {
+            Source::Described(file) => &file.about,
+            Source::Saved(_, script) => &script.about,
+        }
     }
 
     /// The collision stages that it asks for.
     pub fn pipeline(&self) -> &PipelineSettings {
-        &self.file.pipeline
+        match &self.source {
+            Source::Described(file) => &file.pipeline,
+            Source::Saved(_, script) => &script.pipeline,
+        }
+    }
+
+    /// The saved world that it goes on from, if it is one.
+    pub fn saved_world(&self) -> Option<&SavedWorld> {
+        if let Source::Saved(saved, _) = &self.source { Some(saved) } else { None }
     }
 
     /// The names of a SOFA scene's components that change no motion, and were passed over (rule P46).
@@ -108,6 +149,10 @@ impl Scene {
     /// # Errors
     /// If a name is unknown or repeated, a mesh file is missing or faulty, or the world refuses a value.
     pub fn start(self, builder: WorldBuilder) -> Result<Run, SceneError> {
-        build::start(self.file, &self.folders, builder).map_err(|error| error.within(self.path.as_deref()))
+        let run = match self.source {
+            Source::Described(file) => build::start(*file, &self.folders, builder),
+            Source::Saved(saved, script) => script.resume(&saved, builder),
+        };
+        run.map_err(|error| error.within(self.path.as_deref()))
     }
 }

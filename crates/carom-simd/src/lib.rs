@@ -15,6 +15,7 @@ mod prefetch;
 mod rotation;
 mod transpose;
 mod vector;
+mod walk;
 mod wide;
 
 pub use boxes::BoxLanes;
@@ -22,8 +23,9 @@ pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
 pub use prefetch::prefetch;
 pub use rotation::{WideMatrix, WideRotation};
-pub use transpose::{Row, columns, row_of, row_of_mut, rows};
+pub use transpose::{Row, columns, row_of, row_of_mut, rows, rows_to_keep};
 pub use vector::{VectorLanes, WideVector};
+pub use walk::{Beam, Seeker, Vicinity, walk_outward};
 pub use wide::{Lanes, Mask, Wide, set_lanes};
 
 /// How many lanes there are, on every target.

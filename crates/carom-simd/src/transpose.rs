@@ -43,6 +43,12 @@ pub fn rows<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
     })
 }
 
+/// As [`rows`], with each −0 made 0. A zero's sign can depend on what the other lanes needed, so none may be kept.
+#[inline(always)]
+pub fn rows_to_keep<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
+    rows(simd, each_lane!(lane => columns[lane] + 0.0))
+}
+
 /// Four fields of row `i` beside the same four of row `i + 4`. Joining halves as they load needs no shuffle.
 #[inline(always)]
 fn stacked_halves<S: Simd>(simd: S, rows: &[&Row; LANES], first: usize) -> [f32x8<S>; 4] {

@@ -8,12 +8,14 @@ pub(crate) const COLOURS: usize = 32;
 /// The colour of a link whose bodies have none free.
 pub(crate) const OVERFLOW: u8 = COLOURS as u8;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Colours {
     /// For each body, one bit for each colour in use.
     taken: Vec<u32>,
-    next_serial: u32,
+    pub(crate) next_serial: u32,
 }
+
+carom_core::reusing_clone!(Colours { taken, next_serial });
 
 fn dynamic_bodies(link: &Link) -> &[u32] {
     &link.bodies[..if link.partner == BodyKind::Dynamic { 2 } else { 1 }]
@@ -32,6 +34,15 @@ impl Colours {
         link.serial = self.next_serial;
         self.next_serial = self.next_serial.wrapping_add(1);
         self.choose(link);
+    }
+
+    /// Takes on a link with a saved colour and serial number. If that colour is not free, it has none until the next step.
+    pub(crate) fn adopt(&mut self, link: &mut Link, (colour, serial): (u8, u32)) {
+        dynamic_bodies(link).iter().for_each(|&body| self.provide_for(body));
+        let is_free = |&body: &u32| self.taken[body as usize] >> colour & 1 == 0;
+        link.colour = if colour < OVERFLOW && dynamic_bodies(link).iter().all(is_free) { colour } else { OVERFLOW };
+        link.serial = serial;
+        self.toggle(link);
     }
 
     /// How many links have been added since this one.

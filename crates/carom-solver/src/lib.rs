@@ -14,6 +14,7 @@ mod islands;
 mod joint;
 mod mass;
 mod plan;
+mod resume;
 mod schedule;
 mod settings;
 #[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
@@ -22,7 +23,7 @@ mod sleep;
 mod solver;
 mod twists;
 
-pub use joint::{Drive, Fitting, Joint};
+pub use joint::{Drive, Fitting, Joint, JointLoads};
 pub use mass::{Force, LockedAxes, Mass};
 pub use settings::{MOST_SPEED, Settings};
 pub use solver::{Bodies, Contacts, Counts, Solver};

@@ -3,7 +3,7 @@
 use carom_core::{DenseSet, NONE};
 use carom_math::Real;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Sleep {
     pub(crate) awake: DenseSet,
     /// For each body, how long it has been still, in seconds.
@@ -11,6 +11,8 @@ pub(crate) struct Sleep {
     /// For each sleeping body, the next of its island. Otherwise `NONE`.
     next: Vec<u32>,
 }
+
+carom_core::reusing_clone!(Sleep { awake, still_for, next });
 
 impl Sleep {
     /// Wakes a body and its island, or takes in a new body, and calls `woken` for each that was not awake.
@@ -27,6 +29,18 @@ impl Sleep {
             }
             member = std::mem::replace(&mut self.next[member as usize], NONE);
         }
+    }
+
+    /// For each body, the lowest index in its sleeping island, or `NONE`.
+    pub(crate) fn leaders(&self) -> Vec<u32> {
+        let mut leaders = vec![NONE; self.next.len()];
+        for leader in (0..self.next.len()).filter(|&body| self.next[body] != NONE) {
+            let mut member = leader;
+            while leaders[member] == NONE {
+                (leaders[member], member) = (leader as u32, self.next[member] as usize);
+            }
+        }
+        leaders
     }
 
     /// Puts an awake body to sleep in the ring of `leader`, which is the body itself or has gone to sleep before it.

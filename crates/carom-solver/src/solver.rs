@@ -74,13 +74,20 @@ struct Scratch {
 /// Moves dynamic bodies, and keeps their joints, their islands, their sleep and the colours of their contacts.
 #[derive(Debug, Default)]
 pub struct Solver {
-    colours: Colours,
-    joints: Joints,
-    sleep: Sleep,
+    pub(crate) colours: Colours,
+    pub(crate) joints: Joints,
+    pub(crate) sleep: Sleep,
     scratch: Scratch,
 }
 
+carom_core::reusing_clone!(Solver { colours, joints, sleep } scratch { scratch });
+
 impl Solver {
+    /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
+    pub fn swap_scratch(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.scratch, &mut other.scratch);
+    }
+
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.provide_for(body);
@@ -96,7 +103,7 @@ impl Solver {
         self.joints.follow(body, false);
     }
 
-    /// Takes on a joint between bodies of these kinds. Its index must be a removed joint's, or the next unused one.
+    /// Takes on a joint between bodies of these kinds. Its index must be small, and not in use.
     pub fn insert_joint(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2]) {
         self.joints.insert(index, joint, kinds, &self.sleep.awake);
     }
@@ -217,6 +224,12 @@ impl Solver {
             let outcome = &mut self.scratch.outcomes.as_flattened_mut()[lane];
             (outcome.linear, outcome.angular) = (outcome.linear * factor, outcome.angular * factor);
         }
+    }
+
+    /// Likewise, the speed of a body's fastest point, in m/s.
+    pub fn rim_speed(&self, body: u32) -> Option<Real> {
+        let lane = self.scratch.plan.lane_of(self.sleep.awake.position(body))?;
+        Some(self.scratch.outcomes.as_flattened()[lane].rim_speed)
     }
 
     /// Likewise, the bodies of which some point is faster than this, in m/s.

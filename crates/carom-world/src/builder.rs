@@ -12,7 +12,7 @@ use carom_solver::{Settings, Solver};
 use carom_tasks::{Executor, Pool, Serial};
 
 use crate::sweeps::Sweeps;
-use crate::{Error, World};
+use crate::{Error, SaveError, SavedWorld, World};
 
 enum Threads {
     Own(usize),
@@ -28,6 +28,7 @@ pub struct WorldBuilder {
     pool_static_forces: bool,
     threads: Threads,
     stages: Stages,
+    saved: Option<SavedWorld>,
 }
 
 impl Default for WorldBuilder {
@@ -39,6 +40,7 @@ impl Default for WorldBuilder {
             pool_static_forces: false,
             threads: Threads::Own(1),
             stages: Stages::default(),
+            saved: None,
         }
     }
 }
@@ -164,11 +166,24 @@ impl WorldBuilder {
         Ok(self)
     }
 
-    /// Makes an empty world.
+    /// Has the world start as a saved one. Its settings, and those of its stages that are Carom's own, replace the
+    /// ones given so far; later calls replace those in turn. Threads and the instruction set are not saved.
+    ///
+    /// ```
+    /// # use carom_world::{SavedWorld, World};
+    /// let bytes = World::new().save()?.to_bytes()?;
+    /// let world = World::builder().threads(2).load(&SavedWorld::from_bytes(&bytes)?).build()?;
+    /// # Ok::<(), carom_world::Error>(())
+    /// ```
+    pub fn load(self, saved: &SavedWorld) -> Self {
+        saved.configure(Self { saved: Some(saved.clone()), ..self })
+    }
+
+    /// Makes the world, which is empty unless it was [loaded](Self::load).
     ///
     /// # Errors
-    /// If a setting is out of range, or the threads cannot be started.
-    pub fn build(self) -> Result<World, Error> {
+    /// If a setting is out of range, the threads cannot be started, or a saved world is damaged or needs its user's code.
+    pub fn build(mut self) -> Result<World, Error> {
         let settings = &self.settings;
         World::check_gravity(settings.gravity)?;
         check_count("the number of substeps", settings.substeps as usize, World::MOST_SUBSTEPS as usize)?;
@@ -179,15 +194,20 @@ impl WorldBuilder {
         check::non_negative("the friction correlation distance", settings.friction_correlation_distance)?;
         check::non_negative("the sleep speed", settings.sleep_speed)?;
         check::non_negative("the sleep delay", settings.sleep_delay)?;
-        let executor: Arc<dyn Executor> = match self.threads {
+        let saved = self.saved.take();
+        if let Some(what) = saved.as_ref().and_then(|saved| saved.stages().missing_from(&self.stages)) {
+            return Err(SaveError::NeedsCode(what).into());
+        }
+        let executor = match self.threads {
             Threads::Shared(ref executor) => Arc::clone(executor),
-            Threads::Own(1) => Arc::new(Serial),
-            Threads::Own(count) => {
-                check_count("the number of threads", count, Pool::MOST_THREADS)?;
-                Arc::new(Pool::new(count).map_err(|error| Error::Threads(error.to_string()))?)
-            }
+            Threads::Own(count) => start_threads(count)?,
         };
-        Ok(self.assemble(executor))
+        let mut world = self.assemble(executor);
+        saved.map(|saved| saved.fill(&mut world)).transpose().map_err(|error| match error {
+            Error::Saved(error) => error,
+            other => SaveError::damaged(other),
+        })?;
+        Ok(world)
     }
 
     pub(crate) fn assemble(self, executor: Arc<dyn Executor>) -> World {
@@ -210,6 +230,14 @@ impl WorldBuilder {
             sweeps: Sweeps::new(self.ccd_passes),
         }
     }
+}
+
+pub(crate) fn start_threads(count: usize) -> Result<Arc<dyn Executor>, Error> {
+    check_count("the number of threads", count, Pool::MOST_THREADS)?;
+    Ok(match count {
+        1 => Arc::new(Serial),
+        _ => Arc::new(Pool::new(count).map_err(|error| Error::Threads(error.to_string()))?),
+    })
 }
 
 pub(crate) fn check_count(what: &'static str, count: usize, most: usize) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
 use carom_pipeline::ModelError;
 
-use crate::{JointAxis, JointKind};
+use crate::{JointAxis, JointKind, SaveError};
 
 /// Why a call was refused. The world is as it was before the call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -24,7 +24,7 @@ pub enum Error {
     #[error("a mesh or a height field cannot be a trigger")]
     MeshTrigger,
     /// A shader, a callback or a stage panicked during a step, and left the world half way through it.
-    #[error("a callback panicked during a step, so this world can only be read or dropped")]
+    #[error("a callback panicked during a step, so this world can only be read, restored or dropped")]
     Interrupted,
     /// The body has been removed, or belongs to another world.
     #[error("{0} is not in this world")]
@@ -75,6 +75,9 @@ pub enum Error {
         /// The most that is allowed.
         most: usize,
     },
+    /// A saved world cannot be written or read.
+    #[error(transparent)]
+    Saved(#[from] SaveError),
     /// The system would not start the threads.
     #[error("cannot start the worker threads: {0}")]
     Threads(String),

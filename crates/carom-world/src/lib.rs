@@ -6,20 +6,26 @@
 #![doc = concat!("```\n", include_str!("../examples/drop_a_ball.rs"), "```")]
 #![forbid(unsafe_code)]
 
+mod batch;
 mod body;
 mod builder;
 mod error;
 mod joint;
 mod materials;
+mod saved;
 mod shape;
+mod snapshot;
 mod step;
 mod sweeps;
 mod world;
 
+pub use batch::Batch;
 pub use body::{Body, BodyMut, BodyRef};
 pub use builder::WorldBuilder;
 pub use error::Error;
 pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor, Spring};
+pub use saved::{SaveError, SavedWorld};
 pub use shape::{Shape, ShapeMut, ShapeRef};
+pub use snapshot::Snapshot;
 pub use step::{StageTimes, StepSummary};
 pub use world::World;

@@ -59,7 +59,7 @@ impl World {
     /// # Errors
     /// If `duration` is not from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
     pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
-        check::within("the length of a step", duration, Self::SHORTEST_STEP, Self::LONGEST_STEP)?;
+        Self::check_duration(duration)?;
         self.check_whole()?;
         self.stepping = true;
         let _span = tracing::debug_span!("step").entered();
@@ -109,6 +109,10 @@ impl World {
         self.stepping = false;
         self.update_pins();
         Ok(summary)
+    }
+
+    pub(crate) fn check_duration(duration: Real) -> Result<Real, Error> {
+        Ok(check::within("the length of a step", duration, Self::SHORTEST_STEP, Self::LONGEST_STEP)?)
     }
 
     fn solve(&mut self, executor: &dyn Executor, duration: Real) -> carom_solver::Counts {

@@ -14,11 +14,13 @@ use crate::body::Bodies;
 #[derive(Debug, Default)]
 pub(crate) struct Sweeps {
     pub(crate) passes: u32,
-    sweeper: carom_ccd::Sweeper,
+    pub(crate) sweeper: carom_ccd::Sweeper,
     movers: Vec<u32>,
     /// The bodies that the last sweep deflected.
     struck: Vec<(u32, Placement, carom_core::Velocity)>,
 }
+
+carom_core::reusing_clone!(Sweeps { passes } scratch { sweeper, movers, struck });
 
 impl Sweeps {
     pub(crate) fn new(passes: u32) -> Self {
@@ -62,6 +64,12 @@ impl Course for Scenery<'_> {
         let record = &self.bodies.records[body as usize];
         let inverse_mass = record.tuning.locks.apply(Vec3::repeat(1.0 / record.principal.mass), Vec3::zeros()).0;
         Mobility { inverse_mass, inverse_inertia: record.inverse_inertia(rotation).cast() }
+    }
+
+    fn choose(&mut self, paths: &mut Vec<(u32, Glide, Real)>) {
+        // A kinematic body has no rim speed, and counts as fast.
+        self.pipeline
+            .keep_fast(paths, |body| self.solver.rim_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration));
     }
 
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {

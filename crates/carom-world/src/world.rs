@@ -7,7 +7,7 @@ use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
 use carom_math::{Real, Vec3};
-use carom_pipeline::{ContactModifier, Drawing, Pipeline};
+use carom_pipeline::{ContactModifier, Drawing, Pipeline, SceneQuery};
 use carom_solver::{MOST_SPEED, Settings, Solver};
 use carom_tasks::{Executor, Serial};
 
@@ -19,6 +19,8 @@ use crate::sweeps::Sweeps;
 use crate::{BodyMut, BodyRef, Error, JointMut, JointRef, ShapeMut, ShapeRef, WorldBuilder};
 
 /// Bodies that move and collide.
+///
+/// A clone shares its geometry and its threads, copies all else, and goes on with the same bits.
 pub struct World {
     pub(crate) settings: Settings,
     pub(crate) may_sleep: bool,
@@ -35,6 +37,21 @@ pub struct World {
     pub(crate) solver: Solver,
     pub(crate) sweeps: Sweeps,
 }
+
+carom_core::reusing_clone!(World {
+    settings,
+    may_sleep,
+    stepping,
+    executor,
+    materials,
+    bodies,
+    shapes,
+    joints,
+    pins,
+    pipeline,
+    solver,
+    sweeps
+});
 
 impl World {
     /// The most substeps in a step.
@@ -117,6 +134,21 @@ impl World {
     /// Every joint, in an order that depends only on the additions and removals so far.
     pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
         self.joints.slots.iter().map(|id| JointRef::new(self, id.index()))
+    }
+
+    /// Casts rays and shapes, and finds overlaps and closest points. It sees the world as it is now, edits included.
+    ///
+    /// ```
+    /// # use carom_world::{Body, Shape, World};
+    /// # use carom_pipeline::Probe;
+    /// let mut world = World::new();
+    /// world.add_body(Body::fixed().shape(Shape::sphere(1.0)))?;
+    /// let hit = world.query().nearest(&Probe::ray([0.0, 3.0, 0.0], [0.0, -1.0, 0.0]))?;
+    /// assert_eq!(hit.map(|hit| hit.distance()), Some(2.0));
+    /// # Ok::<(), carom_world::Error>(())
+    /// ```
+    pub fn query(&self) -> SceneQuery<'_> {
+        self.pipeline.query(&self.bodies.placements, &*self.executor)
     }
 
     /// What the last step reported. It stays until the next step, and can be cloned to keep.

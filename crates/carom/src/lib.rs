@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 pub use carom_ccd::Counts as CcdCounts;
+pub use carom_character::{CharacterController, Movement};
 pub use carom_core::{
     BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, JointId, JointTag, Material, MaterialFlags, MaterialId,
     ShapeId, ShapeTag, Tag,
@@ -29,7 +30,7 @@ pub use carom_events::{ContactEvents, Events};
 pub use carom_filter as filter;
 pub use carom_filter::PairFlags;
 pub use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, SolidMesh, TriangleMesh};
-pub use carom_pipeline::{Contact, ContactModifier, ModifiablePair, ModifiablePoint};
+pub use carom_pipeline::{Contact, ContactModifier, Hit, ModifiablePair, ModifiablePoint, Probe, SceneQuery, Target};
 #[cfg(feature = "scene")]
 pub use carom_scene as scene;
 pub use carom_simd::{SimdLevel, UnavailableSimdLevel};
@@ -63,8 +64,8 @@ pub mod pipeline {
 pub mod prelude {
     pub use crate::math::{Pose, Real, Rotation, Vec3, rotation_about};
     pub use crate::{
-        Body, BodyId, BodyKind, CombineMode, ContactEvents, ConvexHull, Freedom, HeightField, Joint, JointAxis,
-        JointId, LockedAxes, Material, MaterialFlags, MaterialId, ModifiablePair, Motor, PairFlags, Shape, ShapeId,
-        Spring, TriangleMesh, World,
+        Body, BodyId, BodyKind, CharacterController, CombineMode, ContactEvents, ConvexHull, Freedom, Geometry,
+        HeightField, Joint, JointAxis, JointId, LockedAxes, Material, MaterialFlags, MaterialId, ModifiablePair, Motor,
+        PairFlags, Probe, Shape, ShapeId, Spring, TriangleMesh, World,
     };
 }

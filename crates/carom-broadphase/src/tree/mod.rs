@@ -7,8 +7,8 @@ mod placement;
 
 use arrayvec::ArrayVec;
 use carom_core::{IndexPool, NONE, put};
-use carom_math::Aabb;
-use carom_simd::{BoxLanes, LANES, set_lanes};
+use carom_math::{Aabb, Real};
+use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
 use carom_tasks::reserve_total;
 
 use self::placement::{best_lane, split};
@@ -96,6 +96,13 @@ impl Tree {
                 lanes.for_each(|lane| waiting.push(node.children[lane]));
             }
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) -> Real {
+        let Some(root) = self.root else { return limit };
+        let node = |index: u32| (&self.nodes[index as usize].boxes, &self.nodes[index as usize].children);
+        walk_outward((root, self.nodes[root as usize].height.into()), node, seeker, limit, visit)
     }
 
     /// The box that a node's parent has for it.

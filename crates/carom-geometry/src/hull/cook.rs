@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use carom_core::check::LEAST_LENGTH;
 use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, max, min};
+use carom_simd::baseline;
 
 use super::{ConvexHull, Cooked, in_lanes, quickhull};
 use crate::{GeometryError, MOST_FACE_CORNERS, MassProperties};
@@ -33,16 +34,18 @@ pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
         return Err(GeometryError::FlatHull);
     }
     let triangles = quickhull::triangulate(&points, ConvexHull::MOST_VERTICES).ok_or(GeometryError::FlatHull)?;
-    let unit_mass =
-        MassProperties::of_polyhedron(points[0], triangles.iter().map(|triangle| triangle.map(|point| points[point])));
     let mut used = triangles.concat();
     used.sort_unstable();
     used.dedup();
-    let vertices: Vec<Vec3> = used.iter().map(|&point| points[point]).collect();
-    let triangles = triangles.iter().map(|triangle| triangle.map(|point| used.partition_point(|&other| other < point)));
-
+    if used.len() < points.len() {
+        // A hull is saved as its vertices, so the points inside it must leave no trace.
+        return cook(used.iter().map(|&point| points[point]).collect());
+    }
+    let vertices = points;
+    let corners = triangles.iter().map(|triangle| triangle.map(|vertex| vertices[vertex]));
+    let unit_mass = MassProperties::of_polyhedron(vertices[0], corners);
     let precise: Vec<Point> = vertices.iter().map(|vertex| vertex.cast()).collect();
-    let polygons = merge_coplanar(&precise, triangles.collect(), (COPLANAR * length).min(0.01 * thickness));
+    let polygons = merge_coplanar(&precise, triangles, (COPLANAR * length).min(0.01 * thickness));
     assemble(&vertices, &polygons, unit_mass)
 }
 
@@ -147,10 +150,15 @@ fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) 
         corners.extend((0..kept).map(|index| vertices[polygon.corners[index * all / kept]]));
         face_starts.push(corners.len() as u32);
     }
+    let normal_lanes = in_lanes(&normals);
+    let on_faces = in_lanes(&polygons.iter().map(|polygon| vertices[polygon.corners[0]]).collect::<Vec<_>>());
+    let heights =
+        normal_lanes.iter().zip(on_faces).map(|(normal, on)| normal.load(baseline()).dot(on.load(baseline())));
     Ok(Cooked {
+        height_lanes: heights.map(|height| height.store()).collect(),
         vertices: vertices.to_vec(),
         vertex_lanes: in_lanes(vertices),
-        normal_lanes: in_lanes(&normals),
+        normal_lanes,
         face_starts,
         corners,
         bounds,

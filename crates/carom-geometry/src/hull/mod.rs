@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use carom_core::check;
 use carom_math::{Aabb, Real, Vec3};
-use carom_simd::{LANES, VectorLanes, Wide, WideVector, baseline};
+use carom_simd::{LANES, Lanes, VectorLanes, Wide, WideVector, baseline};
 
 use crate::error::collect_at_most;
 use crate::{Face, GeometryError, MassProperties};
@@ -21,6 +21,8 @@ struct Cooked {
     vertices: Vec<Vec3>,
     vertex_lanes: Vec<VectorLanes>,
     normal_lanes: Vec<VectorLanes>,
+    /// How far each face's plane is from the origin, along its normal. Laid out as the normals are.
+    height_lanes: Vec<Lanes>,
     /// Face `i` has the corners from `face_starts[i]` up to `face_starts[i + 1]`.
     face_starts: Vec<u32>,
     corners: Vec<Vec3>,
@@ -76,6 +78,12 @@ impl ConvexHull {
     #[inline(always)]
     pub(crate) fn outer_radius(&self) -> Real {
         self.0.outer_radius
+    }
+
+    /// The faces' outward normals and their planes' heights, eight at a time.
+    #[inline]
+    pub(crate) fn planes(&self) -> impl Iterator<Item = (&VectorLanes, &Lanes)> {
+        self.0.normal_lanes.iter().zip(&self.0.height_lanes)
     }
 
     pub(crate) fn unit_mass(&self) -> MassProperties {

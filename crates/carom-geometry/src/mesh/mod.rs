@@ -2,7 +2,6 @@
 
 mod adjacency;
 mod solid;
-mod tree;
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,8 +10,8 @@ use carom_math::{Aabb, Vec3, direction};
 
 pub use self::solid::SolidMesh;
 use self::solid::Volume;
-use self::tree::TriangleTree;
 use crate::error::collect_at_most;
+use crate::tree::TriangleTree;
 use crate::{GeometryError, Search};
 
 /// Triangles that are solid from the front, where their corners run counter-clockwise. Cloning it shares the data.
@@ -101,6 +100,11 @@ impl TriangleMesh {
         }
         // The way that they were found must not show in any result.
         found[start..].sort_unstable();
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self) -> &TriangleTree {
+        &self.0.tree
     }
 
     pub(crate) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {

@@ -38,8 +38,14 @@ impl SolidMesh {
     /// # Errors
     /// If the mesh is flat, or has more vertices than a hull can be made from.
     pub fn new(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
-        let volume = mesh.0.volume.get_or_init(|| Volume::of(mesh).map(Arc::new)).clone()?;
+        let volume = mesh.0.volume.get_or_init(|| Volume::of(mesh, None).map(Arc::new)).clone()?;
         Ok(Self { mesh: mesh.clone(), volume })
+    }
+
+    /// One whose pieces are known, since they were saved. There must be at least one.
+    pub(crate) fn with_pieces(mesh: &TriangleMesh, pieces: Vec<ConvexHull>) -> Result<Self, GeometryError> {
+        mesh.0.volume.get_or_init(|| Volume::of(mesh, Some(pieces)).map(Arc::new));
+        Self::new(mesh)
     }
 
     /// The mesh that it was made from.
@@ -59,7 +65,7 @@ impl SolidMesh {
 }
 
 impl Volume {
-    fn of(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
+    fn of(mesh: &TriangleMesh, pieces: Option<Vec<ConvexHull>>) -> Result<Self, GeometryError> {
         let mut live = Vec::new();
         mesh.triangles_in(Search::DEEP, &mesh.bounds(), &mut live);
         let corners = || live.iter().map(|&triangle| mesh.corners(triangle));
@@ -67,20 +73,28 @@ impl Volume {
         let enclosed = closed.then(|| MassProperties::of_polyhedron(mesh.bounds().centre(), corners()));
         let enclosed = enclosed.filter(|mass| mass.volume() > 0.0);
 
-        let mut used: Vec<u32> = live.iter().flat_map(|&triangle| mesh.triangles()[triangle as usize]).collect();
-        used.sort_unstable();
-        used.dedup();
-        let whole = ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize]));
-        let pieces = match whole {
-            Err(GeometryError::FlatHull) => return Err(GeometryError::FlatMesh),
-            Ok(hull) if enclosed.is_some_and(|mass| mass.volume() >= CONVEX_SHARE * hull.unit_mass().volume()) => {
-                vec![hull]
-            }
-            _ => decompose(mesh, &live, closed)?,
-        };
+        let pieces = pieces.map_or_else(|| split(mesh, &live, closed, enclosed), Ok)?;
         // The pieces overlap and fill small hollows, so the mesh itself is the better measure where it is closed.
         let of_pieces = || pieces.iter().map(ConvexHull::unit_mass).fold(MassProperties::ZERO, MassProperties::joined);
         Ok(Self { unit_mass: enclosed.unwrap_or_else(of_pieces), pieces })
+    }
+}
+
+fn split(
+    mesh: &TriangleMesh,
+    live: &[u32],
+    closed: bool,
+    enclosed: Option<MassProperties>,
+) -> Result<Vec<ConvexHull>, GeometryError> {
+    let mut used: Vec<u32> = live.iter().flat_map(|&triangle| mesh.triangles()[triangle as usize]).collect();
+    used.sort_unstable();
+    used.dedup();
+    match ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize])) {
+        Err(GeometryError::FlatHull) => Err(GeometryError::FlatMesh),
+        Ok(hull) if enclosed.is_some_and(|mass| mass.volume() >= CONVEX_SHARE * hull.unit_mass().volume()) => {
+            Ok(vec![hull])
+        }
+        _ => decompose(mesh, live, closed),
     }
 }
 

@@ -10,6 +10,7 @@ use carom_math::{Frame, Real, Vec3, max, min};
 use super::{Cast, Meeting};
 use crate::Cache;
 use crate::convex::{self, ConvexPair, Penetration};
+use crate::obstacle::Obstacle;
 
 /// The skin is this share of the size...
 const SKIN: Real = 0.02;
@@ -24,14 +25,6 @@ const MOST_STEPS: usize = 256;
 /// The time of meeting is refined until the gap is within this share of the skin.
 const PRECISION: Real = 0.01;
 const MOST_REFINEMENTS: usize = 24;
-
-#[derive(Clone, Copy)]
-pub(super) enum Obstacle<'a> {
-    Solid(Convex<'a>),
-    Plane(Vec3),
-    /// Its corners and its normal.
-    Triangle(&'a [Vec3; 4]),
-}
 
 /// How the turning of its body moves a solid's core.
 #[derive(Clone, Copy, Default)]

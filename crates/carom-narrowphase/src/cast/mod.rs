@@ -3,9 +3,10 @@
 mod advance;
 
 use carom_geometry::{Convex, Form, Geometry, Surface};
-use carom_math::{Aabb, Frame, Pose, Real, Vec3, direction, min};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, min};
 
-use self::advance::{Obstacle, Parts};
+use self::advance::Parts;
+use crate::obstacle::{Obstacle, with_normal};
 use crate::{Cache, Glide, Patch, Query, Workspace};
 
 /// A path is looked up among triangles in stretches of this many of the solid's radii...
@@ -119,10 +120,7 @@ impl Workspace {
     }
 
     fn cast_at_surface(&mut self, cast: &Cast<'_>, solid: Convex<'_>, surface: Surface<'_>) -> Option<Meeting> {
-        let corners = |triangle: u32| {
-            let [a, b, c] = surface.corners(triangle);
-            direction((b - a).cross(&(c - a))).map(|(normal, _)| [a, b, c, normal])
-        };
+        let corners = |triangle| with_normal(surface.corners(triangle));
         // A solid that has sunk into a floor must not trip on the floor's next triangle.
         self.triangles.clear();
         surface.triangles_in(

@@ -37,6 +37,9 @@ pub struct Cache {
     pub(crate) open_side: Option<Vec3>,
 }
 
+/// See [`Cache::parts`].
+pub type CacheParts = ([Real; 3], [[u16; 2]; 3], Option<[Real; 3]>);
+
 impl Default for Cache {
     #[inline]
     fn default() -> Self {
@@ -49,6 +52,17 @@ impl Cache {
     #[inline]
     pub fn axis(&self) -> Vec3 {
         self.axis
+    }
+
+    /// Its axis, its simplex and its open side, to save.
+    pub fn parts(&self) -> CacheParts {
+        (self.axis.into(), self.simplex, self.open_side.map(Into::into))
+    }
+
+    /// From those, if they are finite.
+    pub fn from_parts((axis, simplex, open_side): CacheParts) -> Option<Self> {
+        let is_finite = axis.iter().chain(open_side.iter().flatten()).all(|part| part.is_finite());
+        is_finite.then(|| Self { axis: axis.into(), simplex, open_side: open_side.map(Into::into) })
     }
 
     pub(crate) fn for_triangle(normal: Vec3) -> Self {
@@ -127,7 +141,7 @@ pub(crate) fn collide(
             return gap;
         }
     }
-    let nearest = closed_form(pair, margin).unwrap_or_else(|| pair.nearest(margin, cache, penetration));
+    let nearest = nearest(pair, margin, cache, penetration);
     cache.axis = nearest.normal;
     if nearest.separation < margin {
         let lone = PatchPoint::new(nearest.core, nearest.separation, NEAREST_FEATURE);
@@ -154,11 +168,22 @@ pub(crate) fn separation(
             cuboids::best_axis(first, second, pair.frame, margin, pair.size())
         }
         _ => {
-            let nearest = closed_form(pair, margin).unwrap_or_else(|| pair.nearest(margin, cache, penetration));
+            let nearest = nearest(pair, margin, cache, penetration);
             (nearest.normal, nearest.separation)
         }
     };
     gap
+}
+
+/// Where any two solids are nearest, or deepest.
+#[inline(always)]
+pub(crate) fn nearest(
+    pair: &ConvexPair<'_>,
+    margin: Real,
+    cache: &mut Cache,
+    penetration: &mut Penetration,
+) -> Nearest {
+    closed_form(pair, margin).unwrap_or_else(|| pair.nearest(margin, cache, penetration))
 }
 
 #[inline(always)]

@@ -31,17 +31,8 @@ impl<F: Fn(Vec3) -> Vec3> SupportMap for Support<F> {
 }
 
 /// The polytope's memory.
+#[derive(Default)]
 pub(crate) struct Penetration(EPA);
-
-impl Default for Penetration {
-    /// Two balls about one centre take the most steps that there can be, so no later query allocates.
-    fn default() -> Self {
-        let ball = || Support(|toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
-        let mut penetration = Self(EPA::new());
-        penetration.normal(&ball(), &ball(), Vec3::new(0.48, 0.6, 0.64));
-        penetration
-    }
-}
 
 impl fmt::Debug for Penetration {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -50,6 +41,12 @@ impl fmt::Debug for Penetration {
 }
 
 impl Penetration {
+    /// Two balls about one centre take the most steps that there can be, so no later query allocates.
+    pub(crate) fn reserve(&mut self) {
+        let ball = || Support(|toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
+        self.normal(&ball(), &ball(), Vec3::new(0.48, 0.6, 0.64));
+    }
+
     /// The axis along which overlapping cores are least deep, and their gap along it.
     pub(super) fn least_deep_axis(&mut self, pair: &ConvexPair<'_>, guess: Vec3) -> (Vec3, Real) {
         // parry's tolerances are absolute, so it gets shapes of about unit size near the origin.

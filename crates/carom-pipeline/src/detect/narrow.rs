@@ -43,11 +43,17 @@ pub(super) struct Bench {
     pub(super) continued: Vec<u32>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Tester {
     workspace: Workspace,
     patches: Vec<Patch>,
     tested: usize,
+}
+
+impl Default for Tester {
+    fn default() -> Self {
+        Self { workspace: Workspace::roomy(), patches: Vec::with_capacity(BLOCK * MOST_PATCHES), tested: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -59,13 +65,15 @@ struct Context<'a> {
 }
 
 pub(crate) struct Narrow {
-    stage: Staged<dyn NarrowPhase>,
+    pub(crate) stage: Staged<dyn NarrowPhase>,
     /// How many levels of a mesh's tree are used.
     pub(crate) depth: u32,
     pub(crate) simd: SimdLevel,
     pub(super) benches: PerWorker<Bench>,
     pub(super) changes: Vec<Change>,
 }
+
+carom_core::reusing_clone!(Narrow { stage, depth, simd } scratch { benches, changes });
 
 impl Narrow {
     pub(crate) fn new(stage: Box<dyn NarrowPhase>, depth: u32) -> Self {
@@ -76,6 +84,10 @@ impl Narrow {
             benches: PerWorker::default(),
             changes: Vec::new(),
         }
+    }
+
+    pub(crate) fn swap_scratch(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.benches, &mut other.benches);
     }
 
     pub(crate) fn run(
@@ -93,7 +105,6 @@ impl Narrow {
             bench.changes.clear();
             bench.manifolds.clear();
             bench.continued.clear();
-            reserve_total(&mut bench.tester.patches, BLOCK * MOST_PATCHES);
         }
         let context = Context { stage: &*self.stage, simd: self.simd, placements, colliders };
         let Pairs { records, scouts, contacts, .. } = pairs;

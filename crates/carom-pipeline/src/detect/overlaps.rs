@@ -20,6 +20,8 @@ pub(crate) struct Overlaps {
     met: Vec<[u32; 2]>,
 }
 
+carom_core::reusing_clone!(Overlaps { renewed } scratch { found, parted, met });
+
 impl Overlaps {
     /// Removes the pairs whose boxes have parted, and returns how many.
     pub(crate) fn remove_parted(

@@ -32,6 +32,8 @@ pub(crate) struct Modification {
     solved: Vec<bool>,
 }
 
+carom_core::reusing_clone!(Modification { modifier } scratch { queue, points, manifolds, continued, solved });
+
 impl Modification {
     pub(crate) fn new(modifier: Option<Arc<dyn ContactModifier>>) -> Self {
         Self { modifier, ..Self::default() }

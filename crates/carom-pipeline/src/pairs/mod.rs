@@ -15,13 +15,13 @@ use carom_tasks::reserve_total;
 
 pub use self::impacts::SweptImpact;
 pub(crate) use self::impacts::{Partings, SweptEntry};
-pub(crate) use self::touch::{Journal, Listing, Loss, Phase, Touch};
+pub(crate) use self::touch::{Crossing, Journal, Listing, Loss, Phase, Touch};
 use crate::collider::{Colliders, Kind};
 use crate::contacts::Contacts;
 use crate::watch::Watch;
 
 /// What filtering made of a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Fate {
     Kept,
     Suppressed,
@@ -76,7 +76,7 @@ impl Pair {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Pairs {
     pub(crate) records: Vec<Pair>,
     pub(crate) pool: IndexPool,
@@ -102,6 +102,23 @@ pub(crate) struct Pairs {
     /// The links of manifolds that the solver must give up.
     pub(crate) released: Vec<Link>,
 }
+
+carom_core::reusing_clone!(Pairs {
+    records,
+    pool,
+    of_collider,
+    scouts,
+    contacts,
+    journal,
+    poked,
+    modifiable,
+    tracked,
+    untracked,
+    disturbed,
+    unanswered,
+    unlinked,
+    released
+});
 
 impl Pairs {
     /// The pairs of one collider.
@@ -277,7 +294,7 @@ impl Pairs {
     }
 
     #[inline]
-    fn watch_beside(&mut self, pair: &Pair) -> Option<&mut Watch> {
+    pub(crate) fn watch_beside(&mut self, pair: &Pair) -> Option<&mut Watch> {
         let position = (pair.manifold != NONE).then(|| self.contacts.position(pair.manifold))?;
         Some(&mut self.contacts.watches[position])
     }

@@ -32,7 +32,7 @@ pub(crate) struct Touch {
     pub(crate) persists: bool,
     /// Whether its force was above the threshold in its last awake step.
     pub(crate) above: bool,
-    pub(super) swept: Swept,
+    pub(crate) swept: Swept,
 }
 
 /// A touching pair that may have something to report in each step. The lower body handle is first.
@@ -71,7 +71,7 @@ pub(crate) struct Crossing {
 }
 
 /// What has happened to touches since the last report.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Journal {
     /// Counts steps. It is never 0 during one.
     pub(crate) step: u32,
@@ -84,6 +84,8 @@ pub(crate) struct Journal {
     pub(super) swept_pairs: Vec<u32>,
     last_ticket: u32,
 }
+
+carom_core::reusing_clone!(Journal { step, arrivals, losses, crossings, swept, impacts, swept_pairs, last_ticket });
 
 /// The next number of a count that goes round and skips 0.
 fn after(number: u32) -> u32 {

@@ -109,7 +109,7 @@ impl BodyPair<'_> {
     pub(super) fn discrete_load(&self) -> Real {
         let Sources { pairs, colliders, motion, static_loads, .. } = *self.sources;
         if let Some((side, loads)) = self.fixed_side().zip(static_loads) {
-            return loads[self.bodies[1 - side].index() as usize]
+            return loads[self.bodies[1 - side].index() as usize] as Real
                 - self.swept.iter().map(|entry| self.swept_load(entry)).sum::<Real>();
         }
         let listed = self.briefs.iter().map(|brief| &pairs.records[brief.gist.pair as usize]);

@@ -14,7 +14,7 @@ mod swept;
 use carom_core::{BodyKind, Handle, Placement, Velocity};
 use carom_events::{Events, TriggerEvent, TriggerFlags};
 use carom_filter::PairFlags;
-use carom_math::{Pose, Real};
+use carom_math::Pose;
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, for_each, reserve_total};
 
@@ -39,9 +39,12 @@ pub(crate) struct Reporting {
     /// Whether all static bodies count as one towards a force threshold (rule R18).
     pub(crate) pools_static: bool,
     shards: Vec<Shard>,
-    /// By body, the load from all static bodies. All zero between steps.
-    static_loads: Vec<Real>,
+    /// By body, the load from all static bodies. All zero between steps. In double precision, so that the order in
+    /// which they are added does not show.
+    static_loads: Vec<f64>,
 }
+
+carom_core::reusing_clone!(Reporting { events, pools_static, shards } scratch { static_loads });
 
 /// All that reports are made from.
 struct Sources<'a> {
@@ -50,7 +53,7 @@ struct Sources<'a> {
     colliders: &'a Colliders,
     motion: &'a Motion<'a>,
     details: &'a dyn BodyDetails,
-    static_loads: Option<&'a [Real]>,
+    static_loads: Option<&'a [f64]>,
 }
 
 impl Reporting {
@@ -108,7 +111,7 @@ impl Reporting {
             let ends = pairs.records[entry.pair as usize].colliders;
             if colliders.owner_of(ends[1]).kind == BodyKind::Static {
                 self.static_loads[colliders.body_of(ends[0]) as usize] +=
-                    pairs.journal.threshold_load(entry, &pairs.records);
+                    f64::from(pairs.journal.threshold_load(entry, &pairs.records));
             }
         }
         let old = self.shards.iter().flat_map(|shard| shard.roll.listings());
@@ -119,7 +122,7 @@ impl Reporting {
             {
                 let body = colliders.body_of(pair.colliders[0]);
                 self.static_loads[body as usize] +=
-                    Contact::new(pair, body, &pairs.contacts, colliders, placements).load();
+                    f64::from(Contact::new(pair, body, &pairs.contacts, colliders, placements).load());
             }
         }
     }

@@ -25,6 +25,8 @@ pub(super) struct Roll {
     pub(super) waste: usize,
 }
 
+carom_core::reusing_clone!(Roll { seats, vacant, loose, waste } scratch { spare });
+
 impl Roll {
     pub(super) fn len(&self) -> usize {
         self.seats.len() - self.vacant + self.loose.len()

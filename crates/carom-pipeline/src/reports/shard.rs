@@ -33,6 +33,8 @@ pub(super) struct Shard {
     readings: Readings,
 }
 
+carom_core::reusing_clone!(Shard { start, end, roll } scratch { updates, happenings, readings });
+
 /// Shares the pairs out anew among up to `threads` shards, if they have become lopsided.
 pub(super) fn balance(shards: &mut Vec<Shard>, threads: usize, pairs: &Pairs, colliders: &Colliders) {
     let total: usize = shards.iter().map(|shard| shard.roll.len()).sum();

@@ -10,7 +10,7 @@ use carom_narrowphase::{Cast, Glide, Spot, Workspace};
 use carom_tasks::Executor;
 
 pub use self::model::{Model, ModelError};
-use crate::{BodyDetails, Contact, Drawing, Motion, Pipeline, Stages};
+use crate::{BodyDetails, Contact, Drawing, Motion, Pipeline, SceneQuery, Stages};
 
 /// Two models that will meet within the step, as a continuous intersection method finds them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ enum Done {
     Respond,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Poses {
     placements: Vec<Placement>,
     velocities: Vec<Velocity>,
@@ -69,7 +69,7 @@ impl BodyDetails for Poses {
 /// [`detect`](Self::detect) and, if it is wanted, [`respond`](Self::respond).
 ///
 /// A model has one handle, whose index is also that of its body and its material in a report.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Space {
     pipeline: Pipeline,
     poses: Poses,
@@ -142,8 +142,9 @@ impl Space {
         let placement = Placement::from(check::pose(position.into(), rotation.into())?);
         let index = self.index_to_edit(id)?;
         self.poses.placements[index as usize] = placement;
-        if !self.pipeline.is_awake(index) {
-            self.pipeline.teleport(index, &placement);
+        match self.pipeline.is_awake(index) {
+            true => self.pipeline.follow(index, &placement),
+            false => self.pipeline.teleport(index, &placement),
         }
         Ok(())
     }
@@ -215,6 +216,11 @@ impl Space {
     /// The models that are apart and will meet within the step, earliest first, if the method is continuous.
     pub fn approaches(&self) -> &[Approach] {
         &self.approaches
+    }
+
+    /// Casts rays and shapes at the models where they are now, and finds overlaps and closest points.
+    pub fn query(&self) -> SceneQuery<'_> {
+        self.pipeline.query(&self.poses.placements, &carom_tasks::Serial)
     }
 
     /// What the last response reported.

@@ -47,9 +47,9 @@ impl IntersectionMethod for DiscreteIntersection {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ProximityIntersection {
-    alarm_distance: Real,
-    contact_distance: Real,
-    continuous: bool,
+    pub(crate) alarm_distance: Real,
+    pub(crate) contact_distance: Real,
+    pub(crate) continuous: bool,
 }
 
 impl ProximityIntersection {

@@ -18,6 +18,20 @@ pub use self::narrow::{NarrowPhase, PairTest, SweepAndPruneNarrowPhase, TreeNarr
 pub use self::response::{CollisionResponse, ContactManager, NewContact};
 use crate::ContactModifier;
 
+bitflags::bitflags! {
+    /// The places at which a user's own code can change a result.
+    #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+    pub(crate) struct Code: u8 {
+        const SHADER = 1;
+        const FILTER_CALLBACK = 2;
+        const CONTACT_MODIFIER = 4;
+        const INTERSECTION = 8;
+        const NARROW_PHASE = 16;
+        const CONTACT_MANAGER = 32;
+        const GROUP_MANAGER = 64;
+    }
+}
+
 /// The stages of a pipeline, and its settings (rule P2).
 #[must_use]
 pub struct Stages {
@@ -33,6 +47,8 @@ pub struct Stages {
     pub(crate) region: Option<Aabb>,
     pub(crate) depth: u32,
     pub(crate) verbose: bool,
+    /// Which have been set since [`new`](Self::new).
+    pub(crate) given: Code,
 }
 
 impl Stages {
@@ -51,6 +67,7 @@ impl Stages {
             region: None,
             depth: u32::MAX,
             verbose: false,
+            given: Code::empty(),
         }
     }
 
@@ -74,37 +91,37 @@ impl Stages {
 
     /// Sets what decides how near shapes must be to touch.
     pub fn intersection(self, stage: impl IntersectionMethod) -> Self {
-        Self { intersection: Some(Box::new(stage)), ..self }
+        Self { intersection: Some(Box::new(stage)), given: self.given | Code::INTERSECTION, ..self }
     }
 
     /// Sets what finds the points of contact.
     pub fn narrow_phase(self, stage: impl NarrowPhase) -> Self {
-        Self { narrow_phase: Some(Box::new(stage)), ..self }
+        Self { narrow_phase: Some(Box::new(stage)), given: self.given | Code::NARROW_PHASE, ..self }
     }
 
     /// Sets what decides how each contact pushes back.
     pub fn contact_manager(self, stage: impl ContactManager) -> Self {
-        Self { contact_manager: Some(Box::new(stage)), ..self }
+        Self { contact_manager: Some(Box::new(stage)), given: self.given | Code::CONTACT_MANAGER, ..self }
     }
 
     /// Sets what sorts the contacts between dynamic bodies into groups. By default there is none.
     pub fn group_manager(self, stage: impl GroupManager) -> Self {
-        Self { group_manager: Some(Box::new(stage)), ..self }
+        Self { group_manager: Some(Box::new(stage)), given: self.given | Code::GROUP_MANAGER, ..self }
     }
 
     /// Replaces the default [`LayerShader`].
     pub fn shader(self, shader: impl Shader + 'static) -> Self {
-        Self { shader: Arc::new(shader), ..self }
+        Self { shader: Arc::new(shader), given: self.given | Code::SHADER, ..self }
     }
 
     /// Sets the callback for the pairs that the shader hands on.
     pub fn filter_callback(self, callback: impl FilterCallback) -> Self {
-        Self { filter_callback: Some(Box::new(callback)), ..self }
+        Self { filter_callback: Some(Box::new(callback)), given: self.given | Code::FILTER_CALLBACK, ..self }
     }
 
     /// Sets the function that changes the contacts of pairs with `MODIFY_CONTACTS`.
     pub fn contact_modifier(self, modifier: impl ContactModifier + 'static) -> Self {
-        Self { modifier: Some(Arc::new(modifier)), ..self }
+        Self { modifier: Some(Arc::new(modifier)), given: self.given | Code::CONTACT_MODIFIER, ..self }
     }
 
     /// Sets what becomes of the pairs of a kinematic body with static bodies, and with other kinematic ones, before the

@@ -88,7 +88,7 @@ pub trait ContactManager: Stage {
 
 /// Gives every contact one law, unless its materials ask for another. By default it combines the materials.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct CollisionResponse(ResponseKind);
+pub struct CollisionResponse(pub(crate) ResponseKind);
 
 impl CollisionResponse {
     /// One with this law.

@@ -2,7 +2,7 @@
 
 use carom_core::check::MOST_LENGTH;
 use carom_math::Real;
-use carom_simd::{LANES, Lanes, Simd, WideRotation, dispatch, each_lane, rows};
+use carom_simd::{LANES, Lanes, Simd, WideRotation, dispatch, each_lane, rows_to_keep};
 
 use super::load::{Given, indices};
 use super::{Mobility, Outcome, Pack, Twist, WideMobility, gyroscopic};
@@ -55,7 +55,8 @@ fn finish_pack<S: Simd>(
     let fastest = sound.select(speed + turning, zero.constant(Real::INFINITY));
 
     let (axis, cosine) = (rotation.vector, rotation.scalar);
-    let placements = rows(zero.simd(), [position.x, position.y, position.z, axis.x, axis.y, axis.z, cosine, zero]);
+    let placements =
+        rows_to_keep(zero.simd(), [position.x, position.y, position.z, axis.x, axis.y, axis.z, cosine, zero]);
     let motions = Twist { linear: velocity.linear, angular }.rows_with(rim_speed, fastest);
     each_lane!(lane => bytemuck::cast::<[Lanes; 2], Outcome>([placements[lane].store(), motions[lane].store()]))
 }

@@ -17,7 +17,9 @@ mod load;
 use bytemuck::{Pod, Zeroable};
 use carom_core::Placement;
 use carom_math::{Real, Vec3};
-use carom_simd::{LANES, Lanes, Row, Simd, Wide, WideMatrix, WideVector, columns, dispatch, each_lane, rows};
+use carom_simd::{
+    LANES, Lanes, Row, Simd, Wide, WideMatrix, WideVector, columns, dispatch, each_lane, rows, rows_to_keep,
+};
 
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
@@ -89,17 +91,17 @@ impl<S: Simd> Twist<S> {
         Self { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) }
     }
 
-    /// The rows, with two more fields at their ends.
+    /// The rows, with two more fields at their ends, to be kept beyond the step.
     #[inline(always)]
     pub(crate) fn rows_with(self, seventh: Wide<S>, eighth: Wide<S>) -> [Wide<S>; LANES] {
         let Self { linear, angular } = self;
-        rows(linear.x.simd(), [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, seventh, eighth])
+        rows_to_keep(linear.x.simd(), [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, seventh, eighth])
     }
 
     #[inline(always)]
     pub(crate) fn rows(self) -> [Wide<S>; LANES] {
-        let zero = self.linear.x.constant(0.0);
-        self.rows_with(zero, zero)
+        let (Self { linear, angular }, zero) = (self, self.linear.x.constant(0.0));
+        rows(zero.simd(), [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, zero, zero])
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use carom_core::manifold::{MOST_POINTS, Manifold};
 use carom_math::Real;
-use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows};
+use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows_to_keep};
 
 use super::Batch;
 use crate::body::Twist;
@@ -34,7 +34,7 @@ fn store_batch<S: Simd>(simd: S, step: &Step, batch: &Batch, manifolds: &mut Loa
     }
     let held = Lanes(each_lane!(lane => Real::from(batch.shape.held >> lane & 1))).load(simd);
 
-    let normal = rows(simd, normal);
+    let normal = rows_to_keep(simd, normal);
     let forces = Twist { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
     let impulses =
         Twist { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
@@ -44,7 +44,7 @@ fn store_batch<S: Simd>(simd: S, step: &Step, batch: &Batch, manifolds: &mut Loa
         *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].store().0;
     });
     if batch.shape.rolls != 0 {
-        let torques = batch.extras.rolling.torques(simd, step).rows();
+        let torques = batch.extras.rolling.torques(simd, step).rows_with(zero, zero);
         each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
             *row_of_mut(&mut manifold.rolling_torque) = torques[lane].store().0;
         });

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use carom_math::Real;
 use carom_simd::{
     LANES, Lanes, Simd, VectorLanes, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, row_of,
-    row_of_mut, rows,
+    row_of_mut, rows_to_keep,
 };
 
 use super::data::{Fitted, Joint};
@@ -178,21 +178,22 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     #[inline(always)]
     pub(super) fn store<S: Simd>(&self, simd: S, step: &Step, joints: &mut Loan<'_, Joint, LANES>, index: usize) {
-        let (mut memory, per_second) = ([Wide::splat(simd, 0.0); LANES], Wide::splat(simd, 1.0 / step.duration));
+        let (zero, per_second) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0 / step.duration));
+        let mut memory = [zero; LANES];
         for (axis, impulse) in self.plain_impulses(simd).into_iter().enumerate() {
             memory[axis] = impulse * step.inverse_h;
         }
         (memory[LOCKABLE], memory[LOCKABLE + 1]) = (self.winding[0].load(simd), self.winding[1].load(simd));
         let wrench =
             Twist { linear: self.totals[0].load(simd) * per_second, angular: self.totals[1].load(simd) * per_second };
-        let (memory, wrench) = (rows(simd, memory), wrench.rows());
+        let (memory, wrench) = (rows_to_keep(simd, memory), wrench.rows_with(zero, zero));
         each_lane!(lane => if let Some(joint) = joints.get_mut(index, lane) {
             *row_of_mut(&mut joint.memory) = memory[lane].store().0;
             *row_of_mut(&mut joint.wrench) = wrench[lane].store().0;
         });
         for (axis, fitting) in self.fittings.iter().enumerate() {
             if self.fitted >> axis & 1 != 0 {
-                let efforts = rows(simd, fitting.efforts(simd, step));
+                let efforts = rows_to_keep(simd, fitting.efforts(simd, step));
                 each_lane!(lane => if let Some(all) = joints.get_mut(index, lane).and_then(|joint| joint.fittings.as_mut()) {
                     *row_of_mut(&mut all[axis].efforts) = efforts[lane].store().0;
                 });

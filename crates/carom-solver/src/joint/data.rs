@@ -88,10 +88,10 @@ pub(super) struct Bounds {
 #[repr(C)]
 pub(super) struct Efforts {
     /// Of the limits, the spring and the motor, in the last substep. The next step starts from these.
-    forces: [Real; 3],
-    mean_motor_force: Real,
+    pub(super) forces: [Real; 3],
+    pub(super) mean_motor_force: Real,
     /// The speed that the motor aimed for in the last substep.
-    motor_aim: Real,
+    pub(super) motor_aim: Real,
     padding: [Real; 3],
 }
 
@@ -111,16 +111,16 @@ impl Fitted {
 #[repr(C)]
 pub(super) struct Memory {
     /// Along the locked axes, in the last substep. The next step starts from these.
-    forces: [Real; LOCKABLE],
+    pub(super) forces: [Real; LOCKABLE],
     /// The twist within half a turn of zero, and how many whole turns there have been besides.
-    winding: [Real; 2],
+    pub(super) winding: [Real; 2],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Wrench {
-    force: Vec3,
-    torque: Vec3,
+    pub(super) force: Vec3,
+    pub(super) torque: Vec3,
     padding: [Real; 2],
 }
 
@@ -136,7 +136,7 @@ pub struct Joint {
     pub(super) fittings: Option<Box<[Fitted; AXES]>>,
     pub(super) bodies: [u32; 2],
     pub(super) flags: u32,
-    break_at: [Real; 2],
+    pub(super) break_at: [Real; 2],
 }
 
 impl Joint {
@@ -193,6 +193,11 @@ impl Joint {
     /// Sets the force and the torque above which it [is broken](crate::Solver::broken_joints). Either may be infinite.
     pub fn set_break_thresholds(&mut self, force: Real, torque: Real) {
         self.break_at = [force, torque];
+    }
+
+    /// Those two thresholds.
+    pub fn break_thresholds(&self) -> [Real; 2] {
+        self.break_at
     }
 
     /// Has the next step start from no load, as it must after a body has jumped.

@@ -12,11 +12,14 @@ mod batch;
 mod data;
 mod fittings;
 mod layout;
+mod list;
+mod loads;
 mod rows;
 mod stages;
 mod table;
 
 pub use self::data::{Drive, Fitting, Joint};
+pub use self::loads::JointLoads;
 pub(crate) use self::stages::{JointRoom, JointStages};
 pub(crate) use self::table::{JointLink, Joints};
 

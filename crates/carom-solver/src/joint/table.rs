@@ -2,9 +2,10 @@
 //! nothing. A joint is active while the first dynamic body of it is awake.
 
 use carom_core::manifold::Link;
-use carom_core::{BodyKind, DenseSet, Lists, put};
+use carom_core::{BodyKind, DenseSet, Lists, NONE};
 
 use super::Joint;
+use super::list::JointList;
 use crate::colours::Colours;
 use crate::schedule::Scheduled;
 
@@ -48,17 +49,19 @@ impl Scheduled for JointLink {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Joints {
     links: Vec<JointLink>,
-    joints: Vec<Joint>,
+    joints: JointList,
     /// By index.
     positions: Vec<u32>,
     active: usize,
     /// For each body, its joints: twice the index, plus the body's side.
     of_body: Lists,
-    colours: Colours,
+    pub(crate) colours: Colours,
 }
+
+carom_core::reusing_clone!(Joints { links, joints, positions, active, of_body, colours });
 
 impl Joints {
     pub(crate) fn insert(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2], awake: &DenseSet) {
@@ -72,7 +75,8 @@ impl Joints {
         if kinds[lead] == BodyKind::Dynamic {
             self.colours.add(&mut link);
         }
-        put(&mut self.positions, index, self.links.len() as u32);
+        self.positions.resize(self.positions.len().max(index as usize + 1), NONE);
+        self.positions[index as usize] = self.links.len() as u32;
         self.links
             .push_mut(JointLink { link, index, reversed: lead == 1, is_ball: false, watched: false })
             .describe(&joint);
@@ -92,6 +96,18 @@ impl Joints {
 
     pub(crate) fn get(&self, index: u32) -> &Joint {
         &self.joints[self.positions[index as usize] as usize]
+    }
+
+    pub(crate) fn link(&self, index: u32) -> &Link {
+        &self.links[self.positions[index as usize] as usize].link
+    }
+
+    /// Gives every joint the colour and the serial number that `saved` has for its index.
+    pub(crate) fn recolour(&mut self, saved: impl Fn(u32) -> (u8, u32)) {
+        self.links.iter().for_each(|joint| self.colours.remove(&joint.link));
+        for JointLink { link, index, .. } in self.links.iter_mut().filter(|joint| joint.link.is_solved()) {
+            self.colours.adopt(link, saved(*index));
+        }
     }
 
     pub(crate) fn edit(&mut self, index: u32, edit: impl FnOnce(&mut Joint)) {
@@ -121,7 +137,7 @@ impl Joints {
 
     /// The active joints that may break, or may have to keep their bodies awake, each with its index and link.
     pub(crate) fn watched(&self) -> impl Iterator<Item = (u32, &Link, &Joint)> {
-        let active = self.links[..self.active].iter().zip(&self.joints);
+        let active = self.links[..self.active].iter().zip(self.joints.iter());
         active.filter(|(link, _)| link.watched).map(|(link, joint)| (link.index, &link.link, joint))
     }
 

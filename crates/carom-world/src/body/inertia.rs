@@ -14,7 +14,7 @@ const MOMENTS: (Real, Real) = (1e-30, 1e36);
 const LEAST_MOMENT_SHARE: Real = 1e-7;
 
 /// What a body keeps of its [`MassSource`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum MassRule {
     Densities,
     /// The mass stays when the shapes change.
@@ -32,6 +32,10 @@ pub(crate) struct Principal {
     pub(crate) rule: MassRule,
 }
 
+fn check_mass(mass: Real) -> Result<Real, Error> {
+    Ok(check::within("a body's mass", mass, MASSES.0, MASSES.1)?)
+}
+
 impl Principal {
     /// `of_shapes` is the mass that the shapes' densities give.
     pub(crate) fn new(source: MassSource, of_shapes: MassProperties) -> Result<Self, Error> {
@@ -40,7 +44,6 @@ impl Principal {
         } else {
             of_shapes
         };
-        let check_mass = |mass| check::within("a body's mass", mass, MASSES.0, MASSES.1);
         let (properties, rule) = match source {
             MassSource::Densities => (of_shapes, MassRule::Densities),
             MassSource::Total(mass) => (of_shapes.with_mass(check_mass(mass)?), MassRule::Total),
@@ -55,10 +58,15 @@ impl Principal {
         if rule != MassRule::Given {
             moments = moments.zip_map(&splat(LEAST_MOMENT_SHARE * moments.amax()), max);
         }
-        for &moment in &moments {
+        Self { mass, moments, frame: pose(centre, axes), rule }.checked()
+    }
+
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        check_mass(self.mass)?;
+        for &moment in &self.moments {
             check::within("a body's principal moment of inertia", moment, MOMENTS.0, MOMENTS.1)?;
         }
-        Ok(Self { mass, moments, frame: pose(centre, axes), rule })
+        Ok(self)
     }
 
     /// The same rule, for other shapes.

@@ -30,7 +30,8 @@ impl World {
         let record = BodyRecord { principal, tuning, reach: 0.0, kind, set_aside: false };
         let velocity = record.allowed_velocity(body.linear_velocity, body.angular_velocity)?;
 
-        let id = self.bodies.insert(record, pose, velocity);
+        let id = self.bodies.slots.insert();
+        self.bodies.put(id.index(), record, pose * record.anchor(), velocity);
         self.pipeline.add_body(id, kind);
         self.pipeline.set_body_user_data(id.index(), body.user_data);
         self.pipeline.set_force_threshold(id.index(), threshold);
@@ -134,7 +135,7 @@ impl World {
         self.measure(body);
     }
 
-    fn measure(&mut self, body: u32) {
+    pub(super) fn measure(&mut self, body: u32) {
         if self.bodies.records[body as usize].kind == BodyKind::Dynamic {
             let colliders = self.pipeline.colliders_of(body).map(|shape| self.pipeline.collider(shape));
             let reaches = colliders.filter(|collider| !collider.trigger).map(|collider| {

@@ -4,7 +4,7 @@
 //! relative to that. Any other body's is its own frame. Users see only the body's own frame.
 
 use bytemuck::Zeroable;
-use carom_core::{BodyId, BodyKind, DenseSet, Handle, Placement, Slots, Velocity, check, put};
+use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check, put};
 use carom_math::nalgebra::Matrix3;
 use carom_math::{Pose, Real, Rotation, Vec3};
 use carom_solver::{Force, LockedAxes, MOST_SPEED, Mass};
@@ -86,7 +86,7 @@ impl BodyRecord {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Bodies {
     pub(crate) slots: Slots<BodyId>,
     pub(crate) records: Vec<BodyRecord>,
@@ -99,15 +99,16 @@ pub(crate) struct Bodies {
     pub(crate) awake_kinematic: DenseSet,
 }
 
+carom_core::reusing_clone!(Bodies { slots, records, placements, velocities, masses, forces, forced, awake_kinematic });
+
 impl Bodies {
-    pub(crate) fn insert(&mut self, record: BodyRecord, pose: Pose, velocity: Velocity) -> BodyId {
-        let id = self.slots.insert();
-        put(&mut self.records, id.index(), record);
-        put(&mut self.placements, id.index(), Placement::from(pose * record.anchor()));
-        put(&mut self.velocities, id.index(), velocity);
-        put(&mut self.masses, id.index(), Mass::zeroed());
-        put(&mut self.forces, id.index(), Force::default());
-        id
+    /// Its index must be a removed body's, or the next unused one.
+    pub(super) fn put(&mut self, index: u32, record: BodyRecord, placement: Pose, velocity: Velocity) {
+        put(&mut self.records, index, record);
+        put(&mut self.placements, index, Placement::from(placement));
+        put(&mut self.velocities, index, velocity);
+        put(&mut self.masses, index, Mass::zeroed());
+        put(&mut self.forces, index, Force::default());
     }
 
     /// The body's own frame, in the world.

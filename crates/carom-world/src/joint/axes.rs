@@ -1,6 +1,7 @@
 //! The kinds of joint, and which axes each leaves free.
 
 use std::f32::consts::PI;
+use std::sync::Arc;
 
 use carom_core::InvalidValue;
 use carom_core::check::{self, MOST_LENGTH};
@@ -73,8 +74,8 @@ impl JointKind {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Axes {
     pub(super) kind: JointKind,
-    /// Only those that were given, in order.
-    freedoms: Vec<(JointAxis, Freedom)>,
+    /// Only those that were given, in order. They are shared, so that a snapshot allocates nothing.
+    pub(super) freedoms: Arc<[(JointAxis, Freedom)]>,
     pub(super) cone: Option<[Real; 2]>,
     /// For a distance joint, its length when it was added. Otherwise 0.
     pub(super) length: Real,
@@ -96,7 +97,7 @@ impl Fittings {
 
 impl Axes {
     pub(super) fn new(kind: JointKind) -> Self {
-        Self { kind, freedoms: Vec::new(), cone: None, length: 0.0 }
+        Self { kind, freedoms: Arc::default(), cone: None, length: 0.0 }
     }
 
     pub(super) fn get(&self, axis: JointAxis) -> Option<Freedom> {
@@ -104,9 +105,10 @@ impl Axes {
     }
 
     pub(super) fn set(&mut self, axis: JointAxis, freedom: Option<Freedom>) {
-        self.freedoms.retain(|(other, _)| *other != axis);
-        self.freedoms.extend(freedom.map(|freedom| (axis, freedom)));
-        self.freedoms.sort_unstable_by_key(|&(axis, _)| axis);
+        let (before, after) = self.freedoms.split_at(self.freedoms.partition_point(|&(other, _)| other < axis));
+        let after = &after[usize::from(self.get(axis).is_some())..];
+        self.freedoms =
+            before.iter().copied().chain(freedom.map(|freedom| (axis, freedom))).chain(after.iter().copied()).collect();
     }
 
     pub(super) fn edit_main(&mut self, edit: impl FnOnce(Freedom) -> Freedom) {
@@ -118,7 +120,7 @@ impl Axes {
         let (kind, radial) = (self.kind, self.kind == JointKind::Distance);
         let mut free = if kind == JointKind::SixAxis { 0 } else { kind.allowed() };
         let mut along = [None; 6];
-        for &(axis, freedom) in &self.freedoms {
+        for &(axis, freedom) in &*self.freedoms {
             if kind.allowed() >> axis as u8 & 1 == 0 {
                 return Err(Error::NoSuchFreedom { kind, axis });
             }

@@ -5,6 +5,7 @@ use carom_core::check::{self, MOST_LENGTH};
 use carom_core::{InvalidValue, Material};
 use carom_math::Real;
 use carom_solver::{Drive, Fitting, MOST_SPEED};
+use serde::{Deserialize, Serialize};
 
 fn position(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
     check::within(what, value, -MOST_LENGTH, MOST_LENGTH)
@@ -15,7 +16,7 @@ fn gain(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
 }
 
 /// A spring and a damper along one axis of a joint. It is implicit, so any stiffness is stable.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Spring {
     stiffness: Real,
@@ -46,7 +47,7 @@ impl Spring {
 }
 
 /// A motor along one axis of a joint. Its force never exceeds its limit, and it keeps its bodies awake while it runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Motor {
     position: Option<Real>,
@@ -106,7 +107,7 @@ impl Motor {
 }
 
 /// An axis along which a joint may move, and what acts along it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Freedom {
     pub(super) limits: Option<[Real; 2]>,

@@ -1,6 +1,6 @@
 //! Adding and ending joints, and keeping the solver's and the pipeline's view of them in step with their bodies.
 
-use carom_core::{BodyId, Handle, JointId, Slots, Tag, check, put};
+use carom_core::{BodyId, Handle, JointId, Slots, Tag, check};
 use carom_events::{JointEnding, JointEvent};
 use carom_math::{Pose, Real};
 
@@ -18,13 +18,15 @@ pub(super) struct JointRecord {
     pub(super) user_data: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Joints {
     pub(crate) slots: Slots<JointId>,
     pub(super) records: Vec<JointRecord>,
     /// For the next step to report.
-    orphaned: Vec<JointEvent>,
+    pub(super) orphaned: Vec<JointEvent>,
 }
+
+carom_core::reusing_clone!(Joints { slots, records, orphaned });
 
 pub(super) fn checked_thresholds([force, torque]: [Option<Real>; 2]) -> Result<[Real; 2], Error> {
     let checked =
@@ -49,19 +51,11 @@ impl World {
             axes.length =
                 ((poses[1] * frames[1]).translation.vector - (poses[0] * frames[0]).translation.vector).norm();
         }
-        let (fittings, [force, torque]) = (axes.checked()?, checked_thresholds(joint.break_at)?);
-
-        let id = self.joints.slots.insert();
         let record =
             JointRecord { bodies: joint.bodies, frames, axes, collide: joint.collide, user_data: joint.user_data };
-        put(&mut self.joints.records, id.index(), record);
-        let mut solved = carom_solver::Joint::new([bodies[1], bodies[0]], self.placed_frames(id.index()));
-        fittings.fit(&mut solved);
-        solved.set_break_thresholds(force, torque);
-        self.give_to_solver(id.index(), solved);
-        if !joint.collide {
-            self.pipeline.set_jointed(bodies, true);
-        }
+        let solved = self.solver_joint(&record, joint.break_at)?;
+        let id = self.joints.slots.insert();
+        self.put_joint(id.index(), record, solved);
         self.wake_ends(id.index());
         Ok(id)
     }
@@ -74,6 +68,30 @@ impl World {
         self.check_whole()?;
         self.drop_joint(self.joint_index(id)?);
         Ok(())
+    }
+
+    /// What the solver is to be given for a joint, if its values are in range.
+    pub(super) fn solver_joint(
+        &self,
+        record: &JointRecord,
+        break_at: [Option<Real>; 2],
+    ) -> Result<carom_solver::Joint, Error> {
+        let (fittings, [force, torque]) = (record.axes.checked()?, checked_thresholds(break_at)?);
+        let mut solved =
+            carom_solver::Joint::new([1, 0].map(|side| record.bodies[side].index()), self.placed_frames(record));
+        fittings.fit(&mut solved);
+        solved.set_break_thresholds(force, torque);
+        Ok(solved)
+    }
+
+    pub(super) fn put_joint(&mut self, index: u32, record: JointRecord, solved: carom_solver::Joint) {
+        if !record.collide {
+            self.pipeline.set_jointed(record.bodies.map(Handle::index), true);
+        }
+        self.give_to_solver(index, solved);
+        let records = &mut self.joints.records;
+        records.resize(records.len().max(index as usize + 1), record.clone());
+        records[index as usize] = record;
     }
 
     pub(crate) fn joint_index(&self, id: JointId) -> Result<u32, Error> {
@@ -100,9 +118,12 @@ impl World {
 
     /// After a body's kind or its centre of mass has changed.
     pub(crate) fn rehang_joints(&mut self, body: u32) {
-        for joint in self.solver.joints_of(body).collect::<Vec<_>>() {
+        // They get new colours in turn, and a body's list of joints is in no order that is saved.
+        let mut joints: Vec<_> = self.solver.joints_of(body).collect();
+        joints.sort_unstable();
+        for joint in joints {
             let mut solved = self.solver.remove_joint(joint);
-            solved.set_frames(self.placed_frames(joint));
+            solved.set_frames(self.placed_frames(&self.joints.records[joint as usize]));
             solved.forget_loads();
             self.give_to_solver(joint, solved);
         }
@@ -130,8 +151,7 @@ impl World {
         }
     }
 
-    fn placed_frames(&self, joint: u32) -> [Pose; 2] {
-        let JointRecord { bodies, frames, .. } = &self.joints.records[joint as usize];
+    fn placed_frames(&self, JointRecord { bodies, frames, .. }: &JointRecord) -> [Pose; 2] {
         [1, 0].map(|side| self.bodies.records[bodies[side].index() as usize].anchor().inv_mul(&frames[side]))
     }
 

@@ -7,6 +7,7 @@ mod description;
 mod freedom;
 mod lifecycle;
 mod pins;
+mod saved;
 mod views;
 
 pub use self::axes::{JointAxis, JointKind};
@@ -14,4 +15,5 @@ pub use self::description::Joint;
 pub use self::freedom::{Freedom, Motor, Spring};
 pub(crate) use self::lifecycle::Joints;
 pub(crate) use self::pins::Pins;
+pub(crate) use self::saved::SavedJoints;
 pub use self::views::{JointMut, JointRef};

@@ -2,8 +2,10 @@
 
 mod attach;
 mod description;
+mod saved;
 mod views;
 
 pub(crate) use self::attach::ShapeRecord;
 pub use self::description::Shape;
+pub(crate) use self::saved::SavedShape;
 pub use self::views::{ShapeMut, ShapeRef};

@@ -1,8 +1,8 @@
-//! A fixed eight-way tree over a mesh's triangles, with all its leaves at one depth.
+//! A fixed eight-way tree over a mesh's triangles, or a height field's blocks of them, with all its leaves at one depth.
 
 use carom_core::SortedBoxes;
-use carom_math::{Aabb, largest_axis};
-use carom_simd::{BoxLanes, LANES, set_lanes};
+use carom_math::{Aabb, Real, largest_axis};
+use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
 
 type Entry = (u32, Aabb);
 
@@ -14,7 +14,7 @@ struct Node {
 }
 
 #[derive(Debug)]
-pub(super) struct TriangleTree {
+pub(crate) struct TriangleTree {
     /// Children come before their parents, so the root is last.
     nodes: Vec<Node>,
     height: u32,
@@ -23,14 +23,14 @@ pub(super) struct TriangleTree {
 
 impl TriangleTree {
     /// There must be at least one entry.
-    pub(super) fn new(entries: &mut [Entry]) -> Self {
+    pub(crate) fn new(entries: &mut [Entry]) -> Self {
         let height = (entries.len().max(2) - 1).ilog(LANES);
         let mut tree = Self { nodes: Vec::with_capacity(entries.len() / 7 + 8), height, bounds: Aabb::EMPTY };
         tree.bounds = tree.build(entries, height).1;
         tree
     }
 
-    pub(super) fn bounds(&self) -> Aabb {
+    pub(crate) fn bounds(&self) -> Aabb {
         self.bounds
     }
 
@@ -48,7 +48,7 @@ impl TriangleTree {
         (self.nodes.len() as u32 - 1, bounds)
     }
 
-    pub(super) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
+    pub(crate) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
         // Between the last level in use and the triangles, every box passes.
         let lowest = self.height.saturating_sub(depth);
         let around = |height| if height == 0 || height > lowest { region } else { &self.bounds };
@@ -57,14 +57,20 @@ impl TriangleTree {
         }
     }
 
-    pub(super) fn sorted(&self) -> SortedBoxes {
+    #[inline(always)]
+    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) {
+        let node = |index: u32| (&self.nodes[index as usize].boxes, &self.nodes[index as usize].children);
+        walk_outward((self.nodes.len() as u32 - 1, self.height), node, seeker, limit, visit);
+    }
+
+    pub(crate) fn sorted(&self) -> SortedBoxes {
         let (mut all, mut sorted) = (Vec::new(), SortedBoxes::default());
         self.walk(&|_, boxes| boxes.overlapping(&self.bounds), &mut |triangle, bounds| all.push((triangle, bounds())));
         sorted.refill(all.into_iter());
         sorted
     }
 
-    pub(super) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
+    pub(crate) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
         let mut nodes = vec![self.nodes.len() as u32 - 1];
         for _ in 0..depth.min(self.height) {
             for Node { boxes, children } in

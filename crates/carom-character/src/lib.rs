@@ -1,0 +1,15 @@
+//! A capsule that moves and slides, climbs steps and slopes, stays on the ground, rides platforms and pushes bodies.
+//!
+//! A character is a kinematic body with a capsule. The [`CharacterController`] holds only settings, so **all of a
+//! character's state is in its world**, and is rolled back and saved with it.
+//!
+#![doc = concat!("```\n", include_str!("../examples/up_a_kerb.rs"), "```")]
+#![forbid(unsafe_code)]
+
+mod controller;
+mod movement;
+mod push;
+mod walker;
+
+pub use controller::CharacterController;
+pub use movement::Movement;

@@ -1,0 +1,24 @@
+//! Pushing the dynamic bodies that a character walks into.
+
+use carom_math::{Real, Vec3, direction, max, min};
+use carom_pipeline::Hit;
+use carom_world::{Error, World};
+
+/// Gives each dynamic body that was hit the level impulse that would bring it to the character's speed, while the
+/// `budget`, in N·s, lasts.
+pub(crate) fn push(world: &mut World, hits: &[Hit], velocity: Vec3, up: Vec3, mut budget: Real) -> Result<(), Error> {
+    for hit in hits {
+        let (body, point) = (world.body(hit.body().id())?, hit.position());
+        let level = direction(up * up.dot(&hit.normal()) - hit.normal());
+        let (Some(mass), Some((along, _))) = (body.mass_properties(), level) else { continue };
+        let lever = body.rotation().inverse() * (point - body.centre_of_mass()).cross(&along);
+        let inverse_inertia = mass.inertia().cast::<f64>().try_inverse().unwrap_or_default();
+        let response = 1.0 / mass.mass() + lever.cast().dot(&(inverse_inertia * lever.cast())) as Real;
+        let impulse = min(max(along.dot(&(velocity - body.velocity_at(point))) / response, 0.0), budget);
+        if impulse > 0.0 {
+            budget -= impulse;
+            world.body_mut(hit.body().id())?.apply_impulse_at(along * impulse, point)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! A hash of numbers that is the same on every processor.
+
+use carom_math::Real;
+use xxhash_rust::xxh64::xxh64;
+
+/// A running 64-bit hash. It finds accidents, and does not resist an attacker.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Digest(u64);
+
+impl Digest {
+    /// Takes in some whole numbers.
+    #[inline]
+    pub fn words<const N: usize>(self, words: [u32; N]) -> Self {
+        Self(xxh64(words.map(u32::to_le_bytes).as_flattened(), self.0))
+    }
+
+    /// Takes in some real numbers. Both zeros are the same.
+    #[inline]
+    pub fn reals<const N: usize>(self, reals: [Real; N]) -> Self {
+        self.words(reals.map(|real| (real + 0.0).to_bits()))
+    }
+
+    /// Takes in some other hashes, whose order does not matter.
+    pub fn set(self, members: impl Iterator<Item = Self>) -> Self {
+        let sum = members.map(Self::finish).fold(0, u64::wrapping_add);
+        self.words([sum as u32, (sum >> 32) as u32])
+    }
+
+    /// The hash.
+    pub fn finish(self) -> u64 {
+        self.0
+    }
+}

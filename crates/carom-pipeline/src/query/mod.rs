@@ -1,0 +1,187 @@
+//! Scene queries. They only read, so any number of threads may make them at once, and they see every edit so far.
+
+mod probe;
+mod search;
+
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use carom_core::{BodyId, BodyKind, BodyTag, InvalidValue, Placement, ShapeTag, Tag};
+use carom_filter::{Attributes, FilterData, FilterFlags, FilterObject, LayerShader, PairFlags};
+use carom_math::{Real, max};
+use carom_tasks::{Executor, for_each};
+
+use self::probe::Checked;
+pub use self::probe::Probe;
+pub use self::search::Hit;
+use self::search::Search;
+use crate::Pipeline;
+use crate::collider::Entry;
+
+/// Probes in a block of a batch: some tens of microseconds of work.
+const GRAIN: usize = 64;
+
+/// A shape that a probe is about to be tested against.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    body: BodyTag,
+    shape: ShapeTag,
+    object: FilterObject,
+}
+
+impl Target {
+    /// Its body.
+    pub fn body(&self) -> BodyTag {
+        self.body
+    }
+
+    /// The shape.
+    pub fn shape(&self) -> ShapeTag {
+        self.shape
+    }
+
+    /// What moves its body.
+    pub fn kind(&self) -> BodyKind {
+        self.object.attributes().kind()
+    }
+
+    /// Whether it is a trigger.
+    pub fn is_trigger(&self) -> bool {
+        self.object.is_trigger()
+    }
+
+    /// Its filter data.
+    pub fn filter_data(&self) -> FilterData {
+        self.object.data()
+    }
+}
+
+type Predicate<'a> = Box<dyn Fn(&Target) -> bool + Send + Sync + 'a>;
+
+/// Asks what [probes](Probe) find. It sees every shape but the triggers, and each of its filters narrows that further.
+///
+/// An answer depends on the shapes alone, and never on the broad phase or on the order in which it was edited.
+#[must_use]
+pub struct SceneQuery<'a> {
+    search: Search<'a>,
+    executor: &'a dyn Executor,
+    triggers: bool,
+    filters: Vec<Predicate<'a>>,
+}
+
+impl Pipeline {
+    /// A query of the colliders, whose bodies are at these placements.
+    pub fn query<'a>(&'a self, placements: &'a [Placement], executor: &'a dyn Executor) -> SceneQuery<'a> {
+        SceneQuery { search: Search { pipeline: self, placements }, executor, triggers: false, filters: Vec::new() }
+    }
+}
+
+impl<'a> SceneQuery<'a> {
+    /// Has it see triggers too.
+    pub fn with_triggers(self) -> Self {
+        Self { triggers: true, ..self }
+    }
+
+    /// Has it see only the shapes that pass a test, which may be asked of any shapes, in any order.
+    pub fn filter(mut self, test: impl Fn(&Target) -> bool + Send + Sync + 'a) -> Self {
+        self.filters.push(Box::new(test));
+        self
+    }
+
+    /// Has it miss a body.
+    pub fn excluding(self, body: BodyId) -> Self {
+        self.filter(move |target| target.body.id() != body)
+    }
+
+    /// With the default shader's filter data: has it see only the shapes that belong to one of these layers.
+    pub fn layers(self, mask: u32) -> Self {
+        self.filter(move |target| LayerShader::membership(target.filter_data()) & mask != 0)
+    }
+
+    /// Has it see only what the shader says would stop a dynamic shape with this filter data.
+    pub fn solid_to(self, data: FilterData) -> Self {
+        let (shader, own) =
+            (self.search.pipeline.shader(), FilterObject::new(Attributes::new(BodyKind::Dynamic, false), data));
+        self.filter(move |target| {
+            let verdict = shader.filter(&own, &target.object);
+            let is_kept = !verdict.filter_flags().intersects(FilterFlags::KILL | FilterFlags::SUPPRESS);
+            is_kept && !target.is_trigger() && verdict.pair_flags().contains(PairFlags::SOLVE_CONTACT)
+        })
+    }
+
+    /// The hit with the least distance, if there is one. Of equals, that with the lowest shape handle and triangle.
+    ///
+    /// # Errors
+    /// If a value of the probe is not finite or is out of range, its direction is zero, or its shape is no solid.
+    pub fn nearest(&self, probe: &Probe) -> Result<Option<Hit>, InvalidValue> {
+        let mut best: Option<Hit> = None;
+        self.run(&probe.checked()?, |hit| {
+            let least = best.filter(|best| best.order(&hit).is_lt()).unwrap_or(hit);
+            max(best.insert(least).distance(), 0.0)
+        });
+        Ok(best)
+    }
+
+    /// Whether there is a hit. It stops at the first that it finds.
+    ///
+    /// # Errors
+    /// As for [`nearest`](Self::nearest).
+    pub fn any(&self, probe: &Probe) -> Result<bool, InvalidValue> {
+        let mut any = false;
+        self.run(&probe.checked()?, |_| {
+            any = true;
+            -1.0
+        });
+        Ok(any)
+    }
+
+    /// The nearest hit on each shape, sorted by distance and then by handle.
+    ///
+    /// # Errors
+    /// As for [`nearest`](Self::nearest).
+    pub fn all(&self, probe: &Probe) -> Result<Vec<Hit>, InvalidValue> {
+        let (probe, mut all) = (probe.checked()?, Vec::new());
+        self.run(&probe, |hit| {
+            all.push(hit);
+            probe.limit
+        });
+        all.sort_unstable_by(Hit::order);
+        Ok(all)
+    }
+
+    /// The [nearest](Self::nearest) hit of each of many probes, found on the world's threads.
+    ///
+    /// # Errors
+    /// Those of the first probe that has one.
+    pub fn nearest_of_each(&self, probes: &[Probe]) -> Result<Vec<Option<Hit>>, InvalidValue> {
+        let (mut hits, first_fault) = (vec![None; probes.len()], AtomicUsize::new(usize::MAX));
+        for_each(self.executor, (0..probes.len(), &mut hits[..]), GRAIN, |_, (places, hits)| {
+            for (place, hit) in places.zip(hits) {
+                match self.nearest(&probes[place]) {
+                    Ok(nearest) => *hit = nearest,
+                    Err(_) => _ = first_fault.fetch_min(place, Ordering::Relaxed),
+                }
+            }
+        });
+        probes.get(first_fault.into_inner()).map(Probe::checked).transpose().map(|_| hits)
+    }
+
+    fn run(&self, probe: &Checked<'_>, mut found: impl FnMut(Hit) -> Real) {
+        let colliders = &self.search.pipeline.colliders;
+        let passes_filters = |entry: &Entry| {
+            let (index, shape) = (carom_core::Handle::index(entry.id), Tag::new(entry.id, entry.collider.user_data));
+            let target = Target { body: colliders.owner_of(index).tag, shape, object: colliders.filter_object(index) };
+            self.filters.iter().all(|test| test(&target))
+        };
+        let admits = |entry: &Entry| {
+            (self.triggers || !entry.collider.trigger) && (self.filters.is_empty() || passes_filters(entry))
+        };
+        self.search.run(probe, &admits, &mut found);
+    }
+}
+
+impl fmt::Debug for SceneQuery<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("SceneQuery").field("filters", &self.filters.len()).finish_non_exhaustive()
+    }
+}

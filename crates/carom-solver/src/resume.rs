@@ -1,0 +1,53 @@
+//! Reading out what the solver keeps between steps, and putting it back, for a saved world.
+
+use carom_core::manifold::Link;
+use carom_math::Real;
+
+use crate::Solver;
+
+impl Solver {
+    /// How long an awake body has been still, in seconds.
+    pub fn still_for(&self, body: u32) -> Real {
+        self.sleep.still_for[body as usize]
+    }
+
+    /// Sets that time.
+    pub fn set_still_for(&mut self, body: u32, seconds: Real) {
+        self.sleep.still_for[body as usize] = seconds;
+    }
+
+    /// By body, the lowest index in its sleeping island. It has an entry for every sleeping dynamic body.
+    pub fn island_leaders(&self) -> Vec<u32> {
+        self.sleep.leaders()
+    }
+
+    /// Puts an awake body with no joints yet to sleep in the island of `leader`, which is itself or already sleeps.
+    pub fn lull(&mut self, body: u32, leader: u32) {
+        self.sleep.join(body, leader);
+    }
+
+    /// The serial numbers that the next manifold and the next joint will get.
+    pub fn next_serials(&self) -> [u32; 2] {
+        [self.colours.next_serial, self.joints.colours.next_serial]
+    }
+
+    /// Sets those numbers.
+    pub fn set_next_serials(&mut self, serials: [u32; 2]) {
+        [self.colours.next_serial, self.joints.colours.next_serial] = serials;
+    }
+
+    /// As [`link`](Self::link), with the colour and the serial number that the manifold had.
+    pub fn relink(&mut self, link: &mut Link, saved: (u8, u32)) {
+        self.colours.adopt(link, saved);
+    }
+
+    /// A joint's colour and serial number.
+    pub fn joint_colour(&self, index: u32) -> (u8, u32) {
+        (self.joints.link(index).colour, self.joints.link(index).serial)
+    }
+
+    /// Gives every joint those that it had.
+    pub fn recolour_joints(&mut self, saved: impl Fn(u32) -> (u8, u32)) {
+        self.joints.recolour(saved);
+    }
+}

@@ -1,0 +1,81 @@
+//! Going back to an earlier state, and telling whether two states agree.
+
+use std::sync::Arc;
+
+use carom_core::{BodyKind, Handle};
+use carom_tasks::{Executor, Serial};
+
+use crate::{Error, World};
+
+/// The whole state of a world at one moment, in memory. The default is that of an empty world.
+///
+/// It shares the world's geometry, shader and contact modifier, and has a clone of its filter callback and its stages.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot(World);
+
+impl World {
+    /// A new snapshot.
+    ///
+    /// # Errors
+    /// If a step was [interrupted](Error::Interrupted).
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        let mut snapshot = Snapshot::default();
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// Takes a snapshot in the memory of an old one. It allocates only for a count that is above any that it has held.
+    ///
+    /// # Errors
+    /// If a step was [interrupted](Error::Interrupted).
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
+        self.check_whole()?;
+        snapshot.0.take_state_of(self);
+        Ok(())
+    }
+
+    /// Becomes what a snapshot was taken of: its settings, bodies, shapes, joints, handles, touches, sleep and last
+    /// events. It keeps its own threads and instruction set. This also mends a world whose step was interrupted.
+    ///
+    /// Handles that were given out since will be given out again, in the same order.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        if self.stepping {
+            // Its scratch space may hold half a step's work.
+            let executor: Arc<dyn Executor> = std::mem::replace(&mut self.executor, Arc::new(Serial));
+            *self = Self::builder().simd(self.settings.simd).assemble(executor);
+        }
+        self.take_state_of(&snapshot.0);
+    }
+
+    fn take_state_of(&mut self, source: &Self) {
+        let (executor, simd) = (Arc::clone(&self.executor), self.settings.simd);
+        self.clone_from(source);
+        (self.executor, self.settings.simd) = (executor, simd);
+        self.pipeline.set_simd(simd);
+    }
+
+    /// A hash of the handles, the bodies' motion, pending forces and sleep, and the loads of the touches and joints.
+    ///
+    /// Worlds that were given the same calls have the same hash, on any processor and with any threads, under one
+    /// release. A difference in a setting shows once it has moved something. It allocates nothing.
+    pub fn state_hash(&self) -> u64 {
+        let mut digest = self.pipeline.digest();
+        for body in self.bodies() {
+            let (id, place) = (body.id(), body.index as usize);
+            let (placement, force) = (&self.bodies.placements[place], &self.bodies.forces[place]);
+            let is_awake = body.kind() == BodyKind::Dynamic && self.pipeline.is_awake(body.index);
+            let mut numbers = [if is_awake { self.solver.still_for(body.index) } else { 0.0 }; 20];
+            let vectors =
+                [placement.position, body.linear_velocity(), body.angular_velocity(), force.linear, force.angular];
+            let parts = vectors.iter().flatten().chain(&placement.rotation.coords);
+            numbers.iter_mut().zip(parts).for_each(|(number, &part)| *number = part);
+            digest = digest
+                .words([id.index(), id.generation(), body.kind() as u32, body.is_sleeping().into()])
+                .reals(numbers);
+        }
+        for joint in self.joints() {
+            digest = digest.words([joint.id().index(), joint.id().generation()]);
+            digest = digest.reals::<3>(joint.force().into()).reals::<3>(joint.torque().into());
+        }
+        digest.finish()
+    }
+}

@@ -1,0 +1,149 @@
+//! Worlds in files.
+
+use std::fs;
+
+use carom::{Error, SaveError, SavedWorld};
+
+use crate::random_edits::Storm;
+use crate::rollback::{code_for, wild_storm};
+use crate::support::*;
+
+/// The length of a file's header, as `docs/determinism.md` gives it.
+const HEADER: usize = 28;
+
+fn open(bytes: &[u8], builder: carom::WorldBuilder) -> Result<World, Error> {
+    builder.load(&SavedWorld::from_bytes(bytes)?).build()
+}
+
+fn settled_pile() -> World {
+    let mut world = World::new();
+    world.add_body(floor()).unwrap();
+    add_pile(&mut world, 6, [0.0; 3]);
+    run(&mut world, 60);
+    world
+}
+
+/// Makes the length and both checksums fit whatever the bytes now are.
+fn reseal(bytes: &mut [u8]) {
+    let (length, body) = ((bytes.len() - HEADER) as u64, crc32fast::hash(&bytes[HEADER..]));
+    bytes[12..20].copy_from_slice(&length.to_le_bytes());
+    bytes[20..24].copy_from_slice(&body.to_le_bytes());
+    let header = crc32fast::hash(&bytes[..24]);
+    bytes[24..HEADER].copy_from_slice(&header.to_le_bytes());
+}
+
+#[test]
+fn a_world_that_is_saved_amid_random_edits_goes_on_bit_for_bit() {
+    for seed in 0..Storm::count() {
+        let (mut straight, mut reopened) = (wild_storm(seed), wild_storm(seed));
+        let mut random = fastrand::Rng::with_seed(seed);
+        for number in 0..240 {
+            straight.step(number);
+            reopened.edit_for(number);
+            if random.u8(..12) == 0 {
+                let (bytes, hash) = (reopened.world.save().unwrap().to_bytes().unwrap(), reopened.world.state_hash());
+                reopened.world = open(&bytes, code_for(seed, World::builder()))
+                    .unwrap_or_else(|error| panic!("seed {seed}, step {number}: {error}"));
+                assert_eq!(reopened.world.state_hash(), hash, "seed {seed}, step {number}");
+            }
+            assert!(
+                Moment::after_a_step(&mut reopened.world) == Moment::of(&straight.world),
+                "seed {seed}, step {number}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_faulty_file_says_whether_it_is_cut_off_damaged_newer_or_foreign() -> Outcome {
+    let bytes = settled_pile().save()?.to_bytes()?;
+    for length in 0..bytes.len() {
+        assert!(matches!(SavedWorld::from_bytes(&bytes[..length]), Err(SaveError::CutOff { .. })), "{length} bytes");
+    }
+    for place in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 1 << (place % 8);
+        assert!(matches!(SavedWorld::from_bytes(&damaged), Err(SaveError::Damaged(_))), "byte {place}");
+    }
+    let mut newer = bytes;
+    newer[8] += 1;
+    reseal(&mut newer);
+    assert_eq!(SavedWorld::from_bytes(&newer).err(), Some(SaveError::Newer(SavedWorld::FORMAT + 1)));
+    assert_eq!(SavedWorld::from_bytes(b"{ \"bodies\": [] }").err(), Some(SaveError::NotASavedWorld));
+    Ok(())
+}
+
+#[test]
+fn damage_behind_a_sound_checksum_is_refused_or_gives_a_world_that_works() {
+    let mut opened = 0;
+    for seed in 0..Storm::count() {
+        let mut storm = wild_storm(seed);
+        (0..45).for_each(|number| storm.step(number));
+        storm.edit_for(0);
+        let (sound, mut random) = (storm.world.save().unwrap().to_bytes().unwrap(), fastrand::Rng::with_seed(seed));
+        for _ in 0..150 {
+            let mut bytes = sound.clone();
+            for _ in 0..random.u8(1..3) {
+                let place = random.usize(HEADER..bytes.len());
+                bytes[place] = [random.u8(..), random.u8(..4), bytes[place] ^ 1, 0x7f][random.usize(..4)];
+            }
+            reseal(&mut bytes);
+            if let Ok(world) = open(&bytes, code_for(0, World::builder())) {
+                let mut after = storm.clone();
+                after.world = world;
+                (0..4).for_each(|number| after.step(number));
+                assert!(state_bits(&after.world).into_iter().all(|bits| Real::from_bits(bits).is_finite()));
+                opened += 1;
+            }
+        }
+    }
+    assert!(opened > 100, "only {opened} opened, too few to show anything");
+}
+
+/// The details' version follows the meaning, whose length is the body's first number.
+#[test]
+fn a_file_with_another_release_s_details_keeps_its_bodies_and_touches() -> Outcome {
+    let mut world = settled_pile();
+    let mut bytes = world.save()?.to_bytes()?;
+    let meaning = usize::from(bytes[HEADER] & 0x7f) + 128 * usize::from(bytes[HEADER + 1]);
+    bytes[HEADER + 2 + meaning] = 99;
+    reseal(&mut bytes);
+    assert!(!SavedWorld::from_bytes(&bytes)?.is_exact());
+
+    let mut reopened = open(&bytes, World::builder())?;
+    assert_eq!(reopened.state_hash(), world.state_hash());
+    let story = |world: &mut World| {
+        run(world, 1);
+        let entries = world.events().contacts().flat_map(|report| report.entries());
+        Vec::from_iter(entries.map(|entry| (entry.shapes(), entry.events())))
+    };
+    assert_eq!(story(&mut reopened), story(&mut world));
+    for (body, original) in reopened.bodies().zip(world.bodies()) {
+        assert_near(body.position(), original.position().into(), 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_user_s_code_must_be_given_again() -> Outcome {
+    let bytes = code_for(0, World::builder()).build()?.save()?.to_bytes()?;
+    assert_eq!(open(&bytes, World::builder()).err(), Some(SaveError::NeedsCode("filter shader").into()));
+    let with_shader = World::builder().shader(crate::random_events::fickle);
+    assert_eq!(open(&bytes, with_shader).err(), Some(SaveError::NeedsCode("contact modifier").into()));
+    Ok(())
+}
+
+#[test]
+fn a_file_is_replaced_whole_and_never_written_in_place() -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, link] = ["world", "old"].map(|name| folder.path().join(name));
+    World::new().save()?.with_attachment(b"old").write(&path)?;
+    fs::hard_link(&path, &link).unwrap();
+    settled_pile().save()?.with_attachment(b"new").write(&path)?;
+    assert_eq!([SavedWorld::read(&path)?.attachment(), SavedWorld::read(&link)?.attachment()], [b"new", b"old"]);
+
+    let refused = World::new().save()?.write(folder.path().join("missing/world"));
+    assert!(matches!(refused, Err(SaveError::Io { kind: std::io::ErrorKind::NotFound, .. })));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    Ok(())
+}
