@@ -1,13 +1,14 @@
-//! A step allocates only when one of the counts that it reports passes its earlier peak.
+//! What steps, snapshots and small worlds allocate.
 #![expect(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use carom::StepSummary;
 use carom::prelude::*;
+use carom::{Batch, StepSummary};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static BYTES_IN_USE: AtomicUsize = AtomicUsize::new(0);
 
 struct Counting;
 
@@ -15,11 +16,13 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        BYTES_IN_USE.fetch_add(layout.size(), Ordering::Relaxed);
         // SAFETY: The caller keeps the same contract.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES_IN_USE.fetch_sub(layout.size(), Ordering::Relaxed);
         // SAFETY: The caller keeps the same contract.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -69,7 +72,79 @@ fn counts(StepSummary { collision, solver, .. }: &StepSummary) -> [usize; 11] {
     ]
 }
 
+/// They run in turn, since the counts are the whole process's.
 #[test]
+fn memory_is_used_as_promised() -> Result<(), carom::Error> {
+    a_churning_pile_allocates_only_at_a_new_peak();
+    a_snapshot_into_a_used_buffer_allocates_nothing()?;
+    a_large_mesh_adds_nothing_to_a_snapshot()?;
+    a_world_of_ten_bodies_takes_under_100_kb()
+}
+
+/// Something, and the bytes that it holds.
+fn weighed<T>(make: impl FnOnce() -> T) -> (T, usize) {
+    let before = BYTES_IN_USE.load(Ordering::Relaxed);
+    (make(), BYTES_IN_USE.load(Ordering::Relaxed) - before)
+}
+
+fn boxes_on(ground: Shape, count: usize) -> Result<World, carom::Error> {
+    let mut world = World::builder().sleep(false).build()?;
+    let mut last = world.add_body(Body::fixed().shape(ground))?;
+    for level in 0..count {
+        let shape = Shape::cuboid([0.2; 3]).notify(PairFlags::NOTIFY_TOUCH_PERSISTS | PairFlags::NOTIFY_CONTACT_POINTS);
+        let position = [0.41 * (level % 3) as Real, 0.3 + 0.5 * (level / 3) as Real, 0.0];
+        let body = world.add_body(Body::dynamic().position(position).ccd(true).shape(shape))?;
+        if level % 2 == 1 {
+            world.add_joint(Joint::revolute(last, body).limits(-1.0, 1.0))?;
+        }
+        last = body;
+    }
+    Ok(world)
+}
+
+fn a_snapshot_into_a_used_buffer_allocates_nothing() -> Result<(), carom::Error> {
+    for start in [churning_pile(1)?, boxes_on(Shape::plane([0.0, 1.0, 0.0]), 30)?] {
+        let (mut world, mut snapshot) = (start.clone(), start.snapshot()?);
+        // The first time through, the buffer meets every peak.
+        let mut allocations = [0; 2];
+        for count in &mut allocations {
+            world.clone_from(&start);
+            for _ in 0..120 {
+                world.step(1.0 / 60.0)?;
+                let before = ALLOCATIONS.load(Ordering::Relaxed);
+                world.snapshot_into(&mut snapshot)?;
+                world.restore(&snapshot);
+                std::hint::black_box(world.state_hash());
+                *count += ALLOCATIONS.load(Ordering::Relaxed) - before;
+            }
+        }
+        assert_eq!(allocations[1], 0);
+    }
+    Ok(())
+}
+
+/// Pitfall 14.
+fn a_large_mesh_adds_nothing_to_a_snapshot() -> Result<(), carom::Error> {
+    let bytes = |side: u32| {
+        let vertices = (0..side * side).map(|at| [(at / side) as Real, 0.0, (at % side) as Real]);
+        let triangles = (0..side * (side - 1)).filter(|at| at % side != side - 1).map(|at| [at, at + 1, at + side]);
+        let world = boxes_on(Shape::new(TriangleMesh::new(vertices, triangles)?), 50)?;
+        Ok::<_, carom::Error>(weighed(|| world.snapshot()).1)
+    };
+    assert_eq!(bytes(300)?, bytes(2)?);
+    Ok(())
+}
+
+fn a_world_of_ten_bodies_takes_under_100_kb() -> Result<(), carom::Error> {
+    let (template, mut batch) = (boxes_on(Shape::plane([0.0, 1.0, 0.0]), 10)?, Batch::new(2)?);
+    let (worlds, bytes) = weighed(|| {
+        let mut worlds = vec![template.clone(); 64];
+        (0..90).try_for_each(|_| batch.step(&mut worlds, 1.0 / 60.0)).map(|()| worlds)
+    });
+    assert!(bytes / worlds?.len() < 100_000, "64 worlds take {bytes} bytes");
+    Ok(())
+}
+
 fn a_churning_pile_allocates_only_at_a_new_peak() {
     for threads in [1, 3] {
         let mut world = churning_pile(threads).unwrap();

@@ -12,6 +12,8 @@ macro_rules! pages {
 pages! {
     readme "../README.md"
     ccd "../docs/ccd.md"
+    determinism "../docs/determinism.md"
+    queries "../docs/queries.md"
     joints "../docs/joints.md"
     events "../docs/events.md"
     filtering "../docs/filtering.md"

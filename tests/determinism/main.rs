@@ -2,6 +2,7 @@
 //!
 //! `scenes/` holds them as `xtask/bench/make_scenes.py --scale 0.3` writes them (`large_world` at 0.02), which is
 //! still enough for islands that all threads share. `cargo xtask bench --same-bits` checks them at full size.
+//! `every_feature` has what they lack.
 
 use std::path::Path;
 
@@ -25,9 +26,26 @@ fn trace(scene: &Scene, threads: usize, level: SimdLevel) -> String {
     text
 }
 
+fn read(name: &str) -> Scene {
+    Scene::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("determinism/scenes/{name}.json"))).unwrap()
+}
+
+/// A change that moves these on purpose accepts the new ones, and runs `cargo xtask aarch64`.
+#[test]
+fn golden_hashes() {
+    let line = |name: &str| {
+        let (mut run, mut events) = (read(name).start(World::builder().threads(2)).unwrap(), crc32fast::Hasher::new());
+        for _ in 0..90 {
+            run.step().unwrap();
+            events.update(&run.world().events().to_bytes());
+        }
+        format!("{name:16} state {:016x} events {:08x}\n", run.world().state_hash(), events.finalize())
+    };
+    insta::assert_snapshot!(SCENES.iter().map(|name| line(name)).collect::<String>());
+}
+
 fn assert_same_bits(name: &str) {
-    let scene =
-        Scene::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("determinism/scenes/{name}.json"))).unwrap();
+    let scene = read(name);
     let expected = trace(&scene, 1, SimdLevel::best());
     assert!(expected.lines().count() >= 3);
     for (level, threads) in SimdLevel::available().flat_map(|level| [1, 2, 8].map(|threads| (level, threads))) {
@@ -41,10 +59,12 @@ macro_rules! scenes {
         fn $name() {
             assert_same_bits(stringify!($name));
         }
-    )*};
+    )*
+        const SCENES: &[&str] = &[$(stringify!($name)),*];
+    };
 }
 
 scenes! {
     large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world contact_reports
-    tall_stack deep_overlap slope mesh_seams fast_spin mass_removal joint_grid ragdoll_pile heavy_chain bullets thin_walls
+    tall_stack deep_overlap slope mesh_seams fast_spin mass_removal joint_grid ragdoll_pile heavy_chain bullets thin_walls every_feature
 }

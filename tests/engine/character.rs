@@ -121,8 +121,8 @@ fn it_slides_off_a_steep_slope() {
 fn it_keeps_to_stairs_on_the_way_down_and_falls_from_a_cliff() {
     let mut course =
         Course::new((0..6).map(|at| block(0.4 * at as Real - 19.5, -0.2 * at as Real)).chain([block(-5.0, -3.0)]));
-    assert!(course.walk([2.0, 0.0], 70).iter().all(Movement::is_grounded));
-    assert_near(course.position().y, STANDING - 1.0, 0.05);
+    assert!(course.walk([2.0, 0.0], 74).iter().all(Movement::is_grounded));
+    assert_near(course.position().y, STANDING - 1.0, 5e-3);
     assert!(course.walk([2.0, 0.0], 90).iter().filter(|movement| !movement.is_grounded()).count() > 20);
     assert_near(course.position().y, STANDING - 3.0, 5e-3);
 }

@@ -1,6 +1,5 @@
 //! Seeded storms of edits, with ordinary and with extreme numbers.
 
-use carom::Geometry;
 use fastrand::Rng;
 
 use crate::support::*;

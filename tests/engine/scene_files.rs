@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use carom::Geometry;
 use carom::scene::{Run, Scene, SceneError};
 
 use crate::scenes::start;

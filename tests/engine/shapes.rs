@@ -2,8 +2,6 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use carom::Geometry;
-
 use crate::support::*;
 
 fn grounds() -> Vec<(&'static str, Shape)> {

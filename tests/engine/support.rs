@@ -1,7 +1,7 @@
 //! What the tests share.
 
 pub(crate) use carom::prelude::*;
-use carom::{Geometry, StepSummary, WorldBuilder};
+use carom::{StepSummary, WorldBuilder};
 
 pub(crate) const DT: Real = 1.0 / 60.0;
 pub(crate) const G: Real = 9.81;

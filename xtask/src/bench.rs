@@ -1,7 +1,7 @@
 //! The benchmark: builds Carom and its peers, makes the scenes, and hands over to `xtask/bench/compare.py`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -27,6 +27,9 @@ pub(crate) struct Options {
     /// Time nothing: measure each engine's errors against closed form
     #[arg(long, conflicts_with_all = ["same_bits", "compare"])]
     accuracy: bool,
+    /// Time snapshots, rays, batches and idle bodies, in place of the scenes
+    #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "compare"])]
+    calls: bool,
     /// Multiply the number of bodies
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
@@ -47,6 +50,11 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         return check_same_bits(&carom, &scenes);
     }
 
+    if options.calls {
+        let rapier = (!options.no_peers).then(|| peer_runner(&folder, "rapier")).transpose()?;
+        return step(cargo(&["bench", "--package", "carom-tests", "--bench", "calls", "--"]).arg(&scenes).args(rapier));
+    }
+
     let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
     compare.arg(&scenes);
     if options.accuracy {
@@ -54,13 +62,19 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     }
     compare.arg("--runner").arg(format!("carom={} run {{}} --trace -", quoted(&carom)?));
     for (name, program, arguments) in PEERS.into_iter().filter(|_| !options.no_peers) {
-        let runner = folder.join(format!("{program}-runner"));
-        if !runner.exists() {
-            step(command("bash", &["xtask/peers/build.sh"]).arg(&folder).arg(program))?;
-        }
+        let runner = peer_runner(&folder, program)?;
         compare.arg("--runner").arg(format!("{name}={} {{}}{arguments}", quoted(&runner)?));
     }
     step(compare.args(&options.compare))
+}
+
+/// Builds it if it is not there.
+fn peer_runner(folder: &Path, program: &str) -> anyhow::Result<PathBuf> {
+    let runner = folder.join(format!("{program}-runner"));
+    if !runner.exists() {
+        step(command("bash", &["xtask/peers/build.sh"]).arg(folder).arg(program))?;
+    }
+    Ok(runner)
 }
 
 /// A path as one word, for Python's `shlex`.

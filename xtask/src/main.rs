@@ -1,6 +1,7 @@
 //! Carom's chores. Run them as `cargo xtask <chore>`.
 #![forbid(unsafe_code)]
 
+mod aarch64;
 mod bench;
 mod ci;
 mod shell;
@@ -17,10 +18,13 @@ enum Chore {
     Bench(bench::Options),
     /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
     Shots,
+    /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
+    Aarch64(aarch64::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Aarch64(options) => aarch64::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
         Chore::Shots => shell::run(&mut shell::cargo(&[

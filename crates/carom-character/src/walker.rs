@@ -40,6 +40,7 @@ pub(crate) struct Walker<'a> {
     obstacles: SceneQuery<'a>,
     capsule: Geometry,
     radius: Real,
+    half_height: Real,
     rotation: Rotation,
     clearance: Real,
     /// The least upward part of the normal of ground that can be stood on.
@@ -68,6 +69,7 @@ impl<'a> Walker<'a> {
             obstacles,
             capsule: Geometry::Capsule { radius, half_height },
             radius,
+            half_height,
             rotation: pose.rotation,
             clearance: CLEARANCE * radius + ROUNDING * position.amax(),
             least_rise: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_SLACK,
@@ -169,7 +171,9 @@ impl<'a> Walker<'a> {
             if gait == Gait::Walking || gait == Gait::Flying && lifts {
                 normal = direction(self.level(normal)).map_or(normal, |(level, _)| level);
             }
-            (motion, self.velocity) = (clipped(motion, normal), clipped(self.velocity, normal));
+            // A steep slope deflects a fall and does not slow it, since its caller keeps only the upward part.
+            let fall = self.up * if normal.dot(&self.up) > 0.0 { min(self.velocity.dot(&self.up), 0.0) } else { 0.0 };
+            (motion, self.velocity) = (clipped(motion, normal), clipped(self.velocity - fall, normal) + fall);
             if let Some(other) = last_wall.replace(normal).filter(|other| motion.dot(other) < 0.0) {
                 let crease = direction(normal.cross(&other)).map_or(Vec3::zeros(), |(crease, _)| crease);
                 (motion, self.velocity) = (crease * crease.dot(&motion), crease * crease.dot(&self.velocity));
@@ -227,11 +231,12 @@ impl<'a> Walker<'a> {
         // At the foot of a steep slope it stands on both, and may meet either first.
         let probe = Probe::near(self.capsule.clone(), self.position - self.up * drop).rotation(self.rotation);
         let touched = self.obstacles.all(&probe.within(UNDERFOOT * self.clearance))?;
-        let foot = self.position - self.up * drop;
-        let reach =
-            self.capsule.bounds(&carom_math::Frame::IDENTITY).high.y + self.radius * (1.0 / self.least_rise - 1.0);
-        let ray = Probe::ray(foot, -self.up).within(reach + UNDERFOOT * self.clearance);
-        let under = touched.into_iter().chain(self.obstacles.nearest(&ray)?).find(|hit| self.is_gentle(hit.normal()));
+        // One mesh may be both, and gives only its nearest hit, so the ground straight below is sought too.
+        let below = self.obstacles.nearest(&Probe::ray(self.position - self.up * drop, -self.up))?;
+        let is_underfoot = |hit: &Hit| {
+            (hit.distance() - self.half_height) * hit.normal().dot(&self.up) <= self.radius + UNDERFOOT * self.clearance
+        };
+        let under = touched.into_iter().chain(below.filter(is_underfoot)).find(|hit| self.is_gentle(hit.normal()));
         Ok(under.map(|ground| (ground, drop)))
     }
 

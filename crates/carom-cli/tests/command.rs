@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const SCENE: &str = r#"{ "steps": 40, "bodies": [
@@ -160,4 +160,50 @@ fn a_sofa_scene_runs_with_one_note_and_can_log_and_draw() {
     let told: Vec<_> = errors.lines().map(|line| line.split(' ').next().unwrap()).collect();
     assert_eq!((status, told), (0, vec!["note:", "reset", "broad", "narrow", "response"]), "{errors}");
     assert!(errors.contains("OglModel, VisualStyle") && trace.starts_with(r#"{"type":"drawing""#));
+}
+
+#[test]
+fn a_saved_world_goes_on_exactly_with_its_names_rules_and_actions() {
+    let (folder, kinds) = (Folder::with(SCENE), ["contact", "trigger", "state"]);
+    let whole = folder.lines("run scene.json --trace - --states 5", &kinds);
+    let parts = ["run scene.json --steps 15 --save world", "run world --steps 5 --save world --threads 2", "run world"];
+    assert_eq!(parts.map(|part| folder.lines(&format!("{part} --trace - --states 5"), &kinds)).concat(), whole);
+
+    let world = folder.read("world");
+    folder.write("cut", &world[..world.len() - 1]);
+    folder.write("damaged", [&world[..40], b"?", &world[41..]].concat());
+    let refusals = [
+        ("run cut --save world", "cut: the saved world is cut off"),
+        ("run damaged --save world", "damaged: the saved world is damaged"),
+        ("run world --trace world", "the same file"),
+        ("run scene.json --save scene.json", "the same file"),
+    ];
+    for (arguments, complaint) in refusals {
+        let (status, _, errors) = folder.carom(arguments);
+        assert!(status == 2 && errors.contains(complaint), "{arguments}: {errors}");
+        assert_eq!((folder.read("world"), folder.read("scene.json")), (world.clone(), SCENE.into()));
+    }
+}
+
+/// Pitfall 15.
+#[test]
+fn ten_fresh_processes_give_one_trace() {
+    let vertices = Vec::from_iter((0..81).map(|at| json!([at / 9 - 4, 0.1 * f64::from(at * 7 % 5), at % 9 - 4])));
+    let triangles = (0..72).filter(|at| at % 9 != 8).flat_map(|at| [[at, at + 1, at + 9], [at + 9, at + 1, at + 10]]);
+    let mesh = json!({ "kind": "static", "shapes": [{ "mesh": { "vertices": vertices, "triangles": Vec::from_iter(triangles) } }] });
+    let boxes = (0..200).map(|at| {
+        let position = [at % 5 - 2, 2 + at / 25, at / 5 % 5 - 2].map(|place| 0.6 * f64::from(place));
+        json!({ "position": position, "angular_velocity": [at % 3, 0, at % 4], "shapes": [{ "box": [0.2, 0.2, 0.2] }] })
+    });
+    let flags = ["CONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND", "NOTIFY_TOUCH_LOST", "NOTIFY_CONTACT_POINTS"];
+    let rule = json!({ "between": ["*", "*"], "flags": flags });
+    let folder = Folder::with(
+        &json!({ "steps": 600, "bodies": Vec::from_iter(boxes.chain([mesh])), "filter": [rule] }).to_string(),
+    );
+
+    let traces = [1, 2, 8, 1, 2, 8, 1, 2, 8, 1].map(|threads| {
+        let (_, trace, _) = folder.carom(&format!("run scene.json --trace - --states 50 --threads {threads}"));
+        trace[..trace.rfind(r#"{"type":"summary""#).unwrap()].to_owned()
+    });
+    assert!(traces[0].lines().count() > 1000 && traces.iter().all(|trace| *trace == traces[0]));
 }

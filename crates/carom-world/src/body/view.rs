@@ -148,7 +148,7 @@ impl<'a> BodyRef<'a> {
     /// Its joints.
     pub fn joints(&self) -> impl Iterator<Item = JointId> + use<'a> {
         let world = self.world;
-        world.solver.joints_of(self.index).map(|joint| world.joints.slots.handle(joint))
+        world.joints_of(self.index).into_iter().map(|joint| world.joints.slots.handle(joint))
     }
 
     /// Its shapes, oldest first.

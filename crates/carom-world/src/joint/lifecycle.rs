@@ -98,9 +98,16 @@ impl World {
         self.joints.slots.index_of(id).ok_or(Error::NoSuchJoint(id))
     }
 
+    /// In rising order. The solver's own order is not saved, so nothing may depend on it.
+    pub(crate) fn joints_of(&self, body: u32) -> Vec<u32> {
+        let mut joints: Vec<_> = self.solver.joints_of(body).collect();
+        joints.sort_unstable();
+        joints
+    }
+
     /// Removes the joints of a body that is about to go.
     pub(crate) fn orphan_joints(&mut self, body: u32) {
-        while let Some(joint) = { self.solver.joints_of(body).next() } {
+        for joint in self.joints_of(body) {
             let event = self.end_joint(joint, JointEnding::BodyRemoved);
             self.joints.orphaned.push(event);
         }
@@ -118,10 +125,7 @@ impl World {
 
     /// After a body's kind or its centre of mass has changed.
     pub(crate) fn rehang_joints(&mut self, body: u32) {
-        // They get new colours in turn, and a body's list of joints is in no order that is saved.
-        let mut joints: Vec<_> = self.solver.joints_of(body).collect();
-        joints.sort_unstable();
-        for joint in joints {
+        for joint in self.joints_of(body) {
             let mut solved = self.solver.remove_joint(joint);
             solved.set_frames(self.placed_frames(&self.joints.records[joint as usize]));
             solved.forget_loads();
@@ -131,7 +135,7 @@ impl World {
 
     /// After a body has jumped.
     pub(crate) fn unload_joints(&mut self, body: u32) {
-        for joint in self.solver.joints_of(body).collect::<Vec<_>>() {
+        for joint in self.joints_of(body) {
             self.solver.edit_joint(joint, carom_solver::Joint::forget_loads);
             self.wake_ends(joint);
         }
@@ -139,7 +143,7 @@ impl World {
 
     /// Wakes the dynamic bodies that hang on a body.
     pub(crate) fn wake_hangers(&mut self, body: u32) {
-        for joint in self.solver.joints_of(body).collect::<Vec<_>>() {
+        for joint in self.joints_of(body) {
             self.wake_ends(joint);
         }
     }

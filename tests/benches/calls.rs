@@ -1,0 +1,150 @@
+//! Times what no scene file can ask for. `cargo xtask bench --calls` gives it the scenes' folder and Rapier's runner.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use carom::Batch;
+use carom::prelude::*;
+use carom::scene::Scene;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+const STEP: Real = 1.0 / 60.0;
+const RAYS: usize = 200_000;
+
+fn main() -> Outcome {
+    let paths: Vec<PathBuf> = env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    snapshots()?;
+    batches()?;
+    idle_bodies()?;
+    let Some(folder) = paths.first() else { return Ok(()) };
+    ["hull_pile", "round_pile", "terrain_rain", "many_pyramids", "large_world"]
+        .into_iter()
+        .try_for_each(|name| rays(&folder.join(format!("speed/{name}.json")), paths.get(1)))
+}
+
+fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().as_secs_f64()
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Boxes and balls in a square that is `side` wide, in as many layers as it takes.
+fn scatter(world: &mut World, count: usize, side: usize) -> Outcome {
+    for at in 0..count {
+        let position = [at % side, 2 + at / (side * side), at / side % side].map(|place| 0.7 * place as Real);
+        let shape = if at % 2 == 0 { Shape::cuboid([0.25; 3]) } else { Shape::sphere(0.25) };
+        world.add_body(Body::dynamic().position(position).angular_velocity([1.0, 0.0, 2.0]).shape(shape))?;
+    }
+    Ok(())
+}
+
+fn snapshots() -> Outcome {
+    const SIDE: u32 = 709;
+    let corner = |at: u32| {
+        let [x, z] = [at / SIDE, at % SIDE].map(|place| 0.5 * place as Real - 170.0);
+        [x, 0.3 * libm::sinf(x) * libm::cosf(0.7 * z), z]
+    };
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
+    let triangles = cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + SIDE, at + 1, at + SIDE + 1]]);
+    let mut world = World::builder().sleep(false).build()?;
+    world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new((0..SIDE * SIDE).map(corner), triangles)?)))?;
+    scatter(&mut world, 1000, 16)?;
+
+    let (mut snapshot, mut steps, mut trips) = (world.snapshot()?, Vec::new(), Vec::new());
+    for _ in 0..300 {
+        steps.push(seconds(|| world.step(STEP)));
+        trips.push(seconds(|| world.snapshot_into(&mut snapshot).map(|()| world.restore(&snapshot))));
+    }
+    let [trip, step] = [trips, steps].map(|times| 1e3 * median(times));
+    println!("1,000 bodies on a million triangles: snapshot and restore {trip:.3} ms, step {step:.3} ms");
+    Ok(())
+}
+
+fn resident_kb() -> Outcome<f64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).ok_or("the system gives no memory size")?;
+    Ok(1.024 * line.trim_end_matches("kB").trim().parse::<f64>()?)
+}
+
+fn batches() -> Outcome {
+    let mut template = World::builder().sleep(false).build()?;
+    template.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+    scatter(&mut template, 10, 2)?;
+    let before = resident_kb()?;
+    let (mut worlds, mut batches) =
+        (vec![template; 4096], [(Batch::new(1)?, Vec::new()), (Batch::new(2)?, Vec::new())]);
+    for _ in 0..100 {
+        batches.iter_mut().for_each(|(batch, times)| times.push(seconds(|| batch.step(&mut worlds, STEP))));
+    }
+    let (each, [one, two]) = ((resident_kb()? - before) / 4096.0, batches.map(|(_, times)| 1e3 * median(times)));
+    println!(
+        "4,096 worlds of 10 bodies: {one:.1} ms on 1 thread, {two:.1} ms on 2 ({:.2} times), {each:.0} kB each",
+        one / two
+    );
+    Ok(())
+}
+
+fn idle_bodies() -> Outcome {
+    let mut alone = World::new();
+    alone.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+    let mut crowded = alone.clone();
+    for at in 0..1_000_000 {
+        let position = [20.0 + (at % 1000) as Real, 0.25, (at / 1000) as Real - 500.0];
+        let kind = if at % 2 == 0 { BodyKind::Static } else { BodyKind::Dynamic };
+        crowded.add_body(Body::new(kind).position(position).shape(Shape::cuboid([0.25; 3])))?;
+    }
+    while crowded.step(STEP)?.solver.bodies > 0 {}
+
+    let mut worlds = [(alone, Vec::new()), (crowded, Vec::new())];
+    worlds.iter_mut().try_for_each(|(world, _)| scatter(world, 100, 4))?;
+    for _ in 0..120 {
+        worlds.iter_mut().for_each(|(world, times)| times.push(seconds(|| world.step(STEP))));
+    }
+    let [alone, crowded] = worlds.map(|(_, times)| 1e3 * times.iter().sum::<f64>() / 120.0);
+    println!("100 active bodies: {alone:.3} ms a step alone, {crowded:.3} ms among a million idle ones");
+    Ok(())
+}
+
+/// From near one body towards another, after the scene's first step.
+fn rays(scene: &Path, rapier: Option<&PathBuf>) -> Outcome {
+    let mut run = Scene::read(scene)?.start(World::builder())?;
+    run.step()?;
+    let (places, mut random) =
+        (Vec::from_iter(run.world().bodies().map(|body| body.position())), fastrand::Rng::with_seed(1));
+    let mut near_a_body = || places[random.usize(..places.len())] + Vec3::from_fn(|_, _| 2.0 * random.f32() - 1.0);
+    let mut ray = |_| {
+        let origin = near_a_body() + Vec3::y() * 3.0;
+        [origin, (near_a_body() - origin).normalize()]
+    };
+    let rays = Vec::from_iter((0..RAYS).map(&mut ray));
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, Vec::from_iter(rays.iter().flatten().flatten().flat_map(|part| part.to_le_bytes())))?;
+
+    let (query, mut ours, mut theirs) = (run.world().query(), Vec::new(), Vec::new());
+    for _ in 0..5 {
+        let mut hits = 0;
+        let cast = |&[origin, along]: &[Vec3; 2]| black_box(query.nearest(&Probe::ray(origin, along)));
+        ours.push((seconds(|| hits = rays.iter().filter_map(|ray| cast(ray).ok()?).count()), hits as f64));
+        if let Some(rapier) = rapier {
+            let output = Command::new(rapier).arg(scene).arg("--rays").arg(file.path()).output()?;
+            theirs.push(serde_json::from_slice(&output.stdout)?);
+        }
+    }
+    for (engine, runs) in [("Carom", ours), ("Rapier", theirs)] {
+        if let Some((time, hits)) = runs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
+            let name = scene.file_stem().unwrap_or_default().display();
+            println!("rays in {name}: {engine} {:.0} ns each, {hits} hits", 1e9 * time / RAYS as f64);
+        }
+    }
+    Ok(())
+}
