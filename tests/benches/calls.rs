@@ -4,12 +4,13 @@ use std::error::Error;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 use std::{env, fs};
 
-use carom::Batch;
 use carom::prelude::*;
 use carom::scene::Scene;
+use carom::{Batch, Executor};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -18,6 +19,12 @@ const RAYS: usize = 200_000;
 
 fn main() -> Outcome {
     let paths: Vec<PathBuf> = env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    if let Ok(name) = env::var("SERIAL") {
+        for name in name.split(' ') {
+            stage_shares(&Path::new("/tmp/pb/scenes").join(format!("speed/{name}.json")))?;
+        }
+        return Ok(());
+    }
     snapshots()?;
     batches()?;
     idle_bodies()?;
@@ -146,5 +153,35 @@ fn rays(scene: &Path, rapier: Option<&PathBuf>) -> Outcome {
             println!("rays in {name}: {engine} {:.0} ns each, {hits} hits", 1e9 * time / RAYS as f64);
         }
     }
+    Ok(())
+}
+
+/// Is offered all that two threads would be, and runs it on the caller's thread under a clock.
+#[derive(Default)]
+struct Stopwatch(Mutex<f64>);
+
+impl Executor for Stopwatch {
+    fn threads(&self) -> usize {
+        2
+    }
+
+    fn run(&self, job: &(dyn Fn(usize) + Sync)) {
+        let time = seconds(|| job(0));
+        *self.0.lock().unwrap() += time;
+    }
+}
+
+fn stage_shares(scene: &Path) -> Outcome {
+    let shared = Arc::new(Stopwatch::default());
+    let (mut run, mut stages) = (Scene::read(scene)?.start(World::builder().executor(shared.clone()))?, [0.0; 5]);
+    while run.steps_done() < run.steps_planned() {
+        let times = run.step()?.times;
+        let times = [times.detect + times.respond, times.solve, times.sweep, times.report, times.settle];
+        stages.iter_mut().zip(times).for_each(|(total, time)| *total += time.as_secs_f64());
+    }
+    let total: f64 = stages.iter().sum();
+    let serial = total - *shared.0.lock().unwrap();
+    let cells = stages.iter().chain([&serial]).map(|time| format!(" {:.1} |", 100.0 * time / total));
+    println!("| `{}` |{}", scene.file_stem().unwrap_or_default().display(), String::from_iter(cells));
     Ok(())
 }

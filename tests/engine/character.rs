@@ -54,7 +54,10 @@ fn slope(x: Real, degrees: Real) -> Body {
 fn it_keeps_its_speed_over_the_seams_of_any_floor() {
     let tiles =
         (-1..12).map(|at| Body::fixed().position([at as Real, -0.5, 0.0]).shape(Shape::cuboid([0.5, 0.5, 9.0])));
-    for ground in [vec![floor()], vec![Body::fixed().shape(Shape::new(flat_mesh(60, 0.4)))], tiles.collect()] {
+    let disc = Body::fixed().position([0.0, -0.5, 0.0]).shape(Shape::cylinder(500.0, 0.5));
+    for ground in
+        [vec![floor()], vec![Body::fixed().shape(Shape::new(flat_mesh(60, 0.4)))], tiles.collect(), vec![disc]]
+    {
         let mut course = Course::new(ground);
         assert!(course.walk([3.0, 1.0], 120).iter().all(Movement::is_grounded));
         assert_near(course.position(), [6.0, STANDING, 2.0], 5e-3);
@@ -77,13 +80,16 @@ fn it_slides_along_a_wall_and_stops_in_a_corner() {
 
 #[test]
 fn it_climbs_a_step_up_to_its_limit_at_any_speed() {
-    for speed in [0.3, 1.5, 8.0] {
+    for speed in [0.1, 0.3, 1.5, 8.0] {
         for (limit, height, climbs) in
             [(0.3, 0.15, true), (0.3, 0.29, true), (0.3, 0.33, false), (0.6, 0.55, true), (0.0, 0.2, false)]
         {
             let mut course = Course::new([floor(), block(1.0, height)]);
             course.controller = course.controller.step_height(limit);
-            course.walk([speed, 0.0], (180.0 / speed) as usize);
+            assert!(
+                course.walk([speed, 0.0], (180.0 / speed) as usize).iter().all(Movement::is_grounded),
+                "{height} m at {speed} m/s"
+            );
             let at = course.position();
             let expected = if climbs { STANDING + height } else { STANDING };
             assert!((at.x > 2.0) == climbs && (at.y - expected).abs() < 5e-3, "{height} m at {speed} m/s: {at:?}");
@@ -110,11 +116,48 @@ fn it_climbs_slopes_up_to_its_limit_and_does_not_creep_on_them() {
 }
 
 #[test]
-fn it_slides_off_a_steep_slope() {
-    let mut course = Course::new([floor().position([0.0, -3.0, 0.0]), slope(0.0, 60.0)]);
-    let moves = course.walk([0.0, 0.0], 180);
-    assert!(!moves[10].is_grounded() && moves[179].is_grounded());
-    assert_near(course.position().y, STANDING - 3.0, 0.01);
+fn it_slides_off_a_steep_slope_however_it_presses_on() {
+    for (degrees, pace) in [(60.0, 0.0), (50.0, 3.0), (70.0, 3.0), (85.0, 3.0)] {
+        let mut course = Course::new([floor().position([0.0, -3.0, 0.0]), slope(0.0, degrees)]);
+        let moves = course.walk([pace, 0.0], 90);
+        assert!(!moves[10].is_grounded() && moves[89].is_grounded(), "{degrees}°");
+        assert_near(course.position().y, STANDING - 3.0, 0.01);
+    }
+}
+
+#[test]
+fn a_groove_between_steep_slopes_is_ground() {
+    let mut course = Course::new([slope(0.3, 55.0), slope(-0.2, -55.0)]);
+    assert!(course.walk([0.0, 1.0], 90)[60..].iter().all(Movement::is_grounded));
+    assert_near(course.position().z, 1.5, 0.02);
+}
+
+#[test]
+fn dynamic_bodies_neither_shove_it_nor_rebound_from_it() {
+    let ball = Body::dynamic().position([-2.0, 1.0, 0.0]).linear_velocity([4.0, 0.0, 0.0]).gravity_scale(0.0);
+    let load = Body::dynamic().position([0.0, 12.0, 0.0]).mass(20.0).shape(Shape::cuboid([0.5; 3]));
+    let mut course = Course::new([floor(), ball.mass(0.05).shape(Shape::sphere(0.1)), load]);
+    for _ in 0..200 {
+        course.walk([0.0, 0.0], 1);
+        assert!(course.world.bodies().last().unwrap().linear_velocity().y < 1.0);
+        assert_near(course.position(), [0.0, STANDING, 0.0], 2e-3);
+    }
+}
+
+#[test]
+fn a_kinematic_body_shoves_it_but_not_through_the_floor() {
+    let press = |position, velocity| {
+        Body::kinematic().position(position).linear_velocity(velocity).shape(Shape::cuboid([2.0, 0.5, 2.0]))
+    };
+    let ground = || Body::fixed().shape(Shape::new(flat_mesh(1, 40.0)));
+    let mut shoved = Course::new([ground(), press([-2.5, 1.0, 0.0], [1.0, 0.0, 0.0])]);
+    assert!(!shoved.walk([0.0, 0.0], 120).iter().any(Movement::is_crushed));
+    assert_near(shoved.position(), [1.81, STANDING, 0.0], 0.02);
+
+    let mut crushed = Course::new([ground(), press([0.0, 3.0, 0.0], [0.0, -1.0, 0.0])]);
+    let moves = crushed.walk([0.0, 0.0], 240);
+    assert!(!moves[30].is_crushed() && moves[60].is_crushed());
+    assert!(moves.iter().all(|movement| movement.position().y > STANDING - 0.01));
 }
 
 #[test]

@@ -139,6 +139,20 @@ fn rays_agree_with_a_test_of_every_triangle() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_ray_in_a_triangle_s_plane_hits_only_the_triangle() -> Outcome {
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..3000 {
+        let ([b, c], mut world) = ([(); 2].map(|()| random_vector(&mut random) * 4.0), World::new());
+        world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new([Vec3::zeros(), b, c], [[0, 1, 2]])?)))?;
+        let [origin, along] = [(); 2].map(|()| b * (4.0 * random.f32() - 2.0) + c * (4.0 * random.f32() - 2.0));
+        if let Some(hit) = nearest(&world, &Probe::ray(origin, along)) {
+            assert_near(nearest(&world, &Probe::point(hit.position())).unwrap().distance(), 0.0, 2e-3);
+        }
+    }
+    Ok(())
+}
+
 /// Rays are closed forms, casts are iterated and gaps come from GJK, so each checks the others.
 #[test]
 fn a_ray_or_a_cast_stops_where_the_gap_first_closes() -> Outcome {

@@ -23,6 +23,13 @@ pub struct CharacterController {
     push_force: Real,
 }
 
+struct Plan {
+    movement: Movement,
+    up: Vec3,
+    /// How far it must first jump, to get out of an overlap.
+    cleared: Vec3,
+}
+
 impl CharacterController {
     /// One that suits a person.
     pub fn new() -> Self {
@@ -74,8 +81,14 @@ impl CharacterController {
         self.validate()?;
         let velocity = check::point("a character's velocity", velocity.into())?;
         check::within("the length of a step", duration, World::SHORTEST_STEP, World::LONGEST_STEP)?;
-        let (movement, up, rotation) = self.plan(world, body, velocity, duration)?;
-        world.body_mut(body)?.move_towards(movement.position, rotation, duration)?;
+        let Plan { movement, up, cleared } = self.plan(world, body, velocity, duration)?;
+        let mut character = world.body_mut(body)?;
+        let pose = character.get().pose();
+        // As a velocity, getting out of an overlap would fling what it touches.
+        if cleared != Vec3::zeros() {
+            character.set_pose(pose.translation.vector + cleared, pose.rotation)?;
+        }
+        character.move_towards(movement.position, pose.rotation, duration)?;
         let sides: Vec<_> = movement
             .hits
             .iter()
@@ -95,13 +108,7 @@ impl CharacterController {
     }
 
     /// Its own move is made among the bodies where they are now. The ground then carries it to where that will be.
-    fn plan(
-        &self,
-        world: &World,
-        id: BodyId,
-        velocity: Vec3,
-        duration: Real,
-    ) -> Result<(Movement, Vec3, carom_math::Rotation), Error> {
+    fn plan(&self, world: &World, id: BodyId, velocity: Vec3, duration: Real) -> Result<Plan, Error> {
         let body = world.body(id)?;
         if body.kind() != BodyKind::Kinematic {
             return Err(Error::WrongKind { what: "a character controller", kind: body.kind() });
@@ -116,6 +123,9 @@ impl CharacterController {
         let obstacles = || world.query().excluding(id).solid_to(shape.filter_data());
         let mut walker = Walker::new(self, obstacles(), size, shape.pose());
         let (start, up) = (walker.position, walker.up);
+        // The solver moves dynamic bodies out of its way.
+        let is_crushed = !walker.get_clear(&obstacles().filter(|target| target.kind() != BodyKind::Dynamic))?;
+        let cleared = walker.position - start;
         let ground = walker.walk(velocity, duration)?;
 
         let (mut ground_velocity, mut ground_turn) = (Vec3::zeros(), 0.0);
@@ -127,9 +137,16 @@ impl CharacterController {
             (ground_velocity, ground_turn) = (travel / duration, turn.dot(&up));
         }
         let position = body.position() + (walker.position - start);
-        let movement =
-            Movement { position, velocity: walker.velocity, ground_velocity, ground_turn, ground, hits: walker.hits };
-        Ok((movement, up, body.rotation()))
+        let movement = Movement {
+            position,
+            velocity: walker.velocity,
+            ground_velocity,
+            ground_turn,
+            ground,
+            is_crushed,
+            hits: walker.hits,
+        };
+        Ok(Plan { movement, up, cleared })
     }
 }
 

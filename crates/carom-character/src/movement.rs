@@ -11,6 +11,7 @@ pub struct Movement {
     pub(crate) ground_velocity: Vec3,
     pub(crate) ground_turn: Real,
     pub(crate) ground: Option<Hit>,
+    pub(crate) is_crushed: bool,
     pub(crate) hits: Vec<Hit>,
 }
 
@@ -44,6 +45,11 @@ impl Movement {
     /// The angle by which that ground turns about its up axis in the step, in radians. The body is not turned.
     pub fn ground_turn(&self) -> Real {
         self.ground_turn
+    }
+
+    /// Whether something has moved into it, and it has no room to give way.
+    pub fn is_crushed(&self) -> bool {
+        self.is_crushed
     }
 
     /// What it ran into, in order. Their distances mean nothing.

@@ -31,7 +31,7 @@ enum Gait {
     Walking,
     /// Through the air, until it lands.
     Flying,
-    /// Moved by its platform.
+    /// Moved by its platform, or by what presses on it.
     Riding,
 }
 
@@ -45,6 +45,8 @@ pub(crate) struct Walker<'a> {
     clearance: Real,
     /// The least upward part of the normal of ground that can be stood on.
     least_rise: Real,
+    /// One side of a groove between steep slopes that has stopped its fall.
+    wedge: Option<Hit>,
     pub(crate) up: Vec3,
     pub(crate) position: Vec3,
     pub(crate) velocity: Vec3,
@@ -73,6 +75,7 @@ impl<'a> Walker<'a> {
             rotation: pose.rotation,
             clearance: CLEARANCE * radius + ROUNDING * position.amax(),
             least_rise: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_SLACK,
+            wedge: None,
             up: pose.rotation * Vec3::y(),
             position,
             velocity: Vec3::zeros(),
@@ -82,14 +85,17 @@ impl<'a> Walker<'a> {
 
     /// Makes its own move, and returns the ground that it ends on.
     pub(crate) fn walk(&mut self, velocity: Vec3, duration: Real) -> Checked<Option<Hit>> {
-        self.get_clear()?;
         self.velocity = velocity;
-        let (rise, underfoot) = (velocity.dot(&self.up), UNDERFOOT * self.clearance);
+        let (rise, underfoot) = (velocity.dot(&self.up), 2.0 * UNDERFOOT * self.clearance);
         let footing = if rise > 0.0 { None } else { self.settle(underfoot)? };
         let ground = match footing {
             None => {
                 self.slide(velocity * duration, Gait::Flying)?;
-                if self.velocity.dot(&self.up) > 0.0 && rise > 0.0 { None } else { self.settle(underfoot)? }
+                if self.velocity.dot(&self.up) > 0.0 && rise > 0.0 {
+                    None
+                } else {
+                    self.settle(underfoot)?.or(self.wedge)
+                }
             }
             Some(footing) => {
                 self.velocity = self.level(velocity);
@@ -124,16 +130,19 @@ impl<'a> Walker<'a> {
         normal.dot(&self.up) >= self.least_rise
     }
 
-    /// Gets out of whatever has moved into it.
-    fn get_clear(&mut self) -> Checked<()> {
-        for _ in 0..MOST_TURNS {
+    /// Gets out of whichever `firm` shapes have moved into it, but never by going through another. Says whether it could.
+    pub(crate) fn get_clear(&mut self, firm: &SceneQuery<'_>) -> Checked<bool> {
+        for turn in 0..=MOST_TURNS {
             let probe = Probe::overlap(self.capsule.clone(), self.position).rotation(self.rotation);
-            let Some(hit) = self.obstacles.nearest(&probe)? else { break };
+            let Some(hit) = firm.nearest(&probe)? else { break };
+            if turn == MOST_TURNS {
+                return Ok(-hit.distance() <= self.settings.skin + self.clearance);
+            }
             // Straight up, or it would creep down a slope.
             let out = if self.is_gentle(hit.normal()) { self.up / self.up.dot(&hit.normal()) } else { hit.normal() };
-            self.position += out * (self.clearance - hit.distance());
+            self.slide(out * (self.clearance - hit.distance()), Gait::Riding)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// What it would meet along a unit direction, and how far it can go and keep its clearance, which may be negative.
@@ -153,7 +162,7 @@ impl<'a> Walker<'a> {
 
     /// Says whether a wall was in the way.
     fn slide(&mut self, mut motion: Vec3, gait: Gait) -> Checked<bool> {
-        let (wanted, mut last_wall, mut was_blocked) = (motion, None::<Vec3>, false);
+        let (mut wanted, mut last_wall, mut was_blocked) = (motion, None::<Vec3>, false);
         for _ in 0..MOST_TURNS {
             let Some((along, distance)) = direction(motion) else { break };
             let (Some(hit), gone) = self.advance(along, distance)? else { break };
@@ -167,15 +176,20 @@ impl<'a> Walker<'a> {
                 continue;
             }
             was_blocked = true;
-            let lifts = clipped(motion, normal).dot(&self.up) > max(motion.dot(&self.up), 0.0);
-            if gait == Gait::Walking || gait == Gait::Flying && lifts {
+            let is_pressed_up = normal.dot(&self.up) > 0.0 && self.level(motion).dot(&normal) < 0.0;
+            if gait == Gait::Walking || gait == Gait::Flying && is_pressed_up {
                 normal = direction(self.level(normal)).map_or(normal, |(level, _)| level);
+                wanted = clipped(wanted, normal);
             }
             // A steep slope deflects a fall and does not slow it, since its caller keeps only the upward part.
             let fall = self.up * if normal.dot(&self.up) > 0.0 { min(self.velocity.dot(&self.up), 0.0) } else { 0.0 };
             (motion, self.velocity) = (clipped(motion, normal), clipped(self.velocity - fall, normal) + fall);
             if let Some(other) = last_wall.replace(normal).filter(|other| motion.dot(other) < 0.0) {
                 let crease = direction(normal.cross(&other)).map_or(Vec3::zeros(), |(crease, _)| crease);
+                let is_groove = self.level(normal).dot(&other) < 0.0 && self.level(crease).norm() >= self.least_rise;
+                if gait == Gait::Flying && is_groove && (normal + other).dot(&self.up) > 0.0 {
+                    self.wedge = Some(hit);
+                }
                 (motion, self.velocity) = (crease * crease.dot(&motion), crease * crease.dot(&self.velocity));
             }
             if motion.dot(&wanted) <= 0.0 {

@@ -3,6 +3,7 @@
 //! A convex solid holds one stretch of the ray's line, which is the part that all its sides allow.
 
 use carom_core::NONE;
+use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, direction, max, min, sign};
 use carom_simd::{Beam, LANES, WideVector, baseline};
 
@@ -143,11 +144,13 @@ impl Line {
             limit,
             |triangle| {
                 let corners = surface.corners(triangle).map(|corner| corner - self.origin);
-                let [a, b, c] = corners.map(|corner| (u.dot(&corner), v.dot(&corner)));
-                let weights = Vec3::from([(b, c), (c, a), (a, b)].map(|(from, to)| from.0 * to.1 - from.1 * to.0));
+                // In double precision the signs are exact, even for a triangle that is seen edge on.
+                let [a, b, c] = corners.map(|corner| (f64::from(u.dot(&corner)), f64::from(v.dot(&corner))));
+                let weights = Vector3::from([(b, c), (c, a), (a, b)].map(|(from, to)| from.0 * to.1 - from.1 * to.0));
                 if weights.iter().all(|&weight| weight >= 0.0) || weights.iter().all(|&weight| weight <= 0.0) {
-                    let distance =
-                        (weights / weights.sum()).dot(&Vec3::from(corners.map(|corner| self.along.dot(&corner))));
+                    let distance = (weights / weights.sum())
+                        .cast()
+                        .dot(&Vec3::from(corners.map(|corner| self.along.dot(&corner))));
                     if distance >= 0.0 && (distance, triangle) < best {
                         best = (distance, triangle);
                     }

@@ -8,3 +8,11 @@ pub fn prefetch<T>(item: &T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }
+
+/// Likewise for all of its lines.
+#[inline(always)]
+pub fn prefetch_whole<T: bytemuck::Pod>(item: &T) {
+    bytemuck::bytes_of(item).iter().step_by(CACHE_LINE).for_each(prefetch);
+}
+
+const CACHE_LINE: usize = 64;

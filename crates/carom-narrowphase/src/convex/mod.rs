@@ -198,6 +198,7 @@ fn closed_form(pair: &ConvexPair<'_>, margin: Real) -> Option<Nearest> {
             Some(round::sphere_on_cylinder(pair.frame.origin, radius, its_radius, half_height))
         }
         (_, Convex::Cuboid(half)) => cuboids::over_a_face(pair, half, margin),
+        (_, Convex::Cylinder { radius, half_height }) => round::over_a_cap(pair, radius, half_height),
         _ => None,
     }
 }

@@ -43,3 +43,14 @@ pub(super) fn sphere_on_cylinder(centre: Vec3, radius: Real, cylinder_radius: Re
     let (normal, distance) = direction(outward * max(beyond_side, 0.0) + up * max(beyond_cap, 0.0)).unwrap_or(inside);
     Nearest { normal, separation: distance - radius, core: centre }
 }
+
+/// The answer for a solid whose lowest point lies over a cap. On a wide one, a search is lost in the rim's rounding.
+pub(super) fn over_a_cap(pair: &ConvexPair<'_>, radius: Real, half_height: Real) -> Option<Nearest> {
+    let height = pair.frame.point(pair.first.centre()).y;
+    let normal = Vec3::y() * sign(height);
+    let core = pair.first_support(-normal).0;
+    let separation = normal.y * core.y - half_height - pair.first.rounding();
+    let room = radius + carom_math::min(separation, 0.0);
+    let is_over = room > 0.0 && core.x * core.x + core.z * core.z <= room * room;
+    (is_over && height.abs() > half_height && separation > -pair.size()).then_some(Nearest { normal, separation, core })
+}
