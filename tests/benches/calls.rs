@@ -19,16 +19,15 @@ const RAYS: usize = 200_000;
 
 fn main() -> Outcome {
     let paths: Vec<PathBuf> = env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
-    if let Ok(name) = env::var("SERIAL") {
-        for name in name.split(' ') {
-            stage_shares(&Path::new("/tmp/pb/scenes").join(format!("speed/{name}.json")))?;
-        }
-        return Ok(());
-    }
     snapshots()?;
     batches()?;
     idle_bodies()?;
     let Some(folder) = paths.first() else { return Ok(()) };
+    let mut scenes = fs::read_dir(folder.join("speed"))?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
+    scenes.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    scenes.sort();
+    println!("| scene | detect | solve | sweep | report | settle | serial |");
+    scenes.iter().try_for_each(|scene| stage_shares(scene))?;
     ["hull_pile", "round_pile", "terrain_rain", "many_pyramids", "large_world"]
         .into_iter()
         .try_for_each(|name| rays(&folder.join(format!("speed/{name}.json")), paths.get(1)))
@@ -181,7 +180,7 @@ fn stage_shares(scene: &Path) -> Outcome {
     }
     let total: f64 = stages.iter().sum();
     let serial = total - *shared.0.lock().unwrap();
-    let cells = stages.iter().chain([&serial]).map(|time| format!(" {:.1} |", 100.0 * time / total));
+    let cells = stages.iter().chain([&serial]).map(|time| format!(" {:.0} |", 100.0 * time / total));
     println!("| `{}` |{}", scene.file_stem().unwrap_or_default().display(), String::from_iter(cells));
     Ok(())
 }

@@ -17,7 +17,7 @@ fn trace(scene: &Scene, threads: usize, level: SimdLevel) -> String {
     while run.steps_done() < run.steps_planned().min(MOST_STEPS) {
         run.step().unwrap();
         trace.events(run.steps_done(), run.world().events(), &run).unwrap();
-        if run.steps_done().is_multiple_of(30) {
+        if run.steps_done().is_multiple_of(10) {
             trace.state(&run).unwrap();
         }
     }

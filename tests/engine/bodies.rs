@@ -172,3 +172,15 @@ fn a_plank_with_more_contacts_than_colours_bears_them_all() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_crowd_that_starts_at_one_point_is_not_flung_apart() -> Outcome {
+    let (mut world, shapes) = (weightless(), [Shape::sphere(0.25), Shape::cuboid([0.2; 3])]);
+    (0..200).try_for_each(|at| world.add_body(Body::dynamic().shape(shapes[at % 2].clone())).map(drop))?;
+    for _ in 0..90 {
+        run(&mut world, 1);
+        assert_near(greatest(world.bodies().map(|body| body.linear_velocity().norm())), 0.0, 30.0);
+    }
+    assert_eq!(run(&mut world, 120).solver.uncoloured, 0);
+    Ok(())
+}

@@ -16,6 +16,9 @@ const PEERS: [(&str, &str, &str); 5] = [
     ("physx-tgs", "physx", " --solver tgs"),
 ];
 
+/// Holds Carom to 128-bit SIMD.
+const BASELINE: &[&str] = if cfg!(target_arch = "x86_64") { &["--simd", "sse2"] } else { &[] };
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Run Carom alone, which needs no C++ compiler
@@ -30,6 +33,9 @@ pub(crate) struct Options {
     /// Time snapshots, rays, batches and idle bodies, in place of the scenes
     #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "compare"])]
     calls: bool,
+    /// Time every engine on 1 and 2 threads, and rewrite the table and the chart of docs/performance.md
+    #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "accuracy", "calls"])]
+    publish: bool,
     /// Multiply the number of bodies
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
@@ -55,17 +61,26 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         return step(cargo(&["bench", "--package", "carom-tests", "--bench", "calls", "--"]).arg(&scenes).args(rapier));
     }
 
-    let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
-    compare.arg(&scenes);
-    if options.accuracy {
-        compare = command("python3", &["xtask/bench/accuracy.py"]);
-    }
-    compare.arg("--runner").arg(format!("carom={} run {{}} --trace -", quoted(&carom)?));
+    let ours = format!("{} run {{}} --trace -", quoted(&carom)?);
+    let mut runners = vec![format!("--runner=carom={ours}")];
     for (name, program, arguments) in PEERS.into_iter().filter(|_| !options.no_peers) {
-        let runner = peer_runner(&folder, program)?;
-        compare.arg("--runner").arg(format!("{name}={} {{}}{arguments}", quoted(&runner)?));
+        runners.push(format!("--runner={name}={} {{}}{arguments}", quoted(&peer_runner(&folder, program)?)?));
     }
-    step(compare.args(&options.compare))
+    let compare = || {
+        let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
+        compare.arg(&scenes).args(&runners).args(&options.compare);
+        compare
+    };
+    if options.accuracy {
+        step(command("python3", &["xtask/bench/accuracy.py"]).args(&runners))
+    } else if options.publish {
+        let [one, two] = ["one.json", "two.json"].map(|name| folder.join(name));
+        step(compare().arg(format!("--runner=carom-128={ours} {}", BASELINE.join(" "))).arg("--json").arg(&one))?;
+        step(compare().args(["--threads", "2", "--json"]).arg(&two))?;
+        step(command("python3", &["xtask/bench/publish.py"]).args([one, two]))
+    } else {
+        step(&mut compare())
+    }
 }
 
 /// Builds it if it is not there.
@@ -83,7 +98,6 @@ fn quoted(path: &Path) -> anyhow::Result<String> {
 }
 
 fn check_same_bits(carom: &Path, scenes: &Path) -> anyhow::Result<()> {
-    let baseline = if cfg!(target_arch = "x86_64") { &["--simd", "sse2"][..] } else { &[] };
     let mut paths = Vec::new();
     for kind in ["speed", "stress"] {
         paths.extend(
@@ -98,7 +112,7 @@ fn check_same_bits(carom: &Path, scenes: &Path) -> anyhow::Result<()> {
         let name = path.file_stem().unwrap_or_default().display();
         let mut first = None;
         for (threads, level) in
-            ["1", "2", "8"].into_iter().flat_map(|threads| [(threads, &[][..]), (threads, baseline)])
+            ["1", "2", "8"].into_iter().flat_map(|threads| [(threads, &[][..]), (threads, BASELINE)])
         {
             let mut trace = output(
                 command(carom, &["run", "--trace", "-", "--states", "60", "--threads", threads]).args(level).arg(&path),

@@ -77,9 +77,9 @@ pub trait Course: Sync {
     /// How a body that yields answers to an impulse, when it is turned so.
     fn mobility(&self, body: u32, rotation: Rotation) -> Mobility;
 
-    /// Keeps those of the movers' paths that may need a sweep, each a glide and its seconds. By default all do.
-    fn choose(&mut self, paths: &mut Vec<(u32, Glide, Real)>) {
-        let _ = paths;
+    /// Keeps those of the movers' paths that may need a sweep, and [covers](Self::cover) them. By default all do.
+    fn choose(&mut self, executor: &dyn Executor, paths: &mut Vec<(u32, Glide, Real)>) {
+        self.cover(executor, paths);
     }
 
     /// Sees that there is a pair for whatever these bodies may meet, each as it glides for some seconds.

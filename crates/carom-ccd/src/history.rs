@@ -8,8 +8,12 @@ use std::f32::consts::{PI, TAU};
 use carom_core::{DenseSet, NONE, Velocity};
 use carom_math::{Pose, Real, Vec3, direction, max, min, scaled_axis};
 use carom_narrowphase::Glide;
+use carom_tasks::{Executor, for_each};
 
 use crate::{Flight, Spot};
+
+/// Bodies in a block, when their first legs are made.
+const GRAIN: usize = 128;
 
 /// Two shapes met within a step. Each list of two is in the pair's order.
 #[derive(Clone, Copy, Debug)]
@@ -66,11 +70,16 @@ pub(crate) struct Leg {
 }
 
 impl Leg {
+    #[inline]
     fn first(
         Flight { poses: [from, to], velocities: [early, late], acceleration, yields }: Flight,
         duration: Real,
     ) -> Self {
-        let mut turn = scaled_axis(to.rotation * from.rotation.inverse());
+        let mut turn = if to.rotation == from.rotation {
+            Vec3::zeros()
+        } else {
+            scaled_axis(to.rotation * from.rotation.inverse())
+        };
         if late.angular.norm() * duration > PI {
             // The poses do not show whole turns.
             let (axis, angle) =
@@ -101,6 +110,7 @@ impl Leg {
         }
     }
 
+    #[inline]
     pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
         let pose = self.glide.at(time - self.start);
         let mut linear = self.linear_at_start + self.acceleration * (time - self.start);
@@ -113,6 +123,7 @@ impl Leg {
     }
 
     /// The same motion, as a leg that starts later.
+    #[inline(always)]
     pub(crate) fn continued(&self, time: Real) -> Self {
         let (glide, linear_at_start) = (self.glide.after(time - self.start), self.state(time).1.linear);
         Self { start: time, glide, linear_at_start, ending: None, through: NONE, pushed: false, ..*self }
@@ -129,6 +140,7 @@ impl Leg {
     }
 
     /// It leaves with a new velocity, for `left` seconds. `parting` is its speed away from a surface with this normal.
+    #[inline(always)]
     pub(crate) fn pushed(self, velocity: Velocity, left: Real, (normal, parting): (Vec3, Real), passes: u32) -> Self {
         // What held it up goes on doing so, unless it leaves upward or downward.
         let is_level = velocity.linear.dot(&self.pull).abs() < self.pull.norm_squared() * left;
@@ -149,7 +161,8 @@ struct Event {
     bodies: [u32; 2],
     time: Real,
     cancelled: bool,
-    impact: Option<Impact>,
+    /// Its place among the impacts, or `NONE`.
+    impact: u32,
 }
 
 #[derive(Debug, Default)]
@@ -159,6 +172,8 @@ pub(crate) struct History {
     last_legs: Vec<u32>,
     legs: Vec<Leg>,
     events: Vec<Event>,
+    /// Those that were taken back stay here too.
+    pub(crate) impacts: Vec<Impact>,
     /// Bodies whose paths have changed since they were swept, and for each by its place, the time from which.
     pub(crate) changed: DenseSet,
     pub(crate) changed_from: Vec<Real>,
@@ -166,11 +181,26 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn clear(&mut self) {
+    /// Forgets all, and follows some bodies.
+    pub(crate) fn begin(
+        &mut self,
+        executor: &dyn Executor,
+        bodies: &[u32],
+        duration: Real,
+        flight: impl Fn(u32) -> Flight + Sync,
+    ) {
         self.bodies.clear();
         self.last_legs.clear();
-        self.legs.clear();
         self.events.clear();
+        self.impacts.clear();
+        let Some(&any) = bodies.first() else { return self.legs.clear() };
+        bodies.iter().for_each(|&body| _ = self.bodies.insert(body));
+        let bodies = self.bodies.members();
+        self.last_legs.extend(0..bodies.len() as u32);
+        self.legs.resize(bodies.len(), Leg::first(flight(any), duration));
+        for_each(executor, (bodies, &mut self.legs[..]), GRAIN, |_, (bodies, legs)| {
+            bodies.iter().zip(legs).for_each(|(&body, leg)| *leg = Leg::first(flight(body), duration));
+        });
     }
 
     /// Starts to follow a body, if it is not followed already.
@@ -219,35 +249,41 @@ impl History {
         self.to_undo.push((body, time, NONE));
         while let Some((body, time, event)) = self.to_undo.pop() {
             // Events at one time are told apart by their order.
-            while let leg = *self.last(body)
-                && leg.event != NONE
-                && (leg.start > time || leg.start == time && leg.event >= event)
+            while let &Leg { start, previous, event: own, .. } = self.last(body)
+                && own != NONE
+                && (start > time || start == time && own >= event)
             {
-                self.last_legs[self.bodies.position(body) as usize] = leg.previous;
-                self.mark_changed(body, leg.start);
-                let undone = &mut self.events[leg.event as usize];
+                self.last_legs[self.bodies.position(body) as usize] = previous;
+                self.mark_changed(body, start);
+                let undone = &mut self.events[own as usize];
                 if !std::mem::replace(&mut undone.cancelled, true) {
-                    self.to_undo.push((undone.bodies[0] ^ undone.bodies[1] ^ body, undone.time, leg.event));
+                    self.to_undo.push((undone.bodies[0] ^ undone.bodies[1] ^ body, undone.time, own));
                 }
             }
         }
     }
 
     /// Records an event, after which two bodies go on along these legs.
-    pub(crate) fn record(&mut self, bodies: [u32; 2], legs: [Leg; 2], impact: Option<Impact>) {
+    pub(crate) fn record(&mut self, bodies: [u32; 2], legs: &[Leg; 2], impact: Option<&Impact>) {
         let event = self.events.len() as u32;
-        self.events.push(Event { bodies, time: legs[0].start, cancelled: false, impact });
+        self.events.push(Event {
+            bodies,
+            time: legs[0].start,
+            cancelled: false,
+            impact: impact.map_or(NONE, |_| self.impacts.len() as u32),
+        });
+        self.impacts.extend(impact);
         for (body, leg) in bodies.into_iter().zip(legs).filter(|(_, leg)| leg.yields) {
             let last = &mut self.last_legs[self.bodies.position(body) as usize];
             let previous = std::mem::replace(last, self.legs.len() as u32);
-            self.legs.push(Leg { previous, event, ..leg });
+            self.legs.push(Leg { previous, event, ..*leg });
             self.mark_changed(body, leg.start);
         }
     }
 
-    /// The impacts that stand, in the order in which they were recorded.
-    pub(crate) fn impacts(&self) -> impl Iterator<Item = Impact> {
-        self.events.iter().filter(|event| !event.cancelled).filter_map(|event| event.impact)
+    /// The places of the impacts that stand.
+    pub(crate) fn standing(&self) -> impl Iterator<Item = u32> {
+        self.events.iter().filter(|event| !event.cancelled && event.impact != NONE).map(|event| event.impact)
     }
 
     /// The bodies that were pushed or stopped, each with its last leg.

@@ -54,7 +54,8 @@ impl Searcher {
         duration: Real,
     ) {
         while time < duration {
-            let [(first, first_end), (second, second_end)] = pair.bodies.map(|body| history.leg_at(body, time));
+            let (first, first_end) = history.leg_at(pair.bodies[0], time);
+            let (second, second_end) = history.leg_at(pair.bodies[1], time);
             let end = min(min(first_end, second_end), duration);
             let turning =
                 first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
@@ -65,7 +66,7 @@ impl Searcher {
                 let cast = Cast {
                     shapes: shapes.geometries,
                     locals: shapes.locals,
-                    glides: [first, second].map(|leg| leg.glide.after(time - leg.start)),
+                    glides: [first.glide.after(time - first.start), second.glide.after(time - second.start)],
                     duration: end - time,
                     distance: shapes.rest_distance,
                     solid: pair.solved,

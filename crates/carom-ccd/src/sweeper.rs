@@ -44,7 +44,8 @@ pub struct Sweeper {
     pairs: Vec<SweptPair>,
     sensors: Vec<SweptPair>,
     hits: Vec<Hit>,
-    impacts: Vec<(u32, Impact)>,
+    /// The standing impacts' times, passes, keys and places, sorted. An impact is too large to sort.
+    order: Vec<(u32, u32, u64, u32)>,
 }
 
 impl Sweeper {
@@ -59,35 +60,40 @@ impl Sweeper {
     ) -> Counts {
         let _span = tracing::debug_span!("sweep").entered();
         self.rules = Rules { duration, passes, bounce_threshold };
-        self.history.clear();
-        self.impacts.clear();
+        self.history.begin(executor, movers, duration, |body| course.flight(body));
         self.sensors.clear();
         self.searchers.provide_for(executor);
         self.paths.clear();
-        for &body in movers {
-            self.history.follow(body, duration, || course.flight(body));
-            self.paths.push((body, self.history.last(body).glide, duration));
-        }
-        course.choose(&mut self.paths);
+        self.paths.extend(movers.iter().map(|&body| (body, self.history.last(body).glide, duration)));
+        course.choose(executor, &mut self.paths);
         self.paths.iter().for_each(|&(body, ..)| self.history.mark_changed(body, 0.0));
         while !self.history.changed.members().is_empty() {
-            self.list_pairs(executor, course);
+            self.list_pairs(course);
             self.search(executor, course);
             self.history.changed.clear();
             self.history.changed_from.clear();
-            while let Some(hit) = self.hits.pop() {
-                self.take(course, &hit);
-            }
+            let mut hits = std::mem::take(&mut self.hits);
+            hits.iter().rev().for_each(|hit| self.take(course, hit));
+            hits.clear();
+            self.hits = hits;
+            self.cover_changes(executor, course);
         }
-        self.impacts.extend((0..).zip(self.history.impacts()));
+        let pushing = self.history.impacts.len() as u32;
         self.sense(executor, course);
-        self.impacts.sort_unstable_by_key(|(order, impact)| (impact.time.to_bits(), impact.pass, impact.key, *order));
+        let (impacts, places) =
+            (&self.history.impacts, self.history.standing().chain(pushing..self.history.impacts.len() as u32));
+        self.order.clear();
+        self.order.extend(places.map(|place| {
+            let impact = &impacts[place as usize];
+            (impact.time.to_bits(), impact.pass, impact.key, place)
+        }));
+        self.order.sort_unstable();
         self.counts()
     }
 
     /// The last step's impacts, in the order of time.
     pub fn impacts(&self) -> impl Iterator<Item = &Impact> {
-        self.impacts.iter().map(|(_, impact)| impact)
+        self.order.iter().map(|&(.., place)| &self.history.impacts[place as usize])
     }
 
     /// The bodies that did not end the last step as their flights said, each with its pose and velocity at the end.
@@ -100,7 +106,7 @@ impl Sweeper {
 
     fn counts(&mut self) -> Counts {
         let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
-        let mut counts = Counts { sweeps, impacts: self.impacts.len(), ..Counts::default() };
+        let mut counts = Counts { sweeps, impacts: self.order.len(), ..Counts::default() };
         for time in self.history.deflected().filter_map(|(_, leg)| leg.stopped_at) {
             counts.stopped_bodies += 1;
             counts.dropped_seconds += self.rules.duration - time;
@@ -108,9 +114,8 @@ impl Sweeper {
         counts
     }
 
-    /// Lists the solved pairs of the bodies whose paths have changed, and puts the unsolved ones by.
-    fn list_pairs(&mut self, executor: &dyn Executor, course: &mut impl Course) {
-        let (duration, Self { history, paths, pairs, sensors, .. }) = (self.rules.duration, self);
+    fn cover_changes(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+        let (duration, Self { history, paths, .. }) = (self.rules.duration, self);
         paths.clear();
         paths.extend(
             history
@@ -120,6 +125,11 @@ impl Sweeper {
                 .map(|&body| (body, history.last(body).glide, duration - history.last(body).start)),
         );
         course.cover(executor, paths);
+    }
+
+    /// Lists the solved pairs of the bodies whose paths have changed, and puts the unsolved ones by.
+    fn list_pairs(&mut self, course: &impl Course) {
+        let (duration, Self { history, paths, pairs, sensors, .. }) = (self.rules.duration, self);
         pairs.clear();
         for &(body, ..) in &*paths {
             let mut place = pairs.len();
@@ -162,7 +172,7 @@ impl Sweeper {
                 let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
                 impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
             }
-            self.impacts.push((self.impacts.len() as u32, impact));
+            self.history.impacts.push(impact);
         }
     }
 
@@ -172,10 +182,10 @@ impl Sweeper {
             return history.mark_changed(changed, hit.time);
         }
         bodies.iter().for_each(|&body| history.undo_after(body, hit.time));
-        let mut legs = bodies.map(|body| history.last(body).continued(hit.time));
+        let mut legs = [history.last(bodies[0]).continued(hit.time), history.last(bodies[1]).continued(hit.time)];
         let mut impact = untouched(hit, &legs);
         let has_pass = impact.pass <= self.rules.passes && legs.iter().all(|leg| leg.stopped_at.is_none());
-        let Some(region) = &hit.region else { return history.record(bodies, halted(legs, hit.pair.id), None) };
+        let Some(region) = &hit.region else { return history.record(bodies, &halted(legs, hit.pair.id), None) };
 
         let mobility = |side: usize| match legs[side].yields {
             true => course.mobility(bodies[side], impact.poses[side].rotation),
@@ -187,13 +197,13 @@ impl Sweeper {
         let mut spot = offered;
         match course.law(hit.pair.id, impact.poses, &mut spot) {
             None => legs[0].through = hit.pair.id,
-            Some(_) if !has_pass => return history.record(bodies, halted(legs, hit.pair.id), None),
+            Some(_) if !has_pass => return history.record(bodies, &halted(legs, hit.pair.id), None),
             Some(law) => {
                 let points = if spot == offered { &region.points[..] } else { &[spot.position] };
-                legs = self.rules.collide(encounter, points, spot, &law, legs, &mut impact);
+                self.rules.collide(encounter, points, spot, &law, &mut legs, &mut impact);
             }
         }
-        history.record(bodies, legs, Some(impact));
+        history.record(bodies, &legs, Some(&impact));
     }
 }
 
@@ -204,6 +214,7 @@ impl Region {
 }
 
 /// An impact that does nothing, between bodies at the starts of these legs.
+#[inline(always)]
 fn untouched(Hit { pair, time, .. }: &Hit, legs: &[Leg; 2]) -> Impact {
     let states = legs.each_ref().map(|leg| leg.state(*time));
     let velocities = states.map(|(_, velocity)| velocity);
@@ -233,16 +244,16 @@ fn halted(mut legs: [Leg; 2], pair: u32) -> [Leg; 2] {
 }
 
 impl Rules {
-    /// Fills in an impact, and returns the legs that follow it.
+    /// Fills in an impact, and turns the legs into those that follow it.
     fn collide(
         &self,
         mut bodies: Encounter,
         points: &[Vec3],
         spot: Spot,
         law: &Law,
-        mut legs: [Leg; 2],
+        legs: &mut [Leg; 2],
         impact: &mut Impact,
-    ) -> [Leg; 2] {
+    ) {
         for (side, mobility) in bodies.mobilities.iter_mut().enumerate() {
             mobility.inverse_mass *= law.scales[0][side];
             mobility.inverse_inertia *= law.scales[1][side];
@@ -256,6 +267,8 @@ impl Rules {
         (impact.normal_impulse, impact.friction_impulse) = (blow.normal, blow.friction);
         let (left, parting) = (self.duration - impact.time, bodies.velocity_at(blow.position).dot(&spot.normal));
         let surfaces = [(spot.normal, parting), (-spot.normal, parting)];
-        [0, 1].map(|side| legs[side].pushed(bodies.velocities[side], left, surfaces[side], impact.pass))
+        for (side, leg) in legs.iter_mut().enumerate().filter(|(_, leg)| leg.yields) {
+            *leg = leg.pushed(bodies.velocities[side], left, surfaces[side], impact.pass);
+        }
     }
 }

@@ -51,9 +51,17 @@ impl TriangleTree {
     pub(crate) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
         // Between the last level in use and the triangles, every box passes.
         let lowest = self.height.saturating_sub(depth);
-        let around = |height| if height == 0 || height > lowest { region } else { &self.bounds };
         if self.bounds.overlaps(region) {
-            self.walk(&|height, boxes| boxes.overlapping(around(height)), &mut |triangle, _| found.push(triangle));
+            self.collect(self.nodes.len() - 1, self.height, lowest, region, found);
+        }
+    }
+
+    fn collect(&self, node: usize, height: u32, lowest: u32, region: &Aabb, found: &mut Vec<u32>) {
+        let Node { boxes, children } = &self.nodes[node];
+        let lanes = set_lanes(boxes.overlapping(if height == 0 || height > lowest { region } else { &self.bounds }));
+        match height {
+            0 => lanes.for_each(|lane| found.push(children[lane])),
+            _ => lanes.for_each(|lane| self.collect(children[lane] as usize, height - 1, lowest, region, found)),
         }
     }
 
@@ -64,46 +72,28 @@ impl TriangleTree {
     }
 
     pub(crate) fn sorted(&self) -> SortedBoxes {
-        let (mut all, mut sorted) = (Vec::new(), SortedBoxes::default());
-        self.walk(&|_, boxes| boxes.overlapping(&self.bounds), &mut |triangle, bounds| all.push((triangle, bounds())));
-        sorted.refill(all.into_iter());
+        let (mut sorted, mut level) = (SortedBoxes::default(), vec![(self.nodes.len() as u32 - 1, self.bounds)]);
+        for _ in 0..=self.height {
+            level = self.children(&level);
+        }
+        sorted.refill(level.into_iter());
         sorted
     }
 
     pub(crate) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
-        let mut nodes = vec![self.nodes.len() as u32 - 1];
+        let mut level = vec![(self.nodes.len() as u32 - 1, self.bounds)];
         for _ in 0..depth.min(self.height) {
-            for Node { boxes, children } in
-                std::mem::take(&mut nodes).into_iter().map(|node| &self.nodes[node as usize])
-            {
-                for lane in set_lanes(boxes.overlapping(&self.bounds)) {
-                    visit(boxes.get(lane));
-                    nodes.push(children[lane]);
-                }
-            }
+            level = self.children(&level);
+            level.iter().for_each(|&(_, bounds)| visit(bounds));
         }
     }
 
-    /// Visits the triangles under the lanes that `choose` gives for each node, by its height and its boxes.
-    #[inline]
-    fn walk(&self, choose: &impl Fn(u32, &BoxLanes) -> u32, visit: &mut impl FnMut(u32, &dyn Fn() -> Aabb)) {
-        self.descend(self.nodes.len() - 1, self.height, choose, visit);
-    }
-
-    fn descend(
-        &self,
-        node: usize,
-        height: u32,
-        choose: &impl Fn(u32, &BoxLanes) -> u32,
-        visit: &mut impl FnMut(u32, &dyn Fn() -> Aabb),
-    ) {
-        let Node { boxes, children } = &self.nodes[node];
-        for lane in set_lanes(choose(height, boxes)) {
-            match height {
-                0 => visit(children[lane], &|| boxes.get(lane)),
-                _ => self.descend(children[lane] as usize, height - 1, choose, visit),
-            }
-        }
+    fn children(&self, level: &[Entry]) -> Vec<Entry> {
+        let nodes = level.iter().map(|&(node, _)| &self.nodes[node as usize]);
+        let each = nodes.flat_map(|Node { boxes, children }| {
+            set_lanes(boxes.overlapping(&self.bounds)).map(|lane| (children[lane], boxes.get(lane)))
+        });
+        each.collect()
     }
 }
 

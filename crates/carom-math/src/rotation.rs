@@ -11,6 +11,7 @@ pub fn pose(position: Vec3, rotation: Rotation) -> Pose {
 }
 
 /// The right-handed turn about `scaled_axis` by its length, in radians.
+#[inline]
 pub fn rotation_about(scaled_axis: Vec3) -> Rotation {
     let Some((axis, angle)) = direction(scaled_axis) else { return Rotation::identity() };
     let (sine, cosine) = libm::sincosf(0.5 * angle);
@@ -18,6 +19,7 @@ pub fn rotation_about(scaled_axis: Vec3) -> Rotation {
 }
 
 /// The axis of a rotation, scaled by its angle in radians, the short way round.
+#[inline]
 pub fn scaled_axis(rotation: Rotation) -> Vec3 {
     let Some((axis, sine)) = direction(rotation.imag()) else { return Vec3::zeros() };
     axis * (2.0 * sign(rotation.w) * libm::atan2f(sine, rotation.w.abs()))

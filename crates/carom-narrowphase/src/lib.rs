@@ -10,6 +10,7 @@ mod cast;
 mod cluster;
 mod collide;
 mod convex;
+mod cull;
 mod glide;
 mod obstacle;
 mod overlap;

@@ -46,7 +46,7 @@ impl Parts<'_> {
             Obstacle::Triangle(corners @ &[a, .., normal]) => {
                 let facing = normal * sign(normal.dot(&(frame.point(first.centre()) - a)));
                 let pair = ConvexPair { first, second: Convex::Triangle(corners), frame };
-                pair.nearest_to_triangle(EXACT, facing.dot(&(lowest(facing) - a)), &mut Cache::for_triangle(facing))
+                pair.nearest_to_triangle(EXACT, facing.dot(&(lowest(facing) - a)), &mut pair.start_at_triangle(facing))
             }
         };
         (separation, Spot { position: core - normal * (first.rounding() + separation), normal, triangle: NONE })

@@ -7,8 +7,8 @@
 use carom_geometry::{Convex, Surface};
 use carom_math::{Aabb, Frame, Real, Vec3, direction};
 
-use crate::Workspace;
 use crate::triangle::{self, Approach};
+use crate::{Workspace, cull};
 
 /// The remembered centre is put back in front of the triangle by this share of the solid's size.
 const IN_FRONT: Real = 0.5;
@@ -45,6 +45,7 @@ impl Workspace {
             &approach.solid.bounds(approach.frame).grown(approach.margin),
             &mut self.triangles,
         );
+        cull::retain_near(approach, &mut self.triangles);
         let mut gone_behind = false;
         for &index in &self.triangles {
             gone_behind |= triangle::collide(approach, index, |normal, point| {

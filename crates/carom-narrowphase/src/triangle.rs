@@ -53,7 +53,8 @@ pub(crate) fn collide(approach: &Approach<'_>, index: u32, found: impl FnMut(Vec
 #[inline]
 fn collide_front(approach: &Approach<'_>, index: u32, corners: [Vec3; 4], mut found: impl FnMut(Vec3, PatchPoint)) {
     let (Approach { solid, frame, surface, margin, .. }, [a, .., normal]) = (*approach, corners);
-    let lowest = frame.point(solid.support(-frame.local_vector(normal)).0);
+    let (lowest, number) = solid.support(-frame.local_vector(normal));
+    let lowest = frame.point(lowest);
     let separation = normal.dot(&(lowest - a)) - solid.rounding();
     if separation >= margin {
         return;
@@ -64,7 +65,7 @@ fn collide_front(approach: &Approach<'_>, index: u32, corners: [Vec3; 4], mut fo
     let pushes = if is_over(&corners, lowest, 0.0) {
         pair.points_around(&Nearest { normal, separation, core: lowest }, margin, &mut points)
     } else {
-        let mut cache = Cache::for_triangle(normal);
+        let mut cache = Cache::for_triangle(normal, number);
         let nearest = pair.nearest_to_triangle(margin, separation + solid.rounding(), &mut cache);
         if nearest.separation >= margin {
             return;

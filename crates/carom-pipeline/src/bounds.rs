@@ -107,7 +107,7 @@ fn new_bounds(entry: &Entry, old: &Aabb, region: Option<&Aabb>, motion: &Motion<
 /// The box that also holds a collider all along a glide of its body, unless the old one does.
 pub(crate) fn widened(entry: &Entry, old: &Aabb, glide: &Glide, duration: Real) -> Option<Aabb> {
     let (turn, travel) = (glide.angular.norm() * duration, glide.linear * duration);
-    let path = if turn < 1.0 || entry.reach == 0.0 {
+    let path = if turn < 1.0 && entry.reach > 0.0 {
         // An arc stands off its chord by no more than this.
         let bulge = 0.125 * turn * turn * entry.reach;
         entry.tight_bounds(glide.start).union(&entry.tight_bounds(glide.at(duration))).grown(bulge)

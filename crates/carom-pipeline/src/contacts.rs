@@ -3,8 +3,11 @@
 //! Manifolds lie in dense vectors with **the active ones first**, so a step walks a prefix and a sleeping manifold
 //! costs it nothing. They move about to keep that so, and are therefore named by ids.
 
+use std::mem::offset_of;
+
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{IndexPool, NONE, put};
+use carom_tasks::reserve_total;
 
 use crate::watch::Watch;
 
@@ -93,6 +96,13 @@ impl Contacts {
         self.chain(first).map(|id| &self.manifolds[self.position(id)])
     }
 
+    /// Makes room for one manifold a pair. Pairs come first, so few manifolds are copied when the room grows, and room
+    /// that is never written is not resident.
+    #[inline]
+    pub(crate) fn expect(&mut self, pairs: usize) {
+        reserve_total(&mut self.manifolds, pairs);
+    }
+
     /// Adds an active manifold, and returns its id.
     #[inline]
     pub(crate) fn insert(&mut self, manifold: &Manifold, link: Link, watch: &Watch) -> u32 {
@@ -161,4 +171,10 @@ impl Contacts {
             self.slots[self.ids[b] as usize].position = b as u32;
         }
     }
+}
+
+/// Asks the cache for the part of a manifold that detection writes.
+#[inline(always)]
+pub(crate) fn prefetch_outline(manifold: &Manifold) {
+    carom_simd::prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, anchored_normal)]);
 }

@@ -313,11 +313,13 @@ impl Pipeline {
     }
 
     /// One collider.
+    #[inline]
     pub fn collider(&self, index: u32) -> &Collider {
         &self.colliders.entry(index).collider
     }
 
     /// The colliders of a body, oldest first.
+    #[inline]
     pub fn colliders_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
         self.colliders.of_body.members(body)
     }
@@ -333,6 +335,7 @@ impl Pipeline {
     }
 
     /// Whether a body has continuous collision detection on.
+    #[inline]
     pub fn has_ccd(&self, body: u32) -> bool {
         self.colliders.owners[body as usize].ccd
     }

@@ -54,6 +54,12 @@ impl<'a> Sweepable<'a> {
         dynamic && pair.trigger == NONE && pair.flags.contains(PairFlags::SOLVE_CONTACT)
     }
 
+    /// Whether it asks for any event.
+    #[inline]
+    pub fn is_reported(&self) -> bool {
+        self.record().flags.intersects(PairFlags::EVENTS)
+    }
+
     /// How far each shape's core reaches from its body's origin, in metres.
     #[inline]
     pub fn reaches(&self) -> [Real; 2] {
@@ -84,9 +90,14 @@ impl Pipeline {
         (self.colliders.swept_bodies > 0).then_some(0.5 * SIZE * self.colliders.least_size)
     }
 
-    /// Keeps the paths of the bodies that may have a pair to sweep. `travel` is how far a body's fastest point goes, in
+    /// Keeps and covers the paths of the bodies that may have a pair to sweep. `travel` is how far a body's fastest point goes, in
     /// metres. Only what is near a path decides, so that distant bodies change nothing.
-    pub fn keep_fast(&mut self, paths: &mut Vec<(u32, Glide, Real)>, travel: impl Fn(u32) -> Real) {
+    pub fn keep_fast(
+        &mut self,
+        executor: &dyn Executor,
+        paths: &mut Vec<(u32, Glide, Real)>,
+        travel: impl Fn(u32) -> Real,
+    ) {
         let outruns = |body: u32, size: Real| travel(body) > 0.5 * SIZE * size;
         let is_fast_alone = |colliders: &Colliders, body: u32| {
             let mut own = colliders.of_body.members(body).map(|id| colliders.entry(id));
@@ -113,6 +124,12 @@ impl Pipeline {
             };
             is_fast_alone(colliders, body) || colliders.of_body.members(body).any(meets_one)
         });
+        for path in &*paths {
+            if !is_fast_alone(&self.colliders, path.0) {
+                self.widen(path);
+            }
+        }
+        self.cover(executor, &[]);
     }
 
     /// A box only grows here, so no pair parts.
@@ -164,6 +181,7 @@ impl Pipeline {
 
     /// Gives an impact its response, and shows it to the contact modifier. `poses` are the bodies' placements. Returns
     /// the point, and the factors on the bodies' inverse masses and on their inverse inertias.
+    #[inline]
     pub fn respond_to_impact(
         &mut self,
         materials: &[Material],

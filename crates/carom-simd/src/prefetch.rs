@@ -1,5 +1,13 @@
 //! A hint to the cache.
 
+const CACHE_LINE: usize = 64;
+
+/// Asks for all the cache lines of some bytes that start on one.
+#[inline(always)]
+pub fn prefetch_bytes(bytes: &[u8]) {
+    bytes.iter().step_by(CACHE_LINE).for_each(prefetch);
+}
+
 /// Asks for the cache line in which `item` starts, and does not wait for it. Only x86-64 has the hint.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {
@@ -8,11 +16,3 @@ pub fn prefetch<T>(item: &T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }
-
-/// Likewise for all of its lines.
-#[inline(always)]
-pub fn prefetch_whole<T: bytemuck::Pod>(item: &T) {
-    bytemuck::bytes_of(item).iter().step_by(CACHE_LINE).for_each(prefetch);
-}
-
-const CACHE_LINE: usize = 64;

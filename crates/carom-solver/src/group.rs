@@ -10,6 +10,7 @@ use carom_tasks::{Executor, Split, for_each, reserve_total};
 
 use crate::body::{self, Constants, Mobility, Outcome, Pack};
 use crate::contact::{self, ContactStages};
+use crate::crowding::Crowding;
 use crate::joint::{JointLink, JointRoom, JointStages};
 use crate::plan::Plan;
 use crate::schedule::Schedule;
@@ -31,6 +32,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) forces: &'a [Force],
     pub(crate) links: &'a [Link],
     pub(crate) joint_links: &'a [JointLink],
+    pub(crate) crowding: &'a Crowding,
     pub(crate) plan: &'a Plan,
     pub(crate) contacts: &'a Schedule,
     pub(crate) joints: &'a Schedule,
@@ -57,8 +59,16 @@ impl Workspace {
         }
         reserve_total(&mut self.constants, packs);
         reserve_total(&mut self.mobility, packs);
-        reserve_total(&mut self.contacts, inputs.contacts.batch_count());
+        renew_room(&mut self.contacts, inputs.contacts.batch_count());
         self.joints.reserve(inputs.joints);
+    }
+}
+
+/// Makes room in a large list whose items need not be kept, without copying them or holding both lots of memory.
+pub(crate) fn renew_room<T>(list: &mut Vec<T>, total: usize) {
+    if list.capacity() < total {
+        *list = Vec::new();
+        list.reserve(4 * total);
     }
 }
 

@@ -9,6 +9,7 @@
 mod body;
 mod colours;
 mod contact;
+mod crowding;
 mod group;
 mod islands;
 mod joint;

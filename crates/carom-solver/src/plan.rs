@@ -49,6 +49,7 @@ impl Plan {
     }
 
     /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
+    #[inline]
     pub(crate) fn lane_of(&self, place: u32) -> Option<usize> {
         let seat = self.seats.get(place as usize)?;
         Some(self.groups[seat.group as usize].packs.start * LANES + seat.row as usize)

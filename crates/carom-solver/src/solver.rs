@@ -9,6 +9,7 @@ use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
 use crate::body::Outcome;
 use crate::colours::Colours;
+use crate::crowding::Crowding;
 use crate::group::{Groups, Inputs, Workspace};
 use crate::islands::Islands;
 use crate::joint::Joints;
@@ -59,6 +60,7 @@ pub struct Counts {
 #[derive(Debug, Default)]
 struct Scratch {
     islands: Islands,
+    crowding: Crowding,
     plan: Plan,
     contact_schedule: Schedule,
     joint_schedule: Schedule,
@@ -155,12 +157,14 @@ impl Solver {
         contacts: Contacts<'_>,
     ) -> Counts {
         let _span = tracing::debug_span!("solve").entered();
-        let Scratch { islands, plan, contact_schedule, joint_schedule, outcomes, workspaces, .. } = &mut self.scratch;
+        let Scratch { islands, crowding, plan, contact_schedule, joint_schedule, outcomes, workspaces, .. } =
+            &mut self.scratch;
         let (joint_links, joints, joint_colours) = self.joints.active();
         islands.find(&self.sleep.awake, contacts.links, joint_links);
         plan.make(&self.sleep.awake, islands);
         contact_schedule.make(plan, &islands.contact_ends, contacts.links, &mut self.colours);
         joint_schedule.make(plan, &islands.joint_ends, joint_links, joint_colours);
+        crowding.count(contacts.links, bodies.placements.len(), contact_schedule.uncoloured_count() > 0);
         let counts = Counts {
             bodies: islands.roots.len(),
             islands: islands.count,
@@ -180,6 +184,7 @@ impl Solver {
             forces: bodies.forces,
             links: contacts.links,
             joint_links,
+            crowding,
             plan,
             contacts: contact_schedule,
             joints: joint_schedule,
@@ -212,6 +217,7 @@ impl Solver {
     }
 
     /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new state of a body that will be moved.
+    #[inline]
     pub fn solved_state(&self, body: u32) -> Option<(Placement, Velocity)> {
         let outcome =
             &self.scratch.outcomes.as_flattened()[self.scratch.plan.lane_of(self.sleep.awake.position(body))?];
@@ -227,6 +233,7 @@ impl Solver {
     }
 
     /// Likewise, the speed of a body's fastest point, in m/s.
+    #[inline]
     pub fn rim_speed(&self, body: u32) -> Option<Real> {
         let lane = self.scratch.plan.lane_of(self.sleep.awake.position(body))?;
         Some(self.scratch.outcomes.as_flattened()[lane].rim_speed)

@@ -50,5 +50,18 @@ impl<T: Default> PerWorker<T> {
 /// Makes room for `total` items in all, counting those that are there.
 #[inline]
 pub fn reserve_total<T>(list: &mut Vec<T>, total: usize) {
-    list.reserve(total.saturating_sub(list.len()));
+    if list.capacity() < total {
+        grow(list, total);
+    }
+}
+
+/// An allocator copies the whole of an over-aligned block, and so makes its unused room resident.
+#[cold]
+fn grow<T>(list: &mut Vec<T>, total: usize) {
+    if align_of::<T>() <= 16 {
+        return list.reserve(total - list.len());
+    }
+    let mut larger = Vec::with_capacity(total.max(2 * list.capacity()));
+    larger.append(list);
+    *list = larger;
 }

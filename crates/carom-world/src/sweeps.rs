@@ -39,6 +39,7 @@ struct Scenery<'a> {
 }
 
 impl Course for Scenery<'_> {
+    #[inline]
     fn flight(&self, body: u32) -> Flight {
         let record = &self.bodies.records[body as usize];
         let (pose, velocity) = (self.bodies.placements[body as usize].pose(), self.bodies.velocities[body as usize]);
@@ -60,22 +61,25 @@ impl Course for Scenery<'_> {
         flight
     }
 
+    #[inline]
     fn mobility(&self, body: u32, rotation: Rotation) -> Mobility {
         let record = &self.bodies.records[body as usize];
         let inverse_mass = record.tuning.locks.apply(Vec3::repeat(1.0 / record.principal.mass), Vec3::zeros()).0;
         Mobility { inverse_mass, inverse_inertia: record.inverse_inertia(rotation).cast() }
     }
 
-    fn choose(&mut self, paths: &mut Vec<(u32, Glide, Real)>) {
+    fn choose(&mut self, executor: &dyn Executor, paths: &mut Vec<(u32, Glide, Real)>) {
         // A kinematic body has no rim speed, and counts as fast.
-        self.pipeline
-            .keep_fast(paths, |body| self.solver.rim_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration));
+        self.pipeline.keep_fast(executor, paths, |body| {
+            self.solver.rim_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration)
+        });
     }
 
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
         self.pipeline.cover(executor, paths);
     }
 
+    #[inline]
     fn pairs_of(&self, body: u32, pairs: &mut Vec<SweptPair>) {
         self.pipeline.sweepables_of(body).for_each(|pair| {
             let bodies = pair.colliders().map(|collider| collider.body);
@@ -83,6 +87,7 @@ impl Course for Scenery<'_> {
         });
     }
 
+    #[inline]
     fn shapes(&self, pair: u32) -> Shapes<'_> {
         let pair = self.pipeline.sweepable(pair);
         Shapes {
@@ -94,6 +99,7 @@ impl Course for Scenery<'_> {
         }
     }
 
+    #[inline]
     fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law> {
         let (point, scales) =
             self.pipeline.respond_to_impact(self.materials, (pair, poses), (spot.position, spot.normal, spot.triangle));
@@ -114,7 +120,11 @@ impl Scenery<'_> {
     /// The solver's few passes do not settle a blow at several points of a body that spins many turns in a step.
     fn excess(&self, body: u32) -> Option<Real> {
         let record = &self.bodies.records[body as usize];
-        let Flight { poses, velocities, acceleration, .. } = self.pipeline.has_ccd(body).then(|| self.flight(body))?;
+        let is_free = self.pipeline.has_ccd(body)
+            && self.pipeline.has_passive_contacts(body)
+            && self.bodies.forces[body as usize].angular == Vec3::zeros()
+            && self.solver.joints_of(body).next().is_none();
+        let Flight { poses, velocities, acceleration, .. } = is_free.then(|| self.flight(body))?;
         let [before, after] = [0, 1].map(|end| {
             let spin = poses[end].rotation.inverse() * velocities[end].angular;
             let turning = spin.dot(&spin.component_mul(&record.principal.moments)) / record.principal.mass;
@@ -123,11 +133,7 @@ impl Scenery<'_> {
         let allowed = before + acceleration.dot(&(poses[1].translation.vector - poses[0].translation.vector));
         let is_fast =
             (velocities[1].linear.norm() + velocities[1].angular.norm() * record.reach) * self.duration > record.reach;
-        let is_free = || {
-            let untwisted = self.bodies.forces[body as usize].angular == Vec3::zeros();
-            untwisted && self.solver.joints_of(body).next().is_none() && self.pipeline.has_passive_contacts(body)
-        };
-        (after > allowed && is_fast && is_free()).then(|| (max(allowed, 0.0) / after).sqrt())
+        (after > allowed && is_fast).then(|| (max(allowed, 0.0) / after).sqrt())
     }
 }
 
@@ -158,13 +164,15 @@ impl World {
             (duration, sweeps.passes, settings.bounce_threshold),
         );
         for impact in sweeps.sweeper.impacts() {
+            let own_frame =
+                |side: usize| impact.poses[side] * bodies.records[impact.bodies[side] as usize].anchor().inverse();
+            let is_reported = pipeline.sweepable(impact.pair).is_reported();
             pipeline.note_impact(&SweptImpact {
                 pair: impact.pair,
                 pass: impact.pass,
                 time: impact.time,
                 placements: impact.poses,
-                poses: [0, 1]
-                    .map(|side| impact.poses[side] * bodies.records[impact.bodies[side] as usize].anchor().inverse()),
+                poses: if is_reported { [own_frame(0), own_frame(1)] } else { impact.poses },
                 velocities: [impact.before, impact.after],
                 point: impact.spot.map(|spot| (spot.position, spot.normal, spot.triangle)),
                 normal_impulse: impact.normal_impulse,

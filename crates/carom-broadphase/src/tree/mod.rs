@@ -1,13 +1,15 @@
 //! An eight-way tree of boxes that is edited one box at a time, after Guttman's R-tree.
 //!
 //! Every leaf is at the same depth, every node but the root is at least a quarter full, and each lane's box holds all
-//! that is below it. So an edit costs the height of the tree, and there is never a rebuild.
+//! that is below it. So an edit costs the height of the tree. It is sorted afresh only after about as many edits as it
+//! has boxes.
 
 mod placement;
+mod rebuild;
 
 use arrayvec::ArrayVec;
 use carom_core::{IndexPool, NONE, put};
-use carom_math::{Aabb, Real};
+use carom_math::{Aabb, Real, min};
 use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
 use carom_tasks::reserve_total;
 
@@ -15,6 +17,9 @@ use self::placement::{best_lane, split};
 
 /// A node with fewer entries is dissolved, and they find new places.
 const LEAST_ENTRIES: usize = 2;
+
+/// Boxes that travel together stay in their leaf until its area has grown by this factor.
+const MOST_SPREAD: Real = 1.3;
 
 type Entry = (u32, Aabb);
 
@@ -25,6 +30,8 @@ struct Node {
     children: [u32; LANES],
     /// Where this node is in its parent, or `NONE` for the root.
     seat: u32,
+    /// Its area, less what it has gained by its boxes moving.
+    settled_area: Real,
     count: u8,
     height: u8,
 }
@@ -46,9 +53,12 @@ pub(crate) struct Tree {
     /// By id.
     seats: Vec<u32>,
     count: usize,
+    /// How much its insertions since the last rebuild count towards the next.
+    wear: usize,
+    entries: Vec<Entry>,
 }
 
-carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count });
+carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries });
 
 impl Tree {
     #[inline]
@@ -62,17 +72,25 @@ impl Tree {
             if self.bounds_of(leaf).is_none_or(|around| around.contains(bounds)) {
                 return self.nodes[leaf].boxes.set(lane, bounds);
             }
+            self.nodes[leaf].boxes.set(lane, bounds);
+            let around = self.nodes[leaf].boxes.union();
+            if around.half_area() <= MOST_SPREAD * self.nodes[leaf].settled_area {
+                return self.refit_above(leaf, around);
+            }
             self.remove_entry(leaf, lane);
+            self.wear += usize::from(self.count <= rebuild::MOST_WORN_BY_MOTION);
         } else {
             if id as usize >= self.seats.len() {
                 self.seats.resize(id as usize + 1, NONE);
             }
-            self.count += 1;
+            (self.count, self.wear) = (self.count + 1, self.wear + rebuild::NEWCOMER_WEAR);
             // There are never more nodes than boxes, so moving them about will not allocate.
             reserve_total(&mut self.nodes, self.count);
+            reserve_total(&mut self.entries, self.count);
             self.node_indices.reserve_total(self.count);
         }
         self.insert_entry((id, *bounds), 0);
+        self.rebuild_if_worn();
     }
 
     /// The id must be in the tree.
@@ -116,7 +134,7 @@ impl Tree {
         put(
             &mut self.nodes,
             index,
-            Node { boxes: BoxLanes::EMPTY, children: [NONE; LANES], seat: NONE, count: 0, height },
+            Node { boxes: BoxLanes::EMPTY, children: [NONE; LANES], seat: NONE, settled_area: 0.0, count: 0, height },
         );
         entries.iter().for_each(|entry| self.append(index, entry));
         index
@@ -157,9 +175,20 @@ impl Tree {
         self.append_or_split(index, entry);
     }
 
+    /// Notes a node's area, and returns its box.
+    fn settle(&mut self, index: u32) -> Aabb {
+        let node = &mut self.nodes[index as usize];
+        let around = node.boxes.union();
+        node.settled_area = around.half_area();
+        around
+    }
+
     fn append_or_split(&mut self, index: u32, entry: Entry) {
         let Node { seat, count, height, .. } = self.nodes[index as usize];
         if usize::from(count) < LANES {
+            let node = &mut self.nodes[index as usize];
+            let around = node.boxes.union();
+            node.settled_area += around.union(&entry.1).half_area() - around.half_area();
             return self.append(index, &entry);
         }
         let mut entries = [entry; LANES + 1];
@@ -170,7 +199,7 @@ impl Tree {
         kept.iter().for_each(|entry| self.append(index, entry));
         let sibling = self.new_node(height, moved);
 
-        let [kept, moved] = [index, sibling].map(|node| (node, self.nodes[node as usize].boxes.union()));
+        let [kept, moved] = [index, sibling].map(|node| (node, self.settle(node)));
         if seat == NONE {
             self.root = Some(self.new_node(height + 1, &[kept, moved]));
         } else {
@@ -191,7 +220,9 @@ impl Tree {
         let (seat, height) = (node.seat, node.height);
 
         if last >= LEAST_ENTRIES {
-            self.shrink_from(index);
+            let around = node.boxes.union();
+            node.settled_area = min(node.settled_area, around.half_area());
+            self.refit_above(index, around);
         } else if seat != NONE {
             let orphan = self.entry(index, 0);
             let (parent, lane) = node_and_lane(seat);
@@ -206,15 +237,12 @@ impl Tree {
         }
     }
 
-    fn shrink_from(&mut self, mut index: usize) {
-        while let Some(old) = self.bounds_of(index) {
-            let new = self.nodes[index].boxes.union();
-            if new == old {
-                return;
-            }
+    /// Tells a node's ancestors of its new box.
+    fn refit_above(&mut self, mut index: usize, mut around: Aabb) {
+        while self.bounds_of(index).is_some_and(|old| old != around) {
             let (parent, lane) = node_and_lane(self.nodes[index].seat);
-            self.nodes[parent].boxes.set(lane, &new);
-            index = parent;
+            self.nodes[parent].boxes.set(lane, &around);
+            (index, around) = (parent, self.nodes[parent].boxes.union());
         }
     }
 }

@@ -5,7 +5,7 @@
 //! shapes that slide or roll in contact still make headway.
 
 use carom_geometry::Convex;
-use carom_math::{Frame, Real, Vec3, max, min};
+use carom_math::{Frame, Real, Rotation, Vec3, max, min};
 
 use super::{Cast, Meeting};
 use crate::Cache;
@@ -71,6 +71,8 @@ pub(super) struct Parts<'a> {
     size: Real,
     skin: Real,
     cache: Cache,
+    /// If no turn matters: the frame at the start, the velocity of its origin, and the second shape's rotation.
+    straight: Option<(Frame, Vec3, Rotation)>,
 }
 
 impl<'a> Parts<'a> {
@@ -84,7 +86,21 @@ impl<'a> Parts<'a> {
             Obstacle::Triangle(corners) => (solid.inner_radius(), Swing::new(cast, 1, Convex::Triangle(corners))),
         };
         let skin = max(SKIN * size, min(LEAST_SKIN, MOST_SKIN * size));
-        Self { cast, solid, obstacle, swings: [Swing::new(cast, 0, solid), swing], size, skin, cache: Cache::default() }
+        let (swings, [first, second]) = ([Swing::new(cast, 0, solid), swing], &cast.glides);
+        let is_centred_ball = matches!(solid, Convex::Sphere { .. }) && swings[0].speed == 0.0;
+        let straight =
+            (second.angular == Vec3::zeros() && (first.angular == Vec3::zeros() || is_centred_ball)).then(|| {
+                let (frame, rotation) = Self::placed(cast, 0.0);
+                (frame, rotation.inverse() * (first.linear - second.linear), rotation)
+            });
+        Self { cast, solid, obstacle, swings, size, skin, cache: Cache::default(), straight }
+    }
+
+    /// The first shape in the second's frame, and the second's rotation.
+    #[inline]
+    fn placed(cast: &Cast<'_>, time: Real) -> (Frame, Rotation) {
+        let second = cast.pose(1, time);
+        (Frame::from(second.inv_mul(&cast.pose(0, time))), second.rotation)
     }
 
     pub(super) fn starting_gap(&mut self, penetration: &mut Penetration) -> Real {
@@ -158,8 +174,11 @@ impl<'a> Parts<'a> {
 
     /// The gap is exact if it is below `range`.
     fn sample(&mut self, time: Real, range: Real, penetration: &mut Penetration) -> Sample {
-        let ([first, second], margin) = (self.cast.poses(time), self.cast.distance + range);
-        let (frame, solid) = (&Frame::from(second.inv_mul(&first)), self.solid);
+        let (frame, to_world) = match self.straight {
+            Some((start, velocity, rotation)) => (Frame { origin: start.origin + velocity * time, ..start }, rotation),
+            None => Self::placed(self.cast, time),
+        };
+        let (frame, solid, margin) = (&frame, self.solid, self.cast.distance + range);
         let lowest = |normal: Vec3| frame.point(solid.support(-frame.local_vector(normal)).0);
         let (gap, axis, behind) = match self.obstacle {
             Obstacle::Solid(other) => {
@@ -180,7 +199,7 @@ impl<'a> Parts<'a> {
                     (core_gap - solid.rounding(), facing, behind)
                 } else {
                     let pair = ConvexPair { first: solid, second: Convex::Triangle(corners), frame };
-                    let nearest = pair.nearest_to_triangle(margin, core_gap, &mut Cache::for_triangle(facing));
+                    let nearest = pair.nearest_to_triangle(margin, core_gap, &mut pair.start_at_triangle(facing));
                     (nearest.separation, nearest.normal, behind)
                 }
             }
@@ -190,6 +209,6 @@ impl<'a> Parts<'a> {
             let origin = frame.point(self.cast.locals[0].inverse().translation.vector);
             leeway = self.swings[0].reach - axis.dot(&(origin - lowest(axis)));
         }
-        Sample { time, gap: gap - self.cast.distance, axis: second.rotation * axis, leeway, behind }
+        Sample { time, gap: gap - self.cast.distance, axis: to_world * axis, leeway, behind }
     }
 }

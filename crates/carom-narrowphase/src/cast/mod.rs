@@ -60,19 +60,17 @@ fn earlier(a: Option<Meeting>, b: Option<Meeting>) -> Option<Meeting> {
 }
 
 impl Cast<'_> {
-    /// Each shape's pose at a time, with the origin where the second body started, which keeps the precision.
-    fn poses(&self, time: Real) -> [Pose; 2] {
-        [0, 1].map(|side| {
-            let mut glide = self.glides[side];
-            glide.start.translation.vector -= self.glides[1].start.translation.vector;
-            glide.at(time) * self.locals[side]
-        })
+    /// A shape's pose at a time, with the origin where the second body started, which keeps the precision.
+    #[inline(always)]
+    fn pose(&self, side: usize, time: Real) -> Pose {
+        let mut glide = self.glides[side];
+        glide.start.translation.vector -= self.glides[1].start.translation.vector;
+        glide.at(time) * self.locals[side]
     }
 
     /// Where the first shape is at a time, in the second's frame.
     pub fn frame(&self, time: Real) -> Frame {
-        let [first, second] = self.poses(time);
-        Frame::from(second.inv_mul(&first))
+        Frame::from(self.pose(1, time).inv_mul(&self.pose(0, time)))
     }
 }
 

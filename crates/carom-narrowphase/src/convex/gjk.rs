@@ -1,5 +1,6 @@
 //! The distance between two cores, by the method of Gilbert, Johnson and Keerthi, started from a cached simplex.
 
+use carom_geometry::Convex;
 use carom_math::{Real, Vec3, direction};
 
 use super::simplex::{Simplex, Vertex};
@@ -10,6 +11,7 @@ const MOST_STEPS: usize = 32;
 /// The search ends when its bounds on the distance agree to this share.
 const CONVERGED: Real = 1e-5;
 /// Out of reach, it ends when the lower bound is this share of the upper: a fair axis lets the pair rest for longer.
+/// A triangle's axis is not kept, so there any will do.
 const FAIR_AXIS: Real = 0.8;
 /// The rounding of single precision, as a share of a coordinate.
 pub(super) const ROUNDING: Real = 2e-7;
@@ -24,36 +26,38 @@ pub(super) struct Apart {
 }
 
 impl ConvexPair<'_> {
+    #[inline(always)]
+    fn farthest_against(&self, normal: Vec3, shift: Vec3) -> Vertex {
+        let ((on_first, first), (on_second, second)) = (self.first_support(-normal), self.second.support(normal));
+        Vertex { difference: on_first - on_second + shift, on_first, numbers: [first, second] }
+    }
+
+    #[inline(always)]
+    fn recalled(&self, numbers: [u16; 2], shift: Vec3) -> Option<Vertex> {
+        let on_first = self.frame.point(self.first.vertex(numbers[0])?);
+        Some(Vertex { difference: on_first - self.second.vertex(numbers[1])? + shift, on_first, numbers })
+    }
+
     /// The nearest points with the first core moved by `shift`, or `None` if the cores then overlap.
     ///
     /// It may stop early once the gap is known to exceed `reach`.
     pub(super) fn gjk(&self, shift: Vec3, reach: Real, cache: &mut Cache) -> Option<Apart> {
-        let vertex = |on_first: Vec3, on_second: Vec3, numbers: [u16; 2]| Vertex {
-            difference: on_first - on_second + shift,
-            on_first,
-            numbers,
-        };
-        let support = |normal: Vec3| {
-            let (first, second) = (self.first_support(-normal), self.second.support(normal));
-            vertex(first.0, second.0, [first.1, second.1])
-        };
-        let recall = |[first, second]: [u16; 2]| {
-            Some(vertex(self.frame.point(self.first.vertex(first)?), self.second.vertex(second)?, [first, second]))
-        };
-        let mut simplex = match (recall(cache.simplex[0]), recall(cache.simplex[1]), recall(cache.simplex[2])) {
+        let [a, b, c] = cache.simplex;
+        let mut simplex = match (self.recalled(a, shift), self.recalled(b, shift), self.recalled(c, shift)) {
             (Some(a), Some(b), Some(c)) => Simplex::triangle(a, b, c),
             (Some(a), Some(b), None) => Simplex::segment(a, b),
             (Some(a), None, _) => Simplex::point(a),
-            (None, ..) => Simplex::point(support(cache.axis)),
+            (None, ..) => Simplex::point(self.farthest_against(cache.axis, shift)),
         };
 
         let mut steps = 0;
         let (normal, gap) = loop {
             let (normal, distance) = direction(simplex.nearest)?;
-            let new = support(normal);
+            let new = self.farthest_against(normal, shift);
             let gap = normal.dot(&new.difference);
             let noise = ROUNDING * (new.difference.x.abs() + new.difference.y.abs() + new.difference.z.abs());
-            let out_of_reach = gap > reach && gap > FAIR_AXIS * distance;
+            let out_of_reach =
+                gap > reach && (gap > FAIR_AXIS * distance || matches!(self.second, Convex::Triangle(_)));
             if out_of_reach || distance - gap <= CONVERGED * distance + noise || steps == MOST_STEPS {
                 break (normal, gap);
             }

@@ -65,8 +65,10 @@ impl Cache {
         is_finite.then(|| Self { axis: axis.into(), simplex, open_side: open_side.map(Into::into) })
     }
 
-    pub(crate) fn for_triangle(normal: Vec3) -> Self {
-        Self { axis: normal, ..Self::default() }
+    /// Starts from the whole triangle, and the solid's vertex that is lowest over its plane.
+    #[inline]
+    pub(crate) fn for_triangle(normal: Vec3, lowest: u16) -> Self {
+        Self { axis: normal, simplex: [[lowest, 0], [lowest, 1], [lowest, 2]], open_side: None }
     }
 
     /// One bit for each of a triangle's vertices that the nearest feature has.
@@ -109,6 +111,10 @@ impl ConvexPair<'_> {
     fn first_support(&self, toward: Vec3) -> (Vec3, u16) {
         let (point, number) = self.first.support(self.frame.local_vector(toward));
         (self.frame.point(point), number)
+    }
+
+    pub(crate) fn start_at_triangle(&self, normal: Vec3) -> Cache {
+        Cache::for_triangle(normal, self.first_support(-normal).1)
     }
 
     /// The gap between the cores' shadows on a unit axis.

@@ -3,6 +3,7 @@
 //! parry's quaternions round differently from one processor to the next, so it gets an identity pose and support
 //! maps that do the pose maths here.
 
+use std::cell::Cell;
 use std::fmt;
 
 use carom_geometry::Convex;
@@ -13,6 +14,9 @@ use parry3d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry3d::shape::SupportMap;
 
 use super::ConvexPair;
+
+/// A polytope of this many vertices fits the memory that is reserved. The search that follows refines its normal.
+const MOST_PROBES: u32 = 32;
 
 struct Support<F>(F);
 
@@ -41,7 +45,7 @@ impl fmt::Debug for Penetration {
 }
 
 impl Penetration {
-    /// Two balls about one centre take the most steps that there can be, so no later query allocates.
+    /// Two balls about one centre take far more steps than any query may, so no later query allocates.
     pub(crate) fn reserve(&mut self) {
         let ball = || Support(|toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
         self.normal(&ball(), &ball(), Vec3::new(0.48, 0.6, 0.64));
@@ -51,7 +55,13 @@ impl Penetration {
     pub(super) fn least_deep_axis(&mut self, pair: &ConvexPair<'_>, guess: Vec3) -> (Vec3, Real) {
         // parry's tolerances are absolute, so it gets shapes of about unit size near the origin.
         let (origin, scale) = (pair.frame.origin, 1.0 / (pair.size() + smaller_core_radius(pair)));
-        let first = Support(|toward| (pair.first_support(toward).0 - origin) * scale);
+        let probes = Cell::new(0);
+        let first = Support(|toward: Vec3| {
+            probes.set(probes.get() + 1);
+            // Any point that reaches no further ends the search.
+            let toward = if probes.get() > MOST_PROBES { -toward } else { toward };
+            (pair.first_support(toward).0 - origin) * scale
+        });
         let second = Support(|toward| (pair.second.support(toward).0 - origin) * scale);
         // It can fail on flat or exactly symmetric cores, where the solids' own axes do well.
         let own_axes = Frame::IDENTITY.axes.into_iter().chain(pair.frame.axes).flat_map(|axis| [axis, -axis]);

@@ -4,15 +4,31 @@ use carom_core::NONE;
 use carom_core::manifold::Manifold;
 
 use super::Narrow;
+use super::corners::Outline;
 use crate::collider::Colliders;
+use crate::contacts::prefetch_outline;
 use crate::pairs::{Pairs, Phase};
+
+/// A change's memory is asked for this many changes before its turn.
+const LOOK_AHEAD: usize = 4;
 
 impl Narrow {
     pub(super) fn commit(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
-        for change in &self.changes {
+        for (place, change) in self.changes.iter().enumerate() {
+            if let Some(ahead) = self.changes.get(place + LOOK_AHEAD) {
+                let continued = &self.benches.get_mut(ahead.worker.into()).continued[ahead.range()];
+                let old = continued.iter().filter_map(|&id| pairs.contacts.manifolds_from(id).next());
+                old.for_each(prefetch_outline);
+                carom_simd::prefetch(&pairs.records[ahead.pair as usize]);
+            }
             let bench = self.benches.get_mut(change.worker.into());
-            let range = change.first as usize..change.first as usize + usize::from(change.count);
-            replace_manifolds(pairs, change.pair, &bench.manifolds[range.clone()], &bench.continued[range], colliders);
+            replace_manifolds(
+                pairs,
+                change.pair,
+                &bench.outlines[change.range()],
+                &bench.continued[change.range()],
+                colliders,
+            );
             if change.touching {
                 pairs.begin_touch(change.pair, colliders);
             } else {
@@ -23,16 +39,27 @@ impl Narrow {
 }
 
 #[inline]
-fn replace_manifolds(pairs: &mut Pairs, index: u32, manifolds: &[Manifold], continued: &[u32], colliders: &Colliders) {
+fn replace_manifolds(pairs: &mut Pairs, index: u32, outlines: &[Outline], continued: &[u32], colliders: &Colliders) {
     let pair = pairs.records[index as usize];
+    if !continued.is_empty() && pairs.contacts.chain(pair.manifold).eq(continued.iter().copied()) {
+        for (outline, &id) in outlines.iter().zip(continued) {
+            let position = pairs.contacts.position(id);
+            outline.write_to(&mut pairs.contacts.manifolds[position]);
+            pairs.contacts.links[position].points = outline.corners.count() as u8;
+        }
+        return pairs.unsettle(index);
+    }
     // The watch has just been set, so it is carried to wherever it now belongs.
     let watch = match pair.scout {
         NONE => pairs.contacts.watches[pairs.contacts.position(pair.manifold)],
         scout => pairs.scouts[scout as usize],
     };
-    let chain = pairs.replace_chain(pair.manifold, manifolds, continued, |pairs, place| {
+    let rewrite = |manifold: &mut Manifold, place: usize| outlines[place].write_to(manifold);
+    let chain = pairs.replace_chain(pair.manifold, continued, rewrite, |pairs, place| {
+        let mut manifold = Manifold::default();
+        rewrite(&mut manifold, place);
         let beside = if pair.simple { watch } else { watch.idle() };
-        let id = pairs.add_manifold(&manifolds[place], &beside, pair.solved && !pair.is_modifiable(), colliders);
+        let id = pairs.add_manifold(&manifold, &beside, pair.solved && !pair.is_modifiable(), colliders);
         pairs.unanswered.insert(id);
         id
     });

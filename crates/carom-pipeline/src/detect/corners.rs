@@ -11,13 +11,9 @@ const SAME_MANIFOLD: Real = 0.98;
 /// The feature of an absent point. No real one is likely to have it, and a clash costs only a warm start.
 const NO_FEATURE: u32 = NONE - 1;
 
-/// The id of the candidate whose normal is nearest, and a copy of it; or `NONE` and a new manifold.
+/// The id of the candidate whose normal is nearest, if any is near enough. Otherwise `NONE`.
 #[inline]
-pub(crate) fn continued_manifold(
-    contacts: &Contacts,
-    candidates: impl Iterator<Item = u32>,
-    normal: Vec3,
-) -> (u32, Manifold) {
+pub(crate) fn continued_manifold(contacts: &Contacts, candidates: impl Iterator<Item = u32>, normal: Vec3) -> u32 {
     let mut best = (SAME_MANIFOLD, NONE);
     for id in candidates {
         let alignment = contacts.manifolds[contacts.position(id)].surface.normal.dot(&normal);
@@ -25,11 +21,27 @@ pub(crate) fn continued_manifold(
             best = (alignment, id);
         }
     }
-    (best.1, if best.1 == NONE { Manifold::default() } else { contacts.manifolds[contacts.position(best.1)] })
+    best.1
+}
+
+/// All that detection gives a manifold.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outline {
+    pub(super) corners: Corners,
+    pub(super) normal: Vec3,
+    pub(super) radius: Real,
+}
+
+impl Outline {
+    /// Each point keeps the force of the old point that it continues.
+    #[inline(always)]
+    pub(super) fn write_to(&self, manifold: &mut Manifold) {
+        self.corners.write_to(manifold, self.normal, self.radius);
+    }
 }
 
 /// The new points of a manifold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Corners {
     points: [Point; MOST_POINTS],
     features: [u32; MOST_POINTS],

@@ -3,6 +3,8 @@
 //! A simple pair that stays in touch has its manifold rewritten in place. Whatever adds or removes a manifold is
 //! written down as a [`Change`], to be committed in the order of the pairs' keys.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{NONE, Placement, Staged};
@@ -12,10 +14,10 @@ use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
-use super::continued_manifold;
+use super::corners::{Outline, continued_manifold};
 use super::refresh::Ends;
 use crate::collider::Colliders;
-use crate::contacts::Contacts;
+use crate::contacts::{Contacts, prefetch_outline};
 use crate::pairs::{Pair, Pairs};
 use crate::watch::{self, BLOCK, Watch};
 use crate::{Counts, NarrowPhase, PairTest};
@@ -25,11 +27,17 @@ use crate::{Counts, NarrowPhase, PairTest};
 pub(super) struct Change {
     pub(super) key: u64,
     pub(super) pair: u32,
-    /// Where they are in that worker's [`Bench::manifolds`].
+    /// Where they are in that worker's [`Bench::outlines`].
     pub(super) first: u32,
     pub(super) count: u8,
     pub(super) worker: u16,
     pub(super) touching: bool,
+}
+
+impl Change {
+    pub(super) fn range(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + usize::from(self.count)
+    }
 }
 
 /// One worker's scratch space and findings.
@@ -38,7 +46,7 @@ pub(super) struct Bench {
     number: u16,
     tester: Tester,
     changes: Vec<Change>,
-    pub(super) manifolds: Vec<Manifold>,
+    pub(super) outlines: Vec<Outline>,
     /// For each of those, the id of the manifold that it continues, or `NONE`.
     pub(super) continued: Vec<u32>,
 }
@@ -103,7 +111,7 @@ impl Narrow {
             (bench.number, bench.tester.tested) = (number, 0);
             bench.tester.workspace.set_search(Search::Tree(self.depth));
             bench.changes.clear();
-            bench.manifolds.clear();
+            bench.outlines.clear();
             bench.continued.clear();
         }
         let context = Context { stage: &*self.stage, simd: self.simd, placements, colliders };
@@ -125,12 +133,12 @@ impl Narrow {
         counts.changed_pairs = self.changes.len();
         for bench in self.benches.iter_mut() {
             counts.tested_pairs += bench.tester.tested;
-            counts.rebuilt_manifolds += bench.manifolds.len();
+            counts.rebuilt_manifolds += bench.outlines.len();
             counts.mesh_scratch = counts.mesh_scratch.max(bench.tester.workspace.capacity());
         }
         // Next time any worker may be given all of this work.
         for bench in self.benches.iter_mut() {
-            reserve_total(&mut bench.manifolds, counts.rebuilt_manifolds);
+            reserve_total(&mut bench.outlines, counts.rebuilt_manifolds);
             reserve_total(&mut bench.continued, counts.rebuilt_manifolds);
             bench.tester.workspace.reserve(counts.mesh_scratch);
         }
@@ -139,13 +147,16 @@ impl Narrow {
 }
 
 impl Tester {
-    /// Tests the watches whose slack is spent, sets them again, and passes on each one's index and answer.
+    /// Tests the watches whose slack is spent, sets them again, and passes on each one's index and answer. Before that,
+    /// `foresee` may ask the cache for what the answer will need of `kept`.
     #[inline(always)]
-    fn test_spent(
+    fn test_spent<T>(
         &mut self,
         context: Context<'_>,
         watches: &mut [Watch],
-        mut answered: impl FnMut(usize, &Watch, Ends<'_>, &PairTest<'_>, &[Patch]),
+        mut kept: T,
+        foresee: impl Fn(&T, usize, &Watch),
+        mut answered: impl FnMut(&mut T, usize, &Watch, Ends<'_>, &PairTest<'_>, &[Patch]),
     ) {
         for (number, block) in watches.chunks_mut(BLOCK).enumerate() {
             let mut spent = watch::spent(context.simd, context.placements, block);
@@ -157,6 +168,7 @@ impl Tester {
                 let place = spent.trailing_zeros() as usize;
                 spent &= spent - 1;
                 places.push(place as u8);
+                foresee(&kept, number * BLOCK + place, &block[place]);
                 tests.push(Ends::of(&block[place], context.colliders).test(&block[place]));
             }
             self.patches.clear();
@@ -169,7 +181,7 @@ impl Tester {
                 (patches, rest) = rest.split_at(test.patches.min(rest.len()));
                 let (watch, ends) = (block[place], Ends::of(&block[place], context.colliders));
                 ends.rewind(&mut block[place], test, patches);
-                answered(number * BLOCK + place, &watch, ends, test, patches);
+                answered(&mut kept, number * BLOCK + place, &watch, ends, test, patches);
             }
         }
     }
@@ -184,28 +196,34 @@ impl Bench {
         links: &mut [Link],
     ) {
         let Self { number, tester, changes, .. } = self;
-        tester.test_spent(context, watches, |index, watch, ends, test, patches| match patches.first() {
-            Some(patch) => {
-                ends.refresh(&mut manifolds[index], patch, &test.query.frame);
-                links[index].points = patch.points.len() as u8;
-            }
-            None => {
-                let key = Pair::key(watch.colliders);
-                changes.push(Change {
-                    key,
-                    pair: watch.gauge.pair,
-                    first: 0,
-                    count: 0,
-                    worker: *number,
-                    touching: false,
-                });
+        let foresee = |manifolds: &&mut [Manifold], index: usize, _: &Watch| prefetch_outline(&manifolds[index]);
+        tester.test_spent(context, watches, manifolds, foresee, |manifolds, index, watch, ends, test, patches| {
+            match patches.first() {
+                Some(patch) => {
+                    ends.outline(patch, &test.query.frame).write_to(&mut manifolds[index]);
+                    links[index].points = patch.points.len() as u8;
+                }
+                None => {
+                    let key = Pair::key(watch.colliders);
+                    changes.push(Change {
+                        key,
+                        pair: watch.gauge.pair,
+                        first: 0,
+                        count: 0,
+                        worker: *number,
+                        touching: false,
+                    });
+                }
             }
         });
     }
 
     fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts) {
-        let Self { number, tester, changes, manifolds, continued } = self;
-        tester.test_spent(context, watches, |_, watch, ends, test, patches| {
+        let Self { number, tester, changes, outlines, continued } = self;
+        let foresee = |(): &(), _, watch: &Watch| {
+            contacts.manifolds_from(records[watch.gauge.pair as usize].manifold).for_each(carom_simd::prefetch);
+        };
+        tester.test_spent(context, watches, (), foresee, |(), _, watch, ends, test, patches| {
             let pair = &records[watch.gauge.pair as usize];
             // Without discrete detection a pair gets no manifold, and only a sweep can begin its touch (rule R15).
             let discrete = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
@@ -221,7 +239,7 @@ impl Bench {
             } else {
                 MOST_PATCHES
             };
-            let first = manifolds.len();
+            let first = outlines.len();
             for patch in patches.iter().take(most) {
                 let (materials, triangle) =
                     (test.query.materials, patch.points.first().map_or(NONE, |point| point.triangle));
@@ -230,11 +248,10 @@ impl Bench {
                     !continued[first..].contains(id)
                         && (materials.is_empty() || own() == materials.get(triangle as usize))
                 });
-                let (old, manifold) = continued_manifold(contacts, candidates, ends.normal(patch));
-                continued.push(old);
-                ends.refresh(manifolds.push_mut(manifold), patch, &test.query.frame);
+                let outline = outlines.push_mut(ends.outline(patch, &test.query.frame));
+                continued.push(continued_manifold(contacts, candidates, outline.normal));
             }
-            let (key, count) = (Pair::key(watch.colliders), (manifolds.len() - first) as u8);
+            let (key, count) = (Pair::key(watch.colliders), (outlines.len() - first) as u8);
             changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number, touching });
         });
     }

@@ -9,7 +9,11 @@ use crate::filtering::Filtering;
 use crate::pairs::{Pair, Pairs, Phase};
 
 /// Moved colliders in a block of the search for parted pairs.
-const GRAIN: usize = 128;
+const GRAIN: usize = 32;
+/// Pairs in a block, when all are scanned.
+const SCAN_GRAIN: usize = 1024;
+/// Reaching a pair through its collider's list costs as much as scanning this many.
+const LIST_COST: usize = 6;
 
 #[derive(Debug, Default)]
 pub(crate) struct Overlaps {
@@ -32,20 +36,26 @@ impl Overlaps {
         colliders: &Colliders,
     ) -> usize {
         self.found.provide_for(executor);
-        let table = &*pairs;
-        for_each(executor, finder.moved().members(), GRAIN, |worker, block| {
-            let mut parted = self.found.get(worker);
-            for &collider in block {
-                let bounds = finder.bounds(collider);
-                for index in table.of(collider) {
-                    let ends = table.records[index as usize].colliders;
-                    let other = ends[0] ^ ends[1] ^ collider;
-                    if !bounds.overlaps(finder.bounds(other)) && (collider < other || !finder.moved().contains(other)) {
-                        parted.push((Pair::key(ends), index));
+        let (table, moved) = (&*pairs, finder.moved());
+        let listed: usize = moved.members().iter().map(|&collider| table.of_collider.count(collider)).sum();
+        if listed * LIST_COST > table.records.len() {
+            let records = (0..table.records.len(), &table.records[..]);
+            for_each(executor, records, SCAN_GRAIN, |worker, (indices, records)| {
+                find_parted(finder, indices.start as u32, records, &mut self.found.get(worker));
+            });
+        } else {
+            for_each(executor, moved.members(), GRAIN, |worker, block| {
+                let mut parted = self.found.get(worker);
+                for &collider in block {
+                    for index in table.of(collider) {
+                        let ends @ [a, b] = table.records[index as usize].colliders;
+                        if !finder.overlap(a, b) && (collider == a.min(b) || !moved.contains(a.min(b))) {
+                            parted.push((Pair::key(ends), index));
+                        }
                     }
                 }
-            }
-        });
+            });
+        }
         self.parted.clear();
         self.found.gather(|list| list, &mut self.parted);
         self.parted.sort_unstable_by_key(|&(key, _)| key);
@@ -72,5 +82,23 @@ impl Overlaps {
         }
         self.renewed.clear();
         self.met.len()
+    }
+}
+
+/// Which pairs have a moved box is anyone's guess, so those are first picked out without a branch.
+fn find_parted(finder: &PairFinder, first: u32, records: &[Pair], parted: &mut Vec<(u64, u32)>) {
+    for (first, block) in (first..).step_by(32).zip(records.chunks(32)) {
+        let is_stirred = |pair: &Pair| {
+            !pair.vacant & (finder.moved().contains(pair.colliders[0]) | finder.moved().contains(pair.colliders[1]))
+        };
+        let mut stirred = block.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(is_stirred(pair)));
+        while stirred != 0 {
+            let place = stirred.trailing_zeros();
+            stirred &= stirred - 1;
+            let ends @ [a, b] = block[place as usize].colliders;
+            if !finder.overlap(a, b) {
+                parted.push((Pair::key(ends), first + place));
+            }
+        }
     }
 }

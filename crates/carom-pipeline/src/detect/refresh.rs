@@ -1,10 +1,10 @@
 //! From a watch to a query, and from its answer to a manifold and a new slack.
 
-use carom_core::manifold::{Manifold, Point};
+use carom_core::manifold::Point;
 use carom_math::{Frame, Real, Vec3, max, min};
 use carom_narrowphase::{Patch, Query};
 
-use super::Corners;
+use super::corners::{Corners, Outline};
 use crate::PairTest;
 use crate::collider::{Colliders, Entry, Kind};
 use crate::watch::Watch;
@@ -80,17 +80,11 @@ impl<'a> Ends<'a> {
         watch.allow(min(tolerance, margin - deepest), Vec3::zeros());
     }
 
-    /// A patch's normal in the frame that a manifold holds it in.
+    /// A patch in the frames that a manifold holds it in.
     #[inline(always)]
-    pub(super) fn normal(self, patch: &Patch) -> Vec3 {
-        self.in_second_body(patch.normal)
-    }
-
-    /// Gives a manifold the points of a patch. Each keeps the force of the old point that it continues.
-    #[inline(always)]
-    pub(super) fn refresh(self, manifold: &mut Manifold, patch: &Patch, frame: &Frame) {
+    pub(super) fn outline(self, patch: &Patch, frame: &Frame) -> Outline {
         let Self { first, second } = self;
-        let normal = self.normal(patch);
+        let normal = self.in_second_body(patch.normal);
         let lift = self.rest_distance() + normal.dot(&second.collider.local.translation.vector);
         let mut corners = Corners::default();
         for point in &patch.points {
@@ -101,6 +95,6 @@ impl<'a> Ends<'a> {
             let rest_height = patch.normal.dot(&point.core) - point.separation + lift;
             corners.push(Point { position, rest_height }, point.feature, point.triangle);
         }
-        corners.write_to(manifold, normal, patch.radius);
+        Outline { corners, normal, radius: patch.radius }
     }
 }

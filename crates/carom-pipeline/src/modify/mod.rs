@@ -61,7 +61,8 @@ impl Modification {
             self.make_manifolds(pairs, &pair, colliders, bodies, limits);
 
             let watch = pairs.new_watch(index, colliders).idle();
-            let chain = pairs.replace_chain(pair.modified, &self.manifolds, &self.continued, |pairs, place| {
+            let rewrite = |manifold: &mut Manifold, place: usize| *manifold = self.manifolds[place];
+            let chain = pairs.replace_chain(pair.modified, &self.continued, rewrite, |pairs, place| {
                 pairs.add_manifold(&self.manifolds[place], &watch, self.solved[place], colliders)
             });
             let record = &mut pairs.records[index as usize];
@@ -162,7 +163,8 @@ impl Modification {
                 let alike = (pairs.contacts.links[position].is_solved(), materials) == (solved, lead.materials);
                 alike && !self.continued.contains(&id)
             });
-            let (old, mut manifold) = continued_manifold(&pairs.contacts, candidates, normal);
+            let old = continued_manifold(&pairs.contacts, candidates, normal);
+            let mut manifold = pairs.contacts.manifolds_from(old).next().copied().unwrap_or_default();
             corners.write_to(&mut manifold, normal, 0.0);
             let mut response = lead.response;
             response.static_friction = max(response.static_friction, response.dynamic_friction);

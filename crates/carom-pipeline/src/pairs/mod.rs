@@ -50,6 +50,8 @@ pub(crate) struct Pair {
     pub(crate) simple: bool,
     /// Whether its contacts push.
     pub(crate) solved: bool,
+    /// Whether it has been removed, and its record waits for another.
+    pub(crate) vacant: bool,
 }
 
 impl Pair {
@@ -170,10 +172,12 @@ impl Pairs {
             fate: Fate::Suppressed,
             simple: true,
             solved: false,
+            vacant: false,
         };
         put(&mut self.records, index, pair);
         self.poked.provide_for(index);
         reserve_total(&mut self.scouts, self.records.len());
+        self.contacts.expect(self.records.len());
         self.of_collider.push(ends[0], 2 * index);
         self.of_collider.push(ends[1], 2 * index + 1);
         index
@@ -189,6 +193,7 @@ impl Pairs {
         let [a, b] = self.records[index as usize].colliders;
         self.of_collider.remove(a.min(b), 2 * index);
         self.of_collider.remove(a.max(b), 2 * index + 1);
+        self.records[index as usize].vacant = true;
         self.pool.give_back(index);
     }
 

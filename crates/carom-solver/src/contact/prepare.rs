@@ -1,8 +1,12 @@
 //! From manifolds to batches: gathers what eight manifolds and their bodies hold, and has it turned into rows.
 
+use std::mem::offset_of;
+
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{BodyKind, MaterialFlags, NONE, Velocity};
-use carom_simd::{LANES, Lanes, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, row_of};
+use carom_simd::{
+    LANES, Lanes, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch_bytes, row_of,
+};
 
 use super::anchors::Anchors;
 use super::rows::{Context, Frames, Special};
@@ -32,6 +36,11 @@ pub(super) fn prepare<'a>(
     let mut sources = Sources { inputs, velocity, mobility, manifolds, warm_start };
     dispatch!(inputs.step.settings.simd, simd => {
         for (index, batch) in batches.iter_mut().enumerate() {
+            if index + 1 < sources.manifolds.packs().len() {
+                for manifold in (0..LANES).filter_map(|lane| sources.manifolds.get(index + 1, lane)) {
+                    prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, friction_impulse)]);
+                }
+            }
             // Spare lanes repeat the first manifold. They have no bodies, so they have no mass and write nothing.
             let pack = &sources.manifolds.packs()[index];
             let links = each_lane!(lane => inputs.links.get(pack[lane] as usize).unwrap_or(&inputs.links[pack[0] as usize]));
@@ -83,6 +92,10 @@ impl Sources<'_> {
             ],
             velocity: Twists::read(simd, self.velocity, rows),
             special: if KIND == SPECIAL { Some(self.special(simd, links, &manifolds)) } else { None },
+            deepest: match self.inputs.crowding {
+                crowding if crowding.is_empty() => None,
+                crowding => Some(Lanes(each_lane!(lane => crowding.deepest(links[lane], self.inputs.step))).load(simd)),
+            },
             warm_start: Twists::borrow(simd, &self.warm_start, index),
         };
         batch.shape.kind = KIND;

@@ -47,6 +47,8 @@ pub(super) struct Context<'a, S: Simd, const KIND: u8> {
     pub(super) mobility: [WideMobility<S>; 2],
     pub(super) velocity: Twists<S, KIND>,
     pub(super) special: Option<Special<S>>,
+    /// See [`crate::crowding`].
+    pub(super) deepest: Option<Wide<S>>,
     pub(super) warm_start: Twists<S, KIND>,
 }
 
@@ -143,6 +145,9 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             let core = self.frames.first.times(local);
             let arm = core - normal * self.surface[RADIUS];
             let mut separation = present.keep(normal.dot(core + self.frames.offset) - fields[3]);
+            if let Some(deepest) = self.deepest {
+                separation = separation.max(deepest);
+            }
             arms[number] = arm;
             eligible[number] = present & rubs & separation.lt(zero.constant(step.settings.friction_offset_threshold));
 

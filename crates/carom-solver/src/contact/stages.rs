@@ -1,5 +1,7 @@
 //! One group's contacts, colour by colour.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use carom_core::manifold::Manifold;
 use carom_math::Real;
 use carom_simd::{LANES, Lanes};
@@ -34,15 +36,18 @@ impl<'a> ContactStages<'a> {
     }
 
     pub(crate) fn prepare(&mut self, velocity: &[Lanes], mobility: &[Mobility], warm_start: &mut [Pack]) {
-        let inputs = self.inputs;
+        let (inputs, may_bounce) = (self.inputs, AtomicBool::new(false));
         for (stage, batches) in inputs.contacts.stages(self.group) {
             let warm_start = inputs.contacts.rows.lend(stage, warm_start.as_flattened_mut());
             let work = (&mut self.batches[batches.clone()], self.manifolds.part(batches), warm_start);
             for_each(self.executor, work, GRAIN / 2, |_, (batches, manifolds, warm_start)| {
                 prepare::prepare(inputs, velocity, mobility, batches, manifolds, warm_start);
+                if batches.iter().any(Batch::bounces) {
+                    may_bounce.store(true, Ordering::Relaxed);
+                }
             });
         }
-        self.may_bounce = self.batches.iter().any(Batch::bounces);
+        self.may_bounce = may_bounce.into_inner();
     }
 
     pub(crate) fn aim(&mut self, free: &mut [Pack]) {

@@ -267,7 +267,11 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         } else {
             row.torque = along;
         }
-        row.levers = [self.root(simd, 0).transposed_times(moments[0]), self.root(simd, 1).transposed_times(moments[1])];
+        for (side, moment) in moments.into_iter().enumerate() {
+            let root = self.root(simd, side);
+            row.levers[side] =
+                if Self::TURNS { root.transposed_times(moment) } else { lever_along(&root, layout.arms[side], axis) };
+        }
         if self.has_kinematic {
             let [first, second] = [&self.sides[0].own_motion, &self.sides[1].own_motion];
             let turning = moments[0].dot(first[1].load(simd)) - moments[1].dot(second[1].load(simd));
@@ -322,5 +326,16 @@ impl<const N: usize, const M: usize> Batch<N, M> {
             }
             self.fittings[axis].row.set(&row, true, layout.positions[axis], row.mass(raw_response, inverse_mass));
         }
+    }
+}
+
+/// Lᵀ (arm × a world axis): the same bits as the general form gives, without its terms that are zero.
+#[inline(always)]
+fn lever_along<S: Simd>(WideMatrix([a, b, c]): &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
+    let (x, y, z) = (WideVector::new(a.x, b.x, c.x), WideVector::new(a.y, b.y, c.y), WideVector::new(a.z, b.z, c.z));
+    match axis {
+        0 => y * arm.z - z * arm.y,
+        1 => z * arm.x - x * arm.z,
+        _ => x * arm.y - y * arm.x,
     }
 }

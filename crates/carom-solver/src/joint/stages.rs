@@ -12,7 +12,7 @@ use super::layout::Ends;
 use super::rows::Pair;
 use super::{AXES, Joint, LOCKABLE, TWIST};
 use crate::body::{Mobility, Pack, Twist, WideMobility};
-use crate::group::{Inputs, room};
+use crate::group::{Inputs, renew_room, room};
 use crate::schedule::Schedule;
 use crate::settings::Step;
 use crate::sharing::Loan;
@@ -45,8 +45,8 @@ pub(crate) struct JointRoom {
 impl JointRoom {
     pub(crate) fn reserve(&mut self, schedule: &Schedule) {
         reserve_total(&mut self.runs, 2 * schedule.stage_count());
-        reserve_total(&mut self.balls, schedule.batch_count());
-        reserve_total(&mut self.others, schedule.batch_count());
+        renew_room(&mut self.balls, schedule.batch_count());
+        renew_room(&mut self.others, schedule.batch_count());
     }
 }
 
