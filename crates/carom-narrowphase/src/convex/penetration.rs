@@ -45,10 +45,16 @@ impl fmt::Debug for Penetration {
 }
 
 impl Penetration {
-    /// Two balls about one centre take far more steps than any query may, so no later query allocates.
-    pub(crate) fn reserve(&mut self) {
-        let ball = || Support(|toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
-        self.normal(&ball(), &ball(), Vec3::new(0.48, 0.6, 0.64));
+    /// Two balls that are nearly one take far more steps than any query may, so no later query allocates. Returns
+    /// how many.
+    pub(crate) fn reserve(&mut self) -> u32 {
+        let (probes, unit) = (Cell::new(0), |toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
+        let first = Support(|toward| {
+            probes.set(probes.get() + 1);
+            unit(toward) + Vec3::new(0.03, -0.02, 0.01)
+        });
+        self.normal(&first, &Support(unit), Vec3::new(0.48, 0.6, 0.64));
+        probes.get()
     }
 
     /// The axis along which overlapping cores are least deep, and their gap along it.
@@ -87,4 +93,14 @@ impl Penetration {
 
 fn smaller_core_radius(pair: &ConvexPair<'_>) -> Real {
     carom_math::min(Convex::core_radius(&pair.first), Convex::core_radius(&pair.second))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reserving_builds_a_larger_polytope_than_any_query() {
+        assert!(Penetration::default().reserve() > 3 * MOST_PROBES);
+    }
 }
