@@ -6,8 +6,8 @@
 use bytemuck::Zeroable;
 use carom_math::Real;
 use carom_simd::{
-    LANES, Lanes, Simd, VectorLanes, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, row_of,
-    row_of_mut, rows_to_keep,
+    LANES, Lanes, Simd, VectorLanes, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, prefetch_bytes,
+    row_of, row_of_mut, rows_to_keep,
 };
 
 use super::data::{Fitted, Joint};
@@ -95,6 +95,26 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         }
         self.make_rows(ends, impulses);
         self.applied(simd).apply(&self.inverse_mass, warm_start);
+    }
+
+    /// Asks the cache for what a push reads.
+    #[inline(always)]
+    pub(super) fn prefetch_rows(&self) {
+        prefetch_bytes(bytemuck::bytes_of(&self.inverse_mass));
+        prefetch_bytes(bytemuck::bytes_of(&self.impulses));
+        self.locks.iter().for_each(RowLanes::prefetch);
+    }
+
+    /// Likewise for the rest of what a relaxing pass reads.
+    #[inline(always)]
+    pub(super) fn prefetch_ends(&self) {
+        prefetch_bytes(bytemuck::bytes_of(&self.mixing));
+        prefetch_bytes(bytemuck::bytes_of(&self.offset));
+        prefetch_bytes(bytemuck::bytes_of(&self.totals));
+        for side in &self.sides {
+            prefetch_bytes(bytemuck::bytes_of(&side.root));
+            prefetch_bytes(bytemuck::bytes_of(&side.arm));
+        }
     }
 
     /// Solves the rows, and closes gaps if it is `pushing`. Returns the sum of the rows that it applied.

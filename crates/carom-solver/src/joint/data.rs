@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use carom_core::{Placement, Velocity};
 use carom_math::{Pose, Real, Vec3};
-use carom_simd::{LANES, baseline};
+use carom_simd::{LANES, baseline, prefetch};
 
 use super::layout::{Ends, Layout};
 use super::{AXES, CONE, LOCKABLE, TWIST};
@@ -239,6 +239,14 @@ impl Joint {
             layout.positions[axis].store().0[0],
             along.dot(&if axis < TWIST { sliding } else { first.angular - second.angular }),
         ]
+    }
+
+    /// Asks the cache for what a step reads first.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        self.frames.iter().for_each(prefetch);
+        prefetch(&self.memory);
+        prefetch(&self.bodies);
     }
 
     /// Whether it only holds two points together.

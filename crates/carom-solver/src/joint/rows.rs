@@ -1,6 +1,8 @@
 //! One axis of eight joints, as a row that measures the bodies' speed along it and pushes them along it.
 
-use bytemuck::Zeroable;
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
 use carom_math::Real;
 use carom_simd::{Lanes, Mask, Simd, VectorLanes, Wide, WideVector};
 
@@ -76,7 +78,8 @@ impl<S: Simd> Row<S> {
 }
 
 /// A row in memory, with where its joints stand along it.
-#[derive(Clone, Copy, Debug, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct RowLanes {
     force: VectorLanes,
     levers: [VectorLanes; 2],
@@ -87,6 +90,11 @@ pub(super) struct RowLanes {
 }
 
 impl RowLanes {
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        carom_simd::prefetch_bytes(&bytemuck::bytes_of(self)[..offset_of!(Self, torque)]);
+    }
+
     /// A ball joint has no torque, and leaves those lanes out of the cache.
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S, has_torque: bool) -> Row<S> {

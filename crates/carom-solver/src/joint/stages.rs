@@ -154,6 +154,9 @@ fn prepare<const N: usize, const M: usize>(
     mut rows: RowLoan<'_>,
 ) {
     dispatch!(inputs.step.settings.simd, simd => for (index, batch) in batches.iter_mut().enumerate() {
+        if index + 1 < joints.packs().len() {
+            (0..LANES).filter_map(|lane| joints.get(index + 1, lane)).for_each(Joint::prefetch);
+        }
         // Spare lanes repeat the first joint. They have no bodies, so they have no mass and write nothing.
         let Some(lead) = joints.get(index, 0) else { continue };
         let eight = each_lane!(lane => joints.get(index, lane).unwrap_or(lead));
@@ -185,7 +188,9 @@ fn own_motion<S: Simd>(simd: S, inputs: &Inputs<'_>, joints: &[u32; LANES]) -> O
 }
 
 fn push<const N: usize, const M: usize>(step: &Step, batches: &mut [Batch<N, M>], mut rows: RowLoan<'_>) {
-    dispatch!(step.settings.simd, simd => for (index, batch) in batches.iter_mut().enumerate() {
+    dispatch!(step.settings.simd, simd => for index in 0..batches.len() {
+        batches[(index + 1).min(batches.len() - 1)].prefetch_rows();
+        let batch = &mut batches[index];
         let mut velocity = Pair::borrow(simd, &rows, index);
         batch.solve(step, true, &mut velocity);
         velocity.give_back(&mut rows, index);
@@ -200,10 +205,13 @@ fn relax<const N: usize, const M: usize>(
     mut rows: RowLoan<'_>,
     mut carried_rows: RowLoan<'_>,
 ) {
-    dispatch!(step.settings.simd, simd => for (index, batch) in batches.iter_mut().enumerate() {
+    dispatch!(step.settings.simd, simd => for index in 0..batches.len() {
+        let next = (index + 1).min(batches.len() - 1);
+        batches[next].prefetch_ends();
         let travel = Pair::read(simd, travel, &rows.packs()[index]);
         let (mut velocity, mut carried) = (Pair::borrow(simd, &rows, index), Pair::borrow(simd, &carried_rows, index));
-        batch.relax(step, elapsed, &travel, &mut velocity, &mut carried);
+        batches[next].prefetch_rows();
+        batches[index].relax(step, elapsed, &travel, &mut velocity, &mut carried);
         velocity.give_back(&mut rows, index);
         carried.give_back(&mut carried_rows, index);
     });
