@@ -47,7 +47,7 @@ fn every_probe_finds_the_top_of_every_shape() -> Outcome {
     Ok(())
 }
 
-fn random_probe(random: &mut fastrand::Rng) -> Probe {
+pub(crate) fn random_probe(random: &mut fastrand::Rng) -> Probe {
     let (at, along, size) = (random_vector(random) * 3.0 + Vec3::y(), random_vector(random), 0.05 + 0.3 * random.f32());
     let solid = [
         Geometry::Sphere { radius: size },

@@ -24,7 +24,7 @@ fn settled_pile() -> World {
 }
 
 /// Makes the length and both checksums fit whatever the bytes now are.
-fn reseal(bytes: &mut [u8]) {
+pub(crate) fn reseal(bytes: &mut [u8]) {
     let (length, body) = ((bytes.len() - HEADER) as u64, crc32fast::hash(&bytes[HEADER..]));
     bytes[12..20].copy_from_slice(&length.to_le_bytes());
     bytes[20..24].copy_from_slice(&body.to_le_bytes());

@@ -2,9 +2,11 @@
 #![forbid(unsafe_code)]
 
 mod aarch64;
+mod api;
 mod bench;
 mod ci;
 mod shell;
+mod viewer;
 mod workspace;
 
 use clap::Parser;
@@ -18,6 +20,23 @@ enum Chore {
     Bench(bench::Options),
     /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
     Shots,
+    /// Lints the replay page, and tests it in headless Chromium. It needs Node.js and Chromium
+    Viewer,
+    /// Compares the public API with the listing in tests/api
+    Api {
+        /// Write the listing again
+        #[arg(long)]
+        bless: bool,
+    },
+    /// Feeds each parser and decoder damaged files, and the world random calls
+    Fuzz {
+        /// For each target
+        #[arg(long, default_value_t = 600)]
+        seconds: u64,
+        /// Only the targets whose names have this in them
+        #[arg(default_value = "")]
+        only: String,
+    },
     /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
     Aarch64(aarch64::Options),
 }
@@ -25,6 +44,12 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Aarch64(options) => aarch64::run(&options),
+        Chore::Viewer => viewer::run(),
+        Chore::Api { bless } => api::run(bless),
+        Chore::Fuzz { seconds, only } => shell::run(
+            shell::cargo(&["test", "--test", "engine", "--", "--nocapture", &format!("fuzz::{only}")])
+                .env("CAROM_FUZZ_SECONDS", seconds.to_string()),
+        ),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
         Chore::Shots => shell::run(&mut shell::cargo(&[

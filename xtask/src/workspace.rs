@@ -44,7 +44,8 @@ mod tests {
         ("carom-world", &["carom-pipeline", "carom-solver", "carom-ccd"]),
         ("carom-character", &["carom-world"]),
         ("carom-scene", &["carom-world"]),
-        ("carom", &["carom-character", "carom-scene"]),
+        ("carom-view", &["carom-world"]),
+        ("carom", &["carom-character", "carom-scene", "carom-view"]),
     ];
     const COMMON: [&str; 2] = ["carom-math", "carom-core"];
     /// These see only what a user sees.

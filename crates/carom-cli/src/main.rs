@@ -2,15 +2,19 @@
 #![forbid(unsafe_code)]
 
 mod events;
+mod explain;
 mod output;
+mod progress;
 mod run;
+mod source;
 mod summary;
 mod table;
+mod view;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use carom::scene::{SceneError, SceneErrorKind};
+use carom::scene::{Scene, SceneError, SceneErrorKind};
 use clap::{Parser, Subcommand};
 
 /// Runs rigid-body scenes on the Carom physics engine.
@@ -18,7 +22,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "carom",
     version,
-    after_help = "Exit status: 0 on success, 2 for bad input, 3 for a scene that needs a missing feature."
+    after_help = "Exit status: 0 on success, 2 for bad input, 3 for a scene that needs a missing feature, 130 after Ctrl-C."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -31,6 +35,14 @@ enum Command {
     Run(run::Options),
     /// Lists the events of a recording
     Events(events::Options),
+    /// Writes a scene or a recording as one HTML page that replays it, and opens that
+    View(view::Options),
+    /// Says why two bodies or shapes do or do not collide and report
+    Explain(explain::Options),
+    /// Checks a scene file without running it
+    Check(source::Source),
+    /// Prints the JSON Schema of scene files, for an editor
+    Schema,
 }
 
 fn main() -> ExitCode {
@@ -38,11 +50,19 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Run(options) => run::run(&options),
         Command::Events(options) => events::list(&options),
+        Command::View(options) => view::view(&options),
+        Command::Explain(options) => explain::explain(&options),
+        Command::Check(source) => source.check(),
+        Command::Schema => io::stdout().write_all(Scene::SCHEMA.as_bytes()).map_err(Into::into),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // Whoever was reading has all that they wanted.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
+    }
+    if let Some(interruption) = error.downcast_ref::<progress::Interrupted>() {
+        output::tell("note", &interruption.to_string());
+        return ExitCode::from(130);
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::from(if error.downcast_ref().map(SceneError::kind) == Some(SceneErrorKind::Unsupported) { 3 } else { 2 })

@@ -76,3 +76,8 @@ fn same_file(a: &Path, b: &Path) -> bool {
 pub(crate) fn printable(text: &str) -> String {
     carom::scene::Printable(text).to_string()
 }
+
+/// Says something on standard error.
+pub(crate) fn tell(label: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(message));
+}

@@ -32,13 +32,15 @@ impl Folder {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_carom"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
     /// The exit status, the output and the errors.
     fn carom(&self, arguments: &str) -> (i32, String, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_carom"))
-            .args(arguments.split(' '))
-            .current_dir(self.0.path())
-            .output()
-            .unwrap();
+        let output = self.command(arguments).output().unwrap();
         (
             output.status.code().unwrap(),
             String::from_utf8(output.stdout).unwrap(),
@@ -206,4 +208,70 @@ fn ten_fresh_processes_give_one_trace() {
         trace[..trace.rfind(r#"{"type":"summary""#).unwrap()].to_owned()
     });
     assert!(traces[0].lines().count() > 1000 && traces.iter().all(|trace| *trace == traces[0]));
+}
+
+#[test]
+fn explain_and_check_answer_without_running() {
+    let folder = Folder::with(&SCENE.replace(r#""NOTIFY_TOUCH_LOST","#, r#""NOTIFY_TOUCH_CCD","#));
+    let questions = [
+        "explain scene.json crate floor",
+        "explain scene.json goal crate/0",
+        "explain scene.json floor goal",
+        "explain scene.json crat floor",
+        "explain scene.json crate floor --steps 30",
+        "check scene.json",
+    ];
+    let answers = questions.map(|question| {
+        let (status, output, errors) = folder.carom(question);
+        format!("$ carom {question}\n{output}{errors}status {status}\n\n")
+    });
+    insta::assert_snapshot!(answers.concat());
+    assert_eq!(serde_json::from_str::<Value>(&folder.carom("schema").1).unwrap()["additionalProperties"], false);
+}
+
+#[test]
+fn reporting_everything_changes_no_motion() {
+    let folder = Folder::with(include_str!("../../../docs/scenes/ricochet.json"));
+    let trace = |option: &str, kind| folder.lines(&format!("run scene.json --trace - --states 10{option}"), &[kind]);
+    assert_eq!(trace("", "state"), trace(" --report-all", "state"));
+    assert!(trace("", "contact").is_empty() && trace(" --report-all", "contact").len() > 100);
+}
+
+#[test]
+fn view_replaces_only_its_own_pages_and_shows_what_a_cut_recording_has() {
+    let folder = Folder::with(SCENE);
+    for _ in 0..2 {
+        assert_eq!(folder.carom("view scene.json --no-open"), (0, "wrote scene.html\n".into(), String::new()));
+    }
+    folder.write("scene.html", "precious");
+    assert!(folder.carom("view scene.json --no-open").0 == 2 && folder.read("scene.html") == b"precious");
+    assert!(folder.carom("view scene.json --no-open --output scene.json").2.contains("the same file"));
+
+    folder.carom("run scene.json --record run.carom");
+    folder.write("cut.carom", folder.read("run.carom").split_last_chunk::<20>().unwrap().0);
+    let (status, page, errors) = folder.carom("view cut.carom --output -");
+    assert!(status == 2 && errors.contains("cut off") && page.contains(",38,39]"), "{errors}");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_and_a_closed_pipe_leave_a_whole_recording() {
+    use std::io::{BufRead, BufReader};
+
+    for (is_interrupted, status) in [(true, 130), (false, 0)] {
+        let folder = Folder::with(SCENE);
+        let mut command = folder.command("run scene.json --steps 1000000000 --record run.carom --trace - --states 1");
+        let mut child =
+            command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().skip(50);
+        lines.next().unwrap().unwrap();
+        if is_interrupted {
+            assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+            assert!(lines.last().unwrap().unwrap().contains("summary"));
+        } else {
+            drop(lines);
+        }
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        assert!(folder.lines("events run.carom --json", &["contact"]).len() > 10);
+    }
 }

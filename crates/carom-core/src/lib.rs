@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod body;
+#[doc(hidden)]
 pub mod check;
 mod dense_set;
 mod digest;
@@ -22,15 +23,24 @@ mod tag;
 
 pub use body::{BodyKind, Placement, Velocity};
 pub use check::InvalidValue;
+#[doc(hidden)]
 pub use dense_set::DenseSet;
+#[doc(hidden)]
 pub use digest::Digest;
-pub use handle::{BodyId, Handle, IndexPool, JointId, MaterialId, ShapeId, Slots, put};
+pub use handle::{BodyId, Handle, JointId, MaterialId, ShapeId};
+#[doc(hidden)]
+pub use handle::{IndexPool, Slots, put};
+#[doc(hidden)]
 pub use lists::{Cursor, Lists};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::{Response, ResponseKind, Stick};
+#[doc(hidden)]
 pub use saved::{SavedPose, SavedSlots};
+#[doc(hidden)]
 pub use sorted_boxes::SortedBoxes;
-pub use stage::{Stage, Staged};
+pub use stage::Stage;
+#[doc(hidden)]
+pub use stage::Staged;
 pub use tag::{BodyTag, JointTag, ShapeTag, Tag};
 
 /// The index that stands for nothing.

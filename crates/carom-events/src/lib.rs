@@ -28,9 +28,11 @@ pub use extra::{ExtraItem, ItemSet, Marker, Poses, Velocities};
 pub use flags::{ContactEvents, EntryFlags, ReportFlags, TriggerFlags};
 pub use joint::{JointEnding, JointEvent};
 pub use listener::Listener;
+#[doc(hidden)]
 pub use patch::PatchRecord;
 pub use point::{ContactPoint, FrictionAnchor};
 pub use report::{ContactEntry, ContactReport};
+#[doc(hidden)]
 pub use section::Section;
 pub use stream::Events;
 pub use trigger::TriggerEvent;

@@ -48,6 +48,12 @@ pub enum WarningKind {
     NoContactManager,
     /// The alarm distance is no greater than the contact distance, and is raised (rule P12).
     AlarmTooShort,
+    /// Neither body can be pushed. This and the next two are given only when an explanation is asked for.
+    NoDynamicBody,
+    /// Neither body has a force threshold (rule R16).
+    NoThreshold,
+    /// Neither body moves with continuous collision detection on (rule F40).
+    NoSweptBody,
 }
 
 impl WarningKind {
@@ -98,6 +104,9 @@ impl WarningKind {
             Self::AlarmTooShort => {
                 "the alarm distance is no greater than the contact distance, so it is raised to 0.04 m beyond that"
             }
+            Self::NoDynamicBody => "neither body is dynamic",
+            Self::NoThreshold => "neither body has a force threshold",
+            Self::NoSweptBody => "neither body moves with CCD on",
             Self::NoModifier => "this world has no contact modifier",
             Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",
             Self::KillAndSuppress => "KILL and SUPPRESS together act as SUPPRESS",
@@ -147,12 +156,16 @@ impl Warning {
 
     /// The message, with the caller's own names for the shapes.
     pub fn describe<N: fmt::Display>(&self, name: impl Fn(ShapeId) -> N) -> String {
-        let Some([first, second]) = self.shapes.map(|shapes| shapes.map(name)) else {
-            return self.kind.reason().into();
-        };
+        let pair = self.shapes.map(|shapes| format!("between {} and {}, ", name(shapes[0]), name(shapes[1])));
         let verb = if self.flags.bits().count_ones() == 1 { "has" } else { "have" };
         let idle = if self.flags.is_empty() { String::new() } else { format!("{} {verb} no effect: ", self.flags) };
-        format!("between {first} and {second}, {idle}{}", self.kind.reason())
+        pair.unwrap_or_default() + &idle + self.kind.reason()
+    }
+
+    /// The same, about no pair.
+    #[must_use]
+    pub fn without_shapes(self) -> Self {
+        Self { shapes: None, ..self }
     }
 }
 

@@ -25,5 +25,6 @@ pub use hull::ConvexHull;
 pub use mass::MassProperties;
 pub use mesh::{SolidMesh, TriangleMesh};
 pub use ray::RayHit;
+#[doc(hidden)]
 pub use saved::{GeometrySaver, SavedGeometry};
 pub use surface::{Search, Surface};

@@ -23,6 +23,8 @@ mod triangle;
 pub use cast::{Cast, Meeting, Spot};
 pub use cluster::MOST_PATCHES;
 pub use collide::{Query, Workspace};
-pub use convex::{Cache, CacheParts};
+pub use convex::Cache;
+#[doc(hidden)]
+pub use convex::CacheParts;
 pub use glide::Glide;
 pub use patch::{Patch, PatchPoint};

@@ -228,7 +228,7 @@ impl Pipeline {
 
     /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
     pub fn set_modifier(&mut self, modifier: Arc<dyn ContactModifier>) {
-        (self.modification.modifier, self.filtering.has_modifier) = (Some(modifier), true);
+        (self.modification.modifier, self.filtering.means.has_modifier) = (Some(modifier), true);
     }
 
     /// Gives a collider other user data.

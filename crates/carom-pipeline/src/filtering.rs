@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use carom_core::{BodyKind, DenseSet, NONE, Staged};
 use carom_filter::{
-    FilterCallback, FilterFlags, FilterPair, PairFiltering, PairFlags, PairId, Shader, StatusChanges, Verdict, Warning,
-    WarningKind,
+    FilterCallback, FilterFlags, FilterObject, FilterPair, PairFiltering, PairFlags, PairId, Shader, StatusChanges,
+    Verdict, Warning, WarningKind,
 };
 
-use crate::Stages;
 use crate::collider::Colliders;
 use crate::pairs::{Fate, Pair, Pairs, Phase};
 use crate::stages::Code;
+use crate::verdicts::Means;
 use crate::warnings::Warnings;
+use crate::{Decider, Stages};
 
 /// The flags that decide what manifolds a pair has.
 const SHAPING: PairFlags = PairFlags::CONTACT_DEFAULT.union(PairFlags::MODIFY_CONTACTS);
@@ -27,8 +28,7 @@ pub(crate) struct Filtering {
     pub(crate) kinematic: [PairFiltering; 2],
     /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
     pub(crate) jointed: HashMap<[u32; 2], u32>,
-    pub(crate) has_modifier: bool,
-    pub(crate) sweeps: bool,
+    pub(crate) means: Means,
     pub(crate) warnings: Warnings,
     /// Colliders whose kept and suppressed pairs must be filtered again.
     pub(crate) changed: DenseSet,
@@ -40,7 +40,8 @@ pub(crate) struct Filtering {
 }
 
 carom_core::reusing_clone!(Filtering {
-    shader, has_own_shader, callback, kinematic, jointed, has_modifier, sweeps, warnings, changed, revived,
+    shader, has_own_shader, callback, kinematic, jointed, means,
+ warnings, changed, revived,
     status_changes, last_serial
 } scratch {
     queue
@@ -58,8 +59,7 @@ impl Filtering {
             callback: stages.filter_callback.take().map(Staged),
             kinematic: stages.kinematic,
             jointed: HashMap::new(),
-            has_modifier: stages.modifier.is_some(),
-            sweeps: false,
+            means: Means { has_modifier: stages.modifier.is_some(), sweeps: false },
             warnings: Warnings::default(),
             changed: DenseSet::default(),
             revived: DenseSet::default(),
@@ -123,33 +123,41 @@ impl Filtering {
         }
     }
 
+    /// The verdict of a rule that comes before the shader, if one applies.
+    #[inline]
+    pub(crate) fn fixed_verdict(
+        &self,
+        ends: [u32; 2],
+        [a, b]: &[FilterObject; 2],
+        colliders: &Colliders,
+    ) -> Option<(Decider, Verdict)> {
+        if a.is_trigger() || b.is_trigger() {
+            return (a.is_trigger() && b.is_trigger()).then_some((Decider::BothTriggers, Verdict::suppress()));
+        }
+        let bodies = || colliders.by_body(ends).map(|end| colliders.body_of(end));
+        if ends.iter().all(|&end| colliders.owner_of(end).joints > 0) && self.jointed.contains_key(&bodies()) {
+            return Some((Decider::Joint, Verdict::suppress()));
+        }
+        let (first, second) = (a.attributes().kind(), b.attributes().kind());
+        match self.kinematic[usize::from(first == second)] {
+            _ if first.max(second) != BodyKind::Kinematic => None,
+            PairFiltering::Suppress => Some((Decider::KinematicPairs, Verdict::suppress())),
+            PairFiltering::Kill => Some((Decider::KinematicPairs, Verdict::kill())),
+            _ => None,
+        }
+    }
+
     /// The verdict on a pair, and its trigger.
     #[inline]
     fn ask(&mut self, pairs: &mut Pairs, index: u32, colliders: &Colliders) -> (Verdict, u32) {
         let [a, b] = pairs.records[index as usize].colliders;
         let ends = [a.min(b), a.max(b)];
         let objects = ends.map(|collider| colliders.filter_object(collider));
-        let trigger = match objects.map(|object| object.is_trigger()) {
-            [true, true] => return (Verdict::suppress(), NONE),
-            [true, false] => ends[0],
-            [false, true] => ends[1],
-            [false, false] => NONE,
-        };
-        if trigger == NONE && ends.iter().all(|&end| colliders.owner_of(end).joints > 0) {
-            let bodies = colliders.by_body(ends).map(|end| colliders.body_of(end));
-            if self.jointed.contains_key(&bodies) {
-                return (Verdict::suppress(), NONE);
-            }
+        if let Some((_, verdict)) = self.fixed_verdict(ends, &objects, colliders) {
+            return (verdict, NONE);
         }
-        let [first, second] = objects.map(|object| object.attributes().kind());
-        if trigger == NONE && first.max(second) == BodyKind::Kinematic {
-            match self.kinematic[usize::from(first == second)] {
-                PairFiltering::Suppress => return (Verdict::suppress(), NONE),
-                PairFiltering::Kill => return (Verdict::kill(), NONE),
-                _ => {}
-            }
-        }
-        if !self.sweeps && objects.iter().any(|object| object.has_ccd()) {
+        let trigger = objects.iter().position(FilterObject::is_trigger).map_or(NONE, |side| ends[side]);
+        if !self.means.sweeps && objects.iter().any(|object| object.has_ccd()) {
             self.warnings.raise(Warning::new(
                 WarningKind::BodyNotSwept,
                 PairFlags::empty(),
@@ -180,7 +188,7 @@ impl Filtering {
         (verdict, trigger)
     }
 
-    /// What a verdict comes to, with a warning for each part of it that cannot work.
+    /// What a verdict comes to for a pair in the table.
     #[inline]
     fn settle(
         &mut self,
@@ -191,42 +199,21 @@ impl Filtering {
         colliders: &Colliders,
     ) -> (Fate, PairFlags) {
         let swept = PairFlags::CONTACT_DEFAULT | PairFlags::DETECT_CCD_CONTACT;
-        if trigger == NONE && (verdict == PairFlags::CONTACT_DEFAULT.into() || self.sweeps && verdict == swept.into()) {
+        if trigger == NONE
+            && (verdict == PairFlags::CONTACT_DEFAULT.into() || self.means.sweeps && verdict == swept.into())
+        {
             return (Fate::Kept, verdict.pair_flags());
         }
         let [a, b] = pairs.records[index as usize].colliders;
-        let mut warn = |kind, flags| {
+        let warn = |kind, flags| {
             self.warnings.raise(Warning::new(kind, flags, [a.min(b), a.max(b)].map(|end| colliders.entry(end).id)))
         };
-        let kills = verdict.filter_flags().contains(FilterFlags::KILL);
-        if verdict.filter_flags().contains(FilterFlags::SUPPRESS) {
-            if kills {
-                warn(WarningKind::KillAndSuppress, PairFlags::empty());
-            }
-            return (Fate::Suppressed, PairFlags::empty());
-        }
-        if kills {
+        let (fate, flags) = self.means.judge(verdict, trigger != NONE, warn);
+        if fate == Fate::Killed {
             pairs.untrack(index);
             self.tell_lost(pairs, colliders);
-            return (Fate::Killed, PairFlags::empty());
         }
-
-        let mut flags = verdict.pair_flags() & PairFlags::all();
-        if flags != verdict.pair_flags() {
-            warn(WarningKind::NotAFlag, PairFlags::empty());
-        }
-        WarningKind::of_flags(flags, trigger != NONE).for_each(|(kind, idle)| warn(kind, idle));
-        if flags.contains(PairFlags::DETECT_CCD_CONTACT) && !self.sweeps {
-            warn(WarningKind::WorldDoesNotSweep, flags & (PairFlags::DETECT_CCD_CONTACT | PairFlags::NOTIFY_TOUCH_CCD));
-            flags -= PairFlags::DETECT_CCD_CONTACT;
-        }
-        if flags.contains(PairFlags::MODIFY_CONTACTS) && !self.has_modifier {
-            if trigger == NONE && flags.intersects(PairFlags::DETECTION) {
-                warn(WarningKind::NoModifier, PairFlags::MODIFY_CONTACTS);
-            }
-            flags -= PairFlags::MODIFY_CONTACTS;
-        }
-        (Fate::Kept, flags)
+        (fate, flags)
     }
 
     /// Gives a pair that has been filtered before its new verdict.

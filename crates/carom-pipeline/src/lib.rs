@@ -27,16 +27,23 @@ mod space;
 mod stages;
 mod stuck;
 mod swept;
+mod verdicts;
 mod warnings;
 mod watch;
 
 pub use collider::{Collider, Offsets};
 pub use drawing::{Drawing, Stroke};
 pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
+#[doc(hidden)]
 pub use pairs::SweptImpact;
-pub use pipeline::{Counts, Motion, Pipeline};
+pub use pipeline::Counts;
+#[doc(hidden)]
+pub use pipeline::{Motion, Pipeline};
 pub use query::{Hit, Probe, SceneQuery, Target};
-pub use reports::{BodyDetails, Contact};
+#[doc(hidden)]
+pub use reports::BodyDetails;
+pub use reports::Contact;
+#[doc(hidden)]
 pub use saved::{PairDetails, SavedPairs, SavedStages};
 pub use space::{Approach, Model, ModelError, Space};
 pub use stages::{
@@ -44,5 +51,8 @@ pub use stages::{
     NarrowPhase, NewContact, PairTest, ProximityIntersection, ShapeOffsets, Stages, SweepAndPruneNarrowPhase,
     TreeNarrowPhase,
 };
+#[doc(hidden)]
 pub use stuck::StuckPoint;
+#[doc(hidden)]
 pub use swept::Sweepable;
+pub use verdicts::{Decider, Explanation};

@@ -140,7 +140,7 @@ impl Pipeline {
 
     /// Says whether its caller sweeps. If not, `DETECT_CCD_CONTACT` is idle. Set it before any pair is filtered.
     pub fn set_sweeps(&mut self, sweeps: bool) {
-        self.filtering.sweeps = sweeps;
+        self.filtering.means.sweeps = sweeps;
     }
 
     /// Sets whether all static bodies count as one towards a force threshold, as in PhysX (rule R18).

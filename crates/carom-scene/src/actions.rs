@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use carom_core::{BodyId, BodyKind, Handle, JointId, Material, MaterialId, ShapeId, check};
+use carom_filter::PairFlags;
 use carom_math::Vec3;
 use carom_world::{Error, JointAxis, Motor, World, WorldBuilder};
 use serde::{Deserialize, Serialize};
@@ -175,6 +176,19 @@ impl Timeline {
             Some(rules) => builder.shader(rules.clone()).contact_modifier(rules.clone()),
             None => builder,
         }
+    }
+
+    pub(crate) fn rules(&self) -> Option<&Rules> {
+        self.rules.as_ref()
+    }
+
+    /// Adds flags to the rules in force, and to those still to come.
+    pub(crate) fn add_reports(&mut self, reports: PairFlags) {
+        let coming = self
+            .edits
+            .iter_mut()
+            .filter_map(|(_, edit)| if let Edit::Refilter(_, rules) = edit { rules.as_mut() } else { None });
+        coming.chain(&mut self.rules).for_each(|rules| rules.reports |= reports);
     }
 
     /// Tries each motor on its joint, and puts back what was there.

@@ -60,9 +60,7 @@ pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilde
         let (name, line) = (names.body_at(index), entry.line);
         world.add_body(maker.body(name, entry).on(line)?).at(format_args!("body {name:?}")).on(line)?;
     }
-    let bodies = (0..names.body_count() as u32).map(|body| names.body_at(body).into());
-    let shapes = (0..names.shape_count() as u32).map(|shape| names.shape_at(shape));
-    maker.selectors.check_all_used(maker.layers.iter().map(|layer| (**layer).into()).chain(bodies).chain(shapes))?;
+    maker.selectors.check_all_used(maker.layers.iter().map(|layer| (**layer).into()).chain(names.labels()))?;
     for (index, entry) in (0..).zip(&file.joints) {
         entry.add(index, &names, &mut world).on(entry.line)?;
     }

@@ -24,6 +24,7 @@ pub(crate) type Quaternion = [Real; 4];
 pub(crate) type Name = Box<str>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct SceneFile {
     /// For editors.
@@ -48,11 +49,13 @@ pub(crate) struct SceneFile {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct BodyEntry {
     #[serde(default, rename = "$line", skip_serializing)]
     pub(crate) line: u32,
     pub(crate) name: Option<Name>,
+    #[cfg_attr(test, schemars(with = "crate::schema::Choice<BodyKind>"))]
     pub(crate) kind: BodyKind,
     pub(crate) position: Vector,
     pub(crate) rotation: Option<Quaternion>,
@@ -73,6 +76,7 @@ pub(crate) struct BodyEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected an inertia: three moments, or three rows of three")]
 pub(crate) enum InertiaEntry {
     Moments(Vector),
@@ -80,6 +84,7 @@ pub(crate) enum InertiaEntry {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct ShapeEntry {
     #[serde(default, rename = "$line", skip_serializing)]
@@ -107,24 +112,28 @@ pub(crate) struct ShapeEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct RoundEntry {
     pub(crate) radius: Real,
     pub(crate) half_height: Real,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct MeshEntry {
     pub(crate) vertices: Vec<Vector>,
     pub(crate) triangles: Vec<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct HeightFieldEntry {
     pub(crate) heights: Vec<Vec<Real>>,
     pub(crate) spacing: Option<[Real; 2]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct RuleEntry {
     #[serde(default, rename = "$line", skip_serializing)]
     pub(crate) line: u32,
@@ -135,6 +144,7 @@ pub(crate) struct RuleEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Discard {
     Kill,
@@ -142,6 +152,7 @@ pub(crate) enum Discard {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ActionEntry {
     #[serde(default, rename = "$line", skip_serializing)]
     pub(crate) line: u32,
@@ -160,6 +171,7 @@ pub(crate) struct ActionEntry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SetVelocity {
     pub(crate) body: Word,
     pub(crate) linear: Option<Vector>,
@@ -167,6 +179,7 @@ pub(crate) struct SetVelocity {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SetPose {
     pub(crate) body: Word,
     pub(crate) position: Option<Vector>,
@@ -174,6 +187,7 @@ pub(crate) struct SetPose {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SetForce {
     pub(crate) body: Word,
     #[serde(default)]
@@ -183,6 +197,7 @@ pub(crate) struct SetForce {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ApplyImpulse {
     pub(crate) body: Word,
     pub(crate) impulse: Vector,
@@ -190,6 +205,7 @@ pub(crate) struct ApplyImpulse {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Refilter {
     pub(crate) body: Word,
     pub(crate) filter: Option<Vec<RuleEntry>>,

@@ -14,10 +14,12 @@ use crate::json::Word;
 use crate::names::Names;
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct JointEntry {
     #[serde(default, rename = "$line", skip_serializing)]
     pub(crate) line: u32,
     pub(crate) name: Option<Name>,
+    #[cfg_attr(test, schemars(with = "crate::schema::Choice<JointKind>"))]
     kind: JointKind,
     pub(crate) bodies: [Word; 2],
     anchor: Option<Vector>,
@@ -28,6 +30,7 @@ pub(crate) struct JointEntry {
     spring: Option<SpringEntry>,
     motor: Option<Box<MotorEntry>>,
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<crate::schema::Choice<JointAxis>, FreedomEntry>"))]
     axes: BTreeMap<JointAxis, FreedomEntry>,
     cone: Option<[Real; 2]>,
     break_force: Option<Real>,
@@ -39,6 +42,7 @@ pub(crate) struct JointEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct FreedomEntry {
     limits: Option<[Real; 2]>,
     spring: Option<SpringEntry>,
@@ -46,6 +50,7 @@ struct FreedomEntry {
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 struct SpringEntry {
     stiffness: Real,
@@ -54,6 +59,7 @@ struct SpringEntry {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct MotorEntry {
     position: Option<Real>,
     velocity: Option<Real>,
@@ -64,8 +70,10 @@ pub(crate) struct MotorEntry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SetMotor {
     pub(crate) joint: Word,
+    #[cfg_attr(test, schemars(with = "Option<crate::schema::Choice<JointAxis>>"))]
     pub(crate) axis: Option<JointAxis>,
     pub(crate) motor: Option<MotorEntry>,
 }

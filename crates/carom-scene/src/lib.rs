@@ -20,6 +20,8 @@ mod pipeline;
 mod rules;
 mod run;
 mod scene;
+#[cfg(test)]
+mod schema;
 mod script;
 mod sofa;
 mod trace;

@@ -14,6 +14,7 @@ use crate::json::Word;
 use crate::pipeline::{ResponseKeys, ResponseName, response_kind};
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct MaterialEntry {
     #[serde(default, rename = "$line", skip_serializing)]
@@ -22,7 +23,9 @@ pub(crate) struct MaterialEntry {
     dynamic_friction: Option<Real>,
     rolling_resistance: Real,
     restitution: Real,
+    #[cfg_attr(test, schemars(with = "crate::schema::Choice<CombineMode>"))]
     friction_combine: CombineMode,
+    #[cfg_attr(test, schemars(with = "crate::schema::Choice<CombineMode>"))]
     restitution_combine: CombineMode,
     flags: FlagList<MaterialFlags>,
     stiffness: Real,
@@ -33,12 +36,14 @@ pub(crate) struct MaterialEntry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SetMaterial {
     pub(crate) material: Word,
     pub(crate) to: MaterialEntry,
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct TriangleMaterials {
     names: Vec<Word>,
     /// For each triangle, a place among those.

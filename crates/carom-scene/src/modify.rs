@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::format::Vector;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Modify {
     ignore: bool,

@@ -107,6 +107,12 @@ impl Names {
         Ok(())
     }
 
+    /// The names of all the bodies, and then of all the shapes.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let shapes = (0..self.shapes.len() as u32).map(|shape| self.shape_at(shape));
+        self.bodies.iter().map(|name| Cow::Borrowed(&**name)).chain(shapes)
+    }
+
     pub(crate) fn body_count(&self) -> usize {
         self.bodies.len()
     }

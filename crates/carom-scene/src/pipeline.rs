@@ -17,6 +17,7 @@ const PLACE: &str = "the pipeline";
 
 /// Which broad phase a scene asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BroadPhaseKind {
@@ -30,6 +31,7 @@ pub enum BroadPhaseKind {
 
 /// Which narrow phase a scene asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NarrowPhaseKind {
@@ -42,6 +44,7 @@ pub enum NarrowPhaseKind {
 
 /// Which intersection method a scene asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IntersectionKind {
@@ -54,6 +57,7 @@ pub enum IntersectionKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ResponseName {
     Materials,
@@ -79,6 +83,7 @@ pub(crate) fn response_kind(keys: ResponseKeys) -> Result<Option<ResponseKind>, 
 
 /// The collision stages that a scene asks for. A stage that it does not name is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct PipelineSettings {
     #[serde(rename = "$line", skip_serializing)]

@@ -64,6 +64,7 @@ impl Selectors {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Rule {
+    line: u32,
     between: [u32; 2],
     /// `None` leaves the pair its default flags.
     verdict: Option<Verdict>,
@@ -75,6 +76,8 @@ struct Rule {
 pub(crate) struct Rules {
     all: Vec<Rule>,
     extra_flags: PairFlags,
+    /// What every detected pair of solids reports, whatever its rule.
+    pub(crate) reports: PairFlags,
 }
 
 impl Rules {
@@ -89,9 +92,18 @@ impl Rules {
                 (Some(Discard::Suppress), None) => Some(Verdict::suppress()),
                 (None, flags) => flags.map(|flags| flags.0.into()),
             };
-            Ok(Rule { between: entry.between.each_ref().map(|selector| selectors.number(selector)), verdict, modify })
+            Ok(Rule {
+                line: entry.line,
+                between: entry.between.each_ref().map(|selector| selectors.number(selector)),
+                verdict,
+                modify,
+            })
         };
-        Ok(Self { all: entries.iter().map(|entry| rule(entry).on(entry.line)).collect::<Result<_, _>>()?, extra_flags })
+        Ok(Self {
+            all: entries.iter().map(|entry| rule(entry).on(entry.line)).collect::<Result<_, _>>()?,
+            extra_flags,
+            reports: PairFlags::empty(),
+        })
     }
 }
 
@@ -102,6 +114,10 @@ impl Rule {
 }
 
 impl Rules {
+    pub(crate) fn line_for(&self, shapes: [FilterData; 2]) -> Option<u32> {
+        self.first_match(shapes).map(|rule| rule.line)
+    }
+
     fn first_match(&self, [a, b]: [FilterData; 2]) -> Option<&Rule> {
         self.all.iter().find(|rule| rule.matches_in_order([a, b]) || rule.matches_in_order([b, a]))
     }
@@ -109,14 +125,20 @@ impl Rules {
 
 impl Shader for Rules {
     fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
-        let default = if first.is_trigger() || second.is_trigger() {
-            PairFlags::TRIGGER_DEFAULT
-        } else {
-            PairFlags::CONTACT_DEFAULT
-        };
-        self.first_match([first.data(), second.data()])
-            .and_then(|rule| rule.verdict)
-            .unwrap_or((default | self.extra_flags).into())
+        let has_trigger = first.is_trigger() || second.is_trigger();
+        let default = if has_trigger { PairFlags::TRIGGER_DEFAULT } else { PairFlags::CONTACT_DEFAULT };
+        let given = self.first_match([first.data(), second.data()]).and_then(|rule| rule.verdict);
+        let verdict = given.unwrap_or((default | self.extra_flags).into());
+        let mut flags = verdict.pair_flags();
+        if !has_trigger && flags.intersects(PairFlags::DETECTION) {
+            let unswept = if flags.contains(PairFlags::DETECT_CCD_CONTACT) {
+                PairFlags::empty()
+            } else {
+                PairFlags::NOTIFY_TOUCH_CCD
+            };
+            flags |= self.reports - unswept;
+        }
+        Verdict::new(verdict.filter_flags(), flags)
     }
 }
 

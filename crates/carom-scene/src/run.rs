@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use carom_core::{BodyId, Handle, JointId, ShapeId};
+use carom_core::{BodyId, Handle, JointId, ShapeId, check};
 use carom_events::{Events, Header};
+use carom_filter::PairFlags;
 use carom_math::Real;
 use carom_world::{SavedWorld, StepSummary, World};
 
-use crate::error::At;
+use crate::error::{At, unknown};
 use crate::script::Script;
 use crate::{Naming, PipelineSettings, SceneError};
 
@@ -52,6 +53,48 @@ impl Run {
         self.script.steps_done += 1;
         self.steps_taken += 1;
         Ok(summary)
+    }
+
+    /// Has every pair of solids that is detected also give these events and their data, from the next step on. The
+    /// motion does not change. A touch that has already begun does not report that it persists (rule F42).
+    ///
+    /// # Errors
+    /// If a flag is not one for reports.
+    pub fn report_all(&mut self, reports: PairFlags) -> Result<(), SceneError> {
+        let allowed = PairFlags::EVENTS | PairFlags::EXTRA_DATA | PairFlags::NOTIFY_CONTACT_POINTS;
+        check::that(allowed.contains(reports), "only flags for reports can be given to every pair").at("the flags")?;
+        self.script.timeline.add_reports(reports);
+        let rules = self.script.timeline.rules();
+        rules.into_iter().for_each(|rules| self.world.set_shader(rules.clone()));
+        for id in Vec::from_iter(self.world.bodies().flat_map(|body| body.shapes())) {
+            let mut shape = self.world.shape_mut(id).at("a shape")?;
+            // Setting its data has its pairs filtered again. A world with no rules has the default shader.
+            let mut words = shape.get().filter_data().words();
+            words[2] |= if rules.is_none() { reports.bits().into() } else { 0 };
+            shape.set_filter_data(words).at("a shape")?;
+        }
+        Ok(())
+    }
+
+    /// The line of the scene file that has the filter rule which now matches two shapes, if any does.
+    pub fn rule_line(&self, first: ShapeId, second: ShapeId) -> Option<u32> {
+        let data = |shape| self.world.shape(shape).ok().map(|shape| shape.filter_data());
+        self.script.timeline.rules()?.line_for([data(first)?, data(second)?])
+    }
+
+    /// The shapes that the body with this name has, or else the shape with this name.
+    ///
+    /// # Errors
+    /// If nothing has the name, or it has been removed.
+    pub fn shapes_named(&self, name: &str) -> Result<Vec<ShapeId>, SceneError> {
+        let shapes = match (self.body(name), self.shape(name)) {
+            (Some(body), _) => self.world.body(body).map(|body| body.shapes().collect()),
+            (None, Some(shape)) => self.world.shape(shape).map(|_| vec![shape]),
+            (None, None) => {
+                return Err(SceneError::malformed(unknown("body or shape", name, self.script.names.labels())));
+            }
+        };
+        shapes.map_err(|_| SceneError::malformed(format_args!("{name:?} has been removed")))
     }
 
     /// The world.

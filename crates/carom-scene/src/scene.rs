@@ -28,6 +28,8 @@ impl Scene {
     /// The version of the JSON format that this release reads.
     pub const FORMAT: u32 = 1;
 
+    /// A JSON Schema of that format, for editors. It has only the usual spelling of each key and word.
+    pub const SCHEMA: &str = include_str!("../scene.schema.json");
     /// The largest file that is read, in bytes.
     pub const MOST_BYTES: u64 = 1 << 30;
 

@@ -24,7 +24,9 @@ mod sleep;
 mod solver;
 mod twists;
 
-pub use joint::{Drive, Fitting, Joint, JointLoads};
+#[doc(hidden)]
+pub use joint::JointLoads;
+pub use joint::{Drive, Fitting, Joint};
 pub use mass::{Force, LockedAxes, Mass};
 pub use settings::{MOST_SPEED, Settings};
 pub use solver::{Bodies, Contacts, Counts, Solver};

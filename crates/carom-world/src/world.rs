@@ -7,7 +7,7 @@ use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
 use carom_math::{Real, Vec3};
-use carom_pipeline::{ContactModifier, Drawing, Pipeline, SceneQuery};
+use carom_pipeline::{ContactModifier, Drawing, Explanation, Pipeline, SceneQuery};
 use carom_solver::{MOST_SPEED, Settings, Solver};
 use carom_tasks::{Executor, Serial};
 
@@ -149,6 +149,24 @@ impl World {
     /// ```
     pub fn query(&self) -> SceneQuery<'_> {
         self.pipeline.query(&self.bodies.placements, &*self.executor)
+    }
+
+    /// Why two shapes do or do not collide and report, wherever they are.
+    ///
+    /// ```
+    /// # use carom_world::{Body, Shape, World};
+    /// let mut world = World::new();
+    /// let bodies = [1, 2].map(|layer| world.add_body(Body::dynamic().shape(Shape::sphere(1.0).layers(layer, 1))));
+    /// let shapes = bodies.map(|body| world.body(body.unwrap()).unwrap().shapes().next().unwrap());
+    /// assert!(!world.explain(shapes[0], shapes[1])?.collides());
+    /// # Ok::<(), carom_world::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If one is not in this world.
+    pub fn explain(&self, first: ShapeId, second: ShapeId) -> Result<Explanation, Error> {
+        self.shape_index(first).and(self.shape_index(second))?;
+        Ok(self.pipeline.explain([first, second]))
     }
 
     /// What the last step reported. It stays until the next step, and can be cloned to keep.

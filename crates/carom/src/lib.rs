@@ -30,12 +30,16 @@ pub use carom_events::{ContactEvents, Events};
 pub use carom_filter as filter;
 pub use carom_filter::PairFlags;
 pub use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, SolidMesh, TriangleMesh};
-pub use carom_pipeline::{Contact, ContactModifier, Hit, ModifiablePair, ModifiablePoint, Probe, SceneQuery, Target};
+pub use carom_pipeline::{
+    Contact, ContactModifier, Decider, Explanation, Hit, ModifiablePair, ModifiablePoint, Probe, SceneQuery, Target,
+};
 #[cfg(feature = "scene")]
 pub use carom_scene as scene;
 pub use carom_simd::{SimdLevel, UnavailableSimdLevel};
 pub use carom_solver::{Counts as SolverCounts, LockedAxes};
 pub use carom_tasks::{Executor, Pool, Serial};
+#[cfg(feature = "view")]
+pub use carom_view as view;
 pub use carom_world::*;
 
 /// Vectors, rotations and poses.

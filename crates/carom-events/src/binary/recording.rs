@@ -15,6 +15,7 @@ use crate::extra::pose_of;
 const HEADER: u8 = 1;
 const STEP: u8 = 2;
 const END: u8 = 3;
+const ATTACHMENT: u8 = 4;
 
 /// What a recording says of its run before the first step.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,6 +133,7 @@ pub struct RecordedStep {
     events: Events,
     changed: Vec<BodyState>,
     removed: Vec<BodyId>,
+    attachments: Vec<Vec<u8>>,
 }
 
 impl RecordedStep {
@@ -153,6 +155,11 @@ impl RecordedStep {
     /// The bodies that have gone since the step before.
     pub fn removed(&self) -> &[BodyId] {
         &self.removed
+    }
+
+    /// What was [attached](RecordingWriter::attach) since the step before.
+    pub fn attachments(&self) -> impl Iterator<Item = &[u8]> {
+        self.attachments.iter().map(Vec::as_slice)
     }
 }
 
@@ -216,6 +223,12 @@ impl<W: Write> RecordingWriter<W> {
         Ok(())
     }
 
+    /// Writes bytes of the caller's own, which are read with the next step. Start them with a name, so that readers
+    /// can tell theirs from others'.
+    pub fn attach(&mut self, bytes: &[u8]) -> io::Result<()> {
+        write_frame(&mut self.writer, ATTACHMENT, bytes)
+    }
+
     /// Sends on what the writer has buffered.
     pub fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
@@ -267,9 +280,11 @@ impl<R: Read> RecordingReader<R> {
     }
 
     fn read_step(&mut self) -> Result<Option<RecordedStep>, DecodeError> {
+        let mut attachments = Vec::new();
         loop {
             match self.frames.next()? {
-                (STEP, source) => return decode_step(source).map(Some),
+                (STEP, source) => return decode_step(source, attachments).map(Some),
+                (ATTACHMENT, source) if !source.rest.is_empty() => attachments.push(source.rest.to_vec()),
                 (END, _) => return Ok(None),
                 // A later release may add kinds of frame that this one can do without.
                 _ => {}
@@ -278,7 +293,7 @@ impl<R: Read> RecordingReader<R> {
     }
 }
 
-fn decode_step(mut source: Source<'_>) -> Result<RecordedStep, DecodeError> {
+fn decode_step(mut source: Source<'_>, attachments: Vec<Vec<u8>>) -> Result<RecordedStep, DecodeError> {
     let (number, events, mut changed, mut removed) =
         (source.number()?, Events::decode(&mut source)?, Vec::new(), Vec::new());
     source.list(|source| {
@@ -294,7 +309,7 @@ fn decode_step(mut source: Source<'_>) -> Result<RecordedStep, DecodeError> {
         Ok(())
     })?;
     source.list(|source| source.handle().map(|id| removed.push(id)))?;
-    source.finish().map(|()| RecordedStep { number, events, changed, removed })
+    source.finish().map(|()| RecordedStep { number, events, changed, removed, attachments })
 }
 
 impl<R: Read> Iterator for RecordingReader<R> {

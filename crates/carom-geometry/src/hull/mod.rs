@@ -55,6 +55,11 @@ impl ConvexHull {
         &self.0.vertices
     }
 
+    /// The corners of each flat face, counter-clockwise from outside. A face with more than 32 is thinned evenly.
+    pub fn faces(&self) -> impl Iterator<Item = &[Vec3]> {
+        self.0.face_starts.windows(2).map(|ends| &self.0.corners[ends[0] as usize..ends[1] as usize])
+    }
+
     /// How many flat faces there are.
     pub fn face_count(&self) -> usize {
         self.0.face_starts.len() - 1

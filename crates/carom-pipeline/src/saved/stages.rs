@@ -58,7 +58,7 @@ impl Pipeline {
         let owned = [
             filtering.has_own_shader,
             filtering.callback.is_some(),
-            filtering.has_modifier,
+            filtering.means.has_modifier,
             intersection.is_none(),
             is_own_narrow,
             response.is_none(),

@@ -19,7 +19,22 @@ const LINE: &str = "$line";
 /// A newtype of this name is given a string as its line and its text, and anything else as it is.
 const LOCATED: &str = "$located";
 
+/// What a file may have: each item takes far more memory than the mark that it is counted by.
+const MOST: [(u8, &str, usize); 3] = [(b'{', "objects", 1 << 23), (b'[', "lists", 1 << 26), (b',', "items", 1 << 27)];
+
+fn check_counts(text: &str) -> Result<(), SceneError> {
+    for (mark, what, most) in MOST.into_iter().filter(|&(.., most)| text.len() > most) {
+        // Sums of bytes are made in wide registers.
+        let in_run = |run: &[u8]| usize::from(run.iter().map(|&byte| u8::from(byte == mark)).sum::<u8>());
+        if text.as_bytes().chunks(224).map(in_run).sum::<usize>() > most {
+            return Err(SceneError::malformed(format_args!("the file has more than {most} {what}")));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, SceneError> {
+    check_counts(text)?;
     let mut tokens = Tokens::new(text);
     let parsed = T::deserialize(&mut tokens).and_then(|value| tokens.end().map(|()| value));
     parsed.map_err(|error| error.on(tokens.line()))

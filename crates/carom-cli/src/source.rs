@@ -1,0 +1,84 @@
+//! The scene that a command is given, and `carom check`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use carom::scene::{Naming, Run, Scene};
+use carom::{StepSummary, World};
+
+use crate::output::{printable, tell};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub(crate) struct Source {
+    /// The scene file: JSON, SOFA's XML, or a world from `carom run --save`
+    pub(crate) scene: PathBuf,
+    /// Also look for the scene's meshes in this folder; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    search: Vec<PathBuf>,
+}
+
+impl Source {
+    pub(crate) fn name(&self) -> String {
+        printable(&self.scene.to_string_lossy())
+    }
+
+    /// Reads it, and passes on its remarks.
+    pub(crate) fn read(&self) -> anyhow::Result<Scene> {
+        let scene = Scene::read_searching(&self.scene, &self.search)?;
+        if scene.skipped().len() > 0 {
+            tell(
+                "note",
+                &format!("skipped, since they change no motion: {}", Vec::from_iter(scene.skipped()).join(", ")),
+            );
+        }
+        if scene.saved_world().is_some_and(|saved| !saved.is_exact()) {
+            tell("note", "another release saved this world, so it will not go on bit for bit");
+        }
+        scene.warnings().for_each(|warning| tell("warning", warning));
+        Ok(scene)
+    }
+
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let run = self.read()?.start(World::builder())?;
+        show_warnings(&run, 0);
+        let (bodies, joints, steps) = (run.world().body_count(), run.world().joints().count(), run.steps_planned());
+        Ok(writeln!(io::stdout(), "{} is sound: bodies {bodies}, joints {joints}, steps {steps}", self.name())?)
+    }
+
+    /// Takes steps until `last` is done, and calls `visit` after each. It shows warnings, and may show progress.
+    pub(crate) fn play(
+        &self,
+        run: &mut Run,
+        last: u64,
+        shows_progress: bool,
+        mut visit: impl FnMut(&Run, &StepSummary) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut progress = Progress::new(last, shows_progress)?;
+        show_warnings(run, 0);
+        while run.steps_done() < last {
+            progress.reach(run.steps_done())?;
+            let shown = run.world().warnings().len();
+            let step = run.step().with_context(|| self.name())?;
+            if run.world().warnings().len() > shown {
+                progress.aside(|| show_warnings(run, shown));
+            }
+            visit(run, &step)?;
+        }
+        Ok(())
+    }
+}
+
+/// The number of a run's last step, if it is to take so many more, or else as many as its scene has left.
+pub(crate) fn last_step(run: &Run, more: Option<u64>) -> u64 {
+    more.map_or(run.steps_planned(), |more| run.steps_done().saturating_add(more))
+}
+
+/// Shows the warnings after the first `shown`.
+fn show_warnings(run: &Run, shown: usize) {
+    for warning in &run.world().warnings()[shown..] {
+        let when = if run.steps_taken() > 0 { format!("in step {}, ", run.steps_done()) } else { String::new() };
+        tell("warning", &(when + &warning.describe(|shape| format!("{:?}", run.shape_name(shape)))));
+    }
+}

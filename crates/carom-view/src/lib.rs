@@ -1,0 +1,15 @@
+//! Shows what happened: a [`Replay`] is one HTML page, made from a world as it runs or from what a [`Recorder`] wrote.
+//!
+//! A page shows only what was reported, so give the pairs that matter [`Replay::REPORTS`].
+//!
+#![doc = concat!("```\n", include_str!("../examples/replay_a_bounce.rs"), "```")]
+#![forbid(unsafe_code)]
+
+mod happenings;
+mod page;
+mod recorder;
+mod replay;
+mod scenery;
+
+pub use recorder::Recorder;
+pub use replay::{Replay, ReplayError};
