@@ -9,8 +9,8 @@ use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::{BroadPhase, Proxy, TreeBroadPhase};
 
-/// Moved proxies in a block of the search: some tens of microseconds of work.
-const GRAIN: usize = 32;
+/// Moved proxies in a block of the search: some microseconds of work.
+const GRAIN: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Record {

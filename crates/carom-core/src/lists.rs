@@ -45,6 +45,17 @@ impl Lists {
         }
     }
 
+    /// Makes room for the members below `total`.
+    pub fn reserve_members(&mut self, total: usize) {
+        self.neighbours.reserve(total.saturating_sub(self.neighbours.len()));
+    }
+
+    /// The members before and after one. They are stale unless it is in a list.
+    #[inline(always)]
+    pub fn links(&self, member: u32) -> Option<&[u32; 2]> {
+        self.neighbours.get(member as usize)
+    }
+
     /// Appends a member to a list that has been provided for.
     #[inline]
     pub fn push(&mut self, owner: u32, member: u32) {

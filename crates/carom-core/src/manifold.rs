@@ -163,9 +163,9 @@ pub struct Manifold {
     pub friction_force: FrictionForce,
     /// Friction over the whole step.
     pub friction_impulse: FrictionImpulse,
-    /// Read only if the link is [special](Link::special).
+    /// Read only if the link is [special](Extras::SPECIAL).
     pub drive: Drive,
-    /// Read only if the link is [special](Link::special).
+    /// Read only if the link is [special](Extras::SPECIAL).
     pub limits: Limits,
     /// It means nothing unless the response has rolling resistance.
     pub rolling_torque: RollingTorque,
@@ -273,13 +273,30 @@ pub struct Link {
     pub points: u8,
     /// What moves the second body.
     pub partner: BodyKind,
-    /// Whether the manifold [is special](Manifold::is_special).
-    pub special: bool,
+    /// The rarer rows that the manifold needs.
+    pub extras: Extras,
+}
+
+bitflags::bitflags! {
+    /// What a manifold has beyond rigid pushing and friction.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Extras: u8 {
+        /// It [is special](Manifold::is_special).
+        const SPECIAL = 1;
+        /// It has restitution.
+        const BOUNCY = 2;
+    }
 }
 
 impl Link {
     /// The colour of a link that the solver does not have.
     pub const UNSOLVED: u8 = u8::MAX;
+
+    /// One with no points, which the solver does not have.
+    #[inline]
+    pub fn new(bodies: [u32; 2], partner: BodyKind) -> Self {
+        Self { bodies, serial: 0, colour: Self::UNSOLVED, points: 0, partner, extras: Extras::empty() }
+    }
 
     /// Whether the solver has it.
     #[inline(always)]
@@ -290,6 +307,8 @@ impl Link {
     /// Takes on what it must know of its manifold, after that has been rewritten.
     #[inline]
     pub fn describe(&mut self, manifold: &Manifold) {
-        (self.points, self.special) = (manifold.point_count() as u8, manifold.is_special());
+        self.points = manifold.point_count() as u8;
+        self.extras.set(Extras::SPECIAL, manifold.is_special());
+        self.extras.set(Extras::BOUNCY, manifold.surface.restitution > 0.0);
     }
 }

@@ -18,7 +18,7 @@ const STEPS_AHEAD: Real = 4.0;
 /// ...but by no more than this many outer radii, beyond which the idle pairs cost more than the tree saves.
 const MOST_STRETCH: Real = 3.0;
 /// Colliders in a block of the refit.
-const GRAIN: usize = 128;
+const GRAIN: usize = 64;
 
 impl Entry {
     /// Where the shape is, for a placement of its body.

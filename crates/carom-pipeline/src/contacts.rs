@@ -96,11 +96,12 @@ impl Contacts {
         self.chain(first).map(|id| &self.manifolds[self.position(id)])
     }
 
-    /// Makes room for one manifold a pair. Pairs come first, so few manifolds are copied when the room grows, and room
-    /// that is never written is not resident.
-    #[inline]
+    /// Makes room for one manifold a pair. Pairs come first, so few manifolds are copied when the room grows.
     pub(crate) fn expect(&mut self, pairs: usize) {
         reserve_total(&mut self.manifolds, pairs);
+        reserve_total(&mut self.watches, pairs);
+        reserve_total(&mut self.links, pairs);
+        reserve_total(&mut self.slots, pairs);
     }
 
     /// Adds an active manifold, and returns its id.

@@ -1,6 +1,7 @@
 //! What continuous collision detection asks of the pipeline: pairs along a path, and the law of an impact.
 
 use carom_broadphase::Proxy;
+use carom_core::manifold::Extras;
 use carom_core::{BodyKind, Material, NONE, Response};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real, Vec3, max, min};
@@ -170,7 +171,8 @@ impl Pipeline {
         let pairs = self.colliders_of(body).flat_map(|collider| self.pairs.of(collider));
         let manifolds = pairs.flat_map(|index| contacts.chain(self.pairs.records[index as usize].in_force()));
         let mut solved = manifolds.map(|id| &contacts.links[contacts.position(id)]).filter(|link| link.is_solved());
-        solved.clone().next().is_some() && solved.all(|link| link.partner == BodyKind::Static && !link.special)
+        solved.clone().next().is_some()
+            && solved.all(|link| link.partner == BodyKind::Static && !link.extras.contains(Extras::SPECIAL))
     }
 
     /// One of those, by its index.

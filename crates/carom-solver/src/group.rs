@@ -9,7 +9,7 @@ use carom_simd::{LANES, Lanes};
 use carom_tasks::{Executor, Split, for_each, reserve_total};
 
 use crate::body::{self, Constants, Mobility, Outcome, Pack};
-use crate::contact::{self, ContactStages};
+use crate::contact::{ContactRoom, ContactStages};
 use crate::crowding::Crowding;
 use crate::joint::{JointLink, JointRoom, JointStages};
 use crate::plan::Plan;
@@ -46,7 +46,7 @@ pub(crate) struct Workspace {
     carried: Vec<Pack>,
     constants: Vec<Constants>,
     mobility: Vec<[Mobility; LANES]>,
-    contacts: Vec<contact::Batch>,
+    contacts: ContactRoom,
     joints: JointRoom,
 }
 
@@ -59,16 +59,8 @@ impl Workspace {
         }
         reserve_total(&mut self.constants, packs);
         reserve_total(&mut self.mobility, packs);
-        renew_room(&mut self.contacts, inputs.contacts.batch_count());
+        self.contacts.reserve(inputs.contacts.batch_count());
         self.joints.reserve(inputs.joints);
-    }
-}
-
-/// Makes room in a large list whose items need not be kept, without copying them or holding both lots of memory.
-pub(crate) fn renew_room<T>(list: &mut Vec<T>, total: usize) {
-    if list.capacity() < total {
-        *list = Vec::new();
-        list.reserve(4 * total);
     }
 }
 

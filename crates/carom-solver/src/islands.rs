@@ -2,17 +2,27 @@
 //!
 //! Islands are found afresh in each step, by union and find. That takes a few nanoseconds a manifold, is exact at
 //! once when an island splits, and leaves no state to keep. A body is named here by its place among the awake ones.
+//!
+//! **A parent always comes before its child**, so an island's root is its first body, in whatever order threads unite.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use carom_core::{BodyKind, DenseSet, NONE};
+use carom_tasks::{Executor, for_each};
 
-use crate::schedule::Scheduled;
+use crate::scheduled::Scheduled;
+
+/// Links in a block.
+const GRAIN: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Islands {
+    parents: Vec<AtomicU32>,
     /// For each body, the first body of its island.
     pub(crate) roots: Vec<u32>,
-    /// At each root, the island's bodies, manifolds and joints counted together.
-    pub(crate) weights: Vec<u32>,
+    /// At each root, how many bodies the island has.
+    pub(crate) sizes: Vec<u32>,
     /// For each manifold, its dynamic bodies. The first is `NONE` if it is not solved in this step.
     pub(crate) contact_ends: Vec<[u32; 2]>,
     /// Likewise for each joint.
@@ -21,57 +31,79 @@ pub(crate) struct Islands {
 }
 
 impl Islands {
-    pub(crate) fn find(&mut self, awake: &DenseSet, contacts: &[impl Scheduled], joints: &[impl Scheduled]) {
-        let Self { roots, weights, contact_ends, joint_ends, count } = self;
+    pub(crate) fn find(
+        &mut self,
+        executor: &dyn Executor,
+        awake: &DenseSet,
+        contacts: &[impl Scheduled],
+        joints: &[impl Scheduled],
+    ) {
+        let Self { parents, roots, sizes, contact_ends, joint_ends, count } = self;
         let bodies = awake.members().len();
-        roots.clear();
-        roots.extend(0..bodies as u32);
-        weights.clear();
-        weights.resize(bodies, 1);
-        unite(awake, contacts, roots, weights, contact_ends);
-        unite(awake, joints, roots, weights, joint_ends);
+        parents.clear();
+        parents.extend((0..bodies as u32).map(AtomicU32::new));
+        unite(executor, awake, contacts, parents, contact_ends);
+        unite(executor, awake, joints, parents, joint_ends);
 
-        // A parent always comes before its child, so one pass forward settles everything.
+        sizes.clear();
+        sizes.resize(bodies, 0);
+        roots.clear();
+        roots.extend(parents.iter_mut().map(|parent| *parent.get_mut()));
         *count = 0;
         for body in 0..bodies {
-            let root = roots[roots[body] as usize] as usize;
-            roots[body] = root as u32;
-            if root == body {
-                *count += 1;
-            } else {
-                weights[root] += weights[body];
-            }
+            let root = roots[roots[body] as usize];
+            roots[body] = root;
+            sizes[root as usize] += 1;
+            *count += usize::from(root as usize == body);
         }
     }
 }
 
-fn unite(awake: &DenseSet, links: &[impl Scheduled], roots: &mut [u32], weights: &mut [u32], ends: &mut Vec<[u32; 2]>) {
-    ends.clear();
-    ends.extend(links.iter().map(Scheduled::link).map(|link| {
-        let (first, dynamic) = (awake.position(link.bodies[0]), link.partner == BodyKind::Dynamic);
-        let second = if dynamic { awake.position(link.bodies[1]) } else { NONE };
-        if !link.is_solved() || first == NONE || dynamic && second == NONE {
-            return [NONE; 2];
+fn unite(
+    executor: &dyn Executor,
+    awake: &DenseSet,
+    links: &[impl Scheduled],
+    parents: &[AtomicU32],
+    ends: &mut Vec<[u32; 2]>,
+) {
+    ends.resize(links.len(), [NONE; 2]);
+    for_each(executor, (links, &mut ends[..]), GRAIN, |_, (block, ends)| {
+        let is_alone = block.len() == links.len();
+        for (link, ends) in block.iter().map(Scheduled::link).zip(ends) {
+            let (first, dynamic) = (awake.position(link.bodies[0]), link.partner == BodyKind::Dynamic);
+            let second = if dynamic { awake.position(link.bodies[1]) } else { NONE };
+            let is_idle = !link.is_solved() || first == NONE || dynamic && second == NONE;
+            *ends = if is_idle { [NONE; 2] } else { [first, second] };
+            if dynamic && !is_idle {
+                join(parents, [first, second], is_alone);
+            }
         }
-        weights[first as usize] += 1;
-        if dynamic {
-            let (a, b) = (root_of(roots, first), root_of(roots, second));
-            roots[a.max(b) as usize] = a.min(b);
-        }
-        [first, second]
-    }));
+    });
 }
 
 #[inline(always)]
-fn root_of(parents: &mut [u32], mut body: u32) -> u32 {
+fn join(parents: &[AtomicU32], mut bodies: [u32; 2], is_alone: bool) {
     loop {
-        let parent = parents[body as usize];
-        let grandparent = parents[parent as usize];
+        bodies = [root_of(parents, bodies[0]), root_of(parents, bodies[1])];
+        let (early, late) = (bodies[0].min(bodies[1]), bodies[0].max(bodies[1]));
+        if is_alone {
+            return parents[late as usize].store(early, Relaxed);
+        } else if early == late || parents[late as usize].compare_exchange(late, early, Relaxed, Relaxed).is_ok() {
+            return;
+        }
+    }
+}
+
+/// It halves the path. It never writes to a root, and any ancestor is as good a parent as another.
+#[inline(always)]
+fn root_of(parents: &[AtomicU32], mut body: u32) -> u32 {
+    loop {
+        let parent = parents[body as usize].load(Relaxed);
+        let grandparent = parents[parent as usize].load(Relaxed);
         if parent == grandparent {
-            parents[body as usize] = parent;
             return parent;
         }
-        parents[body as usize] = grandparent;
+        parents[body as usize].store(grandparent, Relaxed);
         body = grandparent;
     }
 }

@@ -17,6 +17,7 @@ mod mass;
 mod plan;
 mod resume;
 mod schedule;
+mod scheduled;
 mod settings;
 #[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
 mod sharing;

@@ -12,9 +12,11 @@ use carom_tasks::reserve_total;
 use crate::islands::Islands;
 
 /// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
-const GROUP_WEIGHT: u32 = 640;
+const GROUP_WEIGHT: usize = 640;
+/// A small step still makes two groups, if each has this weight.
+const LEAST_GROUP_WEIGHT: usize = 192;
 /// Above this weight an island is worth the barriers of sharing it among threads.
-const LARGE_ISLAND: u32 = 1500;
+const LARGE_ISLAND: usize = 1500;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
@@ -42,10 +44,13 @@ impl Plan {
     pub(crate) fn make(&mut self, awake: &DenseSet, islands: &Islands) {
         // With room for the most groups that there could be, regrouping alone never allocates.
         let (bodies, links) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
-        let groups = 2 + (bodies + links) / GROUP_WEIGHT as usize;
+        let groups = 4 + (bodies + links) / GROUP_WEIGHT;
         reserve_total(&mut self.groups, groups);
         reserve_total(&mut self.bodies, bodies / LANES + groups);
-        self.seat_bodies(awake, islands);
+        // Every body is taken to have the mean number of links.
+        let weights = [((bodies + links) / 2).clamp(LEAST_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
+        let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + links)) as u32);
+        self.seat_bodies(awake, islands, full, large);
     }
 
     /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
@@ -55,23 +60,24 @@ impl Plan {
         Some(self.groups[seat.group as usize].packs.start * LANES + seat.row as usize)
     }
 
-    fn seat_bodies(&mut self, awake: &DenseSet, islands: &Islands) {
+    /// A group is closed at `full` bodies, and an island of more than `large` goes to group 0.
+    fn seat_bodies(&mut self, awake: &DenseSet, islands: &Islands, full: u32, large: u32) {
         let Self { groups, bodies, seats } = self;
         groups.clear();
         groups.push(Group::default());
         seats.clear();
-        let mut open_weight = GROUP_WEIGHT;
-        for (body, (&root, &weight)) in islands.roots.iter().zip(&islands.weights).enumerate() {
+        let mut in_open_group = full;
+        for (body, (&root, &size)) in islands.roots.iter().zip(&islands.sizes).enumerate() {
             let group = if root as usize != body {
                 seats[root as usize].group as usize
-            } else if weight > LARGE_ISLAND {
+            } else if size > large {
                 0
             } else {
-                if open_weight >= GROUP_WEIGHT {
+                if in_open_group >= full {
                     groups.push(Group::default());
-                    open_weight = 0;
+                    in_open_group = 0;
                 }
-                open_weight += weight;
+                in_open_group += size;
                 groups.len() - 1
             };
             seats.push(Seat { group: group as u32, row: groups[group].body_count });

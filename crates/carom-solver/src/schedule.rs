@@ -1,60 +1,24 @@
 //! Lays a step's manifolds, or its joints, out in stages and batches.
 //!
-//! A *stage* is those of one group and one colour, and a *batch* is eight of them.
+//! A *stage* is those of one group and one colour, and a *batch* is eight of them. It is a counting sort, in which each
+//! thread takes a *part* of the links. The order within a bucket is the links' own, however many parts there are.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use carom_core::manifold::{Link, MOST_POINTS};
-use carom_core::{BodyKind, NONE};
+use carom_core::NONE;
 use carom_simd::LANES;
-use carom_tasks::reserve_total;
+use carom_tasks::{Executor, for_each, reserve_total};
 
 use crate::colours::{COLOURS, Colours, OVERFLOW};
 use crate::plan::{Plan, Seat};
-use crate::sharing::Claims;
+use crate::scheduled::{CLASSES, Needs, Scheduled};
+use crate::sharing::{Claims, share};
 
-const CLASSES: usize = MOST_POINTS + 1;
+/// The fewest links in a part: some microseconds of work.
+const LEAST_PART: usize = 1024;
 
-/// The link of a manifold or of a joint.
-pub(crate) trait Scheduled {
-    fn link(&self) -> &Link;
-
-    fn link_mut(&mut self) -> &mut Link;
-
-    /// A stage is sorted by this, so that a batch holds its like. It is below [`CLASSES`].
-    fn class(&self) -> usize;
-
-    /// Whether its kernels take the link's bodies in the other order.
-    #[inline(always)]
-    fn is_reversed(&self) -> bool {
-        false
-    }
-}
-
-#[inline(always)]
-pub(crate) fn is_special(link: &Link) -> bool {
-    link.special || link.partner == BodyKind::Kinematic
-}
-
-impl Scheduled for Link {
-    #[inline(always)]
-    fn link(&self) -> &Link {
-        self
-    }
-
-    #[inline(always)]
-    fn link_mut(&mut self) -> &mut Link {
-        self
-    }
-
-    /// Manifolds go by their number of points, and the special ones come last.
-    #[inline(always)]
-    fn class(&self) -> usize {
-        if is_special(self) { MOST_POINTS } else { usize::from(self.points.wrapping_sub(1)) % MOST_POINTS }
-    }
-}
-
-/// One group's part of a schedule.
+/// One group's share of a schedule.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Span {
     stages: Range<usize>,
@@ -67,6 +31,16 @@ struct Uncoloured {
     group: u32,
     turn: u32,
     link: u32,
+    part: u32,
+}
+
+#[derive(Debug, Default)]
+struct Part {
+    /// For each group, colour and class: how many links, and later the next free lane.
+    buckets: Vec<[[u32; CLASSES]; COLOURS]>,
+    /// For each group, a bit for each colour that it has.
+    colours: Vec<u32>,
+    has_uncoloured: bool,
 }
 
 #[derive(Debug, Default)]
@@ -76,44 +50,44 @@ pub(crate) struct Schedule {
     pub(crate) items: Claims<LANES>,
     /// For each batch, the rows in its group of its first bodies and then of its second, a run for each stage.
     pub(crate) rows: Claims<{ 2 * LANES }>,
-    /// For each group, colour and class: how many links, and later the next free lane.
-    buckets: Vec<[[u32; CLASSES]; COLOURS]>,
+    /// For each batch.
+    needs: Vec<Needs>,
+    lane_needs: Vec<[AtomicU8; LANES]>,
+    parts: Vec<Part>,
     stage_ends: Vec<u32>,
     uncoloured: Vec<Uncoloured>,
     next_turn: Vec<u32>,
+    /// By link. Only those that have no colour are written.
+    uncoloured_lanes: Vec<u32>,
 }
 
 impl Schedule {
-    pub(crate) fn make(&mut self, plan: &Plan, ends: &[[u32; 2]], links: &mut [impl Scheduled], colours: &mut Colours) {
+    pub(crate) fn make(
+        &mut self,
+        executor: &dyn Executor,
+        plan: &Plan,
+        ends: &[[u32; 2]],
+        links: &mut [impl Scheduled],
+        colours: &mut Colours,
+    ) {
         reserve_total(&mut self.spans, plan.groups.capacity());
         if links.is_empty() {
             return self.clear(plan.groups.len());
         }
-        reserve_total(&mut self.buckets, plan.groups.capacity());
-        self.count(plan, ends, links, colours);
-        let batches = self.lay_out_stages();
-
-        let (Self { items, rows, buckets, uncoloured, .. }, seats) = (&mut *self, &plan.seats);
-        let (item_packs, row_packs) = (items.refill(batches), rows.refill(batches));
-        let mut place = |link: usize, lane: usize| {
-            let ([first, second], (pack, lane)) = (ends[link], (lane / LANES, lane % LANES));
-            let near = LANES * usize::from(links[link].is_reversed());
-            item_packs[pack][lane] = link as u32;
-            row_packs[pack][near + lane] = seats[first as usize].row;
-            row_packs[pack][LANES - near + lane] = seats.get(second as usize).map_or(NONE, |seat| seat.row);
-        };
-        for (index, (link, &[first, _])) in links.iter().zip(ends).enumerate() {
-            let colour = link.link().colour;
-            if first != NONE && colour < OVERFLOW {
-                let next = &mut buckets[seats[first as usize].group as usize][usize::from(colour)][link.class()];
-                place(index, *next as usize);
-                *next += 1;
-            }
+        let parts = (links.len() / LEAST_PART).clamp(1, executor.threads().max(1));
+        self.parts.resize_with(self.parts.len().max(parts), Part::default);
+        for part in &mut self.parts {
+            reserve_total(&mut part.buckets, plan.groups.capacity());
+            reserve_total(&mut part.colours, plan.groups.capacity());
         }
-        uncoloured.iter().for_each(|entry| place(entry.link as usize, entry.turn as usize));
-
-        self.items.seal([batches as u32], links.len());
-        self.rows.seal(self.stage_ends.iter().copied(), plan.seats.len());
+        for_each(executor, (0..parts, &mut self.parts[..parts]), 1, |_, (numbers, own)| {
+            numbers
+                .zip(own)
+                .for_each(|(number, part)| part.count(plan, ends, links, share(links.len(), parts, number)));
+        });
+        self.take_turns(parts, plan, ends, links, colours);
+        self.lay_out_stages(parts, links.len());
+        self.fill(executor, parts, &plan.seats, ends, links);
     }
 
     /// Each stage of a group, and its batches among the group's.
@@ -124,6 +98,11 @@ impl Schedule {
             let run = self.rows.run(stage);
             (stage, run.start - batches.start..run.end - batches.start)
         })
+    }
+
+    /// Those of each batch of a group.
+    pub(crate) fn needs(&self, group: usize) -> &[Needs] {
+        &self.needs[self.spans[group].batches.clone()]
     }
 
     pub(crate) fn stage_count(&self) -> usize {
@@ -143,38 +122,34 @@ impl Schedule {
         self.spans.resize(groups, Span::default());
         self.stage_ends.clear();
         self.uncoloured.clear();
-        self.items.refill(0);
-        self.items.seal([0], 0);
+        self.items.deal(&carom_tasks::Serial, 0, 0, &mut [(); 0], |(), _| None);
     }
 
-    fn count(
+    /// Oldest first, each link with no colour takes one that has come free, or else the turn after its bodies' last.
+    fn take_turns(
         &mut self,
-        Plan { groups, seats, .. }: &Plan,
+        count: usize,
+        Plan { seats, .. }: &Plan,
         ends: &[[u32; 2]],
         links: &mut [impl Scheduled],
         colours: &mut Colours,
     ) {
-        let Self { buckets, uncoloured, next_turn, .. } = self;
-        buckets.clear();
-        buckets.resize(groups.len(), [[0; CLASSES]; COLOURS]);
+        let Self { parts, uncoloured, next_turn, .. } = self;
         uncoloured.clear();
-        for (index, (link, &[first, _])) in (0..).zip(links.iter().zip(ends)) {
-            let Some(&Seat { group, .. }) = seats.get(first as usize) else { continue };
-            match buckets[group as usize].get_mut(usize::from(link.link().colour)) {
-                Some(classes) => classes[link.class()] += 1,
-                None => uncoloured.push(Uncoloured { group, turn: !colours.age(link.link()), link: index }),
-            }
+        for number in (0..count).filter(|&number| parts[number].has_uncoloured) {
+            uncoloured.extend(share(links.len(), count, number).filter_map(|index| {
+                let (link, &Seat { group, .. }) = (links[index].link(), seats.get(ends[index][0] as usize)?);
+                let turn = !colours.age(link);
+                (link.colour == OVERFLOW).then_some(Uncoloured { group, turn, link: index as u32, part: number as u32 })
+            }));
         }
-
-        // Oldest first, each takes a colour that has come free, or else the turn after its bodies' last.
         next_turn.clear();
-        next_turn.resize(seats.len(), 0);
+        next_turn.resize(if uncoloured.is_empty() { 0 } else { seats.len() }, 0);
         uncoloured.sort_unstable_by_key(|entry| (entry.turn, entry.link));
         uncoloured.retain_mut(|entry| {
             let link = &mut links[entry.link as usize];
             colours.choose(link.link_mut());
-            if link.link().colour < OVERFLOW {
-                buckets[entry.group as usize][usize::from(link.link().colour)][link.class()] += 1;
+            if parts[entry.part as usize].add(entry.group, link) {
                 return false;
             }
             let ends = ends[entry.link as usize].into_iter().filter(|&body| body != NONE);
@@ -185,30 +160,100 @@ impl Schedule {
         uncoloured.sort_unstable_by_key(|entry| (entry.group, entry.turn, entry.link));
     }
 
-    /// Turns counts and turns into lane numbers, and returns the number of batches.
-    fn lay_out_stages(&mut self) -> usize {
-        let Self { spans, buckets, stage_ends, uncoloured, .. } = self;
-        spans.resize(buckets.len(), Span::default());
+    /// Turns counts and turns into lane numbers.
+    fn lay_out_stages(&mut self, parts: usize, links: usize) {
+        let Self { spans, stage_ends, uncoloured, uncoloured_lanes, .. } = self;
+        let parts = &mut self.parts[..parts];
+        spans.resize(parts[0].buckets.len(), Span::default());
         stage_ends.clear();
-        let mut turns = uncoloured.chunk_by_mut(|a, b| (a.group, a.turn) == (b.group, b.turn)).peekable();
+        uncoloured_lanes.resize(if uncoloured.is_empty() { 0 } else { links }, NONE);
+        let mut turns = uncoloured.chunk_by(|a, b| (a.group, a.turn) == (b.group, b.turn)).peekable();
         let mut batches = 0;
-        for ((number, span), colours) in (0..).zip(spans).zip(buckets) {
+        for (group, span) in spans.iter_mut().enumerate() {
             (span.stages.start, span.batches.start) = (stage_ends.len(), batches as usize);
-            let mut add_stage = |sizes: &mut dyn Iterator<Item = (&mut u32, u32)>| {
+            while let Some(turn) = turns.next_if(|turn| turn[0].group as usize == group) {
+                (batches * LANES as u32..)
+                    .zip(turn)
+                    .for_each(|(lane, entry)| uncoloured_lanes[entry.link as usize] = lane);
+                batches += turn.len().div_ceil(LANES) as u32;
+                stage_ends.push(batches);
+            }
+            let used = parts.iter().fold(0, |all, part| all | part.colours[group]);
+            for colour in (0..COLOURS).filter(|colour| used >> colour & 1 == 1) {
                 let mut lane = batches * LANES as u32;
-                sizes.for_each(|(first_lane, size)| (*first_lane, lane) = (lane, lane + size));
+                for class in 0..CLASSES {
+                    for part in &mut *parts {
+                        lane += std::mem::replace(&mut part.buckets[group][colour][class], lane);
+                    }
+                }
                 batches = lane.div_ceil(LANES as u32);
                 stage_ends.push(batches);
-            };
-            while let Some(turn) = turns.next_if(|turn| turn[0].group == number) {
-                add_stage(&mut turn.iter_mut().map(|entry| (&mut entry.turn, 1)));
-            }
-            for classes in colours.iter_mut().filter(|classes| **classes != [0; CLASSES]) {
-                let sizes = *classes;
-                add_stage(&mut classes.iter_mut().zip(sizes));
             }
             (span.stages.end, span.batches.end) = (stage_ends.len(), batches as usize);
         }
-        batches as usize
+    }
+
+    fn fill(
+        &mut self,
+        executor: &dyn Executor,
+        parts: usize,
+        seats: &[Seat],
+        ends: &[[u32; 2]],
+        links: &[impl Scheduled],
+    ) {
+        let batches = self.batch_count();
+        let Self { items, rows, needs, lane_needs, uncoloured_lanes, stage_ends, .. } = self;
+        lane_needs.clear();
+        lane_needs.resize_with(batches, Default::default);
+        let (row_packs, lane_needs) = (rows.refill(batches), &*lane_needs);
+        items.deal(executor, batches, links.len(), &mut self.parts[..parts], |part, index| {
+            let (link, [first, second]) = (&links[index], ends[index]);
+            let (seat, needs) = (seats.get(first as usize)?, link.needs());
+            let lane = match part.buckets[seat.group as usize].get_mut(usize::from(link.link().colour)) {
+                Some(classes) => {
+                    classes[needs.class()] += 1;
+                    classes[needs.class()] - 1
+                }
+                None => uncoloured_lanes[index],
+            } as usize;
+            let (pack, near) = (&row_packs[lane / LANES], LANES * usize::from(link.is_reversed()));
+            pack[near + lane % LANES].store(seat.row, Relaxed);
+            pack[LANES - near + lane % LANES].store(seats.get(second as usize).map_or(NONE, |seat| seat.row), Relaxed);
+            lane_needs.as_flattened()[lane].store(needs.0, Relaxed);
+            Some(lane)
+        });
+        rows.seal(executor, stage_ends, seats.len());
+        needs.clear();
+        needs.extend(lane_needs.iter().map(|lanes| Needs(lanes.iter().fold(0, |all, lane| all | lane.load(Relaxed)))));
+    }
+}
+
+impl Part {
+    fn count(
+        &mut self,
+        Plan { groups, seats, .. }: &Plan,
+        ends: &[[u32; 2]],
+        links: &[impl Scheduled],
+        own: Range<usize>,
+    ) {
+        self.buckets.clear();
+        self.buckets.resize(groups.len(), [[0; CLASSES]; COLOURS]);
+        self.colours.clear();
+        self.colours.resize(groups.len(), 0);
+        let mut all_coloured = true;
+        for (link, &[first, _]) in links[own.clone()].iter().zip(&ends[own]) {
+            all_coloured &= seats.get(first as usize).is_none_or(|seat| self.add(seat.group, link));
+        }
+        self.has_uncoloured = !all_coloured;
+    }
+
+    /// Counts a link if it has a colour, and says whether it has.
+    #[inline(always)]
+    fn add(&mut self, group: u32, link: &impl Scheduled) -> bool {
+        let colour = link.link().colour;
+        let Some(classes) = self.buckets[group as usize].get_mut(usize::from(colour)) else { return false };
+        classes[link.needs().class()] += 1;
+        self.colours[group as usize] |= 1 << colour;
+        true
     }
 }

@@ -1,57 +1,112 @@
 //! Lets threads write scattered items of one slice.
 //!
-//! [`Claims`] holds packs of indices, cut into runs, and **checks for itself that no index repeats within a run**. A
+//! [`Claims`] holds packs of indices, cut into runs, and **sees for itself that no index repeats within a run**. A
 //! [`Loan`] pairs one run with an exclusively borrowed slice and can only be cut between packs, so two loans never
 //! reach the same item. **Every index is compared with the slice's length when it is used**: one that is out of
 //! range, such as the `NONE` of a static body or a padding lane, reaches nothing.
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use carom_core::NONE;
-use carom_tasks::Split;
+use carom_tasks::{Executor, PerWorker, Serial, Split, for_each};
+
+/// With fewer indices than this, one thread checks them all.
+const LEAST_SHARED: usize = 4096;
+
+/// One of `parts` consecutive ranges that together make `0..count`.
+#[inline]
+pub(crate) fn share(count: usize, parts: usize, number: usize) -> Range<usize> {
+    let size = count.div_ceil(parts);
+    count.min(number * size)..count.min((number + 1) * size)
+}
+
+/// One worker's record of the indices that it has met.
+#[derive(Debug, Default)]
+struct Checker {
+    /// For each index, the mark of the last run that held it.
+    seen_in: Vec<u32>,
+    mark: u32,
+}
+
+impl Checker {
+    fn is_distinct(&mut self, indices: &[u32]) -> bool {
+        if self.mark == u32::MAX {
+            self.seen_in.fill(0);
+            self.mark = 0;
+        }
+        self.mark += 1;
+        let (seen_in, mark) = (&mut self.seen_in[..], self.mark);
+        indices.iter().all(|&index| {
+            seen_in.get_mut(index as usize).map_or(index == NONE, |seen| std::mem::replace(seen, mark) != mark)
+        })
+    }
+}
 
 /// Packs of `N` indices, in runs within which no index repeats.
 #[derive(Debug, Default)]
 pub(crate) struct Claims<const N: usize> {
     packs: Vec<[u32; N]>,
-    /// The runs that have been checked since the packs last changed. Run `i` is from `bounds[i]` to `bounds[i + 1]`.
+    /// The runs that are known to be sound. Run `i` is from `bounds[i]` to `bounds[i + 1]`.
     bounds: Vec<u32>,
-    /// For each index, the last run that held it, counting from 1.
-    seen_in: Vec<u32>,
+    checkers: PerWorker<Checker>,
 }
 
 impl<const N: usize> Claims<N> {
-    /// Starts again with `count` packs of `NONE`, for the caller to fill. There are no runs until [`Self::seal`].
-    pub(crate) fn refill(&mut self, count: usize) -> &mut [[u32; N]] {
+    /// Starts again with `count` packs of `NONE`, for threads to fill. There are no runs until [`Self::seal`].
+    pub(crate) fn refill(&mut self, count: usize) -> &[[AtomicU32; N]] {
         self.bounds.clear();
         self.packs.clear();
         self.packs.resize(count, [NONE; N]);
-        &mut self.packs
+        const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
+        // SAFETY: An `AtomicU32` has the size, the alignment and the valid values of a `u32`, and the packs stay
+        // exclusively borrowed while the result lives.
+        unsafe { std::slice::from_raw_parts(self.packs.as_mut_ptr().cast(), count) }
+    }
+
+    /// Makes one run of `packs` packs, in which each index below `count` has the lane that `lane_of` gives it, if any.
+    /// Each of the `hands` is asked about its [`share`], in order. An index is written once, so it cannot repeat.
+    #[inline]
+    pub(crate) fn deal<H: Send>(
+        &mut self,
+        executor: &dyn Executor,
+        packs: usize,
+        count: usize,
+        hands: &mut [H],
+        lane_of: impl Fn(&mut H, usize) -> Option<usize> + Sync,
+    ) {
+        let (lanes, parts) = (self.refill(packs).as_flattened(), hands.len());
+        for_each(executor, (0..parts, hands), 1, |_, (numbers, hands)| {
+            for (number, hand) in numbers.zip(hands) {
+                for index in share(count.min(NONE as usize), parts, number) {
+                    lane_of(hand, index).into_iter().for_each(|lane| lanes[lane].store(index as u32, Relaxed));
+                }
+            }
+        });
+        self.bounds.extend([0, packs as u32]);
     }
 
     /// Cuts the packs into runs that end at `ends`.
     ///
     /// # Panics
     /// If an index other than `NONE` is not below `limit`, or repeats within a run. Either is a fault in the planner.
-    pub(crate) fn seal(&mut self, ends: impl IntoIterator<Item = u32>, limit: usize) {
-        self.seen_in.clear();
-        self.seen_in.resize(limit, 0);
-        self.bounds.clear();
-        self.bounds.push(0);
-        let mut start = 0;
-        for (run, end) in (1..).zip(ends) {
-            for &index in self.packs[start..end as usize].as_flattened() {
-                if index != NONE {
-                    assert!(
-                        std::mem::replace(&mut self.seen_in[index as usize], run) != run,
-                        "an index is claimed twice"
-                    );
-                }
-            }
-            self.bounds.push(end);
-            start = end as usize;
-        }
+    pub(crate) fn seal(&mut self, executor: &dyn Executor, ends: &[u32], limit: usize) {
+        let Self { packs, bounds, checkers } = self;
+        checkers.provide_for(executor);
+        checkers.iter_mut().for_each(|checker| checker.seen_in.resize(limit, 0));
+        let (sound, executor) = (AtomicUsize::new(0), if packs.len() * N < LEAST_SHARED { &Serial } else { executor });
+        for_each(executor, 0..ends.len(), 1, |worker, runs| {
+            let mut checker = checkers.get(worker);
+            let indices =
+                |run: usize| &packs[run.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[run] as usize];
+            sound.fetch_add(runs.filter(|&run| checker.is_distinct(indices(run).as_flattened())).count(), Relaxed);
+        });
+        assert!(sound.into_inner() == ends.len(), "an index is claimed twice");
+        bounds.clear();
+        bounds.push(0);
+        bounds.extend(ends);
     }
 
     /// Which packs make a run.
@@ -135,8 +190,9 @@ mod tests {
 
     fn claims(packs: &[[u32; 2]], ends: &[u32]) -> Claims<2> {
         let mut claims = Claims::default();
-        claims.refill(packs.len()).copy_from_slice(packs);
-        claims.seal(ends.iter().copied(), 4);
+        claims.refill(packs.len());
+        claims.packs.copy_from_slice(packs);
+        claims.seal(&Serial, ends, 4);
         claims
     }
 
@@ -152,6 +208,14 @@ mod tests {
     }
 
     #[test]
+    fn an_index_is_dealt_once_whatever_lanes_are_asked_for() {
+        let mut claims = Claims::<2>::default();
+        claims
+            .deal(&carom_tasks::Pool::new(2).unwrap(), 2, 5, &mut [0, 2], |lane, index| (index != 2).then_some(*lane));
+        assert_eq!(claims.lend(0, &mut [(); 5]).packs(), [[1, NONE], [4, NONE]]);
+    }
+
+    #[test]
     #[should_panic(expected = "claimed twice")]
     fn an_index_that_repeats_in_a_run_is_refused() {
         claims(&[[2, NONE], [0, 2]], &[2]);
@@ -161,7 +225,7 @@ mod tests {
     #[should_panic(expected = "out of bounds")]
     fn packs_that_changed_cannot_be_lent_until_they_are_checked() {
         let mut claims = claims(&[[0, 1]], &[1]);
-        claims.refill(1)[0] = [1, 1];
+        claims.refill(1)[0].iter().for_each(|lane| lane.store(1, Relaxed));
         claims.lend(0, &mut [0; 2]);
     }
 }

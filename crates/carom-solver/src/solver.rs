@@ -160,10 +160,10 @@ impl Solver {
         let Scratch { islands, crowding, plan, contact_schedule, joint_schedule, outcomes, workspaces, .. } =
             &mut self.scratch;
         let (joint_links, joints, joint_colours) = self.joints.active();
-        islands.find(&self.sleep.awake, contacts.links, joint_links);
+        islands.find(executor, &self.sleep.awake, contacts.links, joint_links);
         plan.make(&self.sleep.awake, islands);
-        contact_schedule.make(plan, &islands.contact_ends, contacts.links, &mut self.colours);
-        joint_schedule.make(plan, &islands.joint_ends, joint_links, joint_colours);
+        contact_schedule.make(executor, plan, &islands.contact_ends, contacts.links, &mut self.colours);
+        joint_schedule.make(executor, plan, &islands.joint_ends, joint_links, joint_colours);
         crowding.count(contacts.links, bodies.placements.len(), contact_schedule.uncoloured_count() > 0);
         let counts = Counts {
             bodies: islands.roots.len(),
@@ -295,7 +295,8 @@ impl Solver {
             *still_for = if outcome.rim_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
             if outcome.fastest < MOST_SPEED {
                 placements[body as usize] = outcome.placement;
-                velocities[body as usize] = Velocity::new(outcome.linear, outcome.angular);
+                let velocity = &mut velocities[body as usize];
+                (velocity.linear, velocity.angular) = (outcome.linear, outcome.angular);
             } else {
                 overflowed.push(body);
             }

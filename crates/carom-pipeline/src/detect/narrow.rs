@@ -248,8 +248,9 @@ impl Bench {
                     !continued[first..].contains(id)
                         && (materials.is_empty() || own() == materials.get(triangle as usize))
                 });
-                let outline = outlines.push_mut(ends.outline(patch, &test.query.frame));
+                let outline = ends.outline(patch, &test.query.frame);
                 continued.push(continued_manifold(contacts, candidates, outline.normal));
+                outlines.push(outline);
             }
             let (key, count) = (Pair::key(watch.colliders), (outlines.len() - first) as u8);
             changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number, touching });

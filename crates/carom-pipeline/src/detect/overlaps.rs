@@ -13,7 +13,14 @@ const GRAIN: usize = 32;
 /// Pairs in a block, when all are scanned.
 const SCAN_GRAIN: usize = 1024;
 /// Reaching a pair through its collider's list costs as much as scanning this many.
-const LIST_COST: usize = 6;
+const LIST_COST: usize = 8;
+/// A parted pair's memory is asked for this many pairs before its turn, and its neighbours' half as many.
+const LOOK_AHEAD: usize = 12;
+/// With this many awake colliders, room is made at once for the pairs of a pile of them: a table that grows step by
+/// step pauses to copy itself, and leaves the allocator holes that stay resident.
+const CROWD: usize = 256;
+const PAIRS_IN_A_PILE: usize = 16;
+const MOST_EXPECTED: usize = 1 << 16;
 
 #[derive(Debug, Default)]
 pub(crate) struct Overlaps {
@@ -39,17 +46,16 @@ impl Overlaps {
         let (table, moved) = (&*pairs, finder.moved());
         let listed: usize = moved.members().iter().map(|&collider| table.of_collider.count(collider)).sum();
         if listed * LIST_COST > table.records.len() {
-            let records = (0..table.records.len(), &table.records[..]);
-            for_each(executor, records, SCAN_GRAIN, |worker, (indices, records)| {
-                find_parted(finder, indices.start as u32, records, &mut self.found.get(worker));
+            for_each(executor, (0..table.ends.len(), &table.ends[..]), SCAN_GRAIN, |worker, (indices, ends)| {
+                find_parted(finder, indices.start as u32, ends, &mut self.found.get(worker));
             });
         } else {
             for_each(executor, moved.members(), GRAIN, |worker, block| {
                 let mut parted = self.found.get(worker);
                 for &collider in block {
                     for index in table.of(collider) {
-                        let ends @ [a, b] = table.records[index as usize].colliders;
-                        if !finder.overlap(a, b) && (collider == a.min(b) || !moved.contains(a.min(b))) {
+                        let ends @ [a, b] = table.ends[index as usize];
+                        if !finder.overlap(a, b) && (collider == a || !moved.contains(a)) {
                             parted.push((Pair::key(ends), index));
                         }
                     }
@@ -59,7 +65,11 @@ impl Overlaps {
         self.parted.clear();
         self.found.gather(|list| list, &mut self.parted);
         self.parted.sort_unstable_by_key(|&(key, _)| key);
-        self.parted.iter().for_each(|&(_, index)| pairs.remove(index, Phase::Discrete, colliders));
+        for (place, &(_, index)) in self.parted.iter().enumerate() {
+            self.parted.get(place + LOOK_AHEAD).into_iter().for_each(|ahead| pairs.prefetch(ahead.1));
+            self.parted.get(place + LOOK_AHEAD / 2).into_iter().for_each(|ahead| pairs.prefetch_neighbours(ahead.1));
+            pairs.remove(index, Phase::Discrete, colliders);
+        }
         self.parted.len()
     }
 
@@ -73,6 +83,9 @@ impl Overlaps {
         filtering: &mut Filtering,
     ) -> usize {
         finder.find_new_pairs(executor, &mut self.met);
+        let awake = colliders.awake.members().len();
+        let in_a_pile = if awake < CROWD { 0 } else { MOST_EXPECTED.min(PAIRS_IN_A_PILE * awake) };
+        pairs.expect(in_a_pile.max(pairs.pool.in_use() + self.met.len()));
         for &[a, b] in &self.met {
             let known = (self.renewed.contains(a) || self.renewed.contains(b)) && pairs.find([a, b]).is_some();
             if !known && colliders.body_of(a) != colliders.body_of(b) {
@@ -86,16 +99,14 @@ impl Overlaps {
 }
 
 /// Which pairs have a moved box is anyone's guess, so those are first picked out without a branch.
-fn find_parted(finder: &PairFinder, first: u32, records: &[Pair], parted: &mut Vec<(u64, u32)>) {
-    for (first, block) in (first..).step_by(32).zip(records.chunks(32)) {
-        let is_stirred = |pair: &Pair| {
-            !pair.vacant & (finder.moved().contains(pair.colliders[0]) | finder.moved().contains(pair.colliders[1]))
-        };
+fn find_parted(finder: &PairFinder, first: u32, pairs: &[[u32; 2]], parted: &mut Vec<(u64, u32)>) {
+    for (first, block) in (first..).step_by(32).zip(pairs.chunks(32)) {
+        let is_stirred = |&[a, b]: &[u32; 2]| finder.moved().contains(a) | finder.moved().contains(b);
         let mut stirred = block.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(is_stirred(pair)));
         while stirred != 0 {
             let place = stirred.trailing_zeros();
             stirred &= stirred - 1;
-            let ends @ [a, b] = block[place as usize].colliders;
+            let ends @ [a, b] = block[place as usize];
             if !finder.overlap(a, b) {
                 parted.push((Pair::key(ends), first + place));
             }

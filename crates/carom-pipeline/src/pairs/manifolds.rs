@@ -73,7 +73,7 @@ impl Pairs {
         colliders: &Colliders,
     ) -> u32 {
         let (bodies, partner) = (watch.gauge.bodies, colliders.owners[watch.gauge.bodies[1] as usize].kind);
-        let mut link = Link { bodies, serial: 0, colour: Link::UNSOLVED, points: 0, partner, special: false };
+        let mut link = Link::new(bodies, partner);
         link.describe(manifold);
         let id = self.contacts.insert(manifold, link, watch);
         self.unanswered.provide_for(id);

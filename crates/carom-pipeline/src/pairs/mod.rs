@@ -11,6 +11,7 @@ mod touch;
 use carom_core::manifold::Link;
 use carom_core::{BodyKind, DenseSet, IndexPool, Lists, NONE, put};
 use carom_filter::{FilterPair, PairFlags};
+use carom_simd::prefetch;
 use carom_tasks::reserve_total;
 
 pub use self::impacts::SweptImpact;
@@ -50,8 +51,6 @@ pub(crate) struct Pair {
     pub(crate) simple: bool,
     /// Whether its contacts push.
     pub(crate) solved: bool,
-    /// Whether it has been removed, and its record waits for another.
-    pub(crate) vacant: bool,
 }
 
 impl Pair {
@@ -81,6 +80,8 @@ impl Pair {
 #[derive(Debug, Default)]
 pub(crate) struct Pairs {
     pub(crate) records: Vec<Pair>,
+    /// By pair, its colliders again, to be scanned quickly. Both are `NONE` while the record is vacant.
+    pub(crate) ends: Vec<[u32; 2]>,
     pub(crate) pool: IndexPool,
     /// For each collider, its pairs: twice the pair's index, plus one if the collider has the higher index.
     pub(crate) of_collider: Lists,
@@ -107,6 +108,7 @@ pub(crate) struct Pairs {
 
 carom_core::reusing_clone!(Pairs {
     records,
+    ends,
     pool,
     of_collider,
     scouts,
@@ -156,6 +158,34 @@ impl Pairs {
         self.of(fewer).find(|&pair| Pair::key(self.records[pair as usize].colliders) == Pair::key([a, b]))
     }
 
+    /// Makes room for this many pairs in all. Room that is never written is not resident.
+    pub(crate) fn expect(&mut self, pairs: usize) {
+        reserve_total(&mut self.records, pairs);
+        reserve_total(&mut self.ends, pairs);
+        reserve_total(&mut self.scouts, pairs);
+        self.of_collider.reserve_members(2 * pairs);
+        self.contacts.expect(pairs);
+    }
+
+    /// Asks the cache for a pair's own memory.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, index: u32) {
+        prefetch(&self.records[index as usize]);
+        prefetch(&self.records[index as usize].solved);
+        self.of_collider.links(2 * index).into_iter().for_each(prefetch);
+    }
+
+    /// Once that has come, asks for what removing the pair will write.
+    #[inline(always)]
+    pub(crate) fn prefetch_neighbours(&self, index: u32) {
+        if let Some(scout) = self.scouts.get(self.records[index as usize].scout as usize) {
+            prefetch(scout);
+            prefetch(&scout.colliders);
+        }
+        let neighbours = [2 * index, 2 * index + 1].into_iter().filter_map(|member| self.of_collider.links(member));
+        neighbours.flatten().filter_map(|&other| self.of_collider.links(other)).for_each(prefetch);
+    }
+
     /// Adds a pair, the lower index first, that is not kept until it has been filtered.
     #[inline]
     pub(crate) fn insert(&mut self, ends: [u32; 2]) -> u32 {
@@ -172,12 +202,10 @@ impl Pairs {
             fate: Fate::Suppressed,
             simple: true,
             solved: false,
-            vacant: false,
         };
         put(&mut self.records, index, pair);
         self.poked.provide_for(index);
-        reserve_total(&mut self.scouts, self.records.len());
-        self.contacts.expect(self.records.len());
+        put(&mut self.ends, index, ends);
         self.of_collider.push(ends[0], 2 * index);
         self.of_collider.push(ends[1], 2 * index + 1);
         index
@@ -190,10 +218,9 @@ impl Pairs {
         self.drop_manifolds(index);
         self.drop_scout(index);
         self.poked.remove(index);
-        let [a, b] = self.records[index as usize].colliders;
-        self.of_collider.remove(a.min(b), 2 * index);
-        self.of_collider.remove(a.max(b), 2 * index + 1);
-        self.records[index as usize].vacant = true;
+        let [a, b] = std::mem::replace(&mut self.ends[index as usize], [NONE; 2]);
+        self.of_collider.remove(a, 2 * index);
+        self.of_collider.remove(b, 2 * index + 1);
         self.pool.give_back(index);
     }
 

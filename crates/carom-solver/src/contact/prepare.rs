@@ -10,10 +10,9 @@ use carom_simd::{
 
 use super::anchors::Anchors;
 use super::rows::{Context, Frames, Special};
-use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
+use super::{Batch, Batches, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
 use crate::body::{Mobility, Twist, WideMobility};
 use crate::group::Inputs;
-use crate::schedule::is_special;
 use crate::sharing::Loan;
 
 /// What the batches of one block are made from.
@@ -25,17 +24,18 @@ struct Sources<'a> {
     warm_start: RowLoan<'a>,
 }
 
+/// Says whether any of them bounces.
 pub(super) fn prepare<'a>(
     inputs: &'a Inputs<'a>,
     velocity: &'a [Lanes],
     mobility: &'a [Mobility],
-    batches: &mut [Batch],
+    mut batches: Batches<'_>,
     manifolds: Loan<'a, Manifold, LANES>,
     warm_start: RowLoan<'a>,
-) {
-    let mut sources = Sources { inputs, velocity, mobility, manifolds, warm_start };
+) -> bool {
+    let (mut sources, mut bounces) = (Sources { inputs, velocity, mobility, manifolds, warm_start }, false);
     dispatch!(inputs.step.settings.simd, simd => {
-        for (index, batch) in batches.iter_mut().enumerate() {
+        for index in 0..sources.manifolds.packs().len() {
             if index + 1 < sources.manifolds.packs().len() {
                 for manifold in (0..LANES).filter_map(|lane| sources.manifolds.get(index + 1, lane)) {
                     prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, friction_impulse)]);
@@ -44,20 +44,18 @@ pub(super) fn prepare<'a>(
             // Spare lanes repeat the first manifold. They have no bodies, so they have no mass and write nothing.
             let pack = &sources.manifolds.packs()[index];
             let links = each_lane!(lane => inputs.links.get(pack[lane] as usize).unwrap_or(&inputs.links[pack[0] as usize]));
-            let (mut points, mut special) = (0, false);
-            for link in links {
-                (points, special) = (points.max(link.points), special | is_special(link));
-            }
-            batch.shape.points = points;
-            if special {
+            let batch = &mut batches.get(index);
+            if !batch.special.is_empty() {
                 sources.prepare_batch::<_, SPECIAL>(simd, &links, batch, index);
             } else if sources.warm_start.packs()[index][LANES..] == [NONE; LANES] {
                 sources.prepare_batch::<_, ONE_BODY>(simd, &links, batch, index);
             } else {
                 sources.prepare_batch::<_, TWO_BODIES>(simd, &links, batch, index);
             }
+            bounces |= batch.head.bounces != 0;
         }
     });
+    bounces
 }
 
 impl Sources<'_> {
@@ -66,7 +64,7 @@ impl Sources<'_> {
         &mut self,
         simd: S,
         links: &[&Link; LANES],
-        batch: &mut Batch,
+        batch: &mut Batch<'_>,
         index: usize,
     ) {
         let Some(lead) = self.manifolds.get(index, 0) else { return };
@@ -98,7 +96,7 @@ impl Sources<'_> {
             },
             warm_start: Twists::borrow(simd, &self.warm_start, index),
         };
-        batch.shape.kind = KIND;
+        batch.head.kind = KIND;
         context.masses(batch);
 
         let candidates = context.point_rows(batch, &manifolds);
@@ -109,7 +107,7 @@ impl Sources<'_> {
         let mut anchors = Anchors::recall(&context.step.settings, &manifolds, &context.frames, &candidates, held);
         anchors.choose(&candidates);
         anchors.remember(&context.frames, &mut self.manifolds, index);
-        batch.shape.held = (strong & anchors.present[0]).bits() as u8;
+        batch.head.held = (strong & anchors.present[0]).bits() as u8;
         context.anchor_rows(batch, &anchors, [WideVector::at(&friction, 0), WideVector::at(&friction, 3)]);
         context.warm_start.give_back(&mut self.warm_start, index);
     }

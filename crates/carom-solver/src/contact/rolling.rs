@@ -26,14 +26,14 @@ pub(super) struct RollingRows {
 
 impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
     #[inline(always)]
-    pub(super) fn rolling_rows(&mut self, batch: &mut Batch, manifolds: &[&Manifold; LANES]) {
-        batch.shape.rolls = 0;
+    pub(super) fn rolling_rows(&mut self, batch: &mut Batch<'_>, manifolds: &[&Manifold; LANES]) {
+        batch.head.rolls = 0;
         let Some(special) = &self.special else { return };
         let (simd, zero) = (special.stiffness.simd(), special.stiffness.constant(0.0));
         if !special.rolling_resistance.gt(zero).any() {
             return;
         }
-        let rows = &mut batch.extras.rolling;
+        let rows = &mut batch.special[0].rolling;
         for (side, mobility) in self.mobility.iter().enumerate() {
             let [a, b, c] = mobility.root.0;
             rows.levers[0].0[side] = WideVector::new(a.x, b.x, c.x).store();
@@ -55,9 +55,9 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         (rows.drive, rows.total) = (special.driver.angular.store(), VectorLanes::default());
         rows.impulse = (torque * zero.constant(self.step.h)).kept(resists).store();
         for (levers, impulse) in rows.levers.iter().zip(&rows.impulse.0) {
-            self.warm_start.turn(levers, &batch.extras.inertia_scale, impulse.load(simd));
+            self.warm_start.turn(levers, &batch.head.inertia_scale, impulse.load(simd));
         }
-        batch.shape.rolls = 1;
+        batch.head.rolls = 1;
     }
 }
 

@@ -5,6 +5,7 @@ use carom_core::manifold::{MOST_POINTS, Manifold, Point, SLIDING_SPEED};
 use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideMatrix, WideVector, columns, each_lane, row_of};
 
 use super::anchors::{Anchors, Candidates};
+use super::batch::SpecialPoint;
 use super::{Batch, Levers, ONE_BODY, SpringRow, Twists};
 use crate::body::{Twist, WideMobility};
 use crate::settings::Step;
@@ -59,13 +60,13 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
     }
 
     #[inline(always)]
-    pub(super) fn masses(&mut self, batch: &mut Batch) {
+    pub(super) fn masses(&mut self, batch: &mut Batch<'_>) {
         for side in 0..2 {
             if let Some(special) = &self.special {
                 self.mobility[side].inverse_mass = self.mobility[side].inverse_mass * special.mass_scale[side];
-                batch.extras.inertia_scale[side] = special.inertia_scale[side].store();
+                batch.head.inertia_scale[side] = special.inertia_scale[side].store();
             }
-            batch.inverse_mass[side] = self.mobility[side].inverse_mass.store();
+            batch.head.inverse_mass[side] = self.mobility[side].inverse_mass.store();
         }
     }
 
@@ -98,22 +99,21 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         a.scaled(self.mobility[0].inverse_mass + self.mobility[1].inverse_mass).dot(b)
     }
 
-    /// A row's speed as the step begins. The part that the second surface's own motion gives goes to `drive`.
+    /// A row's speed as the step begins. The part that the second surface's own motion gives is returned apart too.
     #[inline(always)]
-    fn speed(&self, arm: WideVector<S>, along: WideVector<S>, levers: &Levers, drive: &mut Lanes) -> Wide<S> {
+    fn speed(&self, arm: WideVector<S>, along: WideVector<S>, levers: &Levers) -> (Wide<S>, Lanes) {
         let speed = along.dot(self.velocity.linear()) + self.velocity.angular(levers);
-        let Some(Special { driver, .. }) = &self.special else { return speed };
+        let Some(Special { driver, .. }) = &self.special else { return (speed, Lanes::ZERO) };
         let driven = -along.dot(driver.linear + driver.angular.cross(arm + self.frames.offset));
-        *drive = driven.store();
-        speed + driven
+        (speed + driven, driven.store())
     }
 
     #[inline(always)]
-    pub(super) fn point_rows(&mut self, batch: &mut Batch, manifolds: &[&Manifold; LANES]) -> Candidates<S> {
-        let (normal, step, count) = (self.frames.normal, self.step, usize::from(batch.shape.points));
+    pub(super) fn point_rows(&mut self, batch: &mut Batch<'_>, manifolds: &[&Manifold; LANES]) -> Candidates<S> {
+        let (normal, step, count) = (self.frames.normal, self.step, batch.points.len());
         let (simd, zero) = (normal.x.simd(), normal.x.constant(0.0));
         let linear_response = self.linear_response(normal, normal);
-        (batch.normal, batch.linear_response) = (normal.store(), linear_response.store());
+        (batch.head.normal, batch.head.linear_response) = (normal.store(), linear_response.store());
 
         let mut restitution = self.surface[RESTITUTION];
         if let Some(special) = &self.special {
@@ -122,11 +122,11 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
 
         let forces = columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
         let rubs = !self.has_flag(MaterialFlags::DISABLE_FRICTION) & self.surface[STATIC_FRICTION].gt(zero);
-        let (may_bounce, mut bounces) = (restitution.gt(zero).any(), false);
+        let (may_bounce, mut bounces) = (!batch.bounce.is_empty(), false);
         let (mut arms, mut eligible) = ([WideVector::zero(simd); MOST_POINTS], [Mask::splat(simd, false); MOST_POINTS]);
         let (mut low, mut high, mut pushed) = (WideVector::zero(simd), WideVector::zero(simd), zero);
         let mut fields = [zero; LANES];
-        for (number, row) in batch.points.iter_mut().enumerate().take(count) {
+        for (number, row) in batch.points.iter_mut().enumerate() {
             // A row holds two points.
             fields = if number % 2 == 0 {
                 columns(
@@ -152,19 +152,21 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             eligible[number] = present & rubs & separation.lt(zero.constant(step.settings.friction_offset_threshold));
 
             self.levers(arm, normal, &mut row.levers);
-            let (response, extra) =
-                (linear_response + self.angular_response(&row.levers, &row.levers), &mut batch.extras.points[number]);
+            let response = linear_response + self.angular_response(&row.levers, &row.levers);
             if let Some(special) = &self.special {
                 let felt =
                     self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
-                extra.spring = SpringRow::new(step, special, felt, forces[number] * response);
-                extra.most_impulse = special.most_impulse[number].store();
+                batch.special[0].points[number] = SpecialPoint {
+                    drive: self.speed(arm, normal, &row.levers).1,
+                    most_impulse: special.most_impulse[number].store(),
+                    spring: SpringRow::new(step, special, felt, forces[number] * response),
+                };
             }
-            if may_bounce || self.special.is_some() {
-                let approach = -self.speed(arm, normal, &row.levers, &mut extra.drive);
+            if may_bounce {
+                let approach = -self.speed(arm, normal, &row.levers).0;
                 let lively =
                     present & restitution.gt(zero) & approach.gt(zero.constant(step.settings.bounce_threshold));
-                batch.extras.rebound[number] = lively.keep(restitution * approach).store();
+                batch.bounce[0].rebound[number] = lively.keep(restitution * approach).store();
                 // Lifting a bouncing point out of an overlap would add to its energy.
                 separation = lively.select(separation.max(zero), separation);
                 bounces |= lively.any();
@@ -174,31 +176,31 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             (row.mass, row.impulse, row.total) =
                 (movable.keep(zero.constant(1.0) / response).store(), impulse.store(), Lanes::ZERO);
             (row.separation, row.start_separation) = (separation.store(), separation.store());
-            self.warm_start.turn(&row.levers, &batch.extras.inertia_scale, impulse);
+            self.warm_start.turn(&row.levers, &batch.head.inertia_scale, impulse);
             pushed += impulse;
         }
-        self.warm_start.shove(&batch.inverse_mass, normal * pushed);
-        batch.shape.bounces = bounces.into();
+        self.warm_start.shove(&batch.head.inverse_mass, normal * pushed);
+        batch.head.bounces = bounces.into();
         if bounces {
-            batch.extras.restitution = restitution.store();
+            batch.bounce[0].restitution = restitution.store();
         }
         Candidates { arms, eligible, count, diagonal: (high - low).squared() }
     }
 
     #[inline(always)]
-    pub(super) fn anchor_rows(&mut self, batch: &mut Batch, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
-        batch.shape.anchors = u8::from(anchors.present[0].any()) + u8::from(anchors.present[1].any());
+    pub(super) fn anchor_rows(&mut self, batch: &mut Batch<'_>, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
+        batch.head.anchors = u8::from(anchors.present[0].any()) + u8::from(anchors.present[1].any());
         let [u, v] = self.frames.normal.tangents();
         let (one, rate) = (u.x.constant(1.0), self.step.friction.rate);
-        batch.tangents = [u.store(), v.store()];
+        batch.head.tangents = [u.store(), v.store()];
         let linear = [self.linear_response(u, u), self.linear_response(v, v), self.linear_response(u, v)];
         // Rules M15 and M16.
         let shared = anchors.present[1] & self.has_flag(MaterialFlags::IMPROVED_PATCH_FRICTION);
         let share = shared.select(one.constant(0.5), one);
         let forces = [forces[0] + forces[1].kept(!anchors.present[1]), forces[1]];
 
-        for (number, rows) in batch.anchors.iter_mut().enumerate().take(batch.shape.anchors.into()) {
-            let (arm, drive) = (anchors.arms[number], &mut batch.extras.tangent_drive[number]);
+        for (number, rows) in batch.anchors.iter_mut().enumerate().take(batch.head.anchors.into()) {
+            let arm = anchors.arms[number];
             self.levers(arm, u, &mut rows.levers[0]);
             self.levers(arm, v, &mut rows.levers[1]);
             let [along_u, along_v] = &rows.levers;
@@ -211,18 +213,20 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             let movable = anchors.present[number] & response.gt(one.constant(0.0));
             rows.mass = movable.keep(one / response).store();
 
-            let speeds = [self.speed(arm, u, along_u, &mut drive[0]), self.speed(arm, v, along_v, &mut drive[1])];
-            let sliding =
-                (speeds[0] * speeds[0] + speeds[1] * speeds[1]).gt(one.constant(SLIDING_SPEED * SLIDING_SPEED));
+            let ((speed_u, drive_u), (speed_v, drive_v)) = (self.speed(arm, u, along_u), self.speed(arm, v, along_v));
+            if self.special.is_some() {
+                batch.special[0].tangent_drive[number] = [drive_u, drive_v];
+            }
+            let sliding = (speed_u * speed_u + speed_v * speed_v).gt(one.constant(SLIDING_SPEED * SLIDING_SPEED));
             rows.grip = (sliding.select(self.surface[DYNAMIC_FRICTION], self.surface[STATIC_FRICTION]) * share).store();
 
             let impulse = (forces[number] * one.constant(self.step.h)).kept(movable);
             let (impulses, error) = ([u.dot(impulse), v.dot(impulse)], anchors.errors[number]);
             rows.bias = [(u.dot(error) * rate).store(), (v.dot(error) * rate).store()];
             (rows.impulse, rows.total) = ([impulses[0].store(), impulses[1].store()], [Lanes::ZERO; 2]);
-            self.warm_start.turn(along_u, &batch.extras.inertia_scale, impulses[0]);
-            self.warm_start.turn(along_v, &batch.extras.inertia_scale, impulses[1]);
-            self.warm_start.shove(&batch.inverse_mass, u * impulses[0] + v * impulses[1]);
+            self.warm_start.turn(along_u, &batch.head.inertia_scale, impulses[0]);
+            self.warm_start.turn(along_v, &batch.head.inertia_scale, impulses[1]);
+            self.warm_start.shove(&batch.head.inverse_mass, u * impulses[0] + v * impulses[1]);
         }
     }
 }

@@ -7,9 +7,9 @@ use carom_math::Real;
 use carom_simd::{LANES, Lanes};
 use carom_tasks::{Executor, for_each};
 
-use super::{Batch, RowLoan, bounce, prepare, store, sweeps};
+use super::{Batches, ContactRoom, RowLoan, bounce, prepare, store, sweeps};
 use crate::body::{Mobility, Pack};
-use crate::group::{Inputs, room};
+use crate::group::Inputs;
 use crate::sharing::Loan;
 
 /// Batches in a block of a sweep: about a microsecond of work.
@@ -19,7 +19,7 @@ pub(crate) struct ContactStages<'a> {
     executor: &'a dyn Executor,
     inputs: &'a Inputs<'a>,
     group: usize,
-    batches: &'a mut [Batch],
+    batches: Batches<'a>,
     manifolds: Loan<'a, Manifold, LANES>,
     may_bounce: bool,
 }
@@ -29,20 +29,20 @@ impl<'a> ContactStages<'a> {
         executor: &'a dyn Executor,
         inputs: &'a Inputs<'a>,
         group: usize,
-        batches: &'a mut Vec<Batch>,
+        room: &'a mut ContactRoom,
         manifolds: Loan<'a, Manifold, LANES>,
     ) -> Self {
-        Self { executor, inputs, group, batches: room(batches, manifolds.packs().len()), manifolds, may_bounce: false }
+        let batches = room.lay_out(inputs.contacts.needs(group));
+        Self { executor, inputs, group, batches, manifolds, may_bounce: false }
     }
 
     pub(crate) fn prepare(&mut self, velocity: &[Lanes], mobility: &[Mobility], warm_start: &mut [Pack]) {
         let (inputs, may_bounce) = (self.inputs, AtomicBool::new(false));
         for (stage, batches) in inputs.contacts.stages(self.group) {
             let warm_start = inputs.contacts.rows.lend(stage, warm_start.as_flattened_mut());
-            let work = (&mut self.batches[batches.clone()], self.manifolds.part(batches), warm_start);
+            let work = (self.batches.part(batches.clone()), self.manifolds.part(batches), warm_start);
             for_each(self.executor, work, GRAIN / 2, |_, (batches, manifolds, warm_start)| {
-                prepare::prepare(inputs, velocity, mobility, batches, manifolds, warm_start);
-                if batches.iter().any(Batch::bounces) {
+                if prepare::prepare(inputs, velocity, mobility, batches, manifolds, warm_start) {
                     may_bounce.store(true, Ordering::Relaxed);
                 }
             });
@@ -72,7 +72,7 @@ impl<'a> ContactStages<'a> {
         for (stage, batches) in contacts.stages(self.group).take_while(|_| self.may_bounce) {
             let [velocity, carried] =
                 [&mut *velocity, &mut *carried].map(|rows| contacts.rows.lend(stage, rows.as_flattened_mut()));
-            let work = (&mut self.batches[batches], velocity, carried);
+            let work = (self.batches.part(batches), velocity, carried);
             for_each(self.executor, work, GRAIN, |_, (batches, velocity, carried)| {
                 bounce::bounce(step, batches, velocity, carried);
             });
@@ -81,15 +81,15 @@ impl<'a> ContactStages<'a> {
 
     pub(crate) fn store(self) {
         let step = self.inputs.step;
-        for_each(self.executor, (&*self.batches, self.manifolds), GRAIN, |_, (batches, manifolds)| {
+        for_each(self.executor, (self.batches, self.manifolds), GRAIN, |_, (batches, manifolds)| {
             store::store(step, batches, manifolds);
         });
     }
 
-    fn sweep(&mut self, rows: &mut [Pack], kernel: impl Fn(&mut [Batch], RowLoan<'_>) + Sync) {
+    fn sweep(&mut self, rows: &mut [Pack], kernel: impl Fn(Batches<'_>, RowLoan<'_>) + Sync) {
         let schedule = self.inputs.contacts;
         for (stage, batches) in schedule.stages(self.group) {
-            let work = (&mut self.batches[batches], schedule.rows.lend(stage, rows.as_flattened_mut()));
+            let work = (self.batches.part(batches), schedule.rows.lend(stage, rows.as_flattened_mut()));
             for_each(self.executor, work, GRAIN, |_, (batches, rows)| kernel(batches, rows));
         }
     }

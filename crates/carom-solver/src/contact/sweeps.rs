@@ -3,15 +3,15 @@
 use carom_math::Real;
 use carom_simd::{Lanes, Simd, Wide, WideVector};
 
-use super::{Batch, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
+use super::{Batch, Batches, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
 use crate::body::Twist;
 use crate::settings::Step;
 
-pub(super) fn push(step: &Step, batches: &mut [Batch], mut rows: RowLoan<'_>) {
+pub(super) fn push(step: &Step, mut batches: Batches<'_>, mut rows: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| push_batch(step, batch, &mut rows, index));
 }
 
-pub(super) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut [Batch], mut rows: RowLoan<'_>) {
+pub(super) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], mut batches: Batches<'_>, mut rows: RowLoan<'_>) {
     for_batches!(step.settings.simd, batches, |index, batch| relax_batch(
         step, elapsed, travel, batch, &mut rows, index
     ));
@@ -20,19 +20,26 @@ pub(super) fn relax(step: &Step, elapsed: Real, travel: &[Lanes], batches: &mut 
 /// A gap may close within the substep but not be passed (rule M25). An overlap is a stiff spring at each point, in
 /// series with a softer one under the whole patch.
 #[inline(always)]
-fn push_batch<S: Simd, const KIND: u8>(simd: S, step: &Step, batch: &mut Batch, rows: &mut RowLoan<'_>, index: usize) {
+fn push_batch<S: Simd, const KIND: u8>(
+    simd: S,
+    step: &Step,
+    batch: &mut Batch<'_>,
+    rows: &mut RowLoan<'_>,
+    index: usize,
+) {
     let zero = Wide::splat(simd, 0.0);
     let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
-    let normal = batch.normal.load(simd);
+    let normal = batch.head.normal.load(simd);
     let (mut load, mut bearing_mass) = (zero, zero);
-    for point in batch.points.iter().take(batch.shape.points.into()) {
+    for point in batch.points.iter() {
         load += point.impulse.load(simd);
         bearing_mass += point.separation.load(simd).le(zero).keep(point.mass.load(simd));
     }
     let give = load * bearing_mass.inverse_or_zero() * step.give;
 
     let (mut linear_speed, mut pushed) = (normal.dot(velocity.linear()), zero);
-    for (point, special) in batch.points.iter_mut().zip(&batch.extras.points).take(batch.shape.points.into()) {
+    for (number, point) in batch.points.iter_mut().enumerate() {
+        let special = || &batch.special[0].points[number];
         let (separation, before) = (point.separation.load(simd), point.impulse.load(simd));
         let apart = separation.gt(zero);
         let push_out = (separation * step.contact.rate).max(zero.constant(-step.settings.push_out_speed));
@@ -40,22 +47,22 @@ fn push_batch<S: Simd, const KIND: u8>(simd: S, step: &Step, batch: &mut Batch, 
         let mut share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
         let (mass, turning) = (point.mass.load(simd), velocity.angular(&point.levers));
         if KIND == SPECIAL {
-            let drive = special.drive.load(simd);
+            let drive = special().drive.load(simd);
             let stays_open = apart & (mass * (linear_speed + turning + drive + bias)).ge(before);
-            (bias, share) = special.spring.push(separation, stays_open, (bias, share));
+            (bias, share) = special().spring.push(separation, stays_open, (bias, share));
             bias += drive;
         }
         let mut impulse = (before * share - (mass * share) * ((linear_speed + bias) + turning)).max(zero);
         if KIND == SPECIAL {
-            impulse = impulse.min((special.most_impulse.load(simd) - point.total.load(simd)).max(zero));
+            impulse = impulse.min((special().most_impulse.load(simd) - point.total.load(simd)).max(zero));
         }
         let change = impulse - before;
         point.impulse = impulse.store();
-        velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
-        linear_speed += batch.linear_response.load(simd) * change;
+        velocity.turn(&point.levers, &batch.head.inertia_scale, change);
+        linear_speed += batch.head.linear_response.load(simd) * change;
         pushed += change;
     }
-    velocity.shove(&batch.inverse_mass, normal * pushed);
+    velocity.shove(&batch.head.inverse_mass, normal * pushed);
     velocity.give_back(rows, index);
 }
 
@@ -65,41 +72,42 @@ fn relax_batch<S: Simd, const KIND: u8>(
     step: &Step,
     elapsed: Real,
     travel: &[Lanes],
-    batch: &mut Batch,
+    batch: &mut Batch<'_>,
     rows: &mut RowLoan<'_>,
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
     let travel = Twists::<S, KIND>::read(simd, travel, &rows.packs()[index]);
     let mut velocity = Twists::<S, KIND>::borrow(simd, rows, index);
-    let normal = batch.normal.load(simd);
+    let normal = batch.head.normal.load(simd);
     let linear_travel = normal.dot(travel.linear());
     let (mut linear_speed, mut pushed, mut load) = (normal.dot(velocity.linear()), zero, zero);
-    for (point, special) in batch.points.iter_mut().zip(&batch.extras.points).take(batch.shape.points.into()) {
+    for (number, point) in batch.points.iter_mut().enumerate() {
+        let special = || &batch.special[0].points[number];
         let mut separation = point.start_separation.load(simd) + (linear_travel + travel.angular(&point.levers));
         let bias = if KIND == SPECIAL {
-            separation += special.drive.load(simd) * elapsed;
-            separation.max(zero) * step.inverse_h + special.drive.load(simd)
+            separation += special().drive.load(simd) * elapsed;
+            separation.max(zero) * step.inverse_h + special().drive.load(simd)
         } else {
             separation.max(zero) * step.inverse_h
         };
         let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.levers));
         let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
         if KIND == SPECIAL {
-            let allowed = (special.most_impulse.load(simd) - point.total.load(simd)).max(zero);
-            impulse = special.spring.relax(before, impulse.min(allowed));
+            let allowed = (special().most_impulse.load(simd) - point.total.load(simd)).max(zero);
+            impulse = special().spring.relax(before, impulse.min(allowed));
         }
         let change = impulse - before;
         (point.separation, point.impulse) = (separation.store(), impulse.store());
         point.total = (point.total.load(simd) + impulse).store();
-        velocity.turn(&point.levers, &batch.extras.inertia_scale, change);
-        linear_speed += batch.linear_response.load(simd) * change;
+        velocity.turn(&point.levers, &batch.head.inertia_scale, change);
+        linear_speed += batch.head.linear_response.load(simd) * change;
         pushed += change;
         load += impulse;
     }
-    velocity.shove(&batch.inverse_mass, normal * pushed);
-    if KIND == SPECIAL && batch.shape.rolls != 0 {
-        batch.extras.rolling.resist(load, &batch.extras.inertia_scale, &mut velocity);
+    velocity.shove(&batch.head.inverse_mass, normal * pushed);
+    if KIND == SPECIAL && batch.head.rolls != 0 {
+        batch.special[0].rolling.resist(load, &batch.head.inertia_scale, &mut velocity);
     }
     rub(step, elapsed, batch, load, &travel, &mut velocity);
     velocity.give_back(rows, index);
@@ -110,14 +118,14 @@ fn relax_batch<S: Simd, const KIND: u8>(
 fn rub<S: Simd, const KIND: u8>(
     step: &Step,
     elapsed: Real,
-    batch: &mut Batch,
+    batch: &mut Batch<'_>,
     load: Wide<S>,
     travel: &Twists<S, KIND>,
     velocity: &mut Twists<S, KIND>,
 ) {
     let (simd, rate) = (load.simd(), load.constant(step.friction.rate));
-    let tangents = [batch.tangents[0].load(simd), batch.tangents[1].load(simd)];
-    for (anchor, drive) in batch.anchors.iter_mut().zip(&batch.extras.tangent_drive).take(batch.shape.anchors.into()) {
+    let tangents = [batch.head.tangents[0].load(simd), batch.head.tangents[1].load(simd)];
+    for (number, anchor) in batch.anchors.iter_mut().enumerate().take(batch.head.anchors.into()) {
         // The spring acts on speed + rate × error. Both are linear in the rows, so the rows are added first.
         let urge = Twists::<S, KIND> {
             first: ahead(velocity.first, travel.first, rate),
@@ -129,7 +137,7 @@ fn rub<S: Simd, const KIND: u8>(
         for axis in 0..2 {
             let mut bias = anchor.bias[axis].load(simd);
             if KIND == SPECIAL {
-                bias += drive[axis].load(simd) * (1.0 + step.friction.rate * elapsed);
+                bias += batch.special[0].tangent_drive[number][axis].load(simd) * (1.0 + step.friction.rate * elapsed);
             }
             let speed = (tangents[axis].dot(linear) + bias) + urge.angular(&anchor.levers[axis]);
             wanted[axis] = (before[axis] - mass * speed) * step.friction.share;
@@ -137,7 +145,7 @@ fn rub<S: Simd, const KIND: u8>(
 
         let (size, limit) = ((wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt(), anchor.grip.load(simd) * load);
         let slips = size.gt(limit);
-        batch.shape.held &= !(slips.bits() as u8);
+        batch.head.held &= !(slips.bits() as u8);
         let cut = slips.select(limit / size, load.constant(1.0));
         let mut shove = WideVector::zero(simd);
         for axis in 0..2 {
@@ -145,10 +153,10 @@ fn rub<S: Simd, const KIND: u8>(
             let change = impulse - before[axis];
             anchor.impulse[axis] = impulse.store();
             anchor.total[axis] = (anchor.total[axis].load(simd) + impulse).store();
-            velocity.turn(&anchor.levers[axis], &batch.extras.inertia_scale, change);
+            velocity.turn(&anchor.levers[axis], &batch.head.inertia_scale, change);
             shove = if axis == 0 { tangents[0] * change } else { shove + tangents[1] * change };
         }
-        velocity.shove(&batch.inverse_mass, shove);
+        velocity.shove(&batch.head.inverse_mass, shove);
     }
 }
 

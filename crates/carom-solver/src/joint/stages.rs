@@ -12,7 +12,7 @@ use super::layout::Ends;
 use super::rows::Pair;
 use super::{AXES, Joint, LOCKABLE, TWIST};
 use crate::body::{Mobility, Pack, Twist, WideMobility};
-use crate::group::{Inputs, renew_room, room};
+use crate::group::{Inputs, room};
 use crate::schedule::Schedule;
 use crate::settings::Step;
 use crate::sharing::Loan;
@@ -47,6 +47,14 @@ impl JointRoom {
         reserve_total(&mut self.runs, 2 * schedule.stage_count());
         renew_room(&mut self.balls, schedule.batch_count());
         renew_room(&mut self.others, schedule.batch_count());
+    }
+}
+
+/// Makes room in a large list whose items need not be kept, without copying them or holding both lots of memory.
+fn renew_room<T>(list: &mut Vec<T>, total: usize) {
+    if list.capacity() < total {
+        *list = Vec::new();
+        list.reserve(4 * total);
     }
 }
 
@@ -89,8 +97,8 @@ impl<'a> JointStages<'a> {
         space.runs.clear();
         let mut counts = [0; 2];
         for (stage, batches) in inputs.joints.stages(group) {
-            let is_ball = |&joint: &u32| inputs.joint_links.get(joint as usize).is_none_or(|link| link.is_ball);
-            let balls = joints.packs()[batches.clone()].iter().take_while(|pack| pack.iter().all(is_ball)).count();
+            let needs = &inputs.joints.needs(group)[batches.clone()];
+            let balls = needs.iter().take_while(|needs| needs.extras().is_empty()).count();
             for (kind, in_stage) in
                 [0..balls, balls..batches.len()].into_iter().enumerate().filter(|(_, run)| !run.is_empty())
             {

@@ -1,13 +1,13 @@
 //! The store of joints. They lie in dense vectors with **the active ones first**, so a sleeping joint costs a step
 //! nothing. A joint is active while the first dynamic body of it is awake.
 
-use carom_core::manifold::Link;
+use carom_core::manifold::{Extras, Link};
 use carom_core::{BodyKind, DenseSet, Lists, NONE};
 
 use super::Joint;
 use super::list::JointList;
 use crate::colours::Colours;
-use crate::schedule::Scheduled;
+use crate::scheduled::{Needs, Scheduled};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JointLink {
@@ -15,7 +15,7 @@ pub(crate) struct JointLink {
     index: u32,
     /// Whether the link has the joint's second body first, since only that one is dynamic.
     pub(super) reversed: bool,
-    pub(super) is_ball: bool,
+    is_ball: bool,
     /// Whether it may break, or may have to keep its bodies awake.
     watched: bool,
 }
@@ -39,8 +39,8 @@ impl Scheduled for JointLink {
     }
 
     #[inline(always)]
-    fn class(&self) -> usize {
-        usize::from(!self.is_ball)
+    fn needs(&self) -> Needs {
+        Needs::new(1, if self.is_ball { Extras::empty() } else { Extras::SPECIAL })
     }
 
     #[inline(always)]
@@ -71,15 +71,15 @@ impl Joints {
         }
         let lead = usize::from(kinds[0] != BodyKind::Dynamic);
         let (bodies, partner) = ([joint.bodies[lead], joint.bodies[1 - lead]], kinds[1 - lead]);
-        let mut link = Link { bodies, serial: 0, colour: Link::UNSOLVED, points: 0, partner, special: false };
+        let mut link = Link::new(bodies, partner);
         if kinds[lead] == BodyKind::Dynamic {
             self.colours.add(&mut link);
         }
         self.positions.resize(self.positions.len().max(index as usize + 1), NONE);
         self.positions[index as usize] = self.links.len() as u32;
-        self.links
-            .push_mut(JointLink { link, index, reversed: lead == 1, is_ball: false, watched: false })
-            .describe(&joint);
+        let mut link = JointLink { link, index, reversed: lead == 1, is_ball: false, watched: false };
+        link.describe(&joint);
+        self.links.push(link);
         self.joints.push(joint);
         self.set_active(index, awake.contains(bodies[0]));
     }

@@ -1,0 +1,69 @@
+//! What the planning of a step reads of a manifold or of a joint.
+
+use carom_core::BodyKind;
+use carom_core::manifold::{Extras, Link, MOST_POINTS};
+
+/// How many [classes](Needs::class) there are.
+pub(crate) const CLASSES: usize = MOST_POINTS + 1;
+
+/// The rows that a lane needs, or a whole batch: a bit for its last point, and its extras above those.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Needs(pub(crate) u8);
+
+impl Needs {
+    pub(crate) const ALL: Self = Self(u8::MAX);
+
+    #[inline(always)]
+    pub(crate) fn new(points: u8, extras: Extras) -> Self {
+        Self(1 << (points.wrapping_sub(1) % MOST_POINTS as u8) | extras.bits() << MOST_POINTS)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn points(self) -> usize {
+        ((self.0 % (1 << MOST_POINTS)) | 1).ilog2() as usize + 1
+    }
+
+    #[inline(always)]
+    pub(crate) const fn extras(self) -> Extras {
+        Extras::from_bits_truncate(self.0 >> MOST_POINTS)
+    }
+
+    /// A stage is sorted by this, so that a batch holds its like: by the number of points, with the special ones last.
+    #[inline(always)]
+    pub(crate) fn class(self) -> usize {
+        if self.extras().contains(Extras::SPECIAL) { MOST_POINTS } else { self.points() - 1 }
+    }
+}
+
+/// The link of a manifold or of a joint.
+pub(crate) trait Scheduled: Send + Sync {
+    fn link(&self) -> &Link;
+
+    fn link_mut(&mut self) -> &mut Link;
+
+    fn needs(&self) -> Needs;
+
+    /// Whether its kernels take the link's bodies in the other order.
+    #[inline(always)]
+    fn is_reversed(&self) -> bool {
+        false
+    }
+}
+
+impl Scheduled for Link {
+    #[inline(always)]
+    fn link(&self) -> &Link {
+        self
+    }
+
+    #[inline(always)]
+    fn link_mut(&mut self) -> &mut Link {
+        self
+    }
+
+    #[inline(always)]
+    fn needs(&self) -> Needs {
+        let driven = if self.partner == BodyKind::Kinematic { Extras::SPECIAL } else { Extras::empty() };
+        Needs::new(self.points, self.extras | driven)
+    }
+}
