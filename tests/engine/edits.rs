@@ -86,3 +86,15 @@ fn a_pair_pushes_only_if_it_is_kept_detected_and_solved() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_position_and_a_rotation_can_each_be_set_alone() -> Result<(), carom::Error> {
+    let (mut world, turn) = (World::new(), rotation_about(Vec3::new(0.0, 0.0, 1.0)));
+    let body = world.add_body(Body::dynamic().shape(Shape::sphere(0.5).position([1.0, 0.0, 0.0])))?;
+    world.body_mut(body)?.set_position([1.0, 2.0, 3.0])?;
+    world.body_mut(body)?.set_rotation(turn)?;
+    assert!((world.body(body)?.position() - Vec3::new(1.0, 2.0, 3.0)).norm() < 1e-5);
+    world.body_mut(body)?.set_position([4.0, 0.0, 0.0])?;
+    assert!((world.body(body)?.rotation().coords - turn.coords).norm() < 1e-6);
+    Ok(())
+}

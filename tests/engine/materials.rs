@@ -120,3 +120,16 @@ fn shapes_touch_within_their_contact_offsets_and_settle_at_their_rest_offsets() 
     }
     Ok(())
 }
+
+#[test]
+fn a_material_reads_back_as_it_was_given() -> Result<(), carom::Error> {
+    let mut world = World::new();
+    let given = Material::new().static_friction(0.7).dynamic_friction(0.6).rolling_resistance(0.01).restitution(0.3);
+    let id = world.add_material(given.compliant(900.0, 8.0).friction_combine(CombineMode::Min))?;
+    let own = world.material(id)?;
+    assert_eq!([own.get_static_friction(), own.get_dynamic_friction(), own.get_rolling_resistance()], [0.7, 0.6, 0.01]);
+    assert_eq!([own.get_restitution(), own.get_stiffness(), own.get_damping()], [0.3, 900.0, 8.0]);
+    assert_eq!([own.get_friction_combine(), own.get_restitution_combine()], [CombineMode::Min, CombineMode::Average]);
+    assert_eq!((own.get_flags(), own.get_response()), (given.get_flags() | MaterialFlags::COMPLIANT_CONTACT, None));
+    Ok(())
+}

@@ -12,7 +12,8 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
-    let mut test = cargo(&["test", "--locked", "--release", "--target", "aarch64-unknown-linux-gnu"]);
+    let mut test =
+        cargo(&["test", "--locked", "--ignore-rust-version", "--release", "--target", "aarch64-unknown-linux-gnu"]);
     test.args(["--package", "carom-tests", "--test", "determinism", "--target-dir"]).arg(target().join("aarch64"));
     test.args(["golden_hashes", "--", "--exact"]).envs(options.rustc.iter().map(|rustc| ("RUSTC", rustc)));
     test.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");

@@ -88,6 +88,12 @@ fn members(page: &str) -> Vec<String> {
     let automatic = headers(&own[explicit.len()..], "h3");
     all.extend(automatic.into_iter().filter(|header| AUTOMATIC.iter().any(|name| header.contains(name))));
     all.retain(|member| !member.contains("StructuralPartialEq"));
+    // A limit or a format's number may rise.
+    for constant in
+        all.iter_mut().filter(|member| member.starts_with("pub const ") && !member.starts_with("pub const fn"))
+    {
+        constant.truncate(constant.find(" = ").unwrap_or(constant.len()));
+    }
     all
 }
 

@@ -87,6 +87,7 @@ impl PairFinder {
     }
 
     /// Makes the next search report all of a proxy's overlaps, as if it were new.
+    #[doc(hidden)]
     pub fn renew(&mut self, id: u32) {
         if let Some(record) = self.records.get_mut(id as usize).filter(|record| !record.bounds.is_empty()) {
             record.previous = Aabb::EMPTY;
@@ -118,6 +119,7 @@ impl PairFinder {
     /// Visits the proxies that are within a finite `limit` of a seeker. `visit` returns the limit from then on, and a
     /// negative one ends the walk. Under any broad phase but the [tree](TreeBroadPhase), it tests every box.
     #[inline]
+    #[doc(hidden)]
     pub fn walk_outward(&self, seeker: &impl Seeker, mut limit: Real, mut visit: impl FnMut(u32) -> Real) {
         if let Some(stage) = self.stage.downcast::<TreeBroadPhase>() {
             for tree in stage.trees() {
@@ -138,6 +140,7 @@ impl PairFinder {
 
     /// The proxies that were placed since the last search.
     #[inline]
+    #[doc(hidden)]
     pub fn moved(&self) -> &DenseSet {
         &self.moved
     }

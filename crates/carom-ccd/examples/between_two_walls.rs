@@ -1,6 +1,6 @@
 //! Follows a fast ball between two walls through one step.
 
-use carom_ccd::{Course, Flight, Glide, Law, Mobility, Shapes, Spot, Sweeper, SweptPair};
+use carom_ccd::{Course, Flight, Glide, Law, Mobility, Rules, Shapes, Spot, Sweeper, SweptPair};
 use carom_core::{Material, Response, Velocity};
 use carom_geometry::Geometry;
 use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
@@ -45,7 +45,7 @@ fn main() {
     let [left, right] = [Vec3::x(), -Vec3::x()].map(|normal| Geometry::Plane { normal });
     let mut alley = Alley([Geometry::Sphere { radius: 0.05 }, left, right]);
     let mut sweeper = Sweeper::default();
-    let counts = sweeper.sweep(&Serial, &mut alley, &[0], (STEP, 8, 1.0));
+    let counts = sweeper.sweep(&Serial, &mut alley, &[0], Rules::new(STEP, 8));
     for impact in sweeper.impacts() {
         println!("it strikes wall {} after {:.2} ms", impact.pair, 1000.0 * impact.time);
     }

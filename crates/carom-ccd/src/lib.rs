@@ -20,4 +20,4 @@ mod sweeper;
 pub use carom_narrowphase::{Glide, Spot};
 pub use course::{Course, Flight, Law, Mobility, Shapes, SweptPair};
 pub use history::Impact;
-pub use sweeper::{Counts, Sweeper};
+pub use sweeper::{Counts, Rules, Sweeper};

@@ -27,8 +27,10 @@ pub struct Counts {
     pub dropped_seconds: Real,
 }
 
+/// How one step is swept.
 #[derive(Clone, Copy, Debug, Default)]
-struct Rules {
+#[must_use]
+pub struct Rules {
     duration: Real,
     passes: u32,
     bounce_threshold: Real,
@@ -49,17 +51,16 @@ pub struct Sweeper {
 }
 
 impl Sweeper {
-    /// Sweeps the pairs of some bodies through a step of `duration` seconds, and those of whatever they strike. A body
-    /// takes up to `passes` impacts, which bounce if they close faster than `bounce_threshold`.
+    /// Sweeps the pairs of some bodies through a step, and those of whatever they strike.
     pub fn sweep(
         &mut self,
         executor: &dyn Executor,
         course: &mut impl Course,
         movers: &[u32],
-        (duration, passes, bounce_threshold): (Real, u32, Real),
+        rules @ Rules { duration, .. }: Rules,
     ) -> Counts {
         let _span = tracing::debug_span!("sweep").entered();
-        self.rules = Rules { duration, passes, bounce_threshold };
+        self.rules = rules;
         self.history.begin(executor, movers, duration, |body| course.flight(body));
         self.sensors.clear();
         self.searchers.provide_for(executor);
@@ -244,6 +245,16 @@ fn halted(mut legs: [Leg; 2], pair: u32) -> [Leg; 2] {
 }
 
 impl Rules {
+    /// For a step of `duration` seconds, in which a body takes up to `passes` impacts.
+    pub fn new(duration: Real, passes: u32) -> Self {
+        Self { duration, passes, bounce_threshold: 0.0 }
+    }
+
+    /// Sets the closing speed, in m/s, above which an impact bounces. The default is 0.
+    pub fn bounce_threshold(self, speed: Real) -> Self {
+        Self { bounce_threshold: speed, ..self }
+    }
+
     /// Fills in an impact, and turns the legs into those that follow it.
     fn collide(
         &self,

@@ -2,8 +2,9 @@
 //!
 //! A manifold is held in the frames of its bodies, so it stays true while they move together and is refreshed by
 //! nothing more than their placements. The pipeline writes its geometry, and the solver its anchors and impulses.
-//! Its parts are 32-byte rows, which the solver transposes eight manifolds at a time: **the order of the fields in a
-//! row is part of the contract.**
+
+// Its parts are 32-byte rows, which the solver transposes eight manifolds at a time: the kernels rely on the order of
+// the fields in a row.
 
 use bytemuck::{Pod, Zeroable};
 use carom_math::{Real, Vec3};
@@ -40,6 +41,7 @@ pub struct Surface {
 /// What a contact may do beyond rigid pushing and friction.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct Drive {
     /// The wanted world velocity of the first surface relative to the second, in m/s.
     pub target_velocity: Vec3,
@@ -52,6 +54,7 @@ pub struct Drive {
 /// How far a contact may affect its bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct Limits {
     /// At each point, over a whole step, in N·s.
     pub most_impulse: [Real; MOST_POINTS],
@@ -82,12 +85,14 @@ impl Point {
     /// Fills the places of a manifold that hold no point.
     pub const ABSENT: Self = Self { position: Vec3::new(0.0, 0.0, 0.0), rest_height: -1e20 };
     /// Only an absent point rests below this height.
+    #[doc(hidden)]
     pub const LEAST_HEIGHT: Real = -1e19;
 }
 
 /// A vector of the friction patch, remembered in the frames of both bodies (rule M18).
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct Copies {
     /// In the first body's frame.
     pub on_first: Vec3,
@@ -101,6 +106,7 @@ pub struct Copies {
 /// What the points of a manifold bore in the last step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct NormalLoad {
     /// In the last substep, in newtons. The next step starts from these.
     pub forces: [Real; MOST_POINTS],
@@ -111,6 +117,7 @@ pub struct NormalLoad {
 /// The friction on the first body in the last substep. The next step starts from it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct FrictionForce {
     /// In the world frame, in newtons.
     pub at_anchors: [Vec3; 2],
@@ -122,6 +129,7 @@ pub struct FrictionForce {
 /// The friction on the first body over the whole of the last step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct FrictionImpulse {
     /// In the world frame, in N·s.
     pub at_anchors: [Vec3; 2],
@@ -133,6 +141,7 @@ pub struct FrictionImpulse {
 /// The torque with which rolling resistance acted on the first body, in the world frame, in N·m.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct RollingTorque {
     /// In the last substep. The next step starts from it.
     pub last: Vec3,
@@ -150,24 +159,32 @@ pub struct Manifold {
     /// The points, and then [`Point::ABSENT`].
     pub points: [Point; MOST_POINTS],
     /// What the points bore.
+    #[doc(hidden)]
     pub normal_load: NormalLoad,
     /// Which features of the shapes made each point. An id stays the same while they do.
     pub features: [u32; MOST_POINTS],
     /// Each point's triangle of the second shape, or [`NONE`].
     pub triangles: [u32; MOST_POINTS],
     /// The normal when the anchors were chosen.
+    #[doc(hidden)]
     pub anchored_normal: Copies,
     /// Where friction acts.
+    #[doc(hidden)]
     pub anchors: [Copies; 2],
     /// Friction in the last substep.
+    #[doc(hidden)]
     pub friction_force: FrictionForce,
     /// Friction over the whole step.
+    #[doc(hidden)]
     pub friction_impulse: FrictionImpulse,
     /// Read only if the link is [special](Extras::SPECIAL).
+    #[doc(hidden)]
     pub drive: Drive,
     /// Read only if the link is [special](Extras::SPECIAL).
+    #[doc(hidden)]
     pub limits: Limits,
     /// It means nothing unless the response has rolling resistance.
+    #[doc(hidden)]
     pub rolling_torque: RollingTorque,
     padding: [Real; 8],
 }
@@ -216,6 +233,7 @@ impl Manifold {
 
     /// Whether it has a drive or limits.
     #[inline]
+    #[doc(hidden)]
     pub fn is_special(&self) -> bool {
         self.drive != Drive::zeroed() || self.limits != Limits::NONE
     }
@@ -252,6 +270,7 @@ impl Manifold {
 
     /// The same, for a caller that has the world normal.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn world_point_along(&self, normal: Vec3, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {
         let point = &self.points[index];
         let arm = first.rotation * point.position;
@@ -262,24 +281,30 @@ impl Manifold {
 
 /// The little that the solver needs to schedule a manifold or a joint. It is kept apart so that planning reads dense memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Link {
     /// The bodies' indices. If the manifold is solved, the first is dynamic.
     pub bodies: [u32; 2],
     /// The solver's: when it was given the link. That orders the links for which there is no colour.
+    #[doc(hidden)]
     pub serial: u32,
     /// The solver's: when in a sweep the manifold is solved.
+    #[doc(hidden)]
     pub colour: u8,
     /// How many points the manifold has.
+    #[doc(hidden)]
     pub points: u8,
     /// What moves the second body.
     pub partner: BodyKind,
     /// The rarer rows that the manifold needs.
+    #[doc(hidden)]
     pub extras: Extras,
 }
 
 bitflags::bitflags! {
     /// What a manifold has beyond rigid pushing and friction.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[doc(hidden)]
     pub struct Extras: u8 {
         /// It [is special](Manifold::is_special).
         const SPECIAL = 1;
@@ -290,6 +315,7 @@ bitflags::bitflags! {
 
 impl Link {
     /// The colour of a link that the solver does not have.
+    #[doc(hidden)]
     pub const UNSOLVED: u8 = u8::MAX;
 
     /// One with no points, which the solver does not have.

@@ -149,8 +149,59 @@ impl Material {
         Self { response: Some(kind), ..self }
     }
 
+    /// The coefficient that holds a surface at rest.
+    pub fn get_static_friction(&self) -> Real {
+        self.static_friction
+    }
+
+    /// The coefficient that brakes a sliding surface.
+    pub fn get_dynamic_friction(&self) -> Real {
+        self.dynamic_friction
+    }
+
+    /// The arm of rolling resistance, in metres.
+    pub fn get_rolling_resistance(&self) -> Real {
+        self.rolling_resistance
+    }
+
+    /// The share of the approach speed that a bounce gives back.
+    pub fn get_restitution(&self) -> Real {
+        self.restitution
+    }
+
+    /// That of each point, in N/m.
+    pub fn get_stiffness(&self) -> Real {
+        self.stiffness
+    }
+
+    /// That of each point, in N·s/m.
+    pub fn get_damping(&self) -> Real {
+        self.damping
+    }
+
+    /// How friction combines.
+    pub fn get_friction_combine(&self) -> CombineMode {
+        self.friction_combine
+    }
+
+    /// How restitution combines.
+    pub fn get_restitution_combine(&self) -> CombineMode {
+        self.restitution_combine
+    }
+
+    /// The flags.
+    pub fn get_flags(&self) -> MaterialFlags {
+        self.flags
+    }
+
+    /// Its own law, if it has one.
+    pub fn get_response(&self) -> Option<ResponseKind> {
+        self.response
+    }
+
     /// Whether it has a stiffness or a damping that does nothing, for want of `COMPLIANT_CONTACT` (rule M26).
     #[inline]
+    #[doc(hidden)]
     pub fn has_idle_spring(&self) -> bool {
         (self.stiffness > 0.0 || self.damping > 0.0) && !self.flags.contains(MaterialFlags::COMPLIANT_CONTACT)
     }

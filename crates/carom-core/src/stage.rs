@@ -75,6 +75,7 @@ impl<T: ?Sized> fmt::Debug for Staged<T> {
 /// Implements `Clone` field by field, so that `clone_from` keeps the memory that the fields have, as a derived one does
 /// not. The fields after `scratch` hold nothing between steps, and are not copied.
 #[macro_export]
+#[doc(hidden)]
 macro_rules! reusing_clone {
     ($name:ident $(<$parameter:ident>)? { $($field:ident),* } $(scratch { $($scratch:ident),* })?) => {
         impl$(<$parameter>)? Clone for $name$(<$parameter>)? {

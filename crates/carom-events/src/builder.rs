@@ -70,6 +70,7 @@ impl ReportBuilder<'_> {
     ///
     /// It has the indices of the shapes' materials, and for each point each shape's triangle or `u32::MAX`.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn patch(&mut self, materials: [u32; 2], triangles: Option<[[u32; 2]; 4]>) -> usize {
         self.section.push_patch(materials, triangles)
     }

@@ -85,6 +85,7 @@ impl Events {
     }
 
     /// The first `count` sections, for several threads to write at once. Reports are read section by section.
+    #[doc(hidden)]
     pub fn sections_mut(&mut self, count: usize) -> &mut [Section] {
         self.by_body.take();
         self.sections.resize_with(count.max(self.sections.len()), Section::default);
@@ -105,12 +106,12 @@ impl Events {
     pub fn filtered(
         &self,
         mut keep_entry: impl FnMut(&ContactReport<'_>, &ContactEntry<'_>) -> bool,
-        keep_trigger: impl FnMut(&&TriggerEvent) -> bool,
-        keep_joint: impl FnMut(&&JointEvent) -> bool,
+        keep_trigger: impl FnMut(&TriggerEvent) -> bool,
+        keep_joint: impl FnMut(&JointEvent) -> bool,
     ) -> Self {
         let mut kept = Self {
-            triggers: self.triggers.iter().filter(keep_trigger).copied().collect(),
-            joints: self.joints.iter().filter(keep_joint).copied().collect(),
+            triggers: self.triggers.iter().copied().filter(keep_trigger).collect(),
+            joints: self.joints.iter().copied().filter(keep_joint).collect(),
             ..Self::default()
         };
         for report in self.contacts() {

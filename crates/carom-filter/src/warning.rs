@@ -135,6 +135,7 @@ impl Warning {
     }
 
     /// One that is about the pipeline as a whole.
+    #[doc(hidden)]
     pub fn general(kind: WarningKind) -> Self {
         Self { kind, flags: PairFlags::empty(), shapes: None }
     }
@@ -164,6 +165,7 @@ impl Warning {
 
     /// The same, about no pair.
     #[must_use]
+    #[doc(hidden)]
     pub fn without_shapes(self) -> Self {
         Self { shapes: None, ..self }
     }

@@ -90,6 +90,7 @@ impl Geometry {
 
     /// What collision detection works with.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn form(&self) -> Form<'_> {
         match *self {
             Self::Sphere { radius } => Form::Convex(Convex::Sphere { radius }),
@@ -155,6 +156,12 @@ impl From<ConvexHull> for Geometry {
 impl From<TriangleMesh> for Geometry {
     fn from(mesh: TriangleMesh) -> Self {
         Self::Mesh(mesh)
+    }
+}
+
+impl From<SolidMesh> for Geometry {
+    fn from(solid: SolidMesh) -> Self {
+        Self::SolidMesh(solid)
     }
 }
 

@@ -17,9 +17,12 @@ mod saved;
 mod surface;
 mod tree;
 
+#[doc(hidden)]
 pub use convex::{Convex, Face, MOST_FACE_CORNERS};
 pub use error::GeometryError;
-pub use geometry::{Form, Geometry};
+#[doc(hidden)]
+pub use geometry::Form;
+pub use geometry::Geometry;
 pub use height_field::HeightField;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
@@ -27,4 +30,6 @@ pub use mesh::{SolidMesh, TriangleMesh};
 pub use ray::RayHit;
 #[doc(hidden)]
 pub use saved::{GeometrySaver, SavedGeometry};
-pub use surface::{Search, Surface};
+pub use surface::Search;
+#[doc(hidden)]
+pub use surface::Surface;

@@ -11,6 +11,7 @@ use crate::{Convex, ConvexHull, Form, Geometry, Surface};
 
 /// Where a ray meets a shape, in the shape's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RayHit {
     /// Along the ray, in metres.
     pub distance: Real,

@@ -39,6 +39,7 @@ pub struct Workspace {
 
 impl Workspace {
     /// One that already has the memory for the deepest overlap. The default one allocates nothing until it must.
+    #[doc(hidden)]
     pub fn roomy() -> Self {
         let mut workspace = Self::default();
         workspace.penetration.reserve();
@@ -76,11 +77,13 @@ impl Workspace {
     }
 
     /// How many triangles or points one query can hold without allocating.
+    #[doc(hidden)]
     pub fn capacity(&self) -> usize {
         self.triangles.capacity().max(self.clusters.capacity())
     }
 
     /// Makes room for queries that meet this many triangles or points.
+    #[doc(hidden)]
     pub fn reserve(&mut self, capacity: usize) {
         self.triangles.clear();
         self.triangles.reserve_exact(capacity);

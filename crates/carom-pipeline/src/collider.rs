@@ -108,6 +108,7 @@ impl Collider {
     ///
     /// # Errors
     /// If a size is out of range, or such a body cannot have such a shape.
+    #[doc(hidden)]
     pub fn suit(&mut self, kind: BodyKind) -> Result<(), ModelError> {
         let wrong_kind = |what| ModelError::WrongKind { what, kind };
         if let Some(materials) = self.triangle_materials.as_deref().map(<[u32]>::len) {

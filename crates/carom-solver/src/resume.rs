@@ -5,6 +5,7 @@ use carom_math::Real;
 
 use crate::Solver;
 
+#[doc(hidden)]
 impl Solver {
     /// How long an awake body has been still, in seconds.
     pub fn still_for(&self, body: u32) -> Real {

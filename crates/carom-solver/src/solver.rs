@@ -86,6 +86,7 @@ carom_core::reusing_clone!(Solver { colours, joints, sleep } scratch { scratch }
 
 impl Solver {
     /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
+    #[doc(hidden)]
     pub fn swap_scratch(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.scratch, &mut other.scratch);
     }
@@ -225,6 +226,7 @@ impl Solver {
     }
 
     /// Likewise, scales the new velocities of a body that will be moved.
+    #[doc(hidden)]
     pub fn slow(&mut self, body: u32, factor: Real) {
         if let Some(lane) = self.scratch.plan.lane_of(self.sleep.awake.position(body)) {
             let outcome = &mut self.scratch.outcomes.as_flattened_mut()[lane];
@@ -234,12 +236,14 @@ impl Solver {
 
     /// Likewise, the speed of a body's fastest point, in m/s.
     #[inline]
+    #[doc(hidden)]
     pub fn rim_speed(&self, body: u32) -> Option<Real> {
         let lane = self.scratch.plan.lane_of(self.sleep.awake.position(body))?;
         Some(self.scratch.outcomes.as_flattened()[lane].rim_speed)
     }
 
     /// Likewise, the bodies of which some point is faster than this, in m/s.
+    #[doc(hidden)]
     pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
         let all = self.scratch.plan.bodies.as_flattened().iter().zip(self.scratch.outcomes.as_flattened());
         let fast = all
@@ -248,6 +252,7 @@ impl Solver {
     }
 
     /// After [`commit`](Self::commit), keeps a dynamic body from falling asleep in this step.
+    #[doc(hidden)]
     pub fn keep_awake(&mut self, body: u32) {
         self.sleep.still_for[body as usize] = 0.0;
     }

@@ -49,6 +49,7 @@ impl<T: Default> PerWorker<T> {
 
 /// Makes room for `total` items in all, counting those that are there.
 #[inline]
+#[doc(hidden)]
 pub fn reserve_total<T>(list: &mut Vec<T>, total: usize) {
     if list.capacity() < total {
         grow(list, total);

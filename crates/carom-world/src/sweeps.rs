@@ -1,6 +1,6 @@
 //! Continuous collision detection's place in a step: it shows the sweeper the solver's result and the pipeline's pairs.
 
-use carom_ccd::{Course, Flight, Law, Mobility, Shapes, Spot, SweptPair};
+use carom_ccd::{Course, Flight, Law, Mobility, Rules, Shapes, Spot, SweptPair};
 use carom_core::{BodyKind, Material, Placement};
 use carom_math::{Pose, Real, Rotation, Vec3, max};
 use carom_narrowphase::Glide;
@@ -161,7 +161,7 @@ impl World {
             executor,
             &mut scenery,
             &sweeps.movers,
-            (duration, sweeps.passes, settings.bounce_threshold),
+            Rules::new(duration, sweeps.passes).bounce_threshold(settings.bounce_threshold),
         );
         for impact in sweeps.sweeper.impacts() {
             let own_frame =

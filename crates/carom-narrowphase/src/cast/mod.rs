@@ -35,6 +35,7 @@ pub struct Cast<'a> {
 
 /// Where a cast ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Meeting {
     /// In seconds.
     pub time: Real,

@@ -55,11 +55,13 @@ impl Cache {
     }
 
     /// Its axis, its simplex and its open side, to save.
+    #[doc(hidden)]
     pub fn parts(&self) -> CacheParts {
         (self.axis.into(), self.simplex, self.open_side.map(Into::into))
     }
 
     /// From those, if they are finite.
+    #[doc(hidden)]
     pub fn from_parts((axis, simplex, open_side): CacheParts) -> Option<Self> {
         let is_finite = axis.iter().chain(open_side.iter().flatten()).all(|part| part.is_finite());
         is_finite.then(|| Self { axis: axis.into(), simplex, open_side: open_side.map(Into::into) })

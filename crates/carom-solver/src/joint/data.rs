@@ -201,6 +201,7 @@ impl Joint {
     }
 
     /// Has the next step start from no load, as it must after a body has jumped.
+    #[doc(hidden)]
     pub fn forget_loads(&mut self) {
         (self.memory.forces, self.wrench) = ([0.0; LOCKABLE], Wrench::zeroed());
         self.fittings.iter_mut().flat_map(|all| &mut **all).for_each(|fitted| fitted.efforts = Efforts::zeroed());

@@ -18,6 +18,7 @@ pub struct JointLoads {
 
 impl Joint {
     /// Its loads, to save.
+    #[doc(hidden)]
     pub fn loads(&self) -> JointLoads {
         let fitted = self.fittings.as_ref().map(|all| {
             Box::new(all.map(|fitted| {
@@ -33,6 +34,7 @@ impl Joint {
     ///
     /// # Errors
     /// If one is not finite.
+    #[doc(hidden)]
     pub fn set_loads(&mut self, loads: &JointLoads) -> Result<(), InvalidValue> {
         let fitted = loads.fitted.as_deref().unwrap_or(&[[0.0; 5]; AXES]);
         for part in [&loads.locked, &loads.winding[..], loads.force_and_torque.as_flattened(), fitted.as_flattened()] {

@@ -53,6 +53,16 @@ impl<'a> BodyMut<'a> {
         Ok(())
     }
 
+    /// Teleports it [likewise](Self::set_pose), without turning it.
+    pub fn set_position(&mut self, position: impl Into<Vec3>) -> Result<(), Error> {
+        self.set_pose(position, self.get().rotation())
+    }
+
+    /// Turns it about its origin [likewise](Self::set_pose).
+    pub fn set_rotation(&mut self, rotation: impl Into<RawRotation>) -> Result<(), Error> {
+        self.set_pose(self.get().position(), rotation)
+    }
+
     /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
     pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
         let velocity = self.record().allowed_velocity(linear.into(), angular.into())?;
