@@ -130,3 +130,12 @@ fn a_body_that_overflows_is_set_aside_and_what_it_touched_goes_on() -> Outcome {
     assert_near(world.body(doomed)?.position(), [0.0, 0.5, 0.0], 5e-3);
     Ok(())
 }
+
+#[test]
+fn a_region_that_is_not_a_box_is_refused() {
+    for high in [Real::NAN, -1.0] {
+        let region = carom::math::Aabb { low: Vec3::zeros(), high: Vec3::repeat(high) };
+        assert!(World::builder().stages(|stages| stages.region(region)).build().is_err());
+        assert!(carom::pipeline::Space::new(carom::pipeline::Stages::new().region(region)).is_err());
+    }
+}

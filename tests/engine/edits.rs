@@ -98,3 +98,23 @@ fn a_position_and_a_rotation_can_each_be_set_alone() -> Result<(), carom::Error>
     assert!((world.body(body)?.rotation().coords - turn.coords).norm() < 1e-6);
     Ok(())
 }
+
+#[test]
+fn mass_and_substeps_can_be_changed_in_use() -> Outcome {
+    let mut world = World::new();
+    let body = world.add_body(Body::dynamic().shape(Shape::cuboid([0.5; 3])))?;
+    world.body_mut(body)?.set_mass_properties(carom::MassProperties::new(
+        2.0,
+        [0.0; 3],
+        carom::math::Mat3::identity(),
+    ))?;
+    world.body_mut(body)?.apply_angular_impulse([3.0, 0.0, 0.0])?;
+    assert_near(world.body(body)?.angular_velocity(), [3.0, 0.0, 0.0], 1e-6);
+    world.body_mut(body)?.use_densities()?;
+    assert_near(world.body(body)?.mass().unwrap(), 1000.0, 1e-3);
+    // In one substep a body falls g Δt², and in many, half of that.
+    world.set_substeps(1)?;
+    world.step(1.0)?;
+    assert_near(world.body(body)?.position().y, -G, 1e-5);
+    Ok(())
+}

@@ -70,3 +70,12 @@ fn an_explanation_foretells_what_the_world_does() {
     }
     assert!(touches > 1000);
 }
+
+#[test]
+fn a_swept_body_whose_pair_lacks_the_flag_is_pointed_out() -> Outcome {
+    let mut world = World::builder().shader(carom::filter::GroupShader::default()).build()?;
+    let (wall, pellet) = (world.add_body(floor())?, world.add_body(ball_at([0.0, 9.0, 0.0]).ccd(true))?);
+    let why = world.explain(first_shape(&world, wall), first_shape(&world, pellet))?;
+    assert!(why.to_string().ends_with("the pair lacks DETECT_CCD_CONTACT"), "{why}");
+    Ok(())
+}

@@ -211,3 +211,47 @@ fn rolling_resistance_brakes_a_ball_and_holds_it_on_a_gentle_slope() -> Outcome 
     assert_near(torque, [0.0, 0.0, G * 0.25 * libm::sinf(Real::to_radians(4.0))], 1e-3);
     Ok(())
 }
+
+/// Two fingers at 10 N hold 2 × 0.8 × 10 N, though only half of that once they slip.
+#[test]
+fn a_grip_that_gives_under_a_sudden_load_keeps_its_static_friction() -> Outcome {
+    let mut world = weightless();
+    world.set_material(world.default_material(), Material::new().static_friction(0.8).dynamic_friction(0.4))?;
+    let base = world.add_body(Body::fixed())?;
+    let cube = world.add_body(Body::dynamic().mass(1.2).shape(Shape::cuboid([0.02; 3])))?;
+    for side in [-1.0, 1.0] {
+        let finger =
+            Body::dynamic().mass(0.1).position([0.04 * side, 0.0, 0.0]).shape(Shape::cuboid([0.005, 0.05, 0.05]));
+        let finger = world.add_body(finger)?;
+        world.add_joint(Joint::prismatic(base, finger).axis([-side, 0.0, 0.0]).motor(Motor::velocity(0.1, 10.0)))?;
+    }
+    run(&mut world, 60);
+    world.set_gravity([0.0, -G, 0.0])?;
+    run(&mut world, 300);
+    assert_near(world.body(cube)?.contact_force().y, 1.2 * G, 0.01);
+    Ok(())
+}
+
+#[test]
+fn rolling_resistance_that_is_taken_away_leaves_no_torque_behind() -> Outcome {
+    let spin = |has_neighbour: bool| -> Result<Vec3, carom::Error> {
+        let (mut world, gritty) = (awake().build()?, Material::new().rolling_resistance(0.01));
+        let (own, other) = (world.add_material(gritty)?, world.add_material(gritty)?);
+        let ball = |material, x| {
+            Body::dynamic()
+                .position([x, 0.25, 0.0])
+                .angular_velocity([0.0, 9.0, 0.0])
+                .shape(Shape::sphere(0.25).material(material))
+        };
+        world.add_body(floor())?;
+        let watched = world.add_body(ball(own, 0.0))?;
+        has_neighbour.then(|| world.add_body(ball(other, 9.0))).transpose()?;
+        for material in [gritty, Material::new(), gritty] {
+            world.set_material(own, material)?;
+            run(&mut world, 3);
+        }
+        Ok(world.body(watched)?.angular_velocity())
+    };
+    assert_eq!(spin(true)?, spin(false)?);
+    Ok(())
+}

@@ -224,3 +224,24 @@ fn a_chain_that_is_pulled_beyond_its_length_does_not_blow_up_and_recovers() -> O
     }
     Ok(())
 }
+
+#[test]
+fn a_cone_and_thresholds_read_back_and_old_turns_are_forgotten_with_the_twist_limit() -> Outcome {
+    let mut world = weightless();
+    let (base, top) =
+        (world.add_body(Body::fixed())?, world.add_body(ball_at([0.0; 3]).angular_velocity([6.0, 0.0, 0.0]))?);
+    let loose = Freedom::new().limits(-90.0, 90.0);
+    let id = world.add_joint(Joint::spherical(base, top).free(JointAxis::Twist, loose).break_force(9e3))?;
+    run(&mut world, 70);
+    assert_near(world.joint(id)?.position_along(JointAxis::Twist), 7.0, 0.01);
+    world.joint_mut(id)?.set_freedom(JointAxis::Twist, None)?;
+    world.joint_mut(id)?.set_freedom(JointAxis::Twist, loose)?;
+    assert_near(world.joint(id)?.position_along(JointAxis::Twist), 7.0 - std::f32::consts::TAU, 0.01);
+
+    world.joint_mut(id)?.set_cone(Some([0.2, 0.2]))?;
+    world.body_mut(top)?.set_angular_velocity([0.0, 3.0, 0.0])?;
+    run(&mut world, 30);
+    assert_near(world.joint(id)?.position_along(JointAxis::SwingY), 0.2, 0.01);
+    assert_eq!((world.joint(id)?.cone(), world.joint(id)?.break_thresholds()), (Some([0.2; 2]), [Some(9e3), None]));
+    Ok(())
+}

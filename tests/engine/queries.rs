@@ -244,3 +244,12 @@ fn a_bad_probe_gets_an_error_and_not_a_miss() {
         assert!(errors.iter().all(Option::is_some), "{probe:?}");
     }
 }
+
+#[test]
+fn a_ray_that_leaves_one_wall_of_a_concave_solid_meets_the_other() -> Outcome {
+    let mut world = World::new();
+    world.add_body(Body::dynamic().shape(Shape::new(trough())))?;
+    let hit = world.query().nearest(&Probe::ray([-0.9, 0.7, 0.0], [1.0, 0.0, 0.0]).free_to_leave())?;
+    assert_near(hit.unwrap().distance(), 1.7, 0.05);
+    Ok(())
+}

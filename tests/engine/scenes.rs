@@ -69,7 +69,12 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
         (r#"{"step": 3}"#, r#"there is no key "step"; the nearest is "steps""#),
         (r#"{"bodies": [{"name": "a"}, {"name": "a"}]}"#, r#"body "a": two bodies have this name"#),
         (r#"{"bodies": [{"shapes": [{}]}]}"#, r##"shape "#0/0": a shape has exactly one of the keys"##),
-        (r#"{"bodies": [{"shapes": [{"sphere": 1e99}]}]}"#, r##"shape "#0/0": a sphere's radius must be finite"##),
+        (r#"{"bodies": [{"shapes": [{"sphere": 1e19}]}]}"#, r##"shape "#0/0": a sphere's radius must be from"##),
+        ("{\n\"gravity\": [0, 1e99, 0]}", "line 2: a number is above 3.4e38"),
+        (r#"{"bodies": [{"rotation": [0, 90, 0]}]}"#, "expected a list of 4, not of 3; a rotation is a quaternion"),
+        (r#"{"bodies": [{"velocity": 1}]}"#, r#"there is no key "velocity"; the nearest is "linear_velocity""#),
+        (r#"{"bodies": [{"name": "*"}]}"#, "a body cannot be named"),
+        (r#"{"actions": [{"step": 2, "set_gravity": [0, 2e9, 0]}]}"#, "the action at step 2: gravity must be from"),
         (
             r#"{"bodies": [{"shapes": [{"hull": [[0,0,0],[1,0,0],[0,1,0],[1,1,0]]}]}]}"#,
             r##"shape "#0/0": the hull is flat"##,
@@ -92,7 +97,7 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
         (
             r#"{"bodies": [{"name": "a"}, {"name": "b"}], "joints": [{"name": "j", "kind": "fixed", "bodies": ["a", "b"]}],
                 "actions": [{"step": 9, "set_motor": {"joint": "j", "motor": {"velocity": 1}}}]}"#,
-            "the action at step 9: a Fixed joint has no free X axis",
+            "line 2: the action at step 9: a Fixed joint has no free X axis",
         ),
         (r#"{"pipeline": {"response": "penality"}}"#, r#"there is no choice "penality"; the nearest is "penalty""#),
         (r#"{"pipeline": {"response": "stick", "mu": 1}}"#, "the pipeline: `mu` is only for the `friction` response"),
@@ -112,4 +117,40 @@ fn a_faulty_scene_is_refused_with_the_place_and_the_cause() {
 fn a_later_format_is_refused_by_its_number() {
     let later = start(r#"{"novelty": [1, {}], "format": 2}"#).unwrap_err();
     assert!(later.kind() == SceneErrorKind::Unsupported && later.to_string().contains("in format 2"));
+}
+
+#[test]
+fn a_sound_key_that_can_do_nothing_draws_a_warning() {
+    let idle = [
+        (r#""filter": [{"between": ["*", "*"], "modify": {"ignore": true}}]"#, "`modify` does nothing"),
+        (r#""filter": [{"between": ["*", "*"]}, {"between": ["*", "*"], "action": "kill"}]"#, "this rule comes after"),
+        (r#""ccd_passes": 2, "bodies": [{"ccd": true}]"#, "`ccd` does nothing unless"),
+        (r#""bodies": [{"kind": "static", "ccd": true}]"#, "`ccd` does nothing on"),
+        (r#""bodies": [{"kind": "kinematic", "mass": 2}]"#, "only a dynamic body"),
+        (r#""actions": [{"step": 61, "set_gravity": [0, 0, 0]}]"#, "this action comes after"),
+    ];
+    for (keys, message) in idle {
+        let scene = Scene::from_json(&format!("{{\n{keys}}}")).unwrap();
+        let warnings = Vec::from_iter(scene.warnings());
+        assert!(warnings.len() == 1 && warnings[0].starts_with(&format!("line 2: {message}")), "{warnings:?}");
+    }
+}
+
+#[test]
+fn joined_flags_and_unbreakable_spaces_are_read() {
+    let text = "{\u{A0}\"bodies\": [{\"name\": \"a\", \"locked_axes\": [\"LINEAR_X | angular_z\"]}]}";
+    let run = start(text).unwrap();
+    let locks = run.world().body(run.body("a").unwrap()).unwrap().locked_axes();
+    assert_eq!(locks, LockedAxes::LINEAR_X | LockedAxes::ANGULAR_Z);
+}
+
+#[test]
+fn touches_that_began_earlier_are_reported_once_all_is_asked_for() {
+    let floor = r#"{"kind": "static", "shapes": [{"plane": [0, 1, 0]}]}"#;
+    let mut run =
+        start(&format!(r#"{{"bodies": [{floor}, {{"position": [0, 1, 0], "shapes": [{{"sphere": 1}}]}}]}}"#)).unwrap();
+    run.step().unwrap();
+    run.report_all(PairFlags::NOTIFY_TOUCH_PERSISTS).unwrap();
+    run.step().unwrap();
+    assert_eq!(run.reports(), 1);
 }

@@ -22,7 +22,7 @@ fn step(space: &mut Space) -> Result<Vec<String>, ModelError> {
 #[test]
 fn the_three_steps_find_contacts_and_give_responses_groups_and_events() -> Result<(), ModelError> {
     let manager = CollisionResponse::new(ResponseKind::Friction(0.3))?;
-    let mut space = Space::new(Stages::new().contact_manager(manager).group_manager(IslandGroups::default()));
+    let mut space = Space::new(Stages::new().contact_manager(manager).group_manager(IslandGroups::default())).unwrap();
     let asks = LayerShader::with_flags(FilterData::default(), ENDS);
     let post = space.add(ball(BodyKind::Static, 0.0).user_data(tag("post")).filter_data(asks))?;
     let probe = space.add(ball(BodyKind::Dynamic, 0.9).user_data(tag("probe")))?;
@@ -58,7 +58,7 @@ fn the_three_steps_find_contacts_and_give_responses_groups_and_events() -> Resul
 fn a_continuous_method_covers_the_whole_step() -> Result<(), ModelError> {
     for continuous in [false, true] {
         let method = ProximityIntersection::new(0.04, 0.0)?.continuous(continuous);
-        let mut space = Space::new(Stages::new().intersection(method));
+        let mut space = Space::new(Stages::new().intersection(method)).unwrap();
         space.add(ball(BodyKind::Static, 7.0))?;
         let shot = space.add(ball(BodyKind::Dynamic, 0.0))?;
         space.set_velocity(shot, [600.0, 0.0, 0.0], [0.0; 3])?;
@@ -79,7 +79,7 @@ fn a_continuous_method_covers_the_whole_step() -> Result<(), ModelError> {
 
 #[test]
 fn bad_models_are_refused_and_no_order_of_calls_panics() {
-    let (mut space, mut random) = (Space::new(Stages::new()), fastrand::Rng::with_seed(6));
+    let (mut space, mut random) = (Space::new(Stages::new()).unwrap(), fastrand::Rng::with_seed(6));
     assert_eq!(
         (space.detect(&Serial, DT), space.respond()),
         (Err(ModelError::OutOfOrder), Err(ModelError::OutOfOrder))

@@ -83,13 +83,10 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     }
 }
 
-/// Builds it if it is not there.
+/// Builds it, or brings it up to date.
 fn peer_runner(folder: &Path, program: &str) -> anyhow::Result<PathBuf> {
-    let runner = folder.join(format!("{program}-runner"));
-    if !runner.exists() {
-        step(command("bash", &["xtask/peers/build.sh"]).arg(folder).arg(program))?;
-    }
-    Ok(runner)
+    step(command("bash", &["xtask/peers/build.sh"]).arg(folder).arg(program))?;
+    Ok(folder.join(format!("{program}-runner")))
 }
 
 /// A path as one word, for Python's `shlex`.

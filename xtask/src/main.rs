@@ -11,6 +11,9 @@ mod workspace;
 
 use clap::Parser;
 
+/// How the names of the tests in `tests/engine/fuzz.rs` begin.
+const FUZZ_TARGETS: [&str; 8] = ["json", "sofa", "obj", "stl", "event", "recording", "saved", "world"];
+
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
@@ -33,9 +36,9 @@ enum Chore {
         /// For each target
         #[arg(long, default_value_t = 600)]
         seconds: u64,
-        /// Only the targets whose names have this in them
-        #[arg(default_value = "")]
-        only: String,
+        /// Only this target
+        #[arg(value_parser = FUZZ_TARGETS)]
+        only: Option<String>,
     },
     /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
     Aarch64(aarch64::Options),
@@ -47,8 +50,15 @@ fn main() -> anyhow::Result<()> {
         Chore::Viewer => viewer::run(),
         Chore::Api { bless } => api::run(bless),
         Chore::Fuzz { seconds, only } => shell::run(
-            shell::cargo(&["test", "--test", "engine", "--", "--nocapture", &format!("fuzz::{only}")])
-                .env("CAROM_FUZZ_SECONDS", seconds.to_string()),
+            shell::cargo(&[
+                "test",
+                "--test",
+                "engine",
+                "--",
+                "--nocapture",
+                &format!("fuzz::{}", only.unwrap_or_default()),
+            ])
+            .env("CAROM_FUZZ_SECONDS", seconds.to_string()),
         ),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),

@@ -8,9 +8,7 @@ const FOLDER: &str = "xtask/viewer";
 
 pub(crate) fn run() -> anyhow::Result<()> {
     let tool = |name| root().join(FOLDER).join("node_modules/.bin").join(name);
-    if !tool("tsc").exists() {
-        step(&mut command("npm", &["ci", "--no-audit", "--no-fund", "--prefix", FOLDER]))?;
-    }
+    step(&mut command("npm", &["ci", "--prefer-offline", "--no-audit", "--no-fund", "--prefix", FOLDER]))?;
     step(&mut command(
         tool("eslint"),
         &["--config", "xtask/viewer/eslint.config.js", "crates/carom-view/src", FOLDER],

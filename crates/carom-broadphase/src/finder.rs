@@ -71,6 +71,7 @@ impl PairFinder {
     }
 
     /// Adds these proxies, or replaces those with the same ids. One with an empty box meets nothing.
+    /// [Renew](Self::renew) one that ceases to be static, to learn of the static boxes that it already overlaps.
     pub fn place(&mut self, proxies: &[Proxy]) {
         for &Proxy { id, bounds, is_static } in proxies {
             if id as usize >= self.records.len() {
@@ -87,7 +88,6 @@ impl PairFinder {
     }
 
     /// Makes the next search report all of a proxy's overlaps, as if it were new.
-    #[doc(hidden)]
     pub fn renew(&mut self, id: u32) {
         if let Some(record) = self.records.get_mut(id as usize).filter(|record| !record.bounds.is_empty()) {
             record.previous = Aabb::EMPTY;
@@ -140,9 +140,14 @@ impl PairFinder {
 
     /// The proxies that were placed since the last search.
     #[inline]
-    #[doc(hidden)]
-    pub fn moved(&self) -> &DenseSet {
-        &self.moved
+    pub fn moved(&self) -> &[u32] {
+        self.moved.members()
+    }
+
+    /// Whether a proxy is among those.
+    #[inline(always)]
+    pub fn has_moved(&self, id: u32) -> bool {
+        self.moved.contains(id)
     }
 
     /// Replaces `pairs` with those that overlap now and did not at the last search, sorted, the lower id first.

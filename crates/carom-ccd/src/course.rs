@@ -56,6 +56,27 @@ pub struct Shapes<'a> {
     pub least_travel: Real,
 }
 
+/// How one step is swept.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Rules {
+    pub(crate) duration: Real,
+    pub(crate) passes: u32,
+    pub(crate) bounce_threshold: Real,
+}
+
+impl Rules {
+    /// For a step of `duration` seconds, in which a body takes up to `passes` impacts.
+    pub fn new(duration: Real, passes: u32) -> Self {
+        Self { duration, passes, bounce_threshold: 0.0 }
+    }
+
+    /// Sets the closing speed, in m/s, above which an impact bounces. The default is 0.
+    pub fn bounce_threshold(self, speed: Real) -> Self {
+        Self { bounce_threshold: speed, ..self }
+    }
+}
+
 /// How one impact acts.
 #[derive(Clone, Copy, Debug)]
 pub struct Law {

@@ -13,11 +13,13 @@
 
 mod course;
 mod history;
+mod impact;
 mod impulse;
+mod leg;
 mod search;
 mod sweeper;
 
 pub use carom_narrowphase::{Glide, Spot};
-pub use course::{Course, Flight, Law, Mobility, Shapes, SweptPair};
-pub use history::Impact;
-pub use sweeper::{Counts, Rules, Sweeper};
+pub use course::{Course, Flight, Law, Mobility, Rules, Shapes, SweptPair};
+pub use impact::Impact;
+pub use sweeper::{Counts, Sweeper};

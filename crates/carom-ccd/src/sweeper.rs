@@ -5,10 +5,11 @@ use carom_math::{Pose, Real, Vec3, min};
 use carom_narrowphase::Glide;
 use carom_tasks::{Executor, PerWorker, for_each};
 
-use crate::history::{History, Leg};
+use crate::history::History;
+use crate::impact::{halted, untouched};
 use crate::impulse::Encounter;
-use crate::search::{Hit, Region, Searcher};
-use crate::{Course, Impact, Law, Mobility, Spot, SweptPair};
+use crate::search::{Hit, Searcher};
+use crate::{Course, Impact, Mobility, Rules, SweptPair};
 
 /// Pairs in a block of the search: some microseconds of work.
 const GRAIN: usize = 32;
@@ -25,15 +26,6 @@ pub struct Counts {
     pub stopped_bodies: usize,
     /// The time that those bodies lost, added up, in seconds.
     pub dropped_seconds: Real,
-}
-
-/// How one step is swept.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct Rules {
-    duration: Real,
-    passes: u32,
-    bounce_threshold: Real,
 }
 
 /// Follows fast bodies through a step. It keeps nothing from one step to the next but its memory.
@@ -205,81 +197,5 @@ impl Sweeper {
             }
         }
         history.record(bodies, &legs, Some(&impact));
-    }
-}
-
-impl Region {
-    fn spot(&self, position: Vec3) -> Spot {
-        Spot { position, normal: self.normal, triangle: self.triangle }
-    }
-}
-
-/// An impact that does nothing, between bodies at the starts of these legs.
-#[inline(always)]
-fn untouched(Hit { pair, time, .. }: &Hit, legs: &[Leg; 2]) -> Impact {
-    let states = legs.each_ref().map(|leg| leg.state(*time));
-    let velocities = states.map(|(_, velocity)| velocity);
-    Impact {
-        pair: pair.id,
-        bodies: pair.bodies,
-        time: *time,
-        pass: legs[0].passes.max(legs[1].passes) + 1,
-        poses: states.map(|(pose, _)| pose),
-        before: velocities,
-        after: velocities,
-        spot: None,
-        normal_impulse: 0.0,
-        friction_impulse: Vec3::zeros(),
-        key: pair.key,
-    }
-}
-
-/// Stops the faster of two bodies that still move and can be stopped. If there is none, nothing can keep them apart.
-fn halted(mut legs: [Leg; 2], pair: u32) -> [Leg; 2] {
-    let movers = legs.iter_mut().filter(|leg| leg.yields && leg.stopped_at.is_none());
-    match movers.max_by_key(|leg| leg.glide.linear.norm_squared().to_bits()) {
-        Some(faster) => *faster = faster.stopped(),
-        None => legs[0].through = pair,
-    }
-    legs
-}
-
-impl Rules {
-    /// For a step of `duration` seconds, in which a body takes up to `passes` impacts.
-    pub fn new(duration: Real, passes: u32) -> Self {
-        Self { duration, passes, bounce_threshold: 0.0 }
-    }
-
-    /// Sets the closing speed, in m/s, above which an impact bounces. The default is 0.
-    pub fn bounce_threshold(self, speed: Real) -> Self {
-        Self { bounce_threshold: speed, ..self }
-    }
-
-    /// Fills in an impact, and turns the legs into those that follow it.
-    fn collide(
-        &self,
-        mut bodies: Encounter,
-        points: &[Vec3],
-        spot: Spot,
-        law: &Law,
-        legs: &mut [Leg; 2],
-        impact: &mut Impact,
-    ) {
-        for (side, mobility) in bodies.mobilities.iter_mut().enumerate() {
-            mobility.inverse_mass *= law.scales[0][side];
-            mobility.inverse_inertia *= law.scales[1][side];
-        }
-        let mut blow = bodies.blow(points, spot.normal, law, self.bounce_threshold);
-        if blow.normal > law.most_impulse {
-            (blow, legs[0].through) = (blow.scaled(law.most_impulse / blow.normal), impact.pair);
-        }
-        bodies.strike(blow.position, spot.normal * blow.normal + blow.friction);
-        (impact.after, impact.spot) = (bodies.velocities, Some(Spot { position: blow.position, ..spot }));
-        (impact.normal_impulse, impact.friction_impulse) = (blow.normal, blow.friction);
-        let (left, parting) = (self.duration - impact.time, bodies.velocity_at(blow.position).dot(&spot.normal));
-        let surfaces = [(spot.normal, parting), (-spot.normal, parting)];
-        for (side, leg) in legs.iter_mut().enumerate().filter(|(_, leg)| leg.yields) {
-            *leg = leg.pushed(bodies.velocities[side], left, surfaces[side], impact.pass);
-        }
     }
 }

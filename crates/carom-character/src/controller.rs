@@ -12,6 +12,9 @@ use crate::Movement;
 use crate::push::push;
 use crate::walker::Walker;
 
+/// Nearer a right angle, the way up a slope is all rounding.
+const MOST_SLOPE: Real = 0.99 * FRAC_PI_2;
+
 /// How a character moves. Its values are checked when it is used. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -36,7 +39,7 @@ impl CharacterController {
         Self { max_slope: FRAC_PI_4, step_height: 0.3, snap_distance: 0.3, skin: 0.01, push_force: 500.0 }
     }
 
-    /// Sets the steepest slope that it can stand on and climb, in radians, below a right angle. The default is 45°.
+    /// Sets the steepest slope that it can stand on and climb, in radians, up to 89°. The default is 45°.
     pub fn max_slope(self, angle: Real) -> Self {
         Self { max_slope: angle, ..self }
     }
@@ -79,7 +82,7 @@ impl CharacterController {
         duration: Real,
     ) -> Result<Movement, Error> {
         self.validate()?;
-        let velocity = check::point("a character's velocity", velocity.into())?;
+        let velocity = check::bounded("a character's velocity", velocity.into())?;
         check::within("the length of a step", duration, World::SHORTEST_STEP, World::LONGEST_STEP)?;
         let Plan { movement, up, cleared } = self.plan(world, body, velocity, duration)?;
         let mut character = world.body_mut(body)?;
@@ -100,7 +103,7 @@ impl CharacterController {
     }
 
     fn validate(&self) -> Result<(), InvalidValue> {
-        check::within("a character's steepest slope", self.max_slope, 0.0, 0.99 * FRAC_PI_2)?;
+        check::within("a character's steepest slope", self.max_slope, 0.0, MOST_SLOPE)?;
         check::within("a character's step height", self.step_height, 0.0, MOST_LENGTH)?;
         check::within("a character's snap distance", self.snap_distance, 0.0, MOST_LENGTH)?;
         check::within("a character's skin", self.skin, 0.0, MOST_LENGTH)?;

@@ -16,6 +16,10 @@ const CLEARANCE: Real = 2e-3;
 const ROUNDING: Real = 5e-7;
 /// Ground within this many clearances is underfoot.
 const UNDERFOOT: Real = 4.0;
+/// Stepping up must get further than staying low by this share of the clearance, or it is only rounding.
+const LEAST_GAIN: Real = 0.1;
+/// A smaller drop, in clearances, is rounding, and would keep a character at rest from sleeping.
+const LEAST_DROP: Real = 0.25;
 /// The most surfaces that one slide follows, and the most overlaps that one move gets out of.
 const MOST_TURNS: usize = 5;
 /// An edge's top is looked for this share of the radius beyond the edge.
@@ -209,8 +213,8 @@ impl<'a> Walker<'a> {
             (self.position, self.velocity) = (start, velocity);
             let (_, lift) = self.advance(self.up, self.settings.step_height + self.clearance)?;
             self.slide(motion, Gait::Walking)?;
-            let gain =
-                (self.position - low_road.0).dot(&motion) - 0.1 * min(self.clearance, motion.norm()) * motion.norm();
+            let gain = (self.position - low_road.0).dot(&motion)
+                - LEAST_GAIN * min(self.clearance, motion.norm()) * motion.norm();
             let is_low = |top: &Hit| {
                 (top.position() - footing.position()).dot(&self.up) <= self.settings.step_height + self.clearance
             };
@@ -230,8 +234,7 @@ impl<'a> Walker<'a> {
     fn settle(&mut self, distance: Real) -> Checked<Option<Hit>> {
         let ground = self.ground_below(distance)?;
         Ok(ground.map(|(ground, drop)| {
-            // A drop that is all rounding would keep a character at rest from sleeping.
-            self.position -= self.up * if drop.abs() > 0.25 * self.clearance { drop } else { 0.0 };
+            self.position -= self.up * if drop.abs() > LEAST_DROP * self.clearance { drop } else { 0.0 };
             ground
         }))
     }

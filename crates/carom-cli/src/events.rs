@@ -95,7 +95,7 @@ fn find_bodies(names: &[String], header: &Header) -> anyhow::Result<BTreeSet<Bod
     let mut bodies = BTreeSet::new();
     for name in names {
         let mut named = header.bodies().filter(|(_, known)| known == name).map(|(id, _)| id).peekable();
-        named.peek().with_context(|| format!("no body in the recording is named {name:?}"))?;
+        named.peek().with_context(|| carom::scene::unknown("body", name, header.bodies().map(|(_, known)| known)))?;
         bodies.extend(named);
     }
     Ok(bodies)

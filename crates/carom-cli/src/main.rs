@@ -56,8 +56,7 @@ fn main() -> ExitCode {
         Command::Schema => io::stdout().write_all(Scene::SCHEMA.as_bytes()).map_err(Into::into),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    // Whoever was reading has all that they wanted.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if output::is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     if let Some(interruption) = error.downcast_ref::<progress::Interrupted>() {

@@ -11,14 +11,22 @@ pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether whoever was reading has had all that they wanted.
+pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// A buffered file, or standard output.
 pub(crate) type Output = BufWriter<Box<dyn Write>>;
 
 /// Opens the outputs that were asked for. No file loses its contents unless all can be opened, are different from
-/// each other, and are not the `input`.
-pub(crate) fn create<const N: usize>(paths: [Option<&Path>; N], input: &Path) -> anyhow::Result<[Option<Output>; N]> {
+/// each other, and are none of the `inputs`.
+pub(crate) fn create<const N: usize>(
+    paths: [Option<&Path>; N],
+    inputs: &[&Path],
+) -> anyhow::Result<[Option<Output>; N]> {
     ensure!(paths.iter().flatten().filter(|path| is_standard(path)).count() <= 1, "only one output can be \"-\"");
-    let (mut files, mut taken) = ([(); N].map(|()| None), vec![input]);
+    let (mut files, mut taken) = ([(); N].map(|()| None), inputs.to_vec());
     for (file, path) in files.iter_mut().zip(paths) {
         let Some(path) = path.filter(|path| !is_standard(path)) else { continue };
         if let Some(other) = taken.iter().find(|other| same_file(path, other)) {
@@ -57,7 +65,14 @@ pub(crate) fn check_replaceable<'a>(path: &Path, others: impl Iterator<Item = &'
         let is_same = same_file(path, other) || (folder(path), path.file_name()) == (folder(other), other.file_name());
         ensure!(!is_same, "cannot write {path:?}: it is the same file as {other:?}");
     }
-    Ok(())
+    let trial = match fs::metadata(path) {
+        // Opening a pipe would wait for its reader.
+        Ok(old) if !old.is_file() => Ok(()),
+        Ok(_) => File::options().append(true).open(path).map(drop),
+        Err(_) if path.is_symlink() => Ok(()),
+        Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
+    };
+    trial.with_context(|| format!("cannot write {path:?}"))
 }
 
 #[cfg(unix)]

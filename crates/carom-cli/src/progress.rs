@@ -17,7 +17,7 @@ pub(crate) struct Interrupted(u64);
 
 impl std::fmt::Display for Interrupted {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "interrupted after step {}; what was written is whole", self.0)
+        write!(formatter, "interrupted after step {}", self.0)
     }
 }
 

@@ -1,8 +1,7 @@
 //! `carom run`.
 
 use std::io::{self, Write};
-use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use carom::scene::{Run, TraceWriter};
@@ -25,7 +24,7 @@ pub(crate) struct Options {
     /// Write the trace, as JSON Lines, to this file, or to standard output for "-"
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Save every step's events and states in this file, for `carom events` and `carom view`
+    /// Save every step's events and states in this file, or standard output for "-", for `carom events` and `carom view`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Save the world in this file after the last step, so that `carom run FILE` can go on from there
@@ -38,8 +37,8 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Put the bodies' states in the trace after every Nth step, as well as after the last
-    #[arg(long, value_name = "N", requires = "trace")]
-    states: Option<NonZeroU64>,
+    #[arg(long, value_name = "N", requires = "trace", value_parser = clap::value_parser!(u64).range(1..))]
+    states: Option<u64>,
     /// Make and count the contact and trigger reports, but leave them out of the trace
     #[arg(long, requires = "trace")]
     no_events: bool,
@@ -67,46 +66,59 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
 
     // Opened only now, so that a bad scene leaves old files alone.
     let paths = [options.trace.as_deref(), options.record.as_deref()];
+    let inputs = Vec::from_iter([input].into_iter().chain(run.files()));
     if let Some(save) = &options.save {
         // A saved world may be brought up to date in place.
-        output::check_replaceable(save, paths.into_iter().flatten().chain((!is_resumed).then_some(input)))?;
+        output::check_replaceable(
+            save,
+            paths.into_iter().flatten().chain(inputs[usize::from(is_resumed)..].iter().copied()),
+        )?;
     }
-    let [trace, recording] = output::create(paths, input)?;
+    let [trace, recording] = output::create(paths, &inputs)?;
     let mut trace = trace.map(TraceWriter::new);
     let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING)?;
 
     let last = last_step(&run, options.steps);
-    if is_resumed && options.steps.is_none() && last <= run.steps_done() {
-        tell("note", "the saved world has no steps left; --steps N takes N more");
-    }
     let uses_standard = paths.into_iter().flatten().any(output::is_standard);
     let shows_progress = !(uses_standard || run.pipeline().is_verbose());
+    let mut shown_state = None;
     let ending = options.source.play(&mut run, last, shows_progress, |run, step| {
         summary.add(step, run.world().events());
         recording
             .iter_mut()
             .try_for_each(|recording| recording.step(run.steps_done(), run.world()))
             .context(RECORDING)?;
-        trace
-            .iter_mut()
-            .try_for_each(|trace| trace_step(trace, run, step, options, run.steps_done() == last))
-            .context(TRACING)
+        let shows_state = options.states.is_some_and(|every| run.steps_done() % every == 0);
+        shown_state = shows_state.then_some(run.steps_done());
+        trace.iter_mut().try_for_each(|trace| trace_step(trace, run, step, options, shows_state)).context(TRACING)
     });
 
     // However the run has ended, its recording is to be whole.
     let finished = recording.map(Recorder::finish).transpose().context(RECORDING);
-    if ending.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
+    let is_unread = ending.as_ref().is_err_and(output::is_closed_pipe);
+    if !is_unread && ending.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
         return ending;
     }
-    if let Some(path) = &options.save {
-        run.save()?.write(path).with_context(|| format!("cannot write {path:?}"))?;
-    }
-    finished?;
-    trace.map(|mut trace| trace.state(&run).and_then(|()| trace.finish(&run))).transpose().context(TRACING)?;
+    let saved = options.save.as_deref().map(|path| save(&run, path, is_unread)).transpose();
+    let traced = trace.filter(|_| !is_unread).map(|mut trace| {
+        (shown_state != Some(run.steps_done())).then(|| trace.state(&run)).transpose().and_then(|_| trace.finish(&run))
+    });
+    saved.and(finished).and(traced.transpose().context(TRACING))?;
     if !uses_standard {
-        io::stdout().write_all(summary.describe(&run).as_bytes())?;
+        io::stdout().write_all(summary.describe(&run, paths.iter().any(Option::is_some)).as_bytes())?;
     }
     ending
+}
+
+fn save(run: &Run, path: &Path, is_unread: bool) -> anyhow::Result<()> {
+    run.save()?.write(path).with_context(|| format!("cannot write {path:?}"))?;
+    if is_unread {
+        tell(
+            "note",
+            &format!("the output was closed, so the world is saved as it was after step {}", run.steps_done()),
+        );
+    }
+    Ok(())
 }
 
 /// Warnings are shown apart, with the scene's names.
@@ -123,13 +135,13 @@ fn trace_step(
     run: &Run,
     step: &StepSummary,
     options: &Options,
-    is_last: bool,
+    shows_state: bool,
 ) -> io::Result<()> {
     if !options.no_events {
         trace.events(run.steps_done(), run.world().events(), run)?;
     }
     step.set_aside.iter().try_for_each(|&body| trace.set_aside(run, body))?;
-    if !is_last && options.states.is_some_and(|every| run.steps_done() % every == 0) {
+    if shows_state {
         trace.state(run)?;
     }
     Ok(())

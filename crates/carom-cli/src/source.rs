@@ -26,6 +26,9 @@ impl Source {
 
     /// Reads it, and passes on its remarks.
     pub(crate) fn read(&self) -> anyhow::Result<Scene> {
+        if let Some(missing) = self.search.iter().find(|folder| !folder.is_dir()) {
+            anyhow::bail!("there is no folder {missing:?} to search");
+        }
         let scene = Scene::read_searching(&self.scene, &self.search)?;
         if scene.skipped().len() > 0 {
             tell(
@@ -43,7 +46,11 @@ impl Source {
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         let run = self.read()?.start(World::builder())?;
         show_warnings(&run, 0);
-        let (bodies, joints, steps) = (run.world().body_count(), run.world().joints().count(), run.steps_planned());
+        let (bodies, joints, steps) = (
+            run.world().body_count(),
+            run.world().joints().count(),
+            run.steps_planned().saturating_sub(run.steps_done()),
+        );
         Ok(writeln!(io::stdout(), "{} is sound: bodies {bodies}, joints {joints}, steps {steps}", self.name())?)
     }
 
@@ -72,6 +79,9 @@ impl Source {
 
 /// The number of a run's last step, if it is to take so many more, or else as many as its scene has left.
 pub(crate) fn last_step(run: &Run, more: Option<u64>) -> u64 {
+    if more.is_none() && run.steps_done() > 0 && run.steps_done() >= run.steps_planned() {
+        tell("note", "the saved world has no steps left; --steps N takes N more");
+    }
     more.map_or(run.steps_planned(), |more| run.steps_done().saturating_add(more))
 }
 

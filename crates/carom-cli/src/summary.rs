@@ -60,7 +60,7 @@ impl Summary {
         self.set_aside.extend(&step.set_aside);
     }
 
-    pub(crate) fn describe(&self, run: &Run) -> String {
+    pub(crate) fn describe(&self, run: &Run, are_events_kept: bool) -> String {
         let mut lines = Vec::from_iter((!self.about.is_empty()).then(|| format!("{}\n", self.about)));
         let (world, steps) = (run.world(), run.steps_taken());
         let moving: Vec<_> = world.bodies().filter(|body| body.kind() != BodyKind::Static).collect();
@@ -85,7 +85,8 @@ impl Summary {
             ));
         }
         if run.reports() > 0 {
-            lines.push(format!("events     {}; --record FILE or --trace FILE keeps them", run.reports()));
+            let hint = if are_events_kept { "" } else { "; --record FILE or --trace FILE keeps them" };
+            lines.push(format!("events     {}{hint}", run.reports()));
         }
         if steps > 0 {
             lines.extend(self.timing(run));

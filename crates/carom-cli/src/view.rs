@@ -15,6 +15,8 @@ use crate::source::{Source, last_step};
 
 /// All that a page can show.
 pub(crate) const REPORTS: PairFlags = Replay::REPORTS.union(PairFlags::NOTIFY_TOUCH_CCD);
+/// Gathering the page is serial, so more would not help.
+const MOST_THREADS: usize = 8;
 /// Every page has this near its start.
 const MARK: &str = r#"<meta name="generator" content="Carom">"#;
 
@@ -46,11 +48,11 @@ pub(crate) fn view(options: &Options) -> anyhow::Result<()> {
     // Reading a pipe to see what it holds would use it up.
     let recording = input.is_file().then(|| File::open(input)).transpose().with_context(|| options.source.name())?;
     let (replay, ending) = match recording.map(|file| RecordingReader::new(BufReader::new(file))) {
-        None | Some(Err(DecodeError::NotARecording)) => from_scene(options, &title)?,
+        None | Some(Err(DecodeError::NotARecording)) => from_scene(options, &title, path)?,
         Some(reader) => from_recording(options, reader.with_context(|| options.source.name())?, &title),
     };
 
-    let [page] = output::create([Some(path)], input)?;
+    let [page] = output::create([Some(path)], &[input])?;
     page.map(|page| replay.write(page)).transpose().with_context(|| format!("cannot write {path:?}"))?;
     if !output::is_standard(path) {
         writeln!(io::stdout(), "wrote {}", printable(&path.to_string_lossy()))?;
@@ -81,9 +83,12 @@ fn is_ours(path: &Path) -> bool {
 /// The replay, and what ended it early, if anything did.
 type Gathered = (Replay, anyhow::Result<()>);
 
-fn from_scene(options: &Options, title: &str) -> anyhow::Result<Gathered> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+fn from_scene(options: &Options, title: &str, page: &Path) -> anyhow::Result<Gathered> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     let mut run = options.source.read()?.start(World::builder().threads(threads))?;
+    if !output::is_standard(page) {
+        output::check_replaceable(page, run.files())?;
+    }
     run.report_all(REPORTS)?;
     let (mut replay, last) = (Replay::new(title, run.recording_header()), last_step(&run, options.steps));
     replay.add_world(run.steps_done(), run.world())?;

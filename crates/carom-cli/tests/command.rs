@@ -94,7 +94,7 @@ fn a_recording_lists_what_the_trace_holds() {
         format!("$ carom events run.carom {filter}\n{}", folder.carom(&format!("events run.carom {filter}")).1)
     });
     insta::assert_snapshot!(tables.concat());
-    assert!(folder.carom("events run.carom --body crates").2.contains(r#"no body in the recording is named "crates""#));
+    assert!(folder.carom("events run.carom --body crates").2.contains(r#"there is no body "crates"; the nearest is "crate""#));
 }
 
 #[test]
@@ -260,7 +260,8 @@ fn ctrl_c_and_a_closed_pipe_leave_a_whole_recording() {
 
     for (is_interrupted, status) in [(true, 130), (false, 0)] {
         let folder = Folder::with(SCENE);
-        let mut command = folder.command("run scene.json --steps 1000000000 --record run.carom --trace - --states 1");
+        let mut command = folder
+            .command("run scene.json --steps 1000000000 --record run.carom --save run.world --trace - --states 1");
         let mut child =
             command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().skip(50);
@@ -273,5 +274,22 @@ fn ctrl_c_and_a_closed_pipe_leave_a_whole_recording() {
         }
         assert_eq!(child.wait().unwrap().code(), Some(status));
         assert!(folder.lines("events run.carom --json", &["contact"]).len() > 10);
+        assert_eq!(folder.carom("run run.world --steps 1").0, 0);
+        assert!(folder.carom("run run.carom").2.contains("this is a recording"));
+    }
+}
+
+#[test]
+fn no_output_replaces_a_mesh_that_the_scene_reads() {
+    let (folder, mesh) = (
+        Folder::with(r#"{"bodies": [{"kind": "static", "shapes": [{"mesh": "m.obj"}]}]}"#),
+        "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n",
+    );
+    folder.write("m.obj", mesh);
+    for command in
+        ["run scene.json --trace", "run scene.json --record", "run scene.json --save", "view scene.json --no-open -o"]
+    {
+        let (status, _, errors) = folder.carom(&format!("{command} m.obj"));
+        assert!(status == 2 && errors.contains("the same file") && folder.read("m.obj") == mesh.as_bytes(), "{errors}");
     }
 }

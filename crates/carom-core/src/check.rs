@@ -7,6 +7,9 @@ pub const MOST_LENGTH: Real = 1e9;
 /// The least size of a shape along any axis, in metres.
 pub const LEAST_LENGTH: Real = 1e-6;
 
+/// The least and the greatest length of a step, in seconds.
+pub const STEP_LENGTHS: [Real; 2] = [1e-9, 1e3];
+
 /// A number that Carom cannot work with.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -61,7 +64,7 @@ pub fn that(holds: bool, fault: &'static str) -> Result<(), InvalidValue> {
     if holds { Ok(()) } else { Err(InvalidValue::Inconsistent(fault)) }
 }
 
-/// Components that already have unit length, to within rounding. Scaling them again could change their last bits.
+/// Components that already have unit length, to within a percent. Scaling them again could change their last bits.
 pub fn already_unit<const N: usize>(what: &'static str, parts: [Real; N]) -> Result<[Real; N], InvalidValue> {
     within(what, parts.iter().map(|part| part * part).sum(), 0.99, 1.01).map(|_| parts)
 }
@@ -85,13 +88,18 @@ pub fn length(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
     within(what, value, LEAST_LENGTH, MOST_LENGTH)
 }
 
+/// The length of a step.
+pub fn duration(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
+    within(what, value, STEP_LENGTHS[0], STEP_LENGTHS[1])
+}
+
 /// A finite vector.
 pub fn vector(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
     all_finite(what, value.as_slice()).map(|()| value)
 }
 
-/// A point within [`MOST_LENGTH`] of the origin along each axis.
-pub fn point(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
+/// A point, a velocity or an acceleration, within [`MOST_LENGTH`] of zero along each axis.
+pub fn bounded(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
     value.iter().try_for_each(|&part| within(what, part, -MOST_LENGTH, MOST_LENGTH).map(drop))?;
     Ok(value)
 }
@@ -103,9 +111,9 @@ pub fn unit(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
     direction(scaled).map(|(unit, _)| unit).ok_or(InvalidValue::Zero { what })
 }
 
-/// The pose of a [`point`] and a [`rotation`].
+/// The pose of a [`bounded`] position and a [`rotation`].
 pub fn pose(position: Vec3, turn: RawRotation) -> Result<Pose, InvalidValue> {
-    Ok(carom_math::pose(point("a position", position)?, rotation("a rotation's quaternion", turn)?))
+    Ok(carom_math::pose(bounded("a position", position)?, rotation("a rotation's quaternion", turn)?))
 }
 
 /// The rotation of a finite quaternion that is not zero.

@@ -12,11 +12,14 @@ pub mod check;
 mod dense_set;
 mod digest;
 mod handle;
+mod link;
 mod lists;
 pub mod manifold;
 mod material;
 mod response;
+mod reusing_clone;
 mod saved;
+mod slots;
 mod sorted_boxes;
 mod stage;
 mod tag;
@@ -29,13 +32,13 @@ pub use dense_set::DenseSet;
 pub use digest::Digest;
 pub use handle::{BodyId, Handle, JointId, MaterialId, ShapeId};
 #[doc(hidden)]
-pub use handle::{IndexPool, Slots, put};
-#[doc(hidden)]
 pub use lists::{Cursor, Lists};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::{Response, ResponseKind, Stick};
 #[doc(hidden)]
 pub use saved::{SavedPose, SavedSlots};
+#[doc(hidden)]
+pub use slots::{IndexPool, Slots, put};
 #[doc(hidden)]
 pub use sorted_boxes::SortedBoxes;
 pub use stage::Stage;

@@ -94,6 +94,13 @@ pub struct Response {
 }
 
 impl Response {
+    /// With its static friction raised to the dynamic, if it is less.
+    #[doc(hidden)]
+    #[inline]
+    pub fn with_static_grip(self) -> Self {
+        Self { static_friction: carom_math::max(self.dynamic_friction, self.static_friction), ..self }
+    }
+
     /// The response of two materials to each other (rules M2 to M5, M30 and M31).
     #[inline]
     pub fn between(a: &Material, b: &Material) -> Self {

@@ -22,6 +22,8 @@ mod serial;
 mod stream;
 mod trigger;
 
+#[doc(hidden)]
+pub use binary::RECORDING_SIGNATURE;
 pub use binary::{BodyState, DecodeError, Header, RecordedStep, RecordingReader, RecordingWriter};
 pub use builder::ReportBuilder;
 pub use extra::{ExtraItem, ItemSet, Marker, Poses, Velocities};

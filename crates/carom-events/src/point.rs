@@ -11,6 +11,8 @@ fn opposite([x, y, z]: [Real; 3]) -> [Real; 3] {
 }
 
 /// One point of contact between a first and a second shape.
+///
+/// In a report it is as the step began, or as a swept impact happened. When polled, it is where the bodies carry it now.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContactPoint {
     pub(crate) position: [Real; 3],
@@ -42,7 +44,7 @@ impl ContactPoint {
         }
     }
 
-    /// Where the impulse acted, in metres, as the step began. It lies on the surface of one of the shapes.
+    /// Where the impulse acted, in metres. It lies on the surface of one of the shapes.
     #[inline]
     pub fn position(&self) -> Vec3 {
         self.position.into()
@@ -54,7 +56,7 @@ impl ContactPoint {
         self.normal.into()
     }
 
-    /// The gap between the surfaces as the step began, in metres. It is negative where they overlap.
+    /// The gap between the surfaces, in metres. It is negative where they overlap.
     #[inline]
     pub fn separation(&self) -> Real {
         self.separation
@@ -100,7 +102,7 @@ impl FrictionAnchor {
         Self { position: position.into(), impulse: (impulse + Vec3::zeros()).into() }
     }
 
-    /// Where it was as the step began, in metres.
+    /// Where it was, in metres, at the same time as its patch's [points](ContactPoint).
     #[inline]
     pub fn position(&self) -> Vec3 {
         self.position.into()

@@ -83,6 +83,7 @@ impl<'a> ContactReport<'a> {
     }
 
     /// The normal and friction impulses on the first body over the step, in N·s, of all the entries that have points.
+    /// It is zero unless the pair has `NOTIFY_CONTACT_POINTS`.
     pub fn total_impulse(&self) -> Vec3 {
         self.entries().map(|entry| entry.normal_impulse() + entry.friction_impulse()).sum()
     }

@@ -46,7 +46,7 @@ impl Events {
         })
     }
 
-    /// The trigger events. A world gives them in the order of their shapes' handles, a pair's lost before its found.
+    /// The trigger events. A world gives them in the order of their shapes' handles, a pair's in the order of time.
     pub fn triggers(&self) -> &[TriggerEvent] {
         &self.triggers
     }

@@ -24,6 +24,11 @@ impl LayerShader {
         !data.words()[0]
     }
 
+    /// The flags that a shape with this data asks for.
+    pub const fn flags(data: FilterData) -> PairFlags {
+        PairFlags::from_bits_retain(data.words()[2] as u16)
+    }
+
     /// `data`, with the flags that every pair of its shape gets beyond the default ones.
     pub const fn with_flags(data: FilterData, flags: PairFlags) -> FilterData {
         let [membership, mask, _, free] = data.words();

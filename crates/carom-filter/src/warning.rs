@@ -54,6 +54,8 @@ pub enum WarningKind {
     NoThreshold,
     /// Neither body moves with continuous collision detection on (rule F40).
     NoSweptBody,
+    /// A body has continuous collision detection on, and the pair lacks `DETECT_CCD_CONTACT` (rule F40).
+    PairNotSwept,
 }
 
 impl WarningKind {
@@ -102,10 +104,11 @@ impl WarningKind {
             Self::NoNarrowPhase => "the pipeline has no narrow phase, so the default one is used",
             Self::NoContactManager => "the pipeline has no contact manager, so the default one is used",
             Self::AlarmTooShort => {
-                "the alarm distance is no greater than the contact distance, so it is raised to 0.04 m beyond that"
+                "the alarm distance is no greater than the contact distance, so it is raised by the default contact offsets"
             }
             Self::NoDynamicBody => "neither body is dynamic",
             Self::NoThreshold => "neither body has a force threshold",
+            Self::PairNotSwept => "a body has CCD on, and the pair lacks DETECT_CCD_CONTACT",
             Self::NoSweptBody => "neither body moves with CCD on",
             Self::NoModifier => "this world has no contact modifier",
             Self::NotAFlag => "the bit 0x8000 is not a pair flag, and is ignored",

@@ -4,7 +4,7 @@
 //! their own core.
 
 use arrayvec::ArrayVec;
-use carom_math::{Aabb, Frame, Real, Vec3, direction, largest_axis, max, min, sign, splat};
+use carom_math::{Aabb, Frame, Real, Vec3, largest_axis, max, min, radial, sign, sizes, splat};
 
 use crate::ConvexHull;
 
@@ -151,6 +151,13 @@ impl Convex<'_> {
         }
     }
 
+    /// [`support`](Self::support) for a solid in a frame, with the direction and the point outside that.
+    #[inline(always)]
+    pub fn support_in(&self, frame: &Frame, toward: Vec3) -> (Vec3, u16) {
+        let (point, number) = self.support(frame.local_vector(toward));
+        (frame.point(point), number)
+    }
+
     /// The vertex of the core with this number, if there is one. A cylinder has none.
     #[inline(always)]
     pub fn vertex(&self, number: u16) -> Option<Vec3> {
@@ -182,12 +189,6 @@ impl Convex<'_> {
     }
 }
 
-/// The direction and the length of the part of `vector` that is square to y.
-#[inline(always)]
-fn radial(vector: Vec3) -> (Vec3, Real) {
-    direction(Vec3::new(vector.x, 0.0, vector.z)).unwrap_or((Vec3::x(), 0.0))
-}
-
 #[inline(always)]
 fn upright_segment(middle: Vec3, half_height: Real, face: &mut Face) {
     face.corners.push(Vec3::new(middle.x, half_height, middle.z));
@@ -197,7 +198,7 @@ fn upright_segment(middle: Vec3, half_height: Real, face: &mut Face) {
 #[inline(always)]
 fn cuboid_face(half: Vec3, toward: Vec3, face: &mut Face) {
     const AXES: [Vec3; 3] = Frame::IDENTITY.axes;
-    let axis = largest_axis(Vec3::new(toward.x.abs(), toward.y.abs(), toward.z.abs()));
+    let axis = largest_axis(sizes(toward));
     let side = sign(toward[axis]);
     face.normal = AXES[axis] * side;
     let middle = face.normal.component_mul(&half);

@@ -61,6 +61,19 @@ pub enum Form<'a> {
     Surface(Surface<'a>),
 }
 
+impl<'a> Form<'a> {
+    /// Its convex solids, of which a plane or a surface has none.
+    #[inline]
+    pub fn solids(self) -> impl Iterator<Item = Convex<'a>> {
+        let (whole, pieces) = match self {
+            Self::Convex(solid) => (Some(solid), &[][..]),
+            Self::Pieces(pieces) => (None, pieces),
+            Self::Plane(_) | Self::Surface(_) => (None, &[][..]),
+        };
+        whole.into_iter().chain(pieces.iter().map(Convex::Hull))
+    }
+}
+
 impl Geometry {
     /// The same shape with its sizes checked and, for a plane, its normal of unit length.
     ///
@@ -138,6 +151,7 @@ impl Geometry {
 
 /// All of the space that bodies can be in, less the open side if the plane is square to an axis.
 fn half_space_bounds(normal: Vec3, origin: Vec3) -> Aabb {
+    // A body's position, its shape's and that shape's size may each be at the limit.
     let mut bounds = Aabb::around(Vec3::zeros(), splat(4.0 * MOST_LENGTH));
     if normal.iter().filter(|&&part| part != 0.0).count() == 1 {
         let axis = largest_axis(normal.abs());

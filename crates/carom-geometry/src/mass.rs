@@ -78,7 +78,7 @@ impl MassProperties {
         Self { mass: self.mass * factor, centre: self.centre, inertia: self.inertia * factor }
     }
 
-    pub(crate) fn volume(&self) -> f64 {
+    pub(crate) fn precise_mass(&self) -> f64 {
         self.mass
     }
 

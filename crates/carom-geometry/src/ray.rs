@@ -9,6 +9,9 @@ use carom_simd::{Beam, LANES, WideVector, baseline};
 
 use crate::{Convex, ConvexHull, Form, Geometry, Surface};
 
+/// Pieces of a solid that are nearer than this share of their size have no gap between them.
+const SEAM: Real = 1e-3;
+
 /// Where a ray meets a shape, in the shape's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -164,6 +167,22 @@ impl Line {
         Some(self.hit(best.0, across * -sign(across.dot(&self.along)), best.1))
     }
 
+    /// The first piece beyond those that the line starts in and goes on through.
+    fn next_piece(self, pieces: &[ConvexHull]) -> Option<Stretch> {
+        let ahead =
+            pieces.iter().filter_map(|piece| Some((self.hull(piece)?, SEAM * Convex::Hull(piece).core_radius())));
+        let mut ahead = Vec::from_iter(ahead.filter(|(stretch, _)| stretch.leave >= 0.0));
+        ahead.sort_by(|a, b| a.0.enter.total_cmp(&b.0.enter));
+        let mut inside_until = Real::MIN;
+        for (stretch, seam) in ahead {
+            if stretch.enter >= max(inside_until + seam, 0.0) {
+                return Some(stretch);
+            }
+            inside_until = max(inside_until, stretch.leave);
+        }
+        None
+    }
+
     #[inline(always)]
     fn hit(self, distance: Real, outward: Vec3, triangle: u32) -> RayHit {
         RayHit { distance, normal: direction(outward).map_or(-self.along, |(normal, _)| normal), triangle }
@@ -178,6 +197,7 @@ impl Geometry {
         let line = Line { origin, along: direction };
         let stretch = match self.form() {
             Form::Convex(solid) => line.solid(solid),
+            Form::Pieces(pieces) if free_to_leave => line.next_piece(pieces),
             Form::Pieces(pieces) => pieces
                 .iter()
                 .map(|piece| line.hull(piece).filter(|stretch| stretch.leave >= 0.0))

@@ -102,8 +102,13 @@ impl SavedGeometry {
                     TriangleMesh::new(vertices.iter().copied(), triangles.iter().copied())?.into()
                 }
                 Recipe::SolidMesh(mesh, ref pieces) => {
-                    let (Some(Geometry::Mesh(mesh)), false) = (all.get(mesh as usize), pieces.is_empty()) else {
-                        return Err(GeometryError::FlatMesh);
+                    let (Some(Geometry::Mesh(mesh)), true) =
+                        (all.get(mesh as usize), (1..=SolidMesh::MOST_PIECES as usize).contains(&pieces.len()))
+                    else {
+                        return Err(carom_core::InvalidValue::Inconsistent(
+                            "a solid mesh names no earlier mesh, or has no pieces or too many",
+                        )
+                        .into());
                     };
                     Geometry::SolidMesh(SolidMesh::with_pieces(
                         mesh,

@@ -1,6 +1,6 @@
 //! A pose in matrix form, for moving many points.
 
-use crate::{Pose, Vec3};
+use crate::{Pose, Vec3, sizes};
 
 /// Three orthonormal axes and an origin, all given in an outer frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,8 +55,7 @@ impl Frame {
     /// The outer half extents of a local box with these half extents.
     #[inline(always)]
     pub fn extents(&self, half: Vec3) -> Vec3 {
-        let size = |axis: Vec3| Vec3::new(axis.x.abs(), axis.y.abs(), axis.z.abs());
-        size(self.axes[0]) * half.x + size(self.axes[1]) * half.y + size(self.axes[2]) * half.z
+        sizes(self.axes[0]) * half.x + sizes(self.axes[1]) * half.y + sizes(self.axes[2]) * half.z
     }
 }
 

@@ -20,6 +20,8 @@ pub use nalgebra;
 pub use rotation::{RawRotation, pose, renormalized, rotation_about, scaled_axis};
 pub use scalar::{max, min, sign};
 pub use vector::{any_perpendicular, direction, largest_axis, splat};
+#[doc(hidden)]
+pub use vector::{radial, sizes, taxicab};
 
 /// The scalar type.
 pub type Real = f32;

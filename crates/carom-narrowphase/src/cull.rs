@@ -38,7 +38,7 @@ pub(crate) fn retain_near(approach: &Approach<'_>, triangles: &mut Vec<u32>) {
 
 #[inline(always)]
 fn clear_lanes(approach: &Approach<'_>, [a, b, c]: [Vectors; 3], viewpoint: Vectors) -> u32 {
-    let nearer = |p: Vectors, q: Vectors| p.or_else(p.squared().lt(q.squared()), q);
+    let nearer = |p: Vectors, q: Vectors| p.where_else(p.squared().lt(q.squared()), q);
     let toward = nearer(nearer(nearest_on(a, b), nearest_on(b, c)), nearest_on(c, a));
     let (length, lowest) = (toward.squared().sqrt(), toward.dot(a).min(toward.dot(b)).min(toward.dot(c)));
     let [x, y, z] = approach.frame.axes;

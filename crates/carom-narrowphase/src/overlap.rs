@@ -29,7 +29,7 @@ impl Workspace {
                 .try_fold(Real::MAX, |least, piece| Some(min(least, to(Convex::Hull(piece), &mut Cache::default())?))),
             Form::Plane(normal) => {
                 cache.axis = normal;
-                let gap = normal.dot(&frame.point(first.support(-frame.local_vector(normal)).0)) - first.rounding();
+                let gap = normal.dot(&first.support_in(frame, -normal).0) - first.rounding();
                 (gap > 0.0).then_some(gap)
             }
             Form::Surface(surface) => {

@@ -11,6 +11,8 @@ use crate::Spot;
 const SAME_POINT: Real = 1e-3;
 /// Depths within this share of the patch's radius count as equal: a tilt of 0.2° across it.
 const LEVEL: Real = 0.007;
+/// A point that hangs in the air by the level over this is worth half of one that bears load.
+const HANGING: Real = 4.0;
 /// However wide the patch, a point this much shallower than the deepest, in metres, does not stand in for it.
 const SHALLOWER: Real = 2e-3;
 /// Among points that are equally deep, the one farthest this way is kept. It lies along no axis and no diagonal, so
@@ -94,7 +96,7 @@ impl Patch {
             best(points, |point| if point.separation <= as_deep { LEAN.dot(&point.core) } else { Real::MIN });
         // A point that bears load is worth more than a wider one that hangs in the air.
         let bearing = max(deepest, 0.0) + level;
-        let worth = |point: &PatchPoint| level / (level + 4.0 * max(point.separation - bearing, 0.0));
+        let worth = |point: &PatchPoint| level / (level + HANGING * max(point.separation - bearing, 0.0));
         let (second, _) = best(points, |point| (point.core - first.core).norm_squared() * worth(point) * worth(point));
         patch.points.push(first);
         if apart(&first, &second) {

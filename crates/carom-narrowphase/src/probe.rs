@@ -2,7 +2,7 @@
 
 use carom_core::NONE;
 use carom_geometry::{Convex, Form};
-use carom_math::{Aabb, Frame, Real, Vec3, max, min, sign};
+use carom_math::{Aabb, Frame, Real, Vec3, max, min, sign, taxicab};
 use carom_simd::{Beam, Seeker, Vicinity};
 
 use crate::convex::{self, ConvexPair, Nearest, Penetration};
@@ -13,7 +13,7 @@ use crate::{Cache, Query, Spot, Workspace};
 const EXACT: Real = 1e12;
 /// A moving solid has arrived when its gap is below this share of its size, plus the rounding of its position.
 const ARRIVED: Real = 1e-4;
-const ROUNDING: Real = 4e-7;
+const DRIFT: Real = 4e-7;
 /// Each step at least halves what is left, even at a graze.
 const MOST_STEPS: usize = 32;
 /// A solid that is free to leave may also close at this share of its speed, so that it can slide along what it touches.
@@ -25,17 +25,17 @@ const HEAD_ON: Real = 0.05;
 type Reading = (Real, Spot);
 
 /// One convex part of each shape.
-struct Parts<'a> {
+struct Prober<'a> {
     solid: Convex<'a>,
     obstacle: Obstacle<'a>,
     cache: Cache,
     penetration: &'a mut Penetration,
 }
 
-impl Parts<'_> {
+impl Prober<'_> {
     fn gap(&mut self, frame: &Frame) -> Reading {
         let first = self.solid;
-        let lowest = |normal: Vec3| frame.point(first.support(-frame.local_vector(normal)).0);
+        let lowest = |normal: Vec3| first.support_in(frame, -normal).0;
         let Nearest { normal, separation, core } = match self.obstacle {
             Obstacle::Solid(second) => {
                 convex::nearest(&ConvexPair { first, second, frame }, EXACT, &mut self.cache, self.penetration)
@@ -59,7 +59,7 @@ impl Parts<'_> {
             let frame = Frame { origin: start.origin + along * moved, ..*start };
             let (gap, spot) = self.gap(&frame);
             let closing = -along.dot(&spot.normal);
-            let tolerance = ARRIVED * self.solid.inner_radius() + ROUNDING * (frame.origin.abs().sum() + moved);
+            let tolerance = ARRIVED * self.solid.inner_radius() + DRIFT * (taxicab(frame.origin) + moved);
             if moved == 0.0 && gap <= 0.0 && !free_to_leave {
                 return Some((0.0, spot));
             }
@@ -80,14 +80,14 @@ impl Workspace {
     /// The gap between a solid first shape and the second, if it is no more than the query's margin, and the second's
     /// nearest point, in its frame. Where they overlap, it is minus the depth of the deepest convex parts.
     pub fn distance(&mut self, query: &Query<'_>) -> Option<(Real, Spot)> {
-        self.least(query, |bounds| Vicinity::new(&bounds), |parts, _| Some(parts.gap(&query.frame)))
+        self.least(query, |bounds| Vicinity::new(&bounds), |prober, _| Some(prober.gap(&query.frame)))
     }
 
     /// How far a solid first shape can move along a unit direction before it meets the second, if that is no more than
     /// the query's margin, and where. If it is `free_to_leave`, a touch at the start counts only if it would deepen.
     pub fn travel(&mut self, query: &Query<'_>, along: Vec3, free_to_leave: bool) -> Option<(Real, Spot)> {
         let beam = |bounds| Beam::new(&bounds, along);
-        self.least(query, beam, |parts, limit| parts.travel(&query.frame, along, limit, free_to_leave))
+        self.least(query, beam, |prober, limit| prober.travel(&query.frame, along, limit, free_to_leave))
     }
 
     /// The least reading between any two parts. Of equal ones, that with the lowest triangle.
@@ -95,18 +95,19 @@ impl Workspace {
         &mut self,
         query: &Query<'_>,
         seeker: impl Fn(Aabb) -> S,
-        read: impl Fn(&mut Parts<'_>, Real) -> Option<Reading>,
+        read: impl Fn(&mut Prober<'_>, Real) -> Option<Reading>,
     ) -> Option<Reading> {
         let mut best: Option<Reading> = None;
-        for solid in solids(query.first.form()) {
+        for solid in query.first.form().solids() {
             let mut offer = |obstacle: Obstacle<'_>, triangle: u32| {
                 let limit = best.map_or(query.margin, |(distance, _)| distance);
-                let mut parts = Parts { solid, obstacle, cache: Cache::default(), penetration: &mut self.penetration };
+                let mut prober =
+                    Prober { solid, obstacle, cache: Cache::default(), penetration: &mut self.penetration };
                 let beats = |&(distance, _): &Reading| match best {
                     Some((least, spot)) => (distance, triangle) < (least, spot.triangle),
                     None => distance <= limit,
                 };
-                best = read(&mut parts, limit)
+                best = read(&mut prober, limit)
                     .filter(beats)
                     .map(|(distance, spot)| (distance, Spot { triangle, ..spot }))
                     .or(best);
@@ -124,18 +125,9 @@ impl Workspace {
                         limit
                     });
                 }
-                second => solids(second).for_each(|other| _ = offer(Obstacle::Solid(other), NONE)),
+                second => second.solids().for_each(|other| _ = offer(Obstacle::Solid(other), NONE)),
             }
         }
         best
     }
-}
-
-fn solids(form: Form<'_>) -> impl Iterator<Item = Convex<'_>> {
-    let (whole, pieces) = match form {
-        Form::Convex(solid) => (Some(solid), &[][..]),
-        Form::Pieces(pieces) => (None, pieces),
-        Form::Plane(_) | Form::Surface(_) => (None, &[][..]),
-    };
-    whole.into_iter().chain(pieces.iter().map(Convex::Hull))
 }

@@ -5,13 +5,16 @@
 //! was on the open side, and **a solid that has sunk through a triangle, and still reaches it, is judged from there**.
 
 use carom_geometry::{Convex, Surface};
-use carom_math::{Aabb, Frame, Real, Vec3, direction};
+use carom_math::{Aabb, Frame, Real, Vec3};
 
+use crate::obstacle::with_normal;
 use crate::triangle::{self, Approach};
 use crate::{Workspace, cull};
 
 /// The remembered centre is put back in front of the triangle by this share of the solid's size.
 const IN_FRONT: Real = 0.5;
+/// A crossing within this share of the size of a triangle counts, so that none slips between two.
+const SEAM: Real = 1e-3;
 
 impl Workspace {
     /// Adds the solid's points to the clusters. `retreat` leads from its centre to where that last was on the open
@@ -63,17 +66,12 @@ impl Workspace {
         self.triangles.clear();
         surface.triangles_in(self.search, &Aabb::of_points([viewpoint, earlier]), &mut self.triangles);
         let crossings = self.triangles.iter().filter_map(|&index| {
-            let [a, b, c] = surface.corners(index);
-            let (normal, _) = direction((b - a).cross(&(c - a)))?;
+            let corners @ [a, .., normal] = with_normal(surface.corners(index))?;
             let (above, below) = (normal.dot(&(earlier - a)), normal.dot(&(a - viewpoint)));
             let share = (above >= 0.0 && below > 0.0).then(|| above / (above + below))?;
-            let highest =
-                normal.dot(&(frame.point(solid.support(frame.local_vector(normal)).0) - a)) + solid.rounding();
-            let through = triangle::is_over(
-                &[a, b, c, normal],
-                earlier + (viewpoint - earlier) * share,
-                1e-3 * solid.inner_radius(),
-            );
+            let highest = normal.dot(&(solid.support_in(frame, normal).0 - a)) + solid.rounding();
+            let through =
+                triangle::is_over(&corners, earlier + (viewpoint - earlier) * share, SEAM * solid.inner_radius());
             (through && highest > -margin)
                 .then(|| (share.to_bits(), normal * (below + IN_FRONT * solid.inner_radius())))
         });

@@ -4,7 +4,7 @@
 //! far as the neighbour there bends away. That is what lets a body slide across the seams of a flat mesh.
 
 use carom_geometry::{Convex, Surface};
-use carom_math::{Frame, Real, Vec3, direction};
+use carom_math::{Frame, Real, Vec3, direction, taxicab};
 
 use crate::PatchPoint;
 use crate::convex::{Cache, ConvexPair, Nearest, Points};
@@ -13,6 +13,9 @@ use crate::convex::{Cache, ConvexPair, Nearest, Points};
 const FLAT: Real = 1e-3;
 /// Normals within 0.06° of the triangle's are the triangle's.
 const FACE_ON: Real = 1.0 - 0.5 * FLAT * FLAT;
+
+/// A clipped point may be deeper than the nearest one by this share of the size, beyond the margin.
+const DEEPER_THAN_NEAREST: Real = 0.1;
 
 /// A solid near a surface, in the surface's frame.
 #[derive(Clone, Copy)]
@@ -32,7 +35,7 @@ pub(crate) struct Approach<'a> {
 pub(crate) fn is_over(&[a, b, c, normal]: &[Vec3; 4], point: Vec3, slack: Real) -> bool {
     [(a, b), (b, c), (c, a)].iter().all(|(from, to)| {
         let outward = (to - from).cross(&normal);
-        outward.dot(&(point - from)) <= slack * (outward.x.abs() + outward.y.abs() + outward.z.abs())
+        outward.dot(&(point - from)) <= slack * taxicab(outward)
     })
 }
 
@@ -53,8 +56,7 @@ pub(crate) fn collide(approach: &Approach<'_>, index: u32, found: impl FnMut(Vec
 #[inline]
 fn collide_front(approach: &Approach<'_>, index: u32, corners: [Vec3; 4], mut found: impl FnMut(Vec3, PatchPoint)) {
     let (Approach { solid, frame, surface, margin, .. }, [a, .., normal]) = (*approach, corners);
-    let (lowest, number) = solid.support(-frame.local_vector(normal));
-    let lowest = frame.point(lowest);
+    let (lowest, number) = solid.support_in(frame, -normal);
     let separation = normal.dot(&(lowest - a)) - solid.rounding();
     if separation >= margin {
         return;
@@ -76,7 +78,7 @@ fn collide_front(approach: &Approach<'_>, index: u32, corners: [Vec3; 4], mut fo
         } else {
             pair.clip_to_second(normal, margin, &mut points);
             // A part that reaches round the edge and under the surface is not inside it.
-            let deepest_possible = nearest.separation - margin - 0.1 * pair.size();
+            let deepest_possible = nearest.separation - margin - DEEPER_THAN_NEAREST * pair.size();
             points.retain(|point| point.separation >= deepest_possible);
             normal
         }

@@ -7,7 +7,7 @@ use carom_pipeline::{Model, ModelError, ProximityIntersection, Space, Stages};
 use carom_tasks::Serial;
 
 fn main() -> Result<(), ModelError> {
-    let mut space = Space::new(Stages::new().intersection(ProximityIntersection::new(0.5, 0.1)?));
+    let mut space = Space::new(Stages::new().intersection(ProximityIntersection::new(0.5, 0.1)?))?;
     space.add(Model::new(BodyKind::Static, Geometry::Sphere { radius: 1.0 }))?;
     let probe = space.add(Model::new(BodyKind::Dynamic, Geometry::Sphere { radius: 1.0 }))?;
 

@@ -2,12 +2,12 @@
 
 use carom_broadphase::{PairFinder, Proxy};
 use carom_core::{BodyKind, Placement};
-use carom_math::{Aabb, Frame, Pose, Real, Vec3, max, min};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, max, min, taxicab};
 use carom_narrowphase::Glide;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::Motion;
-use crate::collider::{Colliders, Entry};
+use crate::colliders::{Colliders, Entry};
 
 /// A moving shape's box is fattened by this share of the geometric mean of its inner and outer radii.
 const FATTENING: Real = 0.2;
@@ -17,6 +17,10 @@ const SURFACE_THICKNESS: Real = 0.01;
 const STEPS_AHEAD: Real = 4.0;
 /// ...but by no more than this many outer radii, beyond which the idle pairs cost more than the tree saves.
 const MOST_STRETCH: Real = 3.0;
+/// A box is too large when it has this many times the margins that a new one would, and as much more stretch.
+const LOOSEST: Real = 2.0;
+/// Up to this turn, in radians, a path is bounded by its ends and its bulge. Beyond it, a ball is the tighter.
+const GENTLE_TURN: Real = 1.0;
 /// Colliders in a block of the refit.
 const GRAIN: usize = 64;
 
@@ -93,12 +97,12 @@ fn new_bounds(entry: &Entry, old: &Aabb, region: Option<&Aabb>, motion: &Motion<
         return (!old.is_empty()).then_some(Aabb::EMPTY);
     }
     let ahead = motion.velocities[body].linear * (STEPS_AHEAD * motion.duration);
-    let length = ahead.x.abs() + ahead.y.abs() + ahead.z.abs();
+    let length = taxicab(ahead);
     let spare: Vec3 = old.size() - tight.size();
     // A swept body's box holds all of its next step, so that the sweep seldom has to widen it.
     let least_share = if entry.ccd { 1.0 / STEPS_AHEAD } else { 0.0 };
     let needed = if entry.ccd { tight.swept(ahead * least_share) } else { tight };
-    if old.contains(&needed) && spare.x + spare.y + spare.z <= 12.0 * fattening + 3.0 * length {
+    if old.contains(&needed) && spare.x + spare.y + spare.z <= 6.0 * LOOSEST * fattening + (1.0 + LOOSEST) * length {
         return None;
     }
     Some(tight.grown(fattening).swept(ahead * max(min(MOST_STRETCH * entry.extent / length, 1.0), least_share)))
@@ -107,7 +111,7 @@ fn new_bounds(entry: &Entry, old: &Aabb, region: Option<&Aabb>, motion: &Motion<
 /// The box that also holds a collider all along a glide of its body, unless the old one does.
 pub(crate) fn widened(entry: &Entry, old: &Aabb, glide: &Glide, duration: Real) -> Option<Aabb> {
     let (turn, travel) = (glide.angular.norm() * duration, glide.linear * duration);
-    let path = if turn < 1.0 && entry.reach > 0.0 {
+    let path = if turn < GENTLE_TURN && entry.reach > 0.0 {
         // An arc stands off its chord by no more than this.
         let bulge = 0.125 * turn * turn * entry.reach;
         entry.tight_bounds(glide.start).union(&entry.tight_bounds(glide.at(duration))).grown(bulge)

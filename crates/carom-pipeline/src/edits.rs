@@ -7,11 +7,16 @@ use carom_filter::{FilterData, Shader};
 use carom_geometry::Geometry;
 use carom_math::{Pose, Real};
 
-use crate::collider::Owner;
+use crate::colliders::Owner;
 use crate::pairs::{Pairs, Phase};
 use crate::{Collider, ContactModifier, Offsets, Pipeline, bounds};
 
 impl Pipeline {
+    /// Has each touch report that it persists, if its pair asks for that when it is next filtered.
+    pub fn let_touches_persist(&mut self) {
+        self.pairs.records.iter_mut().for_each(|pair| pair.touch.persists = pair.touch.touching);
+    }
+
     /// Adds a body with no colliders, asleep. Its index must be a removed body's, or the next unused one.
     pub fn add_body(&mut self, id: BodyId, kind: BodyKind) {
         put(

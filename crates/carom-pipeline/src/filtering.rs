@@ -9,7 +9,7 @@ use carom_filter::{
     Verdict, Warning, WarningKind,
 };
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Fate, Pair, Pairs, Phase};
 use crate::stages::Code;
 use crate::verdicts::Means;

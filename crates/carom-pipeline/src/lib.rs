@@ -11,10 +11,12 @@
 
 mod bounds;
 mod collider;
+mod colliders;
 mod contacts;
 mod detect;
 mod drawing;
 mod edits;
+mod explanation;
 mod filtering;
 mod modify;
 mod pairs;
@@ -33,6 +35,7 @@ mod watch;
 
 pub use collider::{Collider, Offsets};
 pub use drawing::{Drawing, Stroke};
+pub use explanation::{Decider, Explanation};
 pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
 #[doc(hidden)]
 pub use pairs::SweptImpact;
@@ -55,4 +58,3 @@ pub use stages::{
 pub use stuck::StuckPoint;
 #[doc(hidden)]
 pub use swept::Sweepable;
-pub use verdicts::{Decider, Explanation};

@@ -13,7 +13,7 @@ use carom_tasks::Executor;
 use tracing::{debug_span, info};
 
 use crate::bounds::Refitter;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::detect::{Narrow, Overlaps};
 use crate::filtering::Filtering;
 use crate::modify::Modification;
@@ -30,7 +30,7 @@ use crate::{
 pub struct Motion<'a> {
     /// The frames that colliders are attached to.
     pub placements: &'a [Placement],
-    /// Used only to stretch boxes ahead of their shapes.
+    /// They stretch boxes ahead of their shapes, and go into reports.
     pub velocities: &'a [Velocity],
     /// The length of a step, in seconds.
     pub duration: Real,
@@ -175,7 +175,7 @@ impl Pipeline {
         self.fitted = false;
         let Self { colliders, finder, pairs, filtering, overlaps, narrow, counts, .. } = self;
         debug_span!("broad_phase").in_scope(|| {
-            counts.moved_boxes = finder.moved().members().len();
+            counts.moved_boxes = finder.moved().len();
             counts.parted_pairs = overlaps.remove_parted(executor, finder, pairs, colliders);
             filtering.filter_edited(pairs, colliders);
             counts.new_pairs = overlaps.add_met(executor, finder, pairs, colliders, filtering);

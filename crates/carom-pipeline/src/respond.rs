@@ -4,7 +4,7 @@ use carom_core::{BodyId, BodyKind, Material, Response, Staged};
 use carom_filter::{PairFlags, Warning, WarningKind};
 use carom_tasks::reserve_total;
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Pair, Pairs};
 use crate::warnings::Warnings;
 use crate::{ContactManager, GroupManager, NewContact};
@@ -32,10 +32,6 @@ pub(crate) struct Responding {
 }
 
 carom_core::reusing_clone!(Responding { manager, grouper, members, has_stuck } scratch { touching, groups, turns, contacts });
-
-fn bodies_of(ends: [u32; 2], colliders: &Colliders) -> [BodyId; 2] {
-    colliders.by_body(ends).map(|end| colliders.owner_of(end).tag.id())
-}
 
 impl Responding {
     pub(crate) fn new(manager: Box<dyn ContactManager>, grouper: Option<Box<dyn GroupManager>>) -> Self {
@@ -76,9 +72,8 @@ impl Responding {
         self.turns.extend(unanswered.members().iter().map(|&manifold| {
             let (ends, link) =
                 (store.watches[store.position(manifold)].colliders, &store.links[store.position(manifold)]);
-            let grouped = || {
-                self.touching.binary_search(&bodies_of(ends, colliders)).map_or(u32::MAX, |place| self.groups[place])
-            };
+            let grouped =
+                || self.touching.binary_search(&colliders.bodies_of(ends)).map_or(u32::MAX, |place| self.groups[place]);
             let group = (link.partner == BodyKind::Dynamic).then(|| self.grouper.as_ref().map_or(0, |_| grouped()));
             Turn { group, key: Pair::key(ends), manifold }
         }));
@@ -120,7 +115,7 @@ impl Responding {
         let active = pairs.contacts.links[..pairs.contacts.active()].iter().zip(&pairs.contacts.watches);
         let simulated = active.filter(|(link, _)| link.partner == BodyKind::Dynamic);
         self.touching.clear();
-        self.touching.extend(simulated.map(|(_, watch)| bodies_of(watch.colliders, colliders)));
+        self.touching.extend(simulated.map(|(_, watch)| colliders.bodies_of(watch.colliders)));
         self.touching.sort_unstable();
         self.touching.dedup();
         self.groups.clear();
@@ -142,9 +137,7 @@ fn checked(contact: &NewContact, materials: &[Material], warnings: &mut Warnings
     if contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring()) {
         warn(WarningKind::IdleSpring);
     }
-    let static_friction = carom_math::max(contact.response.dynamic_friction, contact.response.static_friction);
-    let mut response = contact.response;
-    response.static_friction = static_friction;
+    let response = contact.response.with_static_grip();
     if !response.is_valid() {
         warn(WarningKind::BadResponse);
         return Response::default();

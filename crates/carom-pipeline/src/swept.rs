@@ -9,12 +9,14 @@ use carom_narrowphase::Glide;
 use carom_simd::Vicinity;
 use carom_tasks::Executor;
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::Pair;
 use crate::{Collider, ModifiablePoint, NewContact, Pipeline, bounds};
 
 /// A shape's *size*, for the purpose of rule R36, is this share of its inner radius.
 const SIZE: Real = 0.75;
+/// For a pair to travel its size, one of its two bodies must travel this share of an inner radius.
+const LEAST_OWN_TRAVEL: Real = 0.5 * SIZE;
 
 /// A pair that is to be swept. Each list of two is in its own order, in which a dynamic body comes first.
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +90,7 @@ impl Pipeline {
     /// The least travel in a step, in metres, at which a body may have a pair to sweep. There is none if no body has
     /// continuous collision detection on.
     pub fn least_swept_travel(&self) -> Option<Real> {
-        (self.colliders.swept_bodies > 0).then_some(0.5 * SIZE * self.colliders.least_size)
+        (self.colliders.swept_bodies > 0).then_some(LEAST_OWN_TRAVEL * self.colliders.least_size)
     }
 
     /// Keeps and covers the paths of the bodies that may have a pair to sweep. `travel` is how far a body's fastest point goes, in
@@ -99,7 +101,7 @@ impl Pipeline {
         paths: &mut Vec<(u32, Glide, Real)>,
         travel: impl Fn(u32) -> Real,
     ) {
-        let outruns = |body: u32, size: Real| travel(body) > 0.5 * SIZE * size;
+        let outruns = |body: u32, size: Real| travel(body) > LEAST_OWN_TRAVEL * size;
         let is_fast_alone = |colliders: &Colliders, body: u32| {
             let mut own = colliders.of_body.members(body).map(|id| colliders.entry(id));
             own.any(|entry| entry.ccd && outruns(body, entry.size))
@@ -147,7 +149,7 @@ impl Pipeline {
     pub fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
         paths.iter().for_each(|path| self.widen(path));
         let Self { colliders, finder, pairs, filtering, overlaps, .. } = self;
-        if !finder.moved().members().is_empty() {
+        if !finder.moved().is_empty() {
             self.counts.new_pairs += overlaps.add_met(executor, finder, pairs, colliders, filtering);
             self.counts.pairs = self.counts.pairs.max(pairs.pool.in_use());
         }
@@ -175,7 +177,7 @@ impl Pipeline {
             && solved.all(|link| link.partner == BodyKind::Static && !link.extras.contains(Extras::SPECIAL))
     }
 
-    /// One of those, by its index.
+    /// A pair that is to be swept, by its index.
     #[inline]
     pub fn sweepable(&self, index: u32) -> Sweepable<'_> {
         Sweepable { pipeline: self, index }

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use carom_core::check;
 use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, MassProperties, TriangleMesh};
 use carom_math::{Mat3, RawRotation, Real};
-use carom_world::{Body, Shape, World, WorldBuilder};
+use carom_world::{Body, Shape, WorldBuilder};
 
-use crate::actions::{Resolver, Timeline};
+use crate::actions::Resolver;
 use crate::error::{At, OnLine};
 use crate::files::Folders;
 use crate::format::{BodyEntry, InertiaEntry, Name, RoundEntry, SceneFile, ShapeEntry, Vector};
@@ -17,27 +17,31 @@ use crate::mesh_files::MeshFile;
 use crate::names::Names;
 use crate::rules::{Rules, Selectors};
 use crate::script::Script;
+use crate::timeline::Timeline;
 use crate::{Run, SceneError};
 
+// The format's defaults are its own, and stay as they are whatever becomes of the library's.
+const GRAVITY: Vector = [0.0, -9.81, 0.0];
+const SUBSTEPS: u32 = 4;
+const CONTINUOUS_PASSES: u32 = 8;
+const BOUNCE_THRESHOLD: Real = 1.0;
+const DENSITY: Real = 1000.0;
+const CONTACT_OFFSET: Real = 0.02;
+
 pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilder) -> Result<Run, SceneError> {
-    let timestep = check::within(
-        "the timestep",
-        file.timestep.unwrap_or(Script::TIMESTEP),
-        World::SHORTEST_STEP,
-        World::LONGEST_STEP,
-    )
-    .at("timestep")?;
+    let timestep = check::duration("the timestep", file.timestep.unwrap_or(Script::TIMESTEP)).at("timestep")?;
+    let steps_planned = file.steps();
     let names = Names::take_from(&mut file.bodies, &mut file.joints)?;
     let mut selectors = Selectors::new(file.pipeline.continuous);
     let rules = Rules::new(&file.filter, &mut selectors)?;
 
     let mut world = builder
         .try_stages(|stages| file.pipeline.apply(stages))?
-        .gravity(file.gravity.unwrap_or([0.0, -9.81, 0.0]))
-        .substeps(file.substeps.unwrap_or(4))
-        .ccd_passes(file.ccd_passes.unwrap_or(if file.pipeline.continuous { 8 } else { 0 }))
+        .gravity(file.gravity.unwrap_or(GRAVITY))
+        .substeps(file.substeps.unwrap_or(SUBSTEPS))
+        .ccd_passes(file.ccd_passes.unwrap_or(if file.pipeline.continuous { CONTINUOUS_PASSES } else { 0 }))
         .sleep(file.sleep.unwrap_or(true))
-        .bounce_threshold(file.bounce_threshold.unwrap_or(1.0))
+        .bounce_threshold(file.bounce_threshold.unwrap_or(BOUNCE_THRESHOLD))
         .shader(rules.clone())
         .contact_modifier(rules.clone())
         .pool_static_forces(file.pool_static_forces)
@@ -45,7 +49,7 @@ pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilde
         .at("the settings")?;
     let materials = Materials::add(file.materials, &mut world)?;
     let mut resolver = Resolver::new(&names, &file.bodies, &file.joints, &materials, &mut selectors);
-    let timeline = Timeline::new(file.actions, rules, &mut resolver)?;
+    let actions = resolver.resolve_all(file.actions)?;
     let mut maker = Maker {
         names: &names,
         selectors,
@@ -64,8 +68,7 @@ pub(crate) fn start(mut file: SceneFile, folders: &Folders, builder: WorldBuilde
     for (index, entry) in (0..).zip(&file.joints) {
         entry.add(index, &names, &mut world).on(entry.line)?;
     }
-    timeline.check(&mut world)?;
-    let steps_planned = file.steps.unwrap_or(60);
+    let timeline = Timeline::new(actions, rules, &mut world)?;
     Ok(Run::new(
         world,
         Script { about: file.about, names, timeline, pipeline: file.pipeline, timestep, steps_planned, steps_done: 0 },
@@ -138,8 +141,8 @@ impl Maker<'_> {
         let mut shape = Shape::new(geometry)
             .position(entry.position)
             .rotation(entry.rotation.map_or(RawRotation::IDENTITY, RawRotation::from))
-            .density(entry.density.unwrap_or(1000.0))
-            .contact_offset(entry.contact_offset.unwrap_or(0.02))
+            .density(entry.density.unwrap_or(DENSITY))
+            .contact_offset(entry.contact_offset.unwrap_or(CONTACT_OFFSET))
             .rest_offset(entry.rest_offset)
             .trigger(entry.trigger)
             .user_data(entry.user_data);

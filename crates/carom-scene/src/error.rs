@@ -1,12 +1,11 @@
 //! Why a scene cannot be read or run.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use carom_world::SaveError;
 
-/// Names are compared by this many of their first letters, which bounds the work.
-const MOST_COMPARED: usize = 64;
+use crate::Printable;
 
 /// What sort of fault a scene has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,41 +99,12 @@ impl serde::de::Error for SceneError {
     fn custom<T: Display>(message: T) -> Self {
         Self::malformed(message)
     }
-}
 
-/// Shows text with its control characters spelled out, so that it cannot steer a terminal or break a table.
-#[derive(Clone, Copy, Debug)]
-pub struct Printable<'a>(pub &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| {
-            let reorders = matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-            if letter.is_control() || reorders {
-                letter.escape_default().fmt(formatter)
-            } else {
-                formatter.write_char(letter)
-            }
-        })
+    fn invalid_length(length: usize, expected: &dyn serde::de::Expected) -> Self {
+        let expected = expected.to_string().replace("an array of length", "a list of");
+        let hint = if expected.ends_with(" 4") { "; a rotation is a quaternion, [x, y, z, w]" } else { "" };
+        Self::malformed(format_args!("expected {expected}, not of {length}{hint}"))
     }
-}
-
-/// The choice that takes the fewest edits to reach, whatever the letter case, and how many.
-pub(crate) fn nearest<T: AsRef<str>>(word: &str, choices: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
-    let plain = |text: &str| text.chars().take(MOST_COMPARED).flat_map(char::to_lowercase).collect::<String>();
-    let word = plain(word);
-    let distances = choices.into_iter().map(|choice| {
-        let distance = strsim::osa_distance(&word, &plain(choice.as_ref()));
-        (choice, distance)
-    });
-    distances.min_by_key(|&(_, distance)| distance)
-}
-
-/// Says that a word is none of the choices, and which is nearest.
-pub(crate) fn unknown<T: AsRef<str>>(noun: &str, word: &str, choices: impl IntoIterator<Item = T>) -> String {
-    let hint =
-        nearest(word, choices).map_or(String::new(), |(choice, _)| format!("; the nearest is {:?}", choice.as_ref()));
-    format!("there is no {noun} {:?}{hint}", word.chars().take(4 * MOST_COMPARED).collect::<String>())
 }
 
 /// Says which part of the scene a refusal is about.

@@ -3,42 +3,15 @@
 use std::borrow::Cow;
 
 use bitflags::Flags;
-use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_events::{
-    ContactEntry, ContactEvents, ContactReport, EntryFlags, ExtraItem, Header, JointEnding, JointEvent, TriggerEvent,
+    ContactEntry, ContactEvents, ContactReport, EntryFlags, ExtraItem, JointEnding, JointEvent, TriggerEvent,
     Velocities,
 };
 use carom_math::Real;
 use serde::Serialize;
 
+use crate::Naming;
 use crate::format::{Quaternion, Vector};
-
-/// Gives bodies, shapes and joints their names in a trace.
-pub trait Naming {
-    /// The name of a body.
-    fn body_name(&self, id: BodyId) -> Cow<'_, str>;
-
-    /// The name of a shape.
-    fn shape_name(&self, id: ShapeId) -> Cow<'_, str>;
-
-    /// The name of a joint.
-    fn joint_name(&self, id: JointId) -> Cow<'_, str>;
-}
-
-/// What has no name in a recording goes by its handle.
-impl Naming for Header {
-    fn body_name(&self, id: BodyId) -> Cow<'_, str> {
-        Header::body_name(self, id).map_or_else(|| id.to_string().into(), Cow::Borrowed)
-    }
-
-    fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
-        Header::shape_name(self, id).map_or_else(|| id.to_string().into(), Cow::Borrowed)
-    }
-
-    fn joint_name(&self, id: JointId) -> Cow<'_, str> {
-        Header::joint_name(self, id).map_or_else(|| format!("#{}", id.index()).into(), Cow::Borrowed)
-    }
-}
 
 #[derive(Serialize)]
 pub(crate) struct ContactLine<'a> {

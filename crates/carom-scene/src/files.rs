@@ -1,17 +1,31 @@
 //! Finding and reading the files of a scene.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Scene, SceneError, SceneErrorKind};
 
 /// Where a scene's other files are sought, in order (rule P45).
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Folders(pub(crate) Vec<PathBuf>);
+pub(crate) struct Folders {
+    searched: Vec<PathBuf>,
+    found: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
 
 impl Folders {
+    pub(crate) fn new(searched: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { searched: searched.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The files that have been loaded.
+    pub(crate) fn found(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Finds a file and parses it. A fault in it names that file.
     pub(crate) fn load<T>(
         &self,
@@ -20,12 +34,14 @@ impl Folders {
     ) -> Result<T, SceneError> {
         // A scene that was written on Windows may part its folders with backslashes.
         let spellings = [name.to_owned(), name.replace('\\', "/")];
-        let mut paths = self.0.iter().flat_map(|folder| spellings.iter().map(|name| folder.join(name)));
+        let mut paths = self.searched.iter().flat_map(|folder| spellings.iter().map(|name| folder.join(name)));
         // Opening a pipe could wait for ever.
         let path = paths.find(|path| path.is_file()).ok_or_else(|| {
-            let folders: Vec<_> = self.0.iter().map(|folder| format!("{:?}", Path::new(".").join(folder))).collect();
+            let folders: Vec<_> =
+                self.searched.iter().map(|folder| format!("{:?}", Path::new(".").join(folder))).collect();
             SceneError::new(SceneErrorKind::Io, format_args!("there is no file {name:?} in {}", folders.join(" or ")))
         })?;
+        self.found().insert(path.clone());
         read(&path).and_then(|bytes| parse(&bytes)).map_err(|error| error.within(Some(&path)))
     }
 }
@@ -57,7 +73,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
         [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=0x7F, ..] => utf16(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).ok().map(Cow::Borrowed),
     };
-    text.ok_or_else(|| SceneError::malformed("the file is not UTF-8 or UTF-16 text; save it as UTF-8"))
+    text.ok_or_else(|| {
+        let sound = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let line = 1 + sound.matches('\n').count() as u32;
+        SceneError::malformed("the file is not UTF-8 or UTF-16 text; save it as UTF-8").on(line)
+    })
 }
 
 /// Likewise, but anything else is taken to be Latin-1. For formats whose words are all ASCII.

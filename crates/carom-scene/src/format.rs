@@ -13,11 +13,11 @@ use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::PipelineSettings;
-use crate::error::unknown;
 use crate::joints::{JointEntry, SetMotor};
 use crate::json::{PathOr, Word};
 use crate::materials::{MaterialEntry, SetMaterial, TriangleMaterials};
 use crate::modify::Modify;
+use crate::text::unknown;
 
 pub(crate) type Vector = [Real; 3];
 pub(crate) type Quaternion = [Real; 4];
@@ -46,6 +46,12 @@ pub(crate) struct SceneFile {
     pub(crate) joints: Vec<JointEntry>,
     pub(crate) filter: Vec<RuleEntry>,
     pub(crate) actions: Vec<ActionEntry>,
+}
+
+impl SceneFile {
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps.unwrap_or(60)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -211,7 +217,7 @@ pub(crate) struct Refilter {
     pub(crate) filter: Option<Vec<RuleEntry>>,
 }
 
-/// A set of flags, written as a list of names.
+/// A set of flags, written as a list of names. Names may also be joined by `|`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FlagList<F>(pub(crate) F);
 
@@ -228,14 +234,16 @@ impl<'de, F: Flags + Copy> Deserialize<'de> for FlagList<F> {
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<Self::Value, A::Error> {
                 let (mut flags, mut seen) = (F::empty(), Vec::new());
-                while let Some(name) = names.next_element::<String>()? {
-                    let known = F::FLAGS.iter().map(|flag| flag.name());
-                    let flag: F = parse_flag(&name).map_err(|_| de::Error::custom(unknown("flag", &name, known)))?;
-                    if seen.contains(&flag.bits()) {
-                        return Err(de::Error::custom(format_args!("the flag {name:?} is given twice")));
+                while let Some(joined) = names.next_element::<String>()? {
+                    for name in joined.split('|').map(str::trim) {
+                        let known = F::FLAGS.iter().map(|flag| flag.name());
+                        let flag: F = parse_flag(name).map_err(|_| de::Error::custom(unknown("flag", name, known)))?;
+                        if seen.contains(&flag.bits()) {
+                            return Err(de::Error::custom(format_args!("the flag {name:?} is given twice")));
+                        }
+                        seen.push(flag.bits());
+                        flags.insert(flag);
                     }
-                    seen.push(flag.bits());
-                    flags.insert(flag);
                 }
                 Ok(FlagList(flags))
             }

@@ -16,7 +16,9 @@ mod materials;
 mod mesh_files;
 mod modify;
 mod names;
+mod naming;
 mod pipeline;
+mod remarks;
 mod rules;
 mod run;
 mod scene;
@@ -24,11 +26,16 @@ mod scene;
 mod schema;
 mod script;
 mod sofa;
+mod text;
+mod timeline;
 mod trace;
 
-pub use error::{Printable, SceneError, SceneErrorKind};
-pub use event_lines::Naming;
+pub use error::{SceneError, SceneErrorKind};
+pub use naming::Naming;
 pub use pipeline::{BroadPhaseKind, IntersectionKind, NarrowPhaseKind, PipelineSettings};
 pub use run::Run;
 pub use scene::Scene;
+pub use text::Printable;
+#[doc(hidden)]
+pub use text::unknown;
 pub use trace::TraceWriter;

@@ -8,10 +8,11 @@ use carom_world::World;
 use serde::Deserialize;
 
 use crate::SceneError;
-use crate::error::{At, OnLine, unknown};
+use crate::error::{At, OnLine};
 use crate::format::{FlagList, Name};
 use crate::json::Word;
 use crate::pipeline::{ResponseKeys, ResponseName, response_kind};
+use crate::text::unknown;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

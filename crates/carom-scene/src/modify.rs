@@ -61,6 +61,7 @@ impl Modify {
                 value.into_iter().for_each(|value| set(point, value));
             }
             self.target_velocity.into_iter().for_each(|velocity| point.set_target_velocity(velocity));
+            // Within 45° of the direction, a contact is kept.
             let wrong_way =
                 self.one_way.is_some_and(|direction| point.normal().dot(&Vec3::from(direction)) < FRAC_1_SQRT_2);
             point.set_ignored(self.ignore || wrong_way);

@@ -7,10 +7,10 @@ use carom_core::{BodyId, Handle, JointId, ShapeId};
 use serde::{Deserialize, Serialize};
 
 use crate::SceneError;
-use crate::error::unknown;
 use crate::format::{BodyEntry, Name};
 use crate::joints::JointEntry;
 use crate::json::Word;
+use crate::text::unknown;
 
 #[derive(Clone, Debug)]
 struct ShapeName {
@@ -51,6 +51,9 @@ impl Names {
         let mut names = Self::default();
         for (body, entry) in entries.iter_mut().enumerate() {
             let name = entry.name.take().unwrap_or_else(|| format!("#{body}").into());
+            if &*name == "*" {
+                return Err(SceneError::malformed("a body cannot be named \"*\", which stands for any").on(entry.line));
+            }
             names.push_body(name, entry.shapes.iter_mut().map(|shape| shape.name.take()));
         }
         names.joints = (0..).zip(&mut *joints).filter_map(|(index, joint)| Some((index, joint.name.take()?))).collect();

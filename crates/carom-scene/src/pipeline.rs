@@ -1,7 +1,7 @@
 //! A scene's choice of collision stages.
 
 use carom_broadphase::{BruteForceBroadPhase, SweepAndPruneBroadPhase, TreeBroadPhase};
-use carom_core::{ResponseKind, Stick, check};
+use carom_core::{ResponseKind, Stick};
 use carom_math::{Aabb, Real};
 use carom_pipeline::{
     CollisionResponse, DiscreteIntersection, IslandGroups, ProximityIntersection, ShapeOffsets, Stages,
@@ -227,13 +227,8 @@ impl PipelineSettings {
             stages = stages.contact_manager(CollisionResponse::new(kind).at(PLACE)?);
         }
         if let Some(region) = self.region() {
-            check::vector("a corner of the region", region.low)
-                .and(check::vector("a corner of the region", region.high))
-                .at(PLACE)?;
-            if region.is_empty() {
-                return Err(SceneError::invalid(PLACE, "the region's first corner must not be above its second"));
-            }
             stages = stages.region(region);
+            stages.check().at(PLACE)?;
         }
         if let Some(depth) = self.depth {
             stages = stages.depth(depth);

@@ -10,10 +10,11 @@ use carom_pipeline::{ContactModifier, ModifiablePair};
 use serde::{Deserialize, Serialize};
 
 use crate::SceneError;
-use crate::error::{At, OnLine, unknown};
+use crate::error::{At, OnLine};
 use crate::format::{Discard, Name, RuleEntry};
 use crate::json::Word;
 use crate::modify::Modify;
+use crate::text::unknown;
 
 const ANY: u32 = 0;
 

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 use std::hint::black_box;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use carom_core::{BodyId, Handle, JointId, ShapeId, check};
 use carom_events::{Events, Header};
-use carom_filter::PairFlags;
+use carom_filter::{LayerShader, PairFlags};
 use carom_math::Real;
 use carom_world::{SavedWorld, StepSummary, World};
 
-use crate::error::{At, unknown};
+use crate::error::At;
+use crate::naming::unnamed_joint;
 use crate::script::Script;
+use crate::text::unknown;
 use crate::{Naming, PipelineSettings, SceneError};
 
 /// A scene's world, with its names and the actions still to come.
@@ -19,6 +22,7 @@ use crate::{Naming, PipelineSettings, SceneError};
 pub struct Run {
     world: World,
     script: Script,
+    pub(crate) files: Vec<PathBuf>,
     steps_taken: u64,
     reports: u64,
     step_time: Duration,
@@ -27,7 +31,15 @@ pub struct Run {
 
 impl Run {
     pub(crate) fn new(world: World, script: Script) -> Self {
-        Self { world, script, steps_taken: 0, reports: 0, step_time: Duration::ZERO, slowest_step: Duration::ZERO }
+        Self {
+            world,
+            script,
+            files: Vec::new(),
+            steps_taken: 0,
+            reports: 0,
+            step_time: Duration::ZERO,
+            slowest_step: Duration::ZERO,
+        }
     }
 
     /// The world, with the scene's names, rules and actions attached. [`Scene::read`](crate::Scene::read) opens its
@@ -47,7 +59,7 @@ impl Run {
         self.script.timeline.prepare(self.script.steps_done + 1, &mut self.world)?;
         let start = Instant::now();
         let summary = self.world.step(self.script.timestep).at("timestep")?;
-        self.reports += read(self.world.events());
+        self.reports += visit_and_count(self.world.events());
         let elapsed = start.elapsed();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
         self.script.steps_done += 1;
@@ -56,7 +68,7 @@ impl Run {
     }
 
     /// Has every pair of solids that is detected also give these events and their data, from the next step on. The
-    /// motion does not change. A touch that has already begun does not report that it persists (rule F42).
+    /// motion does not change. A run that is then saved keeps them.
     ///
     /// # Errors
     /// If a flag is not one for reports.
@@ -69,10 +81,12 @@ impl Run {
         for id in Vec::from_iter(self.world.bodies().flat_map(|body| body.shapes())) {
             let mut shape = self.world.shape_mut(id).at("a shape")?;
             // Setting its data has its pairs filtered again. A world with no rules has the default shader.
-            let mut words = shape.get().filter_data().words();
-            words[2] |= if rules.is_none() { reports.bits().into() } else { 0 };
-            shape.set_filter_data(words).at("a shape")?;
+            let data = shape.get().filter_data();
+            let data =
+                if rules.is_some() { data } else { LayerShader::with_flags(data, LayerShader::flags(data) | reports) };
+            shape.set_filter_data(data).at("a shape")?;
         }
+        self.world.let_touches_persist();
         Ok(())
     }
 
@@ -100,6 +114,11 @@ impl Run {
     /// The world.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The files that the scene named and read, such as its meshes.
+    pub fn files(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// The collision stages that the scene asked for.
@@ -190,12 +209,12 @@ impl Naming for Run {
     }
 
     fn joint_name(&self, id: JointId) -> Cow<'_, str> {
-        if id.generation() == 0 { self.script.names.joint_at(id.index()) } else { id.to_string().into() }
+        if id.generation() == 0 { self.script.names.joint_at(id.index()) } else { unnamed_joint(id).into() }
     }
 }
 
-/// Reads every entry and point, as a program would, so that the step's time includes that. Returns their count.
-fn read(events: &Events) -> u64 {
+/// Reads every entry and point, as a program would, so that the step's time includes that.
+fn visit_and_count(events: &Events) -> u64 {
     events.contacts().flat_map(|report| report.entries()).for_each(|entry| {
         black_box((entry.shapes(), entry.events()));
         entry.points().for_each(|point| {

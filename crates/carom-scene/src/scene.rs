@@ -6,6 +6,7 @@ use carom_world::{SavedWorld, WorldBuilder};
 
 use crate::files::{self, Folders};
 use crate::format::SceneFile;
+use crate::remarks::Remarks;
 use crate::script::Script;
 use crate::{PipelineSettings, Run, SceneError, SceneErrorKind, build, json, sofa};
 
@@ -21,7 +22,7 @@ pub struct Scene {
     source: Source,
     path: Option<PathBuf>,
     folders: Folders,
-    remarks: sofa::Remarks,
+    remarks: Remarks,
 }
 
 impl Scene {
@@ -47,8 +48,11 @@ impl Scene {
     /// As for [`read`](Self::read).
     pub fn read_searching(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self, SceneError> {
         let path = path.as_ref();
-        let folders = Folders(path.parent().map(Path::to_owned).into_iter().chain(folders.iter().cloned()).collect());
+        let folders = Folders::new(path.parent().map(Path::to_owned).into_iter().chain(folders.iter().cloned()));
         let read = files::read(path).and_then(|bytes| {
+            if bytes.starts_with(&carom_events::RECORDING_SIGNATURE) {
+                return Err(SceneError::malformed("this is a recording, which can be listed and viewed but not run"));
+            }
             if SavedWorld::has_signature(&bytes) {
                 return Self::from_saved(SavedWorld::from_bytes(&bytes)?);
             }
@@ -66,7 +70,7 @@ impl Scene {
     /// # Errors
     /// If it is not a scene, or is of another version of the format.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        Self::of_json(text, Folders(vec![PathBuf::new()]))
+        Self::of_json(text, Folders::new([PathBuf::new()]))
     }
 
     /// Likewise for a SOFA scene.
@@ -74,7 +78,7 @@ impl Scene {
     /// # Errors
     /// If it is malformed, a file that it needs is missing, or it has more than rigid bodies.
     pub fn from_sofa(text: &str) -> Result<Self, SceneError> {
-        Self::of_sofa(text, Folders(vec![PathBuf::new()]))
+        Self::of_sofa(text, Folders::new([PathBuf::new()]))
     }
 
     /// One that goes on from a saved world, with what [`Run::save`] attached to it. With no such attachment it has no
@@ -88,7 +92,7 @@ impl Scene {
             source: Source::Saved(saved, script),
             path: None,
             folders: Folders::default(),
-            remarks: sofa::Remarks::default(),
+            remarks: Remarks::default(),
         })
     }
 
@@ -101,11 +105,9 @@ impl Scene {
                 SceneErrorKind::Unsupported,
                 format_args!("the scene is in format {other}, and this release of Carom reads format {}", Self::FORMAT),
             )),
-            _ => Ok(Self {
-                source: Source::Described(Box::new(parsed?)),
-                path: None,
-                folders,
-                remarks: sofa::Remarks::default(),
+            _ => parsed.map(|file| {
+                let remarks = Remarks::of_json(&file);
+                Self { source: Source::Described(Box::new(file)), path: None, folders, remarks }
             }),
         }
     }
@@ -141,7 +143,7 @@ impl Scene {
         self.remarks.skipped.iter().map(String::as_str)
     }
 
-    /// What a SOFA scene asks for and does not get, each with its line.
+    /// What it asks for and does not get, each with its line.
     pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
         self.remarks.warnings.iter().map(String::as_str)
     }
@@ -155,6 +157,8 @@ impl Scene {
             Source::Described(file) => build::start(*file, &self.folders, builder),
             Source::Saved(saved, script) => script.resume(&saved, builder),
         };
-        run.map_err(|error| error.within(self.path.as_deref()))
+        let mut run = run.map_err(|error| error.within(self.path.as_deref()))?;
+        run.files = self.folders.found().iter().cloned().collect();
+        Ok(run)
     }
 }

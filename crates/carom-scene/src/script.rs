@@ -2,12 +2,12 @@
 
 use carom_core::check;
 use carom_math::Real;
-use carom_world::{SaveError, SavedWorld, World, WorldBuilder};
+use carom_world::{SaveError, SavedWorld, WorldBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::actions::Timeline;
 use crate::error::At;
 use crate::names::{Names, SavedNames};
+use crate::timeline::Timeline;
 use crate::{PipelineSettings, Run, SceneError, SceneErrorKind};
 
 /// An attachment starts with this, and then one byte for its version.
@@ -64,7 +64,7 @@ impl Script {
         };
         let SavedScript { about, names, timeline, pipeline, timestep, steps_planned, steps_done } =
             postcard::from_bytes(bytes).map_err(|_| damaged("its scene cannot be decoded"))?;
-        check::within("the timestep", timestep, World::SHORTEST_STEP, World::LONGEST_STEP).map_err(damaged)?;
+        check::duration("the timestep", timestep).map_err(damaged)?;
         check::that(steps_done < u64::MAX / 2, "its count of steps is out of range").map_err(damaged)?;
         let (names, pipeline) =
             (Names::load(names).map_err(damaged)?, serde_json::from_str(&pipeline).map_err(damaged)?);

@@ -25,6 +25,7 @@ impl<S: Simd> WideRotation<S> {
     #[inline(always)]
     pub fn about(scaled_axis: WideVector<S>) -> Self {
         let squared = scaled_axis.squared() * (1.0 / 256.0);
+        // Far beyond a whole turn, the series must only stay finite.
         let squared = squared.min(squared.constant(1e3));
         let tangent_share = ((squared * (2.0 / 15.0) + 1.0 / 3.0) * squared + 1.0) * (1.0 / 16.0);
         let mut turn = Self { vector: scaled_axis * tangent_share, scalar: squared.constant(1.0) }.normalized();
@@ -92,6 +93,13 @@ impl<S: Simd> WideMatrix<S> {
     #[inline(always)]
     pub fn times(&self, vector: WideVector<S>) -> WideVector<S> {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
+    }
+
+    /// The rows.
+    #[inline(always)]
+    pub fn rows(&self) -> [WideVector<S>; 3] {
+        let [a, b, c] = self.0;
+        [WideVector::new(a.x, b.x, c.x), WideVector::new(a.y, b.y, c.y), WideVector::new(a.z, b.z, c.z)]
     }
 
     /// The product of the transpose with a vector.

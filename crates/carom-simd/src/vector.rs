@@ -123,7 +123,7 @@ impl<S: Simd> WideVector<S> {
 
     /// `self` where `mask` is true, `other` elsewhere.
     #[inline(always)]
-    pub fn or_else(self, mask: Mask<S>, other: Self) -> Self {
+    pub fn where_else(self, mask: Mask<S>, other: Self) -> Self {
         Self::new(mask.select(self.x, other.x), mask.select(self.y, other.y), mask.select(self.z, other.z))
     }
 

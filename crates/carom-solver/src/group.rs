@@ -13,6 +13,7 @@ use crate::contact::{ContactRoom, ContactStages};
 use crate::crowding::Crowding;
 use crate::joint::{JointLink, JointRoom, JointStages};
 use crate::plan::Plan;
+use crate::room::{Demand, room};
 use crate::schedule::Schedule;
 use crate::settings::Step;
 use crate::sharing::Loan;
@@ -51,25 +52,15 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    /// Any worker may be given any group. Memory that is reserved and never written is not resident.
-    pub(crate) fn reserve(&mut self, inputs: &Inputs<'_>) {
-        let packs = inputs.plan.bodies.capacity();
+    pub(crate) fn reserve(&mut self, demand @ Demand { packs, .. }: Demand) {
         for rows in [&mut self.velocity, &mut self.travel, &mut self.carried] {
             reserve_total(rows, packs);
         }
         reserve_total(&mut self.constants, packs);
         reserve_total(&mut self.mobility, packs);
-        self.contacts.reserve(inputs.contacts.batch_count());
-        self.joints.reserve(inputs.joints);
+        self.contacts.reserve(demand.contact_batches);
+        self.joints.reserve(demand);
     }
-}
-
-/// The first `count` items, whatever they held before.
-pub(crate) fn room<T: bytemuck::Zeroable + Copy>(list: &mut Vec<T>, count: usize) -> &mut [T] {
-    if list.len() < count {
-        list.resize(count, T::zeroed());
-    }
-    &mut list[..count]
 }
 
 /// Consecutive groups, with their own manifolds, joints and outcomes.

@@ -16,6 +16,7 @@ mod joint;
 mod mass;
 mod plan;
 mod resume;
+mod room;
 mod schedule;
 mod scheduled;
 mod settings;

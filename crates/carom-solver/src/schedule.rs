@@ -29,6 +29,7 @@ pub(crate) struct Span {
 #[derive(Clone, Copy, Debug)]
 struct Uncoloured {
     group: u32,
+    age: u32,
     turn: u32,
     link: u32,
     part: u32,
@@ -139,13 +140,19 @@ impl Schedule {
         for number in (0..count).filter(|&number| parts[number].has_uncoloured) {
             uncoloured.extend(share(links.len(), count, number).filter_map(|index| {
                 let (link, &Seat { group, .. }) = (links[index].link(), seats.get(ends[index][0] as usize)?);
-                let turn = !colours.age(link);
-                (link.colour == OVERFLOW).then_some(Uncoloured { group, turn, link: index as u32, part: number as u32 })
+                let age = colours.age(link);
+                (link.colour == OVERFLOW).then_some(Uncoloured {
+                    group,
+                    age,
+                    turn: 0,
+                    link: index as u32,
+                    part: number as u32,
+                })
             }));
         }
         next_turn.clear();
         next_turn.resize(if uncoloured.is_empty() { 0 } else { seats.len() }, 0);
-        uncoloured.sort_unstable_by_key(|entry| (entry.turn, entry.link));
+        uncoloured.sort_unstable_by_key(|entry| (!entry.age, entry.link));
         uncoloured.retain_mut(|entry| {
             let link = &mut links[entry.link as usize];
             colours.choose(link.link_mut());

@@ -27,6 +27,7 @@ const SPINS: u32 = 256;
 /// About a millisecond, which spans the serial parts of a step. After that a worker sleeps.
 const YIELDS: u32 = 2000;
 
+type Payload = Box<dyn Any + Send>;
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 #[derive(Default)]
@@ -40,7 +41,7 @@ struct Gate {
 struct Shared {
     gate: CachePadded<Gate>,
     closing_down: AtomicBool,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    panic: Mutex<Option<Payload>>,
 }
 
 struct Worker {
@@ -127,7 +128,8 @@ impl Shared {
 }
 
 /// Closes the gate and waits for it to empty, whether the caller's part of the job returns or unwinds.
-struct Closing<'a>(&'a Pool);
+/// It leaves a worker's panic in its second field.
+struct Closing<'a>(&'a Pool, &'a mut Option<Payload>);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
@@ -137,11 +139,8 @@ impl Drop for Closing<'_> {
         while shared.gate.word.load(Acquire) & INSIDE != 0 {
             backoff.snooze();
         }
-        let payload = lock(&shared.panic).take();
+        *self.1 = lock(&shared.panic).take();
         busy.store(false, Release);
-        if let Some(payload) = payload.filter(|_| !thread::panicking()) {
-            panic::resume_unwind(payload);
-        }
     }
 }
 
@@ -154,7 +153,8 @@ impl Executor for Pool {
         if self.busy.swap(true, Acquire) {
             return job(0);
         }
-        let _closing = Closing(self);
+        let mut payload = None;
+        let closing = Closing(self, &mut payload);
         self.shared.gate.job.store((&raw const job).cast_mut().cast(), Relaxed);
         self.shared.gate.word.fetch_add(NEXT_JOB | OPEN, SeqCst);
         for worker in &self.workers {
@@ -163,6 +163,10 @@ impl Executor for Pool {
             }
         }
         job(0);
+        drop(closing);
+        if let Some(payload) = payload {
+            panic::resume_unwind(payload);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The shapes to draw, and how they change. **A change to a type here needs a new version of the attachment.**
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use carom_core::{BodyId, BodyKind, Handle, ShapeId};
 use carom_geometry::{Geometry, Surface};
@@ -83,8 +83,9 @@ impl Changes {
 pub(crate) struct Watcher {
     /// By the shapes' indices.
     known: Vec<Option<Figure>>,
-    /// By the address of their data, which the clone keeps from being used again. Only looked up, never walked.
+    /// By the address of their data, which the clone keeps from being used again. Its order decides nothing.
     meshes: HashMap<usize, (u32, Geometry)>,
+    meshes_made: u32,
 }
 
 impl Watcher {
@@ -115,15 +116,24 @@ impl Watcher {
                 }
             }
         }
+        if self.meshes.len() > 2 * self.known.len() {
+            self.forget_unused_meshes();
+        }
         changes
+    }
+
+    fn forget_unused_meshes(&mut self) {
+        let number = |figure: &Figure| if let Outline::Mesh(number) = figure.outline { Some(number) } else { None };
+        let used = BTreeSet::from_iter(self.known.iter().flatten().filter_map(number));
+        self.meshes.retain(|_, (number, _)| used.contains(number));
     }
 
     fn outline(&mut self, geometry: &Geometry, new_meshes: &mut Vec<Mesh>) -> Outline {
         let mut numbered = |address: usize, make: &dyn Fn() -> Mesh| {
-            let next = self.meshes.len() as u32;
             let (number, _) = self.meshes.entry(address).or_insert_with(|| {
                 new_meshes.push(make());
-                (next, geometry.clone())
+                self.meshes_made += 1;
+                (self.meshes_made - 1, geometry.clone())
             });
             Outline::Mesh(*number)
         };

@@ -185,7 +185,8 @@ impl WorldBuilder {
     /// If a setting is out of range, the threads cannot be started, or a saved world is damaged or needs its user's code.
     pub fn build(mut self) -> Result<World, Error> {
         let settings = &self.settings;
-        World::check_gravity(settings.gravity)?;
+        check::bounded("gravity", settings.gravity)?;
+        self.stages.check()?;
         check_count("the number of substeps", settings.substeps as usize, World::MOST_SUBSTEPS as usize)?;
         check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, World::MOST_CCD_PASSES as Real)?;
         check::non_negative("the bounce threshold", settings.bounce_threshold)?;

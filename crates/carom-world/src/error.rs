@@ -93,7 +93,7 @@ impl From<ModelError> for Error {
             ModelError::WrongKind { what, kind } => Self::WrongKind { what, kind },
             ModelError::TriangleMaterials { triangles, materials } => Self::TriangleMaterials { triangles, materials },
             ModelError::NoSuchModel(shape) => Self::NoSuchShape(shape),
-            _ => Self::Interrupted,
+            _ => InvalidValue::Inconsistent("the steps of the collision pipeline were called out of order").into(),
         }
     }
 }

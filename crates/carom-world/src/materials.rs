@@ -12,6 +12,7 @@ impl World {
     /// # Errors
     /// If one of its values is out of range.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId, Error> {
+        self.check_whole()?;
         material.validate()?;
         self.materials.push(material);
         Ok(MaterialId::from_parts(self.materials.len() as u32 - 1, 0))

@@ -50,9 +50,9 @@ pub struct StepSummary {
 
 impl World {
     /// The least length of a step, in seconds.
-    pub const SHORTEST_STEP: Real = 1e-9;
+    pub const SHORTEST_STEP: Real = check::STEP_LENGTHS[0];
     /// The greatest length of a step, in seconds.
-    pub const LONGEST_STEP: Real = 1e3;
+    pub const LONGEST_STEP: Real = check::STEP_LENGTHS[1];
 
     /// Advances the world by `duration` seconds.
     ///
@@ -112,7 +112,7 @@ impl World {
     }
 
     pub(crate) fn check_duration(duration: Real) -> Result<Real, Error> {
-        Ok(check::within("the length of a step", duration, Self::SHORTEST_STEP, Self::LONGEST_STEP)?)
+        Ok(check::duration("the length of a step", duration)?)
     }
 
     fn solve(&mut self, executor: &dyn Executor, duration: Real) -> carom_solver::Counts {

@@ -118,7 +118,7 @@ impl Scenery<'_> {
     /// The factor on a fast body's solved velocities that leaves it no more energy than it began with, if it needs one.
     ///
     /// The solver's few passes do not settle a blow at several points of a body that spins many turns in a step.
-    fn excess(&self, body: u32) -> Option<Real> {
+    fn slowing_factor(&self, body: u32) -> Option<Real> {
         let record = &self.bodies.records[body as usize];
         let is_free = self.pipeline.has_ccd(body)
             && self.pipeline.has_passive_contacts(body)
@@ -149,7 +149,7 @@ impl World {
         sweeps.movers.extend(solver.faster_than(travel / duration));
         let mut scenery = Scenery { bodies, solver, pipeline, materials, gravity: settings.gravity, duration };
         for &body in &sweeps.movers {
-            if let Some(factor) = scenery.excess(body) {
+            if let Some(factor) = scenery.slowing_factor(body) {
                 scenery.solver.slow(body, factor);
             }
         }

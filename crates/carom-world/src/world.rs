@@ -6,9 +6,9 @@ use std::sync::Arc;
 use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
-use carom_math::{Real, Vec3};
+use carom_math::Vec3;
 use carom_pipeline::{ContactModifier, Drawing, Explanation, Pipeline, SceneQuery};
-use carom_solver::{MOST_SPEED, Settings, Solver};
+use carom_solver::{Settings, Solver};
 use carom_tasks::{Executor, Serial};
 
 use crate::body::Bodies;
@@ -200,7 +200,7 @@ impl World {
     /// If it is not finite, or is above 10⁹ along an axis.
     pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
         self.check_whole()?;
-        self.settings.gravity = Self::check_gravity(gravity.into())?;
+        self.settings.gravity = check::bounded("gravity", gravity.into())?;
         let dynamic = self.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
         for body in dynamic.map(|body| body.id().index()).collect::<Vec<_>>() {
             self.wake(body);
@@ -218,6 +218,7 @@ impl World {
     /// # Errors
     /// If it is 0 or above [`MOST_SUBSTEPS`](Self::MOST_SUBSTEPS).
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
+        self.check_whole()?;
         check_count("the number of substeps", substeps as usize, Self::MOST_SUBSTEPS as usize)?;
         self.settings.substeps = substeps;
         Ok(())
@@ -244,15 +245,14 @@ impl World {
         self.pipeline.set_modifier(Arc::new(modifier));
     }
 
-    pub(crate) fn check_whole(&self) -> Result<(), Error> {
-        if self.stepping { Err(Error::Interrupted) } else { Ok(()) }
+    /// Waives rule F42 for the present touches, whose pairs must all be filtered again in the next step.
+    #[doc(hidden)]
+    pub fn let_touches_persist(&mut self) {
+        self.pipeline.let_touches_persist();
     }
 
-    pub(crate) fn check_gravity(gravity: Vec3) -> Result<Vec3, Error> {
-        gravity
-            .iter()
-            .try_for_each(|&part: &Real| check::within("gravity", part, -MOST_SPEED, MOST_SPEED).map(drop))?;
-        Ok(gravity)
+    pub(crate) fn check_whole(&self) -> Result<(), Error> {
+        if self.stepping { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use carom::prelude::*;
 
+/// Contacts give in proportion to the square of the substep, and a grip is many times the cube's weight.
 const STEP: Real = 1.0 / 120.0;
 const CUBE: Real = 0.04;
 const GRIP_FORCE: Real = 10.0;

@@ -8,12 +8,13 @@ use super::wire::Source;
 use crate::Events;
 
 /// As in PNG, the first byte and the line ends show a file that was copied as text.
-const SIGNATURE: [u8; 8] = *b"\x89CAROM\r\n";
+/// The bytes with which every recording starts.
+pub const RECORDING_SIGNATURE: [u8; 8] = *b"\x89CAROM\r\n";
 /// The kind, the payload's length, the payload's checksum, and the checksum of those three.
 const HEAD: usize = 13;
 
 pub(super) fn write_signature(writer: &mut impl Write) -> io::Result<()> {
-    writer.write_all(&SIGNATURE)?;
+    writer.write_all(&RECORDING_SIGNATURE)?;
     writer.write_all(&Events::FORMAT.to_le_bytes())
 }
 
@@ -43,14 +44,16 @@ fn word(bytes: &[u8], at: usize) -> u32 {
 impl<R: Read> FrameReader<R> {
     pub(super) fn new(reader: R) -> Result<Self, DecodeError> {
         let mut frames = Self { reader, offset: 0, bytes: Vec::new() };
-        let whole = frames.fill(SIGNATURE.len() + 4)?;
-        if frames.bytes.is_empty() || frames.bytes.iter().zip(SIGNATURE).any(|(&found, expected)| found != expected) {
+        let whole = frames.fill(RECORDING_SIGNATURE.len() + 4)?;
+        if frames.bytes.is_empty()
+            || frames.bytes.iter().zip(RECORDING_SIGNATURE).any(|(&found, expected)| found != expected)
+        {
             return Err(DecodeError::NotARecording);
         }
         if !whole {
             return Err(DecodeError::CutOff { offset: 0 });
         }
-        check_format(word(&frames.bytes, SIGNATURE.len()).into())?;
+        check_format(word(&frames.bytes, RECORDING_SIGNATURE.len()).into())?;
         Ok(frames)
     }
 

@@ -7,6 +7,7 @@ mod wire;
 
 use std::io;
 
+pub use self::frames::RECORDING_SIGNATURE;
 pub use self::recording::{BodyState, Header, RecordedStep, RecordingReader, RecordingWriter};
 
 /// Why bytes could not be read as events or as a recording. Offsets count bytes from the start.

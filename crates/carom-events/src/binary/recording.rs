@@ -284,7 +284,7 @@ impl<R: Read> RecordingReader<R> {
         loop {
             match self.frames.next()? {
                 (STEP, source) => return decode_step(source, attachments).map(Some),
-                (ATTACHMENT, source) if !source.rest.is_empty() => attachments.push(source.rest.to_vec()),
+                (ATTACHMENT, source) => attachments.push(source.rest.to_vec()),
                 (END, _) => return Ok(None),
                 // A later release may add kinds of frame that this one can do without.
                 _ => {}

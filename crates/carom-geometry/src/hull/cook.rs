@@ -18,6 +18,12 @@ type Point = Vector3<f64>;
 const FLAT: f64 = 1e-5;
 /// Vertices within this share of the hull's length of a face's plane belong to the face.
 const COPLANAR: f64 = 2e-5;
+/// But no more than this share of its thickness, so that the two sides of a sheet stay two faces.
+const COPLANAR_IN_A_SHEET: f64 = 0.01;
+/// A plane with a vertex this many tolerances above it is not a face's.
+const CUT: f64 = 10.0;
+/// A corner stands out from its neighbours' edge by more than this share of the tolerance.
+const LEAST_CORNER: f64 = 0.1;
 
 struct Polygon {
     /// Indices of vertices, counter-clockwise from the lowest.
@@ -45,7 +51,7 @@ pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
     let corners = triangles.iter().map(|triangle| triangle.map(|vertex| vertices[vertex]));
     let unit_mass = MassProperties::of_polyhedron(vertices[0], corners);
     let precise: Vec<Point> = vertices.iter().map(|vertex| vertex.cast()).collect();
-    let polygons = merge_coplanar(&precise, triangles, (COPLANAR * length).min(0.01 * thickness));
+    let polygons = merge_coplanar(&precise, triangles, (COPLANAR * length).min(COPLANAR_IN_A_SHEET * thickness));
     assemble(&vertices, &polygons, unit_mass)
 }
 
@@ -87,7 +93,7 @@ fn merge_coplanar(vertices: &[Point], mut triangles: Vec<[usize; 3]>, tolerance:
         let height = |vertex: usize| normal.dot(&(vertices[vertex] - origin));
         let members: Vec<usize> = (0..vertices.len()).filter(|&vertex| height(vertex) >= -tolerance).collect();
         // A sliver's plane can cut through the hull. Its neighbours cover it.
-        if members.iter().any(|&vertex| height(vertex) > 10.0 * tolerance) {
+        if members.iter().any(|&vertex| height(vertex) > CUT * tolerance) {
             continue;
         }
         members.iter().for_each(|&vertex| faces_at[vertex].push(polygons.len()));
@@ -124,7 +130,7 @@ fn outline(vertices: &[Point], mut members: Vec<usize>, normal: Point, tolerance
     // Points along an edge are no corners, though rounding may have put them just outside it.
     for index in (0..corners.len()).rev() {
         let [a, b, c] = [corners.len() - 1, 0, 1].map(|step| corners[(index + step) % corners.len()]);
-        if corners.len() > 3 && turn(a, b, c) <= 0.1 * tolerance * (vertices[c] - vertices[a]).norm() {
+        if corners.len() > 3 && turn(a, b, c) <= LEAST_CORNER * tolerance * (vertices[c] - vertices[a]).norm() {
             corners.remove(index);
         }
     }
@@ -140,7 +146,7 @@ fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) 
     let depths =
         polygons.iter().zip(&normals).map(|(polygon, normal)| normal.dot(&(vertices[polygon.corners[0]] - centre)));
     let inner_radius = depths.fold(Real::MAX, min);
-    if polygons.len() < 4 || unit_mass.volume() <= 0.0 || inner_radius <= 0.0 {
+    if polygons.len() < 4 || unit_mass.precise_mass() <= 0.0 || inner_radius <= 0.0 {
         return Err(GeometryError::FlatHull);
     }
 

@@ -45,7 +45,7 @@ impl ConvexHull {
     /// If a point is not finite, they all lie in one plane, or there are too many.
     pub fn new(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, GeometryError> {
         let points = collect_at_most(points.into_iter().map(Into::into), "points for a hull", Self::MOST_POINTS)?;
-        points.iter().try_for_each(|&point| check::point("a hull's point", point).map(drop))?;
+        points.iter().try_for_each(|&point| check::bounded("a hull's point", point).map(drop))?;
         Ok(Self(Arc::new(cook::cook(points)?)))
     }
 

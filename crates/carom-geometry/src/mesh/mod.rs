@@ -49,7 +49,7 @@ impl TriangleMesh {
         let vertices =
             collect_at_most(vertices.into_iter().map(Into::into), "vertices in a mesh", Self::MOST_ELEMENTS)?;
         let triangles = collect_at_most(triangles, "triangles in a mesh", Self::MOST_ELEMENTS)?;
-        vertices.iter().try_for_each(|&vertex| check::point("a mesh's vertex", vertex).map(drop))?;
+        vertices.iter().try_for_each(|&vertex| check::bounded("a mesh's vertex", vertex).map(drop))?;
 
         let mut boxes = Vec::with_capacity(triangles.len());
         for (triangle, indices) in triangles.iter().enumerate() {

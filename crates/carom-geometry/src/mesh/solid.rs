@@ -31,7 +31,7 @@ pub(super) struct Volume {
 
 impl SolidMesh {
     /// The most pieces that a mesh is split into.
-    pub const MOST_PIECES: u32 = 64;
+    pub const MOST_PIECES: u32 = 128;
 
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
     ///
@@ -71,7 +71,7 @@ impl Volume {
         let corners = || live.iter().map(|&triangle| mesh.corners(triangle));
         let closed = live.iter().all(|&triangle| !mesh.0.across[triangle as usize].contains(&NONE));
         let enclosed = closed.then(|| MassProperties::of_polyhedron(mesh.bounds().centre(), corners()));
-        let enclosed = enclosed.filter(|mass| mass.volume() > 0.0);
+        let enclosed = enclosed.filter(|mass| mass.precise_mass() > 0.0);
 
         let pieces = pieces.map_or_else(|| split(mesh, &live, closed, enclosed), Ok)?;
         // The pieces overlap and fill small hollows, so the mesh itself is the better measure where it is closed.
@@ -91,7 +91,9 @@ fn split(
     used.dedup();
     match ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize])) {
         Err(GeometryError::FlatHull) => Err(GeometryError::FlatMesh),
-        Ok(hull) if enclosed.is_some_and(|mass| mass.volume() >= CONVEX_SHARE * hull.unit_mass().volume()) => {
+        Ok(hull)
+            if enclosed.is_some_and(|mass| mass.precise_mass() >= CONVEX_SHARE * hull.unit_mass().precise_mass()) =>
+        {
             Ok(vec![hull])
         }
         _ => decompose(mesh, live, closed),
@@ -107,7 +109,8 @@ fn decompose(mesh: &TriangleMesh, live: &[u32], closed: bool) -> Result<Vec<Conv
     let parameters = VHACDParameters {
         concavity: CONCAVITY,
         resolution: RESOLUTION,
-        max_convex_hulls: SolidMesh::MOST_PIECES,
+        // It may split once more than it is asked to.
+        max_convex_hulls: SolidMesh::MOST_PIECES / 2,
         ..VHACDParameters::default()
     };
     let parts = VHACD::decompose(&parameters, &points, &triangles, true);

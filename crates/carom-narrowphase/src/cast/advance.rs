@@ -18,6 +18,10 @@ const SKIN: Real = 0.02;
 const LEAST_SKIN: Real = 1e-3;
 /// ...unless that is over this share.
 const MOST_SKIN: Real = 0.1;
+/// A step aims this many skins deep, which is clearly past a graze.
+const FINE_DEPTH: Real = 2.0;
+/// Shapes that start in contact meet once they have closed by this share of the skin.
+const LEAST_CLOSING: Real = 0.125;
 /// After this many steps, each may go a quarter of the size deep, and could pass a graze that is shallower.
 const FINE_STEPS: usize = 16;
 const COARSE_DEPTH: Real = 0.25;
@@ -63,7 +67,7 @@ struct Sample {
     behind: bool,
 }
 
-pub(super) struct Parts<'a> {
+pub(super) struct Advancer<'a> {
     cast: &'a Cast<'a>,
     solid: Convex<'a>,
     obstacle: Obstacle<'a>,
@@ -75,7 +79,7 @@ pub(super) struct Parts<'a> {
     straight: Option<(Frame, Vec3, Rotation)>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Advancer<'a> {
     pub(super) fn new(cast: &'a Cast<'a>, solid: Convex<'a>, obstacle: Obstacle<'a>) -> Self {
         let extent = |solid: Convex<'_>| solid.core_radius() + solid.rounding();
         let (size, swing) = match obstacle {
@@ -116,7 +120,7 @@ impl<'a> Parts<'a> {
         }
         let (mut level, mut clear) = (min(now.gap, sunk), now);
         for step in 0..MOST_STEPS {
-            let depth = if step < FINE_STEPS { 2.0 * self.skin } else { COARSE_DEPTH * self.size };
+            let depth = if step < FINE_STEPS { FINE_DEPTH * self.skin } else { COARSE_DEPTH * self.size };
             let wait = self.safe_time(&now, now.gap - (level - depth));
             // A sample at the end is needed only if the gap could be below the level by then.
             if self.safe_time(&now, now.gap - level) >= self.cast.duration - now.time {
@@ -160,7 +164,7 @@ impl<'a> Parts<'a> {
     /// The time between two samples at which the gap falls through the level.
     fn refine(&mut self, mut clear: Sample, mut deep: Sample, level: Real, penetration: &mut Penetration) -> Real {
         // From the level itself, the shapes may first part and only then close.
-        let goal = if self.cast.solid { min(level, clear.gap - 0.125 * self.skin) } else { level };
+        let goal = if self.cast.solid { min(level, clear.gap - LEAST_CLOSING * self.skin) } else { level };
         for round in 0..MOST_REFINEMENTS {
             let share = if round % 3 == 2 { 0.5 } else { (clear.gap - goal) / (clear.gap - deep.gap) };
             let sample = self.sample(clear.time + (deep.time - clear.time) * share, self.size, penetration);
@@ -179,7 +183,7 @@ impl<'a> Parts<'a> {
             None => Self::placed(self.cast, time),
         };
         let (frame, solid, margin) = (&frame, self.solid, self.cast.distance + range);
-        let lowest = |normal: Vec3| frame.point(solid.support(-frame.local_vector(normal)).0);
+        let lowest = |normal: Vec3| solid.support_in(frame, -normal).0;
         let (gap, axis, behind) = match self.obstacle {
             Obstacle::Solid(other) => {
                 let gap = convex::separation(

@@ -5,7 +5,7 @@ mod advance;
 use carom_geometry::{Convex, Form, Geometry, Surface};
 use carom_math::{Aabb, Frame, Pose, Real, Vec3, min};
 
-use self::advance::Parts;
+use self::advance::Advancer;
 use crate::obstacle::{Obstacle, with_normal};
 use crate::{Cache, Glide, Patch, Query, Workspace};
 
@@ -78,13 +78,7 @@ impl Cast<'_> {
 impl Workspace {
     /// When the shapes first meet, if they do. A triangle is met only from its front.
     pub fn cast(&mut self, cast: &Cast<'_>) -> Option<Meeting> {
-        match cast.shapes[0].form() {
-            Form::Convex(solid) => self.cast_solid(cast, solid),
-            Form::Pieces(pieces) => {
-                pieces.iter().map(|piece| self.cast_solid(cast, Convex::Hull(piece))).fold(None, earlier)
-            }
-            Form::Plane(_) | Form::Surface(_) => None,
-        }
+        cast.shapes[0].form().solids().map(|solid| self.cast_solid(cast, solid)).fold(None, earlier)
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
@@ -107,14 +101,11 @@ impl Workspace {
     }
 
     fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>) -> Option<Meeting> {
-        let mut against = |obstacle| Parts::new(cast, solid, obstacle).advance(0.0, &mut self.penetration);
+        let mut against = |obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, &mut self.penetration);
         match cast.shapes[1].form() {
-            Form::Convex(other) => against(Obstacle::Solid(other)),
-            Form::Pieces(pieces) => {
-                pieces.iter().map(|piece| against(Obstacle::Solid(Convex::Hull(piece)))).fold(None, earlier)
-            }
             Form::Plane(normal) => against(Obstacle::Plane(normal)),
             Form::Surface(surface) => self.cast_at_surface(cast, solid, surface),
+            other => other.solids().map(|other| against(Obstacle::Solid(other))).fold(None, earlier),
         }
     }
 
@@ -128,14 +119,17 @@ impl Workspace {
             &mut self.triangles,
         );
         let near = self.triangles.iter().filter_map(|&triangle| corners(triangle));
-        let gaps = near
-            .map(|corners| Parts::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.penetration));
+        let gaps = near.map(|corners| {
+            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.penetration)
+        });
         let sunk = gaps.fold(0.0, min);
 
         self.gather_along(cast, solid, surface);
         let on_the_way = self.triangles.iter().filter_map(|&triangle| corners(triangle));
         on_the_way
-            .map(|corners| Parts::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, &mut self.penetration))
+            .map(|corners| {
+                Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, &mut self.penetration)
+            })
             .fold(None, earlier)
     }
 

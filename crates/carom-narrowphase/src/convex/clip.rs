@@ -3,7 +3,7 @@
 
 use arrayvec::ArrayVec;
 use carom_geometry::{Face, MOST_FACE_CORNERS};
-use carom_math::{Real, Vec3, max, min};
+use carom_math::{Real, Vec3, max, min, taxicab};
 
 use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
 use crate::{Patch, PatchPoint};
@@ -184,7 +184,7 @@ fn cut(incident: &Face, reference: &Face, up: Vec3, slack: Real, visit: impl FnM
     let mut from = reference.corners[reference.corners.len() - 1];
     for (edge, &to) in (REFERENCE_EDGE..).zip(&reference.corners) {
         let outward = (to - from).cross(&up);
-        let allowance = slack * (outward.x.abs() + outward.y.abs() + outward.z.abs());
+        let allowance = slack * taxicab(outward);
         let outside = |corner: &Corner| outward.dot(&(corner.position - to));
         from = to;
         if outline.iter().all(|corner| outside(corner) <= allowance) {

@@ -1,6 +1,6 @@
 //! Closed forms for a box as the second solid.
 
-use carom_math::{Frame, Real, Vec3, direction, largest_axis, max, sign};
+use carom_math::{Frame, Real, Vec3, direction, largest_axis, max, sign, sizes};
 
 use super::{ConvexPair, Nearest};
 
@@ -10,11 +10,6 @@ const FACE_BIAS: Real = 1e-4;
 const EDGE_BIAS: Real = 1e-3;
 /// Edges whose squared sine is below this are parallel, and the faces beside them stand in for them.
 const PARALLEL: Real = 1e-5;
-
-#[inline(always)]
-fn sizes(vector: Vec3) -> Vec3 {
-    Vec3::new(vector.x.abs(), vector.y.abs(), vector.z.abs())
-}
 
 /// The axis of the face that a point is farthest outside, that face's normal, and how far outside it the point is.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! The distance between two cores, by the method of Gilbert, Johnson and Keerthi, started from a cached simplex.
 
 use carom_geometry::Convex;
-use carom_math::{Real, Vec3, direction};
+use carom_math::{Real, Vec3, direction, taxicab};
 
 use super::simplex::{Simplex, Vertex};
 use super::{Cache, ConvexPair, NO_VERTEX};
@@ -55,7 +55,7 @@ impl ConvexPair<'_> {
             let (normal, distance) = direction(simplex.nearest)?;
             let new = self.farthest_against(normal, shift);
             let gap = normal.dot(&new.difference);
-            let noise = ROUNDING * (new.difference.x.abs() + new.difference.y.abs() + new.difference.z.abs());
+            let noise = ROUNDING * taxicab(new.difference);
             let out_of_reach =
                 gap > reach && (gap > FAIR_AXIS * distance || matches!(self.second, Convex::Triangle(_)));
             if out_of_reach || distance - gap <= CONVERGED * distance + noise || steps == MOST_STEPS {

@@ -111,8 +111,7 @@ impl ConvexPair<'_> {
     /// The first core's farthest point along a direction of the second's frame, in that frame, and its number.
     #[inline(always)]
     fn first_support(&self, toward: Vec3) -> (Vec3, u16) {
-        let (point, number) = self.first.support(self.frame.local_vector(toward));
-        (self.frame.point(point), number)
+        self.first.support_in(self.frame, toward)
     }
 
     pub(crate) fn start_at_triangle(&self, normal: Vec3) -> Cache {

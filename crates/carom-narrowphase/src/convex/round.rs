@@ -1,7 +1,7 @@
 //! Closed forms for spheres, capsules and cylinders.
 
 use carom_geometry::Convex;
-use carom_math::{Real, Vec3, any_perpendicular, direction, max, sign};
+use carom_math::{Real, Vec3, any_perpendicular, direction, max, radial, sign};
 
 use super::{ConvexPair, Nearest};
 
@@ -36,7 +36,7 @@ pub(super) fn between_segments(pair: &ConvexPair<'_>) -> Nearest {
 }
 
 pub(super) fn sphere_on_cylinder(centre: Vec3, radius: Real, cylinder_radius: Real, half_height: Real) -> Nearest {
-    let (outward, from_axis) = direction(Vec3::new(centre.x, 0.0, centre.z)).unwrap_or((Vec3::x(), 0.0));
+    let (outward, from_axis) = radial(centre);
     let up = Vec3::y() * sign(centre.y);
     let (beyond_side, beyond_cap) = (from_axis - cylinder_radius, centre.y.abs() - half_height);
     let inside = if beyond_side > beyond_cap { (outward, beyond_side) } else { (up, beyond_cap) };

@@ -5,13 +5,17 @@
 //! lessen the depth, and with a cached simplex the first usually confirms the old answer. Only a deep overlap needs
 //! the slow general method.
 
-use carom_math::{Real, Vec3, direction};
+use carom_math::{Real, Vec3, direction, taxicab};
 
 use super::gjk::{Apart, ROUNDING};
 use super::{Cache, ConvexPair, Nearest, Penetration};
 
 /// The clearance, as a share of the size. It is far above rounding and too small to change which features are nearest.
 const CLEARANCE: Real = 4e-3;
+/// Far from the second solid's origin, it is this many roundings more.
+const ROUNDINGS_CLEAR: Real = 20.0;
+/// The direction of a gap is sound above this share of the clearance.
+const TRUSTED: Real = 0.25;
 /// Deeper than this share of the size, the old normal may lead to the wrong side.
 const SHALLOW: Real = 0.7;
 /// Normals within 0.8° are taken to agree.
@@ -59,13 +63,12 @@ impl ConvexPair<'_> {
     }
 
     fn clearance(&self) -> Real {
-        let [x, y, z]: [Real; 3] = self.frame.origin.into();
-        CLEARANCE * self.size() + 20.0 * ROUNDING * (x.abs() + y.abs() + z.abs())
+        CLEARANCE * self.size() + ROUNDINGS_CLEAR * ROUNDING * taxicab(self.frame.origin)
     }
 
     /// The plain distance, if the cores are far enough apart for its direction to be trusted.
     fn clear_distance(&self, reach: Real, cache: &mut Cache) -> Option<Apart> {
-        self.gjk(Vec3::zeros(), reach, cache).filter(|apart| apart.gap > 0.25 * self.clearance())
+        self.gjk(Vec3::zeros(), reach, cache).filter(|apart| apart.gap > TRUSTED * self.clearance())
     }
 
     /// Improves on the cache's axis, along which the cores have `gap`. Also says whether the normal has settled.

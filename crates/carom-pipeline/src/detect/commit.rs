@@ -5,7 +5,7 @@ use carom_core::manifold::Manifold;
 
 use super::Narrow;
 use super::corners::Outline;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::contacts::prefetch_outline;
 use crate::pairs::{Pairs, Phase};
 

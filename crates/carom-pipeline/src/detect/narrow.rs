@@ -16,7 +16,7 @@ use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use super::corners::{Outline, continued_manifold};
 use super::refresh::Ends;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::contacts::{Contacts, prefetch_outline};
 use crate::pairs::{Pair, Pairs};
 use crate::watch::{self, BLOCK, Watch};

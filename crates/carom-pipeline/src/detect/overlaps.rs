@@ -4,7 +4,7 @@ use carom_broadphase::PairFinder;
 use carom_core::DenseSet;
 use carom_tasks::{Executor, PerWorker, for_each};
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::filtering::Filtering;
 use crate::pairs::{Pair, Pairs, Phase};
 
@@ -44,18 +44,18 @@ impl Overlaps {
     ) -> usize {
         self.found.provide_for(executor);
         let (table, moved) = (&*pairs, finder.moved());
-        let listed: usize = moved.members().iter().map(|&collider| table.of_collider.count(collider)).sum();
+        let listed: usize = moved.iter().map(|&collider| table.of_collider.count(collider)).sum();
         if listed * LIST_COST > table.records.len() {
             for_each(executor, (0..table.ends.len(), &table.ends[..]), SCAN_GRAIN, |worker, (indices, ends)| {
                 find_parted(finder, indices.start as u32, ends, &mut self.found.get(worker));
             });
         } else {
-            for_each(executor, moved.members(), GRAIN, |worker, block| {
+            for_each(executor, moved, GRAIN, |worker, block| {
                 let mut parted = self.found.get(worker);
                 for &collider in block {
                     for index in table.of(collider) {
                         let ends @ [a, b] = table.ends[index as usize];
-                        if !finder.overlap(a, b) && (collider == a || !moved.contains(a)) {
+                        if !finder.overlap(a, b) && (collider == a || !finder.has_moved(a)) {
                             parted.push((Pair::key(ends), index));
                         }
                     }
@@ -101,7 +101,7 @@ impl Overlaps {
 /// Which pairs have a moved box is anyone's guess, so those are first picked out without a branch.
 fn find_parted(finder: &PairFinder, first: u32, pairs: &[[u32; 2]], parted: &mut Vec<(u64, u32)>) {
     for (first, block) in (first..).step_by(32).zip(pairs.chunks(32)) {
-        let is_stirred = |&[a, b]: &[u32; 2]| finder.moved().contains(a) | finder.moved().contains(b);
+        let is_stirred = |&[a, b]: &[u32; 2]| finder.has_moved(a) | finder.has_moved(b);
         let mut stirred = block.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(is_stirred(pair)));
         while stirred != 0 {
             let place = stirred.trailing_zeros();

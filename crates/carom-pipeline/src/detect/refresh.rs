@@ -6,7 +6,7 @@ use carom_narrowphase::{Patch, Query};
 
 use super::corners::{Corners, Outline};
 use crate::PairTest;
-use crate::collider::{Colliders, Entry, Kind};
+use crate::colliders::{Colliders, Entry, Kind};
 use crate::watch::Watch;
 
 /// A manifold is kept while its shapes have moved by less than this share of their size...

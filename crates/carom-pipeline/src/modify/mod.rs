@@ -12,12 +12,12 @@ use std::sync::Arc;
 use carom_core::manifold::{Limits, MOST_POINTS, Manifold, Point, SAME_PATCH};
 use carom_core::{MaterialFlags, NONE, Placement};
 use carom_filter::{PairFlags, Warning, WarningKind};
-use carom_math::{Pose, Vec3, max};
+use carom_math::{Pose, Vec3};
 
 use self::pair::Side;
 pub use self::pair::{ContactModifier, ModifiablePair};
 pub use self::point::ModifiablePoint;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::detect::{Corners, continued_manifold};
 use crate::pairs::{Pair, Pairs};
 use crate::warnings::Warnings;
@@ -166,8 +166,7 @@ impl Modification {
             let old = continued_manifold(&pairs.contacts, candidates, normal);
             let mut manifold = pairs.contacts.manifolds_from(old).next().copied().unwrap_or_default();
             corners.write_to(&mut manifold, normal, 0.0);
-            let mut response = lead.response;
-            response.static_friction = max(response.static_friction, response.dynamic_friction);
+            let mut response = lead.response.with_static_grip();
             if lead.target_velocity != Vec3::zeros() {
                 response.flags |= MaterialFlags::DISABLE_STRONG_FRICTION;
             }

@@ -69,7 +69,7 @@ impl ModifiablePoint {
 
     /// Moves it. Its separation stays.
     pub fn set_position(&mut self, position: impl Into<Vec3>) {
-        apply(&mut self.position, check::point("position", position.into()), &mut self.refused);
+        apply(&mut self.position, check::bounded("position", position.into()), &mut self.refused);
     }
 
     /// The unit normal, from the second shape to the first.
@@ -104,7 +104,7 @@ impl ModifiablePoint {
     /// Sets the target velocity. Friction drives towards its tangent part, and its normal part adds to the speed at
     /// which the shapes part.
     pub fn set_target_velocity(&mut self, velocity: impl Into<Vec3>) {
-        apply(&mut self.target_velocity, check::point("target velocity", velocity.into()), &mut self.refused);
+        apply(&mut self.target_velocity, check::bounded("target velocity", velocity.into()), &mut self.refused);
     }
 
     /// The most normal impulse that it may give over the whole step, in N·s (rule F59). It starts as `Real::MAX`.

@@ -11,7 +11,7 @@ use carom_narrowphase::{Cache, Patch, Query, Workspace};
 
 use super::{Pair, Pairs, Touch};
 use crate::Pipeline;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 
 /// Two shapes met within a step. Each list of two is in the order of the [pair](crate::Sweepable).
 #[derive(Clone, Copy, Debug)]
@@ -165,7 +165,7 @@ impl Pairs {
         } else if pair.flags.intersects(PairFlags::EVENTS) {
             let journal = &mut self.journal;
             journal.swept.push(SweptEntry {
-                bodies: colliders.by_body(pair.colliders).map(|end| colliders.owner_of(end).tag.id()),
+                bodies: colliders.bodies_of(pair.colliders),
                 order: journal.swept.len() as u32,
                 pair: index,
                 events,

@@ -5,7 +5,7 @@ use carom_core::manifold::{Link, Manifold};
 use carom_tasks::reserve_total;
 
 use super::Pairs;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::watch::Watch;
 
 impl Pairs {

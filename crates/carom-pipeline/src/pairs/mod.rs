@@ -17,7 +17,7 @@ use carom_tasks::reserve_total;
 pub use self::impacts::SweptImpact;
 pub(crate) use self::impacts::{Partings, SweptEntry};
 pub(crate) use self::touch::{Crossing, Journal, Listing, Loss, Phase, Touch};
-use crate::collider::{Colliders, Kind};
+use crate::colliders::{Colliders, Kind};
 use crate::contacts::Contacts;
 use crate::watch::Watch;
 

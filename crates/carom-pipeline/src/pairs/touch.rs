@@ -10,7 +10,7 @@ use carom_math::Real;
 
 use super::impacts::Swept;
 use super::{Pair, Pairs, SweptEntry, SweptImpact};
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 
 /// What ended a touch. Entries are reported in this order (rule R4).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -191,7 +191,7 @@ impl Pairs {
         if pair.touch.ticket == 0 {
             journal.last_ticket = after(journal.last_ticket);
             pair.touch.ticket = journal.last_ticket;
-            let bodies = colliders.by_body(pair.colliders).map(|collider| colliders.owner_of(collider).tag.id());
+            let bodies = colliders.bodies_of(pair.colliders);
             journal.arrivals.push(Listing { bodies, pair: index, ticket: journal.last_ticket });
         }
     }

@@ -16,7 +16,7 @@ pub use self::probe::Probe;
 pub use self::search::Hit;
 use self::search::Search;
 use crate::Pipeline;
-use crate::collider::Entry;
+use crate::colliders::Entry;
 
 /// Probes in a block of a batch: some tens of microseconds of work.
 const GRAIN: usize = 64;
@@ -93,7 +93,8 @@ impl<'a> SceneQuery<'a> {
         self.filter(move |target| target.body.id() != body)
     }
 
-    /// With the default shader's filter data: has it see only the shapes that belong to one of these layers.
+    /// With the default shader's filter data: has it see only the shapes that belong to one of these layers. Under
+    /// another shader, use [`filter`](Self::filter).
     pub fn layers(self, mask: u32) -> Self {
         self.filter(move |target| LayerShader::membership(target.filter_data()) & mask != 0)
     }

@@ -105,7 +105,7 @@ impl Probe {
         let point = || {
             check::that(self.rotation == RawRotation::IDENTITY, "a ray or a point has no shape to turn")?;
             let is_inside = self.position.iter().all(|part| part.abs() <= MOST_LENGTH);
-            if is_inside { Ok(self.position) } else { check::point("a probe's position", self.position) }
+            if is_inside { Ok(self.position) } else { check::bounded("a probe's position", self.position) }
         };
         let aim = match &self.kind {
             Kind::Ray(direction) => Aim::Ray { origin: point()?, along: along(direction)? },

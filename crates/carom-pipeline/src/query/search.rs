@@ -8,7 +8,7 @@ use carom_simd::{Beam, Seeker, Vicinity};
 
 use super::probe::{Aim, Checked};
 use crate::Pipeline;
-use crate::collider::Entry;
+use crate::colliders::Entry;
 
 /// A point is measured as the centre of a ball of this radius, in metres, since tolerances are shares of a size.
 const POINT: Real = 1e-3;

@@ -8,7 +8,7 @@ use carom_core::{BodyId, BodyTag, Handle, ShapeTag};
 use carom_filter::PairFlags;
 use carom_math::Real;
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Listing, Pairs};
 
 /// The part of a brief that is read in every step. Its bodies are in the report's order.

@@ -7,7 +7,7 @@ use carom_core::{BodyTag, Handle, MaterialId, Placement, Response, ShapeTag};
 use carom_events::{ContactPoint, FrictionAnchor};
 use carom_math::{Real, Vec3};
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::contacts::Contacts;
 use crate::pairs::Pair;
 

@@ -21,7 +21,7 @@ use carom_tasks::{Executor, for_each, reserve_total};
 pub use self::contact::Contact;
 use self::shard::Shard;
 use crate::Motion;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Journal, Pairs};
 
 /// What the extra data of a report needs to know of a body, beyond the [`Motion`] that the step began with.

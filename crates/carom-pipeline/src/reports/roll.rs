@@ -8,7 +8,7 @@ use carom_core::NONE;
 use carom_events::Section;
 
 use super::brief::{Brief, Gist};
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Listing, Pairs};
 
 /// Giving out seats costs about this many loose reports a pair. It is done once the loose have cost as much.

@@ -10,7 +10,7 @@ use super::body_pair::{BodyPair, Happening, Update};
 use super::brief::Brief;
 use super::readings::Readings;
 use super::roll::Roll;
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 use crate::pairs::{Listing, Loss, Pair, Pairs};
 
 /// With fewer pairs than this, a shard is not worth a thread.

@@ -9,7 +9,7 @@ use carom_math::{Aabb, Real};
 use carom_narrowphase::{Cache, MOST_PATCHES};
 
 use super::{PairDetail, PairDetails, SavedPair, SavedPairs, SavedWatch};
-use crate::collider::{Colliders, Entry};
+use crate::colliders::{Colliders, Entry};
 use crate::pairs::{Crossing, Fate, Loss, Pair, Pairs, Phase, Touch};
 use crate::{Collider, Offsets, Pipeline};
 

@@ -125,7 +125,7 @@ impl SavedManifold {
                 check::non_negative("a contact's limit", limit)?;
             }
             check::all_finite("a rolling torque", rolling_torque.as_flattened())?;
-            manifold.drive.target_velocity = check::point("a target velocity", target_velocity.into())?;
+            manifold.drive.target_velocity = check::bounded("a target velocity", target_velocity.into())?;
             manifold.limits = Limits { most_impulse, mass_scale: scales[0], inertia_scale: scales[1] };
             [manifold.rolling_torque.last, manifold.rolling_torque.mean] = rolling_torque.map(Into::into);
         }

@@ -53,14 +53,14 @@ impl Pipeline {
             .or(intersection.downcast().map(|DiscreteIntersection| Intersection::Discrete));
         let response = responding.manager.downcast().map(|&CollisionResponse(kind)| kind);
         let island_groups = responding.grouper.as_ref().map(|grouper| grouper.downcast::<IslandGroups>().is_some());
-        let is_own_narrow = narrow.stage.downcast::<TreeNarrowPhase>().is_none()
+        let is_users_narrow = narrow.stage.downcast::<TreeNarrowPhase>().is_none()
             && narrow.stage.downcast::<SweepAndPruneNarrowPhase>().is_none();
         let owned = [
             filtering.has_own_shader,
             filtering.callback.is_some(),
             filtering.means.has_modifier,
             intersection.is_none(),
-            is_own_narrow,
+            is_users_narrow,
             response.is_none(),
             island_groups == Some(false),
         ];

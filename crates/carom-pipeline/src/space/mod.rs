@@ -81,17 +81,21 @@ pub struct Space {
 
 impl Space {
     /// An empty space.
-    pub fn new(stages: Stages) -> Self {
+    ///
+    /// # Errors
+    /// If the stages' region is not a box.
+    pub fn new(stages: Stages) -> Result<Self, ModelError> {
+        stages.check()?;
         let mut pipeline = Pipeline::new(stages);
         pipeline.set_sweeps(pipeline.colliders.continuous);
-        Self {
+        Ok(Self {
             pipeline,
             poses: Poses::default(),
             materials: Vec::new(),
             approaches: Vec::new(),
             duration: 1.0,
             done: Done::Respond,
-        }
+        })
     }
 
     /// Adds a model.
@@ -160,8 +164,8 @@ impl Space {
         angular: impl Into<Vec3>,
     ) -> Result<(), ModelError> {
         let velocity = Velocity::new(
-            check::point("a linear velocity", linear.into())?,
-            check::point("an angular velocity", angular.into())?,
+            check::bounded("a linear velocity", linear.into())?,
+            check::bounded("an angular velocity", angular.into())?,
         );
         let index = self.index_to_edit(id)?;
         if !self.pipeline.is_awake(index) {
@@ -184,7 +188,7 @@ impl Space {
     /// # Errors
     /// If the step has not been reset, or `duration` is not from 10⁻⁹ to 1,000.
     pub fn detect(&mut self, executor: &dyn Executor, duration: Real) -> Result<(), ModelError> {
-        check::within("the length of a step", duration, 1e-9, 1e3)?;
+        check::duration("the length of a step", duration)?;
         self.advance(Done::Reset, Done::Detect)?;
         self.duration = duration;
         self.pipeline.detect(

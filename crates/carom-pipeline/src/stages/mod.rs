@@ -1,4 +1,4 @@
-//! The replaceable stages, and the choice of them. Every one is called with a batch of work, never for one pair.
+//! The replaceable stages, and the choice of them. They are called with batches of work, but for swept impacts.
 
 mod groups;
 mod intersection;
@@ -9,6 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use carom_broadphase::BroadPhase;
+use carom_core::{InvalidValue, check};
 use carom_filter::{FilterCallback, LayerShader, PairFiltering, Shader};
 use carom_math::Aabb;
 
@@ -135,6 +136,11 @@ impl Stages {
         Self { region: Some(region), ..self }
     }
 
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        self.region.map_or(Ok(()), |region| check_region(&region))
+    }
+
     /// Sets how many levels of a mesh's tree are used, each eight times as wide as the last (rule P5). By default all are.
     pub fn depth(self, depth: u32) -> Self {
         Self { depth, ..self }
@@ -160,4 +166,11 @@ impl fmt::Debug for Stages {
             .field("region", &self.region)
             .finish_non_exhaustive()
     }
+}
+
+fn check_region(region: &Aabb) -> Result<(), InvalidValue> {
+    [region.low, region.high]
+        .into_iter()
+        .try_for_each(|corner| check::vector("a corner of the region", corner).map(drop))?;
+    check::that(!region.is_empty(), "the region's first corner must not be above its second")
 }

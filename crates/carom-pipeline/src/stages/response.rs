@@ -6,7 +6,7 @@ use carom_core::{
 use carom_geometry::Form;
 use carom_math::Real;
 
-use crate::collider::Colliders;
+use crate::colliders::Colliders;
 
 /// A contact patch that needs a response. If one of its bodies is dynamic, the first is.
 #[derive(Clone, Copy, Debug)]

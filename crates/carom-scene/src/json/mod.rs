@@ -24,7 +24,7 @@ const MOST: [(u8, &str, usize); 3] = [(b'{', "objects", 1 << 23), (b'[', "lists"
 
 fn check_counts(text: &str) -> Result<(), SceneError> {
     for (mark, what, most) in MOST.into_iter().filter(|&(.., most)| text.len() > most) {
-        // Sums of bytes are made in wide registers.
+        // Sums of bytes are made in wide registers. A run is whole registers, and too short to overflow a byte.
         let in_run = |run: &[u8]| usize::from(run.iter().map(|&byte| u8::from(byte == mark)).sum::<u8>());
         if text.as_bytes().chunks(224).map(in_run).sum::<usize>() > most {
             return Err(SceneError::malformed(format_args!("the file has more than {most} {what}")));

@@ -8,7 +8,7 @@ use serde::de::{DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqA
 
 use super::{LINE, LOCATED, Tokens};
 use crate::SceneError;
-use crate::error::unknown;
+use crate::text::unknown;
 
 /// Every whole number up to this is exact in double precision.
 const MOST_EXACT: f64 = (1_u64 << 53) as f64;
@@ -127,7 +127,12 @@ impl<'a> Deserializer<'a> for &mut Tokens<'a> {
     }
 
     fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, SceneError> {
-        visitor.visit_f32(self.bare("a number", number)?)
+        let value: f32 = self.bare("a number", number)?;
+        if value.is_finite() {
+            visitor.visit_f32(value)
+        } else {
+            Err(SceneError::malformed("a number is above 3.4e38"))
+        }
     }
 
     fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, SceneError> {

@@ -40,6 +40,10 @@ impl<'a> Tokens<'a> {
                     self.line += self.rest()[..length].matches('\n').count() as u32;
                     self.at += length;
                 }
+                // Text that is pasted from a page may have spaces that do not break.
+                [0x80..=0xFF, ..] if self.rest().starts_with(char::is_whitespace) => {
+                    self.at += self.rest().chars().next().map_or(1, char::len_utf8);
+                }
                 [byte, ..] => return Ok(Some(byte)),
                 [] => return Ok(None),
             }

@@ -7,6 +7,8 @@ use crate::format::Vector;
 
 /// The work for a concave polygon can grow with the cube of its corners.
 const MOST_CONCAVE_CORNERS: usize = 256;
+/// A triangle that is turned over by less than this share of the face's area is only flat.
+const ROUNDING: f32 = 1e-6;
 
 /// Every corner must be one of the vertices.
 pub(crate) fn triangulate(
@@ -21,7 +23,8 @@ pub(crate) fn triangulate(
     let turn = |triangle| area(triangle).dot(&normal);
 
     // A fan will do as soon as none of its triangles is turned over.
-    while corners.len() > 3 && fan(&corners).into_iter().any(|triangle| turn(triangle) < -1e-6 * normal.norm_squared())
+    while corners.len() > 3
+        && fan(&corners).into_iter().any(|triangle| turn(triangle) < -ROUNDING * normal.norm_squared())
     {
         if corners.len() > MOST_CONCAVE_CORNERS {
             let limit = MOST_CONCAVE_CORNERS;

@@ -3,7 +3,7 @@
 use super::components::Kind;
 use super::document::Element;
 use crate::SceneError;
-use crate::error::unknown;
+use crate::text::unknown;
 
 impl<'a> Element<'a> {
     /// The element that a link leads to, and the field that it names, if any.

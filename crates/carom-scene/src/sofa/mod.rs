@@ -12,25 +12,17 @@ mod settings;
 mod shapes;
 mod values;
 
-use std::collections::BTreeSet;
-
 use carom_math::Real;
 
 use self::components::Kind;
 use self::document::{Document, Element};
 use crate::files::Folders;
 use crate::format::SceneFile;
+use crate::remarks::Remarks;
 use crate::{PipelineSettings, Printable, SceneError};
 
 /// A SOFA scene has no length of its own, and is run for this many seconds.
 const SECONDS: Real = 10.0;
-
-/// What a user should know of how a scene was read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Remarks {
-    pub(crate) skipped: BTreeSet<String>,
-    pub(crate) warnings: Vec<String>,
-}
 
 impl Remarks {
     fn warn(&mut self, element: Element<'_>, message: impl std::fmt::Display) {
@@ -61,6 +53,12 @@ pub(crate) fn read_scene(text: &str, folders: &Folders) -> Result<(SceneFile, Re
         pipeline: settings::read(&document, &mut remarks)?,
         ..SceneFile::default()
     };
+    for node in document.elements().filter(|element| element.kind() == Kind::Node) {
+        let pulls_otherwise = node.array("gravity").is_ok_and(|own| own.is_some() && own != file.gravity);
+        if pulls_otherwise || node.number("dt").is_ok_and(|own| own.is_some_and(|own| own != timestep)) {
+            remarks.warn(node, "only the root's `gravity` and `dt` count");
+        }
+    }
     bodies::add_all(&document, folders, &mut file, &mut remarks)?;
     Ok((file, remarks))
 }

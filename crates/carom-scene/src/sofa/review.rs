@@ -7,12 +7,9 @@ use super::components::{Kind, Primitive, known_names};
 use super::document::{Document, Element};
 use super::values::Source;
 use crate::SceneError;
-use crate::error::{nearest, unknown};
+use crate::text::{SLIP, nearest, unknown};
 
 const DEFORMABLE: &str = "this makes a deformable body, and Carom simulates rigid bodies only";
-
-/// A name this few edits from a known one is taken for a slip, and not for a component that Carom lacks.
-const SLIP: usize = 2;
 
 /// For each `MechanicalObject`, the collision models that it moves, through mappings too.
 pub(super) fn models_by_state(document: &Document) -> BTreeMap<usize, Vec<Element<'_>>> {

@@ -4,9 +4,9 @@ use super::Remarks;
 use super::components::Kind;
 use super::document::{Document, Element};
 use super::values::switch;
-use crate::error::unknown;
 use crate::files::finite;
 use crate::pipeline::{ResponseKeys, ResponseName};
+use crate::text::unknown;
 use crate::{BroadPhaseKind, IntersectionKind, NarrowPhaseKind, PipelineSettings, SceneError};
 
 const DEPTH: u32 = 6;

@@ -44,7 +44,7 @@ fn finish_pack<S: Simd>(
     let rotation = WideRotation::about(turn).after(given.rotation).normalized();
     let spin = gyroscopic::second_half(velocity.angular, given.precession, step.duration).scaled(given.inverse_root);
     let angular =
-        mobility.root.times(velocity.angular).or_else(given.is_locked(LockedAxes::ANGULAR), rotation.rotate(spin));
+        mobility.root.times(velocity.angular).where_else(given.is_locked(LockedAxes::ANGULAR), rotation.rotate(spin));
 
     let (speed, turning) = (velocity.linear.squared().sqrt(), angular.squared().sqrt());
     let mean_speed = (travel.linear.squared().sqrt() + given.reach * turn.squared().sqrt()) * (1.0 / step.duration);

@@ -134,9 +134,9 @@ fn load_pack<S: Simd>(
     let locked = given.is_locked(LockedAxes::ANGULAR);
     if locked.any() {
         let (locked_root, locked_spin) = given.locked_root(&axes, roots, start.angular);
-        spin = locked_spin.or_else(locked, spin);
+        spin = locked_spin.where_else(locked, spin);
         for column in 0..3 {
-            root.0[column] = locked_root.0[column].or_else(locked, root.0[column]);
+            root.0[column] = locked_root.0[column].where_else(locked, root.0[column]);
         }
     }
     let gravity = given.free_part(WideVector::splat(simd, step.settings.gravity) * given.gravity_scale);

@@ -23,7 +23,7 @@ use carom_simd::{
 
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
-use crate::settings::Step;
+use crate::settings::{MOST_SPEED, Step};
 
 /// The rows of eight bodies.
 pub(crate) type Pack = [Lanes; LANES];
@@ -60,6 +60,12 @@ impl<S: Simd> WideMobility<S> {
             inverse_mass: WideVector::at(&back, 1),
             sound: back[4],
         }
+    }
+
+    /// That of some of a group's rows. A lane with no row cannot be moved.
+    #[inline(always)]
+    pub(crate) fn of_rows(simd: S, all: &[Mobility], rows: &[u32; LANES]) -> Self {
+        Self::gather(simd, each_lane!(lane => all.get(rows[lane] as usize).unwrap_or(&[Lanes::ZERO; 2])))
     }
 
     #[inline(always)]
@@ -122,6 +128,13 @@ pub(crate) struct Outcome {
     pub(crate) rim_speed: Real,
     /// At least as great as its linear and its angular speed. Not finite if anything else about it has overflowed.
     pub(crate) fastest: Real,
+}
+
+impl Outcome {
+    #[inline(always)]
+    pub(crate) fn is_sound(&self) -> bool {
+        self.fastest < MOST_SPEED
+    }
 }
 
 /// Applies damping, forces and the warm start. In the first substep `carried` holds the warm start itself; later it

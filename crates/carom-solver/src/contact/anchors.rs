@@ -18,6 +18,18 @@ pub(super) struct Candidates<S: Simd> {
     pub(super) diagonal: Wide<S>,
 }
 
+impl<S: Simd> Candidates<S> {
+    /// Where at least one point is eligible, and where at least two are.
+    #[inline(always)]
+    fn one_and_two(&self) -> [Mask<S>; 2] {
+        let [mut one, mut two] = [Mask::splat(self.diagonal.simd(), false); 2];
+        for &eligible in &self.eligible[..self.count] {
+            (one, two) = (one | eligible, two | (one & eligible));
+        }
+        [one, two]
+    }
+}
+
 pub(super) struct Anchors<S: Simd> {
     /// From the first body's origin, in world axes.
     pub(super) arms: [WideVector<S>; 2],
@@ -55,11 +67,7 @@ impl<S: Simd> Anchors<S> {
         let unturned = frames.first.times(normals.linear).dot(frames.second.times(normals.angular)).gt(same);
         let mut keep = held & unturned & normals.angular.dot(frames.local_normal).ge(same);
         // A ball has one point, and must not hold on to a second anchor.
-        let (mut one, mut two) = (no, no);
-        for &eligible in &candidates.eligible[..candidates.count] {
-            (one, two) = (one | eligible, two | (one & eligible));
-        }
-        for (number, enough_points) in [one, two].into_iter().enumerate() {
+        for (number, enough_points) in candidates.one_and_two().into_iter().enumerate() {
             let fields = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
             let copies = Twist { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
             let (present, arm) = (fields[6].gt(zero), frames.first.times(copies.linear));
@@ -86,10 +94,7 @@ impl<S: Simd> Anchors<S> {
         if !(!both_kept).any() {
             return;
         }
-        let (mut seen, mut several) = (Mask::splat(simd, false), Mask::splat(simd, false));
-        for &eligible in &candidates.eligible[..candidates.count] {
-            (seen, several) = (seen | eligible, several | (seen & eligible));
-        }
+        let [_, several] = candidates.one_and_two();
         let ([mut a, mut b], [mut has_a, mut has_b]) = (self.arms, self.present);
         let least = Wide::splat(simd, LEAST_ANCHOR_SPAN * LEAST_ANCHOR_SPAN);
         for (&point, &eligible) in candidates.arms.iter().zip(&candidates.eligible).take(candidates.count) {
@@ -98,7 +103,7 @@ impl<S: Simd> Anchors<S> {
             let nearer_a = has_b & !first_kept & from_a.le(from_b);
             let takes_a = open & (!has_a | (nearer_a & from_b.gt(span)));
             let takes_b = open & has_a & several & !nearer_a & from_a.gt(span);
-            (a, b) = (point.or_else(takes_a, a), point.or_else(takes_b, b));
+            (a, b) = (point.where_else(takes_a, a), point.where_else(takes_b, b));
             (has_a, has_b) = (has_a | takes_a, has_b | takes_b);
         }
         (self.arms, self.present) = ([a.kept(has_a), b.kept(has_b)], [has_a, has_b]);
@@ -132,6 +137,9 @@ impl<S: Simd> Anchors<S> {
     #[inline(always)]
     fn merged(&self, which: usize, kept: Mask<S>, fresh: Twist<S>) -> Twist<S> {
         let old = self.copies[which];
-        Twist { linear: old.linear.or_else(kept, fresh.linear), angular: old.angular.or_else(kept, fresh.angular) }
+        Twist {
+            linear: old.linear.where_else(kept, fresh.linear),
+            angular: old.angular.where_else(kept, fresh.angular),
+        }
     }
 }

@@ -1,5 +1,5 @@
 //! How eight manifolds lie in memory. Batches lie end to end, each with only the rows that some lane of it needs, so a
-//! pile of balls streams a third of what a stack of boxes does.
+//! pile of balls streams half of what a stack of boxes does.
 
 use std::ops::Range;
 
@@ -10,6 +10,7 @@ use carom_tasks::{Split, reserve_total};
 
 use super::rolling::RollingRows;
 use super::springs::SpringRow;
+use crate::room::grown;
 use crate::scheduled::Needs;
 use crate::twists::Levers;
 
@@ -126,9 +127,6 @@ fn take<'a, T: Pod>(memory: &mut &'a mut [Lanes], count: usize) -> &'a mut [T] {
     &mut cast_slice_mut(front)[..count]
 }
 
-/// From this many batches on, room grows by leaps: growing pays for every page again.
-const ROOMY: usize = 16;
-
 /// Memory for one group's batches.
 #[derive(Debug, Default)]
 pub(crate) struct ContactRoom {
@@ -144,7 +142,7 @@ impl ContactRoom {
         let words = (batches * size(Needs::ALL) + 1) * size_of::<Lanes>() / size_of::<u32>();
         if self.words.len() < words {
             self.words = Vec::new();
-            self.words = vec![0; if batches < ROOMY { 2 } else { 8 } * words];
+            self.words = vec![0; grown::<u32>(words)];
         }
         reserve_total(&mut self.starts, batches + 1);
     }

@@ -69,24 +69,15 @@ impl Sources<'_> {
     ) {
         let Some(lead) = self.manifolds.get(index, 0) else { return };
         let manifolds = each_lane!(lane => self.manifolds.get(index, lane).unwrap_or(lead));
-        let (rows, immovable) = (&self.warm_start.packs()[index], &[Lanes::ZERO; 2]);
+        let rows = &self.warm_start.packs()[index];
         let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
         let mut context = Context::<S, KIND> {
             step: self.inputs.step,
             frames: self.frames(simd, links, WideVector::at(&surface, 0)),
             surface,
             mobility: [
-                WideMobility::gather(
-                    simd,
-                    each_lane!(lane => self.mobility.get(rows[lane] as usize).unwrap_or(immovable)),
-                ),
-                WideMobility::gather(
-                    simd,
-                    each_lane!(lane => match KIND {
-                        ONE_BODY => immovable,
-                        _ => self.mobility.get(rows[LANES + lane] as usize).unwrap_or(immovable),
-                    }),
-                ),
+                WideMobility::of_rows(simd, self.mobility, &rows.as_chunks().0[0]),
+                WideMobility::of_rows(simd, if KIND == ONE_BODY { &[] } else { self.mobility }, &rows.as_chunks().0[1]),
             ],
             velocity: Twists::read(simd, self.velocity, rows),
             special: if KIND == SPECIAL { Some(self.special(simd, links, &manifolds)) } else { None },

@@ -35,10 +35,9 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         }
         let rows = &mut batch.special[0].rolling;
         for (side, mobility) in self.mobility.iter().enumerate() {
-            let [a, b, c] = mobility.root.0;
-            rows.levers[0].0[side] = WideVector::new(a.x, b.x, c.x).store();
-            rows.levers[1].0[side] = WideVector::new(a.y, b.y, c.y).store();
-            rows.levers[2].0[side] = WideVector::new(a.z, b.z, c.z).store();
+            for (levers, row) in rows.levers.iter_mut().zip(mobility.root.rows()) {
+                levers.0[side] = row.store();
+            }
         }
         // No eigenvalue of the response is above its greatest row sum, so this mass never overshoots.
         let mut response = zero;

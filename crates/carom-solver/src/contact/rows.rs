@@ -140,7 +140,7 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             (low, high) = if number == 0 {
                 (local, local)
             } else {
-                (low.min(local).or_else(present, low), high.max(local).or_else(present, high))
+                (low.min(local).where_else(present, low), high.max(local).where_else(present, high))
             };
             let core = self.frames.first.times(local);
             let arm = core - normal * self.surface[RADIUS];
@@ -217,10 +217,12 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             if self.special.is_some() {
                 batch.special[0].tangent_drive[number] = [drive_u, drive_v];
             }
-            let sliding = (speed_u * speed_u + speed_v * speed_v).gt(one.constant(SLIDING_SPEED * SLIDING_SPEED));
+            let impulse = (forces[number] * one.constant(self.step.h)).kept(movable);
+            // An anchor that holds still gives way at the speed that its damper allows, and that is not sliding.
+            let give = impulse.squared().sqrt() * response * (1.0 / self.step.friction.share - 1.0);
+            let sliding = (speed_u * speed_u + speed_v * speed_v).sqrt().gt(give + SLIDING_SPEED);
             rows.grip = (sliding.select(self.surface[DYNAMIC_FRICTION], self.surface[STATIC_FRICTION]) * share).store();
 
-            let impulse = (forces[number] * one.constant(self.step.h)).kept(movable);
             let (impulses, error) = ([u.dot(impulse), v.dot(impulse)], anchors.errors[number]);
             rows.bias = [(u.dot(error) * rate).store(), (v.dot(error) * rate).store()];
             (rows.impulse, rows.total) = ([impulses[0].store(), impulses[1].store()], [Lanes::ZERO; 2]);

@@ -14,7 +14,7 @@ use super::data::{Fitted, Joint};
 use super::fittings::FittingLanes;
 use super::layout::{Ends, Layout};
 use super::rows::{Pair, Row, RowLanes};
-use super::{CONE, LOCKABLE, TWIST};
+use super::{CONE, LINEAR_AXES, LOCKABLE};
 use crate::body::{Twist, WideMobility};
 use crate::settings::Step;
 use crate::sharing::Loan;
@@ -282,7 +282,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     fn plain_row<S: Simd>(&self, layout: &Layout<S>, axis: usize) -> Row<S> {
         let (along, simd) = (layout.directions[axis], layout.positions[axis].simd());
         let (mut row, mut moments) = (Row::zero(simd), [along; 2]);
-        if axis < TWIST {
+        if axis < LINEAR_AXES {
             (row.force, moments) = (along, [layout.arms[0].cross(along), layout.arms[1].cross(along)]);
         } else {
             row.torque = along;
@@ -351,8 +351,8 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
 /// Lᵀ (arm × a world axis): the same bits as the general form gives, without its terms that are zero.
 #[inline(always)]
-fn lever_along<S: Simd>(WideMatrix([a, b, c]): &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
-    let (x, y, z) = (WideVector::new(a.x, b.x, c.x), WideVector::new(a.y, b.y, c.y), WideVector::new(a.z, b.z, c.z));
+fn lever_along<S: Simd>(root: &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
+    let [x, y, z] = root.rows();
     match axis {
         0 => y * arm.z - z * arm.y,
         1 => z * arm.x - x * arm.z,

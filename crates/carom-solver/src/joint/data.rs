@@ -7,7 +7,7 @@ use carom_math::{Pose, Real, Vec3};
 use carom_simd::{LANES, baseline, prefetch};
 
 use super::layout::{Ends, Layout};
-use super::{AXES, CONE, LOCKABLE, TWIST};
+use super::{AXES, CONE, Drive, Fitting, LINEAR_AXES, LOCKABLE, TWIST};
 
 // The flags that follow the six bits of the locked axes.
 /// All three linear axes are locked.
@@ -23,55 +23,6 @@ const SWING: u32 = 0b11 << 4;
 const BOUNDLESS: Real = 1e24;
 /// A motor that aims for less than this speed, in m/s or rad/s, has arrived, and lets its bodies sleep.
 const ARRIVED: Real = 1e-3;
-
-/// A spring or a motor. Its force is `stiffness` (position − x) + `damping` (velocity − v), within a limit.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-#[must_use]
-pub struct Drive {
-    stiffness: Real,
-    damping: Real,
-    position: Real,
-    velocity: Real,
-    most_force: Real,
-    most_speed: Real,
-    /// 1 if it goes to its position as fast as it can stop there, otherwise 0.
-    servo: Real,
-    padding: Real,
-}
-
-impl Drive {
-    /// One that does nothing.
-    pub fn none() -> Self {
-        Self::zeroed()
-    }
-
-    /// One with these gains and targets, and no limits.
-    pub fn soft(stiffness: Real, damping: Real, position: Real, velocity: Real) -> Self {
-        Self { stiffness, damping, position, velocity, most_force: Real::MAX, most_speed: Real::MAX, ..Self::none() }
-    }
-
-    /// One that keeps to a position, or else to a velocity, with whatever force that takes.
-    pub fn rigid(position: Option<Real>, velocity: Real) -> Self {
-        Self { servo: position.map_or(0.0, |_| 1.0), ..Self::soft(0.0, Real::MAX, position.unwrap_or(0.0), velocity) }
-    }
-
-    /// Limits its force, and the speed at which it makes for its position.
-    pub fn limited(self, most_force: Real, most_speed: Real) -> Self {
-        Self { most_force, most_speed, ..self }
-    }
-}
-
-/// What acts along an axis that is not locked.
-#[derive(Clone, Copy, Debug)]
-pub struct Fitting {
-    /// The least and the greatest position.
-    pub limits: Option<[Real; 2]>,
-    /// The spring.
-    pub spring: Drive,
-    /// The motor.
-    pub motor: Drive,
-}
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -173,6 +124,9 @@ impl Joint {
         if self.flags != old_flags {
             self.memory.forces = [0.0; LOCKABLE];
         }
+        if !winds {
+            self.memory.winding = [0.0; 2];
+        }
         if cone.is_none() && fittings.iter().all(Option::is_none) {
             self.fittings = None;
             return;
@@ -238,7 +192,7 @@ impl Joint {
         let sliding = first.linear + first.angular.cross(&near) - second.linear - second.angular.cross(&far);
         [
             layout.positions[axis].store().0[0],
-            along.dot(&if axis < TWIST { sliding } else { first.angular - second.angular }),
+            along.dot(&if axis < LINEAR_AXES { sliding } else { first.angular - second.angular }),
         ]
     }
 

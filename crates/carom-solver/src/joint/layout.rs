@@ -10,7 +10,7 @@ use carom_math::{Real, Vec3};
 use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, columns, each_lane, row_of};
 
 use super::data::{Joint, PINNED, RADIAL, WINDS};
-use super::{AXES, CONE, LOCKABLE, TWIST};
+use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
 
 /// The cosine of half the swing is held above this, which keeps the rows finite at half a turn.
 const LEAST_COSINE: Real = 1e-3;
@@ -71,7 +71,7 @@ impl<S: Simd> Layout<S> {
         let mut layout =
             Self { arms: ends.arms, directions: [WideVector::zero(simd); AXES], positions: [zero; AXES], winding };
         // A pinned joint's load keeps its direction in the world better than in a body.
-        for axis in 0..TWIST {
+        for axis in 0..LINEAR_AXES {
             layout.directions[axis] = WideVector::splat(simd, Vec3::ith(axis, 1.0));
         }
         (layout.positions[0], layout.positions[1], layout.positions[2]) = (gap.x, gap.y, gap.z);
@@ -87,7 +87,7 @@ impl<S: Simd> Layout<S> {
     fn slide(&mut self, ends: &Ends<S>, gap: WideVector<S>, axes: &[WideVector<S>; 3]) {
         let (pinned, radial) = (ends.flags.has_bits(PINNED), ends.flags.has_bits(RADIAL));
         for (axis, &along) in axes.iter().enumerate() {
-            self.directions[axis] = self.directions[axis].or_else(pinned, along);
+            self.directions[axis] = self.directions[axis].where_else(pinned, along);
             self.positions[axis] = pinned.select(self.positions[axis], along.dot(gap));
         }
         // Axes that turn with the second body push on it where the first's anchor is.
@@ -95,7 +95,7 @@ impl<S: Simd> Layout<S> {
         if radial.any() {
             let distance = gap.squared().sqrt();
             let apart = radial & distance.gt(distance.constant(LEAST_DISTANCE));
-            self.directions[0] = (gap * distance.inverse_or_zero()).or_else(apart, self.directions[0]);
+            self.directions[0] = (gap * distance.inverse_or_zero()).where_else(apart, self.directions[0]);
             self.positions[0] = radial.select(distance, self.positions[0]);
         }
     }

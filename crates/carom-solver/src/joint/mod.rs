@@ -10,6 +10,7 @@
 
 mod batch;
 mod data;
+mod drive;
 mod fittings;
 mod layout;
 mod list;
@@ -18,13 +19,15 @@ mod rows;
 mod stages;
 mod table;
 
-pub use self::data::{Drive, Fitting, Joint};
+pub use self::data::Joint;
+pub use self::drive::{Drive, Fitting};
 pub use self::loads::JointLoads;
 pub(crate) use self::stages::{JointRoom, JointStages};
 pub(crate) use self::table::{JointLink, Joints};
 
 /// The axes that can be locked.
 const LOCKABLE: usize = 6;
+const LINEAR_AXES: usize = 3;
 const TWIST: usize = 3;
 const CONE: usize = 6;
 const AXES: usize = 7;

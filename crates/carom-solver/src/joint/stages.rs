@@ -10,10 +10,10 @@ use carom_tasks::{Executor, for_each, reserve_total};
 use super::batch::Batch;
 use super::layout::Ends;
 use super::rows::Pair;
-use super::{AXES, Joint, LOCKABLE, TWIST};
+use super::{AXES, Joint, LINEAR_AXES, LOCKABLE};
 use crate::body::{Mobility, Pack, Twist, WideMobility};
-use crate::group::{Inputs, room};
-use crate::schedule::Schedule;
+use crate::group::Inputs;
+use crate::room::{Demand, renew, room};
 use crate::settings::Step;
 use crate::sharing::Loan;
 use crate::twists::RowLoan;
@@ -21,7 +21,7 @@ use crate::twists::RowLoan;
 /// Batches in a block of a sweep: about a microsecond of work.
 const GRAIN: usize = 4;
 
-type Ball = Batch<TWIST, 0>;
+type Ball = Batch<LINEAR_AXES, 0>;
 type General = Batch<LOCKABLE, AXES>;
 
 /// The batches of one kind in one stage.
@@ -43,18 +43,10 @@ pub(crate) struct JointRoom {
 }
 
 impl JointRoom {
-    pub(crate) fn reserve(&mut self, schedule: &Schedule) {
-        reserve_total(&mut self.runs, 2 * schedule.stage_count());
-        renew_room(&mut self.balls, schedule.batch_count());
-        renew_room(&mut self.others, schedule.batch_count());
-    }
-}
-
-/// Makes room in a large list whose items need not be kept, without copying them or holding both lots of memory.
-fn renew_room<T>(list: &mut Vec<T>, total: usize) {
-    if list.capacity() < total {
-        *list = Vec::new();
-        list.reserve(4 * total);
+    pub(crate) fn reserve(&mut self, demand: Demand) {
+        reserve_total(&mut self.runs, 2 * demand.joint_stages);
+        renew(&mut self.balls, demand.joint_batches);
+        renew(&mut self.others, demand.joint_batches);
     }
 }
 
@@ -168,11 +160,8 @@ fn prepare<const N: usize, const M: usize>(
         // Spare lanes repeat the first joint. They have no bodies, so they have no mass and write nothing.
         let Some(lead) = joints.get(index, 0) else { continue };
         let eight = each_lane!(lane => joints.get(index, lane).unwrap_or(lead));
-        let (seats, immovable) = (&rows.packs()[index], &[Lanes::ZERO; 2]);
-        let mobility = [
-            WideMobility::gather(simd, each_lane!(lane => mobility.get(seats[lane] as usize).unwrap_or(immovable))),
-            WideMobility::gather(simd, each_lane!(lane => mobility.get(seats[LANES + lane] as usize).unwrap_or(immovable))),
-        ];
+        let seats = rows.packs()[index].as_chunks().0;
+        let mobility = [WideMobility::of_rows(simd, mobility, &seats[0]), WideMobility::of_rows(simd, mobility, &seats[1])];
         let (ends, mut warm_start) = (Ends::gather(simd, &eight, inputs.placements), Pair::borrow(simd, &rows, index));
         batch.prepare(inputs.step, &eight, &ends, &mobility, own_motion(simd, inputs, &joints.packs()[index]), &mut warm_start);
         warm_start.give_back(&mut rows, index);

@@ -160,7 +160,9 @@ impl Tables {
     /// Of all that grows with the steps.
     pub(crate) fn bytes(&self) -> usize {
         let rows: usize = self.rows().iter().map(|(_, bytes)| bytes.len()).sum();
-        rows + self.key_count * size_of::<Key>() + self.steps.len() * size_of::<Key>()
+        let meshes: usize =
+            self.meshes.iter().map(|mesh| size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles)).sum();
+        rows + meshes + self.key_count * size_of::<Key>() + self.steps.len() * size_of::<Key>()
     }
 }
 

@@ -233,7 +233,7 @@ impl<'a> BodyMut<'a> {
     }
 
     fn arm_to(&self, point: Vec3) -> Result<Vec3, Error> {
-        Ok(check::point("a point", point)? - self.get().centre_of_mass())
+        Ok(check::bounded("a point", point)? - self.get().centre_of_mass())
     }
 
     fn require_dynamic(&mut self, what: &'static str) -> Result<(), Error> {

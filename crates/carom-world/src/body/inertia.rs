@@ -50,7 +50,7 @@ impl Principal {
             MassSource::Given(properties) => (properties, MassRule::Given),
         };
         let (mass, inertia) = (check_mass(properties.mass())?, properties.inertia());
-        let centre = check::point("a body's centre of mass", properties.centre())?;
+        let centre = check::bounded("a body's centre of mass", properties.centre())?;
         inertia
             .iter()
             .try_for_each(|&part| check::within("a body's inertia", part, -MOMENTS.1, MOMENTS.1).map(drop))?;

@@ -69,12 +69,10 @@ impl BodyRecord {
 
     /// The velocity that the body is allowed, of a finite one that was asked for.
     pub(crate) fn allowed_velocity(&self, linear: Vec3, angular: Vec3) -> Result<Velocity, Error> {
-        let speed = |what, velocity: Vec3| {
-            velocity.iter().try_for_each(|&part| check::within(what, part, -MOST_SPEED, MOST_SPEED).map(drop))
-        };
-        speed("a linear velocity", linear)?;
-        speed("an angular velocity", angular)?;
-        let velocity = Velocity::new(linear, angular);
+        let velocity = Velocity::new(
+            check::bounded("a linear velocity", linear)?,
+            check::bounded("an angular velocity", angular)?,
+        );
         match self.kind {
             BodyKind::Static if !velocity.is_zero() => Err(Error::WrongKind { what: "a velocity", kind: self.kind }),
             BodyKind::Dynamic => {

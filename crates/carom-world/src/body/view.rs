@@ -133,7 +133,7 @@ impl<'a> BodyRef<'a> {
         self.contacts().fold(Vec3::zeros(), |sum, contact| sum + contact.force())
     }
 
-    /// Whether it is asleep, and so costs a step nothing. A kinematic body sleeps while its velocity is zero. A static
+    /// Whether it is asleep, and so costs a step nothing. Where bodies may sleep, a kinematic one does while its velocity is zero. A static
     /// body never does.
     pub fn is_sleeping(&self) -> bool {
         self.kind() != BodyKind::Static && !self.is_set_aside() && !self.world.pipeline.is_awake(self.index)

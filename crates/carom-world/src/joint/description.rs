@@ -164,7 +164,7 @@ impl Joint {
         let anchors =
             self.anchors.unwrap_or(if self.axes.kind == JointKind::Distance { origins } else { [origins[1]; 2] });
         let local = |side: usize| {
-            Ok::<_, Error>(bodies[side].inv_mul(&pose(check::point("a joint's anchor", anchors[side])?, rotation)))
+            Ok::<_, Error>(bodies[side].inv_mul(&pose(check::bounded("a joint's anchor", anchors[side])?, rotation)))
         };
         Ok([local(0)?, local(1)?])
     }

@@ -43,6 +43,16 @@ impl<'a> JointRef<'a> {
         self.record().axes.kind
     }
 
+    /// The half angles of its [cone](crate::Joint::cone) about y and z, if it has one.
+    pub fn cone(&self) -> Option<[Real; 2]> {
+        self.record().axes.cone
+    }
+
+    /// The force, in newtons, and the torque, in N·m, above which it breaks, where it has such a threshold.
+    pub fn break_thresholds(&self) -> [Option<Real>; 2] {
+        self.solved().break_thresholds().map(|threshold| threshold.is_finite().then_some(threshold))
+    }
+
     /// Its bodies, in the order that they were given.
     pub fn bodies(&self) -> [BodyId; 2] {
         self.record().bodies

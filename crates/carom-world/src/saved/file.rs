@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use carom_events::RECORDING_SIGNATURE;
+
 use super::{SaveError, SavedWorld};
 
 const SIGNATURE: &[u8; 8] = b"\x89CAROMW\n";
@@ -18,7 +20,7 @@ fn too_large() -> SaveError {
 /// Whether they begin with the signature, or with what is left of it after a cut or a little damage.
 pub(super) fn has_signature(bytes: &[u8]) -> bool {
     let matching = bytes.iter().zip(SIGNATURE).filter(|(a, b)| a == b).count();
-    matching >= 6 || matching > 0 && matching == bytes.len()
+    (matching >= 6 || matching > 0 && matching == bytes.len()) && !bytes.starts_with(&RECORDING_SIGNATURE)
 }
 
 pub(super) fn framed(body: &[u8]) -> Result<Vec<u8>, SaveError> {

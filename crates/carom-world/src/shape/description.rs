@@ -112,18 +112,21 @@ impl Shape {
     }
 
     /// For the default shader: sets the flags that all its contact pairs get beyond `CONTACT_DEFAULT`, such as the
-    /// events and data to report, or `MODIFY_CONTACTS`.
+    /// events and data to report, or `MODIFY_CONTACTS`. They are word 2 of its filter data, so under another shader
+    /// they mean only what that shader makes of them.
     pub fn notify(self, flags: PairFlags) -> Self {
         Self { filter_data: LayerShader::with_flags(self.filter_data, flags), ..self }
     }
 
     /// For the default shader: sets the layers that it belongs to and those that it meets, one bit for each. Two shapes
     /// collide if each belongs to a layer that the other meets. By default a shape belongs to all and meets all.
+    /// They are words 0 and 1 of its filter data, inverted.
     pub fn layers(self, membership: u32, mask: u32) -> Self {
         Self { filter_data: LayerShader::with_layers(self.filter_data, membership, mask), ..self }
     }
 
-    /// For a shader of your own: sets all four words of its filter data.
+    /// For a shader of your own: sets all four words of its filter data, and so replaces what [`layers`](Self::layers)
+    /// and [`notify`](Self::notify) have set.
     pub fn filter_data(self, data: impl Into<FilterData>) -> Self {
         Self { filter_data: data.into(), ..self }
     }

@@ -1,8 +1,10 @@
 //! The solver's lasting state, and the order of its work in a step.
 
+mod outcomes;
+
 use bytemuck::Zeroable;
 use carom_core::manifold::{Link, Manifold};
-use carom_core::{BodyKind, NONE, Placement, Velocity};
+use carom_core::{BodyKind, Placement, Velocity};
 use carom_math::Real;
 use carom_simd::LANES;
 use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
@@ -14,8 +16,9 @@ use crate::group::{Groups, Inputs, Workspace};
 use crate::islands::Islands;
 use crate::joint::Joints;
 use crate::plan::Plan;
+use crate::room::Demand;
 use crate::schedule::Schedule;
-use crate::settings::{MOST_SPEED, Step};
+use crate::settings::Step;
 use crate::sleep::Sleep;
 use crate::{Force, Joint, Mass, Settings};
 
@@ -131,7 +134,8 @@ impl Solver {
         self.joints.of(body)
     }
 
-    /// The joints whose force or torque passed their threshold in the last step, in rising order. They held all the same.
+    /// Straight after a step, the joints whose force or torque passed their threshold, in rising order. They held all
+    /// the same.
     pub fn broken_joints(&self) -> &[u32] {
         &self.scratch.broken
     }
@@ -191,7 +195,8 @@ impl Solver {
             joints: joint_schedule,
         };
         workspaces.provide_for(executor);
-        workspaces.iter_mut().for_each(|workspace| workspace.reserve(&inputs));
+        let demands = Demand::of(&inputs);
+        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(demands[worker.min(1)]));
         let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, outcomes).large_and_small();
         large.solve(executor, workspaces.get_mut(0));
         for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
@@ -199,7 +204,8 @@ impl Solver {
         counts
     }
 
-    /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep.
+    /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep. The
+    /// commit adds the duration, which leaves them still for no time.
     fn review(&mut self, duration: Real, velocities: &[Velocity], contacts: &[Link]) {
         let is_carried = |link: &Link| {
             link.partner == BodyKind::Kinematic && link.is_solved() && !velocities[link.bodies[1] as usize].is_zero()
@@ -215,97 +221,5 @@ impl Solver {
             self.scratch.broken.extend(joint.is_overloaded().then_some(index));
         }
         self.scratch.broken.sort_unstable();
-    }
-
-    /// Between [`solve`](Self::solve) and [`commit`](Self::commit), the new state of a body that will be moved.
-    #[inline]
-    pub fn solved_state(&self, body: u32) -> Option<(Placement, Velocity)> {
-        let outcome =
-            &self.scratch.outcomes.as_flattened()[self.scratch.plan.lane_of(self.sleep.awake.position(body))?];
-        (outcome.fastest < MOST_SPEED).then(|| (outcome.placement, Velocity::new(outcome.linear, outcome.angular)))
-    }
-
-    /// Likewise, scales the new velocities of a body that will be moved.
-    #[doc(hidden)]
-    pub fn slow(&mut self, body: u32, factor: Real) {
-        if let Some(lane) = self.scratch.plan.lane_of(self.sleep.awake.position(body)) {
-            let outcome = &mut self.scratch.outcomes.as_flattened_mut()[lane];
-            (outcome.linear, outcome.angular) = (outcome.linear * factor, outcome.angular * factor);
-        }
-    }
-
-    /// Likewise, the speed of a body's fastest point, in m/s.
-    #[inline]
-    #[doc(hidden)]
-    pub fn rim_speed(&self, body: u32) -> Option<Real> {
-        let lane = self.scratch.plan.lane_of(self.sleep.awake.position(body))?;
-        Some(self.scratch.outcomes.as_flattened()[lane].rim_speed)
-    }
-
-    /// Likewise, the bodies of which some point is faster than this, in m/s.
-    #[doc(hidden)]
-    pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
-        let all = self.scratch.plan.bodies.as_flattened().iter().zip(self.scratch.outcomes.as_flattened());
-        let fast = all
-            .filter(move |&(&body, outcome)| body != NONE && outcome.rim_speed > speed && outcome.fastest < MOST_SPEED);
-        fast.map(|(&body, _)| body)
-    }
-
-    /// After [`commit`](Self::commit), keeps a dynamic body from falling asleep in this step.
-    #[doc(hidden)]
-    pub fn keep_awake(&mut self, body: u32) {
-        self.sleep.still_for[body as usize] = 0.0;
-    }
-
-    /// The bodies whose state overflowed in the last step, in rising order. They were left as they were.
-    pub fn overflowed(&self) -> &[u32] {
-        &self.scratch.overflowed
-    }
-
-    /// Straight after a step, puts the islands that have been still for long enough to sleep.
-    pub fn put_to_sleep(&mut self, settings: &Settings, mut fell_asleep: impl FnMut(u32)) {
-        let Scratch { islands, restless, sleepers, .. } = &mut self.scratch;
-        let members = self.sleep.awake.members();
-        restless.clear();
-        restless.resize(members.len(), false);
-        for (&body, &root) in members.iter().zip(&islands.roots) {
-            let still_for = self.sleep.still_for[body as usize];
-            restless[root as usize] |= still_for == 0.0 || still_for < settings.sleep_delay;
-        }
-        reserve_total(sleepers, members.len());
-        let at_rest = members.iter().zip(&islands.roots).filter(|&(_, &root)| !restless[root as usize]);
-        sleepers.extend(at_rest.map(|(&body, &root)| [body, members[root as usize]]));
-        for [body, leader] in sleepers.drain(..) {
-            self.sleep.join(body, leader);
-            self.joints.follow(body, false);
-            fell_asleep(body);
-        }
-    }
-
-    /// Writes the bodies' new states, after [`solve`](Self::solve) with the same settings and duration.
-    pub fn commit(
-        &mut self,
-        settings: &Settings,
-        duration: Real,
-        placements: &mut [Placement],
-        velocities: &mut [Velocity],
-    ) {
-        let Scratch { plan, outcomes, overflowed, .. } = &mut self.scratch;
-        overflowed.clear();
-        for (&body, outcome) in plan.bodies.as_flattened().iter().zip(outcomes.as_flattened()) {
-            if body == NONE {
-                continue;
-            }
-            let still_for = &mut self.sleep.still_for[body as usize];
-            *still_for = if outcome.rim_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
-            if outcome.fastest < MOST_SPEED {
-                placements[body as usize] = outcome.placement;
-                let velocity = &mut velocities[body as usize];
-                (velocity.linear, velocity.angular) = (outcome.linear, outcome.angular);
-            } else {
-                overflowed.push(body);
-            }
-        }
-        overflowed.sort_unstable();
     }
 }

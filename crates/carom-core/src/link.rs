@@ -1,0 +1,64 @@
+//! What ties a manifold or a joint to its bodies.
+
+use crate::BodyKind;
+use crate::manifold::Manifold;
+
+/// The little that the solver needs to schedule a manifold or a joint. It is kept apart so that planning reads dense memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The bodies' indices. If the manifold is solved, the first is dynamic.
+    pub bodies: [u32; 2],
+    /// The solver's: when it was given the link. That orders the links for which there is no colour.
+    #[doc(hidden)]
+    pub serial: u32,
+    /// The solver's: when in a sweep the manifold is solved.
+    #[doc(hidden)]
+    pub colour: u8,
+    /// How many points the manifold has.
+    #[doc(hidden)]
+    pub points: u8,
+    /// What moves the second body.
+    pub partner: BodyKind,
+    /// The rarer rows that the manifold needs.
+    #[doc(hidden)]
+    pub extras: Extras,
+}
+
+bitflags::bitflags! {
+    /// What a manifold has beyond rigid pushing and friction.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[doc(hidden)]
+    pub struct Extras: u8 {
+        /// It [is special](Manifold::is_special).
+        const SPECIAL = 1;
+        /// It has restitution.
+        const BOUNCY = 2;
+    }
+}
+
+impl Link {
+    /// The colour of a link that the solver does not have.
+    #[doc(hidden)]
+    pub const UNSOLVED: u8 = u8::MAX;
+
+    /// One with no points, which the solver does not have.
+    #[inline]
+    pub fn new(bodies: [u32; 2], partner: BodyKind) -> Self {
+        Self { bodies, serial: 0, colour: Self::UNSOLVED, points: 0, partner, extras: Extras::empty() }
+    }
+
+    /// Whether the solver has it.
+    #[inline(always)]
+    pub fn is_solved(&self) -> bool {
+        self.colour != Self::UNSOLVED
+    }
+
+    /// Takes on what it must know of its manifold, after that has been rewritten.
+    #[inline]
+    pub fn describe(&mut self, manifold: &Manifold) {
+        self.points = manifold.point_count() as u8;
+        self.extras.set(Extras::SPECIAL, manifold.is_special());
+        self.extras.set(Extras::BOUNCY, manifold.surface.restitution > 0.0);
+    }
+}

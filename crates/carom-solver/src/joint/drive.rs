@@ -1,0 +1,53 @@
+//! What can be fitted along an axis of a joint.
+
+use bytemuck::{Pod, Zeroable};
+use carom_math::Real;
+
+/// A spring or a motor. Its force is `stiffness` (position − x) + `damping` (velocity − v), within a limit.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+#[must_use]
+pub struct Drive {
+    stiffness: Real,
+    damping: Real,
+    position: Real,
+    pub(super) velocity: Real,
+    pub(super) most_force: Real,
+    pub(super) most_speed: Real,
+    /// 1 if it goes to its position as fast as it can stop there, otherwise 0.
+    pub(super) servo: Real,
+    padding: Real,
+}
+
+impl Drive {
+    /// One that does nothing.
+    pub fn none() -> Self {
+        Self::zeroed()
+    }
+
+    /// One with these gains and targets, and no limits.
+    pub fn soft(stiffness: Real, damping: Real, position: Real, velocity: Real) -> Self {
+        Self { stiffness, damping, position, velocity, most_force: Real::MAX, most_speed: Real::MAX, ..Self::none() }
+    }
+
+    /// One that keeps to a position, or else to a velocity, with whatever force that takes.
+    pub fn rigid(position: Option<Real>, velocity: Real) -> Self {
+        Self { servo: position.map_or(0.0, |_| 1.0), ..Self::soft(0.0, Real::MAX, position.unwrap_or(0.0), velocity) }
+    }
+
+    /// Limits its force, and the speed at which it makes for its position.
+    pub fn limited(self, most_force: Real, most_speed: Real) -> Self {
+        Self { most_force, most_speed, ..self }
+    }
+}
+
+/// What acts along an axis that is not locked.
+#[derive(Clone, Copy, Debug)]
+pub struct Fitting {
+    /// The least and the greatest position.
+    pub limits: Option<[Real; 2]>,
+    /// The spring.
+    pub spring: Drive,
+    /// The motor.
+    pub motor: Drive,
+}
