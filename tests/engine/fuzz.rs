@@ -210,28 +210,33 @@ fn saved_scenes() {
 
 #[test]
 fn world_calls() {
-    repeat("calls", 6, |seed| {
-        let (mut random, builder) =
-            (Rng::with_seed(seed), || code_for(seed, World::builder().threads(1 + seed as usize % 3 / 2)));
-        let mut storm = Storm::new(seed, builder().build().unwrap(), true).with_joints_and_sweeps();
-        let mut snapshot = storm.world.snapshot().unwrap();
-        for number in 0..70 {
-            storm.edit_for(number);
-            let (world, probe) = (&mut storm.world, crate::queries::random_probe(&mut random));
-            let body = random.choice(Vec::from_iter(world.bodies().map(|body| body.id()))).unwrap();
-            match random.u8(..40) {
-                0 => world.snapshot_into(&mut snapshot).unwrap(),
-                1 => world.restore(&snapshot),
-                2 => *world = builder().load(&world.save().unwrap()).build().unwrap(),
-                3 => _ = world.step([1e-9, 1e-4, 1.0, 1e3][random.usize(..4)]).unwrap(),
-                4..12 => _ = CharacterController::new().drive(world, body, random_vector(&mut random) * 9.0, DT),
-                _ => assert!(
-                    world.query().all(&probe).unwrap().iter().all(|hit| hit.distance().is_finite()),
-                    "{probe:?}"
-                ),
-            }
-            world.step(DT).unwrap();
-            assert!(state_bits(world).into_iter().all(|bits| Real::from_bits(bits).is_finite()));
+    repeat("calls", 6, call_at_random);
+}
+
+/// Seeds that a long run has found.
+#[test]
+fn struck_bodies_stay_in_range_so_that_their_world_can_be_loaded() {
+    [1_683_111_427, 1_683_113_216].into_iter().for_each(call_at_random);
+}
+
+fn call_at_random(seed: u64) {
+    let (mut random, builder) =
+        (Rng::with_seed(seed), || code_for(seed, World::builder().threads(1 + seed as usize % 3 / 2)));
+    let mut storm = Storm::new(seed, builder().build().unwrap(), true).with_joints_and_sweeps();
+    let mut snapshot = storm.world.snapshot().unwrap();
+    for number in 0..70 {
+        storm.edit_for(number);
+        let (world, probe) = (&mut storm.world, crate::queries::random_probe(&mut random));
+        let body = random.choice(Vec::from_iter(world.bodies().map(|body| body.id()))).unwrap();
+        match random.u8(..40) {
+            0 => world.snapshot_into(&mut snapshot).unwrap(),
+            1 => world.restore(&snapshot),
+            2 => *world = builder().load(&world.save().unwrap()).build().unwrap(),
+            3 => _ = world.step([1e-9, 1e-4, 1.0, 1e3][random.usize(..4)]).unwrap(),
+            4..12 => _ = CharacterController::new().drive(world, body, random_vector(&mut random) * 9.0, DT),
+            _ => assert!(world.query().all(&probe).unwrap().iter().all(|hit| hit.distance().is_finite()), "{probe:?}"),
         }
-    });
+        world.step(DT).unwrap();
+        assert!(state_bits(world).into_iter().all(|bits| Real::from_bits(bits).is_finite()));
+    }
 }

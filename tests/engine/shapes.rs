@@ -152,3 +152,25 @@ fn shapes_settle_at_the_sum_of_their_rest_offsets() -> Outcome {
     assert_near(world.body(id)?.position().y, 0.08, 5e-4);
     Ok(())
 }
+
+#[test]
+fn a_concave_mesh_with_a_stray_triangle_is_split() {
+    let outline = [[0.0, 0.0], [0.6, 0.6], [0.0, 0.25], [-0.6, 0.6]];
+    let chevron = prism(&outline, &[], 0.3);
+    let triangles = [
+        [0, 1, 2],
+        [0, 2, 3],
+        [4, 6, 5],
+        [4, 7, 6],
+        [0, 4, 1],
+        [1, 4, 5],
+        [1, 5, 2],
+        [2, 5, 6],
+        [2, 6, 3],
+        [3, 6, 7],
+        [3, 1, 0],
+        [0, 7, 4],
+    ];
+    let mesh = TriangleMesh::new(chevron.vertices().iter().copied(), triangles).unwrap();
+    assert!(carom::SolidMesh::new(&mesh).unwrap().pieces().len() > 1);
+}

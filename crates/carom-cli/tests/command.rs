@@ -94,7 +94,12 @@ fn a_recording_lists_what_the_trace_holds() {
         format!("$ carom events run.carom {filter}\n{}", folder.carom(&format!("events run.carom {filter}")).1)
     });
     insta::assert_snapshot!(tables.concat());
-    assert!(folder.carom("events run.carom --body crates").2.contains(r#"there is no body "crates"; the nearest is "crate""#));
+    assert!(
+        folder
+            .carom("events run.carom --body crates")
+            .2
+            .contains(r#"there is no body "crates"; the nearest is "crate""#)
+    );
 }
 
 #[test]

@@ -93,7 +93,7 @@ impl World {
         summary.times.report = lap();
 
         self.solver.commit(&self.settings, duration, &mut self.bodies.placements, &mut self.bodies.velocities);
-        self.place_struck();
+        self.place_struck(&mut summary.set_aside);
         self.move_kinematic_bodies(duration, &mut summary.set_aside);
         self.pipeline.refit(executor, &self.bodies.motion(duration));
         self.put_to_sleep();
@@ -101,6 +101,7 @@ impl World {
         self.report_joints();
         summary.set_aside.extend(self.solver.overflowed().iter().map(|&body| self.bodies.slots.handle(body)));
         summary.set_aside.sort_unstable();
+        summary.set_aside.dedup();
         summary.set_aside.iter().for_each(|&body| self.set_aside(body));
         self.bodies.clear_forces();
         summary.times.settle = lap();

@@ -1,7 +1,7 @@
 //! Continuous collision detection's place in a step: it shows the sweeper the solver's result and the pipeline's pairs.
 
 use carom_ccd::{Course, Flight, Law, Mobility, Rules, Shapes, Spot, SweptPair};
-use carom_core::{BodyKind, Material, Placement};
+use carom_core::{BodyId, BodyKind, Material, Placement, check};
 use carom_math::{Pose, Real, Rotation, Vec3, max};
 use carom_narrowphase::Glide;
 use carom_pipeline::{Pipeline, SweptImpact};
@@ -183,13 +183,16 @@ impl World {
         counts
     }
 
-    /// After the solver's commit, puts the deflected bodies where the sweep left them.
-    pub(crate) fn place_struck(&mut self) {
+    /// After the solver's commit, puts the deflected bodies where the sweep left them, unless that is out of range.
+    pub(crate) fn place_struck(&mut self, overflowed: &mut Vec<BodyId>) {
         for &(body, placement, velocity) in &self.sweeps.struck {
-            if (placement.position.norm_squared() + velocity.linear.norm_squared() + velocity.angular.norm_squared())
-                .is_finite()
+            if [placement.position, velocity.linear, velocity.angular]
+                .into_iter()
+                .all(|part| check::bounded("", part).is_ok())
             {
                 (self.bodies.placements[body as usize], self.bodies.velocities[body as usize]) = (placement, velocity);
+            } else {
+                overflowed.push(self.bodies.slots.handle(body));
             }
             self.solver.keep_awake(body);
         }

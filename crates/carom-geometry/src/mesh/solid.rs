@@ -36,7 +36,7 @@ impl SolidMesh {
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
     ///
     /// # Errors
-    /// If the mesh is flat, or has more vertices than a hull can be made from.
+    /// If the mesh is flat, cannot be split, or has more vertices than a hull can be made from.
     pub fn new(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
         let volume = mesh.0.volume.get_or_init(|| Volume::of(mesh, None).map(Arc::new)).clone()?;
         Ok(Self { mesh: mesh.clone(), volume })
@@ -111,12 +111,18 @@ fn decompose(mesh: &TriangleMesh, live: &[u32], closed: bool) -> Result<Vec<Conv
         resolution: RESOLUTION,
         // It may split once more than it is asked to.
         max_convex_hulls: SolidMesh::MOST_PIECES / 2,
+        // The approximation unwraps hulls that can fail.
+        convex_hull_approximation: false,
         ..VHACDParameters::default()
     };
-    let parts = VHACD::decompose(&parameters, &points, &triangles, true);
+    // parry asserts on some degenerate hulls.
+    let split = || {
+        VHACD::decompose(&parameters, &points, &triangles, true).compute_primitive_intersections(&points, &triangles)
+    };
+    let parts = std::panic::catch_unwind(split).map_err(|_| GeometryError::CannotSplit)?;
 
     let mut pieces = Vec::new();
-    for part in parts.compute_primitive_intersections(&points, &triangles) {
+    for part in parts {
         let points = || part.iter().map(|point| Vec3::from(point.to_array()) * size + centre);
         let mut piece = ConvexHull::new(points());
         // In an open mesh a flat part is a wall, and is given the thickness of a voxel.

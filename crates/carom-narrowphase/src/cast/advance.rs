@@ -112,8 +112,19 @@ impl<'a> Advancer<'a> {
         if sample.behind { Real::MAX } else { sample.gap }
     }
 
-    /// `sunk` is the gap, of zero or less, that the shapes already have elsewhere.
-    pub(super) fn advance(&mut self, sunk: Real, penetration: &mut Penetration) -> Option<Meeting> {
+    /// `sunk` is the gap, of zero or less, that the shapes already have elsewhere, and `known` is where they meet
+    /// elsewhere. Returns the earlier meeting.
+    pub(super) fn advance(
+        &mut self,
+        sunk: Real,
+        known: Option<Meeting>,
+        penetration: &mut Penetration,
+    ) -> Option<Meeting> {
+        let before = known.map_or(Real::MAX, |known| known.time);
+        self.search(sunk, before, penetration).filter(|own| own.time < before).or(known)
+    }
+
+    fn search(&mut self, sunk: Real, before: Real, penetration: &mut Penetration) -> Option<Meeting> {
         let mut now = self.sample(0.0, self.skin, penetration);
         if !self.cast.solid && (sunk < 0.0 || now.gap <= 0.0) {
             return None;
@@ -137,7 +148,7 @@ impl<'a> Advancer<'a> {
             } else if next.gap >= level {
                 clear = next;
             }
-            if next.time >= self.cast.duration {
+            if next.time >= self.cast.duration || clear.time >= before {
                 return None;
             }
             now = next;

@@ -56,10 +56,6 @@ pub struct Spot {
     pub triangle: u32,
 }
 
-fn earlier(a: Option<Meeting>, b: Option<Meeting>) -> Option<Meeting> {
-    a.zip(b).map(|(a, b)| if b.time < a.time { b } else { a }).or(a).or(b)
-}
-
 impl Cast<'_> {
     /// A shape's pose at a time, with the origin where the second body started, which keeps the precision.
     #[inline(always)]
@@ -78,7 +74,7 @@ impl Cast<'_> {
 impl Workspace {
     /// When the shapes first meet, if they do. A triangle is met only from its front.
     pub fn cast(&mut self, cast: &Cast<'_>) -> Option<Meeting> {
-        cast.shapes[0].form().solids().map(|solid| self.cast_solid(cast, solid)).fold(None, earlier)
+        cast.shapes[0].form().solids().fold(None, |known, solid| self.cast_solid(cast, solid, known))
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
@@ -100,16 +96,23 @@ impl Workspace {
         Some((meeting.time, patches.first()?.middle(&frame)))
     }
 
-    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>) -> Option<Meeting> {
-        let mut against = |obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, &mut self.penetration);
+    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>, known: Option<Meeting>) -> Option<Meeting> {
+        let mut against =
+            |known, obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, known, &mut self.penetration);
         match cast.shapes[1].form() {
-            Form::Plane(normal) => against(Obstacle::Plane(normal)),
-            Form::Surface(surface) => self.cast_at_surface(cast, solid, surface),
-            other => other.solids().map(|other| against(Obstacle::Solid(other))).fold(None, earlier),
+            Form::Plane(normal) => against(known, Obstacle::Plane(normal)),
+            Form::Surface(surface) => self.cast_at_surface(cast, solid, surface, known),
+            other => other.solids().fold(known, |known, other| against(known, Obstacle::Solid(other))),
         }
     }
 
-    fn cast_at_surface(&mut self, cast: &Cast<'_>, solid: Convex<'_>, surface: Surface<'_>) -> Option<Meeting> {
+    fn cast_at_surface(
+        &mut self,
+        cast: &Cast<'_>,
+        solid: Convex<'_>,
+        surface: Surface<'_>,
+        known: Option<Meeting>,
+    ) -> Option<Meeting> {
         let corners = |triangle| with_normal(surface.corners(triangle));
         // A solid that has sunk into a floor must not trip on the floor's next triangle.
         self.triangles.clear();
@@ -126,11 +129,9 @@ impl Workspace {
 
         self.gather_along(cast, solid, surface);
         let on_the_way = self.triangles.iter().filter_map(|&triangle| corners(triangle));
-        on_the_way
-            .map(|corners| {
-                Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, &mut self.penetration)
-            })
-            .fold(None, earlier)
+        on_the_way.fold(known, |known, corners| {
+            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, known, &mut self.penetration)
+        })
     }
 
     /// Replaces the list of triangles with those near the solid's path.
