@@ -78,6 +78,7 @@ fn memory_is_used_as_promised() -> Result<(), carom::Error> {
     a_churning_pile_allocates_only_at_a_new_peak();
     a_snapshot_into_a_used_buffer_allocates_nothing()?;
     a_large_mesh_adds_nothing_to_a_snapshot()?;
+    one_more_pair_after_a_large_load_copies_no_table()?;
     a_world_of_ten_bodies_takes_under_100_kb()
 }
 
@@ -132,6 +133,21 @@ fn a_large_mesh_adds_nothing_to_a_snapshot() -> Result<(), carom::Error> {
         Ok::<_, carom::Error>(weighed(|| world.snapshot()).1)
     };
     assert_eq!(bytes(300)?, bytes(2)?);
+    Ok(())
+}
+
+fn one_more_pair_after_a_large_load_copies_no_table() -> Result<(), carom::Error> {
+    const LOAD: usize = 100_000;
+    let mut world = World::new();
+    world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+    let resting =
+        |at: usize| Body::dynamic().position([(at % 300) as Real, 0.25, (at / 300) as Real]).shape(Shape::sphere(0.25));
+    (0..LOAD).try_for_each(|at| world.add_body(resting(at)).map(drop))?;
+    while world.step(1.0 / 60.0)?.solver.bodies > 0 {}
+    world.add_body(resting(LOAD))?;
+    let (summary, bytes) = weighed(|| world.step(1.0 / 60.0));
+    assert_eq!(summary?.collision.pairs, LOAD + 1);
+    assert!(bytes < LOAD, "the step took {bytes} more bytes");
     Ok(())
 }
 

@@ -56,13 +56,33 @@ pub fn reserve_total<T>(list: &mut Vec<T>, total: usize) {
     }
 }
 
-/// An allocator copies the whole of an over-aligned block, and so makes its unused room resident.
+/// Leaves room to spare: a list that a large load had filled exactly would be copied for the very next item.
 #[cold]
 fn grow<T>(list: &mut Vec<T>, total: usize) {
+    let room = total + total / 4;
     if align_of::<T>() <= 16 {
-        return list.reserve(total - list.len());
+        return list.reserve(room - list.len());
     }
-    let mut larger = Vec::with_capacity(total.max(2 * list.capacity()));
+    // An allocator copies the whole of an over-aligned block, and so makes its unused room resident.
+    let mut larger = Vec::with_capacity(room.max(2 * list.capacity()));
     larger.append(list);
     *list = larger;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_more_items_after_a_large_load_need_no_more_room() {
+        fn check<T: Default>() {
+            let mut list = vec![T::default()];
+            reserve_total(&mut list, 10_000);
+            let room = list.capacity();
+            reserve_total(&mut list, 11_000);
+            assert_eq!((list.len(), list.capacity()), (1, room));
+        }
+        check::<u32>();
+        check::<CachePadded<u32>>();
+    }
 }

@@ -163,7 +163,7 @@ impl Pairs {
         reserve_total(&mut self.records, pairs);
         reserve_total(&mut self.ends, pairs);
         reserve_total(&mut self.scouts, pairs);
-        self.of_collider.reserve_members(2 * pairs);
+        self.of_collider.reserve_members(2 * self.records.capacity());
         self.contacts.expect(pairs);
     }
 
