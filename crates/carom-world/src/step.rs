@@ -66,7 +66,10 @@ impl World {
         let executor = &*Arc::clone(&self.executor);
         let mut summary = StepSummary::default();
         let mut start = Instant::now();
-        let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
+        let mut lap = || {
+            let now = Instant::now();
+            now - std::mem::replace(&mut start, now)
+        };
 
         self.pipeline.reset();
         self.pipeline.detect(executor, &self.bodies.motion(duration));
