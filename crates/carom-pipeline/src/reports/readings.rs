@@ -7,7 +7,8 @@ use carom_core::{Handle, NONE, Placement};
 use carom_events::{PatchRecord, ReportBuilder, Section};
 use carom_math::Real;
 use carom_simd::{
-    LANES, Lanes, Row, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of, rows,
+    LANES, Lanes, Row, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, prefetch_bytes,
+    row_of, rows,
 };
 
 use super::Sources;
@@ -91,6 +92,8 @@ impl Readings {
     #[inline(never)]
     pub(super) fn fill(&mut self, sources: &Sources<'_>, section: &mut Section) {
         let (manifolds, patches) = (&sources.pairs.contacts.manifolds[..], section.patches_mut());
+        // The solver has pushed them out of the cache since the last step, and writes that miss it hold up the rest.
+        self.orders.iter().for_each(|order| prefetch_bytes(bytemuck::bytes_of(&patches[order.patch as usize])));
         if let Some(&last) = self.orders.last() {
             self.orders.resize(self.orders.len().next_multiple_of(LANES), last);
         }
