@@ -5,7 +5,7 @@ use std::fmt;
 use carom_core::{DenseSet, Staged};
 use carom_math::{Aabb, Real};
 use carom_simd::{BoxLanes, LANES, Seeker};
-use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
 use crate::{BroadPhase, Proxy, TreeBroadPhase};
 
@@ -73,6 +73,11 @@ impl PairFinder {
     /// Adds these proxies, or replaces those with the same ids. One with an empty box meets nothing.
     /// [Renew](Self::renew) one that ceases to be static, to learn of the static boxes that it already overlaps.
     pub fn place(&mut self, proxies: &[Proxy]) {
+        self.place_many(&Serial, proxies);
+    }
+
+    /// Likewise, with threads to share the work.
+    pub fn place_many(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
         for &Proxy { id, bounds, is_static } in proxies {
             if id as usize >= self.records.len() {
                 self.records.resize(id as usize + 1, VACANT);
@@ -84,7 +89,7 @@ impl PairFinder {
             (record.bounds, record.is_static) = (bounds, is_static);
             self.moved.insert(id);
         }
-        proxies.split(|proxy| proxy.bounds.is_empty()).for_each(|run| self.stage.place(run));
+        proxies.split(|proxy| proxy.bounds.is_empty()).for_each(|run| self.stage.place_many(executor, run));
     }
 
     /// Makes the next search report all of a proxy's overlaps, as if it were new.

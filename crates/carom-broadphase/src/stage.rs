@@ -2,6 +2,7 @@
 
 use carom_core::Stage;
 use carom_math::Aabb;
+use carom_tasks::Executor;
 
 use crate::Candidates;
 
@@ -20,6 +21,11 @@ pub struct Proxy {
 pub trait BroadPhase: Stage {
     /// Adds these proxies, or replaces those with the same ids.
     fn place(&mut self, proxies: &[Proxy]);
+
+    /// Likewise, with threads that it may share the work among. By default it does not.
+    fn place_many(&mut self, _executor: &dyn Executor, proxies: &[Proxy]) {
+        self.place(proxies);
+    }
 
     /// Forgets a proxy that was placed.
     fn remove(&mut self, id: u32);

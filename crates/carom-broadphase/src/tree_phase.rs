@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use carom_tasks::Executor;
+
 use crate::tree::Tree;
 use crate::{BroadPhase, Candidates, Proxy};
 
@@ -33,6 +35,15 @@ impl BroadPhase for TreeBroadPhase {
                 self.remove(id);
             }
             if is_static { Arc::make_mut(&mut self.fixed) } else { &mut self.moving }.place(id, bounds);
+        }
+    }
+
+    fn place_many(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
+        let only_moves = |proxy: &Proxy| !proxy.is_static && self.moving.contains(proxy.id);
+        if self.moving.is_worth_refitting(proxies.len()) && proxies.iter().all(only_moves) {
+            self.moving.refit(executor, proxies);
+        } else {
+            self.place(proxies);
         }
     }
 

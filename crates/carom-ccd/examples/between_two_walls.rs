@@ -36,8 +36,7 @@ impl Course for Alley {
 
     fn law(&mut self, _: u32, _: [Pose; 2], _: &mut Spot) -> Option<Law> {
         let rubber = Material::new().restitution(1.0);
-        let response = Response::between(&rubber, &rubber);
-        Some(Law { response, target_velocity: Vec3::zeros(), most_impulse: Real::MAX, scales: [[1.0; 2]; 2] })
+        Some(Response::between(&rubber, &rubber).into())
     }
 }
 

@@ -90,6 +90,14 @@ pub struct Law {
     pub scales: [[Real; 2]; 2],
 }
 
+impl From<Response> for Law {
+    /// With no target velocity, limit or scale.
+    #[inline]
+    fn from(response: Response) -> Self {
+        Self { response, target_velocity: Vec3::zeros(), most_impulse: Real::MAX, scales: [[1.0; 2]; 2] }
+    }
+}
+
 /// The bodies and the pairs of one step. Bodies are named by dense indices.
 pub trait Course: Sync {
     /// What a body would do if it met nothing.
@@ -111,6 +119,12 @@ pub trait Course: Sync {
 
     /// The shapes of a pair.
     fn shapes(&self, pair: u32) -> Shapes<'_>;
+
+    /// The law of a solved pair's impacts on a triangle, or on `u32::MAX`, if it is known without more. Any thread can
+    /// then work them out, and [`law`](Self::law) is not asked. By default it is not known.
+    fn known_law(&self, _pair: u32, _triangle: u32) -> Option<Law> {
+        None
+    }
 
     /// The law of an impact between bodies at these poses, or `None` to let it pass. It may change the spot.
     fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law>;

@@ -3,12 +3,15 @@
 //! **An event gives a new leg to each of its bodies that yields**, whether or not that body's motion changes. So taking
 //! a leg back leads to every event that rested on it.
 
+use std::borrow::Cow;
+
 use carom_core::{DenseSet, NONE};
 use carom_math::{Real, min};
 use carom_tasks::{Executor, for_each};
 
 use crate::leg::Leg;
-use crate::{Flight, Impact};
+use crate::outcome::Outcome;
+use crate::{Course, Flight, Impact};
 
 /// Bodies in a block, when their first legs are made.
 const GRAIN: usize = 128;
@@ -22,8 +25,38 @@ struct Event {
     impact: u32,
 }
 
+/// One body's legs.
+pub(crate) struct Path<'a> {
+    last: Cow<'a, Leg>,
+    all: &'a [Leg],
+}
+
+impl Path<'_> {
+    /// From the last to the first.
+    #[inline]
+    fn legs(&self) -> impl Iterator<Item = &Leg> {
+        std::iter::successors(Some(&*self.last), |leg| self.all.get(leg.previous as usize))
+    }
+
+    /// The leg that the body is on just after a time, and when that leg ends, if not with the step.
+    #[inline]
+    pub(crate) fn leg_at(&self, time: Real) -> (&Leg, Real) {
+        let later = self.legs().take_while(|leg| leg.start > time).last();
+        later.map_or((&*self.last, Real::MAX), |later| (&self.all[later.previous as usize], later.start))
+    }
+
+    /// Whether the body has been let into a pair by that time, and has not been pushed since.
+    #[inline]
+    pub(crate) fn is_passing_through(&self, pair: u32, time: Real) -> bool {
+        let telling = self.legs().find(|leg| leg.start <= time && (leg.pushed || leg.through == pair));
+        telling.is_some_and(|leg| leg.through == pair)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct History {
+    duration: Real,
+    /// The movers, and the bodies that they have deflected. Any other is on its first leg.
     bodies: DenseSet,
     /// By place among those.
     last_legs: Vec<u32>,
@@ -33,7 +66,7 @@ pub(crate) struct History {
     pub(crate) impacts: Vec<Impact>,
     /// Bodies whose paths have changed since they were swept, and for each by its place, the time from which.
     pub(crate) changed: DenseSet,
-    pub(crate) changed_from: Vec<Real>,
+    changed_from: Vec<Real>,
     to_undo: Vec<(u32, Real, u32)>,
 }
 
@@ -46,6 +79,8 @@ impl History {
         duration: Real,
         flight: impl Fn(u32) -> Flight + Sync,
     ) {
+        self.duration = duration;
+        self.forget_changes();
         self.bodies.clear();
         self.last_legs.clear();
         self.events.clear();
@@ -60,37 +95,35 @@ impl History {
         });
     }
 
-    /// Starts to follow a body, if it is not followed already.
-    #[inline]
-    pub(crate) fn follow(&mut self, body: u32, duration: Real, flight: impl FnOnce() -> Flight) {
-        if self.bodies.insert(body) {
-            self.last_legs.push(self.legs.len() as u32);
-            self.legs.push(Leg::first(flight(), duration));
-        }
+    /// The bodies that it follows.
+    pub(crate) fn bodies(&self) -> &[u32] {
+        self.bodies.members()
     }
 
-    /// A body's legs, from its last to its first.
-    #[inline]
-    pub(crate) fn legs(&self, body: u32) -> impl Iterator<Item = &Leg> + Clone {
-        std::iter::successors(Some(self.last(body)), |leg| self.legs.get(leg.previous as usize))
+    #[inline(always)]
+    pub(crate) fn path(&self, body: u32, course: &impl Course) -> Path<'_> {
+        let last = match self.bodies.contains(body) {
+            true => Cow::Borrowed(self.last(body)),
+            false => Cow::Owned(Leg::first(course.flight(body), self.duration)),
+        };
+        Path { last, all: &self.legs }
     }
 
+    /// Of a body that it follows.
     #[inline]
     pub(crate) fn last(&self, body: u32) -> &Leg {
         &self.legs[self.last_legs[self.bodies.position(body) as usize] as usize]
     }
 
-    /// The leg that a body is on just after a time, and when that leg ends, if not with the step.
+    /// The time from which a body's path has changed since it was swept, if it has.
     #[inline]
-    pub(crate) fn leg_at(&self, body: u32, time: Real) -> (&Leg, Real) {
-        let later = self.legs(body).take_while(|leg| leg.start > time).last();
-        later.map_or((self.last(body), Real::MAX), |later| (&self.legs[later.previous as usize], later.start))
+    pub(crate) fn changed_from(&self, body: u32) -> Option<Real> {
+        self.changed_from.get(self.changed.position(body) as usize).copied()
     }
 
-    /// Whether a body has been let into a pair by that time, and has not been pushed since.
-    pub(crate) fn is_passing_through(&self, body: u32, pair: u32, time: Real) -> bool {
-        let telling = self.legs(body).find(|leg| leg.start <= time && (leg.pushed || leg.through == pair));
-        telling.is_some_and(|leg| leg.through == pair)
+    pub(crate) fn forget_changes(&mut self) {
+        self.changed.clear();
+        self.changed_from.clear();
     }
 
     pub(crate) fn mark_changed(&mut self, body: u32, time: Real) {
@@ -106,7 +139,8 @@ impl History {
         self.to_undo.push((body, time, NONE));
         while let Some((body, time, event)) = self.to_undo.pop() {
             // Events at one time are told apart by their order.
-            while let &Leg { start, previous, event: own, .. } = self.last(body)
+            while self.bodies.contains(body)
+                && let &Leg { start, previous, event: own, .. } = self.last(body)
                 && own != NONE
                 && (start > time || start == time && own >= event)
             {
@@ -120,8 +154,9 @@ impl History {
         }
     }
 
-    /// Records an event, after which two bodies go on along these legs.
-    pub(crate) fn record(&mut self, bodies: [u32; 2], legs: &[Leg; 2], impact: Option<&Impact>) {
+    /// Records an event between two bodies.
+    pub(crate) fn record(&mut self, course: &impl Course, bodies: [u32; 2], Outcome { legs, impact }: &Outcome) {
+        let impact = impact.as_ref();
         let event = self.events.len() as u32;
         self.events.push(Event {
             bodies,
@@ -131,6 +166,10 @@ impl History {
         });
         self.impacts.extend(impact);
         for (body, leg) in bodies.into_iter().zip(legs).filter(|(_, leg)| leg.yields) {
+            if self.bodies.insert(body) {
+                self.last_legs.push(self.legs.len() as u32);
+                self.legs.push(Leg::first(course.flight(body), self.duration));
+            }
             let last = &mut self.last_legs[self.bodies.position(body) as usize];
             let previous = std::mem::replace(last, self.legs.len() as u32);
             self.legs.push(leg.following(previous, event));
@@ -141,11 +180,5 @@ impl History {
     /// The places of the impacts that stand.
     pub(crate) fn standing(&self) -> impl Iterator<Item = u32> {
         self.events.iter().filter(|event| !event.cancelled && event.impact != NONE).map(|event| event.impact)
-    }
-
-    /// The bodies that were pushed or stopped, each with its last leg.
-    pub(crate) fn deflected(&self) -> impl Iterator<Item = (u32, &Leg)> {
-        let all = self.bodies.members().iter().map(|&body| (body, self.last(body)));
-        all.filter(|(_, leg)| leg.passes > 0 || leg.stopped_at.is_some())
     }
 }

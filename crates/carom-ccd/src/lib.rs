@@ -4,7 +4,7 @@
 //! their shapes, the pairs worth sweeping and the law of each impact come from a [`Course`], so this crate knows no
 //! broad phase, filter or solver.
 //!
-//! All bodies take their next impact in the same *round*, so that their sweeps can run in parallel. One that turns out
+//! All bodies take their next impact in the same *round*, so that their sweeps and impulses can be worked out in parallel. One that turns out
 //! to have been struck earlier has its later impacts taken back. **The result is that of taking every impact in the
 //! order of time**, on any number of threads.
 //!
@@ -16,6 +16,7 @@ mod history;
 mod impact;
 mod impulse;
 mod leg;
+mod outcome;
 mod search;
 mod sweeper;
 

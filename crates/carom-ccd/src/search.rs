@@ -6,8 +6,9 @@ use carom_core::manifold::MOST_POINTS;
 use carom_math::{Real, Vec3, max, min};
 use carom_narrowphase::{Cast, Meeting, Patch, Workspace};
 
-use crate::history::History;
-use crate::{Shapes, SweptPair};
+use crate::history::{History, Path};
+use crate::outcome::Outcome;
+use crate::{Course, Law, Rules, Shapes, SweptPair};
 
 /// This share of a jolt counts as speed, so that a body is swept long before a blow could sink it by its own size.
 const JOLT_SHARE: Real = 0.05;
@@ -26,6 +27,21 @@ pub(crate) struct Hit {
     pub(crate) time: Real,
     /// There is none if the sweep could go no further, though it found no touch.
     pub(crate) region: Option<Region>,
+    /// Its place among its searcher's outcomes, or `NONE` if it has not been worked out.
+    pub(crate) outcome: u32,
+}
+
+impl Hit {
+    /// The order in which hits are taken.
+    #[inline]
+    pub(crate) fn order(&self) -> (u32, u64) {
+        (self.time.to_bits(), self.pair.key)
+    }
+
+    #[inline]
+    pub(crate) fn known_law(&self, course: &impl Course) -> Option<Law> {
+        course.known_law(self.pair.id, self.region.as_ref()?.triangle)
+    }
 }
 
 /// One worker's scratch space and findings.
@@ -33,36 +49,67 @@ pub(crate) struct Hit {
 pub(crate) struct Searcher {
     workspace: Workspace,
     patches: Vec<Patch>,
+    pairs: Vec<SweptPair>,
     pub(crate) hits: Vec<Hit>,
+    pub(crate) outcomes: Vec<Outcome>,
+    /// The unsolved pairs that it has come across.
+    pub(crate) sensors: Vec<SweptPair>,
     pub(crate) sweeps: usize,
 }
 
 impl Default for Searcher {
     fn default() -> Self {
-        Self { workspace: Workspace::roomy(), patches: Vec::new(), hits: Vec::new(), sweeps: 0 }
+        let (patches, pairs, hits, outcomes, sensors) = Default::default();
+        Self { workspace: Workspace::roomy(), patches, pairs, hits, outcomes, sensors, sweeps: 0 }
     }
 }
 
 impl Searcher {
+    /// Sweeps the solved pairs of a body whose path has changed. Its first hit is likely to stand, so that one is
+    /// worked out now, while its data is in the cache.
+    pub(crate) fn search_around(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32) {
+        let (mut pairs, found) = (std::mem::take(&mut self.pairs), self.hits.len());
+        course.pairs_of(body, &mut pairs);
+        for pair in pairs.drain(..) {
+            let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
+            if other < body && history.changed.contains(other) {
+                continue;
+            } else if !pair.solved {
+                self.sensors.push(pair);
+                continue;
+            }
+            let from = pair.bodies.into_iter().filter_map(|body| history.changed_from(body)).fold(Real::MAX, min);
+            let paths = [&history.path(pair.bodies[0], course), &history.path(pair.bodies[1], course)];
+            self.search(paths, &pair, &course.shapes(pair.id), from, rules.duration);
+        }
+        self.pairs = pairs;
+
+        let Some(hit) = self.hits[found..].iter_mut().min_by_key(|hit| hit.order()) else { return };
+        if let Some(law) = hit.known_law(course) {
+            let paths = [&history.path(hit.pair.bodies[0], course), &history.path(hit.pair.bodies[1], course)];
+            hit.outcome = self.outcomes.len() as u32;
+            self.outcomes.push(Outcome::by_law(rules, course, hit, paths.map(|path| path.leg_at(hit.time).0), &law));
+        }
+    }
+
     /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each leg.
     pub(crate) fn search(
         &mut self,
-        history: &History,
+        paths: [&Path<'_>; 2],
         pair: &SweptPair,
         shapes: &Shapes<'_>,
         mut time: Real,
         duration: Real,
     ) {
         while time < duration {
-            let (first, first_end) = history.leg_at(pair.bodies[0], time);
-            let (second, second_end) = history.leg_at(pair.bodies[1], time);
+            let ((first, first_end), (second, second_end)) = (paths[0].leg_at(time), paths[1].leg_at(time));
             let end = min(min(first_end, second_end), duration);
             let turning =
                 first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
             let sinking = JOLT_SHARE * (first.jolt + second.jolt);
             let is_fast = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration
                 > shapes.least_travel;
-            if is_fast && !history.is_passing_through(pair.bodies[0], pair.id, time) {
+            if is_fast && !paths[0].is_passing_through(pair.id, time) {
                 let cast = Cast {
                     shapes: shapes.geometries,
                     locals: shapes.locals,
@@ -74,7 +121,7 @@ impl Searcher {
                 self.sweeps += 1;
                 if let Some(meeting) = self.workspace.cast(&cast) {
                     let region = self.region(&cast, meeting);
-                    self.hits.push(Hit { pair: *pair, time: min(time + meeting.time, end), region });
+                    self.hits.push(Hit { pair: *pair, time: min(time + meeting.time, end), region, outcome: NONE });
                     if pair.solved {
                         return;
                     }

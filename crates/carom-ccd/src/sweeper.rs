@@ -1,18 +1,31 @@
 //! The rounds of a step's sweeps (rules R36 to R38, and R42).
 
 use carom_core::Velocity;
-use carom_math::{Pose, Real, Vec3, min};
+use carom_math::{Pose, Real, Vec3};
 use carom_narrowphase::Glide;
-use carom_tasks::{Executor, PerWorker, for_each};
+use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
 
 use crate::history::History;
-use crate::impact::{halted, untouched};
-use crate::impulse::Encounter;
+use crate::impact::untouched;
+use crate::outcome::Outcome;
 use crate::search::{Hit, Searcher};
-use crate::{Course, Impact, Mobility, Rules, SweptPair};
+use crate::{Course, Impact, Rules, SweptPair};
 
-/// Pairs in a block of the search: some microseconds of work.
-const GRAIN: usize = 32;
+/// Bodies, or unsolved pairs, in a block of the search: some microseconds of work.
+const GRAIN: usize = 8;
+/// Bodies in a block, when their ends are worked out.
+const ENDING_GRAIN: usize = 64;
+
+/// A hit's order, its searcher, and its place among that one's hits. A hit is too large to sort.
+type Turn = ((u32, u64), u32, u32);
+
+/// Where a deflected body ends the step.
+#[derive(Clone, Copy, Debug)]
+struct Ending {
+    body: u32,
+    state: (Pose, Velocity),
+    stopped_at: Option<Real>,
+}
 
 /// What the last step's sweeps did, and what they lost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,9 +48,11 @@ pub struct Sweeper {
     history: History,
     searchers: PerWorker<Searcher>,
     paths: Vec<(u32, Glide, Real)>,
-    pairs: Vec<SweptPair>,
+    changed: Vec<u32>,
     sensors: Vec<SweptPair>,
-    hits: Vec<Hit>,
+    turns: Vec<Turn>,
+    finishing: Collector<Ending>,
+    endings: Vec<Ending>,
     /// The standing impacts' times, passes, keys and places, sorted. An impact is too large to sort.
     order: Vec<(u32, u32, u64, u32)>,
 }
@@ -54,21 +69,18 @@ impl Sweeper {
         let _span = tracing::debug_span!("sweep").entered();
         self.rules = rules;
         self.history.begin(executor, movers, duration, |body| course.flight(body));
-        self.sensors.clear();
         self.searchers.provide_for(executor);
+        self.searchers.iter_mut().for_each(|searcher| searcher.sensors.clear());
         self.paths.clear();
         self.paths.extend(movers.iter().map(|&body| (body, self.history.last(body).glide, duration)));
         course.choose(executor, &mut self.paths);
         self.paths.iter().for_each(|&(body, ..)| self.history.mark_changed(body, 0.0));
-        while !self.history.changed.members().is_empty() {
-            self.list_pairs(course);
+        while !self.paths.is_empty() {
             self.search(executor, course);
-            self.history.changed.clear();
-            self.history.changed_from.clear();
-            let mut hits = std::mem::take(&mut self.hits);
-            hits.iter().rev().for_each(|hit| self.take(course, hit));
-            hits.clear();
-            self.hits = hits;
+            self.history.forget_changes();
+            for place in 0..self.turns.len() {
+                self.take(course, self.turns[place]);
+            }
             self.cover_changes(executor, course);
         }
         let pushing = self.history.impacts.len() as u32;
@@ -81,6 +93,7 @@ impl Sweeper {
             (impact.time.to_bits(), impact.pass, impact.key, place)
         }));
         self.order.sort_unstable();
+        self.finish(executor);
         self.counts()
     }
 
@@ -91,16 +104,26 @@ impl Sweeper {
 
     /// The bodies that did not end the last step as their flights said, each with its pose and velocity at the end.
     pub fn deflected(&self) -> impl Iterator<Item = (u32, Pose, Velocity)> {
-        self.history.deflected().map(|(body, leg)| {
-            let (pose, velocity) = leg.state(self.rules.duration);
-            (body, pose, velocity)
-        })
+        self.endings.iter().map(|&Ending { body, state: (pose, velocity), .. }| (body, pose, velocity))
+    }
+
+    fn finish(&mut self, executor: &dyn Executor) {
+        let (duration, Self { history, finishing, endings, .. }) = (self.rules.duration, self);
+        finishing.collect(executor, history.bodies(), ENDING_GRAIN, endings, |bodies, endings| {
+            let legs = bodies.iter().map(|&body| (body, history.last(body)));
+            let deflected = legs.filter(|(_, leg)| leg.passes > 0 || leg.stopped_at.is_some());
+            endings.extend(deflected.map(|(body, leg)| Ending {
+                body,
+                state: leg.state(duration),
+                stopped_at: leg.stopped_at,
+            }));
+        });
     }
 
     fn counts(&mut self) -> Counts {
         let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
         let mut counts = Counts { sweeps, impacts: self.order.len(), ..Counts::default() };
-        for time in self.history.deflected().filter_map(|(_, leg)| leg.stopped_at) {
+        for time in self.endings.iter().filter_map(|ending| ending.stopped_at) {
             counts.stopped_bodies += 1;
             counts.dropped_seconds += self.rules.duration - time;
         }
@@ -108,59 +131,67 @@ impl Sweeper {
     }
 
     fn cover_changes(&mut self, executor: &dyn Executor, course: &mut impl Course) {
-        let (duration, Self { history, paths, .. }) = (self.rules.duration, self);
+        let (duration, Self { history, changed, paths, .. }) = (self.rules.duration, self);
+        // In the order of their indices, bodies are read from rising addresses.
+        changed.extend(history.changed.members());
+        changed.sort_unstable();
         paths.clear();
         paths.extend(
-            history
-                .changed
-                .members()
-                .iter()
-                .map(|&body| (body, history.last(body).glide, duration - history.last(body).start)),
+            changed.drain(..).map(|body| (body, history.last(body).glide, duration - history.last(body).start)),
         );
         course.cover(executor, paths);
     }
 
-    /// Lists the solved pairs of the bodies whose paths have changed, and puts the unsolved ones by.
-    fn list_pairs(&mut self, course: &impl Course) {
-        let (duration, Self { history, paths, pairs, sensors, .. }) = (self.rules.duration, self);
-        pairs.clear();
-        for &(body, ..) in &*paths {
-            let mut place = pairs.len();
-            course.pairs_of(body, pairs);
-            while let Some(&pair) = pairs.get(place) {
-                let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
-                history.follow(other, duration, || course.flight(other));
-                let is_twin = other < body && history.changed.contains(other);
-                sensors.extend((!pair.solved && !is_twin).then_some(pair));
-                if pair.solved && !is_twin { place += 1 } else { _ = pairs.swap_remove(place) }
-            }
+    /// Sweeps the solved pairs of the bodies whose paths have changed.
+    fn search(&mut self, executor: &dyn Executor, course: &impl Course) {
+        self.forget_hits();
+        for_each(executor, &self.paths[..], GRAIN, |worker, paths| {
+            let mut searcher = self.searchers.get(worker);
+            paths.iter().for_each(|&(body, ..)| searcher.search_around(&self.history, course, &self.rules, body));
+        });
+        self.queue_hits();
+    }
+
+    fn forget_hits(&mut self) {
+        self.turns.clear();
+        for searcher in self.searchers.iter_mut() {
+            searcher.hits.clear();
+            searcher.outcomes.clear();
         }
     }
 
-    /// Sweeps the listed pairs, and leaves their hits with the earliest last.
-    fn search(&mut self, executor: &dyn Executor, course: &impl Course) {
-        let (history, duration) = (&self.history, self.rules.duration);
-        let changed_from = |body| history.changed_from.get(history.changed.position(body) as usize).copied();
-        for_each(executor, &self.pairs[..], GRAIN, |worker, pairs| {
-            let mut searcher = self.searchers.get(worker);
-            for pair in pairs {
-                let from = pair.bodies.into_iter().filter_map(changed_from).reduce(min).unwrap_or(0.0);
-                searcher.search(history, pair, &course.shapes(pair.id), from, duration);
-            }
-        });
-        self.searchers.gather(|searcher| &mut searcher.hits, &mut self.hits);
-        self.hits.sort_unstable_by_key(|hit| std::cmp::Reverse((hit.time.to_bits(), hit.pair.key)));
+    fn queue_hits(&mut self) {
+        for (worker, searcher) in (0..).zip(self.searchers.iter_mut()) {
+            self.turns.extend((0..).zip(&searcher.hits).map(|(place, hit)| (hit.order(), worker, place)));
+        }
+        self.turns.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
+        // Next time any worker may be given all of this work.
+        for searcher in self.searchers.iter_mut() {
+            reserve_total(&mut searcher.hits, self.turns.len());
+            reserve_total(&mut searcher.outcomes, self.turns.len());
+        }
     }
 
     /// Sweeps the unsolved pairs along the paths that were really taken.
     fn sense(&mut self, executor: &dyn Executor, course: &mut impl Course) {
-        std::mem::swap(&mut self.pairs, &mut self.sensors);
-        self.pairs.sort_unstable_by_key(|pair| pair.key);
-        self.pairs.dedup_by_key(|pair| pair.key);
-        self.search(executor, course);
-        while let Some(hit) = self.hits.pop() {
-            let legs = hit.pair.bodies.map(|body| self.history.leg_at(body, hit.time).0.continued(hit.time));
-            let mut impact = untouched(&hit, &legs);
+        self.sensors.clear();
+        self.searchers.gather(|searcher| &mut searcher.sensors, &mut self.sensors);
+        self.sensors.sort_unstable_by_key(|pair| pair.key);
+        self.sensors.dedup_by_key(|pair| pair.key);
+        self.forget_hits();
+        for_each(executor, &self.sensors[..], GRAIN, |worker, pairs| {
+            let mut searcher = self.searchers.get(worker);
+            for pair in pairs {
+                let paths = pair.bodies.map(|body| self.history.path(body, course));
+                searcher.search(paths.each_ref(), pair, &course.shapes(pair.id), 0.0, self.rules.duration);
+            }
+        });
+        self.queue_hits();
+        for &(_, worker, place) in &self.turns {
+            let hit = &self.searchers.get_mut(worker as usize).hits[place as usize];
+            let legs =
+                hit.pair.bodies.map(|body| self.history.path(body, course).leg_at(hit.time).0.continued(hit.time));
+            let mut impact = untouched(hit, &legs);
             if let Some(region) = &hit.region {
                 let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
                 impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
@@ -169,33 +200,22 @@ impl Sweeper {
         }
     }
 
-    fn take(&mut self, course: &mut impl Course, hit: &Hit) {
-        let (bodies, history) = (hit.pair.bodies, &mut self.history);
+    fn take(&mut self, course: &mut impl Course, (_, worker, place): Turn) {
+        let Self { rules, history, searchers, .. } = self;
+        let searcher = searchers.get_mut(worker as usize);
+        let hit @ &Hit { pair: SweptPair { bodies, .. }, time, .. } = &searcher.hits[place as usize];
         if let Some(&changed) = bodies.iter().find(|&&body| history.changed.contains(body)) {
-            return history.mark_changed(changed, hit.time);
+            return history.mark_changed(changed, time);
         }
-        bodies.iter().for_each(|&body| history.undo_after(body, hit.time));
-        let mut legs = [history.last(bodies[0]).continued(hit.time), history.last(bodies[1]).continued(hit.time)];
-        let mut impact = untouched(hit, &legs);
-        let has_pass = impact.pass <= self.rules.passes && legs.iter().all(|leg| leg.stopped_at.is_none());
-        let Some(region) = &hit.region else { return history.record(bodies, &halted(legs, hit.pair.id), None) };
-
-        let mobility = |side: usize| match legs[side].yields {
-            true => course.mobility(bodies[side], impact.poses[side].rotation),
-            false => Mobility::default(),
+        bodies.iter().for_each(|&body| history.undo_after(body, time));
+        if let Some(outcome) = searcher.outcomes.get(hit.outcome as usize) {
+            return history.record(course, bodies, outcome);
+        }
+        let legs = bodies.map(|body| *history.path(body, course).leg_at(time).0);
+        let outcome = match hit.known_law(course) {
+            Some(law) => Outcome::by_law(rules, course, hit, legs.each_ref(), &law),
+            None => Outcome::by_asking(rules, course, hit, legs.each_ref()),
         };
-        let centres = impact.poses.map(|pose| pose.translation.vector);
-        let encounter = Encounter { centres, mobilities: [0, 1].map(mobility), velocities: impact.before };
-        let offered = region.spot(encounter.centre_of_pressure(&region.points, region.normal));
-        let mut spot = offered;
-        match course.law(hit.pair.id, impact.poses, &mut spot) {
-            None => legs[0].through = hit.pair.id,
-            Some(_) if !has_pass => return history.record(bodies, &halted(legs, hit.pair.id), None),
-            Some(law) => {
-                let points = if spot == offered { &region.points[..] } else { &[spot.position] };
-                self.rules.collide(encounter, points, spot, &law, &mut legs, &mut impact);
-            }
-        }
-        history.record(bodies, &legs, Some(&impact));
+        history.record(course, bodies, &outcome);
     }
 }

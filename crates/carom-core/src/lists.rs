@@ -5,18 +5,19 @@ use crate::NONE;
 #[derive(Clone, Copy, Debug)]
 struct Head {
     first: u32,
+    last: u32,
     count: u32,
 }
 
 impl Head {
-    const EMPTY: Self = Self { first: NONE, count: 0 };
+    const EMPTY: Self = Self { first: NONE, last: NONE, count: 0 };
 }
 
-/// Circular doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
+/// Doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
 #[derive(Debug, Default)]
 pub struct Lists {
     heads: Vec<Head>,
-    /// The previous and the next member.
+    /// The previous and the next member, or `NONE`.
     neighbours: Vec<[u32; 2]>,
 }
 
@@ -30,7 +31,7 @@ impl Cursor {
     /// The next member, if there is one.
     #[inline]
     pub fn next(&mut self, lists: &Lists) -> Option<u32> {
-        let Head { first, count } = self.0;
+        let Head { first, count, .. } = self.0;
         self.0.count = count.checked_sub(1)?;
         self.0.first = lists.neighbours[first as usize][1];
         Some(first)
@@ -63,13 +64,9 @@ impl Lists {
             self.neighbours.resize(member as usize + 1, [NONE; 2]);
         }
         let head = &mut self.heads[owner as usize];
-        if head.count == 0 {
-            (head.first, self.neighbours[member as usize]) = (member, [member; 2]);
-        } else {
-            let last = std::mem::replace(&mut self.neighbours[head.first as usize][0], member);
-            self.neighbours[last as usize][1] = member;
-            self.neighbours[member as usize] = [last, head.first];
-        }
+        let last = std::mem::replace(&mut head.last, member);
+        *self.neighbours.get_mut(last as usize).map_or(&mut head.first, |links| &mut links[1]) = member;
+        self.neighbours[member as usize] = [last, NONE];
         head.count += 1;
     }
 
@@ -77,13 +74,10 @@ impl Lists {
     #[inline]
     pub fn remove(&mut self, owner: u32, member: u32) {
         let [previous, next] = self.neighbours[member as usize];
-        self.neighbours[previous as usize][1] = next;
-        self.neighbours[next as usize][0] = previous;
         let head = &mut self.heads[owner as usize];
+        *self.neighbours.get_mut(previous as usize).map_or(&mut head.first, |links| &mut links[1]) = next;
+        *self.neighbours.get_mut(next as usize).map_or(&mut head.last, |links| &mut links[0]) = previous;
         head.count -= 1;
-        if head.first == member {
-            head.first = next;
-        }
     }
 
     /// How many members a list has.

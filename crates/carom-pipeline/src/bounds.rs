@@ -4,10 +4,11 @@ use carom_broadphase::{PairFinder, Proxy};
 use carom_core::{BodyKind, Placement};
 use carom_math::{Aabb, Frame, Pose, Real, Vec3, max, min, taxicab};
 use carom_narrowphase::Glide;
-use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+use carom_tasks::{Collector, Executor, reserve_total};
 
 use crate::Motion;
 use crate::colliders::{Colliders, Entry};
+use crate::swept::Path;
 
 /// A moving shape's box is fattened by this share of the geometric mean of its inner and outer radii.
 const FATTENING: Real = 0.2;
@@ -59,7 +60,7 @@ pub(crate) fn place(finder: &mut PairFinder, colliders: &Colliders, id: u32, bod
 
 #[derive(Debug, Default)]
 pub(crate) struct Refitter {
-    found: PerWorker<Vec<Proxy>>,
+    found: Collector<Proxy>,
     escaped: Vec<Proxy>,
 }
 
@@ -73,19 +74,35 @@ impl Refitter {
         motion: &Motion<'_>,
     ) {
         let awake = colliders.awake.members();
-        self.found.provide_for(executor);
-        self.escaped.clear();
-        self.found.iter_mut().chain([&mut self.escaped]).for_each(|list| reserve_total(list, awake.len()));
-        for_each(executor, awake, GRAIN, |worker, block| {
+        self.found.reserve(executor, awake.len());
+        reserve_total(&mut self.escaped, awake.len());
+        self.found.collect(executor, awake, GRAIN, &mut self.escaped, |block, escaped| {
             let refit = |&id: &u32| {
                 let bounds = new_bounds(colliders.entry(id), finder.bounds(id), colliders.region.as_ref(), motion)?;
                 Some(Proxy { id, bounds, is_static: false })
             };
-            self.found.get(worker).extend(block.iter().filter_map(refit));
+            escaped.extend(block.iter().filter_map(refit));
         });
-        self.found.gather(|list| list, &mut self.escaped);
-        self.escaped.sort_unstable_by_key(|proxy| proxy.id);
-        finder.place(&self.escaped);
+        finder.place_many(executor, &self.escaped);
+    }
+
+    /// Has the boxes of some bodies hold their paths. A box only grows here, so no pair parts.
+    pub(crate) fn widen(
+        &mut self,
+        executor: &dyn Executor,
+        finder: &mut PairFinder,
+        colliders: &Colliders,
+        paths: &[Path],
+    ) {
+        self.found.collect(executor, paths, GRAIN / 2, &mut self.escaped, |paths, escaped| {
+            for &(body, ref glide, duration) in paths {
+                escaped.extend(colliders.of_body.members(body).filter_map(|id| {
+                    let bounds = widened(colliders.entry(id), finder.bounds(id), glide, duration)?;
+                    Some(Proxy { id, bounds, is_static: false })
+                }));
+            }
+        });
+        finder.place_many(executor, &self.escaped);
     }
 }
 

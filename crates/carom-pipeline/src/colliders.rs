@@ -94,6 +94,8 @@ impl Owner {
 pub(crate) struct Colliders {
     pub(crate) slots: Slots<ShapeId>,
     pub(crate) entries: Vec<Entry>,
+    /// By collider, its body again, where it can be read without fetching the entry.
+    pub(crate) bodies: Vec<u32>,
     pub(crate) owners: Vec<Owner>,
     /// For each body, its colliders.
     pub(crate) of_body: Lists,
@@ -112,6 +114,7 @@ pub(crate) struct Colliders {
 carom_core::reusing_clone!(Colliders {
     slots,
     entries,
+    bodies,
     owners,
     of_body,
     awake,
@@ -124,6 +127,7 @@ carom_core::reusing_clone!(Colliders {
 impl Colliders {
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets) {
         let ccd = self.owners[collider.body as usize].ccd;
+        put(&mut self.bodies, id.index(), collider.body);
         let entry = Entry::new(id, collider, offsets, ccd);
         self.least_size = if self.entries.is_empty() { entry.size } else { min(entry.size, self.least_size) };
         put(&mut self.entries, id.index(), entry);
@@ -136,7 +140,7 @@ impl Colliders {
 
     #[inline(always)]
     pub(crate) fn body_of(&self, collider: u32) -> u32 {
-        self.entry(collider).collider.body
+        self.bodies[collider as usize]
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use carom_filter::{
 };
 
 use crate::colliders::Colliders;
-use crate::pairs::{Fate, Pair, Pairs, Phase};
+use crate::pairs::{Fate, Newcomer, Pair, Pairs, Phase};
 use crate::stages::Code;
 use crate::verdicts::Means;
 use crate::warnings::Warnings;
@@ -47,6 +47,16 @@ carom_core::reusing_clone!(Filtering {
     queue
 });
 
+/// What the fixed rules and the shader say of a pair. They are pure, so any thread may ask them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Screening {
+    verdict: Verdict,
+    /// The collider that is a trigger, or `NONE`.
+    trigger: u32,
+    /// Whether a body asks for sweeps that there will not be.
+    unswept: bool,
+}
+
 fn is_tracked(pairs: &Pairs, id: PairId) -> bool {
     matches!(pairs.tracked.get(id.index() as usize), Some(Some(pair)) if pair.id() == id)
 }
@@ -69,9 +79,19 @@ impl Filtering {
         }
     }
 
+    /// The pair as it is to be added, unless it needs the callback or a warning, or its bodies sleep.
     #[inline]
-    pub(crate) fn filter_new(&mut self, pairs: &mut Pairs, index: u32, colliders: &Colliders) {
-        let (verdict, trigger) = self.ask(pairs, index, colliders);
+    pub(crate) fn newcomer(&self, ends: [u32; 2], screening: Screening, colliders: &Colliders) -> Option<Newcomer> {
+        let Screening { verdict, trigger, unswept } = screening;
+        let mut is_plain = !unswept && !verdict.filter_flags().contains(FilterFlags::CALLBACK);
+        let judgement = self.means.judge(verdict, trigger != NONE, |_, _| is_plain = false);
+        Newcomer::new(ends, judgement, trigger, colliders).filter(|_| is_plain)
+    }
+
+    /// Adds any pair.
+    pub(crate) fn add(&mut self, pairs: &mut Pairs, ends: [u32; 2], screening: Screening, colliders: &Colliders) {
+        let index = pairs.insert(Pair::new(ends));
+        let (verdict, trigger) = (self.consult(pairs, index, screening, colliders), screening.trigger);
         let (fate, flags) = self.settle(pairs, index, verdict, trigger, colliders);
         let pair = &mut pairs.records[index as usize];
         (pair.fate, pair.flags, pair.trigger) = (fate, flags, trigger);
@@ -103,8 +123,9 @@ impl Filtering {
         while let Some((_, index)) = self.queue.pop() {
             pairs.untrack(index);
             self.tell_lost(pairs, colliders);
-            let (verdict, trigger) = self.ask(pairs, index, colliders);
-            self.change(pairs, index, verdict, trigger, colliders);
+            let screening = self.screen(pairs.ends[index as usize], colliders);
+            let verdict = self.consult(pairs, index, screening, colliders);
+            self.change(pairs, index, verdict, screening.trigger, colliders);
         }
     }
 
@@ -147,26 +168,29 @@ impl Filtering {
         }
     }
 
-    /// The verdict on a pair, and its trigger.
+    /// The lower index is first.
     #[inline]
-    fn ask(&mut self, pairs: &mut Pairs, index: u32, colliders: &Colliders) -> (Verdict, u32) {
-        let [a, b] = pairs.records[index as usize].colliders;
-        let ends = [a.min(b), a.max(b)];
+    pub(crate) fn screen(&self, ends: [u32; 2], colliders: &Colliders) -> Screening {
         let objects = ends.map(|collider| colliders.filter_object(collider));
         if let Some((_, verdict)) = self.fixed_verdict(ends, &objects, colliders) {
-            return (verdict, NONE);
+            return Screening { verdict, trigger: NONE, unswept: false };
         }
-        let trigger = objects.iter().position(FilterObject::is_trigger).map_or(NONE, |side| ends[side]);
-        if !self.means.sweeps && objects.iter().any(|object| object.has_ccd()) {
-            self.warnings.raise(Warning::new(
-                WarningKind::BodyNotSwept,
-                PairFlags::empty(),
-                ends.map(|end| colliders.entry(end).id),
-            ));
+        Screening {
+            verdict: self.shader.filter(&objects[0], &objects[1]),
+            trigger: objects.iter().position(FilterObject::is_trigger).map_or(NONE, |side| ends[side]),
+            unswept: !self.means.sweeps && objects.iter().any(|object| object.has_ccd()),
         }
-        let verdict = self.shader.filter(&objects[0], &objects[1]);
+    }
+
+    /// The verdict on a pair in the table, once the callback has had its say.
+    fn consult(&mut self, pairs: &mut Pairs, index: u32, screening: Screening, colliders: &Colliders) -> Verdict {
+        let (ends, Screening { verdict, unswept, .. }) = (pairs.ends[index as usize], screening);
+        if unswept {
+            let shapes = ends.map(|end| colliders.entry(end).id);
+            self.warnings.raise(Warning::new(WarningKind::BodyNotSwept, PairFlags::empty(), shapes));
+        }
         if !verdict.filter_flags().contains(FilterFlags::CALLBACK) {
-            return (verdict, trigger);
+            return verdict;
         }
 
         let (bodies, shapes) = colliders.tags(ends);
@@ -176,20 +200,20 @@ impl Filtering {
                 PairFlags::empty(),
                 shapes.map(|shape| shape.id()),
             ));
-            return (verdict, trigger);
+            return verdict;
         };
         self.last_serial += 1;
+        let objects = ends.map(|collider| colliders.filter_object(collider));
         let pair = FilterPair::new(PairId::from_parts(index, self.last_serial), bodies, shapes, objects);
         let verdict = callback.pair_found(&pair, verdict.pair_flags());
         if verdict.filter_flags().contains(FilterFlags::NOTIFY) {
             pairs.tracked.resize(pairs.tracked.len().max(index as usize + 1), None);
             pairs.tracked[index as usize] = Some(pair);
         }
-        (verdict, trigger)
+        verdict
     }
 
     /// What a verdict comes to for a pair in the table.
-    #[inline]
     fn settle(
         &mut self,
         pairs: &mut Pairs,
@@ -198,12 +222,6 @@ impl Filtering {
         trigger: u32,
         colliders: &Colliders,
     ) -> (Fate, PairFlags) {
-        let swept = PairFlags::CONTACT_DEFAULT | PairFlags::DETECT_CCD_CONTACT;
-        if trigger == NONE
-            && (verdict == PairFlags::CONTACT_DEFAULT.into() || self.means.sweeps && verdict == swept.into())
-        {
-            return (Fate::Kept, verdict.pair_flags());
-        }
         let [a, b] = pairs.records[index as usize].colliders;
         let warn = |kind, flags| {
             self.warnings.raise(Warning::new(kind, flags, [a.min(b), a.max(b)].map(|end| colliders.entry(end).id)))

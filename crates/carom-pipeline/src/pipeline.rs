@@ -20,6 +20,7 @@ use crate::modify::Modification;
 use crate::pairs::{Pairs, Partings};
 use crate::reports::Reporting;
 use crate::respond::Responding;
+use crate::swept::Choosing;
 use crate::{
     BodyDetails, Collider, CollisionResponse, Contact, DiscreteIntersection, IntersectionMethod, Stages,
     TreeNarrowPhase,
@@ -73,7 +74,8 @@ pub struct Pipeline {
     pub(crate) responding: Responding,
     pub(crate) modification: Modification,
     pub(crate) reporting: Reporting,
-    refitter: Refitter,
+    pub(crate) refitter: Refitter,
+    pub(crate) choosing: Choosing,
     /// Whether the boxes have followed the bodies since the last detection.
     pub(crate) fitted: bool,
     verbose: bool,
@@ -84,7 +86,7 @@ carom_core::reusing_clone!(Pipeline {
     colliders, finder, pairs, filtering, intersection, overlaps, narrow, responding, modification, reporting, fitted,
     verbose, counts
 } scratch {
-    partings, refitter
+    partings, refitter, choosing
 });
 
 impl Pipeline {
@@ -122,6 +124,7 @@ impl Pipeline {
             modification: Modification::new(stages.modifier),
             reporting: Reporting::default(),
             refitter: Refitter::default(),
+            choosing: Choosing::default(),
             fitted: false,
             verbose: stages.verbose,
             counts: Counts::default(),

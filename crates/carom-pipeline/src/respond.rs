@@ -7,7 +7,7 @@ use carom_tasks::reserve_total;
 use crate::colliders::Colliders;
 use crate::pairs::{Pair, Pairs};
 use crate::warnings::Warnings;
-use crate::{ContactManager, GroupManager, NewContact};
+use crate::{CollisionResponse, ContactManager, GroupManager, NewContact};
 
 /// A manifold that needs a response. Those with a body that is not dynamic have no group, and come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +99,14 @@ impl Responding {
         self.turns.len()
     }
 
+    /// The response of two colliders, if the manager is Carom's own, which keeps no state, and has no warning to give.
+    #[inline]
+    pub(crate) fn known_response(&self, materials: &[Material], contact: &NewContact) -> Option<Response> {
+        let kind = self.manager.downcast::<CollisionResponse>()?.0;
+        let response = contact.response_by(kind, materials).with_static_grip();
+        (response.is_valid() && !has_idle_spring(contact, materials)).then_some(response)
+    }
+
     pub(crate) fn respond_to_one(
         &mut self,
         materials: &[Material],
@@ -131,10 +139,15 @@ impl Responding {
 }
 
 #[inline]
+fn has_idle_spring(contact: &NewContact, materials: &[Material]) -> bool {
+    contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring())
+}
+
+#[inline]
 fn checked(contact: &NewContact, materials: &[Material], warnings: &mut Warnings) -> Response {
     let mut warn =
         |kind| warnings.raise(Warning::new(kind, PairFlags::empty(), contact.shapes().map(|shape| shape.id())));
-    if contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring()) {
+    if has_idle_spring(contact, materials) {
         warn(WarningKind::IdleSpring);
     }
     let response = contact.response.with_static_grip();

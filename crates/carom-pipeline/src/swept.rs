@@ -1,13 +1,12 @@
 //! What continuous collision detection asks of the pipeline: pairs along a path, and the law of an impact.
 
-use carom_broadphase::Proxy;
 use carom_core::manifold::Extras;
 use carom_core::{BodyKind, Material, NONE, Response};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real, Vec3, max, min};
 use carom_narrowphase::Glide;
 use carom_simd::Vicinity;
-use carom_tasks::Executor;
+use carom_tasks::{Executor, for_each};
 
 use crate::colliders::Colliders;
 use crate::pairs::Pair;
@@ -17,6 +16,28 @@ use crate::{Collider, ModifiablePoint, NewContact, Pipeline, bounds};
 const SIZE: Real = 0.75;
 /// For a pair to travel its size, one of its two bodies must travel this share of an inner radius.
 const LEAST_OWN_TRAVEL: Real = 0.5 * SIZE;
+
+/// Paths in a block, when they are judged.
+const GRAIN: usize = 64;
+
+/// A body, its glide, and that glide's length in seconds.
+pub(crate) type Path = (u32, Glide, Real);
+
+/// Scratch space for choosing the paths to sweep.
+#[derive(Debug, Default)]
+pub(crate) struct Choosing {
+    /// Those that are not fast for their own shapes' size, but may be for a neighbour's.
+    slow: Vec<Path>,
+    answers: Vec<bool>,
+}
+
+/// Says whether each path passes a test.
+fn judge(executor: &dyn Executor, paths: &[Path], answers: &mut Vec<bool>, test: impl Fn(&Path) -> bool + Sync) {
+    answers.resize(paths.len(), false);
+    for_each(executor, (paths, &mut answers[..]), GRAIN, |_, (paths, answers)| {
+        paths.iter().zip(answers).for_each(|(path, answer)| *answer = test(path));
+    });
+}
 
 /// A pair that is to be swept. Each list of two is in its own order, in which a dynamic body comes first.
 #[derive(Clone, Copy, Debug)]
@@ -99,20 +120,20 @@ impl Pipeline {
         &mut self,
         executor: &dyn Executor,
         paths: &mut Vec<(u32, Glide, Real)>,
-        travel: impl Fn(u32) -> Real,
+        travel: impl Fn(u32) -> Real + Sync,
     ) {
         let outruns = |body: u32, size: Real| travel(body) > LEAST_OWN_TRAVEL * size;
         let is_fast_alone = |colliders: &Colliders, body: u32| {
             let mut own = colliders.of_body.members(body).map(|id| colliders.entry(id));
             own.any(|entry| entry.ccd && outruns(body, entry.size))
         };
-        for path in &*paths {
-            if is_fast_alone(&self.colliders, path.0) {
-                self.widen(path);
-            }
-        }
-        let Self { colliders, finder, .. } = self;
-        paths.retain(|&(body, ref glide, duration)| {
+        let Self { colliders, finder, refitter, choosing: Choosing { slow, answers }, .. } = self;
+        judge(executor, paths, answers, |&(body, ..)| is_fast_alone(colliders, body));
+        let mut is_fast = answers.iter();
+        slow.clear();
+        slow.extend(paths.extract_if(.., |_| is_fast.next() == Some(&false)));
+        refitter.widen(executor, finder, colliders, paths);
+        judge(executor, slow, answers, |&(body, ref glide, duration)| {
             let meets_one = |id: u32| {
                 let (entry, mut met) = (colliders.entry(id), false);
                 let path = bounds::widened(entry, finder.bounds(id), glide, duration).unwrap_or(*finder.bounds(id));
@@ -125,30 +146,18 @@ impl Pipeline {
                 });
                 met
             };
-            is_fast_alone(colliders, body) || colliders.of_body.members(body).any(meets_one)
+            colliders.of_body.members(body).any(meets_one)
         });
-        for path in &*paths {
-            if !is_fast_alone(&self.colliders, path.0) {
-                self.widen(path);
-            }
-        }
+        let fast_alone = paths.len();
+        paths.extend(slow.iter().zip(&*answers).filter_map(|(path, &meets_one)| meets_one.then_some(path)));
+        refitter.widen(executor, finder, colliders, &paths[fast_alone..]);
         self.cover(executor, &[]);
-    }
-
-    /// A box only grows here, so no pair parts.
-    fn widen(&mut self, &(body, ref glide, duration): &(u32, Glide, Real)) {
-        let Self { colliders, finder, .. } = self;
-        for id in colliders.of_body.members(body) {
-            if let Some(bounds) = bounds::widened(colliders.entry(id), finder.bounds(id), glide, duration) {
-                finder.place(&[Proxy { id, bounds, is_static: false }]);
-            }
-        }
     }
 
     /// Widens the boxes of some bodies over their paths, each a glide and its length in seconds, and filters the new pairs.
     pub fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
-        paths.iter().for_each(|path| self.widen(path));
-        let Self { colliders, finder, pairs, filtering, overlaps, .. } = self;
+        let Self { colliders, finder, pairs, filtering, overlaps, refitter, .. } = self;
+        refitter.widen(executor, finder, colliders, paths);
         if !finder.moved().is_empty() {
             self.counts.new_pairs += overlaps.add_met(executor, finder, pairs, colliders, filtering);
             self.counts.pairs = self.counts.pairs.max(pairs.pool.in_use());
@@ -181,6 +190,13 @@ impl Pipeline {
     #[inline]
     pub fn sweepable(&self, index: u32) -> Sweepable<'_> {
         Sweepable { pipeline: self, index }
+    }
+
+    /// The response of a solved pair's impacts on a triangle, unless a user's code must see each or it needs a warning.
+    #[inline]
+    pub fn known_response(&self, materials: &[Material], pair: u32, triangle: u32) -> Option<Response> {
+        let pair = Some(&self.pairs.records[pair as usize]).filter(|pair| !pair.is_modifiable())?;
+        self.responding.known_response(materials, &NewContact::new(&self.colliders, pair.colliders, triangle))
     }
 
     /// Gives an impact its response, and shows it to the contact modifier. `poses` are the bodies' placements. Returns

@@ -13,12 +13,17 @@ pub(crate) struct Means {
 
 impl Means {
     /// It warns of each part of the verdict that cannot work.
+    #[inline]
     pub(crate) fn judge(
         self,
         verdict: Verdict,
         has_trigger: bool,
         mut warn: impl FnMut(WarningKind, PairFlags),
     ) -> (Fate, PairFlags) {
+        let swept = PairFlags::CONTACT_DEFAULT | PairFlags::DETECT_CCD_CONTACT;
+        if !has_trigger && (verdict == PairFlags::CONTACT_DEFAULT.into() || self.sweeps && verdict == swept.into()) {
+            return (Fate::Kept, verdict.pair_flags());
+        }
         let kills = verdict.filter_flags().contains(FilterFlags::KILL);
         if verdict.filter_flags().contains(FilterFlags::SUPPRESS) {
             if kills {

@@ -2,16 +2,18 @@
 //!
 //! A loop ends when its work is done, not when every worker has arrived, so an [`Executor`] that is late or serial
 //! still gives the right result. Which worker takes which block is not fixed: a loop's output must either stay in
-//! its own items or be sorted afterwards.
+//! its own items, go through a [`Collector`], or be sorted afterwards.
 //!
 #![doc = concat!("```\n", include_str!("../examples/parallel_loop.rs"), "```")]
 
+mod collector;
 mod executor;
 mod loops;
 mod per_worker;
 #[expect(unsafe_code, reason = "the pool lends a job on the caller's stack to threads that outlive it")]
 mod pool;
 
+pub use collector::Collector;
 pub use executor::{Executor, Serial};
 pub use loops::{Split, for_each};
 pub use per_worker::{PerWorker, reserve_total};

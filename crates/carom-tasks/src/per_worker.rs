@@ -7,9 +7,15 @@ use crossbeam::utils::CachePadded;
 use crate::{Executor, lock};
 
 /// One value for each worker of an executor.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct PerWorker<T> {
     values: Vec<CachePadded<Mutex<T>>>,
+}
+
+impl<T> Default for PerWorker<T> {
+    fn default() -> Self {
+        Self { values: Vec::new() }
+    }
 }
 
 impl<T: Default> PerWorker<T> {

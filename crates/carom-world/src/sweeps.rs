@@ -6,21 +6,26 @@ use carom_math::{Pose, Real, Rotation, Vec3, max};
 use carom_narrowphase::Glide;
 use carom_pipeline::{Pipeline, SweptImpact};
 use carom_solver::Solver;
-use carom_tasks::Executor;
+use carom_tasks::{Collector, Executor};
 
 use crate::World;
 use crate::body::Bodies;
+
+/// Bodies in a block, when their energy is checked.
+const GRAIN: usize = 64;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sweeps {
     pub(crate) passes: u32,
     pub(crate) sweeper: carom_ccd::Sweeper,
     movers: Vec<u32>,
+    slowing: Collector<(u32, Real)>,
+    slowed: Vec<(u32, Real)>,
     /// The bodies that the last sweep deflected.
     struck: Vec<(u32, Placement, carom_core::Velocity)>,
 }
 
-carom_core::reusing_clone!(Sweeps { passes } scratch { sweeper, movers, struck });
+carom_core::reusing_clone!(Sweeps { passes } scratch { sweeper, movers, slowing, slowed, struck });
 
 impl Sweeps {
     pub(crate) fn new(passes: u32) -> Self {
@@ -100,6 +105,10 @@ impl Course for Scenery<'_> {
     }
 
     #[inline]
+    fn known_law(&self, pair: u32, triangle: u32) -> Option<Law> {
+        self.pipeline.known_response(self.materials, pair, triangle).map(Law::from)
+    }
+
     fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law> {
         let (point, scales) =
             self.pipeline.respond_to_impact(self.materials, (pair, poses), (spot.position, spot.normal, spot.triangle));
@@ -148,11 +157,10 @@ impl World {
         sweeps.movers.clear();
         sweeps.movers.extend(solver.faster_than(travel / duration));
         let mut scenery = Scenery { bodies, solver, pipeline, materials, gravity: settings.gravity, duration };
-        for &body in &sweeps.movers {
-            if let Some(factor) = scenery.slowing_factor(body) {
-                scenery.solver.slow(body, factor);
-            }
-        }
+        sweeps.slowing.collect(executor, &sweeps.movers, GRAIN, &mut sweeps.slowed, |movers, slowed| {
+            slowed.extend(movers.iter().filter_map(|&body| Some((body, scenery.slowing_factor(body)?))));
+        });
+        sweeps.slowed.iter().for_each(|&(body, factor)| scenery.solver.slow(body, factor));
         sweeps.movers.extend(
             bodies.awake_kinematic.members().iter().filter(|&&body| !bodies.velocities[body as usize].is_zero()),
         );
@@ -201,7 +209,10 @@ impl World {
     /// Once islands have been put to sleep, wakes those that were struck in theirs.
     pub(crate) fn wake_struck(&mut self) {
         for place in 0..self.sweeps.struck.len() {
-            self.wake(self.sweeps.struck[place].0);
+            let body = self.sweeps.struck[place].0;
+            if !self.pipeline.is_awake(body) {
+                self.wake(body);
+            }
         }
     }
 }

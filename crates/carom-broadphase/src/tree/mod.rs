@@ -2,18 +2,20 @@
 //!
 //! Every leaf is at the same depth, every node but the root is at least a quarter full, and each lane's box holds all
 //! that is below it. So an edit costs the height of the tree. It is sorted afresh only after about as many edits as it
-//! has boxes.
+//! has boxes. When many move at once it is [refitted](refit) instead.
 
 mod placement;
 mod rebuild;
+mod refit;
 
 use arrayvec::ArrayVec;
 use carom_core::{IndexPool, NONE, put};
 use carom_math::{Aabb, Real, min};
 use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
-use carom_tasks::reserve_total;
+use carom_tasks::{Serial, reserve_total};
 
 use self::placement::{best_lane, split};
+use self::refit::Refit;
 
 /// A node with fewer entries is dissolved, and they find new places.
 const LEAST_ENTRIES: usize = 2;
@@ -56,9 +58,11 @@ pub(crate) struct Tree {
     /// How much its insertions since the last rebuild count towards the next.
     wear: usize,
     entries: Vec<Entry>,
+    /// By node.
+    refits: Vec<Refit>,
 }
 
-carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries });
+carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries, refits });
 
 impl Tree {
     #[inline]
@@ -90,7 +94,7 @@ impl Tree {
             self.node_indices.reserve_total(self.count);
         }
         self.insert_entry((id, *bounds), 0);
-        self.rebuild_if_worn();
+        self.rebuild_if_worn(&Serial);
     }
 
     /// The id must be in the tree.

@@ -1,7 +1,9 @@
 //! Sorts a tree afresh, from the top down. Insertion alone leaves its upper levels as the first few boxes shaped them.
 
+use arrayvec::ArrayVec;
 use carom_math::{Aabb, largest_axis};
 use carom_simd::LANES;
+use carom_tasks::{Executor, Serial, for_each};
 
 use super::{Entry, Tree};
 
@@ -9,26 +11,83 @@ use super::{Entry, Tree};
 const WORN: usize = 2;
 /// So a growing tree is rebuilt each time that it has grown by a half.
 pub(super) const NEWCOMER_WEAR: usize = 6;
-/// A larger tree is not rebuilt within a step, which would be felt as a pause.
+/// A larger tree is not rebuilt for the motion of a few of its boxes, which would be felt as a pause.
 pub(super) const MOST_WORN_BY_MOTION: usize = 1 << 14;
 /// A smaller tree is as good in any order.
 const LEAST_REBUILT: usize = 64;
 /// The most entries in a new node, which leaves room for more.
-const FILL: usize = LANES - 1;
+pub(super) const FILL: usize = LANES - 1;
+/// The sorting is shared out in this many pieces, if each has the least size.
+const PIECES: usize = 16;
+const LEAST_PIECE: usize = 64;
+
+/// The entries that are to be below some sibling nodes of equal size.
+struct Piece<'a> {
+    entries: &'a mut [Entry],
+    nodes: usize,
+    height: u8,
+}
+
+impl<'a> Piece<'a> {
+    /// The children of its one node, or nothing if that is a leaf.
+    fn below(self) -> Option<Self> {
+        let nodes = self.entries.len().div_ceil(FILL.pow(self.height.into()));
+        Some(Self { nodes, height: self.height.checked_sub(1)?, ..self })
+    }
+
+    /// The same entries, as those of the highest several nodes.
+    fn divisible(self) -> Option<Self> {
+        if self.nodes > 1 { Some(self) } else { self.below()?.divisible() }
+    }
+
+    fn middle(&self) -> usize {
+        self.entries.len() * (self.nodes / 2) / self.nodes
+    }
+
+    fn halves(self) -> [Self; 2] {
+        let (middle, Self { entries, nodes, height }) = (self.middle(), self);
+        let (front, back) = entries.split_at_mut(middle);
+        [Self { entries: front, nodes: nodes / 2, height }, Self { entries: back, nodes: nodes - nodes / 2, height }]
+    }
+
+    /// Parts its halves along the longest axis.
+    fn part(&mut self) {
+        let axis = largest_axis(Aabb::of_points(self.entries.iter().map(|(_, bounds)| bounds.centre())).size());
+        let along = |(_, bounds): &Entry| bounds.low[axis] + bounds.high[axis];
+        self.entries.select_nth_unstable_by(self.middle(), |a, b| along(a).total_cmp(&along(b)));
+    }
+
+    fn sort(&mut self) {
+        self.part();
+        let whole = Piece { entries: &mut *self.entries, ..*self };
+        whole.halves().into_iter().filter_map(Piece::divisible).for_each(|mut half| half.sort());
+    }
+
+    fn sort_on(self, executor: &dyn Executor) {
+        let executor = if self.entries.len() < PIECES * LEAST_PIECE { &Serial } else { executor };
+        let mut pieces = ArrayVec::<_, PIECES>::from_iter(self.divisible());
+        for _ in 0..PIECES.ilog2() {
+            for_each(executor, &mut pieces[..], 1, |_, pieces| pieces.iter_mut().for_each(Self::part));
+            pieces = pieces.into_iter().flat_map(Self::halves).filter_map(Self::divisible).collect();
+        }
+        for_each(executor, &mut pieces[..], 1, |_, pieces| pieces.iter_mut().for_each(Self::sort));
+    }
+}
 
 impl Tree {
     #[inline]
-    pub(super) fn rebuild_if_worn(&mut self) {
+    pub(super) fn rebuild_if_worn(&mut self, executor: &dyn Executor) {
         if self.wear > WORN * self.count && self.count >= LEAST_REBUILT {
-            self.rebuild();
+            self.rebuild(executor);
         }
     }
 
-    fn rebuild(&mut self) {
+    fn rebuild(&mut self, executor: &dyn Executor) {
         let mut entries = std::mem::take(&mut self.entries);
         self.dissolve(self.root.unwrap_or_default(), &mut entries);
         let height = (entries.len() - 1).ilog(FILL) as u8;
-        self.root = Some(self.build(&mut entries, height).0);
+        Piece { entries: &mut entries, nodes: 1, height }.sort_on(executor);
+        self.root = Some(self.build(Piece { entries: &mut entries, nodes: 1, height }).0);
         entries.clear();
         (self.entries, self.wear) = (entries, 0);
     }
@@ -43,27 +102,18 @@ impl Tree {
         self.node_indices.give_back(index);
     }
 
-    fn build(&mut self, entries: &mut [Entry], height: u8) -> Entry {
-        let node = self.new_node(height, if height == 0 { entries } else { &[] });
-        if height > 0 {
-            let children = entries.len().div_ceil(FILL.pow(height.into()));
-            self.divide(node, entries, children, height - 1);
-        }
+    /// Makes the one node of a sorted piece.
+    fn build(&mut self, piece: Piece<'_>) -> Entry {
+        let node = self.new_node(piece.height, if piece.height == 0 { piece.entries } else { &[] });
+        piece.below().into_iter().for_each(|children| self.adopt(node, children));
         (node, self.settle(node))
     }
 
-    /// Gives a node some children of equal size, by halving along the longest axis.
-    fn divide(&mut self, node: u32, entries: &mut [Entry], children: usize, height: u8) {
-        if children == 1 {
-            let child = self.build(entries, height);
-            return self.append(node, &child);
+    fn adopt(&mut self, parent: u32, children: Piece<'_>) {
+        if children.nodes == 1 {
+            let child = self.build(children);
+            return self.append(parent, &child);
         }
-        let axis = largest_axis(Aabb::of_points(entries.iter().map(|(_, bounds)| bounds.centre())).size());
-        let (middle, along) =
-            (entries.len() * (children / 2) / children, |(_, bounds): &Entry| bounds.low[axis] + bounds.high[axis]);
-        entries.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
-        let (front, back) = entries.split_at_mut(middle);
-        self.divide(node, front, children / 2, height);
-        self.divide(node, back, children - children / 2, height);
+        children.halves().into_iter().for_each(|half| self.adopt(parent, half));
     }
 }

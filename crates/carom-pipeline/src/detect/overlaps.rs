@@ -2,14 +2,16 @@
 
 use carom_broadphase::PairFinder;
 use carom_core::DenseSet;
-use carom_tasks::{Executor, PerWorker, for_each};
+use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::colliders::Colliders;
-use crate::filtering::Filtering;
-use crate::pairs::{Pair, Pairs, Phase};
+use crate::filtering::{Filtering, Screening};
+use crate::pairs::{Newcomer, Pair, Pairs, Phase};
 
 /// Moved colliders in a block of the search for parted pairs.
 const GRAIN: usize = 32;
+/// New pairs in a block, when they are filtered.
+const FILTER_GRAIN: usize = 32;
 /// Pairs in a block, when all are scanned.
 const SCAN_GRAIN: usize = 1024;
 /// Reaching a pair through its collider's list costs as much as scanning this many.
@@ -22,6 +24,15 @@ const CROWD: usize = 256;
 const PAIRS_IN_A_PILE: usize = 16;
 const MOST_EXPECTED: usize = 1 << 16;
 
+/// What is to be done with two boxes that have met.
+#[derive(Clone, Copy, Debug)]
+enum Arrival {
+    /// They are of one body, or have their pair already.
+    Needless,
+    Ready(Newcomer),
+    Unfinished(Screening),
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Overlaps {
     /// Colliders for which the finder will report pairs that may be in the table already.
@@ -29,9 +40,10 @@ pub(crate) struct Overlaps {
     found: PerWorker<Vec<(u64, u32)>>,
     parted: Vec<(u64, u32)>,
     met: Vec<[u32; 2]>,
+    arrivals: Vec<Arrival>,
 }
 
-carom_core::reusing_clone!(Overlaps { renewed } scratch { found, parted, met });
+carom_core::reusing_clone!(Overlaps { renewed } scratch { found, parted, met, arrivals });
 
 impl Overlaps {
     /// Removes the pairs whose boxes have parted, and returns how many.
@@ -86,11 +98,26 @@ impl Overlaps {
         let awake = colliders.awake.members().len();
         let in_a_pile = if awake < CROWD { 0 } else { MOST_EXPECTED.min(PAIRS_IN_A_PILE * awake) };
         pairs.expect(in_a_pile.max(pairs.pool.in_use() + self.met.len()));
-        for &[a, b] in &self.met {
-            let known = (self.renewed.contains(a) || self.renewed.contains(b)) && pairs.find([a, b]).is_some();
-            if !known && colliders.body_of(a) != colliders.body_of(b) {
-                let index = pairs.insert([a, b]);
-                filtering.filter_new(pairs, index, colliders);
+        reserve_total(&mut self.arrivals, self.met.len());
+        self.arrivals.resize(self.met.len(), Arrival::Needless);
+        for_each(executor, (&self.met[..], &mut self.arrivals[..]), FILTER_GRAIN, |_, (met, arrivals)| {
+            for (&ends @ [a, b], arrival) in met.iter().zip(arrivals) {
+                let known = (self.renewed.contains(a) || self.renewed.contains(b)) && pairs.find(ends).is_some();
+                *arrival = if known || colliders.body_of(a) == colliders.body_of(b) {
+                    Arrival::Needless
+                } else {
+                    let screening = filtering.screen(ends, colliders);
+                    filtering
+                        .newcomer(ends, screening, colliders)
+                        .map_or(Arrival::Unfinished(screening), Arrival::Ready)
+                };
+            }
+        });
+        for (&ends, arrival) in self.met.iter().zip(&self.arrivals) {
+            match arrival {
+                Arrival::Needless => {}
+                Arrival::Ready(newcomer) => pairs.admit(newcomer),
+                Arrival::Unfinished(screening) => filtering.add(pairs, ends, *screening, colliders),
             }
         }
         self.renewed.clear();

@@ -6,6 +6,7 @@
 
 mod impacts;
 mod manifolds;
+mod newcomer;
 mod touch;
 
 use carom_core::manifold::Link;
@@ -16,6 +17,7 @@ use carom_tasks::reserve_total;
 
 pub use self::impacts::SweptImpact;
 pub(crate) use self::impacts::{Partings, SweptEntry};
+pub(crate) use self::newcomer::Newcomer;
 pub(crate) use self::touch::{Crossing, Journal, Listing, Loss, Phase, Touch};
 use crate::colliders::{Colliders, Kind};
 use crate::contacts::Contacts;
@@ -54,6 +56,35 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
+    /// One that is not kept until it has been filtered.
+    #[inline(always)]
+    pub(crate) fn new(colliders: [u32; 2]) -> Self {
+        Self {
+            colliders,
+            manifold: NONE,
+            modified: NONE,
+            modified_in: 0,
+            scout: NONE,
+            trigger: NONE,
+            touch: Touch::default(),
+            flags: PairFlags::empty(),
+            fate: Fate::Suppressed,
+            simple: true,
+            solved: false,
+        }
+    }
+
+    /// Works out what follows from its colliders and its flags.
+    #[inline(always)]
+    fn classify(&mut self, colliders: &Colliders) {
+        self.colliders = colliders.ordered(self.colliders);
+        let [first, second] = self.colliders.map(|collider| colliders.entry(collider).kind);
+        self.simple = first < Kind::Pieces && (second < Kind::Pieces || second == Kind::Plane);
+        self.solved = self.flags.contains(PairFlags::CONTACT_DEFAULT)
+            && self.trigger == NONE
+            && colliders.owner_of(self.colliders[0]).kind == BodyKind::Dynamic;
+    }
+
     /// Orders pairs by their colliders alone, so that no order depends on what other pairs there have been.
     #[inline(always)]
     pub(crate) fn key([a, b]: [u32; 2]) -> u64 {
@@ -186,23 +217,10 @@ impl Pairs {
         neighbours.flatten().filter_map(|&other| self.of_collider.links(other)).for_each(prefetch);
     }
 
-    /// Adds a pair, the lower index first, that is not kept until it has been filtered.
-    #[inline]
-    pub(crate) fn insert(&mut self, ends: [u32; 2]) -> u32 {
-        let index = self.pool.take();
-        let pair = Pair {
-            colliders: ends,
-            manifold: NONE,
-            modified: NONE,
-            modified_in: 0,
-            scout: NONE,
-            trigger: NONE,
-            touch: Touch::default(),
-            flags: PairFlags::empty(),
-            fate: Fate::Suppressed,
-            simple: true,
-            solved: false,
-        };
+    /// Adds a pair that has no watch or manifold.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, pair @ Pair { colliders: [a, b], .. }: Pair) -> u32 {
+        let (index, ends) = (self.pool.take(), [a.min(b), a.max(b)]);
         put(&mut self.records, index, pair);
         self.poked.provide_for(index);
         put(&mut self.ends, index, ends);
@@ -237,13 +255,7 @@ impl Pairs {
     pub(crate) fn rebuild(&mut self, index: u32, colliders: &Colliders) {
         self.drop_manifolds(index);
         self.drop_scout(index);
-        let pair = &mut self.records[index as usize];
-        pair.colliders = colliders.ordered(pair.colliders);
-        let [first, second] = pair.colliders.map(|collider| colliders.entry(collider).kind);
-        pair.simple = first < Kind::Pieces && (second < Kind::Pieces || second == Kind::Plane);
-        pair.solved = pair.flags.contains(PairFlags::CONTACT_DEFAULT)
-            && pair.trigger == NONE
-            && colliders.owner_of(pair.colliders[0]).kind == BodyKind::Dynamic;
+        self.records[index as usize].classify(colliders);
         self.poke(index, colliders);
     }
 

@@ -127,7 +127,7 @@ impl Pairs {
         check::that(moves && colliders.body_of(a) != colliders.body_of(b), "a pair's shapes cannot meet")?;
         check::that(saved.fate == Fate::Kept || saved.flags.is_empty() && !saved.touching, "a dropped pair has flags")?;
 
-        let index = self.insert([a.min(b), a.max(b)]);
+        let index = self.insert(Pair::new([a.min(b), a.max(b)]));
         let pair = &mut self.records[index as usize];
         (pair.fate, pair.flags) = (saved.fate, saved.flags & PairFlags::all());
         pair.trigger = saved.trigger.map_or(NONE, |second| ends[usize::from(second)]);
