@@ -78,18 +78,22 @@ impl PairFinder {
 
     /// Likewise, with threads to share the work.
     pub fn place_many(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
-        for &Proxy { id, bounds, is_static } in proxies {
-            if id as usize >= self.records.len() {
-                self.records.resize(id as usize + 1, VACANT);
+        for run in proxies.chunk_by(|a, b| a.bounds.is_empty() == b.bounds.is_empty()) {
+            for &Proxy { id, bounds, is_static } in run {
+                if id as usize >= self.records.len() {
+                    self.records.resize(id as usize + 1, VACANT);
+                }
+                let record = &mut self.records[id as usize];
+                if bounds.is_empty() && !record.bounds.is_empty() {
+                    self.stage.remove(id);
+                }
+                (record.bounds, record.is_static) = (bounds, is_static);
+                self.moved.insert(id);
             }
-            let record = &mut self.records[id as usize];
-            if bounds.is_empty() && !record.bounds.is_empty() {
-                self.stage.remove(id);
+            if !run[0].bounds.is_empty() {
+                self.stage.place_many(executor, run);
             }
-            (record.bounds, record.is_static) = (bounds, is_static);
-            self.moved.insert(id);
         }
-        proxies.split(|proxy| proxy.bounds.is_empty()).for_each(|run| self.stage.place_many(executor, run));
     }
 
     /// Makes the next search report all of a proxy's overlaps, as if it were new.

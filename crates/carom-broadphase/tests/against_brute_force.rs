@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use carom_broadphase::{BroadPhase, BruteForceBroadPhase, Candidates, PairFinder, Proxy, SweepAndPruneBroadPhase};
 use carom_math::{Aabb, Vec3};
-use carom_tasks::Pool;
+use carom_simd::Vicinity;
+use carom_tasks::{Executor, Pool, Serial};
 use fastrand::Rng;
 
 const IDS: usize = 400;
@@ -72,4 +73,43 @@ fn any_broad_phase_gives_exactly_the_new_pairs_amid_moves_and_removals() {
         (known, total) = (now, total + expected.len());
     }
     assert!(total > 1000);
+}
+
+/// Enough boxes for the refit and the rebuild to be shared, and enough drift for the tree to wear out several times.
+#[test]
+fn boxes_that_move_all_at_once_give_exactly_the_new_pairs() {
+    let (mut random, pool) = (Rng::with_seed(2), Pool::new(3).unwrap());
+    let mut finders = [(PairFinder::default(), &Serial as &dyn Executor), (PairFinder::default(), &pool)];
+    let mut centres = Vec::from_iter((0..1500).map(|_| Vec3::from_fn(|_, _| 40.0 * random.f32())));
+    let (mut proxies, mut known, mut found) = (vec![None; centres.len()], BTreeSet::new(), Vec::new());
+    for round in 0..20 {
+        let mut moved = Vec::new();
+        for (id, centre) in (0..).zip(&mut centres).filter(|(id, _)| round == 0 || (id + round) % 3 > 0) {
+            *centre += Vec3::from_fn(|_, _| 4.0 * random.f32() - 2.0);
+            moved.push(Proxy { id, bounds: Aabb::around(*centre, Vec3::repeat(1.0)), is_static: id == 0 });
+            proxies[id as usize] = moved.last().copied();
+        }
+        let now = overlapping(&proxies);
+        for (finder, executor) in &mut finders {
+            finder.place_many(*executor, &moved[..1]);
+            finder.place_many(*executor, &moved[1..]);
+            finder.find_new_pairs(*executor, &mut found);
+            assert!(found.len() > 100 && found.iter().eq(now.difference(&known)), "round {round}");
+        }
+        known = now;
+    }
+}
+
+#[test]
+fn of_many_boxes_for_one_id_the_last_stands() {
+    let at = |id, x| Proxy { id, bounds: Aabb::around(Vec3::x() * x, Vec3::repeat(1.0)), is_static: false };
+    let (mut finder, mut found) = (PairFinder::default(), Vec::new());
+    finder.place(&[at(7, 0.0), at(8, 50.0), at(9, 90.0)]);
+    finder.place(&Vec::from_iter((0..200).rev().map(|x| at(8, x as f32))));
+    finder.place(&[at(9, 0.0), Proxy { bounds: Aabb::EMPTY, ..at(9, 0.0) }]);
+    finder.find_new_pairs(&Serial, &mut found);
+    assert_eq!(found, [[7, 8]]);
+    let mut near = BTreeSet::new();
+    finder.walk_outward(&Vicinity::new(&at(0, 0.0).bounds), 0.0, |id| if near.insert(id) { 0.0 } else { -1.0 });
+    assert_eq!(near, BTreeSet::from([7, 8]));
 }

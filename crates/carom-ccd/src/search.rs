@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_core::manifold::MOST_POINTS;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Meeting, Patch, Workspace};
+use carom_narrowphase::{Cast, Glide, Meeting, Patch, Workspace};
 
 use crate::history::{History, Path};
 use crate::outcome::Outcome;
@@ -12,6 +12,9 @@ use crate::{Course, Law, Rules, Shapes, SweptPair};
 
 /// This share of a jolt counts as speed, so that a body is swept long before a blow could sink it by its own size.
 const JOLT_SHARE: Real = 0.05;
+
+/// The data of this many bodies' pairs can be on its way to the cache at once.
+const BODIES_AT_ONCE: usize = 8;
 
 /// Where two shapes meet, in the world.
 #[derive(Clone, Debug)]
@@ -65,12 +68,33 @@ impl Default for Searcher {
 }
 
 impl Searcher {
-    /// Sweeps the solved pairs of a body whose path has changed. Its first hit is likely to stand, so that one is
-    /// worked out now, while its data is in the cache.
-    pub(crate) fn search_around(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32) {
-        let (mut pairs, found) = (std::mem::take(&mut self.pairs), self.hits.len());
-        course.pairs_of(body, &mut pairs);
-        for pair in pairs.drain(..) {
+    /// Sweeps the solved pairs of some bodies whose paths have changed. All their pairs are listed first, so that the
+    /// waits for memory overlap.
+    pub(crate) fn search_around(
+        &mut self,
+        history: &History,
+        course: &impl Course,
+        rules: &Rules,
+        paths: &[(u32, Glide, Real)],
+    ) {
+        let mut pairs = std::mem::take(&mut self.pairs);
+        for paths in paths.chunks(BODIES_AT_ONCE) {
+            let mut runs = ArrayVec::<_, BODIES_AT_ONCE>::new();
+            for &(body, ..) in paths {
+                let first = pairs.len();
+                course.pairs_of(body, &mut pairs);
+                runs.push((body, first..pairs.len()));
+            }
+            runs.into_iter().for_each(|(body, run)| self.search_body(history, course, rules, body, &pairs[run]));
+            pairs.clear();
+        }
+        self.pairs = pairs;
+    }
+
+    /// A body's first hit is likely to stand, so that one is worked out now, while its data is in the cache.
+    fn search_body(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32, pairs: &[SweptPair]) {
+        let found = self.hits.len();
+        for &pair in pairs {
             let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
             if other < body && history.changed.contains(other) {
                 continue;
@@ -82,7 +106,6 @@ impl Searcher {
             let paths = [&history.path(pair.bodies[0], course), &history.path(pair.bodies[1], course)];
             self.search(paths, &pair, &course.shapes(pair.id), from, rules.duration);
         }
-        self.pairs = pairs;
 
         let Some(hit) = self.hits[found..].iter_mut().min_by_key(|hit| hit.order()) else { return };
         if let Some(law) = hit.known_law(course) {

@@ -146,8 +146,7 @@ impl Sweeper {
     fn search(&mut self, executor: &dyn Executor, course: &impl Course) {
         self.forget_hits();
         for_each(executor, &self.paths[..], GRAIN, |worker, paths| {
-            let mut searcher = self.searchers.get(worker);
-            paths.iter().for_each(|&(body, ..)| searcher.search_around(&self.history, course, &self.rules, body));
+            self.searchers.get(worker).search_around(&self.history, course, &self.rules, paths);
         });
         self.queue_hits();
     }

@@ -35,7 +35,8 @@ impl DenseSet {
     /// Removes an index, and says whether it was there. The last member takes its position.
     #[inline]
     pub fn remove(&mut self, index: u32) -> bool {
-        let position = self.position(index);
+        // An empty set is common, and need not fetch the position.
+        let position = if self.members.is_empty() { NONE } else { self.position(index) };
         if position == NONE {
             return false;
         }

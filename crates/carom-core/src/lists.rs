@@ -57,6 +57,12 @@ impl Lists {
         self.neighbours.get(member as usize)
     }
 
+    /// The links that appending to a list will write, unless it is empty.
+    #[inline(always)]
+    pub fn last_links(&self, owner: u32) -> Option<&[u32; 2]> {
+        self.links(self.heads.get(owner as usize)?.last)
+    }
+
     /// Appends a member to a list that has been provided for.
     #[inline]
     pub fn push(&mut self, owner: u32, member: u32) {

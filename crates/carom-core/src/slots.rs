@@ -25,6 +25,13 @@ impl IndexPool {
         })
     }
 
+    /// The index that will be taken after `sooner` others, if none is given back until then.
+    #[inline(always)]
+    pub fn upcoming(&self, sooner: usize) -> u32 {
+        let fresh = || self.issued.saturating_add((sooner - self.free.len()) as u32);
+        self.free.iter().rev().nth(sooner).copied().unwrap_or_else(fresh)
+    }
+
     /// Makes room for this many indices, so that taking them allocates nothing.
     pub fn reserve_total(&mut self, total: usize) {
         self.free.reserve(total.saturating_sub(self.free.len()));
@@ -82,7 +89,7 @@ impl<H: Handle> Slots<H> {
 
     /// The handle that [`insert`](Self::insert) will give next.
     pub fn upcoming(&self) -> H {
-        let index = self.indices.free.last().copied().unwrap_or(self.indices.issued);
+        let index = self.indices.upcoming(0);
         H::from_parts(index, self.stamps.get(index as usize).map_or(0, |vacant| vacant / 2 + 1))
     }
 

@@ -5,6 +5,7 @@ use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, Lists, ShapeId, Sh
 use carom_filter::{Attributes, FilterObject};
 use carom_geometry::{Convex, Form};
 use carom_math::{Aabb, Frame, Pose, Real, max, min};
+use carom_simd::prefetch;
 
 use crate::{Collider, Offsets};
 
@@ -64,6 +65,15 @@ impl Entry {
             }
         };
         Self { centred: collider.local == Pose::identity(), collider, id, offsets, size, extent, reach, kind, ccd }
+    }
+
+    /// Asks the cache for all of it.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch(self);
+        prefetch(&self.collider.local);
+        prefetch(&self.id);
+        prefetch(&self.ccd);
     }
 }
 

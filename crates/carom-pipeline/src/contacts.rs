@@ -7,6 +7,7 @@ use std::mem::offset_of;
 
 use carom_core::manifold::{Link, Manifold};
 use carom_core::{IndexPool, NONE, put};
+use carom_simd::{prefetch, prefetch_bytes};
 use carom_tasks::reserve_total;
 
 use crate::watch::Watch;
@@ -50,7 +51,23 @@ impl Contacts {
     /// Asks the cache for a manifold's position and voucher. The id may be stale, or [`NONE`].
     #[inline(always)]
     pub(crate) fn prefetch_slot(&self, id: u32) {
-        self.slots.get(id as usize).into_iter().for_each(carom_simd::prefetch);
+        self.slots.get(id as usize).into_iter().for_each(prefetch);
+    }
+
+    /// Asks the cache for all that lies at a manifold's position. The id may be [`NONE`].
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, id: u32) {
+        self.slots.get(id as usize).into_iter().for_each(|slot| self.prefetch_at(slot.position as usize));
+    }
+
+    #[inline(always)]
+    fn prefetch_at(&self, position: usize) {
+        if let Some(manifold) = self.manifolds.get(position) {
+            prefetch_bytes(bytemuck::bytes_of(manifold));
+            self.watches[position].prefetch();
+            prefetch(&self.links[position]);
+            prefetch(&self.ids[position]);
+        }
     }
 
     pub(crate) fn ids(&self) -> &[u32] {
@@ -126,6 +143,8 @@ impl Contacts {
         if hole < self.active {
             self.active -= 1;
             self.fill(hole, self.active);
+            // The next hole will be filled from there.
+            self.prefetch_at(self.active.wrapping_sub(2));
             hole = self.active;
         }
         let last = self.ids.len() - 1;
@@ -177,5 +196,5 @@ impl Contacts {
 /// Asks the cache for the part of a manifold that detection writes.
 #[inline(always)]
 pub(crate) fn prefetch_outline(manifold: &Manifold) {
-    carom_simd::prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, anchored_normal)]);
+    prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, anchored_normal)]);
 }

@@ -1,10 +1,11 @@
 //! Hands new contacts to the contact manager, in the order of rule P7.
 
-use carom_core::{BodyId, BodyKind, Material, Response, Staged};
+use carom_core::{BodyId, BodyKind, DenseSet, Material, Response, Staged};
 use carom_filter::{PairFlags, Warning, WarningKind};
 use carom_tasks::reserve_total;
 
 use crate::colliders::Colliders;
+use crate::contacts::Contacts;
 use crate::pairs::{Pair, Pairs};
 use crate::warnings::Warnings;
 use crate::{CollisionResponse, ContactManager, GroupManager, NewContact};
@@ -65,10 +66,15 @@ impl Responding {
     ) -> usize {
         self.make_groups(pairs, colliders);
         let Pairs { contacts: store, unanswered, .. } = pairs;
+        let count = unanswered.members().len();
         self.turns.clear();
         self.contacts.clear();
-        reserve_total(&mut self.turns, expected);
-        reserve_total(&mut self.contacts, expected);
+        if self.manager.downcast::<CollisionResponse>().is_some() {
+            self.respond_where_known(materials, store, unanswered, colliders);
+        } else {
+            reserve_total(&mut self.turns, expected);
+            reserve_total(&mut self.contacts, expected);
+        }
         self.turns.extend(unanswered.members().iter().map(|&manifold| {
             let (ends, link) =
                 (store.watches[store.position(manifold)].colliders, &store.links[store.position(manifold)]);
@@ -83,20 +89,31 @@ impl Responding {
         for turns in self.turns.chunk_by(|a, b| a.group == b.group) {
             let positions = turns.iter().map(|turn| store.position(turn.manifold));
             self.contacts.clear();
-            self.contacts.extend(
-                positions.map(|at| {
-                    NewContact::new(colliders, store.watches[at].colliders, store.manifolds[at].triangles[0])
-                }),
-            );
+            self.contacts.extend(positions.map(|position| contact_at(store, position, colliders)));
             self.manager.respond(materials, &mut self.contacts);
             for (turn, contact) in turns.iter().zip(&self.contacts) {
-                let (position, response) = (store.position(turn.manifold), checked(contact, materials, warnings));
-                self.has_stuck |= response.stick.is_some();
-                store.manifolds[position].set_response(&response);
-                store.links[position].describe(&store.manifolds[position]);
+                self.has_stuck |= answer(store, store.position(turn.manifold), &checked(contact, materials, warnings));
             }
         }
-        self.turns.len()
+        count
+    }
+
+    /// Carom's own manager needs neither batches nor an order. What is left in `unanswered` needs a warning.
+    fn respond_where_known(
+        &mut self,
+        materials: &[Material],
+        store: &mut Contacts,
+        unanswered: &mut DenseSet,
+        colliders: &Colliders,
+    ) {
+        for place in (0..unanswered.members().len()).rev() {
+            let manifold = unanswered.members()[place];
+            let position = store.position(manifold);
+            if let Some(response) = self.known_response(materials, &contact_at(store, position, colliders)) {
+                self.has_stuck |= answer(store, position, &response);
+                unanswered.remove(manifold);
+            }
+        }
     }
 
     /// The response of two colliders, if the manager is Carom's own, which keeps no state, and has no warning to give.
@@ -136,6 +153,19 @@ impl Responding {
         self.members.sort_unstable();
         self.members.dedup();
     }
+}
+
+#[inline(always)]
+fn contact_at(store: &Contacts, position: usize, colliders: &Colliders) -> NewContact {
+    NewContact::new(colliders, store.watches[position].colliders, store.manifolds[position].triangles[0])
+}
+
+/// Gives a manifold its response, and says whether that sticks.
+#[inline]
+fn answer(store: &mut Contacts, position: usize, response: &Response) -> bool {
+    store.manifolds[position].set_response(response);
+    store.links[position].describe(&store.manifolds[position]);
+    response.stick.is_some()
 }
 
 #[inline]

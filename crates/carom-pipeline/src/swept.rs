@@ -70,6 +70,19 @@ impl<'a> Sweepable<'a> {
         self.record().colliders.map(|collider| self.pipeline.collider(collider))
     }
 
+    /// Its colliders' bodies.
+    #[inline]
+    pub fn bodies(&self) -> [u32; 2] {
+        self.record().colliders.map(|collider| self.pipeline.colliders.body_of(collider))
+    }
+
+    /// Asks the cache for its colliders.
+    #[inline]
+    #[doc(hidden)]
+    pub fn prefetch(&self) {
+        self.record().colliders.into_iter().for_each(|collider| self.pipeline.colliders.entry(collider).prefetch());
+    }
+
     /// Whether its impacts push.
     #[inline]
     pub fn is_solved(&self) -> bool {

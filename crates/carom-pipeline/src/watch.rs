@@ -10,7 +10,8 @@ use carom_core::Placement;
 use carom_math::{Pose, Real, Rotation, Vec3, pose};
 use carom_narrowphase::Cache;
 use carom_simd::{
-    LANES, Simd, SimdLevel, WideRotation, WideVector, columns, dispatch, each_lane, row_of, row_of_mut, rows, set_lanes,
+    LANES, Simd, SimdLevel, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of, row_of_mut, rows,
+    set_lanes,
 };
 
 /// The first body in the second's frame, at the last test.
@@ -65,6 +66,20 @@ impl Watch {
             colliders,
             cache: Cache::default(),
         }
+    }
+
+    /// The same pair's, as it would be new.
+    #[inline]
+    pub(crate) fn renewed(&self) -> Self {
+        Self::new(self.gauge.pair, self.colliders, self.gauge.bodies, self.gauge.reach)
+    }
+
+    /// Asks the cache for all of it.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.sighting);
+        prefetch(&self.colliders);
+        prefetch(&self.cache);
     }
 
     /// A copy that is never spent, to lie beside a manifold whose pair is watched from elsewhere.

@@ -21,7 +21,7 @@ mod wide;
 pub use boxes::BoxLanes;
 pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
-pub use prefetch::{prefetch, prefetch_bytes};
+pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Row, columns, row_of, row_of_mut, rows, rows_to_keep};
 pub use vector::{VectorLanes, WideVector};

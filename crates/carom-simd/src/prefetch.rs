@@ -1,11 +1,31 @@
 //! A hint to the cache.
 
 const CACHE_LINE: usize = 64;
+/// Main memory answers in the time that about this many small edits take.
+pub const LOOK_AHEAD: usize = 6;
 
 /// Asks for all the cache lines of some bytes that start on one.
 #[inline(always)]
 pub fn prefetch_bytes(bytes: &[u8]) {
     bytes.iter().step_by(CACHE_LINE).for_each(prefetch);
+}
+
+/// Calls `visit` with each item, having called `far` and then `near` with it some items before. They are to ask the
+/// cache for what `visit` will need: `far` for what leads to the rest, and `near` for the rest.
+#[inline(always)]
+pub fn for_each_fetched<S, T>(
+    state: &mut S,
+    items: &[T],
+    far: impl Fn(&S, &T),
+    near: impl Fn(&S, &T),
+    mut visit: impl FnMut(&mut S, &T),
+) {
+    items.iter().take(2 * LOOK_AHEAD).for_each(|item| far(state, item));
+    for (place, item) in items.iter().enumerate() {
+        items.get(place + 2 * LOOK_AHEAD).into_iter().for_each(|item| far(state, item));
+        items.get(place + LOOK_AHEAD).into_iter().for_each(|item| near(state, item));
+        visit(state, item);
+    }
 }
 
 /// Asks for the cache line in which `item` starts, and does not wait for it. Only x86-64 has the hint.

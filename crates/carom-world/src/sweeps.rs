@@ -1,10 +1,11 @@
 //! Continuous collision detection's place in a step: it shows the sweeper the solver's result and the pipeline's pairs.
 
 use carom_ccd::{Course, Flight, Law, Mobility, Rules, Shapes, Spot, SweptPair};
-use carom_core::{BodyId, BodyKind, Material, Placement, check};
+use carom_core::{BodyId, BodyKind, Material, Placement, Velocity, check};
 use carom_math::{Pose, Real, Rotation, Vec3, max};
 use carom_narrowphase::Glide;
 use carom_pipeline::{Pipeline, SweptImpact};
+use carom_simd::prefetch;
 use carom_solver::Solver;
 use carom_tasks::{Collector, Executor};
 
@@ -22,7 +23,7 @@ pub(crate) struct Sweeps {
     slowing: Collector<(u32, Real)>,
     slowed: Vec<(u32, Real)>,
     /// The bodies that the last sweep deflected.
-    struck: Vec<(u32, Placement, carom_core::Velocity)>,
+    struck: Vec<(u32, Placement, Velocity)>,
 }
 
 carom_core::reusing_clone!(Sweeps { passes } scratch { sweeper, movers, slowing, slowed, struck });
@@ -47,7 +48,10 @@ impl Course for Scenery<'_> {
     #[inline]
     fn flight(&self, body: u32) -> Flight {
         let record = &self.bodies.records[body as usize];
-        let (pose, velocity) = (self.bodies.placements[body as usize].pose(), self.bodies.velocities[body as usize]);
+        let pose = self.bodies.placements[body as usize].pose();
+        // Most partners are static, and their velocity is not worth a wait for memory.
+        let is_static = record.kind == BodyKind::Static;
+        let velocity = if is_static { Velocity::default() } else { self.bodies.velocities[body as usize] };
         let mut flight = Flight {
             poses: [pose; 2],
             velocities: [velocity; 2],
@@ -87,7 +91,12 @@ impl Course for Scenery<'_> {
     #[inline]
     fn pairs_of(&self, body: u32, pairs: &mut Vec<SweptPair>) {
         self.pipeline.sweepables_of(body).for_each(|pair| {
-            let bodies = pair.colliders().map(|collider| collider.body);
+            let bodies = pair.bodies();
+            let other = (bodies[0] ^ bodies[1] ^ body) as usize;
+            pair.prefetch();
+            prefetch(&self.bodies.placements[other]);
+            prefetch(&self.bodies.records[other].kind);
+            prefetch(&self.bodies.records[body as usize]);
             pairs.push(SweptPair { id: pair.index(), key: pair.key(), bodies, solved: pair.is_solved() });
         });
     }

@@ -12,6 +12,7 @@ use crate::Proxy;
 
 /// With at least one box in this many moving, walking all the nodes costs less than finding each box's place.
 const SPARSEST: usize = 4;
+/// A tree of this many boxes has nodes above its leaves.
 const LEAST_MOVED: usize = 64;
 /// Nodes in a block.
 const GRAIN: usize = 32;
@@ -31,14 +32,13 @@ impl Node {
         let (around, below) =
             (self.boxes.union(), usize::from(self.count).saturating_mul(FILL.saturating_pow(self.height.into())));
         let spread = around.half_area() / self.settled_area - 1.0;
-        (around, min(WEAR * spread * below as Real, boxes_in_tree as Real) as usize)
+        (around, min(spread * below as Real, boxes_in_tree as Real) as usize)
     }
 }
-const WEAR: Real = 1.0;
 
 impl Tree {
     pub(crate) fn is_worth_refitting(&self, moved: usize) -> bool {
-        moved >= LEAST_MOVED && moved * SPARSEST >= self.count
+        moved.min(self.count) >= LEAST_MOVED && moved * SPARSEST >= self.count
     }
 
     /// All the proxies must be in the tree.

@@ -2,39 +2,32 @@
 
 use carom_core::NONE;
 use carom_core::manifold::Manifold;
+use carom_simd::for_each_fetched;
 
 use super::Narrow;
 use super::corners::Outline;
+use super::narrow::{Bench, Change};
 use crate::colliders::Colliders;
-use crate::contacts::prefetch_outline;
 use crate::pairs::{Pairs, Phase};
-
-/// A change's memory is asked for this many changes before its turn.
-const LOOK_AHEAD: usize = 4;
 
 impl Narrow {
     pub(super) fn commit(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
-        for (place, change) in self.changes.iter().enumerate() {
-            if let Some(ahead) = self.changes.get(place + LOOK_AHEAD) {
-                let continued = &self.benches.get_mut(ahead.worker.into()).continued[ahead.range()];
-                let old = continued.iter().filter_map(|&id| pairs.contacts.manifolds_from(id).next());
-                old.for_each(prefetch_outline);
-                carom_simd::prefetch(&pairs.records[ahead.pair as usize]);
-            }
-            let bench = self.benches.get_mut(change.worker.into());
-            replace_manifolds(
-                pairs,
-                change.pair,
-                &bench.outlines[change.range()],
-                &bench.continued[change.range()],
-                colliders,
-            );
+        let apply = |pairs: &mut Pairs, change: &Change| {
+            let Bench { outlines, continued, .. } = self.benches.get_mut(change.worker.into());
+            replace_manifolds(pairs, change.pair, &outlines[change.range()], &continued[change.range()], colliders);
             if change.touching {
                 pairs.begin_touch(change.pair, colliders);
             } else {
                 pairs.end_touch(change.pair, Phase::Discrete, colliders);
             }
-        }
+        };
+        for_each_fetched(
+            pairs,
+            &self.changes,
+            |pairs, change| pairs.prefetch_record(change.pair),
+            |pairs, change| pairs.prefetch_contact(change.pair),
+            apply,
+        );
     }
 }
 

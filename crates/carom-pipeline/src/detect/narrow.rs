@@ -221,7 +221,7 @@ impl Bench {
     fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts) {
         let Self { number, tester, changes, outlines, continued } = self;
         let foresee = |(): &(), _, watch: &Watch| {
-            contacts.manifolds_from(records[watch.gauge.pair as usize].manifold).for_each(carom_simd::prefetch);
+            contacts.manifolds_from(records[watch.gauge.pair as usize].manifold).for_each(prefetch_outline);
         };
         tester.test_spent(context, watches, (), foresee, |(), _, watch, ends, test, patches| {
             let pair = &records[watch.gauge.pair as usize];

@@ -2,6 +2,7 @@
 
 use carom_broadphase::PairFinder;
 use carom_core::DenseSet;
+use carom_simd::for_each_fetched;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::colliders::Colliders;
@@ -16,8 +17,6 @@ const FILTER_GRAIN: usize = 32;
 const SCAN_GRAIN: usize = 1024;
 /// Reaching a pair through its collider's list costs as much as scanning this many.
 const LIST_COST: usize = 8;
-/// A parted pair's memory is asked for this many pairs before its turn, and its neighbours' half as many.
-const LOOK_AHEAD: usize = 12;
 /// With this many awake colliders, room is made at once for the pairs of a pile of them: a table that grows step by
 /// step pauses to copy itself, and leaves the allocator holes that stay resident.
 const CROWD: usize = 256;
@@ -77,11 +76,13 @@ impl Overlaps {
         self.parted.clear();
         self.found.gather(|list| list, &mut self.parted);
         self.parted.sort_unstable_by_key(|&(key, _)| key);
-        for (place, &(_, index)) in self.parted.iter().enumerate() {
-            self.parted.get(place + LOOK_AHEAD).into_iter().for_each(|ahead| pairs.prefetch(ahead.1));
-            self.parted.get(place + LOOK_AHEAD / 2).into_iter().for_each(|ahead| pairs.prefetch_neighbours(ahead.1));
-            pairs.remove(index, Phase::Discrete, colliders);
-        }
+        for_each_fetched(
+            pairs,
+            &self.parted,
+            |pairs, &(_, index)| pairs.prefetch_listed(index),
+            |pairs, &(_, index)| pairs.prefetch_for_removal(index),
+            |pairs, &(_, index)| pairs.remove(index, Phase::Discrete, colliders),
+        );
         self.parted.len()
     }
 
@@ -113,13 +114,13 @@ impl Overlaps {
                 };
             }
         });
-        for (&ends, arrival) in self.met.iter().zip(&self.arrivals) {
-            match arrival {
-                Arrival::Needless => {}
-                Arrival::Ready(newcomer) => pairs.admit(newcomer),
-                Arrival::Unfinished(screening) => filtering.add(pairs, ends, *screening, colliders),
-            }
-        }
+        let mut arrivals = self.arrivals.iter();
+        let add = |pairs: &mut Pairs, &ends: &[u32; 2]| match arrivals.next() {
+            Some(Arrival::Ready(newcomer)) => pairs.admit(newcomer),
+            Some(&Arrival::Unfinished(screening)) => filtering.add(pairs, ends, screening, colliders),
+            Some(Arrival::Needless) | None => {}
+        };
+        for_each_fetched(pairs, &self.met, |_, _| {}, |pairs, &ends| pairs.prefetch_for_insertion(ends), add);
         self.renewed.clear();
         self.met.len()
     }

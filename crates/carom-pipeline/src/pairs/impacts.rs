@@ -8,6 +8,7 @@ use carom_events::{ContactEvents, ContactPoint, EntryFlags, FrictionAnchor};
 use carom_filter::PairFlags;
 use carom_math::{Frame, Pose, Real, Vec3};
 use carom_narrowphase::{Cache, Patch, Query, Workspace};
+use carom_simd::for_each_fetched;
 
 use super::{Pair, Pairs, Touch};
 use crate::Pipeline;
@@ -180,18 +181,31 @@ impl Pairs {
     pub(crate) fn settle_swept(&mut self, colliders: &Colliders) {
         self.journal.swept.clear();
         self.journal.impacts.clear();
-        while let Some(index) = self.journal.swept_pairs.pop() {
-            let pair = &mut self.records[index as usize];
-            let (swept, Touch { touching, above, .. }) = (std::mem::take(&mut pair.touch.swept), pair.touch);
-            if swept == Swept::Struck && touching {
-                continue;
-            }
-            let (touching, persists) = (swept != Swept::Lost, pair.flags.contains(PairFlags::NOTIFY_TOUCH_PERSISTS));
-            pair.touch =
-                Touch { touching, persists: touching && persists, above: touching && above, ..Touch::default() };
-            self.unsettle(index);
-            self.modifiable.remove(index);
-            self.rebuild(index, colliders);
+        let mut swept = std::mem::take(&mut self.journal.swept_pairs);
+        for_each_fetched(
+            self,
+            &swept,
+            |pairs, &index| pairs.prefetch_record(index),
+            |pairs, &index| pairs.prefetch_contact(index),
+            |pairs, &index| pairs.settle(index, colliders),
+        );
+        swept.clear();
+        self.journal.swept_pairs = swept;
+    }
+
+    #[inline]
+    fn settle(&mut self, index: u32, colliders: &Colliders) {
+        let pair = &mut self.records[index as usize];
+        let (swept, Touch { touching, above, .. }) = (std::mem::take(&mut pair.touch.swept), pair.touch);
+        if swept == Swept::Struck && touching {
+            return;
         }
+        let (touching, persists) = (swept != Swept::Lost, pair.flags.contains(PairFlags::NOTIFY_TOUCH_PERSISTS));
+        pair.touch = Touch { touching, persists: touching && persists, above: touching && above, ..Touch::default() };
+        self.scouts.get_mut(pair.scout as usize).into_iter().for_each(|scout| *scout = scout.renewed());
+        self.unsettle(index);
+        self.modifiable.remove(index);
+        self.drop_manifolds(index);
+        self.poke(index, colliders);
     }
 }

@@ -4,6 +4,7 @@
 //! has exactly one live watch**: beside its manifold if it is simple and has one, and otherwise among the scouts. An
 //! inactive pair is in no list that a step walks.
 
+mod fetch;
 mod impacts;
 mod manifolds;
 mod newcomer;
@@ -12,7 +13,6 @@ mod touch;
 use carom_core::manifold::Link;
 use carom_core::{BodyKind, DenseSet, IndexPool, Lists, NONE, put};
 use carom_filter::{FilterPair, PairFlags};
-use carom_simd::prefetch;
 use carom_tasks::reserve_total;
 
 pub use self::impacts::SweptImpact;
@@ -198,25 +198,6 @@ impl Pairs {
         self.contacts.expect(pairs);
     }
 
-    /// Asks the cache for a pair's own memory.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, index: u32) {
-        prefetch(&self.records[index as usize]);
-        prefetch(&self.records[index as usize].solved);
-        self.of_collider.links(2 * index).into_iter().for_each(prefetch);
-    }
-
-    /// Once that has come, asks for what removing the pair will write.
-    #[inline(always)]
-    pub(crate) fn prefetch_neighbours(&self, index: u32) {
-        if let Some(scout) = self.scouts.get(self.records[index as usize].scout as usize) {
-            prefetch(scout);
-            prefetch(&scout.colliders);
-        }
-        let neighbours = [2 * index, 2 * index + 1].into_iter().filter_map(|member| self.of_collider.links(member));
-        neighbours.flatten().filter_map(|&other| self.of_collider.links(other)).for_each(prefetch);
-    }
-
     /// Adds a pair that has no watch or manifold.
     #[inline(always)]
     pub(crate) fn insert(&mut self, pair @ Pair { colliders: [a, b], .. }: Pair) -> u32 {
@@ -330,6 +311,7 @@ impl Pairs {
     pub(crate) fn drop_scout(&mut self, index: u32) {
         let place = std::mem::replace(&mut self.records[index as usize].scout, NONE);
         if place != NONE {
+            self.prefetch_last_scouts();
             self.scouts.swap_remove(place as usize);
             if let Some(moved) = self.scouts.get(place as usize) {
                 self.records[moved.gauge.pair as usize].scout = place;
