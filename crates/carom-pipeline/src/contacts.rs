@@ -107,6 +107,12 @@ impl Contacts {
         std::iter::successors(present(first), move |&id| present(self.next(id)))
     }
 
+    /// Whether a chain has just these ids, and at least one.
+    #[inline]
+    pub(crate) fn is_chain(&self, first: u32, ids: &[u32]) -> bool {
+        first != NONE && self.chain(first).eq(ids.iter().copied())
+    }
+
     /// The manifolds of a chain.
     #[inline(always)]
     pub(crate) fn manifolds_from(&self, first: u32) -> impl Iterator<Item = &Manifold> + Clone {
@@ -133,6 +139,13 @@ impl Contacts {
         self.most = self.most.max(self.ids.len());
         self.set_active(id, true);
         id
+    }
+
+    #[inline]
+    pub(crate) fn rewrite(&mut self, id: u32, manifold: &Manifold) {
+        let position = self.position(id);
+        self.manifolds[position] = *manifold;
+        self.links[position].describe(manifold);
     }
 
     /// Removes a manifold, and returns its link.

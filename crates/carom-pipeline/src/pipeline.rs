@@ -53,7 +53,7 @@ pub struct Counts {
     pub tested_pairs: usize,
     /// Pairs whose set of manifolds was replaced.
     pub changed_pairs: usize,
-    /// Manifolds in those new sets.
+    /// Manifolds that were made, or that were rewritten for a pair that can have several.
     pub rebuilt_manifolds: usize,
     /// The most manifolds that there were at once, asleep or not.
     pub manifolds: usize,

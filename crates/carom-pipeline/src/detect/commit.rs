@@ -34,12 +34,7 @@ impl Narrow {
 #[inline]
 fn replace_manifolds(pairs: &mut Pairs, index: u32, outlines: &[Outline], continued: &[u32], colliders: &Colliders) {
     let pair = pairs.records[index as usize];
-    if !continued.is_empty() && pairs.contacts.chain(pair.manifold).eq(continued.iter().copied()) {
-        for (outline, &id) in outlines.iter().zip(continued) {
-            let position = pairs.contacts.position(id);
-            outline.write_to(&mut pairs.contacts.manifolds[position]);
-            pairs.contacts.links[position].points = outline.corners.count() as u8;
-        }
+    if pairs.contacts.is_chain(pair.manifold, continued) {
         return pairs.unsettle(index);
     }
     // The watch has just been set, so it is carried to wherever it now belongs.
@@ -47,10 +42,9 @@ fn replace_manifolds(pairs: &mut Pairs, index: u32, outlines: &[Outline], contin
         NONE => pairs.contacts.watches[pairs.contacts.position(pair.manifold)],
         scout => pairs.scouts[scout as usize],
     };
-    let rewrite = |manifold: &mut Manifold, place: usize| outlines[place].write_to(manifold);
-    let chain = pairs.replace_chain(pair.manifold, continued, rewrite, |pairs, place| {
+    let chain = pairs.replace_chain(pair.manifold, continued, |pairs, place| {
         let mut manifold = Manifold::default();
-        rewrite(&mut manifold, place);
+        outlines[place].write_to(&mut manifold);
         let beside = if pair.simple { watch } else { watch.idle() };
         let id = pairs.add_manifold(&manifold, &beside, pair.solved && !pair.is_modifiable(), colliders);
         pairs.unanswered.insert(id);

@@ -2,6 +2,7 @@
 
 mod commit;
 mod corners;
+mod mailbox;
 mod narrow;
 mod overlaps;
 mod refresh;

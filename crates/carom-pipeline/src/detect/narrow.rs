@@ -1,7 +1,7 @@
 //! Tests the pairs whose slack is spent, in parallel.
 //!
-//! A simple pair that stays in touch has its manifold rewritten in place. Whatever adds or removes a manifold is
-//! written down as a [`Change`], to be committed in the order of the pairs' keys.
+//! A simple pair that stays in touch has its manifold rewritten in place, and other pairs' go through the [`Mailbox`].
+//! Whatever adds or removes a manifold is written down as a [`Change`], to be committed in the order of the pairs' keys.
 
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use super::corners::{Outline, continued_manifold};
+use super::mailbox::Mailbox;
 use super::refresh::Ends;
 use crate::colliders::Colliders;
 use crate::contacts::{Contacts, prefetch_outline};
@@ -79,9 +80,10 @@ pub(crate) struct Narrow {
     pub(crate) simd: SimdLevel,
     pub(super) benches: PerWorker<Bench>,
     pub(super) changes: Vec<Change>,
+    mailbox: Mailbox,
 }
 
-carom_core::reusing_clone!(Narrow { stage, depth, simd } scratch { benches, changes });
+carom_core::reusing_clone!(Narrow { stage, depth, simd } scratch { benches, changes, mailbox });
 
 impl Narrow {
     pub(crate) fn new(stage: Box<dyn NarrowPhase>, depth: u32) -> Self {
@@ -91,6 +93,7 @@ impl Narrow {
             simd: SimdLevel::best(),
             benches: PerWorker::default(),
             changes: Vec::new(),
+            mailbox: Mailbox::default(),
         }
     }
 
@@ -123,9 +126,11 @@ impl Narrow {
         for_each(executor, touching, BLOCK, |worker, (watches, manifolds, links)| {
             self.benches.get(worker).refresh_touching(context, watches, manifolds, links);
         });
+        self.mailbox.clear(contacts);
         for_each(executor, &mut scouts[..], BLOCK, |worker, watches| {
-            self.benches.get(worker).scout(context, watches, records, contacts);
+            self.benches.get(worker).scout(context, watches, records, contacts, &self.mailbox);
         });
+        self.rewrite_continued(executor, contacts);
 
         self.changes.clear();
         self.benches.gather(|bench| &mut bench.changes, &mut self.changes);
@@ -143,6 +148,17 @@ impl Narrow {
             bench.tester.workspace.reserve(counts.mesh_scratch);
         }
         self.commit(pairs, colliders);
+    }
+
+    fn rewrite_continued(&mut self, executor: &dyn Executor, contacts: &mut Contacts) {
+        let Self { benches, mailbox, .. } = self;
+        mailbox.outlines.clear();
+        mailbox.outlines.reserve(executor.threads());
+        if benches.iter_mut().any(|bench| bench.continued.iter().any(|&id| id != NONE)) {
+            mailbox.outlines.extend(benches.iter_mut().map(|bench| std::mem::take(&mut bench.outlines)));
+            mailbox.deliver(executor, contacts);
+            benches.iter_mut().zip(mailbox.outlines.drain(..)).for_each(|(bench, own)| bench.outlines = own);
+        }
     }
 }
 
@@ -218,7 +234,7 @@ impl Bench {
         });
     }
 
-    fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts) {
+    fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts, mailbox: &Mailbox) {
         let Self { number, tester, changes, outlines, continued } = self;
         let foresee = |(): &(), _, watch: &Watch| {
             contacts.manifolds_from(records[watch.gauge.pair as usize].manifold).for_each(prefetch_outline);
@@ -249,8 +265,17 @@ impl Bench {
                         && (materials.is_empty() || own() == materials.get(triangle as usize))
                 });
                 let outline = ends.outline(patch, &test.query.frame);
-                continued.push(continued_manifold(contacts, candidates, outline.normal));
+                let id = continued_manifold(contacts, candidates, outline.normal);
+                if id != NONE {
+                    mailbox.post(contacts.position(id), *number, outlines.len());
+                }
+                continued.push(id);
                 outlines.push(outline);
+            }
+            // Only a listed pair's report must hear of a mere rewrite.
+            let is_quiet = touching && pair.touch.touching && pair.touch.ticket == 0;
+            if is_quiet && contacts.is_chain(pair.manifold, &continued[first..]) {
+                return;
             }
             let (key, count) = (Pair::key(watch.colliders), (outlines.len() - first) as u8);
             changes.push(Change { key, pair: watch.gauge.pair, first: first as u32, count, worker: *number, touching });

@@ -61,8 +61,10 @@ impl Modification {
             self.make_manifolds(pairs, &pair, colliders, bodies, limits);
 
             let watch = pairs.new_watch(index, colliders).idle();
-            let rewrite = |manifold: &mut Manifold, place: usize| *manifold = self.manifolds[place];
-            let chain = pairs.replace_chain(pair.modified, &self.continued, rewrite, |pairs, place| {
+            for (&id, manifold) in self.continued.iter().zip(&self.manifolds).filter(|&(&id, _)| id != NONE) {
+                pairs.contacts.rewrite(id, manifold);
+            }
+            let chain = pairs.replace_chain(pair.modified, &self.continued, |pairs, place| {
                 pairs.add_manifold(&self.manifolds[place], &watch, self.solved[place], colliders)
             });
             let record = &mut pairs.records[index as usize];

@@ -32,14 +32,13 @@ impl Pairs {
 
     /// Replaces the chain that starts at `first`, and returns the new start.
     ///
-    /// Each old id in `continued` stays, with its colour, and `rewrite` is given its manifold and its place in that list.
-    /// Where the id is `NONE`, `add` is called to store a new one.
+    /// Each old id in `continued` stays, with its colour. Where the id is `NONE`, `add` is called with its place in that
+    /// list, to store a new one.
     #[inline]
     pub(crate) fn replace_chain(
         &mut self,
         first: u32,
         continued: &[u32],
-        rewrite: impl Fn(&mut Manifold, usize),
         mut add: impl FnMut(&mut Self, usize) -> u32,
     ) -> u32 {
         self.for_each_in_chain(first, |pairs, id| {
@@ -49,14 +48,7 @@ impl Pairs {
         });
         let mut chain = NONE;
         for (place, &old) in continued.iter().enumerate().rev() {
-            let id = if old == NONE {
-                add(self, place)
-            } else {
-                let position = self.contacts.position(old);
-                rewrite(&mut self.contacts.manifolds[position], place);
-                self.contacts.links[position].describe(&self.contacts.manifolds[position]);
-                old
-            };
+            let id = if old == NONE { add(self, place) } else { old };
             self.contacts.set_next(id, chain);
             chain = id;
         }
