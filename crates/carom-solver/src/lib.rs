@@ -22,6 +22,7 @@ mod scheduled;
 mod settings;
 #[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
 mod sharing;
+mod slabs;
 mod sleep;
 mod solver;
 mod twists;

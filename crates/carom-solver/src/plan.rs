@@ -1,15 +1,17 @@
 //! Lays a step's bodies out in groups.
 //!
 //! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together; each other group is
-//! small enough for one thread to solve in its cache.
+//! small enough for one thread to solve in its cache. A *zone* is one of the [slabs](crate::slabs) of group 0, or the
+//! whole of another group.
 
 use std::ops::Range;
 
-use carom_core::{DenseSet, NONE};
+use carom_core::{DenseSet, NONE, Placement};
 use carom_simd::LANES;
-use carom_tasks::reserve_total;
+use carom_tasks::{MOST_SHARES, reserve_total};
 
 use crate::islands::Islands;
+use crate::slabs::{SAMPLES, Slabs};
 
 /// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
 const GROUP_WEIGHT: usize = 640;
@@ -22,18 +24,30 @@ const LARGE_ISLAND: usize = 1500;
 pub(crate) struct Group {
     /// In [`Plan::bodies`], by packs of eight.
     pub(crate) packs: Range<usize>,
+    pub(crate) zones: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Zone {
+    pub(crate) group: u32,
     body_count: u32,
+    /// In its group.
+    first_row: u32,
+    /// Where in [`Plan::bodies`] its group begins.
+    group_lane: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Seat {
-    pub(crate) group: u32,
+    pub(crate) zone: u32,
+    /// In its group.
     pub(crate) row: u32,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) groups: Vec<Group>,
+    pub(crate) zones: Vec<Zone>,
     /// The bodies' indices, group by group. Spare lanes hold `NONE`.
     pub(crate) bodies: Vec<[u32; LANES]>,
     /// For each awake body, by its place among the awake ones.
@@ -41,7 +55,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn make(&mut self, awake: &DenseSet, islands: &Islands) {
+    pub(crate) fn make(&mut self, threads: usize, awake: &DenseSet, islands: &Islands, placements: &[Placement]) {
         // With room for the most groups that there could be, regrouping alone never allocates.
         let (bodies, links) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
         let groups = 4 + (bodies + links) / GROUP_WEIGHT;
@@ -50,49 +64,76 @@ impl Plan {
         // Every body is taken to have the mean number of links.
         let weights = [((bodies + links) / 2).clamp(LEAST_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
         let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + links)) as u32);
-        self.seat_bodies(awake, islands, full, large);
+        let position = |place: usize| &placements[awake.members()[place] as usize].position;
+        let sample = (0..bodies).step_by(1 + bodies / SAMPLES);
+        let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
+        let slabs = Slabs::new(threads, in_large.map(|place| *position(place)));
+        reserve_total(&mut self.zones, groups + threads.min(MOST_SHARES));
+        self.choose_zones(islands, [full, large], slabs.count(), |place| slabs.holding(position(place)));
+        self.lay_out(awake);
     }
 
     /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
     #[inline]
     pub(crate) fn lane_of(&self, place: u32) -> Option<usize> {
         let seat = self.seats.get(place as usize)?;
-        Some(self.groups[seat.group as usize].packs.start * LANES + seat.row as usize)
+        Some((self.zones[seat.zone as usize].group_lane + seat.row) as usize)
     }
 
-    /// A group is closed at `full` bodies, and an island of more than `large` goes to group 0.
-    fn seat_bodies(&mut self, awake: &DenseSet, islands: &Islands, full: u32, large: u32) {
-        let Self { groups, bodies, seats } = self;
-        groups.clear();
-        groups.push(Group::default());
+    /// A group is closed at `full` bodies, and an island of more than `large` goes to group 0. Rows count from the
+    /// start of the zone for now.
+    fn choose_zones(
+        &mut self,
+        islands: &Islands,
+        [full, large]: [u32; 2],
+        slabs: usize,
+        slab_of: impl Fn(usize) -> usize,
+    ) {
+        let Self { zones, seats, .. } = self;
+        zones.clear();
+        zones.resize(slabs, Zone::default());
         seats.clear();
         let mut in_open_group = full;
-        for (body, (&root, &size)) in islands.roots.iter().zip(&islands.sizes).enumerate() {
-            let group = if root as usize != body {
-                seats[root as usize].group as usize
-            } else if size > large {
-                0
+        for (body, &root) in islands.roots.iter().enumerate() {
+            let size = islands.sizes[root as usize];
+            let zone = if size > large {
+                slab_of(body)
+            } else if root as usize != body {
+                seats[root as usize].zone as usize
             } else {
                 if in_open_group >= full {
-                    groups.push(Group::default());
+                    zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, ..Zone::default() });
                     in_open_group = 0;
                 }
                 in_open_group += size;
-                groups.len() - 1
+                zones.len() - 1
             };
-            seats.push(Seat { group: group as u32, row: groups[group].body_count });
-            groups[group].body_count += 1;
+            seats.push(Seat { zone: zone as u32, row: zones[zone].body_count });
+            zones[zone].body_count += 1;
         }
+    }
 
-        let mut packs = 0;
-        for group in groups.iter_mut() {
-            group.packs = packs..packs + (group.body_count as usize).div_ceil(LANES);
-            packs = group.packs.end;
+    fn lay_out(&mut self, awake: &DenseSet) {
+        let Self { groups, zones, bodies, seats } = self;
+        groups.clear();
+        let mut last = Group::default();
+        for own in zones.chunk_by_mut(|a, b| a.group == b.group) {
+            let mut rows = 0;
+            for zone in &mut *own {
+                (zone.first_row, zone.group_lane) = (rows, (last.packs.end * LANES) as u32);
+                rows += zone.body_count;
+            }
+            let next = |last: Range<usize>, count: usize| last.end..last.end + count;
+            last =
+                Group { packs: next(last.packs, (rows as usize).div_ceil(LANES)), zones: next(last.zones, own.len()) };
+            groups.push(last.clone());
         }
         bodies.clear();
-        bodies.resize(packs, [NONE; LANES]);
-        for (seat, &body) in seats.iter().zip(awake.members()) {
-            bodies.as_flattened_mut()[groups[seat.group as usize].packs.start * LANES + seat.row as usize] = body;
+        bodies.resize(last.packs.end, [NONE; LANES]);
+        for (seat, &body) in seats.iter_mut().zip(awake.members()) {
+            let zone = &zones[seat.zone as usize];
+            seat.row += zone.first_row;
+            bodies.as_flattened_mut()[(zone.group_lane + seat.row) as usize] = body;
         }
     }
 }

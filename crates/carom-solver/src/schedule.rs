@@ -1,7 +1,7 @@
 //! Lays a step's manifolds, or its joints, out in stages and batches.
 //!
-//! A *stage* is those of one group and one colour, and a *batch* is eight of them. It is a counting sort, in which each
-//! thread takes a *part* of the links. The order within a bucket is the links' own, however many parts there are.
+//! A *stage* is those of one group and one colour, and a *batch* is eight of them. A link lies in its first body's zone.
+//! It is a counting sort, in which each thread takes a *part* of the links. The order within a bucket is the links' own, however many parts there are.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -29,6 +29,7 @@ pub(crate) struct Span {
 #[derive(Clone, Copy, Debug)]
 struct Uncoloured {
     group: u32,
+    zone: u32,
     age: u32,
     turn: u32,
     link: u32,
@@ -37,9 +38,9 @@ struct Uncoloured {
 
 #[derive(Debug, Default)]
 struct Part {
-    /// For each group, colour and class: how many links, and later the next free lane.
+    /// For each zone, colour and class: how many links, and later the next free lane.
     buckets: Vec<[[u32; CLASSES]; COLOURS]>,
-    /// For each group, a bit for each colour that it has.
+    /// For each zone, a bit for each colour that it has.
     colours: Vec<u32>,
     has_uncoloured: bool,
 }
@@ -78,8 +79,8 @@ impl Schedule {
         let parts = (links.len() / LEAST_PART).clamp(1, executor.threads().max(1));
         self.parts.resize_with(self.parts.len().max(parts), Part::default);
         for part in &mut self.parts {
-            reserve_total(&mut part.buckets, plan.groups.capacity());
-            reserve_total(&mut part.colours, plan.groups.capacity());
+            reserve_total(&mut part.buckets, plan.zones.capacity());
+            reserve_total(&mut part.colours, plan.zones.capacity());
         }
         for_each(executor, (0..parts, &mut self.parts[..parts]), 1, |_, (numbers, own)| {
             numbers
@@ -87,7 +88,7 @@ impl Schedule {
                 .for_each(|(number, part)| part.count(plan, ends, links, share(links.len(), parts, number)));
         });
         self.take_turns(parts, plan, ends, links, colours);
-        self.lay_out_stages(parts, links.len());
+        self.lay_out_stages(plan, parts, links.len());
         self.fill(executor, parts, &plan.seats, ends, links);
     }
 
@@ -130,7 +131,7 @@ impl Schedule {
     fn take_turns(
         &mut self,
         count: usize,
-        Plan { seats, .. }: &Plan,
+        Plan { zones, seats, .. }: &Plan,
         ends: &[[u32; 2]],
         links: &mut [impl Scheduled],
         colours: &mut Colours,
@@ -139,10 +140,11 @@ impl Schedule {
         uncoloured.clear();
         for number in (0..count).filter(|&number| parts[number].has_uncoloured) {
             uncoloured.extend(share(links.len(), count, number).filter_map(|index| {
-                let (link, &Seat { group, .. }) = (links[index].link(), seats.get(ends[index][0] as usize)?);
+                let (link, &Seat { zone, .. }) = (links[index].link(), seats.get(ends[index][0] as usize)?);
                 let age = colours.age(link);
                 (link.colour == OVERFLOW).then_some(Uncoloured {
-                    group,
+                    group: zones[zone as usize].group,
+                    zone,
                     age,
                     turn: 0,
                     link: index as u32,
@@ -156,7 +158,7 @@ impl Schedule {
         uncoloured.retain_mut(|entry| {
             let link = &mut links[entry.link as usize];
             colours.choose(link.link_mut());
-            if parts[entry.part as usize].add(entry.group, link) {
+            if parts[entry.part as usize].add(entry.zone, link) {
                 return false;
             }
             let ends = ends[entry.link as usize].into_iter().filter(|&body| body != NONE);
@@ -168,10 +170,10 @@ impl Schedule {
     }
 
     /// Turns counts and turns into lane numbers.
-    fn lay_out_stages(&mut self, parts: usize, links: usize) {
+    fn lay_out_stages(&mut self, plan: &Plan, parts: usize, links: usize) {
         let Self { spans, stage_ends, uncoloured, uncoloured_lanes, .. } = self;
         let parts = &mut self.parts[..parts];
-        spans.resize(parts[0].buckets.len(), Span::default());
+        spans.resize(plan.groups.len(), Span::default());
         stage_ends.clear();
         uncoloured_lanes.resize(if uncoloured.is_empty() { 0 } else { links }, NONE);
         let mut turns = uncoloured.chunk_by(|a, b| (a.group, a.turn) == (b.group, b.turn)).peekable();
@@ -185,12 +187,16 @@ impl Schedule {
                 batches += turn.len().div_ceil(LANES) as u32;
                 stage_ends.push(batches);
             }
-            let used = parts.iter().fold(0, |all, part| all | part.colours[group]);
+            let zones = &plan.groups[group].zones;
+            let used = parts.iter().flat_map(|part| &part.colours[zones.clone()]).fold(0, |all, colours| all | colours);
             for colour in (0..COLOURS).filter(|colour| used >> colour & 1 == 1) {
                 let mut lane = batches * LANES as u32;
-                for class in 0..CLASSES {
-                    for part in &mut *parts {
-                        lane += std::mem::replace(&mut part.buckets[group][colour][class], lane);
+                for (turn, zone) in zones.clone().enumerate() {
+                    // Up and down in turn, so that a batch across two zones still holds its like.
+                    for class in (0..CLASSES).map(|class| if turn % 2 == 0 { class } else { CLASSES - 1 - class }) {
+                        for part in &mut *parts {
+                            lane += std::mem::replace(&mut part.buckets[zone][colour][class], lane);
+                        }
                     }
                 }
                 batches = lane.div_ceil(LANES as u32);
@@ -216,7 +222,7 @@ impl Schedule {
         items.deal(executor, batches, links.len(), &mut self.parts[..parts], |part, index| {
             let (link, [first, second]) = (&links[index], ends[index]);
             let (seat, needs) = (seats.get(first as usize)?, link.needs());
-            let lane = match part.buckets[seat.group as usize].get_mut(usize::from(link.link().colour)) {
+            let lane = match part.buckets[seat.zone as usize].get_mut(usize::from(link.link().colour)) {
                 Some(classes) => {
                     classes[needs.class()] += 1;
                     classes[needs.class()] - 1
@@ -238,29 +244,29 @@ impl Schedule {
 impl Part {
     fn count(
         &mut self,
-        Plan { groups, seats, .. }: &Plan,
+        Plan { zones, seats, .. }: &Plan,
         ends: &[[u32; 2]],
         links: &[impl Scheduled],
         own: Range<usize>,
     ) {
         self.buckets.clear();
-        self.buckets.resize(groups.len(), [[0; CLASSES]; COLOURS]);
+        self.buckets.resize(zones.len(), [[0; CLASSES]; COLOURS]);
         self.colours.clear();
-        self.colours.resize(groups.len(), 0);
+        self.colours.resize(zones.len(), 0);
         let mut all_coloured = true;
         for (link, &[first, _]) in links[own.clone()].iter().zip(&ends[own]) {
-            all_coloured &= seats.get(first as usize).is_none_or(|seat| self.add(seat.group, link));
+            all_coloured &= seats.get(first as usize).is_none_or(|seat| self.add(seat.zone, link));
         }
         self.has_uncoloured = !all_coloured;
     }
 
     /// Counts a link if it has a colour, and says whether it has.
     #[inline(always)]
-    fn add(&mut self, group: u32, link: &impl Scheduled) -> bool {
+    fn add(&mut self, zone: u32, link: &impl Scheduled) -> bool {
         let colour = link.link().colour;
-        let Some(classes) = self.buckets[group as usize].get_mut(usize::from(colour)) else { return false };
+        let Some(classes) = self.buckets[zone as usize].get_mut(usize::from(colour)) else { return false };
         classes[link.needs().class()] += 1;
-        self.colours[group as usize] |= 1 << colour;
+        self.colours[zone as usize] |= 1 << colour;
         true
     }
 }

@@ -9,7 +9,8 @@ use crossbeam::utils::CachePadded;
 use crate::{Executor, lock};
 
 /// Beyond this many threads, several start on one share of a loop.
-pub(crate) const MOST_SHARES: usize = 16;
+#[doc(hidden)]
+pub const MOST_SHARES: usize = 16;
 
 /// Work that can be cut between items, like a slice. A tuple is cut in step, and has the size of its first member.
 pub trait Split: Sized + Send {

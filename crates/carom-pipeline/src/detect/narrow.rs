@@ -234,7 +234,14 @@ impl Bench {
         });
     }
 
-    fn scout(&mut self, context: Context<'_>, watches: &mut [Watch], records: &[Pair], contacts: &Contacts, mailbox: &Mailbox) {
+    fn scout(
+        &mut self,
+        context: Context<'_>,
+        watches: &mut [Watch],
+        records: &[Pair],
+        contacts: &Contacts,
+        mailbox: &Mailbox,
+    ) {
         let Self { number, tester, changes, outlines, continued } = self;
         let foresee = |(): &(), _, watch: &Watch| {
             contacts.manifolds_from(records[watch.gauge.pair as usize].manifold).for_each(prefetch_outline);

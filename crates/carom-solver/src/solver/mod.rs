@@ -166,7 +166,7 @@ impl Solver {
             &mut self.scratch;
         let (joint_links, joints, joint_colours) = self.joints.active();
         islands.find(executor, &self.sleep.awake, contacts.links, joint_links);
-        plan.make(&self.sleep.awake, islands);
+        plan.make(executor.threads(), &self.sleep.awake, islands, bodies.placements);
         contact_schedule.make(executor, plan, &islands.contact_ends, contacts.links, &mut self.colours);
         joint_schedule.make(executor, plan, &islands.joint_ends, joint_links, joint_colours);
         crowding.count(contacts.links, bodies.placements.len(), contact_schedule.uncoloured_count() > 0);

@@ -40,9 +40,12 @@ impl Solver {
     /// Likewise, the bodies of which some point is faster than this, in m/s.
     #[doc(hidden)]
     pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
-        let all = self.scratch.plan.bodies.as_flattened().iter().zip(self.scratch.outcomes.as_flattened());
-        let fast = all.filter(move |&(&body, outcome)| body != NONE && outcome.rim_speed > speed && outcome.is_sound());
-        fast.map(|(&body, _)| body)
+        // The order of the lanes depends on the threads.
+        let Scratch { plan, outcomes, .. } = &self.scratch;
+        (0..).zip(self.sleep.awake.members()).filter_map(move |(place, &body)| {
+            let outcome = &outcomes.as_flattened()[plan.lane_of(place)?];
+            (outcome.rim_speed > speed && outcome.is_sound()).then_some(body)
+        })
     }
 
     /// Writes the bodies' new states, after [`solve`](Self::solve) with the same settings and duration.
