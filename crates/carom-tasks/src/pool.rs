@@ -10,22 +10,18 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
-use std::{fmt, hint, io};
+use std::{fmt, io};
 
 use crossbeam::sync::{Parker, Unparker};
-use crossbeam::utils::{Backoff, CachePadded};
+use crossbeam::utils::CachePadded;
 
+use crate::patience::Patience;
 use crate::{Executor, lock};
 
 // The gate's word holds, from the lowest bit: how many workers are inside, whether it is open, and the job's number.
 const INSIDE: u64 = (1 << 24) - 1;
 const OPEN: u64 = 1 << 24;
 const NEXT_JOB: u64 = 1 << 25;
-
-/// A few microseconds: the usual gap between two stages of the solver.
-const SPINS: u32 = 256;
-/// About a millisecond, which spans the serial parts of a step. After that a worker sleeps.
-const YIELDS: u32 = 2000;
 
 type Payload = Box<dyn Any + Send>;
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
@@ -41,7 +37,8 @@ struct Gate {
 struct Shared {
     gate: CachePadded<Gate>,
     closing_down: AtomicBool,
-    panic: Mutex<Option<Payload>>,
+    /// Apart, since the caller locks it after every job while the workers poll the rest.
+    panic: CachePadded<Mutex<Option<Payload>>>,
 }
 
 struct Worker {
@@ -58,6 +55,7 @@ pub struct Pool {
     shared: Arc<Shared>,
     workers: Vec<Worker>,
     busy: AtomicBool,
+    patience: Patience,
 }
 
 impl Pool {
@@ -73,14 +71,15 @@ impl Pool {
             let message = format!("the thread count must be from 1 to {}, not {threads}", Self::MOST_THREADS);
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        let mut pool = Self { shared: Arc::default(), workers: Vec::new(), busy: AtomicBool::new(false) };
+        let patience = Patience::among(threads);
+        let mut pool = Self { shared: Arc::default(), workers: Vec::new(), busy: AtomicBool::new(false), patience };
         for number in 1..threads {
             let (parker, asleep) = (Parker::new(), Arc::<CachePadded<AtomicBool>>::default());
             let unparker = parker.unparker().clone();
             let (shared, flag) = (Arc::clone(&pool.shared), Arc::clone(&asleep));
             let thread = thread::Builder::new()
                 .name(format!("carom-{number}"))
-                .spawn(move || shared.work(number, &parker, &flag))?;
+                .spawn(move || shared.work(number, patience, &parker, &flag))?;
             pool.workers.push(Worker { asleep, unparker, thread });
         }
         Ok(pool)
@@ -88,19 +87,16 @@ impl Pool {
 }
 
 impl Shared {
-    fn work(&self, number: usize, parker: &Parker, asleep: &AtomicBool) {
-        let (mut last_job, mut waited) = (0, 0);
+    fn work(&self, number: usize, fresh: Patience, parker: &Parker, asleep: &AtomicBool) {
+        let (mut last_job, mut patience) = (0, fresh);
         while !self.closing_down.load(Acquire) {
             let word = self.gate.word.load(Relaxed);
             if word / NEXT_JOB != last_job {
-                waited = 0;
+                patience = fresh;
                 if word & OPEN == 0 || self.enter(word, number) {
                     last_job = word / NEXT_JOB;
                 }
-            } else if waited < SPINS + YIELDS {
-                waited += 1;
-                if waited < SPINS { hint::spin_loop() } else { thread::yield_now() }
-            } else {
+            } else if !patience.wait() {
                 // Either the caller sees this flag or this thread sees the caller's new job.
                 asleep.store(true, SeqCst);
                 if self.gate.word.load(SeqCst) / NEXT_JOB == last_job {
@@ -133,11 +129,10 @@ struct Closing<'a>(&'a Pool, &'a mut Option<Payload>);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
-        let Pool { shared, busy, .. } = self.0;
+        let &Pool { ref shared, ref busy, mut patience, .. } = self.0;
         shared.gate.word.fetch_and(!OPEN, Relaxed);
-        let backoff = Backoff::new();
         while shared.gate.word.load(Acquire) & INSIDE != 0 {
-            backoff.snooze();
+            patience.wait();
         }
         *self.1 = lock(&shared.panic).take();
         busy.store(false, Release);

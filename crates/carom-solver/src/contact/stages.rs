@@ -13,7 +13,7 @@ use crate::group::Inputs;
 use crate::sharing::Loan;
 
 /// Batches in a block of a sweep: about a microsecond of work.
-const GRAIN: usize = 8;
+const GRAIN: usize = 4;
 
 pub(crate) struct ContactStages<'a> {
     executor: &'a dyn Executor,
