@@ -55,6 +55,58 @@ fn a_world_that_is_saved_amid_random_edits_goes_on_bit_for_bit() {
 }
 
 #[test]
+fn shapes_that_are_out_of_their_bodies_order_or_follow_a_gap_keep_their_bodies() -> Outcome {
+    let mut world = World::new();
+    world.add_body(floor())?;
+    let [gone, first, _] = [0.0, 1.0, 2.0].map(|x| world.add_body(crate_at([x, 0.1, 0.0])).unwrap());
+    world.body_mut(first)?.add_shape(crate_shape().position([0.0, 0.0, 0.5]))?;
+    world.remove_body(gone)?;
+    run(&mut world, 1);
+    let mut opened = open(&world.save()?.to_bytes()?, World::builder())?;
+    assert_eq!(Moment::after_a_step(&mut opened), Moment::after_a_step(&mut world));
+    Ok(())
+}
+
+/// One island of every kind of joint and contact, large enough that the threads decide which of them share a batch.
+#[test]
+fn a_large_mixed_island_is_saved_as_the_same_bytes_on_any_threads() {
+    const SIDE: usize = 30;
+    let kinds: [fn(BodyId, BodyId) -> Joint; 7] = [
+        Joint::spherical,
+        Joint::spherical,
+        |a, b| Joint::spherical(a, b).cone(0.3, 0.2),
+        |a, b| Joint::revolute(a, b).motor(Motor::velocity(2.0, 0.0)),
+        |a, b| Joint::revolute(a, b).motor(Motor::position(0.5, 3.0)),
+        |a, b| Joint::prismatic(a, b).limits(-0.1, 0.1).spring(Spring::new(50.0, 2.0)),
+        Joint::distance,
+    ];
+    let saved = |threads| {
+        let (mut world, mut random) = (World::builder().threads(threads).build().unwrap(), fastrand::Rng::with_seed(3));
+        world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]))).unwrap();
+        let materials = [Material::new(), Material::new().friction(0.0), Material::new().restitution(0.5)]
+            .map(|material| world.add_material(material).unwrap());
+        let (solids, mut ids) = (solids(), Vec::new());
+        for at in 0..SIDE * SIDE {
+            let (_, shape, height) = &solids[random.usize(..solids.len())];
+            let body = Body::dynamic()
+                .position([(at % SIDE) as Real, *height, (at / SIDE) as Real])
+                .angular_velocity(random_vector(&mut random))
+                .shape(shape.clone().material(materials[random.usize(..materials.len())]));
+            ids.push(world.add_body(body).unwrap());
+            for earlier in [(at % SIDE > 0).then(|| at - 1), at.checked_sub(SIDE)].into_iter().flatten() {
+                world.add_joint(kinds[random.usize(..kinds.len())](ids[earlier], ids[at])).unwrap();
+            }
+        }
+        run(&mut world, 12);
+        world.save().unwrap().to_bytes().unwrap()
+    };
+    let alone = saved(1);
+    for threads in [2, 3, 8] {
+        assert!(saved(threads) == alone, "{threads} threads");
+    }
+}
+
+#[test]
 fn a_faulty_file_says_whether_it_is_cut_off_damaged_newer_or_foreign() -> Outcome {
     let bytes = settled_pile().save()?.to_bytes()?;
     for length in 0..bytes.len() {

@@ -1,5 +1,7 @@
 //! How fast bodies move through a step.
 
+use carom::pipeline::{CollisionResponse, ContactManager, NewContact};
+
 use crate::support::*;
 
 pub(crate) const RADIUS: Real = 0.05;
@@ -225,33 +227,49 @@ fn a_fast_body_slides_and_rolls_over_seams_without_an_impact() -> Outcome {
     Ok(())
 }
 
+/// The end state and the events of 125 bodies that strike each other in a box, which they must not leave.
+fn brawl(builder: carom::WorldBuilder) -> impl PartialEq {
+    let (mut world, mut random) = (builder.build().unwrap(), fastrand::Rng::with_seed(5));
+    world.set_material(world.default_material(), Material::new().restitution(0.9)).unwrap();
+    for normal in [Vec3::x(), Vec3::y(), Vec3::z()].into_iter().flat_map(|axis| [axis, -axis]) {
+        world.add_body(Body::fixed().shape(Shape::plane(normal).position(-normal * 5.0))).unwrap();
+    }
+    let solids = solids();
+    for at in 0..125 {
+        let place = Vec3::new((at % 5) as Real, (at / 5 % 5) as Real, (at / 25) as Real) * 1.8 - Vec3::repeat(3.6);
+        let body = flying(place.into(), (random_vector(&mut random) * 150.0).into());
+        world
+            .add_body(
+                body.shape(solids[at % solids.len()].1.clone().notify(PairFlags::all() - PairFlags::MODIFY_CONTACTS)),
+            )
+            .unwrap();
+    }
+    let (start, mut recording) = (energy(&world), Vec::new());
+    for _ in 0..30 {
+        run(&mut world, 1);
+        recording.extend(world.events().to_bytes());
+        assert!(energy(&world) < start && world.bodies().all(|body| body.centre_of_mass().amax() < 5.0));
+    }
+    (state_bits(&world), recording)
+}
+
 #[test]
 fn a_brawl_of_fast_bodies_gives_one_result_on_any_threads_and_stays_in_its_box() {
-    let brawl = |threads| {
-        let (mut world, mut random) = (World::builder().threads(threads).build().unwrap(), fastrand::Rng::with_seed(5));
-        world.set_material(world.default_material(), Material::new().restitution(0.9)).unwrap();
-        for normal in [Vec3::x(), Vec3::y(), Vec3::z()].into_iter().flat_map(|axis| [axis, -axis]) {
-            world.add_body(Body::fixed().shape(Shape::plane(normal).position(-normal * 5.0))).unwrap();
+    let [one, two, eight] = [1, 2, 8].map(|threads| brawl(World::builder().threads(threads)));
+    assert!(one == two && one == eight);
+}
+
+/// The impacts that a user's manager must see are worked out one by one, and the others in parallel.
+#[test]
+fn a_manager_that_only_passes_its_contacts_on_changes_no_impact() {
+    #[derive(Clone)]
+    struct Relay;
+
+    impl ContactManager for Relay {
+        fn respond(&mut self, materials: &[Material], contacts: &mut [NewContact]) {
+            CollisionResponse::default().respond(materials, contacts);
         }
-        let solids = solids();
-        for at in 0..125 {
-            let place = Vec3::new((at % 5) as Real, (at / 5 % 5) as Real, (at / 25) as Real) * 1.8 - Vec3::repeat(3.6);
-            let body = flying(place.into(), (random_vector(&mut random) * 150.0).into());
-            world
-                .add_body(
-                    body.shape(
-                        solids[at % solids.len()].1.clone().notify(PairFlags::all() - PairFlags::MODIFY_CONTACTS),
-                    ),
-                )
-                .unwrap();
-        }
-        let (start, mut recording) = (energy(&world), Vec::new());
-        for _ in 0..30 {
-            run(&mut world, 1);
-            recording.extend(world.events().to_bytes());
-            assert!(energy(&world) < start && world.bodies().all(|body| body.centre_of_mass().amax() < 5.0));
-        }
-        (state_bits(&world), recording)
-    };
-    assert!(brawl(1) == brawl(2) && brawl(1) == brawl(8));
+    }
+    let two = || World::builder().threads(2);
+    assert!(brawl(two()) == brawl(two().stages(|stages| stages.contact_manager(Relay))));
 }

@@ -52,7 +52,9 @@ impl Hit {
 pub(crate) struct Searcher {
     workspace: Workspace,
     patches: Vec<Patch>,
-    pairs: Vec<SweptPair>,
+    /// Those of the bodies that it is searching around.
+    pub(crate) pairs: Vec<SweptPair>,
+    pub(crate) most_pairs: usize,
     pub(crate) hits: Vec<Hit>,
     pub(crate) outcomes: Vec<Outcome>,
     /// The unsolved pairs that it has come across.
@@ -63,7 +65,7 @@ pub(crate) struct Searcher {
 impl Default for Searcher {
     fn default() -> Self {
         let (patches, pairs, hits, outcomes, sensors) = Default::default();
-        Self { workspace: Workspace::roomy(), patches, pairs, hits, outcomes, sensors, sweeps: 0 }
+        Self { workspace: Workspace::roomy(), patches, pairs, most_pairs: 0, hits, outcomes, sensors, sweeps: 0 }
     }
 }
 
@@ -86,6 +88,7 @@ impl Searcher {
                 runs.push((body, first..pairs.len()));
             }
             runs.into_iter().for_each(|(body, run)| self.search_body(history, course, rules, body, &pairs[run]));
+            self.most_pairs = self.most_pairs.max(pairs.len());
             pairs.clear();
         }
         self.pairs = pairs;

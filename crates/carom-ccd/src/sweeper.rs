@@ -165,7 +165,9 @@ impl Sweeper {
         }
         self.turns.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
         // Next time any worker may be given all of this work.
+        let most_pairs = self.searchers.iter_mut().map(|searcher| searcher.most_pairs).max().unwrap_or(0);
         for searcher in self.searchers.iter_mut() {
+            reserve_total(&mut searcher.pairs, most_pairs);
             reserve_total(&mut searcher.hits, self.turns.len());
             reserve_total(&mut searcher.outcomes, self.turns.len());
         }

@@ -53,8 +53,8 @@ impl From<PairFlags> for Verdict {
 
 /// Filters a pair of shapes when their bounds meet (rule F3). Any closure of the right type is one.
 ///
-/// It must be pure and must not care which shape is first. What PhysX calls the constant block is the shader's own
-/// value, or what the closure captures.
+/// It runs on any thread, must be pure, and must not care which shape is first. What PhysX calls the constant block is
+/// the shader's own value, or what the closure captures.
 pub trait Shader: Send + Sync {
     /// The verdict on a pair.
     fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict;

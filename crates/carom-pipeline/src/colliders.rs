@@ -135,6 +135,14 @@ carom_core::reusing_clone!(Colliders {
 });
 
 impl Colliders {
+    /// Takes on the handles of colliders that will then be stored in any order.
+    pub(crate) fn make_room(&mut self, slots: Slots<ShapeId>) {
+        let vacant = Entry::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), false);
+        self.bodies = vec![vacant.collider.body; slots.span()];
+        self.entries = vec![vacant; slots.span()];
+        (self.slots, self.least_size) = (slots, Real::MAX);
+    }
+
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets) {
         let ccd = self.owners[collider.body as usize].ccd;
         put(&mut self.bodies, id.index(), collider.body);

@@ -51,7 +51,7 @@ pub struct Counts {
     pub pairs: usize,
     /// Pairs that had moved enough for the narrow phase to test them.
     pub tested_pairs: usize,
-    /// Pairs whose set of manifolds was replaced.
+    /// Pairs whose touch or set of manifolds changed, or whose manifolds were rewritten and must be reported.
     pub changed_pairs: usize,
     /// Manifolds that were made, or that were rewritten for a pair that can have several.
     pub rebuilt_manifolds: usize,

@@ -88,7 +88,7 @@ impl Schedule {
                 .for_each(|(number, part)| part.count(plan, ends, links, share(links.len(), parts, number)));
         });
         self.take_turns(parts, plan, ends, links, colours);
-        self.lay_out_stages(plan, parts, links.len());
+        self.lay_out_stages(plan, parts, links);
         self.fill(executor, parts, &plan.seats, ends, links);
     }
 
@@ -170,12 +170,12 @@ impl Schedule {
     }
 
     /// Turns counts and turns into lane numbers.
-    fn lay_out_stages(&mut self, plan: &Plan, parts: usize, links: usize) {
+    fn lay_out_stages<L: Scheduled>(&mut self, plan: &Plan, parts: usize, links: &[L]) {
         let Self { spans, stage_ends, uncoloured, uncoloured_lanes, .. } = self;
         let parts = &mut self.parts[..parts];
         spans.resize(plan.groups.len(), Span::default());
         stage_ends.clear();
-        uncoloured_lanes.resize(if uncoloured.is_empty() { 0 } else { links }, NONE);
+        uncoloured_lanes.resize(if uncoloured.is_empty() { 0 } else { links.len() }, NONE);
         let mut turns = uncoloured.chunk_by(|a, b| (a.group, a.turn) == (b.group, b.turn)).peekable();
         let mut batches = 0;
         for (group, span) in spans.iter_mut().enumerate() {
@@ -191,12 +191,9 @@ impl Schedule {
             let used = parts.iter().flat_map(|part| &part.colours[zones.clone()]).fold(0, |all, colours| all | colours);
             for colour in (0..COLOURS).filter(|colour| used >> colour & 1 == 1) {
                 let mut lane = batches * LANES as u32;
-                for (turn, zone) in zones.clone().enumerate() {
-                    // Up and down in turn, so that a batch across two zones still holds its like.
-                    for class in (0..CLASSES).map(|class| if turn % 2 == 0 { class } else { CLASSES - 1 - class }) {
-                        for part in &mut *parts {
-                            lane += std::mem::replace(&mut part.buckets[zone][colour][class], lane);
-                        }
+                for (zone, class) in bucket_order::<L>(zones.clone()) {
+                    for part in &mut *parts {
+                        lane += std::mem::replace(&mut part.buckets[zone][colour][class], lane);
                     }
                 }
                 batches = lane.div_ceil(LANES as u32);
@@ -239,6 +236,19 @@ impl Schedule {
         needs.clear();
         needs.extend(lane_needs.iter().map(|lanes| Needs(lanes.iter().fold(0, |all, lane| all | lane.load(Relaxed)))));
     }
+}
+
+/// The zones and classes of a stage, in an order that takes each loop through the zones once.
+fn bucket_order<L: Scheduled>(zones: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+    let (first, count) = (zones.start, zones.len());
+    (0..count * CLASSES).map(move |place| {
+        if L::LOOPS_BY_CLASS {
+            return (first + place % count, place / count);
+        }
+        // Up and down in turn, so that a batch across two zones still holds its like.
+        let (turn, class) = (place / CLASSES, place % CLASSES);
+        (first + turn, if turn % 2 == 0 { class } else { CLASSES - 1 - class })
+    })
 }
 
 impl Part {

@@ -37,6 +37,9 @@ impl Needs {
 
 /// The link of a manifold or of a joint.
 pub(crate) trait Scheduled: Send + Sync {
+    /// Whether each class has a loop of its own. Otherwise one loop takes a whole stage.
+    const LOOPS_BY_CLASS: bool = false;
+
     fn link(&self) -> &Link;
 
     fn link_mut(&mut self) -> &mut Link;

@@ -5,13 +5,13 @@ use carom_core::check::{self, MOST_LENGTH};
 use carom_core::manifold::{Link, MOST_POINTS};
 use carom_core::{BodyKind, Handle, InvalidValue, NONE, ShapeId, Slots};
 use carom_filter::PairFlags;
-use carom_math::{Aabb, Real};
+use carom_math::Aabb;
 use carom_narrowphase::{Cache, MOST_PATCHES};
 
 use super::{PairDetail, PairDetails, SavedPair, SavedPairs, SavedWatch};
-use crate::colliders::{Colliders, Entry};
+use crate::Pipeline;
+use crate::colliders::Colliders;
 use crate::pairs::{Crossing, Fate, Loss, Pair, Pairs, Phase, Touch};
-use crate::{Collider, Offsets, Pipeline};
 
 /// Takes on a solved manifold, with its colour and serial number if they were saved.
 type Relink<'a> = &'a mut dyn FnMut(&mut Link, Option<(u8, u32)>);
@@ -19,10 +19,7 @@ type Relink<'a> = &'a mut dyn FnMut(&mut Link, Option<(u8, u32)>);
 impl Pipeline {
     /// Gives an empty pipeline its shapes' handles. Each live one must then be [put](Self::put_collider) once.
     pub fn load_shapes(&mut self, slots: Slots<ShapeId>) {
-        let vacant = Entry::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), false);
-        let colliders = &mut self.colliders;
-        (colliders.entries, colliders.least_size) = (vec![vacant; slots.span()], Real::MAX);
-        colliders.slots = slots;
+        self.colliders.make_room(slots);
     }
 
     /// Gives a pipeline that has all its bodies, colliders and joints, and has not been stepped, its pairs.

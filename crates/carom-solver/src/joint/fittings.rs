@@ -137,7 +137,8 @@ impl FittingLanes {
             spring.impulse.load(simd) * step.inverse_h,
             motor.impulse.load(simd) * step.inverse_h,
             self.motor_total.load(simd) * (1.0 / step.duration),
-            motor.aim.load(simd),
+            // A motor with no force has an aim only if another lane's has some.
+            motor.most_impulse.load(simd).gt(zero).keep(motor.aim.load(simd)),
             zero,
             zero,
             zero,

@@ -28,6 +28,8 @@ impl JointLink {
 }
 
 impl Scheduled for JointLink {
+    const LOOPS_BY_CLASS: bool = true;
+
     #[inline(always)]
     fn link(&self) -> &Link {
         &self.link
