@@ -91,6 +91,7 @@ impl Tree {
             // There are never more nodes than boxes, so moving them about will not allocate.
             reserve_total(&mut self.nodes, self.count);
             reserve_total(&mut self.entries, self.count);
+            reserve_total(&mut self.refits, if self.count < refit::LEAST_MOVED { 0 } else { self.count });
             self.node_indices.reserve_total(self.count);
         }
         self.insert_entry((id, *bounds), 0);

@@ -13,7 +13,7 @@ use crate::Proxy;
 /// With at least one box in this many moving, walking all the nodes costs less than finding each box's place.
 const SPARSEST: usize = 4;
 /// A tree of this many boxes has nodes above its leaves.
-const LEAST_MOVED: usize = 64;
+pub(super) const LEAST_MOVED: usize = 64;
 /// Nodes in a block.
 const GRAIN: usize = 32;
 
@@ -45,7 +45,6 @@ impl Tree {
     pub(crate) fn refit(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
         let Self { nodes, refits, seats, count, .. } = self;
         refits.clear();
-        refits.reserve(nodes.capacity());
         refits.resize(nodes.len(), Refit { arrivals: [NONE; LANES], outcome: None });
         for (place, proxy) in (0..).zip(proxies) {
             let (leaf, lane) = node_and_lane(seats[proxy.id as usize]);

@@ -23,10 +23,14 @@ pub(super) struct Mailbox {
 }
 
 impl Mailbox {
+    /// So that it grows in the step that made the manifolds, and not in a later one that has no new peak.
+    pub(super) fn make_room(&mut self, contacts: &Contacts) {
+        reserve_total(&mut self.notes, contacts.links.len());
+    }
+
     /// Makes an empty slot for each active manifold.
     pub(super) fn clear(&mut self, contacts: &Contacts) {
         self.notes.clear();
-        reserve_total(&mut self.notes, contacts.links.len());
         self.notes.resize_with(contacts.active(), || AtomicU64::new(NO_NOTE));
     }
 

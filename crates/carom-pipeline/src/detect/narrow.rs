@@ -148,6 +148,7 @@ impl Narrow {
             bench.tester.workspace.reserve(counts.mesh_scratch);
         }
         self.commit(pairs, colliders);
+        self.mailbox.make_room(&pairs.contacts);
     }
 
     fn rewrite_continued(&mut self, executor: &dyn Executor, contacts: &mut Contacts) {
