@@ -29,10 +29,9 @@ def score(name: str, runner: Json) -> Score:
 
 
 def contest(scene: Json, subject: str = "carom") -> tuple[Score, Score]:
-    """The subject, and the fastest other engine that passed."""
-    passed = [score(name, runner) for name, runner in scene["runners"].items() if runner["verdict"] == "pass"]
-    peers = [each for each in passed if not each.name.startswith("carom")]
-    return score(subject, scene["runners"][subject]), min(peers, key=lambda peer: peer.seconds)
+    """The subject, and the fastest peer that passed."""
+    runners, peer = scene["runners"], scene["peer"]
+    return score(subject, runners[subject]), score(peer, runners[peer])
 
 
 def ratio(scene: Json, subject: str = "carom") -> float:
