@@ -9,12 +9,12 @@ use std::path::Path;
 use carom::scene::{Scene, TraceWriter};
 use carom::{SimdLevel, World};
 
-const MOST_STEPS: u64 = 150;
+const MAX_STEPS: u64 = 150;
 
 fn trace(scene: &Scene, threads: usize, level: SimdLevel) -> String {
     let mut run = scene.clone().start(World::builder().threads(threads).simd(level)).unwrap();
     let mut trace = TraceWriter::new(Vec::new());
-    while run.steps_done() < run.steps_planned().min(MOST_STEPS) {
+    while run.steps_done() < run.steps_planned().min(MAX_STEPS) {
         run.step().unwrap();
         trace.events(run.steps_done(), run.world().events(), &run).unwrap();
         if run.steps_done().is_multiple_of(10) {

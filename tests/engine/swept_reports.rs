@@ -181,6 +181,6 @@ fn ccd_can_be_switched_on_a_body_and_warns_in_a_world_without_passes() -> Outcom
         assert_near(world.body(id)?.position().x, end - 0.99, 1e-3);
         assert_eq!(world.warnings().iter().any(|warning| warning.kind() == WarningKind::BodyNotSwept), passes == 0);
     }
-    assert!(World::builder().ccd_passes(World::MOST_CCD_PASSES + 1).build().is_err());
+    assert!(World::builder().ccd_passes(World::MAX_CCD_PASSES + 1).build().is_err());
     Ok(())
 }

@@ -5,14 +5,12 @@ mod aarch64;
 mod api;
 mod bench;
 mod ci;
+mod fuzz;
 mod shell;
 mod viewer;
 mod workspace;
 
 use clap::Parser;
-
-/// How the names of the tests in `tests/engine/fuzz.rs` begin.
-const FUZZ_TARGETS: [&str; 8] = ["json", "sofa", "obj", "stl", "event", "recording", "saved", "world"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -32,14 +30,7 @@ enum Chore {
         bless: bool,
     },
     /// Feeds each parser and decoder damaged files, and the world random calls
-    Fuzz {
-        /// For each target
-        #[arg(long, default_value_t = 600)]
-        seconds: u64,
-        /// Only this target
-        #[arg(value_parser = FUZZ_TARGETS)]
-        only: Option<String>,
-    },
+    Fuzz(fuzz::Options),
     /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
     Aarch64(aarch64::Options),
 }
@@ -49,17 +40,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Aarch64(options) => aarch64::run(&options),
         Chore::Viewer => viewer::run(),
         Chore::Api { bless } => api::run(bless),
-        Chore::Fuzz { seconds, only } => shell::run(
-            shell::cargo(&[
-                "test",
-                "--test",
-                "engine",
-                "--",
-                "--nocapture",
-                &format!("fuzz::{}", only.unwrap_or_default()),
-            ])
-            .env("CAROM_FUZZ_SECONDS", seconds.to_string()),
-        ),
+        Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
         Chore::Shots => shell::run(&mut shell::cargo(&[

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use carom_core::{DenseSet, Staged};
+use carom_bvh::{BoxDistance, BoxLanes};
+use carom_core::{BoxedStage, DenseSet};
 use carom_math::{Aabb, Real};
-use carom_simd::{BoxLanes, LANES, Seeker};
+use carom_simd::LANES;
 use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
 use crate::{BroadPhase, Proxy, TreeBroadPhase};
@@ -43,14 +44,14 @@ impl Candidates<'_> {
 
 /// Keeps boxes by id, and finds the pairs that have begun to overlap. Its cost follows the boxes that were placed.
 pub struct PairFinder {
-    stage: Staged<dyn BroadPhase>,
+    stage: BoxedStage<dyn BroadPhase>,
     records: Vec<Record>,
     moved: DenseSet,
     searched: Vec<Proxy>,
     found: PerWorker<Vec<[u32; 2]>>,
 }
 
-carom_core::reusing_clone!(PairFinder { stage, records, moved } scratch { searched, found });
+carom_core::clone_reusing_memory!(PairFinder { stage, records, moved } scratch { searched, found });
 
 impl Default for PairFinder {
     fn default() -> Self {
@@ -62,7 +63,7 @@ impl PairFinder {
     /// A finder with no boxes, on a broad phase that has none.
     pub fn new(stage: Box<dyn BroadPhase>) -> Self {
         Self {
-            stage: Staged(stage),
+            stage: BoxedStage(stage),
             records: Vec::new(),
             moved: DenseSet::default(),
             searched: Vec::new(),
@@ -129,17 +130,17 @@ impl PairFinder {
     /// negative one ends the walk. Under any broad phase but the [tree](TreeBroadPhase), it tests every box.
     #[inline]
     #[doc(hidden)]
-    pub fn walk_outward(&self, seeker: &impl Seeker, mut limit: Real, mut visit: impl FnMut(u32) -> Real) {
+    pub fn visit_nearest_first(&self, metric: &impl BoxDistance, mut limit: Real, mut visit: impl FnMut(u32) -> Real) {
         if let Some(stage) = self.stage.downcast::<TreeBroadPhase>() {
             for tree in stage.trees() {
-                limit = tree.walk_outward(seeker, limit, &mut visit);
+                limit = tree.visit_nearest_first(metric, limit, &mut visit);
             }
             return;
         }
         for (first, records) in (0..).step_by(LANES).zip(self.records.chunks(LANES)) {
             let mut boxes = BoxLanes::EMPTY;
             records.iter().enumerate().for_each(|(lane, record)| boxes.set(lane, &record.bounds));
-            for (id, distance) in (first..).zip(seeker.distances(&boxes).store().0) {
+            for (id, distance) in (first..).zip(metric.distances(&boxes).store().0) {
                 if distance <= limit {
                     limit = visit(id);
                 }
@@ -177,7 +178,7 @@ impl PairFinder {
         if !searched.is_empty() {
             stage.prepare();
         }
-        found.provide_for(executor);
+        found.grow_for(executor);
         for_each(executor, &searched[..], GRAIN, |worker, block| {
             stage.find_candidates(block, &mut Candidates { records, pairs: &mut found.get(worker) });
         });

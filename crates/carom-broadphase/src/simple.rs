@@ -12,7 +12,7 @@ pub struct BruteForceBroadPhase {
     boxes: Vec<Aabb>,
 }
 
-carom_core::reusing_clone!(BruteForceBroadPhase { boxes });
+carom_core::clone_reusing_memory!(BruteForceBroadPhase { boxes });
 
 impl BruteForceBroadPhase {
     fn present(&self) -> impl Iterator<Item = (u32, Aabb)> {
@@ -51,7 +51,7 @@ pub struct SweepAndPruneBroadPhase {
     sorted: SortedBoxes,
 }
 
-carom_core::reusing_clone!(SweepAndPruneBroadPhase { all } scratch { sorted });
+carom_core::clone_reusing_memory!(SweepAndPruneBroadPhase { all } scratch { sorted });
 
 impl BroadPhase for SweepAndPruneBroadPhase {
     fn place(&mut self, proxies: &[Proxy]) {

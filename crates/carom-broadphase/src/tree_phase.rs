@@ -15,7 +15,7 @@ pub struct TreeBroadPhase {
     moving: Tree,
 }
 
-carom_core::reusing_clone!(TreeBroadPhase { fixed, moving });
+carom_core::clone_reusing_memory!(TreeBroadPhase { fixed, moving });
 
 impl TreeBroadPhase {
     pub(crate) fn trees(&self) -> [&Tree; 2] {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use carom_broadphase::{BroadPhase, BruteForceBroadPhase, Candidates, PairFinder, Proxy, SweepAndPruneBroadPhase};
+use carom_bvh::FixedBox;
 use carom_math::{Aabb, Vec3};
-use carom_simd::Vicinity;
 use carom_tasks::{Executor, Pool, Serial};
 use fastrand::Rng;
 
@@ -110,6 +110,6 @@ fn of_many_boxes_for_one_id_the_last_stands() {
     finder.find_new_pairs(&Serial, &mut found);
     assert_eq!(found, [[7, 8]]);
     let mut near = BTreeSet::new();
-    finder.walk_outward(&Vicinity::new(&at(0, 0.0).bounds), 0.0, |id| if near.insert(id) { 0.0 } else { -1.0 });
+    finder.visit_nearest_first(&FixedBox::new(&at(0, 0.0).bounds), 0.0, |id| if near.insert(id) { 0.0 } else { -1.0 });
     assert_eq!(near, BTreeSet::from([7, 8]));
 }

@@ -85,7 +85,7 @@ pub struct Law {
     /// The wanted velocity of the first shape relative to the second, in m/s.
     pub target_velocity: Vec3,
     /// The most normal impulse, in N·s. Shapes that it cannot stop go on through each other.
-    pub most_impulse: Real,
+    pub max_impulse: Real,
     /// The factors on each body's inverse mass, and on its inverse inertia.
     pub scales: [[Real; 2]; 2],
 }
@@ -94,7 +94,7 @@ impl From<Response> for Law {
     /// With no target velocity, limit or scale.
     #[inline]
     fn from(response: Response) -> Self {
-        Self { response, target_velocity: Vec3::zeros(), most_impulse: Real::MAX, scales: [[1.0; 2]; 2] }
+        Self { response, target_velocity: Vec3::zeros(), max_impulse: Real::MAX, scales: [[1.0; 2]; 2] }
     }
 }
 

@@ -87,8 +87,8 @@ impl Rules {
             mobility.inverse_inertia *= law.scales[1][side];
         }
         let mut blow = bodies.blow(points, spot.normal, law, self.bounce_threshold);
-        if blow.normal > law.most_impulse {
-            (blow, legs[0].through) = (blow.scaled(law.most_impulse / blow.normal), impact.pair);
+        if blow.normal > law.max_impulse {
+            (blow, legs[0].through) = (blow.scaled(law.max_impulse / blow.normal), impact.pair);
         }
         bodies.strike(blow.position, spot.normal * blow.normal + blow.friction);
         (impact.after, impact.spot) = (bodies.velocities, Some(Spot { position: blow.position, ..spot }));

@@ -3,13 +3,13 @@
 //! The points of the touching region push together, by Newton's law, and friction acts at their centre of pressure.
 //! That is the same as one impulse at that centre, which is how it is reported.
 
-use carom_core::manifold::{MOST_POINTS, SLIDING_SPEED};
+use carom_core::manifold::{MAX_POINTS, SLIDING_SPEED};
 use carom_core::{MaterialFlags, Velocity};
 use carom_math::{Real, Vec3, any_perpendicular, max, min};
 
 use crate::{Law, Mobility};
 
-const MOST_ROUNDS: usize = 48;
+const MAX_ROUNDS: usize = 48;
 /// The rounds end when one changes the impulse by less than this share.
 const SETTLED: Real = 1e-5;
 
@@ -91,13 +91,13 @@ impl Encounter {
     fn push(&self, points: &[Vec3], normal: Vec3, target: Vec3, rebound: impl Fn(Real) -> Real, grip: Real) -> Blow {
         let inverse = |response: Real| if response > 0.0 { 1.0 / response } else { 0.0 };
         let parting = |bodies: &Self, point| (bodies.velocity_at(point) - target).dot(&normal);
-        let mut rows = [(0.0, 0.0, 0.0); MOST_POINTS];
+        let mut rows = [(0.0, 0.0, 0.0); MAX_POINTS];
         for (row, &point) in rows.iter_mut().zip(points) {
             *row = (inverse(self.response(point, normal).dot(&normal)), rebound(-parting(self, point)), 0.0);
         }
         let middle = points.iter().sum::<Vec3>() / points.len() as Real;
         let (mut bodies, mut blow) = (*self, Blow { position: middle, normal: 0.0, friction: Vec3::zeros() });
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let (mut changed, mut load, mut moment) = (0.0, 0.0, Vec3::zeros());
             for ((mass, rebound, impulse), &point) in rows.iter_mut().zip(points) {
                 let change = max(*mass * (*rebound - parting(&bodies, point)), -*impulse);

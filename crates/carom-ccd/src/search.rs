@@ -2,9 +2,9 @@
 
 use arrayvec::ArrayVec;
 use carom_core::NONE;
-use carom_core::manifold::MOST_POINTS;
+use carom_core::manifold::MAX_POINTS;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Glide, Meeting, Patch, Workspace};
+use carom_narrowphase::{Cast, Glide, Patch, TimeOfImpact, Workspace};
 
 use crate::history::{History, Path};
 use crate::outcome::Outcome;
@@ -20,7 +20,7 @@ const BODIES_AT_ONCE: usize = 8;
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub(crate) normal: Vec3,
-    pub(crate) points: ArrayVec<Vec3, MOST_POINTS>,
+    pub(crate) points: ArrayVec<Vec3, MAX_POINTS>,
     pub(crate) triangle: u32,
 }
 
@@ -54,7 +54,7 @@ pub(crate) struct Searcher {
     patches: Vec<Patch>,
     /// Those of the bodies that it is searching around.
     pub(crate) pairs: Vec<SweptPair>,
-    pub(crate) most_pairs: usize,
+    pub(crate) max_pairs: usize,
     pub(crate) hits: Vec<Hit>,
     pub(crate) outcomes: Vec<Outcome>,
     /// The unsolved pairs that it has come across.
@@ -65,7 +65,7 @@ pub(crate) struct Searcher {
 impl Default for Searcher {
     fn default() -> Self {
         let (patches, pairs, hits, outcomes, sensors) = Default::default();
-        Self { workspace: Workspace::roomy(), patches, pairs, most_pairs: 0, hits, outcomes, sensors, sweeps: 0 }
+        Self { workspace: Workspace::preallocated(), patches, pairs, max_pairs: 0, hits, outcomes, sensors, sweeps: 0 }
     }
 }
 
@@ -88,7 +88,7 @@ impl Searcher {
                 runs.push((body, first..pairs.len()));
             }
             runs.into_iter().for_each(|(body, run)| self.search_body(history, course, rules, body, &pairs[run]));
-            self.most_pairs = self.most_pairs.max(pairs.len());
+            self.max_pairs = self.max_pairs.max(pairs.len());
             pairs.clear();
         }
         self.pairs = pairs;
@@ -158,7 +158,7 @@ impl Searcher {
     }
 
     /// Of the patches that the shapes have as they meet, the one that closes fastest.
-    fn region(&mut self, cast: &Cast<'_>, meeting: Meeting) -> Option<Region> {
+    fn region(&mut self, cast: &Cast<'_>, meeting: TimeOfImpact) -> Option<Region> {
         if meeting.unsure {
             return None;
         }

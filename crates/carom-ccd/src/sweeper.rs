@@ -69,7 +69,7 @@ impl Sweeper {
         let _span = tracing::debug_span!("sweep").entered();
         self.rules = rules;
         self.history.begin(executor, movers, duration, |body| course.flight(body));
-        self.searchers.provide_for(executor);
+        self.searchers.grow_for(executor);
         self.searchers.iter_mut().for_each(|searcher| searcher.sensors.clear());
         self.paths.clear();
         self.paths.extend(movers.iter().map(|&body| (body, self.history.last(body).glide, duration)));
@@ -165,9 +165,9 @@ impl Sweeper {
         }
         self.turns.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
         // Next time any worker may be given all of this work.
-        let most_pairs = self.searchers.iter_mut().map(|searcher| searcher.most_pairs).max().unwrap_or(0);
+        let max_pairs = self.searchers.iter_mut().map(|searcher| searcher.max_pairs).max().unwrap_or(0);
         for searcher in self.searchers.iter_mut() {
-            reserve_total(&mut searcher.pairs, most_pairs);
+            reserve_total(&mut searcher.pairs, max_pairs);
             reserve_total(&mut searcher.hits, self.turns.len());
             reserve_total(&mut searcher.outcomes, self.turns.len());
         }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{BodyId, BodyKind, InvalidValue};
 use carom_geometry::Geometry;
 use carom_math::{Real, Vec3, rotation_about};
@@ -13,7 +13,7 @@ use crate::push::push;
 use crate::walker::Walker;
 
 /// Nearer a right angle, the way up a slope is all rounding.
-const MOST_SLOPE: Real = 0.99 * FRAC_PI_2;
+const MAX_SLOPE: Real = 0.99 * FRAC_PI_2;
 
 /// How a character moves. Its values are checked when it is used. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +83,7 @@ impl CharacterController {
     ) -> Result<Movement, Error> {
         self.validate()?;
         let velocity = check::bounded("a character's velocity", velocity.into())?;
-        check::within("the length of a step", duration, World::SHORTEST_STEP, World::LONGEST_STEP)?;
+        check::within("the length of a step", duration, World::MIN_STEP, World::MAX_STEP)?;
         let Plan { movement, up, cleared } = self.plan(world, body, velocity, duration)?;
         let mut character = world.body_mut(body)?;
         let pose = character.get().pose();
@@ -103,10 +103,10 @@ impl CharacterController {
     }
 
     fn validate(&self) -> Result<(), InvalidValue> {
-        check::within("a character's steepest slope", self.max_slope, 0.0, MOST_SLOPE)?;
-        check::within("a character's step height", self.step_height, 0.0, MOST_LENGTH)?;
-        check::within("a character's snap distance", self.snap_distance, 0.0, MOST_LENGTH)?;
-        check::within("a character's skin", self.skin, 0.0, MOST_LENGTH)?;
+        check::within("a character's steepest slope", self.max_slope, 0.0, MAX_SLOPE)?;
+        check::within("a character's step height", self.step_height, 0.0, MAX_LENGTH)?;
+        check::within("a character's snap distance", self.snap_distance, 0.0, MAX_LENGTH)?;
+        check::within("a character's skin", self.skin, 0.0, MAX_LENGTH)?;
         check::non_negative("a character's push force", self.push_force).map(drop)
     }
 

@@ -17,11 +17,11 @@ const ROUNDING: Real = 5e-7;
 /// Ground within this many clearances is underfoot.
 const UNDERFOOT: Real = 4.0;
 /// Stepping up must get further than staying low by this share of the clearance, or it is only rounding.
-const LEAST_GAIN: Real = 0.1;
+const MIN_GAIN: Real = 0.1;
 /// A smaller drop, in clearances, is rounding, and would keep a character at rest from sleeping.
-const LEAST_DROP: Real = 0.25;
+const MIN_DROP: Real = 0.25;
 /// The most surfaces that one slide follows, and the most overlaps that one move gets out of.
-const MOST_TURNS: usize = 5;
+const MAX_TURNS: usize = 5;
 /// An edge's top is looked for this share of the radius beyond the edge.
 const BEYOND_EDGE: Real = 0.05;
 /// Allows for rounding in a slope that is just at the limit.
@@ -48,7 +48,7 @@ pub(crate) struct Walker<'a> {
     rotation: Rotation,
     clearance: Real,
     /// The least upward part of the normal of ground that can be stood on.
-    least_rise: Real,
+    min_rise: Real,
     /// One side of a groove between steep slopes that has stopped its fall.
     wedge: Option<Hit>,
     pub(crate) up: Vec3,
@@ -78,7 +78,7 @@ impl<'a> Walker<'a> {
             half_height,
             rotation: pose.rotation,
             clearance: CLEARANCE * radius + ROUNDING * position.amax(),
-            least_rise: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_SLACK,
+            min_rise: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_SLACK,
             wedge: None,
             up: pose.rotation * Vec3::y(),
             position,
@@ -131,15 +131,15 @@ impl<'a> Walker<'a> {
     }
 
     fn is_gentle(&self, normal: Vec3) -> bool {
-        normal.dot(&self.up) >= self.least_rise
+        normal.dot(&self.up) >= self.min_rise
     }
 
     /// Gets out of whichever `firm` shapes have moved into it, but never by going through another. Says whether it could.
     pub(crate) fn get_clear(&mut self, firm: &SceneQuery<'_>) -> Checked<bool> {
-        for turn in 0..=MOST_TURNS {
+        for turn in 0..=MAX_TURNS {
             let probe = Probe::overlap(self.capsule.clone(), self.position).rotation(self.rotation);
             let Some(hit) = firm.nearest(&probe)? else { break };
-            if turn == MOST_TURNS {
+            if turn == MAX_TURNS {
                 return Ok(-hit.distance() <= self.settings.skin + self.clearance);
             }
             // Straight up, or it would creep down a slope.
@@ -167,7 +167,7 @@ impl<'a> Walker<'a> {
     /// Says whether a wall was in the way.
     fn slide(&mut self, mut motion: Vec3, gait: Gait) -> Checked<bool> {
         let (mut wanted, mut last_wall, mut was_blocked) = (motion, None::<Vec3>, false);
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MAX_TURNS {
             let Some((along, distance)) = direction(motion) else { break };
             let (Some(hit), gone) = self.advance(along, distance)? else { break };
             self.hits.push(hit);
@@ -190,7 +190,7 @@ impl<'a> Walker<'a> {
             (motion, self.velocity) = (clipped(motion, normal), clipped(self.velocity - fall, normal) + fall);
             if let Some(other) = last_wall.replace(normal).filter(|other| motion.dot(other) < 0.0) {
                 let crease = direction(normal.cross(&other)).map_or(Vec3::zeros(), |(crease, _)| crease);
-                let is_groove = self.level(normal).dot(&other) < 0.0 && self.level(crease).norm() >= self.least_rise;
+                let is_groove = self.level(normal).dot(&other) < 0.0 && self.level(crease).norm() >= self.min_rise;
                 if gait == Gait::Flying && is_groove && (normal + other).dot(&self.up) > 0.0 {
                     self.wedge = Some(hit);
                 }
@@ -214,7 +214,7 @@ impl<'a> Walker<'a> {
             let (_, lift) = self.advance(self.up, self.settings.step_height + self.clearance)?;
             self.slide(motion, Gait::Walking)?;
             let gain = (self.position - low_road.0).dot(&motion)
-                - LEAST_GAIN * min(self.clearance, motion.norm()) * motion.norm();
+                - MIN_GAIN * min(self.clearance, motion.norm()) * motion.norm();
             let is_low = |top: &Hit| {
                 (top.position() - footing.position()).dot(&self.up) <= self.settings.step_height + self.clearance
             };
@@ -234,7 +234,7 @@ impl<'a> Walker<'a> {
     fn settle(&mut self, distance: Real) -> Checked<Option<Hit>> {
         let ground = self.ground_below(distance)?;
         Ok(ground.map(|(ground, drop)| {
-            self.position -= self.up * if drop.abs() > LEAST_DROP * self.clearance { drop } else { 0.0 };
+            self.position -= self.up * if drop.abs() > MIN_DROP * self.clearance { drop } else { 0.0 };
             ground
         }))
     }
@@ -261,7 +261,7 @@ impl<'a> Walker<'a> {
     fn is_ledge(&self, hit: &Hit) -> Checked<bool> {
         let Some((outward, _)) = direction(self.level(hit.normal())) else { return Ok(false) };
         let beyond = BEYOND_EDGE * self.radius;
-        let height = beyond / self.least_rise + self.clearance;
+        let height = beyond / self.min_rise + self.clearance;
         let ray = Probe::ray(hit.position() - outward * beyond + self.up * height, -self.up).within(2.0 * height);
         Ok(self.obstacles.nearest(&ray)?.is_some_and(|top| top.distance() > 0.0 && self.is_gentle(top.normal())))
     }

@@ -10,7 +10,7 @@ use crate::output::printable;
 use crate::source::{Source, last_step};
 
 /// The most pairs of shapes that are explained.
-const MOST_PAIRS: usize = 64;
+const MAX_PAIRS: usize = 64;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -38,8 +38,8 @@ pub(crate) fn explain(options: &Options) -> anyhow::Result<()> {
     };
     let (firsts, seconds) = (shapes(&options.first)?, shapes(&options.second)?);
     let pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| [first, second]));
-    let mut parts = pairs.take(MOST_PAIRS).map(|pair| describe(&run, pair)).collect::<anyhow::Result<Vec<_>>>()?;
-    let left_out = (firsts.len() * seconds.len()).saturating_sub(MOST_PAIRS);
+    let mut parts = pairs.take(MAX_PAIRS).map(|pair| describe(&run, pair)).collect::<anyhow::Result<Vec<_>>>()?;
+    let left_out = (firsts.len() * seconds.len()).saturating_sub(MAX_PAIRS);
     parts.extend((left_out > 0).then(|| format!("and {left_out} more pairs; name shapes to see those\n")));
     Ok(io::stdout().write_all(parts.join("\n").as_bytes())?)
 }

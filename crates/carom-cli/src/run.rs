@@ -31,7 +31,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// How many threads work on each step; results do not depend on it
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Pool::MOST_THREADS as i64))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Pool::MAX_THREADS as i64))]
     threads: u16,
     /// Take this many steps in place of those that the scene has left
     #[arg(long, value_name = "N")]

@@ -16,7 +16,7 @@ pub(crate) struct Summary {
     about: String,
     simd: SimdLevel,
     stage_times: [Duration; STAGES.len()],
-    most_manifolds: usize,
+    max_manifolds: usize,
     broken: usize,
     impacts: usize,
     stops: usize,
@@ -34,7 +34,7 @@ impl Summary {
             about: printable(about),
             simd,
             stage_times: Default::default(),
-            most_manifolds: 0,
+            max_manifolds: 0,
             broken: 0,
             impacts: 0,
             stops: 0,
@@ -54,7 +54,7 @@ impl Summary {
             step.times.settle,
         ];
         self.stage_times.iter_mut().zip(times).for_each(|(total, time)| *total += time);
-        self.most_manifolds = self.most_manifolds.max(step.collision.manifolds);
+        self.max_manifolds = self.max_manifolds.max(step.collision.manifolds);
         (self.impacts, self.stops) = (self.impacts + step.ccd.impacts, self.stops + step.ccd.stopped_bodies);
         self.dropped_seconds += f64::from(step.ccd.dropped_seconds);
         self.set_aside.extend(&step.set_aside);
@@ -75,7 +75,7 @@ impl Summary {
         lines.extend(
             (joints + self.broken > 0).then(|| format!("joints     {joints} at the end, {} broken", self.broken)),
         );
-        lines.push(format!("contacts   at most {} at once", counted(self.most_manifolds as u64, "patch", "patches")));
+        lines.push(format!("contacts   at most {} at once", counted(self.max_manifolds as u64, "patch", "patches")));
         if self.impacts + self.stops > 0 {
             let (impacts, stops) =
                 (counted(self.impacts as u64, "impact", "impacts"), counted(self.stops as u64, "time", "times"));

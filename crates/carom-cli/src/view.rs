@@ -16,7 +16,7 @@ use crate::source::{Source, last_step};
 /// All that a page can show.
 pub(crate) const REPORTS: PairFlags = Replay::REPORTS.union(PairFlags::NOTIFY_TOUCH_CCD);
 /// Gathering the page is serial, so more would not help.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 /// Every page has this near its start.
 const MARK: &str = r#"<meta name="generator" content="Carom">"#;
 
@@ -84,7 +84,7 @@ fn is_ours(path: &Path) -> bool {
 type Gathered = (Replay, anyhow::Result<()>);
 
 fn from_scene(options: &Options, title: &str, page: &Path) -> anyhow::Result<Gathered> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let mut run = options.source.read()?.start(World::builder().threads(threads))?;
     if !output::is_standard(page) {
         output::check_replaceable(page, run.files())?;

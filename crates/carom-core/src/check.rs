@@ -3,9 +3,9 @@
 use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, direction};
 
 /// The greatest size of a coordinate or a length, in metres. Products of three such lengths are still finite.
-pub const MOST_LENGTH: Real = 1e9;
+pub const MAX_LENGTH: Real = 1e9;
 /// The least size of a shape along any axis, in metres.
-pub const LEAST_LENGTH: Real = 1e-6;
+pub const MIN_LENGTH: Real = 1e-6;
 
 /// The least and the greatest length of a step, in seconds.
 pub const STEP_LENGTHS: [Real; 2] = [1e-9, 1e3];
@@ -85,7 +85,7 @@ pub fn non_negative(what: &'static str, value: Real) -> Result<Real, InvalidValu
 
 /// The size of a shape.
 pub fn length(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
-    within(what, value, LEAST_LENGTH, MOST_LENGTH)
+    within(what, value, MIN_LENGTH, MAX_LENGTH)
 }
 
 /// The length of a step.
@@ -98,9 +98,9 @@ pub fn vector(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
     all_finite(what, value.as_slice()).map(|()| value)
 }
 
-/// A point, a velocity or an acceleration, within [`MOST_LENGTH`] of zero along each axis.
+/// A point, a velocity or an acceleration, within [`MAX_LENGTH`] of zero along each axis.
 pub fn bounded(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
-    value.iter().try_for_each(|&part| within(what, part, -MOST_LENGTH, MOST_LENGTH).map(drop))?;
+    value.iter().try_for_each(|&part| within(what, part, -MAX_LENGTH, MAX_LENGTH).map(drop))?;
     Ok(value)
 }
 

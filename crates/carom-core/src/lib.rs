@@ -9,41 +9,32 @@
 mod body;
 #[doc(hidden)]
 pub mod check;
-mod dense_set;
-mod digest;
+mod clone_reusing_memory;
+mod containers;
+mod edge;
 mod handle;
-mod link;
-mod lists;
 pub mod manifold;
 mod material;
 mod response;
-mod reusing_clone;
 mod saved;
-mod slots;
-mod sorted_boxes;
 mod stage;
+mod state_hasher;
 mod tag;
 
 pub use body::{BodyKind, Placement, Velocity};
 pub use check::InvalidValue;
 #[doc(hidden)]
-pub use dense_set::DenseSet;
-#[doc(hidden)]
-pub use digest::Digest;
+pub use containers::{Cursor, DenseSet, IndexPool, LinkedLists, Slots, SortedBoxes, put};
 pub use handle::{BodyId, Handle, JointId, MaterialId, ShapeId};
-#[doc(hidden)]
-pub use lists::{Cursor, Lists};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::{Response, ResponseKind, Stick};
 #[doc(hidden)]
 pub use saved::{SavedPose, SavedSlots};
 #[doc(hidden)]
-pub use slots::{IndexPool, Slots, put};
-#[doc(hidden)]
-pub use sorted_boxes::SortedBoxes;
+pub use stage::BoxedStage;
 pub use stage::Stage;
 #[doc(hidden)]
-pub use stage::Staged;
+pub use state_hasher::StateHasher;
 pub use tag::{BodyTag, JointTag, ShapeTag, Tag};
 
 /// The index that stands for nothing.

@@ -9,13 +9,13 @@
 use bytemuck::{Pod, Zeroable};
 use carom_math::{Real, Vec3};
 
+pub use crate::edge::ConstraintEdge;
 #[doc(hidden)]
-pub use crate::link::Extras;
-pub use crate::link::Link;
+pub use crate::edge::RowFlags;
 use crate::{MaterialFlags, NONE, Placement, Response, Stick};
 
 /// The most points in a manifold.
-pub const MOST_POINTS: usize = 4;
+pub const MAX_POINTS: usize = 4;
 /// Normals whose dot product is at least this (2.6°) belong to one patch (rule M8).
 pub const SAME_PATCH: Real = 0.999;
 
@@ -60,7 +60,7 @@ pub struct Drive {
 #[doc(hidden)]
 pub struct Limits {
     /// At each point, over a whole step, in N·s.
-    pub most_impulse: [Real; MOST_POINTS],
+    pub max_impulse: [Real; MAX_POINTS],
     /// The factor on each body's inverse mass.
     pub mass_scale: [Real; 2],
     /// The factor on each body's inverse inertia.
@@ -69,8 +69,7 @@ pub struct Limits {
 
 impl Limits {
     /// No limits.
-    pub const NONE: Self =
-        Self { most_impulse: [Real::MAX; MOST_POINTS], mass_scale: [1.0; 2], inertia_scale: [1.0; 2] };
+    pub const NONE: Self = Self { max_impulse: [Real::MAX; MAX_POINTS], mass_scale: [1.0; 2], inertia_scale: [1.0; 2] };
 }
 
 /// One point of a manifold.
@@ -89,14 +88,14 @@ impl Point {
     pub const ABSENT: Self = Self { position: Vec3::new(0.0, 0.0, 0.0), rest_height: -1e20 };
     /// Only an absent point rests below this height.
     #[doc(hidden)]
-    pub const LEAST_HEIGHT: Real = -1e19;
+    pub const MIN_HEIGHT: Real = -1e19;
 }
 
 /// A vector of the friction patch, remembered in the frames of both bodies (rule M18).
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 #[doc(hidden)]
-pub struct Copies {
+pub struct LocalAnchors {
     /// In the first body's frame.
     pub on_first: Vec3,
     /// In the second body's frame.
@@ -112,9 +111,9 @@ pub struct Copies {
 #[doc(hidden)]
 pub struct NormalLoad {
     /// In the last substep, in newtons. The next step starts from these.
-    pub forces: [Real; MOST_POINTS],
+    pub forces: [Real; MAX_POINTS],
     /// Over the whole step, in N·s.
-    pub impulses: [Real; MOST_POINTS],
+    pub impulses: [Real; MAX_POINTS],
 }
 
 /// The friction on the first body in the last substep. The next step starts from it.
@@ -160,20 +159,20 @@ pub struct Manifold {
     /// The normal and the coefficients.
     pub surface: Surface,
     /// The points, and then [`Point::ABSENT`].
-    pub points: [Point; MOST_POINTS],
+    pub points: [Point; MAX_POINTS],
     /// What the points bore.
     #[doc(hidden)]
     pub normal_load: NormalLoad,
     /// Which features of the shapes made each point. An id stays the same while they do.
-    pub features: [u32; MOST_POINTS],
+    pub features: [u32; MAX_POINTS],
     /// Each point's triangle of the second shape, or [`NONE`].
-    pub triangles: [u32; MOST_POINTS],
+    pub triangles: [u32; MAX_POINTS],
     /// The normal when the anchors were chosen.
     #[doc(hidden)]
-    pub anchored_normal: Copies,
+    pub anchored_normal: LocalAnchors,
     /// Where friction acts.
     #[doc(hidden)]
-    pub anchors: [Copies; 2],
+    pub anchors: [LocalAnchors; 2],
     /// Friction in the last substep.
     #[doc(hidden)]
     pub friction_force: FrictionForce,
@@ -195,7 +194,7 @@ pub struct Manifold {
 impl Default for Manifold {
     #[inline]
     fn default() -> Self {
-        Self { points: [Point::ABSENT; MOST_POINTS], limits: Limits::NONE, ..Self::zeroed() }
+        Self { points: [Point::ABSENT; MAX_POINTS], limits: Limits::NONE, ..Self::zeroed() }
     }
 }
 
@@ -240,14 +239,14 @@ impl Manifold {
     /// Whether it has a drive or limits.
     #[inline]
     #[doc(hidden)]
-    pub fn is_special(&self) -> bool {
+    pub fn needs_extended_rows(&self) -> bool {
         self.drive != Drive::zeroed() || self.limits != Limits::NONE
     }
 
     /// How many points there are.
     #[inline]
     pub fn point_count(&self) -> usize {
-        self.points.iter().filter(|point| point.rest_height > Point::LEAST_HEIGHT).count()
+        self.points.iter().filter(|point| point.rest_height > Point::MIN_HEIGHT).count()
     }
 
     /// A point's triangle of the second shape, if that has triangles.

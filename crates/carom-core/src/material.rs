@@ -76,10 +76,10 @@ pub struct Material {
 
 impl Material {
     /// The greatest coefficient of friction. It grips like a weld, and keeps products of coefficients finite.
-    pub const MOST_FRICTION: Real = 1e6;
+    pub const MAX_FRICTION: Real = 1e6;
 
     /// The greatest stiffness, in N/m, and damping, in N·s/m.
-    pub const MOST_STIFFNESS: Real = 1e18;
+    pub const MAX_STIFFNESS: Real = 1e18;
 
     /// Friction 0.5 and no bounce, both combined by their average.
     pub fn new() -> Self {
@@ -211,12 +211,12 @@ impl Material {
     /// # Errors
     /// If one is not finite or is out of its range.
     pub fn validate(&self) -> Result<(), InvalidValue> {
-        check::within("static friction", self.static_friction, 0.0, Self::MOST_FRICTION)?;
-        check::within("dynamic friction", self.dynamic_friction, 0.0, Self::MOST_FRICTION)?;
+        check::within("static friction", self.static_friction, 0.0, Self::MAX_FRICTION)?;
+        check::within("dynamic friction", self.dynamic_friction, 0.0, Self::MAX_FRICTION)?;
         check::within("restitution", self.restitution, 0.0, 1.0)?;
-        check::within("rolling resistance", self.rolling_resistance, 0.0, check::MOST_LENGTH)?;
-        check::within("stiffness", self.stiffness, 0.0, Self::MOST_STIFFNESS)?;
-        check::within("damping", self.damping, 0.0, Self::MOST_STIFFNESS)?;
+        check::within("rolling resistance", self.rolling_resistance, 0.0, check::MAX_LENGTH)?;
+        check::within("stiffness", self.stiffness, 0.0, Self::MAX_STIFFNESS)?;
+        check::within("damping", self.damping, 0.0, Self::MAX_STIFFNESS)?;
         self.response.map(ResponseKind::validated).transpose()?;
         let compliant = self.flags.contains(MaterialFlags::COMPLIANT_CONTACT);
         if compliant && self.stiffness == 0.0 {

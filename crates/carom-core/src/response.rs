@@ -37,7 +37,7 @@ impl ResponseKind {
     /// The same, if its coefficient is in range.
     pub fn validated(self) -> Result<Self, InvalidValue> {
         if let Self::Friction(coefficient) = self {
-            check::within("a response's friction", coefficient, 0.0, Material::MOST_FRICTION)?;
+            check::within("a response's friction", coefficient, 0.0, Material::MAX_FRICTION)?;
         }
         Ok(self)
     }
@@ -55,14 +55,14 @@ impl ResponseKind {
         match kind {
             Self::Materials => Response::between(a, b),
             Self::Friction(coefficient) => rigid(coefficient),
-            Self::Stick(stick) => Response { stick: Some(stick), ..rigid(Material::MOST_FRICTION) },
+            Self::Stick(stick) => Response { stick: Some(stick), ..rigid(Material::MAX_FRICTION) },
             Self::Penalty => {
                 let [(k1, lag1), (k2, lag2)] =
                     [a, b].map(|material| match material.flags.contains(MaterialFlags::COMPLIANT_CONTACT) {
                         true => (material.stiffness, material.damping / material.stiffness),
                         false => (PENALTY_STIFFNESS, 0.0),
                     });
-                let bounded = |value| min(value, Material::MOST_STIFFNESS);
+                let bounded = |value| min(value, Material::MAX_STIFFNESS);
                 let stiffness = max(bounded(k1 * k2 / if span > 0.0 { span } else { 1.0 }), Real::MIN_POSITIVE);
                 let flags = MaterialFlags::COMPLIANT_CONTACT | MaterialFlags::DISABLE_FRICTION;
                 Response { stiffness, damping: bounded(stiffness * max(lag1, lag2)), flags, ..Response::default() }
@@ -97,7 +97,7 @@ impl Response {
     /// With its static friction raised to the dynamic, if it is less.
     #[doc(hidden)]
     #[inline]
-    pub fn with_static_grip(self) -> Self {
+    pub fn with_static_at_least_dynamic(self) -> Self {
         Self { static_friction: carom_math::max(self.dynamic_friction, self.static_friction), ..self }
     }
 
@@ -127,12 +127,12 @@ impl Response {
     #[inline]
     pub fn is_valid(&self) -> bool {
         let within = |value: Real, most: Real| (0.0..=most).contains(&value);
-        let most_friction = Material::MOST_FRICTION * Material::MOST_FRICTION;
-        within(self.static_friction, most_friction)
+        let max_friction = Material::MAX_FRICTION * Material::MAX_FRICTION;
+        within(self.static_friction, max_friction)
             & within(self.dynamic_friction, self.static_friction)
-            & within(self.rolling_resistance, check::MOST_LENGTH * check::MOST_LENGTH)
+            & within(self.rolling_resistance, check::MAX_LENGTH * check::MAX_LENGTH)
             & within(self.restitution, 1.0)
-            & within(self.stiffness, Material::MOST_STIFFNESS)
-            & within(self.damping, Material::MOST_STIFFNESS)
+            & within(self.stiffness, Material::MAX_STIFFNESS)
+            & within(self.damping, Material::MAX_STIFFNESS)
     }
 }

@@ -23,7 +23,7 @@ impl SavedPose {
     /// If it is not a pose, or is far out of range.
     pub fn checked(self) -> Result<Pose, InvalidValue> {
         // Two bodies and two shapes on them may each be at the limit, along a diagonal.
-        let most = 8.0 * check::MOST_LENGTH;
+        let most = 8.0 * check::MAX_LENGTH;
         self.0.iter().try_for_each(|&part| check::within("a position", part, -most, most).map(drop))?;
         let quaternion = Quaternion::from(check::already_unit("a quaternion's squared length", self.1)?);
         Ok(pose(self.0.into(), Rotation::new_unchecked(quaternion)))

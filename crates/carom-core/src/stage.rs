@@ -28,9 +28,9 @@ impl<T: Clone + Any + Send + Sync> Stage for T {
 }
 
 /// A boxed stage that can be cloned.
-pub struct Staged<T: ?Sized>(pub Box<T>);
+pub struct BoxedStage<T: ?Sized>(pub Box<T>);
 
-impl<T: Stage + ?Sized> Staged<T> {
+impl<T: Stage + ?Sized> BoxedStage<T> {
     /// The stage, if it is of this type.
     #[inline]
     pub fn downcast<S: Any>(&self) -> Option<&S> {
@@ -38,7 +38,7 @@ impl<T: Stage + ?Sized> Staged<T> {
     }
 }
 
-impl<T: Stage + ?Sized> Clone for Staged<T> {
+impl<T: Stage + ?Sized> Clone for BoxedStage<T> {
     fn clone(&self) -> Self {
         Self(dyn_clone::clone_box(&*self.0))
     }
@@ -50,7 +50,7 @@ impl<T: Stage + ?Sized> Clone for Staged<T> {
     }
 }
 
-impl<T: ?Sized> Deref for Staged<T> {
+impl<T: ?Sized> Deref for BoxedStage<T> {
     type Target = T;
 
     #[inline(always)]
@@ -59,14 +59,14 @@ impl<T: ?Sized> Deref for Staged<T> {
     }
 }
 
-impl<T: ?Sized> DerefMut for Staged<T> {
+impl<T: ?Sized> DerefMut for BoxedStage<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0
     }
 }
 
-impl<T: ?Sized> fmt::Debug for Staged<T> {
+impl<T: ?Sized> fmt::Debug for BoxedStage<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(std::any::type_name::<T>())
     }

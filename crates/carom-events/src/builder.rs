@@ -3,7 +3,7 @@
 use carom_core::{BodyTag, ShapeTag};
 use carom_math::Real;
 
-use crate::section::MOST_ENTRIES;
+use crate::section::MAX_ENTRIES;
 use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, Marker, ReportFlags, Section};
 
 /// Appends one pair of bodies' entries to [`Events`](crate::Events). With no entry it appends nothing.
@@ -31,7 +31,7 @@ impl ReportBuilder<'_> {
     pub fn open_set(&mut self, pass: u32, time: Real, items: impl Iterator<Item = ExtraItem> + Clone) {
         self.drop_unused_set();
         let start = self.section.items.len();
-        self.section.items.push(ExtraItem::Index(Marker { index: (self.entries % MOST_ENTRIES) as u16, pass, time }));
+        self.section.items.push(ExtraItem::Index(Marker { index: (self.entries % MAX_ENTRIES) as u16, pass, time }));
         self.section.items.extend((0..3).filter_map(|tag| items.clone().find(|item| item.tag() == tag)));
         self.set = Some((start, self.section.items.len()));
     }
@@ -39,7 +39,7 @@ impl ReportBuilder<'_> {
     /// Appends an entry. The points and anchors that follow are its own.
     #[inline(always)]
     pub fn entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
-        if self.entries == MOST_ENTRIES {
+        if self.entries == MAX_ENTRIES {
             self.repeat_set();
             self.entries = 0;
         }

@@ -14,7 +14,7 @@ use crate::patch::{POINTS, PatchLabel, Triangles};
 use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, PatchRecord, ReportFlags};
 
 /// The most entries in one report. More for the same bodies go in the next (rule R35).
-pub(crate) const MOST_ENTRIES: usize = u16::MAX as usize;
+pub(crate) const MAX_ENTRIES: usize = u16::MAX as usize;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ReportRecord {
@@ -50,7 +50,7 @@ pub struct Section {
     shown_standing: usize,
 }
 
-carom_core::reusing_clone!(Section {
+carom_core::clone_reusing_memory!(Section {
     reports,
     entries,
     labels,
@@ -189,7 +189,7 @@ impl Section {
     ) -> Result<(), &'static str> {
         let (first_entry, first_item) = self.reports.last().map_or((0, 0), |last| (last.entries_end, last.items_end));
         let (entries, items) = (self.entries.len() - first_entry as usize, &self.items[first_item as usize..]);
-        if !(1..=MOST_ENTRIES).contains(&entries) {
+        if !(1..=MAX_ENTRIES).contains(&entries) {
             return Err("a report has no entry, or over 65,535");
         }
         if [self.entries.len(), self.items.len(), self.labels.len()].iter().any(|&count| count >= NONE as usize) {

@@ -4,12 +4,12 @@
 //! their own core.
 
 use arrayvec::ArrayVec;
-use carom_math::{Aabb, Frame, Real, Vec3, largest_axis, max, min, radial, sign, sizes, splat};
+use carom_math::{Aabb, Frame, Real, Vec3, abs_components, largest_axis, max, min, radial, sign, splat};
 
 use crate::ConvexHull;
 
 /// The most corners that stand for one face. A face with more is thinned evenly.
-pub const MOST_FACE_CORNERS: usize = 32;
+pub const MAX_FACE_CORNERS: usize = 32;
 
 /// A cylinder tilted by less than this (1.1°) stands on fixed points of its rim, so that they do not wander.
 const UPRIGHT: Real = 0.02;
@@ -49,7 +49,7 @@ pub enum Convex<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Face {
     /// Counter-clockwise about the normal.
-    pub corners: ArrayVec<Vec3, MOST_FACE_CORNERS>,
+    pub corners: ArrayVec<Vec3, MAX_FACE_CORNERS>,
     /// Outward, for a polygon. Zero otherwise.
     pub normal: Vec3,
     /// If the face is a disc, its radius, and its corners are eight points of its rim. Otherwise zero.
@@ -198,7 +198,7 @@ fn upright_segment(middle: Vec3, half_height: Real, face: &mut Face) {
 #[inline(always)]
 fn cuboid_face(half: Vec3, toward: Vec3, face: &mut Face) {
     const AXES: [Vec3; 3] = Frame::IDENTITY.axes;
-    let axis = largest_axis(sizes(toward));
+    let axis = largest_axis(abs_components(toward));
     let side = sign(toward[axis]);
     face.normal = AXES[axis] * side;
     let middle = face.normal.component_mul(&half);

@@ -1,6 +1,6 @@
 //! Every kind of shape.
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_math::{Aabb, Frame, Real, Vec3, largest_axis, splat};
 
 use crate::{Convex, ConvexHull, GeometryError, HeightField, MassProperties, SolidMesh, Surface, TriangleMesh};
@@ -89,7 +89,7 @@ impl Geometry {
             }
             Self::Capsule { radius, half_height } => {
                 check::length("a capsule's radius", radius)?;
-                check::within("a capsule's half height", half_height, 0.0, MOST_LENGTH)?;
+                check::within("a capsule's half height", half_height, 0.0, MAX_LENGTH)?;
             }
             Self::Cylinder { radius, half_height } => {
                 check::length("a cylinder's radius", radius)?;
@@ -152,7 +152,7 @@ impl Geometry {
 /// All of the space that bodies can be in, less the open side if the plane is square to an axis.
 fn half_space_bounds(normal: Vec3, origin: Vec3) -> Aabb {
     // A body's position, its shape's and that shape's size may each be at the limit.
-    let mut bounds = Aabb::around(Vec3::zeros(), splat(4.0 * MOST_LENGTH));
+    let mut bounds = Aabb::around(Vec3::zeros(), splat(4.0 * MAX_LENGTH));
     if normal.iter().filter(|&&part| part != 0.0).count() == 1 {
         let axis = largest_axis(normal.abs());
         let open_side = if normal[axis] > 0.0 { &mut bounds.high } else { &mut bounds.low };

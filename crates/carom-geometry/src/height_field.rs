@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_math::{Aabb, Real, Vec3, max, min};
 
-use carom_simd::Seeker;
+use carom_bvh::BoxDistance;
 
 use crate::GeometryError;
 use crate::error::collect_at_most;
@@ -40,7 +40,7 @@ struct Grid {
 
 impl HeightField {
     /// The most heights in one field.
-    pub const MOST_HEIGHTS: usize = 1 << 27;
+    pub const MAX_HEIGHTS: usize = 1 << 27;
 
     /// A field from its heights row by row, the number in each row, and the spacing along x and z in metres.
     ///
@@ -51,20 +51,20 @@ impl HeightField {
         columns: usize,
         spacing: [Real; 2],
     ) -> Result<Self, GeometryError> {
-        let heights = collect_at_most(heights, "heights in a height field", Self::MOST_HEIGHTS)?;
+        let heights = collect_at_most(heights, "heights in a height field", Self::MAX_HEIGHTS)?;
         if columns < 2 || heights.len() % columns != 0 || heights.len() / columns < 2 {
             return Err(GeometryError::BadGrid { heights: heights.len(), columns });
         }
         let rows = heights.len() / columns;
         let half = |count: usize, spacing: Real| {
             let spacing = check::length("a height field's spacing", spacing)?;
-            check::within("half a height field's width", 0.5 * spacing * (count - 1) as Real, 0.0, MOST_LENGTH)
+            check::within("half a height field's width", 0.5 * spacing * (count - 1) as Real, 0.0, MAX_LENGTH)
         };
         let mut bounds =
             Aabb::around(Vec3::zeros(), Vec3::new(half(rows, spacing[0])?, 0.0, half(columns, spacing[1])?));
         (bounds.low.y, bounds.high.y) = (Real::MAX, Real::MIN);
         for &height in &heights {
-            check::within("a height", height, -MOST_LENGTH, MOST_LENGTH)?;
+            check::within("a height", height, -MAX_LENGTH, MAX_LENGTH)?;
             (bounds.low.y, bounds.high.y) = (min(height, bounds.low.y), max(height, bounds.high.y));
         }
         Ok(Self(Arc::new(Grid { heights, rows, columns, spacing, bounds, blocks: OnceLock::new() })))
@@ -107,7 +107,12 @@ impl HeightField {
         }
     }
 
-    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, mut visit: impl FnMut(u32) -> Real) {
+    pub(crate) fn visit_nearest_first(
+        &self,
+        metric: &impl BoxDistance,
+        limit: Real,
+        mut visit: impl FnMut(u32) -> Real,
+    ) {
         let Grid { rows, columns, blocks, .. } = &*self.0;
         let tree = blocks.get_or_init(|| {
             let in_row = |row| (0..columns - 1).step_by(BLOCK).map(move |column| (row * (columns - 1) + column) as u32);
@@ -115,7 +120,7 @@ impl HeightField {
             let firsts = (0..rows - 1).step_by(BLOCK).flat_map(in_row);
             TriangleTree::new(&mut firsts.map(|block| (block, bounds(block))).collect::<Vec<_>>())
         });
-        tree.walk_outward(seeker, limit, |block| self.triangles_of(block).map(&mut visit).fold(limit, min));
+        tree.visit_nearest_first(metric, limit, |block| self.triangles_of(block).map(&mut visit).fold(limit, min));
     }
 
     #[inline]

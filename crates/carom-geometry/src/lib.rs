@@ -18,7 +18,7 @@ mod surface;
 mod tree;
 
 #[doc(hidden)]
-pub use convex::{Convex, Face, MOST_FACE_CORNERS};
+pub use convex::{Convex, Face, MAX_FACE_CORNERS};
 pub use error::GeometryError;
 #[doc(hidden)]
 pub use geometry::Form;

@@ -2,10 +2,11 @@
 //!
 //! A convex solid holds one stretch of the ray's line, which is the part that all its sides allow.
 
+use carom_bvh::SweptBox;
 use carom_core::NONE;
 use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, direction, max, min, sign};
-use carom_simd::{Beam, LANES, WideVector, baseline};
+use carom_simd::{LANES, WideVector, baseline};
 
 use crate::{Convex, ConvexHull, Form, Geometry, Surface};
 
@@ -143,8 +144,8 @@ impl Line {
     fn surface(self, surface: Surface<'_>, limit: Real) -> Option<RayHit> {
         let u = any_perpendicular(self.along);
         let (v, mut best) = (self.along.cross(&u), (limit, NONE));
-        surface.walk_outward(
-            &Beam::new(&Aabb { low: self.origin, high: self.origin }, self.along),
+        surface.visit_nearest_first(
+            &SweptBox::new(&Aabb { low: self.origin, high: self.origin }, self.along),
             limit,
             |triangle| {
                 let corners = surface.corners(triangle).map(|corner| corner - self.origin);

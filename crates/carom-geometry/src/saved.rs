@@ -103,7 +103,7 @@ impl SavedGeometry {
                 }
                 Recipe::SolidMesh(mesh, ref pieces) => {
                     let (Some(Geometry::Mesh(mesh)), true) =
-                        (all.get(mesh as usize), (1..=SolidMesh::MOST_PIECES as usize).contains(&pieces.len()))
+                        (all.get(mesh as usize), (1..=SolidMesh::MAX_PIECES as usize).contains(&pieces.len()))
                     else {
                         return Err(carom_core::InvalidValue::Inconsistent(
                             "a solid mesh names no earlier mesh, or has no pieces or too many",

@@ -1,7 +1,7 @@
 //! What the narrow phase asks of a shape made of triangles.
 
+use carom_bvh::BoxDistance;
 use carom_math::{Aabb, Real, Vec3};
-use carom_simd::Seeker;
 
 use crate::{HeightField, TriangleMesh};
 
@@ -65,10 +65,10 @@ impl Surface<'_> {
     /// Visits at least the triangles within a finite `limit` of a seeker, near ones first. `visit` returns the limit
     /// from then on.
     #[inline]
-    pub fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) {
+    pub fn visit_nearest_first(&self, metric: &impl BoxDistance, limit: Real, visit: impl FnMut(u32) -> Real) {
         match self {
-            Self::Mesh(mesh) => mesh.tree().walk_outward(seeker, limit, visit),
-            Self::HeightField(field) => field.walk_outward(seeker, limit, visit),
+            Self::Mesh(mesh) => mesh.tree().visit_nearest_first(metric, limit, visit),
+            Self::HeightField(field) => field.visit_nearest_first(metric, limit, visit),
         }
     }
 

@@ -1,8 +1,9 @@
 //! A fixed eight-way tree over a mesh's triangles, or a height field's blocks of them, with all its leaves at one depth.
 
+use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
 use carom_core::SortedBoxes;
 use carom_math::{Aabb, Real, largest_axis};
-use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
+use carom_simd::{LANES, set_lanes};
 
 type Entry = (u32, Aabb);
 
@@ -66,9 +67,9 @@ impl TriangleTree {
     }
 
     #[inline(always)]
-    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) {
+    pub(crate) fn visit_nearest_first(&self, metric: &impl BoxDistance, limit: Real, visit: impl FnMut(u32) -> Real) {
         let node = |index: u32| (&self.nodes[index as usize].boxes, &self.nodes[index as usize].children);
-        walk_outward((self.nodes.len() as u32 - 1, self.height), node, seeker, limit, visit);
+        visit_nearest_first((self.nodes.len() as u32 - 1, self.height), node, metric, limit, visit);
     }
 
     pub(crate) fn sorted(&self) -> SortedBoxes {

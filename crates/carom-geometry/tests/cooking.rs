@@ -135,6 +135,6 @@ fn a_prism_with_rounded_coordinates_has_its_true_volume_however_thin() {
 fn a_cloud_with_too_many_corners_gets_a_close_hull_of_the_most_vertices() {
     let mut random = Rng::with_seed(8);
     let hull = ConvexHull::new((0..12_000).map(|_| Vec3::from_fn(|_, _| random.f32() - 0.5).normalize())).unwrap();
-    assert_eq!(hull.vertices().len(), ConvexHull::MOST_VERTICES);
+    assert_eq!(hull.vertices().len(), ConvexHull::MAX_VERTICES);
     assert_same_mass(&hull.into(), &Geometry::Sphere { radius: 1.0 }, 0.01);
 }

@@ -1,6 +1,6 @@
 //! A pose in matrix form, for moving many points.
 
-use crate::{Pose, Vec3, sizes};
+use crate::{Pose, Vec3, abs_components};
 
 /// Three orthonormal axes and an origin, all given in an outer frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +55,9 @@ impl Frame {
     /// The outer half extents of a local box with these half extents.
     #[inline(always)]
     pub fn extents(&self, half: Vec3) -> Vec3 {
-        sizes(self.axes[0]) * half.x + sizes(self.axes[1]) * half.y + sizes(self.axes[2]) * half.z
+        abs_components(self.axes[0]) * half.x
+            + abs_components(self.axes[1]) * half.y
+            + abs_components(self.axes[2]) * half.z
     }
 }
 

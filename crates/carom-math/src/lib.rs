@@ -19,9 +19,9 @@ pub use frame::Frame;
 pub use nalgebra;
 pub use rotation::{RawRotation, pose, renormalized, rotation_about, scaled_axis};
 pub use scalar::{max, min, sign};
-pub use vector::{any_perpendicular, direction, largest_axis, splat};
 #[doc(hidden)]
-pub use vector::{radial, sizes, taxicab};
+pub use vector::{abs_components, l1_norm, radial};
+pub use vector::{any_perpendicular, direction, largest_axis, splat};
 
 /// The scalar type.
 pub type Real = f32;

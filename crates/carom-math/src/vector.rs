@@ -3,7 +3,7 @@
 use crate::{Real, Vec3};
 
 /// Below this squared length a vector is so near the subnormal range that its direction is unreliable.
-const LEAST_SQUARED_LENGTH: Real = 1e-30;
+const MIN_SQUARED_LENGTH: Real = 1e-30;
 
 /// A vector with three equal components.
 #[inline(always)]
@@ -15,7 +15,7 @@ pub fn splat(value: Real) -> Vec3 {
 #[inline(always)]
 pub fn direction(vector: Vec3) -> Option<(Vec3, Real)> {
     let squared = vector.dot(&vector);
-    (squared > LEAST_SQUARED_LENGTH).then(|| {
+    (squared > MIN_SQUARED_LENGTH).then(|| {
         let length = squared.sqrt();
         (vector * (1.0 / length), length)
     })
@@ -48,12 +48,12 @@ pub fn radial(vector: Vec3) -> (Vec3, Real) {
 
 /// The size of each component.
 #[inline(always)]
-pub fn sizes(vector: Vec3) -> Vec3 {
+pub fn abs_components(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x.abs(), vector.y.abs(), vector.z.abs())
 }
 
 /// The sum of those: no less than the length, and cheaper.
 #[inline(always)]
-pub fn taxicab(vector: Vec3) -> Real {
+pub fn l1_norm(vector: Vec3) -> Real {
     vector.x.abs() + vector.y.abs() + vector.z.abs()
 }

@@ -6,7 +6,7 @@ use carom_math::{Real, Vec3};
 use crate::{Patch, PatchPoint};
 
 /// The most patches between two shapes. The deepest are kept.
-pub const MOST_PATCHES: usize = 16;
+pub const MAX_PATCHES: usize = 16;
 
 /// Spreads part numbers over a feature id's bits: 2³² divided by the golden ratio.
 const SCATTER: u32 = 0x9E37_79B9;
@@ -35,7 +35,7 @@ impl Clusters {
     /// Turns all the points into patches, each about the normal of its deepest point.
     pub(crate) fn drain_into(&mut self, radius: Real, size: Real, materials: &[u32], patches: &mut Vec<Patch>) {
         let material = |candidate: &Candidate| materials.get(candidate.point.triangle as usize);
-        for _ in 0..MOST_PATCHES {
+        for _ in 0..MAX_PATCHES {
             let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
             let Some(deepest) = self.candidates.iter().reduce(|a, b| if deeper(a, b) { b } else { a }) else { break };
             let (normal, shared) = (deepest.normal, material(deepest));

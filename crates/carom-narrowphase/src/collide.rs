@@ -40,7 +40,7 @@ pub struct Workspace {
 impl Workspace {
     /// One that already has the memory for the deepest overlap. The default one allocates nothing until it must.
     #[doc(hidden)]
-    pub fn roomy() -> Self {
+    pub fn preallocated() -> Self {
         let mut workspace = Self::default();
         workspace.penetration.reserve();
         workspace

@@ -10,7 +10,7 @@ use carom_simd::{Baseline, LANES, VectorLanes, Wide, WideMatrix, WideVector, bas
 use crate::triangle::Approach;
 
 /// A hull with more vertices is taken to be its outer ball.
-const MOST_VERTICES: usize = 64;
+const MAX_VERTICES: usize = 64;
 
 type Vectors = WideVector<Baseline>;
 
@@ -68,7 +68,7 @@ fn core_reach(solid: Convex<'_>, along: Vectors, length: Wide<Baseline>) -> Wide
         Convex::Cylinder { radius, half_height } => {
             along.y.abs() * half_height + (along.x * along.x + along.z * along.z).sqrt() * radius
         }
-        Convex::Hull(hull) if hull.vertices().len() <= MOST_VERTICES => {
+        Convex::Hull(hull) if hull.vertices().len() <= MAX_VERTICES => {
             let height = |point| along.dot(WideVector::splat(baseline(), point));
             let highest =
                 hull.vertices().iter().fold(length.constant(Real::MIN), |best, &vertex| best.max(height(vertex)));

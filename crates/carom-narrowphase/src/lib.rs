@@ -20,8 +20,8 @@ mod probe;
 mod surface;
 mod triangle;
 
-pub use cast::{Cast, Meeting, Spot};
-pub use cluster::MOST_PATCHES;
+pub use cast::{Cast, Spot, TimeOfImpact};
+pub use cluster::MAX_PATCHES;
 pub use collide::{Query, Workspace};
 pub use convex::Cache;
 #[doc(hidden)]

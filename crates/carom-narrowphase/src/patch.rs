@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use carom_core::NONE;
-use carom_core::manifold::MOST_POINTS;
+use carom_core::manifold::MAX_POINTS;
 use carom_math::{Frame, Real, Vec3, max, min, sign};
 
 use crate::Spot;
@@ -48,7 +48,7 @@ pub struct Patch {
     /// The radius of the first shape if it is a sphere or a capsule, otherwise zero.
     pub radius: Real,
     /// The points.
-    pub points: ArrayVec<PatchPoint, MOST_POINTS>,
+    pub points: ArrayVec<PatchPoint, MAX_POINTS>,
 }
 
 impl Patch {
@@ -77,7 +77,7 @@ impl Patch {
         let least = SAME_POINT * size;
         let apart = |a: &PatchPoint, b: &PatchPoint| (a.core - b.core).norm_squared() > least * least;
         let mut patch = Self { normal, radius, points: ArrayVec::new() };
-        if points.len() <= MOST_POINTS {
+        if points.len() <= MAX_POINTS {
             for point in points {
                 match patch.points.iter_mut().find(|kept| !apart(kept, point)) {
                     Some(twin) if point.separation < twin.separation => *twin = *point,
@@ -100,32 +100,32 @@ impl Patch {
         let (second, _) = best(points, |point| (point.core - first.core).norm_squared() * worth(point) * worth(point));
         patch.points.push(first);
         if apart(&first, &second) {
-            let (left, least_area) =
+            let (left, min_area) =
                 (normal.cross(&(second.core - first.core)), least * (second.core - first.core).norm());
             let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)) * worth(point));
             let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)) * worth(point));
             patch.points.push(second);
-            if third_area > least_area {
+            if third_area > min_area {
                 patch.points.push(third);
             }
-            if fourth_area > least_area {
+            if fourth_area > min_area {
                 patch.points.push(fourth);
             }
             if patch.points.len() == 3 {
-                patch.widen_triangle(points, least_area);
+                patch.widen_triangle(points, min_area);
             }
         }
         patch
     }
 
     /// When the longest span is a side and not a diagonal, a fourth corner lies beyond one of the other two sides.
-    fn widen_triangle(&mut self, points: &[PatchPoint], least_area: Real) {
+    fn widen_triangle(&mut self, points: &[PatchPoint], min_area: Real) {
         let [a, b, c] = [0, 1, 2].map(|index| self.points[index].core);
         let up = self.normal * sign(self.normal.dot(&(b - a).cross(&(c - a))));
         let (beyond_bc, beyond_ca) = ((c - b).cross(&up), (a - c).cross(&up));
         let (fourth, area) =
             best(points, |point| max(beyond_bc.dot(&(point.core - c)), beyond_ca.dot(&(point.core - c))));
-        if area > least_area {
+        if area > min_area {
             self.points.push(fourth);
         }
     }

@@ -1,9 +1,9 @@
 //! For scene queries: how far a solid is from a shape, and how far it can move along a line. Triangles have two sides.
 
+use carom_bvh::{BoxDistance, FixedBox, SweptBox};
 use carom_core::NONE;
 use carom_geometry::{Convex, Form};
-use carom_math::{Aabb, Frame, Real, Vec3, max, min, sign, taxicab};
-use carom_simd::{Beam, Seeker, Vicinity};
+use carom_math::{Aabb, Frame, Real, Vec3, l1_norm, max, min, sign};
 
 use crate::convex::{self, ConvexPair, Nearest, Penetration};
 use crate::obstacle::{Obstacle, with_normal};
@@ -15,7 +15,7 @@ const EXACT: Real = 1e12;
 const ARRIVED: Real = 1e-4;
 const DRIFT: Real = 4e-7;
 /// Each step at least halves what is left, even at a graze.
-const MOST_STEPS: usize = 32;
+const MAX_STEPS: usize = 32;
 /// A solid that is free to leave may also close at this share of its speed, so that it can slide along what it touches.
 const SLIDING: Real = 1e-3;
 /// Closing at more than this share, the last of the gap can be crossed in one step.
@@ -59,7 +59,7 @@ impl Prober<'_> {
             let frame = Frame { origin: start.origin + along * moved, ..*start };
             let (gap, spot) = self.gap(&frame);
             let closing = -along.dot(&spot.normal);
-            let tolerance = ARRIVED * self.solid.inner_radius() + DRIFT * (taxicab(frame.origin) + moved);
+            let tolerance = ARRIVED * self.solid.inner_radius() + DRIFT * (l1_norm(frame.origin) + moved);
             if moved == 0.0 && gap <= 0.0 && !free_to_leave {
                 return Some((0.0, spot));
             }
@@ -67,7 +67,7 @@ impl Prober<'_> {
                 return None;
             }
             let onward = max(moved + gap / closing, 0.0);
-            if gap <= tolerance || steps == MOST_STEPS {
+            if gap <= tolerance || steps == MAX_STEPS {
                 return Some((if closing > HEAD_ON { onward } else { moved }, spot));
             }
             (moved, steps) =
@@ -80,21 +80,21 @@ impl Workspace {
     /// The gap between a solid first shape and the second, if it is no more than the query's margin, and the second's
     /// nearest point, in its frame. Where they overlap, it is minus the depth of the deepest convex parts.
     pub fn distance(&mut self, query: &Query<'_>) -> Option<(Real, Spot)> {
-        self.least(query, |bounds| Vicinity::new(&bounds), |prober, _| Some(prober.gap(&query.frame)))
+        self.least(query, |bounds| FixedBox::new(&bounds), |prober, _| Some(prober.gap(&query.frame)))
     }
 
     /// How far a solid first shape can move along a unit direction before it meets the second, if that is no more than
     /// the query's margin, and where. If it is `free_to_leave`, a touch at the start counts only if it would deepen.
     pub fn travel(&mut self, query: &Query<'_>, along: Vec3, free_to_leave: bool) -> Option<(Real, Spot)> {
-        let beam = |bounds| Beam::new(&bounds, along);
+        let beam = |bounds| SweptBox::new(&bounds, along);
         self.least(query, beam, |prober, limit| prober.travel(&query.frame, along, limit, free_to_leave))
     }
 
     /// The least reading between any two parts. Of equal ones, that with the lowest triangle.
-    fn least<S: Seeker>(
+    fn least<S: BoxDistance>(
         &mut self,
         query: &Query<'_>,
-        seeker: impl Fn(Aabb) -> S,
+        metric: impl Fn(Aabb) -> S,
         read: impl Fn(&mut Prober<'_>, Real) -> Option<Reading>,
     ) -> Option<Reading> {
         let mut best: Option<Reading> = None;
@@ -118,7 +118,7 @@ impl Workspace {
                 Form::Surface(surface) => {
                     let (bounds, mut limit) =
                         (solid.bounds(&query.frame).grown(ARRIVED * solid.inner_radius()), query.margin);
-                    surface.walk_outward(&seeker(bounds), limit, |triangle| {
+                    surface.visit_nearest_first(&metric(bounds), limit, |triangle| {
                         if let Some(corners) = with_normal(surface.corners(triangle)) {
                             limit = offer(Obstacle::Triangle(&corners), triangle);
                         }

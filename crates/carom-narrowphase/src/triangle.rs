@@ -4,7 +4,7 @@
 //! far as the neighbour there bends away. That is what lets a body slide across the seams of a flat mesh.
 
 use carom_geometry::{Convex, Surface};
-use carom_math::{Frame, Real, Vec3, direction, taxicab};
+use carom_math::{Frame, Real, Vec3, direction, l1_norm};
 
 use crate::PatchPoint;
 use crate::convex::{Cache, ConvexPair, Nearest, Points};
@@ -35,7 +35,7 @@ pub(crate) struct Approach<'a> {
 pub(crate) fn is_over(&[a, b, c, normal]: &[Vec3; 4], point: Vec3, slack: Real) -> bool {
     [(a, b), (b, c), (c, a)].iter().all(|(from, to)| {
         let outward = (to - from).cross(&normal);
-        outward.dot(&(point - from)) <= slack * taxicab(outward)
+        outward.dot(&(point - from)) <= slack * l1_norm(outward)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use carom_broadphase::{PairFinder, Proxy};
 use carom_core::{BodyKind, Placement};
-use carom_math::{Aabb, Frame, Pose, Real, Vec3, max, min, taxicab};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, l1_norm, max, min};
 use carom_narrowphase::Glide;
 use carom_tasks::{Collector, Executor, reserve_total};
 
@@ -17,7 +17,7 @@ const SURFACE_THICKNESS: Real = 0.01;
 /// A box is stretched over this many steps of its body's motion...
 const STEPS_AHEAD: Real = 4.0;
 /// ...but by no more than this many outer radii, beyond which the idle pairs cost more than the tree saves.
-const MOST_STRETCH: Real = 3.0;
+const MAX_STRETCH: Real = 3.0;
 /// A box is too large when it has this many times the margins that a new one would, and as much more stretch.
 const LOOSEST: Real = 2.0;
 /// Up to this turn, in radians, a path is bounded by its ends and its bulge. Beyond it, a ball is the tighter.
@@ -114,15 +114,15 @@ fn new_bounds(entry: &Entry, old: &Aabb, region: Option<&Aabb>, motion: &Motion<
         return (!old.is_empty()).then_some(Aabb::EMPTY);
     }
     let ahead = motion.velocities[body].linear * (STEPS_AHEAD * motion.duration);
-    let length = taxicab(ahead);
+    let length = l1_norm(ahead);
     let spare: Vec3 = old.size() - tight.size();
     // A swept body's box holds all of its next step, so that the sweep seldom has to widen it.
-    let least_share = if entry.ccd { 1.0 / STEPS_AHEAD } else { 0.0 };
-    let needed = if entry.ccd { tight.swept(ahead * least_share) } else { tight };
+    let min_share = if entry.ccd { 1.0 / STEPS_AHEAD } else { 0.0 };
+    let needed = if entry.ccd { tight.swept(ahead * min_share) } else { tight };
     if old.contains(&needed) && spare.x + spare.y + spare.z <= 6.0 * LOOSEST * fattening + (1.0 + LOOSEST) * length {
         return None;
     }
-    Some(tight.grown(fattening).swept(ahead * max(min(MOST_STRETCH * entry.extent / length, 1.0), least_share)))
+    Some(tight.grown(fattening).swept(ahead * max(min(MAX_STRETCH * entry.extent / length, 1.0), min_share)))
 }
 
 /// The box that also holds a collider all along a glide of its body, unless the old one does.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{BodyKind, InvalidValue};
 use carom_filter::FilterData;
 use carom_geometry::{Form, Geometry, SolidMesh};
@@ -25,8 +25,8 @@ impl Offsets {
     /// # Errors
     /// If they are not so.
     pub fn new(contact: Real, rest: Real) -> Result<Self, InvalidValue> {
-        check::within("a contact offset", contact, 0.0, MOST_LENGTH)?;
-        if check::within("a rest offset", rest, -MOST_LENGTH, MOST_LENGTH)? >= contact {
+        check::within("a contact offset", contact, 0.0, MAX_LENGTH)?;
+        if check::within("a rest offset", rest, -MAX_LENGTH, MAX_LENGTH)? >= contact {
             return Err(InvalidValue::Inconsistent("a shape's contact offset must be greater than its rest offset"));
         }
         Ok(Self { contact, rest })

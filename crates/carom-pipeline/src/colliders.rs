@@ -1,7 +1,7 @@
 //! The store of colliders, with what the pipeline works out about each and knows of its body.
 
-use carom_core::check::MOST_LENGTH;
-use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, Lists, ShapeId, ShapeTag, Slots, Tag, put};
+use carom_core::check::MAX_LENGTH;
+use carom_core::{BodyId, BodyKind, BodyTag, DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, Tag, put};
 use carom_filter::{Attributes, FilterObject};
 use carom_geometry::{Convex, Form};
 use carom_math::{Aabb, Frame, Pose, Real, max, min};
@@ -58,7 +58,7 @@ impl Entry {
                 let all = pieces.iter().map(|piece| solid(Convex::Hull(piece)));
                 (Kind::Pieces, all.fold((Real::MAX, 0.0, 0.0), |a, b| (min(a.0, b.0), max(a.1, b.1), max(a.2, b.2))))
             }
-            Form::Plane(_) => (Kind::Plane, (Real::INFINITY, MOST_LENGTH, MOST_LENGTH)),
+            Form::Plane(_) => (Kind::Plane, (Real::INFINITY, MAX_LENGTH, MAX_LENGTH)),
             Form::Surface(surface) => {
                 let (bounds, extent) = (surface.bounds(), 0.5 * surface.bounds().size().norm());
                 (Kind::Triangles, (Real::INFINITY, extent, extent + frame.point(bounds.centre()).norm()))
@@ -108,20 +108,20 @@ pub(crate) struct Colliders {
     pub(crate) bodies: Vec<u32>,
     pub(crate) owners: Vec<Owner>,
     /// For each body, its colliders.
-    pub(crate) of_body: Lists,
+    pub(crate) of_body: LinkedLists,
     /// The colliders of the awake bodies.
     pub(crate) awake: DenseSet,
     /// How many bodies have continuous collision detection on.
     pub(crate) swept_bodies: usize,
     /// No collider has had a smaller inner radius.
-    pub(crate) least_size: Real,
+    pub(crate) min_size: Real,
     /// Shapes outside it have empty boxes.
     pub(crate) region: Option<Aabb>,
     /// Whether every body is swept.
     pub(crate) continuous: bool,
 }
 
-carom_core::reusing_clone!(Colliders {
+carom_core::clone_reusing_memory!(Colliders {
     slots,
     entries,
     bodies,
@@ -129,7 +129,7 @@ carom_core::reusing_clone!(Colliders {
     of_body,
     awake,
     swept_bodies,
-    least_size,
+    min_size,
     region,
     continuous
 });
@@ -140,14 +140,14 @@ impl Colliders {
         let vacant = Entry::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), false);
         self.bodies = vec![vacant.collider.body; slots.span()];
         self.entries = vec![vacant; slots.span()];
-        (self.slots, self.least_size) = (slots, Real::MAX);
+        (self.slots, self.min_size) = (slots, Real::MAX);
     }
 
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets) {
         let ccd = self.owners[collider.body as usize].ccd;
         put(&mut self.bodies, id.index(), collider.body);
         let entry = Entry::new(id, collider, offsets, ccd);
-        self.least_size = if self.entries.is_empty() { entry.size } else { min(entry.size, self.least_size) };
+        self.min_size = if self.entries.is_empty() { entry.size } else { min(entry.size, self.min_size) };
         put(&mut self.entries, id.index(), entry);
     }
 

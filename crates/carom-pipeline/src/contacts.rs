@@ -5,7 +5,7 @@
 
 use std::mem::offset_of;
 
-use carom_core::manifold::{Link, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{IndexPool, NONE, put};
 use carom_simd::{prefetch, prefetch_bytes};
 use carom_tasks::reserve_total;
@@ -24,7 +24,7 @@ struct Slot {
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
     pub(crate) manifolds: Vec<Manifold>,
-    pub(crate) links: Vec<Link>,
+    pub(crate) links: Vec<ConstraintEdge>,
     /// A pair that can have only one manifold is watched from beside it. Other pairs' watches here are never spent.
     pub(crate) watches: Vec<Watch>,
     ids: Vec<u32>,
@@ -35,7 +35,7 @@ pub(crate) struct Contacts {
     pub(crate) most: usize,
 }
 
-carom_core::reusing_clone!(Contacts { manifolds, links, watches, ids, slots, pool, active, most });
+carom_core::clone_reusing_memory!(Contacts { manifolds, links, watches, ids, slots, pool, active, most });
 
 impl Contacts {
     #[inline(always)]
@@ -129,7 +129,7 @@ impl Contacts {
 
     /// Adds an active manifold, and returns its id.
     #[inline]
-    pub(crate) fn insert(&mut self, manifold: &Manifold, link: Link, watch: &Watch) -> u32 {
+    pub(crate) fn insert(&mut self, manifold: &Manifold, link: ConstraintEdge, watch: &Watch) -> u32 {
         let id = self.pool.take();
         put(&mut self.slots, id, Slot { position: self.ids.len() as u32, next: NONE, voucher: 0 });
         self.manifolds.push(*manifold);
@@ -150,7 +150,7 @@ impl Contacts {
 
     /// Removes a manifold, and returns its link.
     #[inline]
-    pub(crate) fn remove(&mut self, id: u32) -> Link {
+    pub(crate) fn remove(&mut self, id: u32) -> ConstraintEdge {
         let mut hole = self.position(id);
         let link = self.links[hole];
         if hole < self.active {
@@ -167,7 +167,7 @@ impl Contacts {
         self.watches.truncate(last);
         self.ids.truncate(last);
         self.vouch(id, 0);
-        self.pool.give_back(id);
+        self.pool.release(id);
         link
     }
 

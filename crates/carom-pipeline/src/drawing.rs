@@ -1,6 +1,6 @@
 //! The pipeline's trees, pairs and contacts, as lines and points (rule P8).
 
-use carom_core::check::MOST_LENGTH;
+use carom_core::check::MAX_LENGTH;
 use carom_core::{Handle, Placement};
 use carom_geometry::Form;
 use carom_math::{Aabb, Frame, Real, Vec3};
@@ -10,7 +10,7 @@ use crate::Pipeline;
 use crate::pairs::Fate;
 
 /// Further levels of a mesh's tree would be tens of thousands of boxes.
-const MOST_LEVELS: u32 = 4;
+const MAX_LEVELS: u32 = 4;
 /// The length of a normal, in metres.
 const NORMAL: Real = 0.1;
 
@@ -60,14 +60,14 @@ impl Pipeline {
     pub fn draw(&self, placements: &[Placement]) -> Drawing {
         let mut drawing = Drawing::default();
         let finite = |shape| {
-            Some(self.finder.bounds(shape)).filter(|bounds| !bounds.is_empty() && bounds.size().amax() < MOST_LENGTH)
+            Some(self.finder.bounds(shape)).filter(|bounds| !bounds.is_empty() && bounds.size().amax() < MAX_LENGTH)
         };
         for shape in self.colliders.slots.iter().map(Handle::index) {
             let (collider, Some(bounds)) = (self.collider(shape), finite(shape)) else { continue };
             drawing.add_box(Stroke::Bounds, bounds, &Frame::IDENTITY);
             if let Form::Surface(surface) = collider.geometry.form() {
                 let frame = Frame::from(placements[collider.body as usize].pose() * collider.local);
-                surface.for_each_box(self.narrow.depth.min(MOST_LEVELS), &mut |bounds| {
+                surface.for_each_box(self.narrow.depth.min(MAX_LEVELS), &mut |bounds| {
                     drawing.add_box(Stroke::Tree, &bounds, &frame)
                 });
             }

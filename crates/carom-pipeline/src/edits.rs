@@ -33,10 +33,10 @@ impl Pipeline {
                 ccd: false,
             },
         );
-        self.colliders.of_body.provide_for(id.index());
+        self.colliders.of_body.grow_for(id.index());
         self.set_ccd(id.index(), false);
         if kind == BodyKind::Dynamic {
-            self.pairs.disturbed.provide_for(id.index());
+            self.pairs.disturbed.grow_for(id.index());
         }
     }
 
@@ -156,7 +156,7 @@ impl Pipeline {
         let (body, offsets) = (collider.body, self.intersection.offsets(&collider));
         self.colliders.store(id, collider, offsets);
         self.colliders.of_body.push(body, id.index());
-        self.pairs.of_collider.provide_for(id.index());
+        self.pairs.of_collider.grow_for(id.index());
         if self.is_awake(body) {
             self.colliders.awake.insert(id.index());
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use carom_core::{BodyKind, DenseSet, NONE, Staged};
+use carom_core::{BodyKind, BoxedStage, DenseSet, NONE};
 use carom_filter::{
     FilterCallback, FilterFlags, FilterObject, FilterPair, PairFiltering, PairFlags, PairId, Shader, StatusChanges,
     Verdict, Warning, WarningKind,
@@ -23,7 +23,7 @@ pub(crate) struct Filtering {
     pub(crate) shader: Arc<dyn Shader>,
     /// Whether a user gave the shader.
     pub(crate) has_own_shader: bool,
-    pub(crate) callback: Option<Staged<dyn FilterCallback>>,
+    pub(crate) callback: Option<BoxedStage<dyn FilterCallback>>,
     /// For a kinematic body against a static one, and against another kinematic one.
     pub(crate) kinematic: [PairFiltering; 2],
     /// How many joints keep each pair of bodies from colliding, the lower index first. Only looked up, never walked.
@@ -39,7 +39,7 @@ pub(crate) struct Filtering {
     queue: Vec<(u64, u32)>,
 }
 
-carom_core::reusing_clone!(Filtering {
+carom_core::clone_reusing_memory!(Filtering {
     shader, has_own_shader, callback, kinematic, jointed, means,
  warnings, changed, revived,
     status_changes, last_serial
@@ -66,7 +66,7 @@ impl Filtering {
         Self {
             shader: Arc::clone(&stages.shader),
             has_own_shader: stages.given.contains(Code::SHADER),
-            callback: stages.filter_callback.take().map(Staged),
+            callback: stages.filter_callback.take().map(BoxedStage),
             kinematic: stages.kinematic,
             jointed: HashMap::new(),
             means: Means { has_modifier: stages.modifier.is_some(), sweeps: false },

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use carom_broadphase::{PairFinder, TreeBroadPhase};
-use carom_core::manifold::{Link, Manifold};
-use carom_core::{BodyId, Material, NONE, Placement, ShapeId, Slots, Staged, Velocity};
+use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::{BodyId, BoxedStage, Material, NONE, Placement, ShapeId, Slots, Velocity};
 use carom_events::Events;
 use carom_filter::{Shader, Warning, WarningKind};
 use carom_math::Real;
@@ -67,7 +67,7 @@ pub struct Pipeline {
     pub(crate) finder: PairFinder,
     pub(crate) pairs: Pairs,
     pub(crate) filtering: Filtering,
-    pub(crate) intersection: Staged<dyn IntersectionMethod>,
+    pub(crate) intersection: BoxedStage<dyn IntersectionMethod>,
     pub(crate) overlaps: Overlaps,
     pub(crate) narrow: Narrow,
     pub(crate) partings: Partings,
@@ -82,7 +82,7 @@ pub struct Pipeline {
     pub(crate) counts: Counts,
 }
 
-carom_core::reusing_clone!(Pipeline {
+carom_core::clone_reusing_memory!(Pipeline {
     colliders, finder, pairs, filtering, intersection, overlaps, narrow, responding, modification, reporting, fitted,
     verbose, counts
 } scratch {
@@ -116,7 +116,7 @@ impl Pipeline {
             },
             finder: PairFinder::new(broad_phase),
             pairs: Pairs::default(),
-            intersection: Staged(intersection),
+            intersection: BoxedStage(intersection),
             overlaps: Overlaps::default(),
             narrow: Narrow::new(narrow_phase, depth),
             partings: Partings::default(),
@@ -285,12 +285,12 @@ impl Pipeline {
     }
 
     /// The links of the solved manifolds that have gone since the last call.
-    pub fn drain_released(&mut self) -> impl Iterator<Item = Link> {
+    pub fn drain_released(&mut self) -> impl Iterator<Item = ConstraintEdge> {
         self.pairs.released.drain(..)
     }
 
     /// Hands over the links of the last detection's new manifolds that are to be solved, in the order of their pairs.
-    pub fn hand_over_new_links(&mut self, mut take: impl FnMut(&mut Link)) {
+    pub fn hand_over_new_edges(&mut self, mut take: impl FnMut(&mut ConstraintEdge)) {
         let Pairs { contacts, unlinked, .. } = &mut self.pairs;
         for id in unlinked.drain(..) {
             let position = contacts.position(id);
@@ -299,7 +299,7 @@ impl Pipeline {
     }
 
     /// The manifolds of the pairs that have an awake body, and the link of each.
-    pub fn active_contacts(&mut self) -> (&mut [Link], &mut [Manifold]) {
+    pub fn active_contacts(&mut self) -> (&mut [ConstraintEdge], &mut [Manifold]) {
         let contacts = &mut self.pairs.contacts;
         let active = contacts.active();
         (&mut contacts.links[..active], &mut contacts.manifolds[..active])

@@ -1,6 +1,6 @@
 //! Hands new contacts to the contact manager, in the order of rule P7.
 
-use carom_core::{BodyId, BodyKind, DenseSet, Material, Response, Staged};
+use carom_core::{BodyId, BodyKind, BoxedStage, DenseSet, Material, Response};
 use carom_filter::{PairFlags, Warning, WarningKind};
 use carom_tasks::reserve_total;
 
@@ -20,8 +20,8 @@ struct Turn {
 
 #[derive(Debug)]
 pub(crate) struct Responding {
-    pub(crate) manager: Staged<dyn ContactManager>,
-    pub(crate) grouper: Option<Staged<dyn GroupManager>>,
+    pub(crate) manager: BoxedStage<dyn ContactManager>,
+    pub(crate) grouper: Option<BoxedStage<dyn GroupManager>>,
     /// The bodies of the last step's groups, sorted by group.
     pub(crate) members: Vec<(u32, BodyId)>,
     /// Whether any contact has been told to stick.
@@ -32,14 +32,14 @@ pub(crate) struct Responding {
     contacts: Vec<NewContact>,
 }
 
-carom_core::reusing_clone!(Responding { manager, grouper, members, has_stuck } scratch { touching, groups, turns, contacts });
+carom_core::clone_reusing_memory!(Responding { manager, grouper, members, has_stuck } scratch { touching, groups, turns, contacts });
 
 impl Responding {
     pub(crate) fn new(manager: Box<dyn ContactManager>, grouper: Option<Box<dyn GroupManager>>) -> Self {
         let (members, touching, groups, turns, contacts) = Default::default();
         Self {
-            manager: Staged(manager),
-            grouper: grouper.map(Staged),
+            manager: BoxedStage(manager),
+            grouper: grouper.map(BoxedStage),
             members,
             has_stuck: false,
             touching,
@@ -120,7 +120,7 @@ impl Responding {
     #[inline]
     pub(crate) fn known_response(&self, materials: &[Material], contact: &NewContact) -> Option<Response> {
         let kind = self.manager.downcast::<CollisionResponse>()?.0;
-        let response = contact.response_by(kind, materials).with_static_grip();
+        let response = contact.response_by(kind, materials).with_static_at_least_dynamic();
         (response.is_valid() && !has_idle_spring(contact, materials)).then_some(response)
     }
 
@@ -180,7 +180,7 @@ fn checked(contact: &NewContact, materials: &[Material], warnings: &mut Warnings
     if has_idle_spring(contact, materials) {
         warn(WarningKind::IdleSpring);
     }
-    let response = contact.response.with_static_grip();
+    let response = contact.response.with_static_at_least_dynamic();
     if !response.is_valid() {
         warn(WarningKind::BadResponse);
         return Response::default();

@@ -1,11 +1,11 @@
 //! What continuous collision detection asks of the pipeline: pairs along a path, and the law of an impact.
 
-use carom_core::manifold::Extras;
+use carom_bvh::FixedBox;
+use carom_core::manifold::RowFlags;
 use carom_core::{BodyKind, Material, NONE, Response};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real, Vec3, max, min};
 use carom_narrowphase::Glide;
-use carom_simd::Vicinity;
 use carom_tasks::{Executor, for_each};
 
 use crate::colliders::Colliders;
@@ -15,7 +15,7 @@ use crate::{Collider, ModifiablePoint, NewContact, Pipeline, bounds};
 /// A shape's *size*, for the purpose of rule R36, is this share of its inner radius.
 const SIZE: Real = 0.75;
 /// For a pair to travel its size, one of its two bodies must travel this share of an inner radius.
-const LEAST_OWN_TRAVEL: Real = 0.5 * SIZE;
+const MIN_OWN_TRAVEL: Real = 0.5 * SIZE;
 
 /// Paths in a block, when they are judged.
 const GRAIN: usize = 64;
@@ -123,8 +123,8 @@ impl<'a> Sweepable<'a> {
 impl Pipeline {
     /// The least travel in a step, in metres, at which a body may have a pair to sweep. There is none if no body has
     /// continuous collision detection on.
-    pub fn least_swept_travel(&self) -> Option<Real> {
-        (self.colliders.swept_bodies > 0).then_some(LEAST_OWN_TRAVEL * self.colliders.least_size)
+    pub fn min_swept_travel(&self) -> Option<Real> {
+        (self.colliders.swept_bodies > 0).then_some(MIN_OWN_TRAVEL * self.colliders.min_size)
     }
 
     /// Keeps and covers the paths of the bodies that may have a pair to sweep. `travel` is how far a body's fastest point goes, in
@@ -135,7 +135,7 @@ impl Pipeline {
         paths: &mut Vec<(u32, Glide, Real)>,
         travel: impl Fn(u32) -> Real + Sync,
     ) {
-        let outruns = |body: u32, size: Real| travel(body) > LEAST_OWN_TRAVEL * size;
+        let outruns = |body: u32, size: Real| travel(body) > MIN_OWN_TRAVEL * size;
         let is_fast_alone = |colliders: &Colliders, body: u32| {
             let mut own = colliders.of_body.members(body).map(|id| colliders.entry(id));
             own.any(|entry| entry.ccd && outruns(body, entry.size))
@@ -150,7 +150,7 @@ impl Pipeline {
             let meets_one = |id: u32| {
                 let (entry, mut met) = (colliders.entry(id), false);
                 let path = bounds::widened(entry, finder.bounds(id), glide, duration).unwrap_or(*finder.bounds(id));
-                finder.walk_outward(&Vicinity::new(&path), if path.is_empty() { -1.0 } else { 0.0 }, |other| {
+                finder.visit_nearest_first(&FixedBox::new(&path), if path.is_empty() { -1.0 } else { 0.0 }, |other| {
                     let is_swept = entry.ccd || colliders.entry(other).ccd && colliders.owner_of(other).is_swept();
                     met = is_swept
                         && colliders.body_of(other) != body
@@ -196,7 +196,7 @@ impl Pipeline {
         let manifolds = pairs.flat_map(|index| contacts.chain(self.pairs.records[index as usize].in_force()));
         let mut solved = manifolds.map(|id| &contacts.links[contacts.position(id)]).filter(|link| link.is_solved());
         solved.clone().next().is_some()
-            && solved.all(|link| link.partner == BodyKind::Static && !link.extras.contains(Extras::SPECIAL))
+            && solved.all(|link| link.partner == BodyKind::Static && !link.extras.contains(RowFlags::EXTENDED_ROWS))
     }
 
     /// A pair that is to be swept, by its index.

@@ -9,7 +9,7 @@ pub(crate) struct Warnings {
     pub(crate) in_this_step: usize,
 }
 
-carom_core::reusing_clone!(Warnings { distinct, in_this_step });
+carom_core::clone_reusing_memory!(Warnings { distinct, in_this_step });
 
 impl Warnings {
     #[cold]

@@ -47,15 +47,15 @@ impl Folders {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, SceneError> {
-    let too_large = || SceneError::malformed(format_args!("the file is over {} bytes long", Scene::MOST_BYTES));
+    let too_large = || SceneError::malformed(format_args!("the file is over {} bytes long", Scene::MAX_BYTES));
     let file = File::open(path)?;
     let length = file.metadata()?.len();
-    if length > Scene::MOST_BYTES {
+    if length > Scene::MAX_BYTES {
         return Err(too_large());
     }
     // A pipe or a device has no length to check beforehand.
     let mut bytes = Vec::with_capacity(length as usize);
-    if file.take(Scene::MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > Scene::MOST_BYTES {
+    if file.take(Scene::MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > Scene::MAX_BYTES {
         return Err(too_large());
     }
     Ok(bytes)

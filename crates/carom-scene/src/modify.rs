@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{InvalidValue, Material};
 use carom_math::{Real, Vec3};
 use carom_pipeline::{ModifiablePair, ModifiablePoint};
@@ -32,12 +32,12 @@ type Number = (&'static str, Option<Real>, Real, fn(&mut ModifiablePoint, Real))
 impl Modify {
     fn numbers(&self) -> [Number; 7] {
         [
-            ("static friction", self.static_friction, Material::MOST_FRICTION, ModifiablePoint::set_static_friction),
-            ("dynamic friction", self.dynamic_friction, Material::MOST_FRICTION, ModifiablePoint::set_dynamic_friction),
-            ("rolling resistance", self.rolling_resistance, MOST_LENGTH, ModifiablePoint::set_rolling_resistance),
+            ("static friction", self.static_friction, Material::MAX_FRICTION, ModifiablePoint::set_static_friction),
+            ("dynamic friction", self.dynamic_friction, Material::MAX_FRICTION, ModifiablePoint::set_dynamic_friction),
+            ("rolling resistance", self.rolling_resistance, MAX_LENGTH, ModifiablePoint::set_rolling_resistance),
             ("restitution", self.restitution, 1.0, ModifiablePoint::set_restitution),
-            ("stiffness", self.stiffness, Material::MOST_STIFFNESS, ModifiablePoint::set_stiffness),
-            ("damping", self.damping, Material::MOST_STIFFNESS, ModifiablePoint::set_damping),
+            ("stiffness", self.stiffness, Material::MAX_STIFFNESS, ModifiablePoint::set_stiffness),
+            ("damping", self.damping, Material::MAX_STIFFNESS, ModifiablePoint::set_damping),
             ("the maximum impulse", self.max_impulse, Real::MAX, ModifiablePoint::set_max_impulse),
         ]
     }
@@ -48,7 +48,7 @@ impl Modify {
             value.map(|value| check::within(what, value, 0.0, most)).transpose()?;
         }
         for &part in self.target_velocity.iter().flatten() {
-            check::within("a target velocity", part, -MOST_LENGTH, MOST_LENGTH)?;
+            check::within("a target velocity", part, -MAX_LENGTH, MAX_LENGTH)?;
         }
         let one_way = self.one_way.map(|direction| check::unit("a one-way direction", direction.into())).transpose()?;
         Ok(Self { one_way: one_way.map(Into::into), ..self })

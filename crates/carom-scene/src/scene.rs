@@ -32,7 +32,7 @@ impl Scene {
     /// A JSON Schema of that format, for editors. It has only the usual spelling of each key and word.
     pub const SCHEMA: &str = include_str!("../scene.schema.json");
     /// The largest file that is read, in bytes.
-    pub const MOST_BYTES: u64 = 1 << 30;
+    pub const MAX_BYTES: u64 = 1 << 30;
 
     /// Reads a file of JSON, of SOFA's XML, or of a saved world. The files that it names are sought beside it.
     ///

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 /// Names are compared by this many of their first letters, which bounds the work.
-const MOST_COMPARED: usize = 64;
+const MAX_COMPARED: usize = 64;
 
 /// A word this few edits from a known one is taken for a slip.
 pub(crate) const SLIP: usize = 2;
@@ -27,7 +27,7 @@ impl Display for Printable<'_> {
 
 /// The choice that takes the fewest edits to reach, whatever the letter case, and how many.
 pub(crate) fn nearest<T: AsRef<str>>(word: &str, choices: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
-    let plain = |text: &str| text.chars().take(MOST_COMPARED).flat_map(char::to_lowercase).collect::<String>();
+    let plain = |text: &str| text.chars().take(MAX_COMPARED).flat_map(char::to_lowercase).collect::<String>();
     let word = plain(word);
     let distances = choices.into_iter().map(|choice| {
         let distance = strsim::osa_distance(&word, &plain(choice.as_ref()));
@@ -47,5 +47,5 @@ pub fn unknown<T: AsRef<str>>(noun: &str, word: &str, choices: impl IntoIterator
         .into_iter()
         .min_by_key(rank)
         .map_or(String::new(), |choice| format!("; the nearest is {:?}", choice.as_ref()));
-    format!("there is no {noun} {:?}{hint}", word.chars().take(4 * MOST_COMPARED).collect::<String>())
+    format!("there is no {noun} {:?}{hint}", word.chars().take(4 * MAX_COMPARED).collect::<String>())
 }

@@ -9,23 +9,19 @@
 #![doc = concat!("```\n", include_str!("../examples/squares.rs"), "```")]
 #![forbid(unsafe_code)]
 
-mod boxes;
 mod level;
 mod prefetch;
 mod rotation;
 mod transpose;
 mod vector;
-mod walk;
 mod wide;
 
-pub use boxes::BoxLanes;
 pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
 pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Row, columns, row_of, row_of_mut, rows, rows_to_keep};
 pub use vector::{VectorLanes, WideVector};
-pub use walk::{Beam, Seeker, Vicinity, walk_outward};
 pub use wide::{Lanes, Mask, Wide, set_lanes};
 
 /// How many lanes there are, on every target.

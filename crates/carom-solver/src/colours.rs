@@ -1,7 +1,7 @@
 //! Colours that last as long as their manifolds or joints, so that the order of solving holds still from step to step.
 
 use carom_core::BodyKind;
-use carom_core::manifold::Link;
+use carom_core::manifold::ConstraintEdge;
 
 /// How many colours there are.
 pub(crate) const COLOURS: usize = 32;
@@ -15,30 +15,30 @@ pub(crate) struct Colours {
     pub(crate) next_serial: u32,
 }
 
-carom_core::reusing_clone!(Colours { taken, next_serial });
+carom_core::clone_reusing_memory!(Colours { taken, next_serial });
 
-fn dynamic_bodies(link: &Link) -> &[u32] {
+fn dynamic_bodies(link: &ConstraintEdge) -> &[u32] {
     &link.bodies[..if link.partner == BodyKind::Dynamic { 2 } else { 1 }]
 }
 
 impl Colours {
-    pub(crate) fn provide_for(&mut self, body: u32) {
+    pub(crate) fn grow_for(&mut self, body: u32) {
         if body as usize >= self.taken.len() {
             self.taken.resize(body as usize + 1, 0);
         }
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, link: &mut Link) {
-        dynamic_bodies(link).iter().for_each(|&body| self.provide_for(body));
+    pub(crate) fn add(&mut self, link: &mut ConstraintEdge) {
+        dynamic_bodies(link).iter().for_each(|&body| self.grow_for(body));
         link.serial = self.next_serial;
         self.next_serial = self.next_serial.wrapping_add(1);
         self.choose(link);
     }
 
     /// Takes on a link with a saved colour and serial number. If that colour is not free, it has none until the next step.
-    pub(crate) fn adopt(&mut self, link: &mut Link, (colour, serial): (u8, u32)) {
-        dynamic_bodies(link).iter().for_each(|&body| self.provide_for(body));
+    pub(crate) fn adopt(&mut self, link: &mut ConstraintEdge, (colour, serial): (u8, u32)) {
+        dynamic_bodies(link).iter().for_each(|&body| self.grow_for(body));
         let is_free = |&body: &u32| self.taken[body as usize] >> colour & 1 == 0;
         link.colour = if colour < OVERFLOW && dynamic_bodies(link).iter().all(is_free) { colour } else { OVERFLOW };
         link.serial = serial;
@@ -46,14 +46,14 @@ impl Colours {
     }
 
     /// How many links have been added since this one.
-    pub(crate) fn age(&self, link: &Link) -> u32 {
+    pub(crate) fn age(&self, link: &ConstraintEdge) -> u32 {
         self.next_serial.wrapping_sub(link.serial)
     }
 
     /// Links with a partner that cannot yield take the last colours: what is solved last is met best, so piles press
     /// each other and not through the floor.
     #[inline]
-    pub(crate) fn choose(&mut self, link: &mut Link) {
+    pub(crate) fn choose(&mut self, link: &mut ConstraintEdge) {
         let free = !dynamic_bodies(link).iter().fold(0, |taken, &body| taken | self.taken[body as usize]);
         link.colour = match link.partner {
             _ if free == 0 => OVERFLOW,
@@ -64,12 +64,12 @@ impl Colours {
     }
 
     #[inline]
-    pub(crate) fn remove(&mut self, link: &Link) {
+    pub(crate) fn remove(&mut self, link: &ConstraintEdge) {
         self.toggle(link);
     }
 
     #[inline]
-    fn toggle(&mut self, link: &Link) {
+    fn toggle(&mut self, link: &ConstraintEdge) {
         if link.colour < OVERFLOW {
             dynamic_bodies(link).iter().for_each(|&body| self.taken[body as usize] ^= 1 << link.colour);
         }

@@ -4,7 +4,7 @@
 //! that. Between two such bodies, only a share of the depth is felt in each step.
 
 use carom_core::BodyKind;
-use carom_core::manifold::Link;
+use carom_core::manifold::ConstraintEdge;
 use carom_math::Real;
 
 use crate::colours::COLOURS;
@@ -20,7 +20,7 @@ pub(crate) struct Crowding {
 }
 
 impl Crowding {
-    pub(crate) fn count(&mut self, links: &[Link], bodies: usize, any_uncoloured: bool) {
+    pub(crate) fn count(&mut self, links: &[ConstraintEdge], bodies: usize, any_uncoloured: bool) {
         self.contacts.clear();
         if any_uncoloured {
             self.contacts.resize(bodies, 0);
@@ -36,7 +36,7 @@ impl Crowding {
 
     /// The deepest separation that a link is to feel, in metres.
     #[inline]
-    pub(crate) fn deepest(&self, link: &Link, step: &Step) -> Real {
+    pub(crate) fn deepest(&self, link: &ConstraintEdge, step: &Step) -> Real {
         let crowd = self.contacts[link.bodies[0] as usize].min(self.contacts[link.bodies[1] as usize]);
         let speed = step.settings.push_out_speed * PUSHES / crowd as Real;
         if crowd as usize > COLOURS { -speed / step.contact.rate } else { Real::MIN }

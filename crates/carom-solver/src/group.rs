@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use carom_core::manifold::{Link, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{Placement, Velocity};
 use carom_math::Real;
 use carom_simd::{LANES, Lanes};
@@ -11,7 +11,7 @@ use carom_tasks::{Executor, Split, for_each, reserve_total};
 use crate::body::{self, Constants, Mobility, Outcome, Pack};
 use crate::contact::{ContactRoom, ContactStages};
 use crate::crowding::Crowding;
-use crate::joint::{JointLink, JointRoom, JointStages};
+use crate::joint::{JointEdge, JointRoom, JointStages};
 use crate::plan::Plan;
 use crate::room::{Demand, room};
 use crate::schedule::Schedule;
@@ -31,8 +31,8 @@ pub(crate) struct Inputs<'a> {
     pub(crate) velocities: &'a [Velocity],
     pub(crate) masses: &'a [Mass],
     pub(crate) forces: &'a [Force],
-    pub(crate) links: &'a [Link],
-    pub(crate) joint_links: &'a [JointLink],
+    pub(crate) links: &'a [ConstraintEdge],
+    pub(crate) joint_links: &'a [JointEdge],
     pub(crate) crowding: &'a Crowding,
     pub(crate) plan: &'a Plan,
     pub(crate) contacts: &'a Schedule,

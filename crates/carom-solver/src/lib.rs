@@ -29,7 +29,7 @@ mod twists;
 
 #[doc(hidden)]
 pub use joint::JointLoads;
-pub use joint::{Drive, Fitting, Joint};
+pub use joint::{AxisSettings, Drive, Joint};
 pub use mass::{Force, LockedAxes, Mass};
-pub use settings::{MOST_SPEED, Settings};
+pub use settings::{MAX_SPEED, Settings};
 pub use solver::{Bodies, Contacts, Counts, Solver};

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use carom_core::{DenseSet, NONE, Placement};
 use carom_simd::LANES;
-use carom_tasks::{MOST_SHARES, reserve_total};
+use carom_tasks::{MAX_SHARES, reserve_total};
 
 use crate::islands::Islands;
 use crate::slabs::{SAMPLES, Slabs};
@@ -16,7 +16,7 @@ use crate::slabs::{SAMPLES, Slabs};
 /// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
 const GROUP_WEIGHT: usize = 640;
 /// A small step still makes two groups, if each has this weight.
-const LEAST_GROUP_WEIGHT: usize = 192;
+const MIN_GROUP_WEIGHT: usize = 192;
 /// Above this weight an island is worth the barriers of sharing it among threads.
 const LARGE_ISLAND: usize = 1500;
 
@@ -62,13 +62,13 @@ impl Plan {
         reserve_total(&mut self.groups, groups);
         reserve_total(&mut self.bodies, bodies / LANES + groups);
         // Every body is taken to have the mean number of links.
-        let weights = [((bodies + links) / 2).clamp(LEAST_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
+        let weights = [((bodies + links) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
         let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + links)) as u32);
         let position = |place: usize| &placements[awake.members()[place] as usize].position;
         let sample = (0..bodies).step_by(1 + bodies / SAMPLES);
         let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
         let slabs = Slabs::new(threads, in_large.map(|place| *position(place)));
-        reserve_total(&mut self.zones, groups + threads.min(MOST_SHARES));
+        reserve_total(&mut self.zones, groups + threads.min(MAX_SHARES));
         self.choose_zones(islands, [full, large], slabs.count(), |place| slabs.holding(position(place)));
         self.lay_out(awake);
     }

@@ -1,6 +1,6 @@
 //! Reading out what the solver keeps between steps, and putting it back, for a saved world.
 
-use carom_core::manifold::Link;
+use carom_core::manifold::ConstraintEdge;
 use carom_math::Real;
 
 use crate::Solver;
@@ -23,7 +23,7 @@ impl Solver {
     }
 
     /// Puts an awake body with no joints yet to sleep in the island of `leader`, which is itself or already sleeps.
-    pub fn lull(&mut self, body: u32, leader: u32) {
+    pub fn sleep_in_island(&mut self, body: u32, leader: u32) {
         self.sleep.join(body, leader);
     }
 
@@ -37,8 +37,8 @@ impl Solver {
         [self.colours.next_serial, self.joints.colours.next_serial] = serials;
     }
 
-    /// As [`link`](Self::link), with the colour and the serial number that the manifold had.
-    pub fn relink(&mut self, link: &mut Link, saved: (u8, u32)) {
+    /// As [`add_contact`](Self::add_contact), with the colour and the serial number that the manifold had.
+    pub fn restore_contact(&mut self, link: &mut ConstraintEdge, saved: (u8, u32)) {
         self.colours.adopt(link, saved);
     }
 

@@ -16,7 +16,7 @@ use crate::scheduled::{CLASSES, Needs, Scheduled};
 use crate::sharing::{Claims, share};
 
 /// The fewest links in a part: some microseconds of work.
-const LEAST_PART: usize = 1024;
+const MIN_PART: usize = 1024;
 
 /// One group's share of a schedule.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +76,7 @@ impl Schedule {
         if links.is_empty() {
             return self.clear(plan.groups.len());
         }
-        let parts = (links.len() / LEAST_PART).clamp(1, executor.threads().max(1));
+        let parts = (links.len() / MIN_PART).clamp(1, executor.threads().max(1));
         self.parts.resize_with(self.parts.len().max(parts), Part::default);
         for part in &mut self.parts {
             reserve_total(&mut part.buckets, plan.zones.capacity());

@@ -1,10 +1,10 @@
 //! What the planning of a step reads of a manifold or of a joint.
 
 use carom_core::BodyKind;
-use carom_core::manifold::{Extras, Link, MOST_POINTS};
+use carom_core::manifold::{ConstraintEdge, MAX_POINTS, RowFlags};
 
 /// How many [classes](Needs::class) there are.
-pub(crate) const CLASSES: usize = MOST_POINTS + 1;
+pub(crate) const CLASSES: usize = MAX_POINTS + 1;
 
 /// The rows that a lane needs, or a whole batch: a bit for its last point, and its extras above those.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,24 +14,24 @@ impl Needs {
     pub(crate) const ALL: Self = Self(u8::MAX);
 
     #[inline(always)]
-    pub(crate) fn new(points: u8, extras: Extras) -> Self {
-        Self(1 << (points.wrapping_sub(1) % MOST_POINTS as u8) | extras.bits() << MOST_POINTS)
+    pub(crate) fn new(points: u8, extras: RowFlags) -> Self {
+        Self(1 << (points.wrapping_sub(1) % MAX_POINTS as u8) | extras.bits() << MAX_POINTS)
     }
 
     #[inline(always)]
     pub(crate) const fn points(self) -> usize {
-        ((self.0 % (1 << MOST_POINTS)) | 1).ilog2() as usize + 1
+        ((self.0 % (1 << MAX_POINTS)) | 1).ilog2() as usize + 1
     }
 
     #[inline(always)]
-    pub(crate) const fn extras(self) -> Extras {
-        Extras::from_bits_truncate(self.0 >> MOST_POINTS)
+    pub(crate) const fn extras(self) -> RowFlags {
+        RowFlags::from_bits_truncate(self.0 >> MAX_POINTS)
     }
 
     /// A stage is sorted by this, so that a batch holds its like: by the number of points, with the special ones last.
     #[inline(always)]
     pub(crate) fn class(self) -> usize {
-        if self.extras().contains(Extras::SPECIAL) { MOST_POINTS } else { self.points() - 1 }
+        if self.extras().contains(RowFlags::EXTENDED_ROWS) { MAX_POINTS } else { self.points() - 1 }
     }
 }
 
@@ -40,9 +40,9 @@ pub(crate) trait Scheduled: Send + Sync {
     /// Whether each class has a loop of its own. Otherwise one loop takes a whole stage.
     const LOOPS_BY_CLASS: bool = false;
 
-    fn link(&self) -> &Link;
+    fn link(&self) -> &ConstraintEdge;
 
-    fn link_mut(&mut self) -> &mut Link;
+    fn link_mut(&mut self) -> &mut ConstraintEdge;
 
     fn needs(&self) -> Needs;
 
@@ -53,20 +53,20 @@ pub(crate) trait Scheduled: Send + Sync {
     }
 }
 
-impl Scheduled for Link {
+impl Scheduled for ConstraintEdge {
     #[inline(always)]
-    fn link(&self) -> &Link {
+    fn link(&self) -> &ConstraintEdge {
         self
     }
 
     #[inline(always)]
-    fn link_mut(&mut self) -> &mut Link {
+    fn link_mut(&mut self) -> &mut ConstraintEdge {
         self
     }
 
     #[inline(always)]
     fn needs(&self) -> Needs {
-        let driven = if self.partner == BodyKind::Kinematic { Extras::SPECIAL } else { Extras::empty() };
+        let driven = if self.partner == BodyKind::Kinematic { RowFlags::EXTENDED_ROWS } else { RowFlags::empty() };
         Needs::new(self.points, self.extras | driven)
     }
 }

@@ -6,7 +6,7 @@ use carom_math::{Real, Vec3};
 use carom_simd::{Simd, SimdLevel, Wide};
 
 /// A body that would pass this speed, in m/s or rad/s, has overflowed.
-pub const MOST_SPEED: Real = 1e9;
+pub const MAX_SPEED: Real = 1e9;
 
 // Contacts are springs whose frequencies are shares of the substep rate, since that bounds what one pass can carry.
 // Two passes a substep damp a spring only while its share is below 1/π, and damp it less the nearer it comes.
@@ -25,10 +25,10 @@ const FRICTION_DAMPING_RATIO: Real = 10.0;
 const JOINT_FREQUENCY_SHARE: Real = 0.25;
 const JOINT_DAMPING_RATIO: Real = 2.0;
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
-const MOST_GAIN: Real = 1e20;
+const MAX_GAIN: Real = 1e20;
 
 /// Points closer than this, in metres, do not make two anchors (rule M11).
-pub(crate) const LEAST_ANCHOR_SPAN: Real = 1e-4;
+pub(crate) const MIN_ANCHOR_SPAN: Real = 1e-4;
 
 /// How the solver behaves. The caller checks the values.
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +92,7 @@ impl Softness {
 /// The [`Softness`] share of a spring k and a damper c, whose `gain` is h (c + h k) / m. Its rate is k / (c + h k).
 #[inline(always)]
 pub(crate) fn spring_share<S: Simd>(gain: Wide<S>) -> Wide<S> {
-    let gain = gain.min(gain.constant(MOST_GAIN));
+    let gain = gain.min(gain.constant(MAX_GAIN));
     gain / (gain + 1.0)
 }
 

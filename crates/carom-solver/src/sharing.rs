@@ -14,7 +14,7 @@ use carom_core::NONE;
 use carom_tasks::{Executor, PerWorker, Serial, Split, for_each};
 
 /// With fewer indices than this, one thread checks them all.
-const LEAST_SHARED: usize = 4096;
+const MIN_SHARED: usize = 4096;
 
 /// One of `parts` consecutive ranges that together make `0..count`.
 #[inline]
@@ -94,9 +94,9 @@ impl<const N: usize> Claims<N> {
     /// If an index other than `NONE` is not below `limit`, or repeats within a run. Either is a fault in the planner.
     pub(crate) fn seal(&mut self, executor: &dyn Executor, ends: &[u32], limit: usize) {
         let Self { packs, bounds, checkers } = self;
-        checkers.provide_for(executor);
+        checkers.grow_for(executor);
         checkers.iter_mut().for_each(|checker| checker.seen_in.resize(limit, 0));
-        let (sound, executor) = (AtomicUsize::new(0), if packs.len() * N < LEAST_SHARED { &Serial } else { executor });
+        let (sound, executor) = (AtomicUsize::new(0), if packs.len() * N < MIN_SHARED { &Serial } else { executor });
         for_each(executor, 0..ends.len(), 1, |worker, runs| {
             let mut checker = checkers.get(worker);
             let indices =

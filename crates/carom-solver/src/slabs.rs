@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 use carom_math::{Aabb, Real, Vec3, largest_axis};
-use carom_tasks::MOST_SHARES;
+use carom_tasks::MAX_SHARES;
 
 /// With this many positions, the middle is found to within about 3% of the bodies.
 pub(crate) const SAMPLES: usize = 256;
@@ -14,13 +14,13 @@ pub(crate) const SAMPLES: usize = 256;
 pub(crate) struct Slabs {
     axis: usize,
     /// Rising.
-    cuts: ArrayVec<Real, MOST_SHARES>,
+    cuts: ArrayVec<Real, MAX_SHARES>,
 }
 
 impl Slabs {
     /// Across the longest side of a sample of the bodies' positions.
     pub(crate) fn new(threads: usize, sample: impl Iterator<Item = Vec3>) -> Self {
-        let count = threads.clamp(1, MOST_SHARES);
+        let count = threads.clamp(1, MAX_SHARES);
         let sample = ArrayVec::<_, SAMPLES>::from_iter(sample.take(if count > 1 { SAMPLES } else { 0 }));
         if sample.is_empty() {
             return Self::default();
@@ -50,6 +50,6 @@ mod tests {
         let positions = (0..120).map(|at| Vec3::new((at % 3) as Real, 0.0, (at * 7 % 120) as Real));
         let slabs = Slabs::new(4, positions.clone());
         assert!(positions.clone().all(|position| slabs.holding(&position) == position.z as usize / 30));
-        assert_eq!([0, 1, 4, 99].map(|threads| Slabs::new(threads, positions.clone()).count()), [1, 1, 4, MOST_SHARES]);
+        assert_eq!([0, 1, 4, 99].map(|threads| Slabs::new(threads, positions.clone()).count()), [1, 1, 4, MAX_SHARES]);
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Sleep {
     next: Vec<u32>,
 }
 
-carom_core::reusing_clone!(Sleep { awake, still_for, next });
+carom_core::clone_reusing_memory!(Sleep { awake, still_for, next });
 
 impl Sleep {
     /// Wakes a body and its island, or takes in a new body, and calls `woken` for each that was not awake.

@@ -11,7 +11,7 @@ use crate::sharing::Loan;
 pub(crate) const ONE_BODY: u8 = 0;
 pub(crate) const TWO_BODIES: u8 = 1;
 /// Some lane has a kinematic partner, a spring, a target velocity, a limit or rolling resistance.
-pub(crate) const SPECIAL: u8 = 2;
+pub(crate) const EXTENDED_ROWS: u8 = 2;
 
 /// The rows of some batches' first and second bodies.
 pub(crate) type RowLoan<'a> = Loan<'a, Lanes, { 2 * LANES }>;
@@ -54,7 +54,7 @@ impl<S: Simd, const KIND: u8> Twists<S, KIND> {
     }
 
     #[inline(always)]
-    pub(crate) fn give_back(self, rows: &mut RowLoan<'_>, batch: usize) {
+    pub(crate) fn release(self, rows: &mut RowLoan<'_>, batch: usize) {
         Self::scatter(self.first, rows, batch, 0);
         if KIND != ONE_BODY {
             Self::scatter(self.second, rows, batch, LANES);
@@ -86,7 +86,7 @@ impl<S: Simd, const KIND: u8> Twists<S, KIND> {
     #[inline(always)]
     pub(crate) fn turn(&mut self, levers: &Levers, scales: &[Lanes; 2], impulse: Wide<S>) {
         let simd = impulse.simd();
-        let felt = if KIND == SPECIAL {
+        let felt = if KIND == EXTENDED_ROWS {
             [impulse * scales[0].load(simd), impulse * scales[1].load(simd)]
         } else {
             [impulse; 2]

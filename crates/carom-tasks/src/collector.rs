@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use crate::loops::MOST_SHARES;
+use crate::loops::MAX_SHARES;
 use crate::{Executor, PerWorker, for_each, lock, reserve_total};
 
 /// Each block is half of what is left of a share.
-const MOST_BLOCKS_IN_A_SHARE: usize = usize::BITS as usize;
+const MAX_BLOCKS_IN_A_SHARE: usize = usize::BITS as usize;
 
 #[derive(Debug)]
 struct Block {
@@ -33,9 +33,9 @@ impl<T: Copy + Send> Collector<T> {
     /// Makes room for this many findings, so that a loop with no more allocates nothing.
     pub fn reserve(&mut self, executor: &dyn Executor, total: usize) {
         if executor.threads() > 1 {
-            self.found.provide_for(executor);
+            self.found.grow_for(executor);
             self.found.iter_mut().for_each(|list| reserve_total(list, total));
-            reserve_total(&mut lock(&self.blocks), executor.threads().min(MOST_SHARES) * MOST_BLOCKS_IN_A_SHARE);
+            reserve_total(&mut lock(&self.blocks), executor.threads().min(MAX_SHARES) * MAX_BLOCKS_IN_A_SHARE);
         }
     }
 

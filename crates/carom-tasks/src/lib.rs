@@ -16,7 +16,7 @@ mod pool;
 
 pub use collector::Collector;
 pub use executor::{Executor, Serial};
-pub use loops::{MOST_SHARES, Split, for_each};
+pub use loops::{MAX_SHARES, Split, for_each};
 pub use per_worker::{PerWorker, reserve_total};
 pub use pool::Pool;
 

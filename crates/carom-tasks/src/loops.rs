@@ -10,7 +10,7 @@ use crate::{Executor, lock};
 
 /// Beyond this many threads, several start on one share of a loop.
 #[doc(hidden)]
-pub const MOST_SHARES: usize = 16;
+pub const MAX_SHARES: usize = 16;
 
 /// Work that can be cut between items, like a slice. A tuple is cut in step, and has the size of its first member.
 pub trait Split: Sized + Send {
@@ -82,14 +82,14 @@ pub fn for_each<W: Split>(executor: &dyn Executor, work: W, grain: usize, job: i
     let grain = grain.max(1);
     let shares = if work.size() / 2 < grain { 1 } else { executor.threads().min(work.size() / grain) };
     if shares > 1 {
-        share_out(executor, work, grain, shares.min(MOST_SHARES), &job);
+        share_out(executor, work, grain, shares.min(MAX_SHARES), &job);
     } else if work.size() > 0 {
         job(0, work);
     }
 }
 
 fn share_out<W: Split>(executor: &dyn Executor, work: W, grain: usize, count: usize, job: &(dyn Fn(usize, W) + Sync)) {
-    let mut shares = ArrayVec::<CachePadded<Mutex<Option<W>>>, MOST_SHARES>::new();
+    let mut shares = ArrayVec::<CachePadded<Mutex<Option<W>>>, MAX_SHARES>::new();
     let mut rest = work;
     for sharers in (2..=count).rev() {
         let size = rest.size().div_ceil(grain) / sharers * grain;

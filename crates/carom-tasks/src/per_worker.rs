@@ -20,7 +20,7 @@ impl<T> Default for PerWorker<T> {
 
 impl<T: Default> PerWorker<T> {
     /// Makes sure that there is a value for each of the executor's threads. Call it before a loop.
-    pub fn provide_for(&mut self, executor: &dyn Executor) {
+    pub fn grow_for(&mut self, executor: &dyn Executor) {
         let count = executor.threads().max(1).max(self.values.len());
         self.values.resize_with(count, Default::default);
     }

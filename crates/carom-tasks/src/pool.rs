@@ -60,15 +60,15 @@ pub struct Pool {
 
 impl Pool {
     /// The most threads that a pool can have.
-    pub const MOST_THREADS: usize = 256;
+    pub const MAX_THREADS: usize = 256;
 
     /// A pool in which `threads` threads work on each job. One of them is the caller's.
     ///
     /// # Errors
-    /// If `threads` is 0 or above [`MOST_THREADS`](Self::MOST_THREADS), or the system refuses a thread.
+    /// If `threads` is 0 or above [`MAX_THREADS`](Self::MAX_THREADS), or the system refuses a thread.
     pub fn new(threads: usize) -> io::Result<Self> {
-        if !(1..=Self::MOST_THREADS).contains(&threads) {
-            let message = format!("the thread count must be from 1 to {}, not {threads}", Self::MOST_THREADS);
+        if !(1..=Self::MAX_THREADS).contains(&threads) {
+            let message = format!("the thread count must be from 1 to {}, not {threads}", Self::MAX_THREADS);
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
         let patience = Patience::among(threads);
@@ -228,6 +228,6 @@ mod tests {
 
     #[test]
     fn impossible_thread_counts_are_refused() {
-        assert!(Pool::new(0).is_err() && Pool::new(Pool::MOST_THREADS + 1).is_err());
+        assert!(Pool::new(0).is_err() && Pool::new(Pool::MAX_THREADS + 1).is_err());
     }
 }

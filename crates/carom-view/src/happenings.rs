@@ -7,7 +7,7 @@ use carom_events::{ContactEvents, Events};
 use carom_math::{Real, Vec3};
 
 /// The most contact points that are kept of a step: the strongest.
-pub(crate) const MOST_POINTS: usize = 1000;
+pub(crate) const MAX_POINTS: usize = 1000;
 
 /// The kinds on the timeline, in the order of their numbers.
 pub(crate) const KINDS: [&str; 8] =
@@ -65,10 +65,10 @@ impl Happenings {
             events.joints().iter().map(|event| (JOINT, event.bodies().map(|body| body.id()), event.force().norm())),
         );
         all.turns.values_mut().for_each(|turns| turns.sort_by(|a, b| a.0.total_cmp(&b.0)));
-        all.has_all_points = all.points.len() <= MOST_POINTS;
+        all.has_all_points = all.points.len() <= MAX_POINTS;
         if !all.has_all_points {
-            all.points.select_nth_unstable_by(MOST_POINTS, |a, b| b.2.total_cmp(&a.2));
-            all.points.truncate(MOST_POINTS);
+            all.points.select_nth_unstable_by(MAX_POINTS, |a, b| b.2.total_cmp(&a.2));
+            all.points.truncate(MAX_POINTS);
         }
         all
     }

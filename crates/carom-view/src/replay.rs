@@ -18,7 +18,7 @@ use crate::scenery::{Changes, Watcher};
 #[non_exhaustive]
 pub enum ReplayError {
     /// The page is as large as a browser can be trusted with. The steps so far can still be written.
-    #[error("the page has reached its limit of {} MB", Replay::MOST_BYTES / 1_000_000)]
+    #[error("the page has reached its limit of {} MB", Replay::MAX_BYTES / 1_000_000)]
     Full,
     /// A recording's shapes cannot be decoded, or do not fit together.
     #[error("the recording's shapes are damaged")]
@@ -56,7 +56,7 @@ impl Replay {
         .union(PairFlags::NOTIFY_CONTACT_POINTS)
         .union(PairFlags::CONTACT_EVENT_POSE);
     /// No step is added once the page's data has passed this size.
-    pub const MOST_BYTES: usize = 150_000_000;
+    pub const MAX_BYTES: usize = 150_000_000;
 
     /// One with no steps, which takes its names and the length of a step from a header.
     pub fn new(title: impl Into<String>, header: Header) -> Self {
@@ -104,7 +104,7 @@ impl Replay {
     }
 
     fn check_room(&self) -> Result<(), ReplayError> {
-        if self.tables.bytes() > Self::MOST_BYTES { Err(ReplayError::Full) } else { Ok(()) }
+        if self.tables.bytes() > Self::MAX_BYTES { Err(ReplayError::Full) } else { Ok(()) }
     }
 
     fn number(&mut self, id: BodyId) -> usize {

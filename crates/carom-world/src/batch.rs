@@ -38,7 +38,7 @@ impl Batch {
     /// One that uses these threads.
     pub fn with_executor(executor: Arc<dyn Executor>) -> Self {
         let mut lenders = PerWorker::default();
-        lenders.provide_for(&*executor);
+        lenders.grow_for(&*executor);
         Self { executor, lenders }
     }
 

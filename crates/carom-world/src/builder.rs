@@ -52,14 +52,14 @@ impl WorldBuilder {
         self
     }
 
-    /// Sets how many substeps make a step, from 1 to [`World::MOST_SUBSTEPS`]. The default is 4. More make tall stacks
+    /// Sets how many substeps make a step, from 1 to [`World::MAX_SUBSTEPS`]. The default is 4. More make tall stacks
     /// and heavy loads stiffer, at a cost in proportion.
     pub fn substeps(mut self, substeps: u32) -> Self {
         self.settings.substeps = substeps;
         self
     }
 
-    /// Sets how many swept impacts a body may take in a step, up to [`World::MOST_CCD_PASSES`]. The default is 8. At 0
+    /// Sets how many swept impacts a body may take in a step, up to [`World::MAX_CCD_PASSES`]. The default is 8. At 0
     /// nothing is swept, and it costs nothing either while no body has [CCD](crate::Body::ccd) on.
     pub fn ccd_passes(mut self, passes: u32) -> Self {
         self.ccd_passes = passes;
@@ -187,8 +187,8 @@ impl WorldBuilder {
         let settings = &self.settings;
         check::bounded("gravity", settings.gravity)?;
         self.stages.check()?;
-        check_count("the number of substeps", settings.substeps as usize, World::MOST_SUBSTEPS as usize)?;
-        check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, World::MOST_CCD_PASSES as Real)?;
+        check_count("the number of substeps", settings.substeps as usize, World::MAX_SUBSTEPS as usize)?;
+        check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, World::MAX_CCD_PASSES as Real)?;
         check::non_negative("the bounce threshold", settings.bounce_threshold)?;
         check::non_negative("the push-out speed", settings.push_out_speed)?;
         check::non_negative("the friction offset threshold", settings.friction_offset_threshold)?;
@@ -234,7 +234,7 @@ impl WorldBuilder {
 }
 
 pub(crate) fn start_threads(count: usize) -> Result<Arc<dyn Executor>, Error> {
-    check_count("the number of threads", count, Pool::MOST_THREADS)?;
+    check_count("the number of threads", count, Pool::MAX_THREADS)?;
     Ok(match count {
         1 => Arc::new(Serial),
         _ => Arc::new(Pool::new(count).map_err(|error| Error::Threads(error.to_string()))?),

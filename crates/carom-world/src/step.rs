@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{BodyId, Placement, Velocity};
 use carom_math::{Pose, Real, pose, renormalized, rotation_about};
 use carom_pipeline::{BodyDetails, Motion};
@@ -50,9 +50,9 @@ pub struct StepSummary {
 
 impl World {
     /// The least length of a step, in seconds.
-    pub const SHORTEST_STEP: Real = check::STEP_LENGTHS[0];
+    pub const MIN_STEP: Real = check::STEP_LENGTHS[0];
     /// The greatest length of a step, in seconds.
-    pub const LONGEST_STEP: Real = check::STEP_LENGTHS[1];
+    pub const MAX_STEP: Real = check::STEP_LENGTHS[1];
 
     /// Advances the world by `duration` seconds.
     ///
@@ -121,8 +121,8 @@ impl World {
 
     fn solve(&mut self, executor: &dyn Executor, duration: Real) -> carom_solver::Counts {
         let Self { pipeline, solver, bodies, settings, .. } = self;
-        pipeline.drain_released().for_each(|link| solver.unlink(&link));
-        pipeline.hand_over_new_links(|link| solver.link(link));
+        pipeline.drain_released().for_each(|link| solver.remove_contact(&link));
+        pipeline.hand_over_new_edges(|link| solver.add_contact(link));
         let (links, manifolds) = pipeline.active_contacts();
         let bodies = Bodies {
             placements: &bodies.placements,
@@ -138,7 +138,7 @@ impl World {
         for &body in bodies.awake_kinematic.members() {
             let (placement, velocity) = (&mut bodies.placements[body as usize], &bodies.velocities[body as usize]);
             let position = placement.position + velocity.linear * duration;
-            if position.amax() > MOST_LENGTH {
+            if position.amax() > MAX_LENGTH {
                 overflowed.push(bodies.slots.handle(body));
             } else if !velocity.is_zero() {
                 let rotation = renormalized(rotation_about(velocity.angular * duration) * placement.rotation);

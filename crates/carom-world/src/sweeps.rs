@@ -26,7 +26,7 @@ pub(crate) struct Sweeps {
     struck: Vec<(u32, Placement, Velocity)>,
 }
 
-carom_core::reusing_clone!(Sweeps { passes } scratch { sweeper, movers, slowing, slowed, struck });
+carom_core::clone_reusing_memory!(Sweeps { passes } scratch { sweeper, movers, slowing, slowed, struck });
 
 impl Sweeps {
     pub(crate) fn new(passes: u32) -> Self {
@@ -80,7 +80,7 @@ impl Course for Scenery<'_> {
     fn choose(&mut self, executor: &dyn Executor, paths: &mut Vec<(u32, Glide, Real)>) {
         // A kinematic body has no rim speed, and counts as fast.
         self.pipeline.keep_fast(executor, paths, |body| {
-            self.solver.rim_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration)
+            self.solver.max_point_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration)
         });
     }
 
@@ -125,7 +125,7 @@ impl Course for Scenery<'_> {
         let law = Law {
             response: point.response(),
             target_velocity: point.target_velocity(),
-            most_impulse: point.max_impulse(),
+            max_impulse: point.max_impulse(),
             scales,
         };
         (!point.is_ignored()).then_some(law)
@@ -160,7 +160,7 @@ impl World {
     pub(crate) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> carom_ccd::Counts {
         let Self { bodies, solver, pipeline, materials, settings, sweeps, .. } = self;
         sweeps.struck.clear();
-        let Some(travel) = pipeline.least_swept_travel().filter(|_| sweeps.passes > 0) else {
+        let Some(travel) = pipeline.min_swept_travel().filter(|_| sweeps.passes > 0) else {
             return Default::default();
         };
         sweeps.movers.clear();

@@ -38,7 +38,7 @@ pub struct World {
     pub(crate) sweeps: Sweeps,
 }
 
-carom_core::reusing_clone!(World {
+carom_core::clone_reusing_memory!(World {
     settings,
     may_sleep,
     stepping,
@@ -55,10 +55,10 @@ carom_core::reusing_clone!(World {
 
 impl World {
     /// The most substeps in a step.
-    pub const MOST_SUBSTEPS: u32 = 1024;
+    pub const MAX_SUBSTEPS: u32 = 1024;
 
     /// The most CCD passes in a step.
-    pub const MOST_CCD_PASSES: u32 = 1024;
+    pub const MAX_CCD_PASSES: u32 = 1024;
 
     /// An empty world with the default settings, on the caller's thread.
     pub fn new() -> Self {
@@ -216,10 +216,10 @@ impl World {
     /// Sets how many substeps make a step.
     ///
     /// # Errors
-    /// If it is 0 or above [`MOST_SUBSTEPS`](Self::MOST_SUBSTEPS).
+    /// If it is 0 or above [`MAX_SUBSTEPS`](Self::MAX_SUBSTEPS).
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
         self.check_whole()?;
-        check_count("the number of substeps", substeps as usize, Self::MOST_SUBSTEPS as usize)?;
+        check_count("the number of substeps", substeps as usize, Self::MAX_SUBSTEPS as usize)?;
         self.settings.substeps = substeps;
         Ok(())
     }

@@ -9,19 +9,20 @@ mod rebuild;
 mod refit;
 
 use arrayvec::ArrayVec;
+use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
 use carom_core::{IndexPool, NONE, put};
 use carom_math::{Aabb, Real, min};
-use carom_simd::{BoxLanes, LANES, Seeker, set_lanes, walk_outward};
+use carom_simd::{LANES, set_lanes};
 use carom_tasks::{Serial, reserve_total};
 
 use self::placement::{best_lane, split};
 use self::refit::Refit;
 
 /// A node with fewer entries is dissolved, and they find new places.
-const LEAST_ENTRIES: usize = 2;
+const MIN_ENTRIES: usize = 2;
 
 /// Boxes that travel together stay in their leaf until its area has grown by this factor.
-const MOST_SPREAD: Real = 1.3;
+const MAX_SPREAD: Real = 1.3;
 
 type Entry = (u32, Aabb);
 
@@ -62,7 +63,7 @@ pub(crate) struct Tree {
     refits: Vec<Refit>,
 }
 
-carom_core::reusing_clone!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries, refits });
+carom_core::clone_reusing_memory!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries, refits });
 
 impl Tree {
     #[inline]
@@ -78,11 +79,11 @@ impl Tree {
             }
             self.nodes[leaf].boxes.set(lane, bounds);
             let around = self.nodes[leaf].boxes.union();
-            if around.half_area() <= MOST_SPREAD * self.nodes[leaf].settled_area {
+            if around.half_area() <= MAX_SPREAD * self.nodes[leaf].settled_area {
                 return self.refit_above(leaf, around);
             }
             self.remove_entry(leaf, lane);
-            self.wear += usize::from(self.count <= rebuild::MOST_WORN_BY_MOTION);
+            self.wear += usize::from(self.count <= rebuild::MAX_WORN_BY_MOTION);
         } else {
             if id as usize >= self.seats.len() {
                 self.seats.resize(id as usize + 1, NONE);
@@ -91,7 +92,7 @@ impl Tree {
             // There are never more nodes than boxes, so moving them about will not allocate.
             reserve_total(&mut self.nodes, self.count);
             reserve_total(&mut self.entries, self.count);
-            reserve_total(&mut self.refits, if self.count < refit::LEAST_MOVED { 0 } else { self.count });
+            reserve_total(&mut self.refits, if self.count < refit::MIN_MOVED { 0 } else { self.count });
             self.node_indices.reserve_total(self.count);
         }
         self.insert_entry((id, *bounds), 0);
@@ -122,10 +123,15 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub(crate) fn walk_outward(&self, seeker: &impl Seeker, limit: Real, visit: impl FnMut(u32) -> Real) -> Real {
+    pub(crate) fn visit_nearest_first(
+        &self,
+        metric: &impl BoxDistance,
+        limit: Real,
+        visit: impl FnMut(u32) -> Real,
+    ) -> Real {
         let Some(root) = self.root else { return limit };
         let node = |index: u32| (&self.nodes[index as usize].boxes, &self.nodes[index as usize].children);
-        walk_outward((root, self.nodes[root as usize].height.into()), node, seeker, limit, visit)
+        visit_nearest_first((root, self.nodes[root as usize].height.into()), node, metric, limit, visit)
     }
 
     /// The box that a node's parent has for it.
@@ -224,21 +230,21 @@ impl Tree {
         node.count -= 1;
         let (seat, height) = (node.seat, node.height);
 
-        if last >= LEAST_ENTRIES {
+        if last >= MIN_ENTRIES {
             let around = node.boxes.union();
             node.settled_area = min(node.settled_area, around.half_area());
             self.refit_above(index, around);
         } else if seat != NONE {
             let orphan = self.entry(index, 0);
             let (parent, lane) = node_and_lane(seat);
-            self.node_indices.give_back(index as u32);
+            self.node_indices.release(index as u32);
             self.remove_entry(parent, lane);
             self.insert_entry(orphan, height);
         } else if height > 0 {
             let only_child = self.nodes[index].children[0];
             self.nodes[only_child as usize].seat = NONE;
             self.root = Some(only_child);
-            self.node_indices.give_back(index as u32);
+            self.node_indices.release(index as u32);
         }
     }
 

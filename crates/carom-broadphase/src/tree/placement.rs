@@ -1,7 +1,8 @@
 //! Where in the tree a box should go. A box's surface area stands for how often a query will meet it.
 
+use carom_bvh::BoxLanes;
 use carom_math::{Aabb, Real};
-use carom_simd::{BoxLanes, LANES, Lanes, Simd, Wide, WideVector, baseline};
+use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, baseline};
 
 use super::Entry;
 
@@ -9,7 +10,7 @@ use super::Entry;
 /// huge box, which never has to grow, would draw every other box to its node.
 const AREA_WEIGHT: Real = 0.05;
 /// The least entries in each half of a split node.
-const LEAST_HALF: usize = 3;
+const MIN_HALF: usize = 3;
 const LANE_NUMBERS: Lanes = Lanes([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
 
 #[inline(always)]
@@ -30,12 +31,12 @@ pub(super) fn best_lane(boxes: &BoxLanes, count: usize, bounds: &Aabb) -> usize 
 
 /// Cuts the entries of an overfull node in two, across the axis and at the place that gives the least area.
 pub(super) fn split(entries: &mut [Entry; LANES + 1]) -> (&[Entry], &[Entry]) {
-    let mut best = (Real::INFINITY, *entries, LEAST_HALF);
+    let mut best = (Real::INFINITY, *entries, MIN_HALF);
     for axis in 0..3 {
         let middle = |(_, bounds): &Entry| bounds.low[axis] + bounds.high[axis];
         entries.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)));
         let area = |part: &[Entry]| part.iter().fold(Aabb::EMPTY, |all, (_, bounds)| all.union(bounds)).half_area();
-        for cut in LEAST_HALF..=entries.len() - LEAST_HALF {
+        for cut in MIN_HALF..=entries.len() - MIN_HALF {
             let cost = area(&entries[..cut]) * cut as Real + area(&entries[cut..]) * (entries.len() - cut) as Real;
             if cost < best.0 {
                 best = (cost, *entries, cut);

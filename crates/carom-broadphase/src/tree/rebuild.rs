@@ -12,14 +12,14 @@ const WORN: usize = 2;
 /// So a growing tree is rebuilt each time that it has grown by a half.
 pub(super) const NEWCOMER_WEAR: usize = 6;
 /// A larger tree is not rebuilt for the motion of a few of its boxes, which would be felt as a pause.
-pub(super) const MOST_WORN_BY_MOTION: usize = 1 << 14;
+pub(super) const MAX_WORN_BY_MOTION: usize = 1 << 14;
 /// A smaller tree is as good in any order.
-const LEAST_REBUILT: usize = 64;
+const MIN_REBUILT: usize = 64;
 /// The most entries in a new node, which leaves room for more.
 pub(super) const FILL: usize = LANES - 1;
 /// The sorting is shared out in this many pieces, if each has the least size.
 const PIECES: usize = 16;
-const LEAST_PIECE: usize = 64;
+const MIN_PIECE: usize = 64;
 
 /// The entries that are to be below some sibling nodes of equal size.
 struct Piece<'a> {
@@ -64,7 +64,7 @@ impl<'a> Piece<'a> {
     }
 
     fn sort_on(self, executor: &dyn Executor) {
-        let executor = if self.entries.len() < PIECES * LEAST_PIECE { &Serial } else { executor };
+        let executor = if self.entries.len() < PIECES * MIN_PIECE { &Serial } else { executor };
         let mut pieces = ArrayVec::<_, PIECES>::from_iter(self.divisible());
         for _ in 0..PIECES.ilog2() {
             for_each(executor, &mut pieces[..], 1, |_, pieces| pieces.iter_mut().for_each(Self::part));
@@ -77,7 +77,7 @@ impl<'a> Piece<'a> {
 impl Tree {
     #[inline]
     pub(super) fn rebuild_if_worn(&mut self, executor: &dyn Executor) {
-        if self.wear > WORN * self.count && self.count >= LEAST_REBUILT {
+        if self.wear > WORN * self.count && self.count >= MIN_REBUILT {
             self.rebuild(executor);
         }
     }
@@ -99,7 +99,7 @@ impl Tree {
                 ((child, _), _) => self.dissolve(child, entries),
             }
         }
-        self.node_indices.give_back(index);
+        self.node_indices.release(index);
     }
 
     /// Makes the one node of a sorted piece.

@@ -13,7 +13,7 @@ use crate::Proxy;
 /// With at least one box in this many moving, walking all the nodes costs less than finding each box's place.
 const SPARSEST: usize = 4;
 /// A tree of this many boxes has nodes above its leaves.
-pub(super) const LEAST_MOVED: usize = 64;
+pub(super) const MIN_MOVED: usize = 64;
 /// Nodes in a block.
 const GRAIN: usize = 32;
 
@@ -38,7 +38,7 @@ impl Node {
 
 impl Tree {
     pub(crate) fn is_worth_refitting(&self, moved: usize) -> bool {
-        moved.min(self.count) >= LEAST_MOVED && moved * SPARSEST >= self.count
+        moved.min(self.count) >= MIN_MOVED && moved * SPARSEST >= self.count
     }
 
     /// All the proxies must be in the tree.

@@ -4,13 +4,13 @@
 
 use std::cmp::Ordering;
 
-use carom_core::check::LEAST_LENGTH;
+use carom_core::check::MIN_LENGTH;
 use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, max, min};
 use carom_simd::baseline;
 
 use super::{ConvexHull, Cooked, in_lanes, quickhull};
-use crate::{GeometryError, MOST_FACE_CORNERS, MassProperties};
+use crate::{GeometryError, MAX_FACE_CORNERS, MassProperties};
 
 type Point = Vector3<f64>;
 
@@ -23,7 +23,7 @@ const COPLANAR_IN_A_SHEET: f64 = 0.01;
 /// A plane with a vertex this many tolerances above it is not a face's.
 const CUT: f64 = 10.0;
 /// A corner stands out from its neighbours' edge by more than this share of the tolerance.
-const LEAST_CORNER: f64 = 0.1;
+const MIN_CORNER: f64 = 0.1;
 
 struct Polygon {
     /// Indices of vertices, counter-clockwise from the lowest.
@@ -36,10 +36,10 @@ pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
     points.sort_unstable_by(by_coordinates);
     points.dedup();
     let (length, thickness) = extent(&points);
-    if thickness <= FLAT * length || thickness < LEAST_LENGTH.into() {
+    if thickness <= FLAT * length || thickness < MIN_LENGTH.into() {
         return Err(GeometryError::FlatHull);
     }
-    let triangles = quickhull::triangulate(&points, ConvexHull::MOST_VERTICES).ok_or(GeometryError::FlatHull)?;
+    let triangles = quickhull::triangulate(&points, ConvexHull::MAX_VERTICES).ok_or(GeometryError::FlatHull)?;
     let mut used = triangles.concat();
     used.sort_unstable();
     used.dedup();
@@ -130,7 +130,7 @@ fn outline(vertices: &[Point], mut members: Vec<usize>, normal: Point, tolerance
     // Points along an edge are no corners, though rounding may have put them just outside it.
     for index in (0..corners.len()).rev() {
         let [a, b, c] = [corners.len() - 1, 0, 1].map(|step| corners[(index + step) % corners.len()]);
-        if corners.len() > 3 && turn(a, b, c) <= LEAST_CORNER * tolerance * (vertices[c] - vertices[a]).norm() {
+        if corners.len() > 3 && turn(a, b, c) <= MIN_CORNER * tolerance * (vertices[c] - vertices[a]).norm() {
             corners.remove(index);
         }
     }
@@ -152,7 +152,7 @@ fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) 
 
     let (mut face_starts, mut corners) = (vec![0], Vec::new());
     for polygon in polygons {
-        let (all, kept) = (polygon.corners.len(), polygon.corners.len().min(MOST_FACE_CORNERS));
+        let (all, kept) = (polygon.corners.len(), polygon.corners.len().min(MAX_FACE_CORNERS));
         corners.extend((0..kept).map(|index| vertices[polygon.corners[index * all / kept]]));
         face_starts.push(corners.len() as u32);
     }

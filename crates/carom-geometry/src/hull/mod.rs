@@ -35,16 +35,16 @@ struct Cooked {
 
 impl ConvexHull {
     /// The most points that a hull can be made from.
-    pub const MOST_POINTS: usize = 1 << 22;
+    pub const MAX_POINTS: usize = 1 << 22;
     /// The most vertices that a hull has. Past this many, the points that stand out least are left outside it.
-    pub const MOST_VERTICES: usize = 4096;
+    pub const MAX_VERTICES: usize = 4096;
 
     /// The hull of some points. Their order does not matter.
     ///
     /// # Errors
     /// If a point is not finite, they all lie in one plane, or there are too many.
     pub fn new(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, GeometryError> {
-        let points = collect_at_most(points.into_iter().map(Into::into), "points for a hull", Self::MOST_POINTS)?;
+        let points = collect_at_most(points.into_iter().map(Into::into), "points for a hull", Self::MAX_POINTS)?;
         points.iter().try_for_each(|&point| check::bounded("a hull's point", point).map(drop))?;
         Ok(Self(Arc::new(cook::cook(points)?)))
     }

@@ -39,8 +39,8 @@ fn height(normal: &[i128; 3], origin: &Point, point: &Point) -> i128 {
 }
 
 /// Outward triangles of indices into `sorted`, or `None` if it is flat. The farthest points are taken first, so a hull
-/// that stops at `most_vertices` is a close fit from inside.
-pub(super) fn triangulate(sorted: &[Vec3], most_vertices: usize) -> Option<Vec<[usize; 3]>> {
+/// that stops at `max_vertices` is a close fit from inside.
+pub(super) fn triangulate(sorted: &[Vec3], max_vertices: usize) -> Option<Vec<[usize; 3]>> {
     let bounds = Aabb::of_points(sorted.iter().copied());
     let (low, size) = (bounds.low.cast::<f64>(), bounds.high.cast::<f64>() - bounds.low.cast::<f64>());
     let on_grid =
@@ -65,7 +65,7 @@ pub(super) fn triangulate(sorted: &[Vec3], most_vertices: usize) -> Option<Vec<[
     builder.share_out((0..sorted.len()).collect(), 0);
 
     let mut added = 4;
-    while let Some((_, point, triangle)) = builder.farthest.pop().filter(|_| added < most_vertices) {
+    while let Some((_, point, triangle)) = builder.farthest.pop().filter(|_| added < max_vertices) {
         if !builder.triangles[triangle].removed {
             builder.grow_to(point, triangle);
             added += 1;

@@ -36,7 +36,7 @@ struct Cooked {
 
 impl TriangleMesh {
     /// The most vertices, and the most triangles, in one mesh.
-    pub const MOST_ELEMENTS: usize = 1 << 26;
+    pub const MAX_ELEMENTS: usize = 1 << 26;
 
     /// A mesh from its vertices and the three vertex indices of each triangle.
     ///
@@ -46,9 +46,8 @@ impl TriangleMesh {
         vertices: impl IntoIterator<Item = impl Into<Vec3>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self, GeometryError> {
-        let vertices =
-            collect_at_most(vertices.into_iter().map(Into::into), "vertices in a mesh", Self::MOST_ELEMENTS)?;
-        let triangles = collect_at_most(triangles, "triangles in a mesh", Self::MOST_ELEMENTS)?;
+        let vertices = collect_at_most(vertices.into_iter().map(Into::into), "vertices in a mesh", Self::MAX_ELEMENTS)?;
+        let triangles = collect_at_most(triangles, "triangles in a mesh", Self::MAX_ELEMENTS)?;
         vertices.iter().try_for_each(|&vertex| check::bounded("a mesh's vertex", vertex).map(drop))?;
 
         let mut boxes = Vec::with_capacity(triangles.len());

@@ -31,7 +31,7 @@ pub(super) struct Volume {
 
 impl SolidMesh {
     /// The most pieces that a mesh is split into.
-    pub const MOST_PIECES: u32 = 128;
+    pub const MAX_PIECES: u32 = 128;
 
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
     ///
@@ -110,7 +110,7 @@ fn decompose(mesh: &TriangleMesh, live: &[u32], closed: bool) -> Result<Vec<Conv
         concavity: CONCAVITY,
         resolution: RESOLUTION,
         // It may split once more than it is asked to.
-        max_convex_hulls: SolidMesh::MOST_PIECES / 2,
+        max_convex_hulls: SolidMesh::MAX_PIECES / 2,
         // The approximation unwraps hulls that can fail.
         convex_hull_approximation: false,
         ..VHACDParameters::default()

@@ -7,7 +7,7 @@
 use carom_geometry::Convex;
 use carom_math::{Frame, Real, Rotation, Vec3, max, min};
 
-use super::{Cast, Meeting};
+use super::{Cast, TimeOfImpact};
 use crate::Cache;
 use crate::convex::{self, ConvexPair, Penetration};
 use crate::obstacle::Obstacle;
@@ -15,20 +15,20 @@ use crate::obstacle::Obstacle;
 /// The skin is this share of the size...
 const SKIN: Real = 0.02;
 /// ...but at least this, in metres, which is more than a resting body sinks...
-const LEAST_SKIN: Real = 1e-3;
+const MIN_SKIN: Real = 1e-3;
 /// ...unless that is over this share.
-const MOST_SKIN: Real = 0.1;
+const MAX_SKIN: Real = 0.1;
 /// A step aims this many skins deep, which is clearly past a graze.
 const FINE_DEPTH: Real = 2.0;
 /// Shapes that start in contact meet once they have closed by this share of the skin.
-const LEAST_CLOSING: Real = 0.125;
+const MIN_CLOSING: Real = 0.125;
 /// After this many steps, each may go a quarter of the size deep, and could pass a graze that is shallower.
 const FINE_STEPS: usize = 16;
 const COARSE_DEPTH: Real = 0.25;
-const MOST_STEPS: usize = 256;
+const MAX_STEPS: usize = 256;
 /// The time of meeting is refined until the gap is within this share of the skin.
 const PRECISION: Real = 0.01;
-const MOST_REFINEMENTS: usize = 24;
+const MAX_REFINEMENTS: usize = 24;
 
 /// How the turning of its body moves a solid's core.
 #[derive(Clone, Copy, Default)]
@@ -89,7 +89,7 @@ impl<'a> Advancer<'a> {
             Obstacle::Plane(_) => (solid.inner_radius(), Swing::default()),
             Obstacle::Triangle(corners) => (solid.inner_radius(), Swing::new(cast, 1, Convex::Triangle(corners))),
         };
-        let skin = max(SKIN * size, min(LEAST_SKIN, MOST_SKIN * size));
+        let skin = max(SKIN * size, min(MIN_SKIN, MAX_SKIN * size));
         let (swings, [first, second]) = ([Swing::new(cast, 0, solid), swing], &cast.glides);
         let is_centred_ball = matches!(solid, Convex::Sphere { .. }) && swings[0].speed == 0.0;
         let straight =
@@ -117,20 +117,20 @@ impl<'a> Advancer<'a> {
     pub(super) fn advance(
         &mut self,
         sunk: Real,
-        known: Option<Meeting>,
+        known: Option<TimeOfImpact>,
         penetration: &mut Penetration,
-    ) -> Option<Meeting> {
+    ) -> Option<TimeOfImpact> {
         let before = known.map_or(Real::MAX, |known| known.time);
         self.search(sunk, before, penetration).filter(|own| own.time < before).or(known)
     }
 
-    fn search(&mut self, sunk: Real, before: Real, penetration: &mut Penetration) -> Option<Meeting> {
+    fn search(&mut self, sunk: Real, before: Real, penetration: &mut Penetration) -> Option<TimeOfImpact> {
         let mut now = self.sample(0.0, self.skin, penetration);
         if !self.cast.solid && (sunk < 0.0 || now.gap <= 0.0) {
             return None;
         }
         let (mut level, mut clear) = (min(now.gap, sunk), now);
-        for step in 0..MOST_STEPS {
+        for step in 0..MAX_STEPS {
             let depth = if step < FINE_STEPS { FINE_DEPTH * self.skin } else { COARSE_DEPTH * self.size };
             let wait = self.safe_time(&now, now.gap - (level - depth));
             // A sample at the end is needed only if the gap could be below the level by then.
@@ -144,7 +144,7 @@ impl<'a> Advancer<'a> {
                 (level, clear) = (min(next.gap, sunk), next);
             } else if next.gap < level - graze {
                 let time = self.refine(clear, next, level, penetration);
-                return Some(Meeting { time, skin: self.skin, unsure: false });
+                return Some(TimeOfImpact { time, skin: self.skin, unsure: false });
             } else if next.gap >= level {
                 clear = next;
             }
@@ -153,7 +153,7 @@ impl<'a> Advancer<'a> {
             }
             now = next;
         }
-        (self.cast.solid && !clear.behind).then_some(Meeting { time: now.time, skin: self.skin, unsure: true })
+        (self.cast.solid && !clear.behind).then_some(TimeOfImpact { time: now.time, skin: self.skin, unsure: true })
     }
 
     /// How long the gap takes to shrink by `room`, at the least.
@@ -175,8 +175,8 @@ impl<'a> Advancer<'a> {
     /// The time between two samples at which the gap falls through the level.
     fn refine(&mut self, mut clear: Sample, mut deep: Sample, level: Real, penetration: &mut Penetration) -> Real {
         // From the level itself, the shapes may first part and only then close.
-        let goal = if self.cast.solid { min(level, clear.gap - LEAST_CLOSING * self.skin) } else { level };
-        for round in 0..MOST_REFINEMENTS {
+        let goal = if self.cast.solid { min(level, clear.gap - MIN_CLOSING * self.skin) } else { level };
+        for round in 0..MAX_REFINEMENTS {
             let share = if round % 3 == 2 { 0.5 } else { (clear.gap - goal) / (clear.gap - deep.gap) };
             let sample = self.sample(clear.time + (deep.time - clear.time) * share, self.size, penetration);
             if (sample.gap - goal).abs() < PRECISION * self.skin {

@@ -12,7 +12,7 @@ use crate::{Cache, Glide, Patch, Query, Workspace};
 /// A path is looked up among triangles in stretches of this many of the solid's radii...
 const STRETCH: Real = 8.0;
 /// ...but in no more than this many.
-const MOST_STRETCHES: Real = 256.0;
+const MAX_STRETCHES: Real = 256.0;
 
 /// Two shapes on moving bodies.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ pub struct Cast<'a> {
 /// Where a cast ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Meeting {
+pub struct TimeOfImpact {
     /// In seconds.
     pub time: Real,
     /// Points within this distance of touching, in metres, touch as well as the cast can tell.
@@ -73,12 +73,12 @@ impl Cast<'_> {
 
 impl Workspace {
     /// When the shapes first meet, if they do. A triangle is met only from its front.
-    pub fn cast(&mut self, cast: &Cast<'_>) -> Option<Meeting> {
+    pub fn cast(&mut self, cast: &Cast<'_>) -> Option<TimeOfImpact> {
         cast.shapes[0].form().solids().fold(None, |known, solid| self.cast_solid(cast, solid, known))
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
-    pub fn patches_at(&mut self, cast: &Cast<'_>, meeting: Meeting, patches: &mut Vec<Patch>) -> Frame {
+    pub fn patches_at(&mut self, cast: &Cast<'_>, meeting: TimeOfImpact, patches: &mut Vec<Patch>) -> Frame {
         let ([first, second], frame) = (cast.shapes, cast.frame(meeting.time));
         patches.clear();
         self.collide(
@@ -96,7 +96,7 @@ impl Workspace {
         Some((meeting.time, patches.first()?.middle(&frame)))
     }
 
-    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>, known: Option<Meeting>) -> Option<Meeting> {
+    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>, known: Option<TimeOfImpact>) -> Option<TimeOfImpact> {
         let mut against =
             |known, obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, known, &mut self.penetration);
         match cast.shapes[1].form() {
@@ -111,8 +111,8 @@ impl Workspace {
         cast: &Cast<'_>,
         solid: Convex<'_>,
         surface: Surface<'_>,
-        known: Option<Meeting>,
-    ) -> Option<Meeting> {
+        known: Option<TimeOfImpact>,
+    ) -> Option<TimeOfImpact> {
         let corners = |triangle| with_normal(surface.corners(triangle));
         // A solid that has sunk into a floor must not trip on the floor's next triangle.
         self.triangles.clear();
@@ -140,7 +140,7 @@ impl Workspace {
         let (size, centre) =
             (solid.core_radius() + solid.rounding(), Frame::from(cast.locals[0]).point(solid.centre()));
         let travel = (first.linear - second.linear).norm() * cast.duration;
-        let stretches = min(travel / (STRETCH * size), MOST_STRETCHES) as u32 + 1;
+        let stretches = min(travel / (STRETCH * size), MAX_STRETCHES) as u32 + 1;
         let (time, apart) = (
             cast.duration / stretches as Real,
             (first.start.translation.vector - second.start.translation.vector).norm(),

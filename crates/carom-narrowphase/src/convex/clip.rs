@@ -2,8 +2,8 @@
 //! other, as both are seen along the normal (Sutherland and Hodgman).
 
 use arrayvec::ArrayVec;
-use carom_geometry::{Face, MOST_FACE_CORNERS};
-use carom_math::{Real, Vec3, max, min, taxicab};
+use carom_geometry::{Face, MAX_FACE_CORNERS};
+use carom_math::{Real, Vec3, l1_norm, max, min};
 
 use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
 use crate::{Patch, PatchPoint};
@@ -31,7 +31,7 @@ struct Corner {
     edge_out: u8,
 }
 
-type Outline = ArrayVec<Corner, { 2 * MOST_FACE_CORNERS }>;
+type Outline = ArrayVec<Corner, { 2 * MAX_FACE_CORNERS }>;
 
 impl ConvexPair<'_> {
     /// Fills `points`, with at least one, and returns their normal.
@@ -184,7 +184,7 @@ fn cut(incident: &Face, reference: &Face, up: Vec3, slack: Real, visit: impl FnM
     let mut from = reference.corners[reference.corners.len() - 1];
     for (edge, &to) in (REFERENCE_EDGE..).zip(&reference.corners) {
         let outward = (to - from).cross(&up);
-        let allowance = slack * taxicab(outward);
+        let allowance = slack * l1_norm(outward);
         let outside = |corner: &Corner| outward.dot(&(corner.position - to));
         from = to;
         if outline.iter().all(|corner| outside(corner) <= allowance) {

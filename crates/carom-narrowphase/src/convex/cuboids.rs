@@ -1,6 +1,6 @@
 //! Closed forms for a box as the second solid.
 
-use carom_math::{Frame, Real, Vec3, direction, largest_axis, max, sign, sizes};
+use carom_math::{Frame, Real, Vec3, abs_components, direction, largest_axis, max, sign};
 
 use super::{ConvexPair, Nearest};
 
@@ -14,7 +14,7 @@ const PARALLEL: Real = 1e-5;
 /// The axis of the face that a point is farthest outside, that face's normal, and how far outside it the point is.
 #[inline(always)]
 fn facing(point: Vec3, half: Vec3) -> (usize, Vec3, Real) {
-    let beyond = sizes(point) - half;
+    let beyond = abs_components(point) - half;
     let axis = largest_axis(beyond);
     (axis, Frame::IDENTITY.axes[axis] * sign(point[axis]), beyond[axis])
 }
@@ -44,7 +44,7 @@ pub(super) fn over_a_face(pair: &ConvexPair<'_>, half: Vec3, margin: Real) -> Op
 #[inline]
 pub(super) fn best_axis(first: Vec3, second: Vec3, frame: &Frame, margin: Real, size: Real) -> (Vec3, Real) {
     let Frame { axes, origin } = *frame;
-    let spans = axes.map(sizes);
+    let spans = axes.map(abs_components);
     let (_, mut normal, mut gap) = facing(origin, second + frame.extents(first));
     let shadows = Vec3::new(spans[0].dot(&second), spans[1].dot(&second), spans[2].dot(&second));
     let (_, own_normal, own_gap) = facing(frame.local_vector(origin), first + shadows);

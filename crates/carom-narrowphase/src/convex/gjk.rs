@@ -1,13 +1,13 @@
 //! The distance between two cores, by the method of Gilbert, Johnson and Keerthi, started from a cached simplex.
 
 use carom_geometry::Convex;
-use carom_math::{Real, Vec3, direction, taxicab};
+use carom_math::{Real, Vec3, direction, l1_norm};
 
 use super::simplex::{Simplex, Vertex};
 use super::{Cache, ConvexPair, NO_VERTEX};
 
 /// Polyhedra finish in a handful of steps. Cylinders only converge.
-const MOST_STEPS: usize = 32;
+const MAX_STEPS: usize = 32;
 /// The search ends when its bounds on the distance agree to this share.
 const CONVERGED: Real = 1e-5;
 /// Out of reach, it ends when the lower bound is this share of the upper: a fair axis lets the pair rest for longer.
@@ -55,10 +55,10 @@ impl ConvexPair<'_> {
             let (normal, distance) = direction(simplex.nearest)?;
             let new = self.farthest_against(normal, shift);
             let gap = normal.dot(&new.difference);
-            let noise = ROUNDING * taxicab(new.difference);
+            let noise = ROUNDING * l1_norm(new.difference);
             let out_of_reach =
                 gap > reach && (gap > FAIR_AXIS * distance || matches!(self.second, Convex::Triangle(_)));
-            if out_of_reach || distance - gap <= CONVERGED * distance + noise || steps == MOST_STEPS {
+            if out_of_reach || distance - gap <= CONVERGED * distance + noise || steps == MAX_STEPS {
                 break (normal, gap);
             }
             let next = simplex.with(new);

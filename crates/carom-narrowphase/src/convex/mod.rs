@@ -13,7 +13,7 @@ mod search;
 mod simplex;
 
 use arrayvec::ArrayVec;
-use carom_geometry::{Convex, MOST_FACE_CORNERS};
+use carom_geometry::{Convex, MAX_FACE_CORNERS};
 use carom_math::{Frame, Real, Vec3, min};
 
 pub(crate) use self::penetration::Penetration;
@@ -23,7 +23,7 @@ use crate::{Patch, PatchPoint};
 pub(crate) const NEAREST_FEATURE: u32 = u32::MAX;
 
 /// Room for every corner of two faces laid over each other, and for the nearest point.
-pub(crate) type Points = ArrayVec<PatchPoint, { 2 * MOST_FACE_CORNERS + 1 }>;
+pub(crate) type Points = ArrayVec<PatchPoint, { 2 * MAX_FACE_CORNERS + 1 }>;
 
 const NO_VERTEX: u16 = u16::MAX;
 

@@ -16,7 +16,7 @@ use parry3d::shape::SupportMap;
 use super::ConvexPair;
 
 /// A polytope of this many vertices fits the memory that is reserved. The search that follows refines its normal.
-const MOST_PROBES: u32 = 32;
+const MAX_PROBES: u32 = 32;
 
 struct Support<F>(F);
 
@@ -65,7 +65,7 @@ impl Penetration {
         let first = Support(|toward: Vec3| {
             probes.set(probes.get() + 1);
             // Any point that reaches no further ends the search.
-            let toward = if probes.get() > MOST_PROBES { -toward } else { toward };
+            let toward = if probes.get() > MAX_PROBES { -toward } else { toward };
             (pair.first_support(toward).0 - origin) * scale
         });
         let second = Support(|toward| (pair.second.support(toward).0 - origin) * scale);
@@ -101,6 +101,6 @@ mod tests {
 
     #[test]
     fn reserving_builds_a_larger_polytope_than_any_query() {
-        assert!(Penetration::default().reserve() > 3 * MOST_PROBES);
+        assert!(Penetration::default().reserve() > 3 * MAX_PROBES);
     }
 }

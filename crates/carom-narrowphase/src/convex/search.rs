@@ -5,7 +5,7 @@
 //! lessen the depth, and with a cached simplex the first usually confirms the old answer. Only a deep overlap needs
 //! the slow general method.
 
-use carom_math::{Real, Vec3, direction, taxicab};
+use carom_math::{Real, Vec3, direction, l1_norm};
 
 use super::gjk::{Apart, ROUNDING};
 use super::{Cache, ConvexPair, Nearest, Penetration};
@@ -20,7 +20,7 @@ const TRUSTED: Real = 0.25;
 const SHALLOW: Real = 0.7;
 /// Normals within 0.8° are taken to agree.
 const SETTLED: Real = 0.9999;
-const MOST_ROUNDS: usize = 6;
+const MAX_ROUNDS: usize = 6;
 
 impl ConvexPair<'_> {
     pub(super) fn nearest(&self, margin: Real, cache: &mut Cache, penetration: &mut Penetration) -> Nearest {
@@ -63,7 +63,7 @@ impl ConvexPair<'_> {
     }
 
     fn clearance(&self) -> Real {
-        CLEARANCE * self.size() + ROUNDINGS_CLEAR * ROUNDING * taxicab(self.frame.origin)
+        CLEARANCE * self.size() + ROUNDINGS_CLEAR * ROUNDING * l1_norm(self.frame.origin)
     }
 
     /// The plain distance, if the cores are far enough apart for its direction to be trusted.
@@ -74,7 +74,7 @@ impl ConvexPair<'_> {
     /// Improves on the cache's axis, along which the cores have `gap`. Also says whether the normal has settled.
     fn descend(&self, mut gap: Real, reach: Real, cache: &mut Cache) -> (Option<Apart>, bool) {
         let (clearance, mut best) = (self.clearance(), None);
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let back = carom_math::max(clearance - gap, 0.0);
             let Some(apart) = self.gjk(cache.axis * back, reach + back, cache) else { break };
             let settled = back == 0.0 || apart.normal.dot(&cache.axis) > SETTLED;

@@ -1,7 +1,7 @@
 //! Carrying a manifold's history over to its new points.
 
 use carom_core::NONE;
-use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_core::manifold::{MAX_POINTS, Manifold, Point};
 use carom_math::{Real, Vec3};
 
 use crate::contacts::Contacts;
@@ -43,9 +43,9 @@ impl Outline {
 /// The new points of a manifold.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Corners {
-    points: [Point; MOST_POINTS],
-    features: [u32; MOST_POINTS],
-    triangles: [u32; MOST_POINTS],
+    points: [Point; MAX_POINTS],
+    features: [u32; MAX_POINTS],
+    triangles: [u32; MAX_POINTS],
     count: usize,
 }
 
@@ -53,9 +53,9 @@ impl Default for Corners {
     #[inline(always)]
     fn default() -> Self {
         Self {
-            points: [Point::ABSENT; MOST_POINTS],
-            features: [NO_FEATURE; MOST_POINTS],
-            triangles: [NONE; MOST_POINTS],
+            points: [Point::ABSENT; MAX_POINTS],
+            features: [NO_FEATURE; MAX_POINTS],
+            triangles: [NONE; MAX_POINTS],
             count: 0,
         }
     }
@@ -85,8 +85,8 @@ impl Corners {
     /// Each old load goes to the new point with its feature, or else to the nearest, so that the patch keeps it all.
     fn inherit_loads(&self, manifold: &mut Manifold) {
         let old = manifold.normal_load;
-        (manifold.normal_load.forces, manifold.normal_load.impulses) = ([0.0; MOST_POINTS], [0.0; MOST_POINTS]);
-        for index in (0..MOST_POINTS).filter(|&index| old.impulses[index] > 0.0) {
+        (manifold.normal_load.forces, manifold.normal_load.impulses) = ([0.0; MAX_POINTS], [0.0; MAX_POINTS]);
+        for index in (0..MAX_POINTS).filter(|&index| old.impulses[index] > 0.0) {
             let heir = self.features[..self.count].iter().position(|&feature| feature == manifold.features[index]);
             let heir = heir.unwrap_or_else(|| {
                 let distance = |new: &usize| {

@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use carom_core::manifold::{Link, Manifold};
-use carom_core::{NONE, Placement, Staged};
+use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::{BoxedStage, NONE, Placement};
 use carom_filter::PairFlags;
 use carom_geometry::Search;
-use carom_narrowphase::{MOST_PATCHES, Patch, Workspace};
+use carom_narrowphase::{MAX_PATCHES, Patch, Workspace};
 use carom_simd::SimdLevel;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
@@ -61,7 +61,7 @@ struct Tester {
 
 impl Default for Tester {
     fn default() -> Self {
-        Self { workspace: Workspace::roomy(), patches: Vec::with_capacity(BLOCK * MOST_PATCHES), tested: 0 }
+        Self { workspace: Workspace::preallocated(), patches: Vec::with_capacity(BLOCK * MAX_PATCHES), tested: 0 }
     }
 }
 
@@ -74,7 +74,7 @@ struct Context<'a> {
 }
 
 pub(crate) struct Narrow {
-    pub(crate) stage: Staged<dyn NarrowPhase>,
+    pub(crate) stage: BoxedStage<dyn NarrowPhase>,
     /// How many levels of a mesh's tree are used.
     pub(crate) depth: u32,
     pub(crate) simd: SimdLevel,
@@ -83,12 +83,12 @@ pub(crate) struct Narrow {
     mailbox: Mailbox,
 }
 
-carom_core::reusing_clone!(Narrow { stage, depth, simd } scratch { benches, changes, mailbox });
+carom_core::clone_reusing_memory!(Narrow { stage, depth, simd } scratch { benches, changes, mailbox });
 
 impl Narrow {
     pub(crate) fn new(stage: Box<dyn NarrowPhase>, depth: u32) -> Self {
         Self {
-            stage: Staged(stage),
+            stage: BoxedStage(stage),
             depth,
             simd: SimdLevel::best(),
             benches: PerWorker::default(),
@@ -109,7 +109,7 @@ impl Narrow {
         colliders: &Colliders,
         counts: &mut Counts,
     ) {
-        self.benches.provide_for(executor);
+        self.benches.grow_for(executor);
         for (number, bench) in (0..).zip(self.benches.iter_mut()) {
             (bench.number, bench.tester.tested) = (number, 0);
             bench.tester.workspace.set_search(Search::Tree(self.depth));
@@ -210,7 +210,7 @@ impl Bench {
         context: Context<'_>,
         watches: &mut [Watch],
         manifolds: &mut [Manifold],
-        links: &mut [Link],
+        links: &mut [ConstraintEdge],
     ) {
         let Self { number, tester, changes, .. } = self;
         let foresee = |manifolds: &&mut [Manifold], index: usize, _: &Watch| prefetch_outline(&manifolds[index]);
@@ -261,7 +261,7 @@ impl Bench {
             } else if pair.simple {
                 1
             } else {
-                MOST_PATCHES
+                MAX_PATCHES
             };
             let first = outlines.len();
             for patch in patches.iter().take(most) {

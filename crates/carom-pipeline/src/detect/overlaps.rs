@@ -21,7 +21,7 @@ const LIST_COST: usize = 8;
 /// step pauses to copy itself, and leaves the allocator holes that stay resident.
 const CROWD: usize = 256;
 const PAIRS_IN_A_PILE: usize = 16;
-const MOST_EXPECTED: usize = 1 << 16;
+const MAX_EXPECTED: usize = 1 << 16;
 
 /// What is to be done with two boxes that have met.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ pub(crate) struct Overlaps {
     arrivals: Vec<Arrival>,
 }
 
-carom_core::reusing_clone!(Overlaps { renewed } scratch { found, parted, met, arrivals });
+carom_core::clone_reusing_memory!(Overlaps { renewed } scratch { found, parted, met, arrivals });
 
 impl Overlaps {
     /// Removes the pairs whose boxes have parted, and returns how many.
@@ -53,7 +53,7 @@ impl Overlaps {
         pairs: &mut Pairs,
         colliders: &Colliders,
     ) -> usize {
-        self.found.provide_for(executor);
+        self.found.grow_for(executor);
         let (table, moved) = (&*pairs, finder.moved());
         let listed: usize = moved.iter().map(|&collider| table.of_collider.count(collider)).sum();
         if listed * LIST_COST > table.records.len() {
@@ -97,7 +97,7 @@ impl Overlaps {
     ) -> usize {
         finder.find_new_pairs(executor, &mut self.met);
         let awake = colliders.awake.members().len();
-        let in_a_pile = if awake < CROWD { 0 } else { MOST_EXPECTED.min(PAIRS_IN_A_PILE * awake) };
+        let in_a_pile = if awake < CROWD { 0 } else { MAX_EXPECTED.min(PAIRS_IN_A_PILE * awake) };
         pairs.expect(in_a_pile.max(pairs.pool.in_use() + self.met.len()));
         reserve_total(&mut self.arrivals, self.met.len());
         self.arrivals.resize(self.met.len(), Arrival::Needless);

@@ -9,7 +9,7 @@ mod point;
 
 use std::sync::Arc;
 
-use carom_core::manifold::{Limits, MOST_POINTS, Manifold, Point, SAME_PATCH};
+use carom_core::manifold::{Limits, MAX_POINTS, Manifold, Point, SAME_PATCH};
 use carom_core::{MaterialFlags, NONE, Placement};
 use carom_filter::{PairFlags, Warning, WarningKind};
 use carom_math::{Pose, Vec3};
@@ -32,7 +32,7 @@ pub(crate) struct Modification {
     solved: Vec<bool>,
 }
 
-carom_core::reusing_clone!(Modification { modifier } scratch { queue, points, manifolds, continued, solved });
+carom_core::clone_reusing_memory!(Modification { modifier } scratch { queue, points, manifolds, continued, solved });
 
 impl Modification {
     pub(crate) fn new(modifier: Option<Arc<dyn ContactModifier>>) -> Self {
@@ -146,12 +146,12 @@ impl Modification {
             self.points.retain(|point| {
                 let alike = (point.ignored, point.response, point.target_velocity, point.materials)
                     == (lead.ignored, lead.response, lead.target_velocity, lead.materials);
-                let fits = alike && corners.count() < MOST_POINTS && point.normal.dot(&lead.normal) >= SAME_PATCH;
+                let fits = alike && corners.count() < MAX_POINTS && point.normal.dot(&lead.normal) >= SAME_PATCH;
                 let joins = fits || corners.count() == 0;
                 if joins {
                     let position = first.rotation.inverse() * (point.position - first.position);
                     let height = lead.normal.dot(&(first.rotation * position + (first.position - second.position)));
-                    limits.most_impulse[corners.count()] = point.max_impulse;
+                    limits.max_impulse[corners.count()] = point.max_impulse;
                     let corner = Point { position, rest_height: height - (point.separation - rest_distance) };
                     corners.push(corner, point.feature, point.triangles[1].unwrap_or(NONE));
                 }
@@ -168,7 +168,7 @@ impl Modification {
             let old = continued_manifold(&pairs.contacts, candidates, normal);
             let mut manifold = pairs.contacts.manifolds_from(old).next().copied().unwrap_or_default();
             corners.write_to(&mut manifold, normal, 0.0);
-            let mut response = lead.response.with_static_grip();
+            let mut response = lead.response.with_static_at_least_dynamic();
             if lead.target_velocity != Vec3::zeros() {
                 response.flags |= MaterialFlags::DISABLE_STRONG_FRICTION;
             }

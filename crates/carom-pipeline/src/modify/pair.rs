@@ -8,7 +8,7 @@ use super::ModifiablePoint;
 use super::point::apply;
 
 /// A factor above this would take a light body's inverse mass out of range.
-const MOST_SCALE: Real = 1e6;
+const MAX_SCALE: Real = 1e6;
 
 /// Changes contacts between detection and solving (rule F54). Any closure of the right type is one.
 ///
@@ -106,7 +106,7 @@ impl ModifiablePair<'_> {
 
     fn set_scales(&mut self, scales: [Real; 2], place: fn(&mut Side) -> &mut Real) {
         for (side, scale) in self.sides.iter_mut().zip(scales) {
-            apply(place(side), check::within("a scale", scale, 0.0, MOST_SCALE), &mut self.refused);
+            apply(place(side), check::within("a scale", scale, 0.0, MAX_SCALE), &mut self.refused);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One point, as the contact modifier may change it.
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{Handle, InvalidValue, Material, MaterialId, NONE, Response};
 use carom_math::{Real, Vec3};
 
@@ -91,7 +91,7 @@ impl ModifiablePoint {
     pub fn set_separation(&mut self, separation: Real) {
         apply(
             &mut self.separation,
-            check::within("separation", separation, -MOST_LENGTH, MOST_LENGTH),
+            check::within("separation", separation, -MAX_LENGTH, MAX_LENGTH),
             &mut self.refused,
         );
     }
@@ -119,17 +119,17 @@ impl ModifiablePoint {
 
     coefficients! {
         /// The coefficient that holds it at rest. One below the dynamic coefficient acts as that.
-        static_friction, set_static_friction, Material::MOST_FRICTION;
+        static_friction, set_static_friction, Material::MAX_FRICTION;
         /// The coefficient that brakes it as it slides.
-        dynamic_friction, set_dynamic_friction, Material::MOST_FRICTION;
+        dynamic_friction, set_dynamic_friction, Material::MAX_FRICTION;
         /// The arm at which its normal force resists rolling and spinning, in metres.
-        rolling_resistance, set_rolling_resistance, MOST_LENGTH;
+        rolling_resistance, set_rolling_resistance, MAX_LENGTH;
         /// The share of the approach speed that a bounce gives back, from 0 to 1.
         restitution, set_restitution, 1.0;
         /// The stiffness of its spring, in N/m, or in 1/s² if a material has an acceleration spring. At 0 it is rigid.
-        stiffness, set_stiffness, Material::MOST_STIFFNESS;
+        stiffness, set_stiffness, Material::MAX_STIFFNESS;
         /// The damping of its spring, in N·s/m or 1/s. It acts only with a stiffness.
-        damping, set_damping, Material::MOST_STIFFNESS;
+        damping, set_damping, Material::MAX_STIFFNESS;
     }
 
     /// All its coefficients, and the flags of its materials.

@@ -1,7 +1,7 @@
 //! A pair's chains of manifolds.
 
 use carom_core::NONE;
-use carom_core::manifold::{Link, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_tasks::reserve_total;
 
 use super::Pairs;
@@ -65,10 +65,10 @@ impl Pairs {
         colliders: &Colliders,
     ) -> u32 {
         let (bodies, partner) = (watch.gauge.bodies, colliders.owners[watch.gauge.bodies[1] as usize].kind);
-        let mut link = Link::new(bodies, partner);
+        let mut link = ConstraintEdge::new(bodies, partner);
         link.describe(manifold);
         let id = self.contacts.insert(manifold, link, watch);
-        self.unanswered.provide_for(id);
+        self.unanswered.grow_for(id);
         reserve_total(&mut self.unlinked, self.contacts.links.len());
         reserve_total(&mut self.released, self.contacts.links.len());
         if solved {

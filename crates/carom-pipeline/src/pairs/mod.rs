@@ -10,8 +10,8 @@ mod manifolds;
 mod newcomer;
 mod touch;
 
-use carom_core::manifold::Link;
-use carom_core::{BodyKind, DenseSet, IndexPool, Lists, NONE, put};
+use carom_core::manifold::ConstraintEdge;
+use carom_core::{BodyKind, DenseSet, IndexPool, LinkedLists, NONE, put};
 use carom_filter::{FilterPair, PairFlags};
 use carom_tasks::reserve_total;
 
@@ -115,7 +115,7 @@ pub(crate) struct Pairs {
     pub(crate) ends: Vec<[u32; 2]>,
     pub(crate) pool: IndexPool,
     /// For each collider, its pairs: twice the pair's index, plus one if the collider has the higher index.
-    pub(crate) of_collider: Lists,
+    pub(crate) of_collider: LinkedLists,
     pub(crate) scouts: Vec<Watch>,
     pub(crate) contacts: Contacts,
     pub(crate) journal: Journal,
@@ -134,10 +134,10 @@ pub(crate) struct Pairs {
     /// Manifolds for the solver to take on, in order.
     pub(crate) unlinked: Vec<u32>,
     /// The links of manifolds that the solver must give up.
-    pub(crate) released: Vec<Link>,
+    pub(crate) released: Vec<ConstraintEdge>,
 }
 
-carom_core::reusing_clone!(Pairs {
+carom_core::clone_reusing_memory!(Pairs {
     records,
     ends,
     pool,
@@ -203,7 +203,7 @@ impl Pairs {
     pub(crate) fn insert(&mut self, pair @ Pair { colliders: [a, b], .. }: Pair) -> u32 {
         let (index, ends) = (self.pool.take(), [a.min(b), a.max(b)]);
         put(&mut self.records, index, pair);
-        self.poked.provide_for(index);
+        self.poked.grow_for(index);
         put(&mut self.ends, index, ends);
         self.of_collider.push(ends[0], 2 * index);
         self.of_collider.push(ends[1], 2 * index + 1);
@@ -220,7 +220,7 @@ impl Pairs {
         let [a, b] = std::mem::replace(&mut self.ends[index as usize], [NONE; 2]);
         self.of_collider.remove(a, 2 * index);
         self.of_collider.remove(b, 2 * index + 1);
-        self.pool.give_back(index);
+        self.pool.release(index);
     }
 
     /// Stops the filter callback's tracking of a pair, and sees that it is told.

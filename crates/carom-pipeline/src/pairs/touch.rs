@@ -85,7 +85,16 @@ pub(crate) struct Journal {
     last_ticket: u32,
 }
 
-carom_core::reusing_clone!(Journal { step, arrivals, losses, crossings, swept, impacts, swept_pairs, last_ticket });
+carom_core::clone_reusing_memory!(Journal {
+    step,
+    arrivals,
+    losses,
+    crossings,
+    swept,
+    impacts,
+    swept_pairs,
+    last_ticket
+});
 
 /// The next number of a count that goes round and skips 0.
 fn after(number: u32) -> u32 {

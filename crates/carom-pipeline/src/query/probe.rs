@@ -1,7 +1,7 @@
 //! What a scene query looks with.
 
 use carom_core::InvalidValue;
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_geometry::{Form, Geometry, GeometryError};
 use carom_math::{Pose, RawRotation, Real, Vec3, min};
 
@@ -104,7 +104,7 @@ impl Probe {
         let pose = || check::pose(self.position, self.rotation);
         let point = || {
             check::that(self.rotation == RawRotation::IDENTITY, "a ray or a point has no shape to turn")?;
-            let is_inside = self.position.iter().all(|part| part.abs() <= MOST_LENGTH);
+            let is_inside = self.position.iter().all(|part| part.abs() <= MAX_LENGTH);
             if is_inside { Ok(self.position) } else { check::bounded("a probe's position", self.position) }
         };
         let aim = match &self.kind {

@@ -1,10 +1,10 @@
 //! Takes a probe to the shapes near it, and measures it against each.
 
+use carom_bvh::{BoxDistance, FixedBox, SweptBox};
 use carom_core::{BodyTag, NONE, Placement, ShapeTag, Tag};
 use carom_geometry::Geometry;
 use carom_math::{Aabb, Frame, Pose, Real, Vec3, pose};
 use carom_narrowphase::{Query, Spot, Workspace};
-use carom_simd::{Beam, Seeker, Vicinity};
 
 use super::probe::{Aim, Checked};
 use crate::Pipeline;
@@ -78,7 +78,7 @@ impl Search<'_> {
         let &Checked { limit, free_to_leave, .. } = probe;
         match probe.aim {
             Aim::Ray { origin, along } => {
-                let beam = Beam::new(&Aabb { low: origin, high: origin }, along);
+                let beam = SweptBox::new(&Aabb { low: origin, high: origin }, along);
                 self.walk(&beam, limit, admits, found, |shape, at, limit| {
                     let frame = Frame::from(*at);
                     let hit =
@@ -88,7 +88,7 @@ impl Search<'_> {
                 });
             }
             Aim::Cast { solid, pose, along } => {
-                let (beam, mut workspace) = (Beam::new(&solid.bounds(&pose.into()), along), Workspace::default());
+                let (beam, mut workspace) = (SweptBox::new(&solid.bounds(&pose.into()), along), Workspace::default());
                 self.walk(&beam, limit, admits, found, |shape, at, limit| {
                     let local = at.rotation.inverse() * along;
                     workspace.travel(&query(solid, &pose, shape, at, limit), local, free_to_leave).map(in_world(at))
@@ -112,7 +112,7 @@ impl Search<'_> {
         found: &mut dyn FnMut(Hit) -> Real,
     ) {
         let mut workspace = Workspace::default();
-        self.walk(&Vicinity::new(&solid.bounds(&pose.into())), limit, admits, found, |shape, at, limit| {
+        self.walk(&FixedBox::new(&solid.bounds(&pose.into())), limit, admits, found, |shape, at, limit| {
             let (gap, spot) = workspace.distance(&query(solid, &pose, shape, at, limit)).map(in_world(at))?;
             (gap + excess <= limit).then_some((gap + excess, spot))
         });
@@ -121,14 +121,14 @@ impl Search<'_> {
     #[inline(always)]
     fn walk(
         self,
-        seeker: &impl Seeker,
+        metric: &impl BoxDistance,
         mut limit: Real,
         admits: &dyn Fn(&Entry) -> bool,
         found: &mut dyn FnMut(Hit) -> Real,
         mut measure: impl FnMut(&Geometry, &Pose, Real) -> Option<(Real, Spot)>,
     ) {
         let colliders = &self.pipeline.colliders;
-        self.pipeline.finder.walk_outward(seeker, limit, |index| {
+        self.pipeline.finder.visit_nearest_first(metric, limit, |index| {
             let entry @ Entry { collider, .. } = colliders.entry(index);
             let at = || entry.pose_on(self.placements[collider.body as usize].pose());
             if admits(entry)

@@ -44,7 +44,7 @@ pub(crate) struct Reporting {
     static_loads: Vec<f64>,
 }
 
-carom_core::reusing_clone!(Reporting { events, pools_static, shards } scratch { static_loads });
+carom_core::clone_reusing_memory!(Reporting { events, pools_static, shards } scratch { static_loads });
 
 /// All that reports are made from.
 struct Sources<'a> {

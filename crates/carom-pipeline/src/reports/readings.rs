@@ -2,7 +2,7 @@
 //!
 //! They are what [`Contact`](super::Contact) gives one at a time for polling.
 
-use carom_core::manifold::{MOST_POINTS, Manifold, Point};
+use carom_core::manifold::{MAX_POINTS, Manifold, Point};
 use carom_core::{Handle, NONE, Placement};
 use carom_events::{PatchRecord, ReportBuilder, Section};
 use carom_math::Real;
@@ -132,13 +132,13 @@ fn fill_pack<S: Simd>(
             let position = origin + (arm - normal * surface[3]);
             (two[start], two[start + 1], two[start + 2]) = (position.x, position.y, position.z);
             two[start + 3] = (normal.dot(arm + offset) - rest_height) + rest_distance;
-            count += rest_height.gt(zero.constant(Point::LEAST_HEIGHT)).keep(one);
+            count += rest_height.gt(zero.constant(Point::MIN_HEIGHT)).keep(one);
         }
         write_row(patches, orders, 1 + half, two);
     }
     // Adding zero turns −0 into 0.
     let facing = normal * sign + WideVector::zero(simd);
-    let [_, _, _, _, a, b, c, d]: [_; 2 * MOST_POINTS] =
+    let [_, _, _, _, a, b, c, d]: [_; 2 * MAX_POINTS] =
         columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
     write_row(patches, orders, 0, [facing.x, facing.y, facing.z, count, a, b, c, d]);
 

@@ -25,7 +25,7 @@ pub(super) struct Roll {
     pub(super) waste: usize,
 }
 
-carom_core::reusing_clone!(Roll { seats, vacant, loose, waste } scratch { spare });
+carom_core::clone_reusing_memory!(Roll { seats, vacant, loose, waste } scratch { spare });
 
 impl Roll {
     pub(super) fn len(&self) -> usize {

@@ -14,7 +14,7 @@ use crate::colliders::Colliders;
 use crate::pairs::{Listing, Loss, Pair, Pairs};
 
 /// With fewer pairs than this, a shard is not worth a thread.
-const LEAST_SHARD: usize = 256;
+const MIN_SHARD: usize = 256;
 /// A seat's manifold is looked up this many seats before its turn.
 const LOOK_AHEAD: usize = 16;
 
@@ -33,13 +33,13 @@ pub(super) struct Shard {
     readings: Readings,
 }
 
-carom_core::reusing_clone!(Shard { start, end, roll } scratch { updates, happenings, readings });
+carom_core::clone_reusing_memory!(Shard { start, end, roll } scratch { updates, happenings, readings });
 
 /// Shares the pairs out anew among up to `threads` shards, if they have become lopsided.
 pub(super) fn balance(shards: &mut Vec<Shard>, threads: usize, pairs: &Pairs, colliders: &Colliders) {
     let total: usize = shards.iter().map(|shard| shard.roll.len()).sum();
-    let count = shards.len().max(threads.min(total / LEAST_SHARD)).max(1);
-    let is_fair = |shard: &Shard| shard.roll.len() <= (total + total / 4) / count + LEAST_SHARD / 4;
+    let count = shards.len().max(threads.min(total / MIN_SHARD)).max(1);
+    let is_fair = |shard: &Shard| shard.roll.len() <= (total + total / 4) / count + MIN_SHARD / 4;
     if count == shards.len() && shards.iter().all(is_fair) {
         return;
     }

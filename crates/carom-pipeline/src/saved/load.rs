@@ -1,12 +1,12 @@
 //! From the saved form to the pair table.
 
 use carom_broadphase::Proxy;
-use carom_core::check::{self, MOST_LENGTH};
-use carom_core::manifold::{Link, MOST_POINTS};
+use carom_core::check::{self, MAX_LENGTH};
+use carom_core::manifold::{ConstraintEdge, MAX_POINTS};
 use carom_core::{BodyKind, Handle, InvalidValue, NONE, ShapeId, Slots};
 use carom_filter::PairFlags;
 use carom_math::Aabb;
-use carom_narrowphase::{Cache, MOST_PATCHES};
+use carom_narrowphase::{Cache, MAX_PATCHES};
 
 use super::{PairDetail, PairDetails, SavedPair, SavedPairs, SavedWatch};
 use crate::Pipeline;
@@ -14,7 +14,7 @@ use crate::colliders::Colliders;
 use crate::pairs::{Crossing, Fate, Loss, Pair, Pairs, Phase, Touch};
 
 /// Takes on a solved manifold, with its colour and serial number if they were saved.
-type Relink<'a> = &'a mut dyn FnMut(&mut Link, Option<(u8, u32)>);
+type Relink<'a> = &'a mut dyn FnMut(&mut ConstraintEdge, Option<(u8, u32)>);
 
 impl Pipeline {
     /// Gives an empty pipeline its shapes' handles. Each live one must then be [put](Self::put_collider) once.
@@ -30,7 +30,7 @@ impl Pipeline {
         &mut self,
         saved: &SavedPairs,
         details: Option<&PairDetails>,
-        relink: Relink<'_>,
+        restore_contact: Relink<'_>,
     ) -> Result<(), InvalidValue> {
         let Self { pairs, colliders, filtering, .. } = self;
         check::that(
@@ -41,7 +41,7 @@ impl Pipeline {
         for (place, pair) in saved.pairs.iter().enumerate() {
             let index = pairs.load(pair, colliders)?;
             let detail = details.and_then(|details| details.pairs.get(place));
-            pairs.link(index, pair, detail, relink);
+            pairs.link(index, pair, detail, restore_contact);
         }
         pairs.disturbed.clear();
         self.responding.has_stuck = pairs.contacts.manifolds.iter().any(|manifold| manifold.stick().is_some());
@@ -92,7 +92,7 @@ impl Pipeline {
         self.fitted = details.fitted;
         for (id, &[low, high]) in colliders.slots.iter().map(Handle::index).zip(&details.boxes) {
             let (bounds, owner) = (Aabb { low: low.into(), high: high.into() }, colliders.owner_of(id));
-            let is_sane = [low, high].as_flattened().iter().all(|part| part.abs() < MOST_LENGTH * MOST_LENGTH);
+            let is_sane = [low, high].as_flattened().iter().all(|part| part.abs() < MAX_LENGTH * MAX_LENGTH);
             check::that(
                 bounds == Aabb::EMPTY || is_sane && owner.enabled && !bounds.is_empty(),
                 "a shape's box is not a box",
@@ -148,8 +148,8 @@ impl Pairs {
     fn load_manifolds(&mut self, index: u32, saved: &SavedPair, colliders: &Colliders) -> Result<(), InvalidValue> {
         let (pair, watch) = (self.records[index as usize], self.new_watch(index, colliders));
         let detected =
-            usize::from(pair.touch.touching && pair.trigger == NONE) * if pair.simple { 1 } else { MOST_PATCHES };
-        let most = [detected, usize::from(pair.is_modifiable()) * MOST_POINTS * detected];
+            usize::from(pair.touch.touching && pair.trigger == NONE) * if pair.simple { 1 } else { MAX_PATCHES };
+        let most = [detected, usize::from(pair.is_modifiable()) * MAX_POINTS * detected];
         let mut chains = [NONE; 2];
         for (modified, list) in saved.manifolds.iter().enumerate() {
             check::that(list.len() <= most[modified], "a pair has more contacts than it can have")?;
@@ -167,7 +167,7 @@ impl Pairs {
         Ok(())
     }
 
-    fn link(&mut self, index: u32, saved: &SavedPair, detail: Option<&PairDetail>, relink: Relink<'_>) {
+    fn link(&mut self, index: u32, saved: &SavedPair, detail: Option<&PairDetail>, restore_contact: Relink<'_>) {
         let pair = self.records[index as usize];
         let mut colours = detail.into_iter().flat_map(|detail| detail.colours.iter().copied());
         let mut id = if pair.solved { pair.in_force() } else { NONE };
@@ -177,7 +177,7 @@ impl Pairs {
             }
             let position = self.contacts.position(id);
             if manifold.solved {
-                relink(&mut self.contacts.links[position], colours.next());
+                restore_contact(&mut self.contacts.links[position], colours.next());
             }
             id = self.contacts.next(id);
         }

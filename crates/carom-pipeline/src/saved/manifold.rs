@@ -1,6 +1,6 @@
 //! A manifold as it is saved.
 
-use carom_core::manifold::{Copies, Limits, MOST_POINTS, Manifold, Point};
+use carom_core::manifold::{Limits, LocalAnchors, MAX_POINTS, Manifold, Point};
 use carom_core::{InvalidValue, NONE, Response, check};
 use carom_math::Real;
 use serde::{Deserialize, Serialize};
@@ -41,14 +41,14 @@ type SavedAnchor = [Vector; 4];
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Special {
     target_velocity: Vector,
-    most_impulse: [Real; MOST_POINTS],
+    max_impulse: [Real; MAX_POINTS],
     /// Of the masses, and of the inertias.
     scales: [[Real; 2]; 2],
     /// In the last substep, and over the step.
     rolling_torque: [Vector; 2],
 }
 
-fn set_copies(copies: &mut Copies, [on_first, on_second]: [Vector; 2]) {
+fn set_copies(copies: &mut LocalAnchors, [on_first, on_second]: [Vector; 2]) {
     (copies.on_first, copies.on_second) = (on_first.into(), on_second.into());
 }
 
@@ -64,13 +64,13 @@ impl SavedManifold {
             impulse: normal_load.impulses[index],
         };
         let anchor = |index: usize| {
-            let Copies { on_first, on_second, present, .. } = manifold.anchors[index];
+            let LocalAnchors { on_first, on_second, present, .. } = manifold.anchors[index];
             let loads = [on_first, on_second, friction_force.at_anchors[index], friction_impulse.at_anchors[index]];
             (present > 0.0).then(|| loads.map(Into::into))
         };
-        let special = manifold.is_special().then(|| Special {
+        let special = manifold.needs_extended_rows().then(|| Special {
             target_velocity: manifold.drive.target_velocity.into(),
-            most_impulse: limits.most_impulse,
+            max_impulse: limits.max_impulse,
             scales: [limits.mass_scale, limits.inertia_scale],
             rolling_torque: [rolling_torque.last.into(), rolling_torque.mean.into()],
         });
@@ -90,12 +90,11 @@ impl SavedManifold {
     }
 
     pub(super) fn checked(&self) -> Result<Manifold, InvalidValue> {
-        check::that((1..=MOST_POINTS).contains(&self.points.len()), "a contact has no points, or too many")?;
+        check::that((1..=MAX_POINTS).contains(&self.points.len()), "a contact has no points, or too many")?;
         check::that(self.response.is_valid(), "a contact's response is out of range")?;
         let (mut manifold, mut corners) = (Manifold::default(), Corners::default());
         for point in &self.points {
-            let rest_height =
-                check::within("a point's height", point.rest_height, 0.5 * Point::LEAST_HEIGHT, Real::MAX)?;
+            let rest_height = check::within("a point's height", point.rest_height, 0.5 * Point::MIN_HEIGHT, Real::MAX)?;
             let position = check::vector("a contact's point", point.position.into())?;
             corners.push(Point { position, rest_height }, point.feature, point.triangle.unwrap_or(NONE));
         }
@@ -120,13 +119,13 @@ impl SavedManifold {
         manifold.friction_force.held = u8::from(self.held).into();
         manifold.friction_impulse.per_second = check::non_negative("a contact's rate of steps", self.per_second)?;
 
-        if let Some(&Special { target_velocity, most_impulse, scales, rolling_torque }) = self.special.as_deref() {
-            for &limit in most_impulse.iter().chain(scales.as_flattened()) {
+        if let Some(&Special { target_velocity, max_impulse, scales, rolling_torque }) = self.special.as_deref() {
+            for &limit in max_impulse.iter().chain(scales.as_flattened()) {
                 check::non_negative("a contact's limit", limit)?;
             }
             check::all_finite("a rolling torque", rolling_torque.as_flattened())?;
             manifold.drive.target_velocity = check::bounded("a target velocity", target_velocity.into())?;
-            manifold.limits = Limits { most_impulse, mass_scale: scales[0], inertia_scale: scales[1] };
+            manifold.limits = Limits { max_impulse, mass_scale: scales[0], inertia_scale: scales[1] };
             [manifold.rolling_torque.last, manifold.rolling_torque.mean] = rolling_torque.map(Into::into);
         }
         Ok(manifold)

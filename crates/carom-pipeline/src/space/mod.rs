@@ -262,7 +262,7 @@ impl Space {
     fn finish(&mut self) {
         if self.advance(Done::Detect, Done::Respond).is_ok() {
             let Poses { placements, velocities } = &self.poses;
-            self.pipeline.hand_over_new_links(|_| {});
+            self.pipeline.hand_over_new_edges(|_| {});
             self.pipeline.report(
                 &carom_tasks::Serial,
                 &Motion { placements, velocities, duration: self.duration },

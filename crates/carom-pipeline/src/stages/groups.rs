@@ -19,7 +19,7 @@ pub struct IslandGroups {
     parents: Vec<u32>,
 }
 
-carom_core::reusing_clone!(IslandGroups {} scratch { parents });
+carom_core::clone_reusing_memory!(IslandGroups {} scratch { parents });
 
 impl IslandGroups {
     fn root(&mut self, body: BodyId) -> u32 {

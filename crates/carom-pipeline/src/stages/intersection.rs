@@ -1,6 +1,6 @@
 //! How near shapes must be to touch.
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{InvalidValue, Stage};
 use carom_filter::WarningKind;
 use carom_math::Real;
@@ -59,8 +59,8 @@ impl ProximityIntersection {
     /// If one is negative or not finite.
     pub fn new(alarm_distance: Real, contact_distance: Real) -> Result<Self, InvalidValue> {
         Ok(Self {
-            alarm_distance: check::within("the alarm distance", alarm_distance, 0.0, MOST_LENGTH)?,
-            contact_distance: check::within("the contact distance", contact_distance, 0.0, MOST_LENGTH)?,
+            alarm_distance: check::within("the alarm distance", alarm_distance, 0.0, MAX_LENGTH)?,
+            contact_distance: check::within("the contact distance", contact_distance, 0.0, MAX_LENGTH)?,
             continuous: false,
         })
     }

@@ -11,7 +11,7 @@ use crate::SceneError;
 use crate::text::unknown;
 
 /// Every whole number up to this is exact in double precision.
-const MOST_EXACT: f64 = (1_u64 << 53) as f64;
+const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
 /// Rust would also take `inf` and `nan`.
 fn number<T: std::str::FromStr>(word: &str) -> Option<T> {
@@ -19,7 +19,7 @@ fn number<T: std::str::FromStr>(word: &str) -> Option<T> {
 }
 
 fn count(word: &str) -> Option<u64> {
-    let spelled = || number::<f64>(word).filter(|value| value.fract() == 0.0 && (0.0..=MOST_EXACT).contains(value));
+    let spelled = || number::<f64>(word).filter(|value| value.fract() == 0.0 && (0.0..=MAX_EXACT).contains(value));
     word.parse().ok().or_else(|| spelled().map(|value| value as u64))
 }
 

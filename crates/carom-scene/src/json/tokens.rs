@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::SceneError;
 
 /// A scene needs eight levels.
-const MOST_NESTING: u32 = 64;
+const MAX_NESTING: u32 = 64;
 
 pub(super) struct Tokens<'a> {
     text: &'a str,
@@ -77,9 +77,9 @@ impl<'a> Tokens<'a> {
             return Err(self.unexpected(if mark == b'[' { "a list" } else { "an object" }));
         }
         self.nesting += 1;
-        if self.nesting > MOST_NESTING {
+        if self.nesting > MAX_NESTING {
             return Err(SceneError::malformed(format_args!(
-                "lists and objects are nested more than {MOST_NESTING} deep"
+                "lists and objects are nested more than {MAX_NESTING} deep"
             )));
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::SceneError;
 use crate::format::Vector;
 
 /// The work for a concave polygon can grow with the cube of its corners.
-const MOST_CONCAVE_CORNERS: usize = 256;
+const MAX_CONCAVE_CORNERS: usize = 256;
 /// A triangle that is turned over by less than this share of the face's area is only flat.
 const ROUNDING: f32 = 1e-6;
 
@@ -26,8 +26,8 @@ pub(crate) fn triangulate(
     while corners.len() > 3
         && fan(&corners).into_iter().any(|triangle| turn(triangle) < -ROUNDING * normal.norm_squared())
     {
-        if corners.len() > MOST_CONCAVE_CORNERS {
-            let limit = MOST_CONCAVE_CORNERS;
+        if corners.len() > MAX_CONCAVE_CORNERS {
+            let limit = MAX_CONCAVE_CORNERS;
             return Err(SceneError::malformed(format_args!(
                 "a concave face has over {limit} corners; export it as triangles"
             )));

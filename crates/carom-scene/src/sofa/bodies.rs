@@ -13,7 +13,7 @@ use super::document::{Document, Element};
 use super::groups::{Group, Layers};
 use super::review::{is_simulated, models_by_state};
 use super::settings::Responses;
-use super::values::MOST_LINKS;
+use super::values::MAX_LINKS;
 use super::{Remarks, mass, shapes};
 use crate::SceneError;
 use crate::files::Folders;
@@ -21,7 +21,7 @@ use crate::format::{BodyEntry, FlagList, InertiaEntry, SceneFile, ShapeEntry};
 use crate::materials::MaterialEntry;
 
 /// Links let a short file ask for the same points again and again.
-const MOST_PARTS: usize = 1 << 24;
+const MAX_PARTS: usize = 1 << 24;
 
 /// Where a point or a frame is on its body.
 #[derive(Clone, Copy)]
@@ -87,8 +87,8 @@ pub(super) fn add_all(
 impl<'a> Builder<'a> {
     fn count(&mut self, element: Element<'a>, parts: usize) -> Result<(), SceneError> {
         self.parts += parts;
-        if self.parts > MOST_PARTS {
-            Err(element.invalid(format_args!("the scene has more than {MOST_PARTS} points")))
+        if self.parts > MAX_PARTS {
+            Err(element.invalid(format_args!("the scene has more than {MAX_PARTS} points")))
         } else {
             Ok(())
         }
@@ -179,7 +179,7 @@ impl<'a> Builder<'a> {
         }
         let mapping = state
             .mapping()
-            .filter(|_| links < MOST_LINKS)
+            .filter(|_| links < MAX_LINKS)
             .ok_or_else(|| state.invalid("its mappings go round in a loop"))?;
         let input = mapping.input()?;
         if !input.is_rigid()? {

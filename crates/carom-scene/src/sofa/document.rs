@@ -9,11 +9,11 @@ use quick_xml::events::{BytesStart, Event};
 use super::components::Kind;
 use crate::{SceneError, SceneErrorKind};
 
-const MOST_NESTING: usize = 64;
-const MOST_ELEMENTS: usize = 1 << 20;
+const MAX_NESTING: usize = 64;
+const MAX_ELEMENTS: usize = 1 << 20;
 /// Each of these bounds a search that is made for many elements.
-const MOST_COMPONENTS: usize = 1024;
-const MOST_ATTRIBUTES: usize = 256;
+const MAX_COMPONENTS: usize = 1024;
+const MAX_ATTRIBUTES: usize = 256;
 
 #[derive(Debug)]
 struct Record {
@@ -40,14 +40,14 @@ pub(super) struct Element<'a> {
 impl Record {
     fn new(start: &BytesStart<'_>, line: u32, parent: usize) -> Result<Self, SceneError> {
         let mut attributes = Vec::new();
-        for attribute in start.attributes().take(MOST_ATTRIBUTES + 1) {
+        for attribute in start.attributes().take(MAX_ATTRIBUTES + 1) {
             let attribute = attribute.map_err(malformed)?;
             // SOFA takes the bare `&` between a response's parameters as it is.
             let value =
                 quick_xml::escape::unescape(&attribute.value).map_or(attribute.value.to_string(), Cow::into_owned);
             attributes.push((attribute.key.as_ref().to_owned(), value));
         }
-        limit("attributes on one element", attributes.len(), MOST_ATTRIBUTES)?;
+        limit("attributes on one element", attributes.len(), MAX_ATTRIBUTES)?;
         let tag = start.name().as_ref().to_owned();
         Ok(Self { kind: Kind::of(&tag), tag, line, attributes, parent, components: Vec::new(), nodes: Vec::new() })
     }
@@ -73,7 +73,7 @@ impl Document {
             let event = reader.read_event().map_err(|error| malformed(error).on(line))?;
             match &event {
                 Event::Start(tag) | Event::Empty(tag) => {
-                    limit("levels of nesting", open.len(), MOST_NESTING).map_err(|error| error.on(line))?;
+                    limit("levels of nesting", open.len(), MAX_NESTING).map_err(|error| error.on(line))?;
                     let added = open[open.len() - 1].0.map(|parent| document.add(tag, line, parent)).transpose();
                     let added = added.map_err(|error| error.on(line))?.flatten();
                     open.extend(matches!(event, Event::Start(_)).then_some((added, line)));
@@ -95,7 +95,7 @@ impl Document {
 
     fn add(&mut self, tag: &BytesStart<'_>, line: u32, parent: usize) -> Result<Option<usize>, SceneError> {
         let index = self.0.len();
-        limit("elements", index, MOST_ELEMENTS)?;
+        limit("elements", index, MAX_ELEMENTS)?;
         self.0.push(Record::new(tag, line, parent)?);
         let (element, holder) = (self.at(index), self.at(parent).kind());
         if holder.is_skipped() || element.kind() == Kind::Node && !element.switch("activated")?.unwrap_or(true) {
@@ -108,7 +108,7 @@ impl Document {
         }
         let (is_node, parent) = (element.kind() == Kind::Node, &mut self.0[parent]);
         if is_node { &mut parent.nodes } else { &mut parent.components }.push(index);
-        limit("components in one node", parent.components.len(), MOST_COMPONENTS).map(|()| Some(index))
+        limit("components in one node", parent.components.len(), MAX_COMPONENTS).map(|()| Some(index))
     }
 
     fn at(&self, index: usize) -> Element<'_> {

@@ -6,7 +6,7 @@ use crate::SceneError;
 use crate::format::{Discard, Name, RuleEntry};
 
 /// Each new pair is tried against every rule.
-const MOST_RULES: usize = 1 << 16;
+const MAX_RULES: usize = 1 << 16;
 
 /// Shapes that share one of these do not collide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,9 +37,9 @@ impl Layers {
                 let sharers = members.entry(group).or_default();
                 sharers.push(layer);
                 pairs.extend(sharers.iter().map(|&other| [other, layer]));
-                if pairs.len() > MOST_RULES {
+                if pairs.len() > MAX_RULES {
                     return Err(SceneError::malformed(format_args!(
-                        "more than {MOST_RULES} pairs of sets of groups overlap"
+                        "more than {MAX_RULES} pairs of sets of groups overlap"
                     )));
                 }
             }

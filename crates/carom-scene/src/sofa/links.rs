@@ -66,6 +66,6 @@ impl<'a> Element<'a> {
 
     /// This `MechanicalObject`, and each that it follows. A loop is cut short.
     pub(super) fn leaders(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |state| state.mapping()?.input().ok()).take(super::values::MOST_LINKS)
+        std::iter::successors(Some(self), |state| state.mapping()?.input().ok()).take(super::values::MAX_LINKS)
     }
 }

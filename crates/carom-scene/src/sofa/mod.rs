@@ -42,7 +42,7 @@ pub(crate) fn read_scene(text: &str, folders: &Folders) -> Result<(SceneFile, Re
     let root = document.elements().find(|element| element.kind() == Kind::Node);
     let root = root.ok_or_else(|| SceneError::malformed("a SOFA scene needs a `Node`"))?;
     let timestep = root.number("dt")?.unwrap_or(0.01);
-    if !(timestep > 0.0 && timestep <= carom_world::World::LONGEST_STEP) {
+    if !(timestep > 0.0 && timestep <= carom_world::World::MAX_STEP) {
         return Err(root.invalid("`dt` must be above 0, and at most 1,000"));
     }
     let mut file = SceneFile {

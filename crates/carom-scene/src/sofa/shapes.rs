@@ -1,6 +1,6 @@
 //! The geometry of each kind of collision model (rules P30 to P33, and P44).
 
-use carom_core::check::LEAST_LENGTH;
+use carom_core::check::MIN_LENGTH;
 use carom_geometry::{ConvexHull, GeometryError};
 use carom_math::{Aabb, Pose, Real, Vec3, direction, max, sign};
 
@@ -25,7 +25,7 @@ fn placed(pose: Pose) -> ShapeEntry {
 
 /// A point or a line has the least size that a shape can.
 fn thickened(size: Real) -> Real {
-    if size < 0.0 { size } else { max(size, LEAST_LENGTH) }
+    if size < 0.0 { size } else { max(size, MIN_LENGTH) }
 }
 
 /// Each shape, with its body.
@@ -47,7 +47,7 @@ pub(super) fn of<'a>(
             let radius = listed("listRadius", model.size("radius", 1.0)?)?;
             at_each(&|index, shape| ShapeEntry { sphere: Some(radius(index)), ..shape })
         }
-        (Primitive::Point, _) => at_each(&|_, shape| ShapeEntry { sphere: Some(LEAST_LENGTH), ..shape }),
+        (Primitive::Point, _) => at_each(&|_, shape| ShapeEntry { sphere: Some(MIN_LENGTH), ..shape }),
         (Primitive::Box, true) => {
             let (extents, default) = (model.rows("extents")?, [model.size("defaultExtent", 1.0)?; 3]);
             at_each(&|index, shape| ShapeEntry {

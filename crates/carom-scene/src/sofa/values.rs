@@ -8,7 +8,7 @@ use crate::SceneError;
 use crate::files::finite;
 
 /// A longer chain of links is taken to be a loop.
-pub(super) const MOST_LINKS: usize = 16;
+pub(super) const MAX_LINKS: usize = 16;
 
 /// Where the value of an attribute comes from.
 pub(super) enum Source<'a> {
@@ -45,7 +45,7 @@ pub(super) fn switch(text: &str) -> Option<bool> {
 impl<'a> Element<'a> {
     pub(super) fn source(self, mut key: &'a str) -> Result<Source<'a>, SceneError> {
         let mut at = self;
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let is_mesh_data = ["position", "edges", "triangles", "quads"].contains(&key);
             let link = match at.written(key) {
                 Some(text) if !text.starts_with('@') => return Ok(Source::Text(text)),

@@ -1,6 +1,6 @@
 //! From rows to the bodies' new states.
 
-use carom_core::check::MOST_LENGTH;
+use carom_core::check::MAX_LENGTH;
 use carom_math::Real;
 use carom_simd::{LANES, Lanes, Simd, WideRotation, dispatch, each_lane, rows_to_keep};
 
@@ -48,8 +48,8 @@ fn finish_pack<S: Simd>(
 
     let (speed, turning) = (velocity.linear.squared().sqrt(), angular.squared().sqrt());
     let mean_speed = (travel.linear.squared().sqrt() + given.reach * turn.squared().sqrt()) * (1.0 / step.duration);
-    let rim_speed = (speed + given.reach * turning).max(mean_speed);
-    let most = zero.constant(MOST_LENGTH);
+    let max_point_speed = (speed + given.reach * turning).max(mean_speed);
+    let most = zero.constant(MAX_LENGTH);
     let inside = position.x.abs().le(most) & position.y.abs().le(most) & position.z.abs().le(most);
     let sound = inside & mobility.sound.gt(zero) & rotation.scalar.abs().le(most);
     let fastest = sound.select(speed + turning, zero.constant(Real::INFINITY));
@@ -57,6 +57,6 @@ fn finish_pack<S: Simd>(
     let (axis, cosine) = (rotation.vector, rotation.scalar);
     let placements =
         rows_to_keep(zero.simd(), [position.x, position.y, position.z, axis.x, axis.y, axis.z, cosine, zero]);
-    let motions = Twist { linear: velocity.linear, angular }.rows_with(rim_speed, fastest);
+    let motions = Twist { linear: velocity.linear, angular }.rows_with(max_point_speed, fastest);
     each_lane!(lane => bytemuck::cast::<[Lanes; 2], Outcome>([placements[lane].store(), motions[lane].store()]))
 }

@@ -6,7 +6,7 @@ use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WideRotation, WideVector, 
 use super::{Constants, Mobility, Pack, Twist, WideMobility, gyroscopic};
 use crate::LockedAxes;
 use crate::group::Inputs;
-use crate::settings::MOST_SPEED;
+use crate::settings::MAX_SPEED;
 
 /// What the caller knows of eight bodies, as columns.
 pub(super) struct Given<S: Simd> {
@@ -146,7 +146,7 @@ fn load_pack<S: Simd>(
     // A body that is bound to overflow is held still, so that it takes nothing that it touches with it.
     let substeps = step.settings.substeps as f32;
     let gains = (linear_gain.squared() + root.times(angular_gain).squared()) * (substeps * substeps);
-    let sound = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MOST_SPEED * MOST_SPEED));
+    let sound = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MAX_SPEED * MAX_SPEED));
 
     *velocity = Twist { linear: given.free_part(start.linear).kept(sound), angular: spin.kept(sound) }.pack();
     constants.gained = Twist { linear: linear_gain.kept(sound), angular: angular_gain.kept(sound) }.pack();

@@ -23,7 +23,7 @@ use carom_simd::{
 
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
-use crate::settings::{MOST_SPEED, Step};
+use crate::settings::{MAX_SPEED, Step};
 
 /// The rows of eight bodies.
 pub(crate) type Pack = [Lanes; LANES];
@@ -125,7 +125,7 @@ pub(crate) struct Outcome {
     pub(crate) linear: Vec3,
     pub(crate) angular: Vec3,
     /// The speed of its fastest point, counting the motion that removed overlaps.
-    pub(crate) rim_speed: Real,
+    pub(crate) max_point_speed: Real,
     /// At least as great as its linear and its angular speed. Not finite if anything else about it has overflowed.
     pub(crate) fastest: Real,
 }
@@ -133,7 +133,7 @@ pub(crate) struct Outcome {
 impl Outcome {
     #[inline(always)]
     pub(crate) fn is_sound(&self) -> bool {
-        self.fastest < MOST_SPEED
+        self.fastest < MAX_SPEED
     }
 }
 

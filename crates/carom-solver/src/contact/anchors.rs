@@ -1,18 +1,18 @@
 //! Keeps or chooses the friction anchors of eight patches (rules M9 to M11, and M18 to M21).
 
-use carom_core::manifold::{MOST_POINTS, Manifold, SAME_PATCH};
+use carom_core::manifold::{MAX_POINTS, Manifold, SAME_PATCH};
 use carom_simd::{LANES, Mask, Simd, Wide, WideVector, columns, each_lane, row_of, row_of_mut};
 
 use super::rows::Frames;
 use crate::body::Twist;
-use crate::settings::{LEAST_ANCHOR_SPAN, Settings};
+use crate::settings::{MIN_ANCHOR_SPAN, Settings};
 use crate::sharing::Loan;
 
 /// The points that anchors are chosen from.
 pub(super) struct Candidates<S: Simd> {
     /// From the first body's origin, in world axes.
-    pub(super) arms: [WideVector<S>; MOST_POINTS],
-    pub(super) eligible: [Mask<S>; MOST_POINTS],
+    pub(super) arms: [WideVector<S>; MAX_POINTS],
+    pub(super) eligible: [Mask<S>; MAX_POINTS],
     pub(super) count: usize,
     /// Of the box about the patch's points, squared.
     pub(super) diagonal: Wide<S>,
@@ -96,7 +96,7 @@ impl<S: Simd> Anchors<S> {
         }
         let [_, several] = candidates.one_and_two();
         let ([mut a, mut b], [mut has_a, mut has_b]) = (self.arms, self.present);
-        let least = Wide::splat(simd, LEAST_ANCHOR_SPAN * LEAST_ANCHOR_SPAN);
+        let least = Wide::splat(simd, MIN_ANCHOR_SPAN * MIN_ANCHOR_SPAN);
         for (&point, &eligible) in candidates.arms.iter().zip(&candidates.eligible).take(candidates.count) {
             let (open, span) = (eligible & !both_kept, has_b.select((a - b).squared(), least));
             let (from_a, from_b) = ((point - a).squared(), (point - b).squared());

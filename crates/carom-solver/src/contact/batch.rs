@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice_mut};
-use carom_core::manifold::{Extras, MOST_POINTS};
+use carom_core::manifold::{MAX_POINTS, RowFlags};
 use carom_simd::{Lanes, VectorLanes};
 use carom_tasks::{Split, reserve_total};
 
@@ -49,14 +49,14 @@ pub(super) struct SpecialPoint {
     /// The speed at which a kinematic partner or a target velocity opens the gap.
     pub(super) drive: Lanes,
     /// Over the whole step.
-    pub(super) most_impulse: Lanes,
+    pub(super) max_impulse: Lanes,
     pub(super) spring: SpringRow,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SpecialRows {
-    pub(super) points: [SpecialPoint; MOST_POINTS],
+    pub(super) points: [SpecialPoint; MAX_POINTS],
     /// As a point's drive, along each anchor's tangents.
     pub(super) tangent_drive: [[Lanes; 2]; 2],
     pub(super) rolling: RollingRows,
@@ -66,9 +66,9 @@ pub(super) struct SpecialRows {
 #[repr(C)]
 pub(super) struct BounceRows {
     /// The speed at which each point is to leave if it is struck, or zero.
-    pub(super) rebound: [Lanes; MOST_POINTS],
+    pub(super) rebound: [Lanes; MAX_POINTS],
     /// The speed at which each point closes as the substep begins, before any constraint acts.
-    pub(super) approach: [Lanes; MOST_POINTS],
+    pub(super) approach: [Lanes; MAX_POINTS],
     /// Likewise the speed at which each anchor slides along each tangent.
     pub(super) slide: [[Lanes; 2]; 2],
     pub(super) restitution: Lanes,
@@ -110,7 +110,7 @@ pub(super) struct Batch<'a> {
 const fn lengths(needs: Needs) -> [usize; 4] {
     let (points, extras) = (needs.points(), needs.extras());
     let anchors = if points > 1 { 2 } else { 1 };
-    [points, anchors, extras.contains(Extras::BOUNCY) as usize, extras.contains(Extras::SPECIAL) as usize]
+    [points, anchors, extras.contains(RowFlags::BOUNCY) as usize, extras.contains(RowFlags::EXTENDED_ROWS) as usize]
 }
 
 /// A batch's size, in lanes.

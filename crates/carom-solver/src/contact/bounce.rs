@@ -7,11 +7,11 @@
 //! **a manifold gives back no more work than its points took in to stop**. An impulse λ that takes a speed from u to v
 //! does the work λ (u + v) / 2.
 
-use carom_core::manifold::MOST_POINTS;
+use carom_core::manifold::MAX_POINTS;
 use carom_math::Real;
 use carom_simd::{Mask, Simd, Wide, WideVector};
 
-use super::{Batch, Batches, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
+use super::{Batch, Batches, EXTENDED_ROWS, ONE_BODY, RowLoan, TWO_BODIES, Twists, for_batches};
 use crate::settings::Step;
 
 /// Rounds over the points of one manifold, so that a face that lands flat leaves flat.
@@ -40,7 +40,7 @@ fn aim_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch<'_>, free: &Row
 fn parting_speed<S: Simd, const KIND: u8>(batch: &Batch<'_>, number: usize, velocity: &Twists<S, KIND>) -> Wide<S> {
     let simd = velocity.first.linear.x.simd();
     let speed = batch.head.normal.load(simd).dot(velocity.linear()) + velocity.angular(&batch.points[number].levers);
-    if KIND == SPECIAL { speed + batch.special[0].points[number].drive.load(simd) } else { speed }
+    if KIND == EXTENDED_ROWS { speed + batch.special[0].points[number].drive.load(simd) } else { speed }
 }
 
 #[inline(always)]
@@ -54,7 +54,7 @@ fn sliding_speeds<S: Simd, const KIND: u8>(
     for (axis, speed) in speeds.iter_mut().enumerate() {
         *speed = batch.head.tangents[axis].load(simd).dot(velocity.linear())
             + velocity.angular(&batch.anchors[number].levers[axis]);
-        if KIND == SPECIAL {
+        if KIND == EXTENDED_ROWS {
             *speed += batch.special[0].tangent_drive[number][axis].load(simd);
         }
     }
@@ -84,7 +84,7 @@ fn bounce_batch<S: Simd, const KIND: u8>(
         return;
     }
     let zero = Wide::splat(simd, 0.0);
-    let (mut struck, mut any) = ([Mask::splat(simd, false); MOST_POINTS], false);
+    let (mut struck, mut any) = ([Mask::splat(simd, false); MAX_POINTS], false);
     for (number, point) in batch.points.iter().enumerate() {
         struck[number] = batch.bounce[0].rebound[number].load(simd).gt(zero) & point.impulse.load(simd).gt(zero);
         any |= struck[number].any();
@@ -99,7 +99,7 @@ fn bounce_batch<S: Simd, const KIND: u8>(
         velocity.turn(&point.levers, &batch.head.inertia_scale, impulse);
         velocity.shove(&batch.head.inverse_mass, normal * impulse);
     }
-    velocity.give_back(rows, index);
+    velocity.release(rows, index);
 
     // What is leaving must not be pushed again, so its impulses are taken out of the warm start.
     let mut carried = Twists::<S, KIND>::borrow(simd, carried_rows, index);
@@ -121,7 +121,7 @@ fn bounce_batch<S: Simd, const KIND: u8>(
             anchor.impulse[axis] = (!leaving).keep(impulse).store();
         }
     }
-    carried.give_back(carried_rows, index);
+    carried.release(carried_rows, index);
 }
 
 /// The impulses that send the struck points off.
@@ -129,17 +129,17 @@ fn bounce_batch<S: Simd, const KIND: u8>(
 fn rebounds<S: Simd, const KIND: u8>(
     step: &Step,
     batch: &Batch<'_>,
-    struck: &[Mask<S>; MOST_POINTS],
+    struck: &[Mask<S>; MAX_POINTS],
     stopped: Twists<S, KIND>,
-) -> [Wide<S>; MOST_POINTS] {
+) -> [Wide<S>; MAX_POINTS] {
     let simd = stopped.first.linear.x.simd();
     let (zero, normal, mut velocity) = (Wide::splat(simd, 0.0), batch.head.normal.load(simd), stopped);
-    let mut added = [zero; MOST_POINTS];
+    let mut added = [zero; MAX_POINTS];
     for _ in 0..ROUNDS {
         for (number, point) in batch.points.iter().enumerate() {
             let mut allowed = zero.constant(Real::MAX);
-            if KIND == SPECIAL {
-                allowed = batch.special[0].points[number].most_impulse.load(simd) - point.total.load(simd);
+            if KIND == EXTENDED_ROWS {
+                allowed = batch.special[0].points[number].max_impulse.load(simd) - point.total.load(simd);
             }
             // An earlier blow in this step may have slowed it.
             let still_due =

@@ -22,7 +22,7 @@ pub(crate) use self::batch::ContactRoom;
 use self::batch::{Batch, Batches};
 use self::springs::SpringRow;
 pub(crate) use self::stages::ContactStages;
-use crate::twists::{Levers, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
+use crate::twists::{EXTENDED_ROWS, Levers, ONE_BODY, RowLoan, TWO_BODIES, Twists};
 
 /// Runs a kernel that is generic over the kind of batch on each of some batches.
 macro_rules! for_batches {
@@ -33,7 +33,7 @@ macro_rules! for_batches {
                 match $batch.head.kind {
                     ONE_BODY => $kernel::<_, ONE_BODY>(simd, $($argument),*),
                     TWO_BODIES => $kernel::<_, TWO_BODIES>(simd, $($argument),*),
-                    _ => $kernel::<_, SPECIAL>(simd, $($argument),*),
+                    _ => $kernel::<_, EXTENDED_ROWS>(simd, $($argument),*),
                 }
             }
         })

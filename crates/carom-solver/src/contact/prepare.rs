@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use carom_core::manifold::{Link, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, MaterialFlags, NONE, Velocity};
 use carom_simd::{
     LANES, Lanes, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch_bytes, row_of,
@@ -10,7 +10,7 @@ use carom_simd::{
 
 use super::anchors::Anchors;
 use super::rows::{Context, Frames, Special};
-use super::{Batch, Batches, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists};
+use super::{Batch, Batches, EXTENDED_ROWS, ONE_BODY, RowLoan, TWO_BODIES, Twists};
 use crate::body::{Mobility, Twist, WideMobility};
 use crate::group::Inputs;
 use crate::sharing::Loan;
@@ -46,7 +46,7 @@ pub(super) fn prepare<'a>(
             let links = each_lane!(lane => inputs.links.get(pack[lane] as usize).unwrap_or(&inputs.links[pack[0] as usize]));
             let batch = &mut batches.get(index);
             if !batch.special.is_empty() {
-                sources.prepare_batch::<_, SPECIAL>(simd, &links, batch, index);
+                sources.prepare_batch::<_, EXTENDED_ROWS>(simd, &links, batch, index);
             } else if sources.warm_start.packs()[index][LANES..] == [NONE; LANES] {
                 sources.prepare_batch::<_, ONE_BODY>(simd, &links, batch, index);
             } else {
@@ -63,7 +63,7 @@ impl Sources<'_> {
     fn prepare_batch<S: Simd, const KIND: u8>(
         &mut self,
         simd: S,
-        links: &[&Link; LANES],
+        links: &[&ConstraintEdge; LANES],
         batch: &mut Batch<'_>,
         index: usize,
     ) {
@@ -80,7 +80,7 @@ impl Sources<'_> {
                 WideMobility::of_rows(simd, if KIND == ONE_BODY { &[] } else { self.mobility }, &rows.as_chunks().0[1]),
             ],
             velocity: Twists::read(simd, self.velocity, rows),
-            special: if KIND == SPECIAL { Some(self.special(simd, links, &manifolds)) } else { None },
+            special: if KIND == EXTENDED_ROWS { Some(self.special(simd, links, &manifolds)) } else { None },
             deepest: match self.inputs.crowding {
                 crowding if crowding.is_empty() => None,
                 crowding => Some(Lanes(each_lane!(lane => crowding.deepest(links[lane], self.inputs.step))).load(simd)),
@@ -100,11 +100,11 @@ impl Sources<'_> {
         anchors.remember(&context.frames, &mut self.manifolds, index);
         batch.head.held = (strong & anchors.present[0]).bits() as u8;
         context.anchor_rows(batch, &anchors, [WideVector::at(&friction, 0), WideVector::at(&friction, 3)]);
-        context.warm_start.give_back(&mut self.warm_start, index);
+        context.warm_start.release(&mut self.warm_start, index);
     }
 
     #[inline(always)]
-    fn frames<S: Simd>(&self, simd: S, links: &[&Link; LANES], local_normal: WideVector<S>) -> Frames<S> {
+    fn frames<S: Simd>(&self, simd: S, links: &[&ConstraintEdge; LANES], local_normal: WideVector<S>) -> Frames<S> {
         let placements = self.inputs.placements;
         let first = columns(simd, each_lane!(lane => row_of(&placements[links[lane].bodies[0] as usize])));
         let second = columns(simd, each_lane!(lane => row_of(&placements[links[lane].bodies[1] as usize])));
@@ -119,7 +119,12 @@ impl Sources<'_> {
     }
 
     #[inline(always)]
-    fn special<S: Simd>(&self, simd: S, links: &[&Link; LANES], manifolds: &[&Manifold; LANES]) -> Special<S> {
+    fn special<S: Simd>(
+        &self,
+        simd: S,
+        links: &[&ConstraintEdge; LANES],
+        manifolds: &[&Manifold; LANES],
+    ) -> Special<S> {
         let still = &Velocity::default();
         let partners = each_lane!(lane => row_of(match links[lane].partner {
             BodyKind::Kinematic => &self.inputs.velocities[links[lane].bodies[1] as usize],
@@ -133,7 +138,7 @@ impl Sources<'_> {
             stiffness: drive[3],
             damping: drive[4],
             rolling_resistance: drive[5],
-            most_impulse: [limits[0], limits[1], limits[2], limits[3]],
+            max_impulse: [limits[0], limits[1], limits[2], limits[3]],
             mass_scale: [limits[4], limits[5]],
             inertia_scale: [limits[6], limits[7]],
         }

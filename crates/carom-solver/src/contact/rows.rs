@@ -1,7 +1,7 @@
 //! The rows of eight manifolds: their points refreshed at the bodies' placements, their masses, and their warm start.
 
 use carom_core::MaterialFlags;
-use carom_core::manifold::{MOST_POINTS, Manifold, Point, SLIDING_SPEED};
+use carom_core::manifold::{MAX_POINTS, Manifold, Point, SLIDING_SPEED};
 use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideMatrix, WideVector, columns, each_lane, row_of};
 
 use super::anchors::{Anchors, Candidates};
@@ -35,7 +35,7 @@ pub(super) struct Special<S: Simd> {
     pub(super) stiffness: Wide<S>,
     pub(super) damping: Wide<S>,
     pub(super) rolling_resistance: Wide<S>,
-    pub(super) most_impulse: [Wide<S>; MOST_POINTS],
+    pub(super) max_impulse: [Wide<S>; MAX_POINTS],
     pub(super) mass_scale: [Wide<S>; 2],
     pub(super) inertia_scale: [Wide<S>; 2],
 }
@@ -123,7 +123,7 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
         let forces = columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
         let rubs = !self.has_flag(MaterialFlags::DISABLE_FRICTION) & self.surface[STATIC_FRICTION].gt(zero);
         let (may_bounce, mut bounces) = (!batch.bounce.is_empty(), false);
-        let (mut arms, mut eligible) = ([WideVector::zero(simd); MOST_POINTS], [Mask::splat(simd, false); MOST_POINTS]);
+        let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [Mask::splat(simd, false); MAX_POINTS]);
         let (mut low, mut high, mut pushed) = (WideVector::zero(simd), WideVector::zero(simd), zero);
         let mut fields = [zero; LANES];
         for (number, row) in batch.points.iter_mut().enumerate() {
@@ -136,7 +136,7 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
             } else {
                 [fields[4], fields[5], fields[6], fields[7], zero, zero, zero, zero]
             };
-            let (local, present) = (WideVector::at(&fields, 0), fields[3].gt(zero.constant(Point::LEAST_HEIGHT)));
+            let (local, present) = (WideVector::at(&fields, 0), fields[3].gt(zero.constant(Point::MIN_HEIGHT)));
             (low, high) = if number == 0 {
                 (local, local)
             } else {
@@ -158,7 +158,7 @@ impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
                     self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
                 batch.special[0].points[number] = SpecialPoint {
                     drive: self.speed(arm, normal, &row.levers).1,
-                    most_impulse: special.most_impulse[number].store(),
+                    max_impulse: special.max_impulse[number].store(),
                     spring: SpringRow::new(step, special, felt, forces[number] * response),
                 };
             }

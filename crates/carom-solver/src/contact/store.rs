@@ -1,6 +1,6 @@
 //! From rows back to the manifolds' loads.
 
-use carom_core::manifold::{MOST_POINTS, Manifold};
+use carom_core::manifold::{MAX_POINTS, Manifold};
 use carom_math::Real;
 use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows_to_keep};
 
@@ -26,9 +26,9 @@ fn store_batch<S: Simd>(
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
-    let mut normal = [zero; 2 * MOST_POINTS];
+    let mut normal = [zero; 2 * MAX_POINTS];
     for (number, point) in batch.points.iter().enumerate() {
-        (normal[number], normal[MOST_POINTS + number]) =
+        (normal[number], normal[MAX_POINTS + number]) =
             (point.impulse.load(simd) * step.inverse_h, point.total.load(simd));
     }
     let (mut forces, mut impulses) = ([WideVector::zero(simd); 2], [WideVector::zero(simd); 2]);

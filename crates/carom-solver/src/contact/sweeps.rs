@@ -3,7 +3,7 @@
 use carom_math::Real;
 use carom_simd::{Lanes, Simd, Wide, WideVector};
 
-use super::{Batch, Batches, ONE_BODY, RowLoan, SPECIAL, TWO_BODIES, Twists, for_batches};
+use super::{Batch, Batches, EXTENDED_ROWS, ONE_BODY, RowLoan, TWO_BODIES, Twists, for_batches};
 use crate::body::Twist;
 use crate::settings::Step;
 
@@ -46,15 +46,15 @@ fn push_batch<S: Simd, const KIND: u8>(
         let mut bias = apart.select(separation * step.inverse_h, push_out + give);
         let mut share = apart.select(zero.constant(1.0), zero.constant(step.contact.share));
         let (mass, turning) = (point.mass.load(simd), velocity.angular(&point.levers));
-        if KIND == SPECIAL {
+        if KIND == EXTENDED_ROWS {
             let drive = special().drive.load(simd);
             let stays_open = apart & (mass * (linear_speed + turning + drive + bias)).ge(before);
             (bias, share) = special().spring.push(separation, stays_open, (bias, share));
             bias += drive;
         }
         let mut impulse = (before * share - (mass * share) * ((linear_speed + bias) + turning)).max(zero);
-        if KIND == SPECIAL {
-            impulse = impulse.min((special().most_impulse.load(simd) - point.total.load(simd)).max(zero));
+        if KIND == EXTENDED_ROWS {
+            impulse = impulse.min((special().max_impulse.load(simd) - point.total.load(simd)).max(zero));
         }
         let change = impulse - before;
         point.impulse = impulse.store();
@@ -63,7 +63,7 @@ fn push_batch<S: Simd, const KIND: u8>(
         pushed += change;
     }
     velocity.shove(&batch.head.inverse_mass, normal * pushed);
-    velocity.give_back(rows, index);
+    velocity.release(rows, index);
 }
 
 #[inline(always)]
@@ -85,7 +85,7 @@ fn relax_batch<S: Simd, const KIND: u8>(
     for (number, point) in batch.points.iter_mut().enumerate() {
         let special = || &batch.special[0].points[number];
         let mut separation = point.start_separation.load(simd) + (linear_travel + travel.angular(&point.levers));
-        let bias = if KIND == SPECIAL {
+        let bias = if KIND == EXTENDED_ROWS {
             separation += special().drive.load(simd) * elapsed;
             separation.max(zero) * step.inverse_h + special().drive.load(simd)
         } else {
@@ -93,8 +93,8 @@ fn relax_batch<S: Simd, const KIND: u8>(
         };
         let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.levers));
         let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
-        if KIND == SPECIAL {
-            let allowed = (special().most_impulse.load(simd) - point.total.load(simd)).max(zero);
+        if KIND == EXTENDED_ROWS {
+            let allowed = (special().max_impulse.load(simd) - point.total.load(simd)).max(zero);
             impulse = special().spring.relax(before, impulse.min(allowed));
         }
         let change = impulse - before;
@@ -106,11 +106,11 @@ fn relax_batch<S: Simd, const KIND: u8>(
         load += impulse;
     }
     velocity.shove(&batch.head.inverse_mass, normal * pushed);
-    if KIND == SPECIAL && batch.head.rolls != 0 {
+    if KIND == EXTENDED_ROWS && batch.head.rolls != 0 {
         batch.special[0].rolling.resist(load, &batch.head.inertia_scale, &mut velocity);
     }
     rub(step, elapsed, batch, load, &travel, &mut velocity);
-    velocity.give_back(rows, index);
+    velocity.release(rows, index);
 }
 
 /// Friction at each anchor: a soft spring on its error, cut to a circle (rules M13, M14 and M19).
@@ -136,7 +136,7 @@ fn rub<S: Simd, const KIND: u8>(
         let mut wanted = before;
         for axis in 0..2 {
             let mut bias = anchor.bias[axis].load(simd);
-            if KIND == SPECIAL {
+            if KIND == EXTENDED_ROWS {
                 bias += batch.special[0].tangent_drive[number][axis].load(simd) * (1.0 + step.friction.rate * elapsed);
             }
             let speed = (tangents[axis].dot(linear) + bias) + urge.angular(&anchor.levers[axis]);

@@ -7,7 +7,7 @@ use carom_math::{Pose, Real, Vec3};
 use carom_simd::{LANES, baseline, prefetch};
 
 use super::layout::{Ends, Layout};
-use super::{AXES, CONE, Drive, Fitting, LINEAR_AXES, LOCKABLE, TWIST};
+use super::{AXES, AxisSettings, CONE, Drive, LINEAR_AXES, LOCKABLE, TWIST};
 
 // The flags that follow the six bits of the locked axes.
 /// All three linear axes are locked.
@@ -113,7 +113,7 @@ impl Joint {
         &mut self,
         locked: u8,
         radial: bool,
-        fittings: [Option<Fitting>; LOCKABLE],
+        fittings: [Option<AxisSettings>; LOCKABLE],
         cone: Option<[Real; 2]>,
     ) {
         let (locked, old_flags) = (u32::from(locked), self.flags);
@@ -133,9 +133,9 @@ impl Joint {
         }
         let all = self.fittings.get_or_insert_with(|| Box::new([Fitted::ABSENT; AXES]));
         let of_cone =
-            cone.map(|_| Fitting { limits: Some([-BOUNDLESS, 0.0]), spring: Drive::none(), motor: Drive::none() });
+            cone.map(|_| AxisSettings { limits: Some([-BOUNDLESS, 0.0]), spring: Drive::none(), motor: Drive::none() });
         for (fitted, fitting) in all.iter_mut().zip(fittings.into_iter().chain([of_cone])) {
-            *fitted = fitting.map_or(Fitted::ABSENT, |Fitting { limits, spring, motor }| Fitted {
+            *fitted = fitting.map_or(Fitted::ABSENT, |AxisSettings { limits, spring, motor }| Fitted {
                 bounds: Bounds { limits: limits.unwrap_or([-BOUNDLESS, BOUNDLESS]), present: 1.0, ..Bounds::zeroed() },
                 drives: [spring, motor],
                 efforts: fitted.efforts,
@@ -156,7 +156,7 @@ impl Joint {
 
     /// Has the next step start from no load, as it must after a body has jumped.
     #[doc(hidden)]
-    pub fn forget_loads(&mut self) {
+    pub fn reset_warm_start(&mut self) {
         (self.memory.forces, self.wrench) = ([0.0; LOCKABLE], Wrench::zeroed());
         self.fittings.iter_mut().flat_map(|all| &mut **all).for_each(|fitted| fitted.efforts = Efforts::zeroed());
         if !self.memory.winding.iter().all(|part| part.is_finite()) {
@@ -222,8 +222,8 @@ impl Joint {
     pub(crate) fn is_driving(&self) -> bool {
         self.fittings.iter().flat_map(|all| &**all).any(|Fitted { drives: [_, motor], efforts, .. }| {
             let on_its_way =
-                (motor.servo > 0.0 || motor.most_speed <= efforts.motor_aim.abs()) && efforts.motor_aim.abs() > ARRIVED;
-            motor.most_force > 0.0 && (motor.velocity != 0.0 || on_its_way)
+                (motor.servo > 0.0 || motor.max_speed <= efforts.motor_aim.abs()) && efforts.motor_aim.abs() > ARRIVED;
+            motor.max_force > 0.0 && (motor.velocity != 0.0 || on_its_way)
         })
     }
 }

@@ -12,8 +12,8 @@ pub struct Drive {
     damping: Real,
     position: Real,
     pub(super) velocity: Real,
-    pub(super) most_force: Real,
-    pub(super) most_speed: Real,
+    pub(super) max_force: Real,
+    pub(super) max_speed: Real,
     /// 1 if it goes to its position as fast as it can stop there, otherwise 0.
     pub(super) servo: Real,
     padding: Real,
@@ -27,7 +27,7 @@ impl Drive {
 
     /// One with these gains and targets, and no limits.
     pub fn soft(stiffness: Real, damping: Real, position: Real, velocity: Real) -> Self {
-        Self { stiffness, damping, position, velocity, most_force: Real::MAX, most_speed: Real::MAX, ..Self::none() }
+        Self { stiffness, damping, position, velocity, max_force: Real::MAX, max_speed: Real::MAX, ..Self::none() }
     }
 
     /// One that keeps to a position, or else to a velocity, with whatever force that takes.
@@ -36,14 +36,14 @@ impl Drive {
     }
 
     /// Limits its force, and the speed at which it makes for its position.
-    pub fn limited(self, most_force: Real, most_speed: Real) -> Self {
-        Self { most_force, most_speed, ..self }
+    pub fn limited(self, max_force: Real, max_speed: Real) -> Self {
+        Self { max_force, max_speed, ..self }
     }
 }
 
 /// What acts along an axis that is not locked.
 #[derive(Clone, Copy, Debug)]
-pub struct Fitting {
+pub struct AxisSettings {
     /// The least and the greatest position.
     pub limits: Option<[Real; 2]>,
     /// The spring.

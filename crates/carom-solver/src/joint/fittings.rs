@@ -9,7 +9,7 @@ use super::rows::RowLanes;
 use crate::settings::{Step, spring_share};
 
 /// Keeps a servo's acceleration finite, so that times no distance it is zero.
-const MOST_ACCELERATION: Real = 1e20;
+const MAX_ACCELERATION: Real = 1e20;
 
 #[derive(Clone, Copy, Debug, Zeroable)]
 struct DriveLanes {
@@ -19,8 +19,8 @@ struct DriveLanes {
     position: Lanes,
     /// The speed that it aims for when it is at its position.
     feed: Lanes,
-    most_impulse: Lanes,
-    most_speed: Lanes,
+    max_impulse: Lanes,
+    max_speed: Lanes,
     servo: Lanes,
     /// The speed that it aims for in this substep.
     aim: Lanes,
@@ -56,10 +56,10 @@ impl FittingLanes {
         (self.present, self.limit_impulse, self.motor_total) =
             (bounds[4].store(), (forces[0] * step.h).store(), Lanes::ZERO);
         for (number, drive) in self.drives.iter_mut().enumerate() {
-            let [stiffness, damping, position, velocity, most_force, most_speed, servo, _] =
+            let [stiffness, damping, position, velocity, max_force, max_speed, servo, _] =
                 columns(simd, each_lane!(lane => row_of(&fitted[lane].drives[number])));
-            let (zero, drag, most_impulse) = (servo.constant(0.0), damping + stiffness * step.h, most_force * step.h);
-            self.driven[number] = most_force.gt(zero).any();
+            let (zero, drag, max_impulse) = (servo.constant(0.0), damping + stiffness * step.h, max_force * step.h);
+            self.driven[number] = max_force.gt(zero).any();
             *drive = DriveLanes {
                 drag: drag.store(),
                 rate: servo
@@ -68,11 +68,11 @@ impl FittingLanes {
                     .store(),
                 position: position.store(),
                 feed: drag.gt(zero).keep(velocity * (damping / drag)).store(),
-                most_impulse: most_impulse.store(),
-                most_speed: most_speed.store(),
+                max_impulse: max_impulse.store(),
+                max_speed: max_speed.store(),
                 servo: servo.store(),
                 aim: Lanes::ZERO,
-                impulse: within(forces[1 + number] * step.h, most_impulse).store(),
+                impulse: within(forces[1 + number] * step.h, max_impulse).store(),
             };
         }
     }
@@ -103,17 +103,17 @@ impl FittingLanes {
         let (position, mass) = (self.row.position.load(simd), self.row.mass.load(simd));
         let (response, before) = (mass.inverse_or_zero(), self.impulse(simd));
         for (drive, _) in self.drives.iter_mut().zip(self.driven).filter(|(_, driven)| *driven) {
-            let most_impulse = drive.most_impulse.load(simd);
+            let max_impulse = drive.max_impulse.load(simd);
             if pushing {
                 let shortfall = drive.position.load(simd) - position;
                 // A servo keeps to a speed from which half its force could stop it in time.
-                let acceleration = (most_impulse * response * step.inverse_h).min(zero.constant(MOST_ACCELERATION));
-                let (safe, most) = ((acceleration * shortfall.abs()).sqrt(), drive.most_speed.load(simd));
+                let acceleration = (max_impulse * response * step.inverse_h).min(zero.constant(MAX_ACCELERATION));
+                let (safe, most) = ((acceleration * shortfall.abs()).sqrt(), drive.max_speed.load(simd));
                 let most = drive.servo.load(simd).gt(zero).select(safe.min(most), most);
                 drive.aim = (within(drive.rate.load(simd) * shortfall, most) + drive.feed.load(simd)).store();
             }
             let (share, old) = (spring_share(drive.drag.load(simd) * (response * step.h)), drive.impulse.load(simd));
-            let impulse = within((old - mass * (speed - drive.aim.load(simd))) * share, most_impulse);
+            let impulse = within((old - mass * (speed - drive.aim.load(simd))) * share, max_impulse);
             speed += (impulse - old) * response;
             drive.impulse = impulse.store();
         }
@@ -138,7 +138,7 @@ impl FittingLanes {
             motor.impulse.load(simd) * step.inverse_h,
             self.motor_total.load(simd) * (1.0 / step.duration),
             // A motor with no force has an aim only if another lane's has some.
-            motor.most_impulse.load(simd).gt(zero).keep(motor.aim.load(simd)),
+            motor.max_impulse.load(simd).gt(zero).keep(motor.aim.load(simd)),
             zero,
             zero,
             zero,

@@ -13,11 +13,11 @@ use super::data::{Joint, PINNED, RADIAL, WINDS};
 use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
 
 /// The cosine of half the swing is held above this, which keeps the rows finite at half a turn.
-const LEAST_COSINE: Real = 1e-3;
+const MIN_COSINE: Real = 1e-3;
 /// Below this squared swing, (θ cot θ − 1) / θ² is nearer to its limit of −1/3 than to its rounded value.
 const SMALL_SWING: Real = 1e-2;
 /// Anchors closer than this, in metres, give a distance no direction.
-const LEAST_DISTANCE: Real = 1e-9;
+const MIN_DISTANCE: Real = 1e-9;
 
 /// The frames of eight joints in the world.
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ impl<S: Simd> Layout<S> {
         self.arms[1] += gap.kept(!pinned);
         if radial.any() {
             let distance = gap.squared().sqrt();
-            let apart = radial & distance.gt(distance.constant(LEAST_DISTANCE));
+            let apart = radial & distance.gt(distance.constant(MIN_DISTANCE));
             self.directions[0] = (gap * distance.inverse_or_zero()).where_else(apart, self.directions[0]);
             self.positions[0] = radial.select(distance, self.positions[0]);
         }
@@ -110,7 +110,7 @@ impl<S: Simd> Layout<S> {
         let (cosine, flip) = ((scalar * scalar + vector.x * vector.x).sqrt(), scalar.lt(zero).select(-one, one));
         let to_twist = flip * cosine.inverse_or_zero();
         let (twist_cosine, twist_sine) = (cosine.gt(zero).select(scalar * to_twist, one), vector.x * to_twist);
-        let cosine = cosine.max(one.constant(LEAST_COSINE));
+        let cosine = cosine.max(one.constant(MIN_COSINE));
         let swing_y = (vector.y * twist_cosine - vector.z * twist_sine) * flip;
         let swing_z = (vector.z * twist_cosine + vector.y * twist_sine) * flip;
 

@@ -2,7 +2,7 @@
 //!
 //! Every joint is the six-axis one. It measures where its first body's frame is in its second's, along seven *axes*:
 //! x, y and z, the twist about x, the swing about y and about z, and how far the swing is outside a cone. An axis is
-//! *locked*, or may have a [`Fitting`]: limits, a spring and a motor.
+//! *locked*, or may have a [`AxisSettings`]: limits, a spring and a motor.
 //!
 //! The rows of the locked axes are made orthogonal, so that one pass solves them all exactly, however small a body's
 //! inertia is beside its arm. A fitted row is made orthogonal to them too, and so feels the mass that really moves.
@@ -20,10 +20,10 @@ mod stages;
 mod table;
 
 pub use self::data::Joint;
-pub use self::drive::{Drive, Fitting};
+pub use self::drive::{AxisSettings, Drive};
 pub use self::loads::JointLoads;
 pub(crate) use self::stages::{JointRoom, JointStages};
-pub(crate) use self::table::{JointLink, Joints};
+pub(crate) use self::table::{JointEdge, Joints};
 
 /// The axes that can be locked.
 const LOCKABLE: usize = 6;

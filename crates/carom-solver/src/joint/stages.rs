@@ -164,7 +164,7 @@ fn prepare<const N: usize, const M: usize>(
         let mobility = [WideMobility::of_rows(simd, mobility, &seats[0]), WideMobility::of_rows(simd, mobility, &seats[1])];
         let (ends, mut warm_start) = (Ends::gather(simd, &eight, inputs.placements), Pair::borrow(simd, &rows, index));
         batch.prepare(inputs.step, &eight, &ends, &mobility, own_motion(simd, inputs, &joints.packs()[index]), &mut warm_start);
-        warm_start.give_back(&mut rows, index);
+        warm_start.release(&mut rows, index);
     });
 }
 
@@ -190,7 +190,7 @@ fn push<const N: usize, const M: usize>(step: &Step, batches: &mut [Batch<N, M>]
         let batch = &mut batches[index];
         let mut velocity = Pair::borrow(simd, &rows, index);
         batch.solve(step, true, &mut velocity);
-        velocity.give_back(&mut rows, index);
+        velocity.release(&mut rows, index);
     });
 }
 
@@ -209,7 +209,7 @@ fn relax<const N: usize, const M: usize>(
         let (mut velocity, mut carried) = (Pair::borrow(simd, &rows, index), Pair::borrow(simd, &carried_rows, index));
         batches[next].prefetch_rows();
         batches[index].relax(step, elapsed, &travel, &mut velocity, &mut carried);
-        velocity.give_back(&mut rows, index);
-        carried.give_back(&mut carried_rows, index);
+        velocity.release(&mut rows, index);
+        carried.release(&mut carried_rows, index);
     });
 }

@@ -1,8 +1,8 @@
 //! The store of joints. They lie in dense vectors with **the active ones first**, so a sleeping joint costs a step
 //! nothing. A joint is active while the first dynamic body of it is awake.
 
-use carom_core::manifold::{Extras, Link};
-use carom_core::{BodyKind, DenseSet, Lists, NONE};
+use carom_core::manifold::{ConstraintEdge, RowFlags};
+use carom_core::{BodyKind, DenseSet, LinkedLists, NONE};
 
 use super::Joint;
 use super::list::JointList;
@@ -10,8 +10,8 @@ use crate::colours::Colours;
 use crate::scheduled::{Needs, Scheduled};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct JointLink {
-    pub(super) link: Link,
+pub(crate) struct JointEdge {
+    pub(super) link: ConstraintEdge,
     index: u32,
     /// Whether the link has the joint's second body first, since only that one is dynamic.
     pub(super) reversed: bool,
@@ -20,29 +20,29 @@ pub(crate) struct JointLink {
     watched: bool,
 }
 
-impl JointLink {
+impl JointEdge {
     fn describe(&mut self, joint: &Joint) {
         self.is_ball = joint.is_ball();
         self.watched = joint.may_break() || joint.fittings.is_some() || self.link.partner == BodyKind::Kinematic;
     }
 }
 
-impl Scheduled for JointLink {
+impl Scheduled for JointEdge {
     const LOOPS_BY_CLASS: bool = true;
 
     #[inline(always)]
-    fn link(&self) -> &Link {
+    fn link(&self) -> &ConstraintEdge {
         &self.link
     }
 
     #[inline(always)]
-    fn link_mut(&mut self) -> &mut Link {
+    fn link_mut(&mut self) -> &mut ConstraintEdge {
         &mut self.link
     }
 
     #[inline(always)]
     fn needs(&self) -> Needs {
-        Needs::new(1, if self.is_ball { Extras::empty() } else { Extras::SPECIAL })
+        Needs::new(1, if self.is_ball { RowFlags::empty() } else { RowFlags::EXTENDED_ROWS })
     }
 
     #[inline(always)]
@@ -53,33 +53,33 @@ impl Scheduled for JointLink {
 
 #[derive(Debug, Default)]
 pub(crate) struct Joints {
-    links: Vec<JointLink>,
+    links: Vec<JointEdge>,
     joints: JointList,
     /// By index.
     positions: Vec<u32>,
     active: usize,
     /// For each body, its joints: twice the index, plus the body's side.
-    of_body: Lists,
+    of_body: LinkedLists,
     pub(crate) colours: Colours,
 }
 
-carom_core::reusing_clone!(Joints { links, joints, positions, active, of_body, colours });
+carom_core::clone_reusing_memory!(Joints { links, joints, positions, active, of_body, colours });
 
 impl Joints {
     pub(crate) fn insert(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2], awake: &DenseSet) {
         for (side, body) in (0..).zip(joint.bodies) {
-            self.of_body.provide_for(body);
+            self.of_body.grow_for(body);
             self.of_body.push(body, 2 * index + side);
         }
         let lead = usize::from(kinds[0] != BodyKind::Dynamic);
         let (bodies, partner) = ([joint.bodies[lead], joint.bodies[1 - lead]], kinds[1 - lead]);
-        let mut link = Link::new(bodies, partner);
+        let mut link = ConstraintEdge::new(bodies, partner);
         if kinds[lead] == BodyKind::Dynamic {
             self.colours.add(&mut link);
         }
         self.positions.resize(self.positions.len().max(index as usize + 1), NONE);
         self.positions[index as usize] = self.links.len() as u32;
-        let mut link = JointLink { link, index, reversed: lead == 1, is_ball: false, watched: false };
+        let mut link = JointEdge { link, index, reversed: lead == 1, is_ball: false, watched: false };
         link.describe(&joint);
         self.links.push(link);
         self.joints.push(joint);
@@ -100,14 +100,14 @@ impl Joints {
         &self.joints[self.positions[index as usize] as usize]
     }
 
-    pub(crate) fn link(&self, index: u32) -> &Link {
+    pub(crate) fn link(&self, index: u32) -> &ConstraintEdge {
         &self.links[self.positions[index as usize] as usize].link
     }
 
     /// Gives every joint the colour and the serial number that `saved` has for its index.
     pub(crate) fn recolour(&mut self, saved: impl Fn(u32) -> (u8, u32)) {
         self.links.iter().for_each(|joint| self.colours.remove(&joint.link));
-        for JointLink { link, index, .. } in self.links.iter_mut().filter(|joint| joint.link.is_solved()) {
+        for JointEdge { link, index, .. } in self.links.iter_mut().filter(|joint| joint.link.is_solved()) {
             self.colours.adopt(link, saved(*index));
         }
     }
@@ -133,12 +133,12 @@ impl Joints {
         }
     }
 
-    pub(crate) fn active(&mut self) -> (&mut [JointLink], &mut [Joint], &mut Colours) {
+    pub(crate) fn active(&mut self) -> (&mut [JointEdge], &mut [Joint], &mut Colours) {
         (&mut self.links[..self.active], &mut self.joints[..self.active], &mut self.colours)
     }
 
     /// The active joints that may break, or may have to keep their bodies awake, each with its index and link.
-    pub(crate) fn watched(&self) -> impl Iterator<Item = (u32, &Link, &Joint)> {
+    pub(crate) fn watched(&self) -> impl Iterator<Item = (u32, &ConstraintEdge, &Joint)> {
         let active = self.links[..self.active].iter().zip(self.joints.iter());
         active.filter(|(link, _)| link.watched).map(|(link, joint)| (link.index, &link.link, joint))
     }

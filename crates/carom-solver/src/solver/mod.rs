@@ -3,7 +3,7 @@
 mod outcomes;
 
 use bytemuck::Zeroable;
-use carom_core::manifold::{Link, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, Placement, Velocity};
 use carom_math::Real;
 use carom_simd::LANES;
@@ -38,8 +38,8 @@ pub struct Bodies<'a> {
 /// The manifolds that might have an awake body, and the link of each.
 #[derive(Debug)]
 pub struct Contacts<'a> {
-    /// Only those that were given to [`Solver::link`] are solved.
-    pub links: &'a mut [Link],
+    /// Only those that were given to [`Solver::add_contact`] are solved.
+    pub links: &'a mut [ConstraintEdge],
     /// The solver writes their anchors and loads.
     pub manifolds: &'a mut [Manifold],
 }
@@ -85,7 +85,7 @@ pub struct Solver {
     scratch: Scratch,
 }
 
-carom_core::reusing_clone!(Solver { colours, joints, sleep } scratch { scratch });
+carom_core::clone_reusing_memory!(Solver { colours, joints, sleep } scratch { scratch });
 
 impl Solver {
     /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
@@ -96,7 +96,7 @@ impl Solver {
 
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
-        self.colours.provide_for(body);
+        self.colours.grow_for(body);
         self.sleep.wake(body, |member| {
             self.joints.follow(member, true);
             woken(member);
@@ -142,13 +142,13 @@ impl Solver {
 
     /// Takes on a manifold. The order of these calls, among links that share bodies, decides the order of solving.
     #[inline]
-    pub fn link(&mut self, link: &mut Link) {
+    pub fn add_contact(&mut self, link: &mut ConstraintEdge) {
         self.colours.add(link);
     }
 
     /// Gives up a manifold that it had taken on.
     #[inline]
-    pub fn unlink(&mut self, link: &Link) {
+    pub fn remove_contact(&mut self, link: &ConstraintEdge) {
         self.colours.remove(link);
     }
 
@@ -194,7 +194,7 @@ impl Solver {
             contacts: contact_schedule,
             joints: joint_schedule,
         };
-        workspaces.provide_for(executor);
+        workspaces.grow_for(executor);
         let demands = Demand::of(&inputs);
         workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(demands[worker.min(1)]));
         let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, outcomes).large_and_small();
@@ -206,8 +206,8 @@ impl Solver {
 
     /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep. The
     /// commit adds the duration, which leaves them still for no time.
-    fn review(&mut self, duration: Real, velocities: &[Velocity], contacts: &[Link]) {
-        let is_carried = |link: &Link| {
+    fn review(&mut self, duration: Real, velocities: &[Velocity], contacts: &[ConstraintEdge]) {
+        let is_carried = |link: &ConstraintEdge| {
             link.partner == BodyKind::Kinematic && link.is_solved() && !velocities[link.bodies[1] as usize].is_zero()
         };
         for link in contacts.iter().filter(|link| is_carried(link)) {

@@ -32,9 +32,9 @@ impl Solver {
     /// Likewise, the speed of a body's fastest point, in m/s.
     #[inline]
     #[doc(hidden)]
-    pub fn rim_speed(&self, body: u32) -> Option<Real> {
+    pub fn max_point_speed(&self, body: u32) -> Option<Real> {
         let lane = self.lane_of(body)?;
-        Some(self.scratch.outcomes.as_flattened()[lane].rim_speed)
+        Some(self.scratch.outcomes.as_flattened()[lane].max_point_speed)
     }
 
     /// Likewise, the bodies of which some point is faster than this, in m/s.
@@ -44,7 +44,7 @@ impl Solver {
         let Scratch { plan, outcomes, .. } = &self.scratch;
         (0..).zip(self.sleep.awake.members()).filter_map(move |(place, &body)| {
             let outcome = &outcomes.as_flattened()[plan.lane_of(place)?];
-            (outcome.rim_speed > speed && outcome.is_sound()).then_some(body)
+            (outcome.max_point_speed > speed && outcome.is_sound()).then_some(body)
         })
     }
 
@@ -63,7 +63,7 @@ impl Solver {
                 continue;
             }
             let still_for = &mut self.sleep.still_for[body as usize];
-            *still_for = if outcome.rim_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
+            *still_for = if outcome.max_point_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
             if outcome.is_sound() {
                 placements[body as usize] = outcome.placement;
                 let velocity = &mut velocities[body as usize];

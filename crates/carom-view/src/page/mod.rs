@@ -10,7 +10,7 @@ use carom_events::BodyState;
 use carom_math::{Real, Vec3};
 use serde_json::json;
 
-use crate::happenings::{KINDS, MOST_POINTS};
+use crate::happenings::{KINDS, MAX_POINTS};
 use crate::scenery::{Figure, Mesh, Outline};
 
 const SCRIPTS: [&str; 9] = [
@@ -175,7 +175,7 @@ pub(crate) fn write(tables: &Tables, mut writer: impl Write) -> io::Result<()> {
         "names": Vec::from_iter(tables.bodies.iter().map(|(name, _)| name)),
         "keyCounts": Vec::from_iter(tables.bodies.iter().map(|(_, keys)| keys.len())),
         "meshSizes": Vec::from_iter(tables.meshes.iter().map(|mesh| [mesh.vertices.len(), mesh.triangles.len()])),
-        "pointLimit": if tables.has_all_points { 0 } else { MOST_POINTS },
+        "pointLimit": if tables.has_all_points { 0 } else { MAX_POINTS },
     });
     // Users' text is only here. With no `<` in it, it cannot end its element.
     let about = about.to_string().replace('<', r"\u003c");

@@ -11,7 +11,7 @@ use crate::Error;
 const MASSES: (Real, Real) = (1e-18, 1e24);
 const MOMENTS: (Real, Real) = (1e-30, 1e36);
 /// A moment below this share of the greatest is lost in the rounding of the tensor, and is raised to it.
-const LEAST_MOMENT_SHARE: Real = 1e-7;
+const MIN_MOMENT_SHARE: Real = 1e-7;
 
 /// What a body keeps of its [`MassSource`].
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -56,7 +56,7 @@ impl Principal {
             .try_for_each(|&part| check::within("a body's inertia", part, -MOMENTS.1, MOMENTS.1).map(drop))?;
         let (mut moments, axes) = principal_axes(&((inertia + inertia.transpose()) * 0.5));
         if rule != MassRule::Given {
-            moments = moments.zip_map(&splat(LEAST_MOMENT_SHARE * moments.amax()), max);
+            moments = moments.zip_map(&splat(MIN_MOMENT_SHARE * moments.amax()), max);
         }
         Self { mass, moments, frame: pose(centre, axes), rule }.checked()
     }

@@ -177,7 +177,7 @@ impl World {
                     leader <= index && self.bodies.slots.is_live(leader) && is_sleeper(BodyRef::new(self, leader));
                 check::that(leads, "a sleeping body has no island")?;
                 self.solver.wake(index, |_| {});
-                self.solver.lull(index, leader);
+                self.solver.sleep_in_island(index, leader);
             }
             (Activity::Asleep(_), _) => {}
             (Activity::SetAside, _) => {

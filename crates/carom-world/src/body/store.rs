@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check, put};
 use carom_math::nalgebra::Matrix3;
 use carom_math::{Pose, Real, Rotation, Vec3};
-use carom_solver::{Force, LockedAxes, MOST_SPEED, Mass};
+use carom_solver::{Force, LockedAxes, MAX_SPEED, Mass};
 
 use super::Principal;
 use crate::Error;
@@ -29,9 +29,9 @@ impl Default for Tuning {
 
 impl Tuning {
     pub(crate) fn checked(self) -> Result<Self, Error> {
-        check::within("linear damping", self.linear_damping, 0.0, MOST_SPEED)?;
-        check::within("angular damping", self.angular_damping, 0.0, MOST_SPEED)?;
-        check::within("a gravity scale", self.gravity_scale, -MOST_SPEED, MOST_SPEED)?;
+        check::within("linear damping", self.linear_damping, 0.0, MAX_SPEED)?;
+        check::within("angular damping", self.angular_damping, 0.0, MAX_SPEED)?;
+        check::within("a gravity scale", self.gravity_scale, -MAX_SPEED, MAX_SPEED)?;
         Ok(self)
     }
 }
@@ -97,7 +97,16 @@ pub(crate) struct Bodies {
     pub(crate) awake_kinematic: DenseSet,
 }
 
-carom_core::reusing_clone!(Bodies { slots, records, placements, velocities, masses, forces, forced, awake_kinematic });
+carom_core::clone_reusing_memory!(Bodies {
+    slots,
+    records,
+    placements,
+    velocities,
+    masses,
+    forces,
+    forced,
+    awake_kinematic
+});
 
 impl Bodies {
     /// Its index must be a removed body's, or the next unused one.

@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use carom_core::InvalidValue;
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_math::Real;
-use carom_solver::Fitting;
+use carom_solver::AxisSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Freedom};
@@ -85,7 +85,7 @@ pub(super) struct Axes {
 pub(super) struct Fittings {
     locked: u8,
     radial: bool,
-    along: [Option<Fitting>; 6],
+    along: [Option<AxisSettings>; 6],
     cone: Option<[Real; 2]>,
 }
 
@@ -124,7 +124,7 @@ impl Axes {
             if kind.allowed() >> axis as u8 & 1 == 0 {
                 return Err(Error::NoSuchFreedom { kind, axis });
             }
-            let most = if axis > JointAxis::Twist { PI } else { MOST_LENGTH };
+            let most = if axis > JointAxis::Twist { PI } else { MAX_LENGTH };
             along[axis as usize] = freedom.fitting([if radial { 0.0 } else { -most }, most], self.length)?;
             free |= 1 << axis as u8;
         }

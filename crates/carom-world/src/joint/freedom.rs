@@ -1,18 +1,18 @@
 //! What may act along one axis of a joint. Along a linear axis units are metres and newtons, and about an angular one
 //! radians and N·m.
 
-use carom_core::check::{self, MOST_LENGTH};
+use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{InvalidValue, Material};
 use carom_math::Real;
-use carom_solver::{Drive, Fitting, MOST_SPEED};
+use carom_solver::{AxisSettings, Drive, MAX_SPEED};
 use serde::{Deserialize, Serialize};
 
 fn position(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
-    check::within(what, value, -MOST_LENGTH, MOST_LENGTH)
+    check::within(what, value, -MAX_LENGTH, MAX_LENGTH)
 }
 
 fn gain(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
-    check::within(what, value, 0.0, Material::MOST_STIFFNESS)
+    check::within(what, value, 0.0, Material::MAX_STIFFNESS)
 }
 
 /// A spring and a damper along one axis of a joint. It is implicit, so any stiffness is stable.
@@ -86,7 +86,7 @@ impl Motor {
 
     fn drive(self) -> Result<Drive, InvalidValue> {
         let target = self.position.map(|target| position("a motor's position", target)).transpose()?;
-        let velocity = check::within("a motor's velocity", self.velocity, -MOST_SPEED, MOST_SPEED)?;
+        let velocity = check::within("a motor's velocity", self.velocity, -MAX_SPEED, MAX_SPEED)?;
         let drive = match self.gains {
             Some([k, c]) => Drive::soft(
                 gain("a motor's stiffness", k)?,
@@ -137,7 +137,7 @@ impl Freedom {
     }
 
     /// For an axis whose positions lie within `range`. There is none if nothing acts along it.
-    pub(super) fn fitting(self, range: [Real; 2], default_rest: Real) -> Result<Option<Fitting>, InvalidValue> {
+    pub(super) fn fitting(self, range: [Real; 2], default_rest: Real) -> Result<Option<AxisSettings>, InvalidValue> {
         for limit in self.limits.into_iter().flatten() {
             check::within("a joint's limit", limit, range[0], range[1])?;
         }
@@ -146,6 +146,6 @@ impl Freedom {
         }
         let spring = self.spring.map_or(Ok(Drive::none()), |spring| spring.drive(default_rest))?;
         let motor = self.motor.map_or(Ok(Drive::none()), Motor::drive)?;
-        Ok((self != Self::new()).then_some(Fitting { limits: self.limits, spring, motor }))
+        Ok((self != Self::new()).then_some(AxisSettings { limits: self.limits, spring, motor }))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Joints {
     pub(super) orphaned: Vec<JointEvent>,
 }
 
-carom_core::reusing_clone!(Joints { slots, records, orphaned });
+carom_core::clone_reusing_memory!(Joints { slots, records, orphaned });
 
 pub(super) fn checked_thresholds([force, torque]: [Option<Real>; 2]) -> Result<[Real; 2], Error> {
     let checked =
@@ -128,7 +128,7 @@ impl World {
         for joint in self.joints_of(body) {
             let mut solved = self.solver.remove_joint(joint);
             solved.set_frames(self.placed_frames(&self.joints.records[joint as usize]));
-            solved.forget_loads();
+            solved.reset_warm_start();
             self.give_to_solver(joint, solved);
         }
     }
@@ -136,7 +136,7 @@ impl World {
     /// After a body has jumped.
     pub(crate) fn unload_joints(&mut self, body: u32) {
         for joint in self.joints_of(body) {
-            self.solver.edit_joint(joint, carom_solver::Joint::forget_loads);
+            self.solver.edit_joint(joint, carom_solver::Joint::reset_warm_start);
             self.wake_ends(joint);
         }
     }

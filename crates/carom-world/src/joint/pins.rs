@@ -26,7 +26,7 @@ pub(crate) struct Pins {
     points: Vec<StuckPoint>,
 }
 
-carom_core::reusing_clone!(Pins { all } scratch { points });
+carom_core::clone_reusing_memory!(Pins { all } scratch { points });
 
 impl World {
     /// After a step, pins the points that have met, and lets go of those whose time is over.

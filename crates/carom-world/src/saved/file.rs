@@ -14,7 +14,7 @@ const SIGNATURE: &[u8; 8] = b"\x89CAROMW\n";
 const HEADER: usize = 28;
 
 fn too_large() -> SaveError {
-    SaveError::TooLarge { what: "bytes", limit: SavedWorld::MOST_BYTES }
+    SaveError::TooLarge { what: "bytes", limit: SavedWorld::MAX_BYTES }
 }
 
 /// Whether they begin with the signature, or with what is left of it after a cut or a little damage.
@@ -24,7 +24,7 @@ pub(super) fn has_signature(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn framed(body: &[u8]) -> Result<Vec<u8>, SaveError> {
-    if (HEADER + body.len()) as u64 > SavedWorld::MOST_BYTES {
+    if (HEADER + body.len()) as u64 > SavedWorld::MAX_BYTES {
         return Err(too_large());
     }
     let (format, length) = (SavedWorld::FORMAT.to_le_bytes(), (body.len() as u64).to_le_bytes());
@@ -47,7 +47,7 @@ fn header(bytes: &[u8]) -> Result<(u64, u32), SaveError> {
         return Err(SaveError::Newer(word(2)));
     }
     let length = (u64::from(word(4)) << 32 | u64::from(word(3))).saturating_add(HEADER as u64);
-    if length > SavedWorld::MOST_BYTES { Err(too_large()) } else { Ok((length, word(5))) }
+    if length > SavedWorld::MAX_BYTES { Err(too_large()) } else { Ok((length, word(5))) }
 }
 
 pub(super) fn unframed(bytes: &[u8]) -> Result<&[u8], SaveError> {

@@ -86,7 +86,7 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SaveError> {
 }
 
 fn check_span<H: Handle>(slots: &Slots<H>) -> Result<(), SaveError> {
-    let limit = SavedWorld::MOST_HANDLES;
+    let limit = SavedWorld::MAX_HANDLES;
     if slots.span() as u64 > limit {
         Err(SaveError::TooLarge { what: "bodies, shapes or joints", limit })
     } else {
@@ -106,9 +106,9 @@ impl SavedWorld {
     /// The version of the format that this release writes.
     pub const FORMAT: u32 = 1;
     /// The longest file, in bytes.
-    pub const MOST_BYTES: u64 = 1 << 30;
+    pub const MAX_BYTES: u64 = 1 << 30;
     /// The most bodies that a saved world can have had at once, and likewise shapes and joints.
-    pub const MOST_HANDLES: u64 = 1 << 23;
+    pub const MAX_HANDLES: u64 = 1 << 23;
 
     /// Reads a file.
     ///
@@ -202,8 +202,8 @@ impl SavedWorld {
 
         let (World { pipeline, solver, joints, .. }, details) = (world, self.details.as_deref());
         pipeline.load_pairs(pairs, details.map(|details| &details.pairs), &mut |link, saved| match saved {
-            Some(saved) => solver.relink(link, saved),
-            None => solver.link(link),
+            Some(saved) => solver.restore_contact(link, saved),
+            None => solver.add_contact(link),
         })?;
         if let Some(Details { joint_colours, next_serials, .. }) = details {
             let mut by_index = vec![(0, 0); joints.slots.span()];
@@ -219,7 +219,7 @@ impl World {
     /// The world as it is now, to store or to send. For rollback, a [snapshot](Self::snapshot) is far cheaper.
     ///
     /// # Errors
-    /// If it has had more than [`SavedWorld::MOST_HANDLES`] of something, or a step was [interrupted](Error::Interrupted).
+    /// If it has had more than [`SavedWorld::MAX_HANDLES`] of something, or a step was [interrupted](Error::Interrupted).
     pub fn save(&self) -> Result<SavedWorld, Error> {
         self.check_whole()?;
         check_span(&self.bodies.slots).and(check_span(self.pipeline.shapes())).and(check_span(&self.joints.slots))?;

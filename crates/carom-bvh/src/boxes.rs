@@ -2,7 +2,7 @@
 
 use carom_math::{Aabb, Real, Vec3};
 
-use crate::{VectorLanes, Wide, WideVector, baseline};
+use carom_simd::{VectorLanes, Wide, WideVector, baseline};
 
 /// Eight boxes in memory. Unused lanes hold [`Aabb::EMPTY`].
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,9 +6,9 @@ use xxhash_rust::xxh64::xxh64;
 /// A running 64-bit hash. It finds accidents, and does not resist an attacker.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
-pub struct Digest(u64);
+pub struct StateHasher(u64);
 
-impl Digest {
+impl StateHasher {
     /// Takes in some whole numbers.
     #[inline]
     pub fn words<const N: usize>(self, words: [u32; N]) -> Self {

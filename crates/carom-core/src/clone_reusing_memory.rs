@@ -4,7 +4,7 @@
 /// not. The fields after `scratch` hold nothing between steps, and are not copied.
 #[macro_export]
 #[doc(hidden)]
-macro_rules! reusing_clone {
+macro_rules! clone_reusing_memory {
     ($name:ident $(<$parameter:ident>)? { $($field:ident),* } $(scratch { $($scratch:ident),* })?) => {
         impl$(<$parameter>)? Clone for $name$(<$parameter>)? {
             fn clone(&self) -> Self {

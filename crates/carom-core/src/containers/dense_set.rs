@@ -9,11 +9,11 @@ pub struct DenseSet {
     positions: Vec<u32>,
 }
 
-crate::reusing_clone!(DenseSet { members, positions });
+crate::clone_reusing_memory!(DenseSet { members, positions });
 
 impl DenseSet {
     /// Makes room for an index, so that inserting it later allocates nothing.
-    pub fn provide_for(&mut self, index: u32) {
+    pub fn grow_for(&mut self, index: u32) {
         if index as usize >= self.positions.len() {
             self.positions.resize(index as usize + 1, NONE);
             self.members.reserve(self.positions.len() - self.members.len());
@@ -23,7 +23,7 @@ impl DenseSet {
     /// Adds an index, and says whether it was missing.
     #[inline]
     pub fn insert(&mut self, index: u32) -> bool {
-        self.provide_for(index);
+        self.grow_for(index);
         let missing = !self.contains(index);
         if missing {
             self.positions[index as usize] = self.members.len() as u32;

@@ -15,13 +15,13 @@ impl Head {
 
 /// Doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
 #[derive(Debug, Default)]
-pub struct Lists {
+pub struct LinkedLists {
     heads: Vec<Head>,
     /// The previous and the next member, or `NONE`.
     neighbours: Vec<[u32; 2]>,
 }
 
-crate::reusing_clone!(Lists { heads, neighbours });
+crate::clone_reusing_memory!(LinkedLists { heads, neighbours });
 
 /// A place in a list that borrows nothing. The member that it has just given may be removed.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub struct Cursor(Head);
 impl Cursor {
     /// The next member, if there is one.
     #[inline]
-    pub fn next(&mut self, lists: &Lists) -> Option<u32> {
+    pub fn next(&mut self, lists: &LinkedLists) -> Option<u32> {
         let Head { first, count, .. } = self.0;
         self.0.count = count.checked_sub(1)?;
         self.0.first = lists.neighbours[first as usize][1];
@@ -38,9 +38,9 @@ impl Cursor {
     }
 }
 
-impl Lists {
+impl LinkedLists {
     /// Makes sure that an owner has a list.
-    pub fn provide_for(&mut self, owner: u32) {
+    pub fn grow_for(&mut self, owner: u32) {
         if owner as usize >= self.heads.len() {
             self.heads.resize(owner as usize + 1, Head::EMPTY);
         }

@@ -11,7 +11,7 @@ pub struct IndexPool {
     free: Vec<u32>,
 }
 
-crate::reusing_clone!(IndexPool { issued, free });
+crate::clone_reusing_memory!(IndexPool { issued, free });
 
 impl IndexPool {
     /// An unused index. It is at most one past the greatest so far.
@@ -39,7 +39,7 @@ impl IndexPool {
 
     /// Frees an index that is in use.
     #[inline]
-    pub fn give_back(&mut self, index: u32) {
+    pub fn release(&mut self, index: u32) {
         self.free.push(index);
     }
 
@@ -69,7 +69,7 @@ pub struct Slots<H> {
     handle: PhantomData<H>,
 }
 
-crate::reusing_clone!(Slots<H> { indices, stamps, live, handle });
+crate::clone_reusing_memory!(Slots<H> { indices, stamps, live, handle });
 
 impl<H> Default for Slots<H> {
     fn default() -> Self {
@@ -100,7 +100,7 @@ impl<H: Handle> Slots<H> {
         self.live -= 1;
         // An index that has run out of generations is retired, so that no handle comes round again.
         if *stamp != u32::MAX {
-            self.indices.give_back(index);
+            self.indices.release(index);
         }
     }
 

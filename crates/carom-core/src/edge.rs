@@ -6,7 +6,7 @@ use crate::manifold::Manifold;
 /// The little that the solver needs to schedule a manifold or a joint. It is kept apart so that planning reads dense memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Link {
+pub struct ConstraintEdge {
     /// The bodies' indices. If the manifold is solved, the first is dynamic.
     pub bodies: [u32; 2],
     /// The solver's: when it was given the link. That orders the links for which there is no colour.
@@ -22,22 +22,22 @@ pub struct Link {
     pub partner: BodyKind,
     /// The rarer rows that the manifold needs.
     #[doc(hidden)]
-    pub extras: Extras,
+    pub extras: RowFlags,
 }
 
 bitflags::bitflags! {
     /// What a manifold has beyond rigid pushing and friction.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[doc(hidden)]
-    pub struct Extras: u8 {
-        /// It [is special](Manifold::is_special).
-        const SPECIAL = 1;
+    pub struct RowFlags: u8 {
+        /// It [is special](Manifold::needs_extended_rows).
+        const EXTENDED_ROWS = 1;
         /// It has restitution.
         const BOUNCY = 2;
     }
 }
 
-impl Link {
+impl ConstraintEdge {
     /// The colour of a link that the solver does not have.
     #[doc(hidden)]
     pub const UNSOLVED: u8 = u8::MAX;
@@ -45,7 +45,7 @@ impl Link {
     /// One with no points, which the solver does not have.
     #[inline]
     pub fn new(bodies: [u32; 2], partner: BodyKind) -> Self {
-        Self { bodies, serial: 0, colour: Self::UNSOLVED, points: 0, partner, extras: Extras::empty() }
+        Self { bodies, serial: 0, colour: Self::UNSOLVED, points: 0, partner, extras: RowFlags::empty() }
     }
 
     /// Whether the solver has it.
@@ -58,7 +58,7 @@ impl Link {
     #[inline]
     pub fn describe(&mut self, manifold: &Manifold) {
         self.points = manifold.point_count() as u8;
-        self.extras.set(Extras::SPECIAL, manifold.is_special());
-        self.extras.set(Extras::BOUNCY, manifold.surface.restitution > 0.0);
+        self.extras.set(RowFlags::EXTENDED_ROWS, manifold.needs_extended_rows());
+        self.extras.set(RowFlags::BOUNCY, manifold.surface.restitution > 0.0);
     }
 }

@@ -6,15 +6,17 @@
 use arrayvec::ArrayVec;
 use carom_math::{Aabb, Real, Vec3, max, sign};
 
-use crate::{Baseline, BoxLanes, LANES, Wide, WideVector, baseline, set_lanes};
+use carom_simd::{Baseline, LANES, Wide, WideVector, baseline, set_lanes};
+
+use crate::BoxLanes;
 
 /// A generous bound on the rounding of a few operations, as a share of their operands.
 const ROUNDING: Real = 2e-6;
 /// A direction's smaller components are raised to this, so that no product is NaN.
-const LEAST_COMPONENT: Real = 1e-30;
+const MIN_COMPONENT: Real = 1e-30;
 
 /// Something that has a distance to a box.
-pub trait Seeker {
+pub trait BoxDistance {
     /// For each box, that distance, which is at least zero. It is infinite for a box that is empty or never reached.
     fn distances(&self, boxes: &BoxLanes) -> Wide<Baseline>;
 }
@@ -27,9 +29,9 @@ fn padded(bounds: &Aabb) -> Aabb {
 
 /// A box that stays where it is. Its distance to another is the gap between them.
 #[derive(Clone, Copy, Debug)]
-pub struct Vicinity(Aabb);
+pub struct FixedBox(Aabb);
 
-impl Vicinity {
+impl FixedBox {
     /// About this box.
     #[inline]
     pub fn new(bounds: &Aabb) -> Self {
@@ -37,7 +39,7 @@ impl Vicinity {
     }
 }
 
-impl Seeker for Vicinity {
+impl BoxDistance for FixedBox {
     #[inline(always)]
     fn distances(&self, boxes: &BoxLanes) -> Wide<Baseline> {
         let simd = baseline();
@@ -49,7 +51,7 @@ impl Seeker for Vicinity {
 
 /// A box, or a point, that moves along a line. Its distance to another is how far it goes before they meet.
 #[derive(Clone, Copy, Debug)]
-pub struct Beam([Slab; 3]);
+pub struct SweptBox([Slab; 3]);
 
 #[derive(Clone, Copy, Debug)]
 struct Slab {
@@ -60,21 +62,21 @@ struct Slab {
     backward: bool,
 }
 
-impl Beam {
+impl SweptBox {
     /// From where it starts, and a unit direction.
     #[inline]
     pub fn new(bounds: &Aabb, direction: Vec3) -> Self {
         let Aabb { low, high } = padded(bounds);
         Self([0, 1, 2].map(|axis| {
             let (rate, backward) =
-                (sign(direction[axis]) / max(direction[axis].abs(), LEAST_COMPONENT), direction[axis] < 0.0);
+                (sign(direction[axis]) / max(direction[axis].abs(), MIN_COMPONENT), direction[axis] < 0.0);
             let sides = if backward { [low[axis], high[axis]] } else { [high[axis], low[axis]] };
             Slab { sides, rates: [rate * (1.0 - ROUNDING), rate * (1.0 + ROUNDING)], backward }
         }))
     }
 }
 
-impl Seeker for Beam {
+impl BoxDistance for SweptBox {
     #[inline(always)]
     fn distances(&self, boxes: &BoxLanes) -> Wide<Baseline> {
         let simd = baseline();
@@ -93,10 +95,10 @@ impl Seeker for Beam {
 /// The root is at a height, and the children of a node at height 0 are items. `visit` returns the limit from then
 /// on; a negative one ends the walk.
 #[inline(always)]
-pub fn walk_outward<'a>(
+pub fn visit_nearest_first<'a>(
     (root, height): (u32, u32),
     node: impl Fn(u32) -> (&'a BoxLanes, &'a [u32; LANES]),
-    seeker: &impl Seeker,
+    metric: &impl BoxDistance,
     mut limit: Real,
     mut visit: impl FnMut(u32) -> Real,
 ) -> Real {
@@ -111,7 +113,7 @@ pub fn walk_outward<'a>(
             continue;
         }
         let ((boxes, children), start) = (node(index), waiting.len());
-        let distances = seeker.distances(boxes);
+        let distances = metric.distances(boxes);
         let (within, distances) = (distances.le(distances.constant(limit)).bits(), distances.store().0);
         for lane in set_lanes(within) {
             let child = (distances[lane], children[lane], levels - 1);
