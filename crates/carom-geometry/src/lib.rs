@@ -12,6 +12,7 @@ mod height_field;
 mod hull;
 mod mass;
 mod mesh;
+mod properties;
 mod ray;
 mod saved;
 mod surface;
@@ -27,6 +28,8 @@ pub use height_field::HeightField;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
 pub use mesh::{SolidMesh, TriangleMesh};
+#[doc(hidden)]
+pub use properties::{PairRank, ShapeProperties};
 pub use ray::RayHit;
 #[doc(hidden)]
 pub use saved::{GeometrySaver, SavedGeometry};
