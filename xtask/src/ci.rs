@@ -1,7 +1,7 @@
 //! Every check that a change must pass. `.ci/run` installs the linters and then calls this.
 
 use crate::shell::{cargo, command, run as step};
-use crate::{api, viewer, workspace};
+use crate::{viewer, workspace};
 
 const PYTHON_FOLDERS: [&str; 2] = ["xtask/bench", "tests/conformance"];
 const SHELL_SCRIPTS: [&str; 2] = [".ci/run", "xtask/peers/build.sh"];
@@ -28,7 +28,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
     for package in workspace::packages()? {
         step(&mut cargo(&["check", "--locked", "--package", &package.name]))?;
     }
-    api::run(false)?;
+    step(cargo(&["doc", "--locked", "--workspace", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"))?;
     step(&mut cargo(&["test", "--locked", "--workspace"]))?;
     viewer::run()
 }

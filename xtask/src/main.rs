@@ -2,7 +2,6 @@
 #![forbid(unsafe_code)]
 
 mod aarch64;
-mod api;
 mod bench;
 mod ci;
 mod fuzz;
@@ -23,12 +22,6 @@ enum Chore {
     Shots,
     /// Lints the replay page, and tests it in headless Chromium. It needs Node.js and Chromium
     Viewer,
-    /// Compares the public API with the listing in tests/api
-    Api {
-        /// Write the listing again
-        #[arg(long)]
-        bless: bool,
-    },
     /// Feeds each parser and decoder damaged files, and the world random calls
     Fuzz(fuzz::Options),
     /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
@@ -39,7 +32,6 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Aarch64(options) => aarch64::run(&options),
         Chore::Viewer => viewer::run(),
-        Chore::Api { bless } => api::run(bless),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),

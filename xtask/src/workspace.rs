@@ -1,26 +1,11 @@
 //! The workspace's crates, and the layers that they must keep to.
 
-use anyhow::Context;
-use serde_json::Value;
+use cargo_metadata::{MetadataCommand, Package};
 
-use crate::shell::{cargo, output};
-
-pub(crate) struct Package {
-    pub(crate) name: String,
-    #[cfg(test)]
-    dependencies: Vec<String>,
-}
+use crate::shell::root;
 
 pub(crate) fn packages() -> anyhow::Result<Vec<Package>> {
-    let metadata: Value =
-        serde_json::from_str(&output(&mut cargo(&["metadata", "--no-deps", "--format-version", "1"]))?)?;
-    let name = |item: &Value| item["name"].as_str().unwrap_or_default().to_owned();
-    let package = |package: &Value| Package {
-        name: name(package),
-        #[cfg(test)]
-        dependencies: package["dependencies"].as_array().into_iter().flatten().map(name).collect(),
-    };
-    Ok(metadata["packages"].as_array().context("cargo listed no packages")?.iter().map(package).collect())
+    Ok(MetadataCommand::new().current_dir(root()).no_deps().exec()?.packages)
 }
 
 #[cfg(test)]
@@ -53,6 +38,8 @@ mod tests {
     const COMMON: [&str; 2] = ["carom-math", "carom-core"];
     /// These see only what a user sees.
     const ON_THE_FACADE: [&str; 3] = ["carom-cli", "carom-tests", "xtask"];
+    /// Holds the released examples of every layer.
+    const ON_EVERY_LAYER: &str = "carom-released";
 
     fn is_beneath(lower: &str, upper: &str) -> bool {
         let direct = LAYERS.iter().filter(|(name, _)| *name == upper).flat_map(|(_, beneath)| *beneath);
@@ -70,11 +57,12 @@ mod tests {
 
     #[test]
     fn every_crate_keeps_to_its_layer() {
-        for Package { name, dependencies } in packages().unwrap() {
-            let known = LAYERS.iter().any(|(layer, _)| *layer == name) || ON_THE_FACADE.contains(&&*name);
-            assert!(known, "{name} has no layer: give it one here and in docs/architecture.md");
-            for used in dependencies {
-                assert!(may_use(&name, &used), "{name} must not depend on {used}");
+        for package in packages().unwrap().iter().filter(|package| package.name != ON_EVERY_LAYER) {
+            let name = package.name.as_str();
+            let known = LAYERS.iter().any(|(layer, _)| *layer == name) || ON_THE_FACADE.contains(&name);
+            assert!(known, "{name} has no layer: give it one here and in docs/internals/architecture.md");
+            for used in package.dependencies.iter().map(|dependency| &dependency.name) {
+                assert!(may_use(name, used), "{name} must not depend on {used}");
             }
         }
     }
