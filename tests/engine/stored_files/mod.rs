@@ -28,15 +28,21 @@ fn text_of(name: &str) -> String {
     std::fs::read_to_string(stored(name)).unwrap()
 }
 
+fn stored_world(name: &str, format: u32) -> SavedWorld {
+    let file = format!("{name}-{format}.world");
+    let path = [stored("worlds").join(&file), stored(&file)].into_iter().find(|path| path.exists());
+    SavedWorld::read(path.expect(&file)).unwrap()
+}
+
 fn through_bytes(saved: &SavedWorld) -> SavedWorld {
     SavedWorld::from_bytes(&saved.to_bytes().unwrap()).unwrap()
 }
 
 /// Opens a stored world in each format: as it is, after its file is written again, and after it is opened and saved.
 fn each_form<T>(name: &str, open: impl Fn(SavedWorld) -> T, save: impl Fn(&T) -> SavedWorld) -> Vec<(String, T)> {
-    let forms = WORLD_FORMATS.iter().flat_map(|format| {
+    let forms = WORLD_FORMATS.iter().flat_map(|&format| {
         let file = format!("{name}-{format}.world");
-        let saved = SavedWorld::read(stored(&file)).unwrap();
+        let saved = stored_world(name, format);
         let resaved = through_bytes(&save(&open(saved.clone())));
         [
             (format!("{file}, rewritten"), through_bytes(&saved)),

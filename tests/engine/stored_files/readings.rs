@@ -3,7 +3,7 @@
 //! The release that wrote a stored file ran these functions on it, and the lines are in `tests/stored/readings`. So
 //! they use only what users can call, and take no step. A getter that is added later needs a test of its own.
 
-use carom::events::{ContactPoint, ContactReport, ExtraItem, FrictionAnchor, Header, RecordedStep};
+use carom::events::{ContactPoint, ContactReport, FrictionAnchor, Header, RecordedStep};
 use carom::prelude::*;
 use carom::scene::{Naming, Run};
 use carom::{BodyRef, Contact, Events, JointRef, ShapeRef, Tag};
@@ -176,7 +176,8 @@ fn next_handles(lines: &mut Vec<String>, world: &World) {
     let mut world = world.clone();
     let bodies = [(); 4].map(|()| world.add_body(Body::dynamic().shape(Shape::sphere(0.1))).unwrap());
     let joints = [1, 2, 3].map(|other| world.add_joint(Joint::fixed(bodies[0], bodies[other])).unwrap());
-    note!(lines, "next"; bodies: bodies, shapes: bodies.map(|id| world.body(id).unwrap().shapes().next()), joints: joints);
+    note!(lines, "next"; bodies: bodies, shapes: bodies.map(|id| world.body(id).unwrap().shapes().next()),
+        joints: joints);
 }
 
 /// What a run has beside its world.
@@ -211,9 +212,10 @@ fn of_header(header: &Header) -> Vec<String> {
 pub(crate) fn of_recording(header: &Header, steps: &[RecordedStep]) -> Vec<String> {
     let mut lines = of_header(header);
     for step in steps {
+        let ended_joints = step.events().joints().iter().map(|event| header.joint_name(event.joint().id()));
         note!(lines, "step"; number: step.number(), removed: step.removed(), events: step.events().count(),
             attachment_lengths: Vec::from_iter(step.attachments().map(<[u8]>::len)),
-            ended_joints: Vec::from_iter(step.events().joints().iter().map(|event| header.joint_name(event.joint().id()))));
+            ended_joints: Vec::from_iter(ended_joints));
         for state in step.changed() {
             note!(lines, state.id(); pose: pose(state.pose()), sleeping: state.is_sleeping(),
                 velocity: [state.linear_velocity(), state.angular_velocity()].map(xyz));
@@ -240,10 +242,10 @@ pub(crate) fn of_events(events: &Events) -> Vec<String> {
 
 fn report(lines: &mut Vec<String>, report: ContactReport<'_>) {
     note!(lines, "report"; bodies: report.bodies().map(tag), flags: report.flags().bits(),
-        total_impulse: xyz(report.total_impulse()), items: Vec::from_iter(report.items().map(|item| ExtraItem::tag(&item))));
+        total_impulse: xyz(report.total_impulse()), items: Vec::from_iter(report.items().map(|item| item.tag())));
     for entry in report.entries() {
-        note!(lines, " entry"; shapes: entry.shapes().map(tag), events: entry.events().bits(), flags: entry.flags().bits(),
-            impulses: [entry.normal_impulse(), entry.friction_impulse()].map(xyz));
+        note!(lines, " entry"; shapes: entry.shapes().map(tag), events: entry.events().bits(),
+            flags: entry.flags().bits(), impulses: [entry.normal_impulse(), entry.friction_impulse()].map(xyz));
         entry.points().for_each(|one| point(lines, one));
         entry.anchors().for_each(|one| anchor(lines, one));
     }

@@ -4,7 +4,7 @@ use carom::events::{JointEnding, TriggerFlags};
 use carom::pipeline::{CollisionResponse, IslandGroups, ShapeOffsets, Stages, TreeNarrowPhase};
 use carom::{BodyRef, JointRef, SaveError, SavedWorld};
 
-use super::{WORLD_FORMATS, assert_reads_as, checksum_after_30_steps, each_form, inputs, readings, stored};
+use super::{WORLD_FORMATS, assert_reads_as, checksum_after_30_steps, each_form, inputs, readings, stored_world};
 use crate::support::*;
 
 const NAMES: [&str; 8] = ["shapes", "joints", "edits", "code", "friction", "penalty", "stick", "stick-while-touching"];
@@ -35,8 +35,7 @@ pub(super) fn forms(name: &str) -> Vec<(String, World)> {
 }
 
 fn files() -> impl Iterator<Item = (&'static str, SavedWorld)> {
-    let read = |name, format| SavedWorld::read(stored(&format!("{name}-{format}.world"))).unwrap();
-    NAMES.into_iter().flat_map(move |name| WORLD_FORMATS.iter().map(move |format| (name, read(name, format))))
+    NAMES.into_iter().flat_map(|name| WORLD_FORMATS.iter().map(move |&format| (name, stored_world(name, format))))
 }
 
 fn body(world: &World, user_data: u64) -> BodyRef<'_> {
