@@ -1,18 +1,18 @@
-//! What ties a manifold or a joint to its bodies.
+//! An edge of the constraint graph: what ties a manifold or a joint to its bodies.
 
 use crate::BodyKind;
 use crate::manifold::Manifold;
 
-/// The little that the solver needs to schedule a manifold or a joint. It is kept apart so that planning reads dense memory.
+/// All that the solver needs to schedule a manifold or a joint. It is kept apart so that scheduling reads dense memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConstraintEdge {
     /// The bodies' indices. If the manifold is solved, the first is dynamic.
     pub bodies: [u32; 2],
-    /// The solver's: when it was given the link. That orders the links for which there is no colour.
+    /// Set by the solver, counting up as edges are added. It orders the edges for which there is no colour.
     #[doc(hidden)]
     pub serial: u32,
-    /// The solver's: when in a sweep the manifold is solved.
+    /// Set by the solver. Edges are solved in the order of their colours.
     #[doc(hidden)]
     pub colour: u8,
     /// How many points the manifold has.
@@ -30,7 +30,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[doc(hidden)]
     pub struct RowFlags: u8 {
-        /// It [is special](Manifold::needs_extended_rows).
+        /// It [has a spring, a target velocity, rolling resistance or limits](Manifold::needs_extended_rows).
         const EXTENDED_ROWS = 1;
         /// It has restitution.
         const BOUNCY = 2;
@@ -38,7 +38,7 @@ bitflags::bitflags! {
 }
 
 impl ConstraintEdge {
-    /// The colour of a link that the solver does not have.
+    /// The colour of an edge that the solver does not have.
     #[doc(hidden)]
     pub const UNSOLVED: u8 = u8::MAX;
 
@@ -54,7 +54,7 @@ impl ConstraintEdge {
         self.colour != Self::UNSOLVED
     }
 
-    /// Takes on what it must know of its manifold, after that has been rewritten.
+    /// Copies the point count and the row flags from its manifold, after that has been rewritten.
     #[inline]
     pub fn describe(&mut self, manifold: &Manifold) {
         self.points = manifold.point_count() as u8;

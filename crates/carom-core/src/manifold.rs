@@ -16,10 +16,10 @@ use crate::{MaterialFlags, NONE, Placement, Response, Stick};
 
 /// The most points in a manifold.
 pub const MAX_POINTS: usize = 4;
-/// Normals whose dot product is at least this (2.6°) belong to one patch (rule M8).
+/// Normals whose dot product is at least this (2.6°) belong to one patch.
 pub const SAME_PATCH: Real = 0.999;
 
-/// A surface that slides faster than this, in m/s, has dynamic friction (rule M13).
+/// A surface that slides faster than this, in m/s, has dynamic friction.
 pub const SLIDING_SPEED: Real = 0.02;
 
 /// A surface's flags hold the materials' below this bit, and its place in [`STICKS`] from there up.
@@ -91,7 +91,7 @@ impl Point {
     pub const MIN_HEIGHT: Real = -1e19;
 }
 
-/// A vector of the friction patch, remembered in the frames of both bodies (rule M18).
+/// A vector of the friction patch, remembered in the frames of both bodies.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 #[doc(hidden)]
@@ -105,7 +105,7 @@ pub struct LocalAnchors {
     padding: Real,
 }
 
-/// What the points of a manifold bore in the last step.
+/// The normal loads on the points of a manifold in the last step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 #[doc(hidden)]
@@ -160,7 +160,7 @@ pub struct Manifold {
     pub surface: Surface,
     /// The points, and then [`Point::ABSENT`].
     pub points: [Point; MAX_POINTS],
-    /// What the points bore.
+    /// The normal loads on the points.
     #[doc(hidden)]
     pub normal_load: NormalLoad,
     /// Which features of the shapes made each point. An id stays the same while they do.
@@ -179,10 +179,10 @@ pub struct Manifold {
     /// Friction over the whole step.
     #[doc(hidden)]
     pub friction_impulse: FrictionImpulse,
-    /// At its default unless the manifold is special.
+    /// At its default unless the manifold [needs extended rows](Self::needs_extended_rows).
     #[doc(hidden)]
     pub drive: Drive,
-    /// At its default unless the manifold is special.
+    /// At its default unless the manifold [needs extended rows](Self::needs_extended_rows).
     #[doc(hidden)]
     pub limits: Limits,
     /// Zero unless the response has rolling resistance.
@@ -236,7 +236,7 @@ impl Manifold {
         }
     }
 
-    /// Whether it has a drive or limits.
+    /// Whether it has a spring, a target velocity, rolling resistance or limits, which plain contact rows lack.
     #[inline]
     #[doc(hidden)]
     pub fn needs_extended_rows(&self) -> bool {
@@ -273,7 +273,7 @@ impl Manifold {
         self.world_point_along(self.world_normal(second), index, first, second)
     }
 
-    /// The same, for a caller that has the world normal.
+    /// As [`world_point`](Self::world_point), for a caller that has the world normal.
     #[inline(always)]
     #[doc(hidden)]
     pub fn world_point_along(&self, normal: Vec3, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {

@@ -58,7 +58,7 @@ impl Default for MaterialFlags {
     }
 }
 
-/// The friction, bounce and give of a surface. Its values are checked when it is given to a world.
+/// The friction, bounce and compliance of a surface. Its values are checked when it is given to a world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Material {
@@ -144,7 +144,7 @@ impl Material {
         Self { flags, ..self }
     }
 
-    /// Asks for a law of its own, in place of the contact manager's (rule P14).
+    /// Asks for a response of its own, in place of the contact manager's.
     pub fn response(self, kind: ResponseKind) -> Self {
         Self { response: Some(kind), ..self }
     }
@@ -169,12 +169,12 @@ impl Material {
         self.restitution
     }
 
-    /// That of each point, in N/m.
+    /// The stiffness of each contact point, in N/m.
     pub fn get_stiffness(&self) -> Real {
         self.stiffness
     }
 
-    /// That of each point, in N·s/m.
+    /// The damping of each contact point, in N·s/m.
     pub fn get_damping(&self) -> Real {
         self.damping
     }
@@ -194,12 +194,12 @@ impl Material {
         self.flags
     }
 
-    /// Its own law, if it has one.
+    /// Its own response, if it has one.
     pub fn get_response(&self) -> Option<ResponseKind> {
         self.response
     }
 
-    /// Whether it has a stiffness or a damping that does nothing, for want of `COMPLIANT_CONTACT` (rule M26).
+    /// Whether it has a stiffness or a damping that does nothing, for want of `COMPLIANT_CONTACT`.
     #[inline]
     #[doc(hidden)]
     pub fn has_idle_spring(&self) -> bool {

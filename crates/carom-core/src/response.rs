@@ -9,7 +9,7 @@ use crate::{InvalidValue, Material, MaterialFlags, check};
 /// The stiffness that a penalty takes for a material that is not compliant, as in SOFA.
 const PENALTY_STIFFNESS: Real = 10.0;
 
-/// How long the pins of a sticking contact last (rule P17).
+/// How long the pins of a sticking contact last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stick {
     /// Until they are removed. This is SOFA's `keepAlive`.
@@ -18,7 +18,7 @@ pub enum Stick {
     WhileTouching,
 }
 
-/// A law for contacts (rules P14 to P17).
+/// A law for contacts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ResponseKind {
@@ -34,7 +34,7 @@ pub enum ResponseKind {
 }
 
 impl ResponseKind {
-    /// The same, if its coefficient is in range.
+    /// Itself, if its coefficient is in range.
     pub fn validated(self) -> Result<Self, InvalidValue> {
         if let Self::Friction(coefficient) = self {
             check::within("a response's friction", coefficient, 0.0, Material::MAX_FRICTION)?;
@@ -101,7 +101,7 @@ impl Response {
         Self { static_friction: carom_math::max(self.dynamic_friction, self.static_friction), ..self }
     }
 
-    /// The response of two materials to each other (rules M2 to M5, M30 and M31).
+    /// The response of two materials to each other.
     #[inline]
     pub fn between(a: &Material, b: &Material) -> Self {
         let friction = a.friction_combine.max(b.friction_combine);

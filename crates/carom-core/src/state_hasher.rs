@@ -9,19 +9,19 @@ use xxhash_rust::xxh64::xxh64;
 pub struct StateHasher(u64);
 
 impl StateHasher {
-    /// Takes in some whole numbers.
+    /// Hashes some whole numbers.
     #[inline]
     pub fn words<const N: usize>(self, words: [u32; N]) -> Self {
         Self(xxh64(words.map(u32::to_le_bytes).as_flattened(), self.0))
     }
 
-    /// Takes in some real numbers. Both zeros are the same.
+    /// Hashes some real numbers. Both zeros are the same.
     #[inline]
     pub fn reals<const N: usize>(self, reals: [Real; N]) -> Self {
         self.words(reals.map(|real| (real + 0.0).to_bits()))
     }
 
-    /// Takes in some other hashes, whose order does not matter.
+    /// Hashes some other hashes, whose order does not matter.
     pub fn set(self, members: impl Iterator<Item = Self>) -> Self {
         let sum = members.map(Self::finish).fold(0, u64::wrapping_add);
         self.words([sum as u32, (sum >> 32) as u32])

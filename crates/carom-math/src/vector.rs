@@ -40,19 +40,19 @@ pub fn largest_axis(vector: Vec3) -> usize {
     }
 }
 
-/// The direction and the length of the part of `vector` that is square to y.
+/// The direction and the length of the part of `vector` that is perpendicular to y.
 #[inline(always)]
 pub fn radial(vector: Vec3) -> (Vec3, Real) {
     direction(Vec3::new(vector.x, 0.0, vector.z)).unwrap_or((Vec3::x(), 0.0))
 }
 
-/// The size of each component.
+/// The absolute value of each component.
 #[inline(always)]
 pub fn abs_components(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x.abs(), vector.y.abs(), vector.z.abs())
 }
 
-/// The sum of those: no less than the length, and cheaper.
+/// The sum of the absolute values of the components: no less than the length, and cheaper.
 #[inline(always)]
 pub fn l1_norm(vector: Vec3) -> Real {
     vector.x.abs() + vector.y.abs() + vector.z.abs()

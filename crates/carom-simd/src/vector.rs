@@ -103,7 +103,7 @@ impl<S: Simd> WideVector<S> {
         )
     }
 
-    /// The product of each component with its like.
+    /// The componentwise product.
     #[inline(always)]
     pub fn scaled(self, factors: Self) -> Self {
         Self::new(self.x * factors.x, self.y * factors.y, self.z * factors.z)

@@ -80,7 +80,7 @@ impl<S: Simd> Wide<S> {
         Self(self.0.sqrt())
     }
 
-    /// The size.
+    /// The absolute value.
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self(self.0.abs())

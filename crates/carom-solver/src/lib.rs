@@ -7,29 +7,23 @@
 #![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 
 mod body;
-mod colours;
 mod contact;
-mod crowding;
-mod group;
-mod islands;
+mod graph;
+mod inputs;
 mod joint;
 mod mass;
-mod plan;
-mod resume;
-mod room;
 mod schedule;
-mod scheduled;
 mod settings;
-#[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
-mod sharing;
-mod slabs;
-mod sleep;
 mod solver;
-mod twists;
+mod step;
+mod substeps;
+mod tuning;
 
 #[doc(hidden)]
 pub use joint::JointLoads;
+#[doc(hidden)]
 pub use joint::{AxisSettings, Drive, Joint};
 pub use mass::{Force, LockedAxes, Mass};
-pub use settings::{MAX_SPEED, Settings};
+pub use settings::Settings;
 pub use solver::{Bodies, Contacts, Counts, Solver};
+pub use tuning::MAX_SPEED;

@@ -1,4 +1,4 @@
-//! How a body answers to forces, and the forces on it. The structs are 32-byte rows, in the order that the kernels
+//! A body's mass properties, and the forces on it. The structs are 32-byte rows, in the order that the kernels
 //! read them.
 
 use bytemuck::{Pod, Zeroable};
@@ -44,14 +44,14 @@ pub(crate) struct Inertia {
     /// Along each world axis. Zero where it is locked.
     inverse_mass: Vec3,
     /// Of each principal moment.
-    inverse_root: Vec3,
+    inverse_sqrt_moments: Vec3,
     gravity_scale: Real,
     locks: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Drift {
+pub(crate) struct MotionSettings {
     /// See [`crate::body::gyroscopic`].
     precession: Vec3,
     linear_damping: Real,
@@ -66,12 +66,12 @@ pub(crate) struct Drift {
 #[must_use]
 pub struct Mass {
     pub(crate) inertia: Inertia,
-    pub(crate) drift: Drift,
+    pub(crate) motion: MotionSettings,
 }
 
 impl Mass {
     /// From a positive mass in kg and principal moments in kg·m². `reach`, in metres, is how far the body extends from
-    /// its centre of mass, which says how fast its rim moves when it turns.
+    /// its centre of mass, which says how fast its farthest point moves when it turns.
     pub fn new(mass: Real, moments: Vec3, reach: Real) -> Self {
         let precise = moments.cast::<f64>();
         let mut sorted = [precise.x, precise.y, precise.z];
@@ -80,17 +80,17 @@ impl Mass {
         Self {
             inertia: Inertia {
                 inverse_mass: Vec3::repeat(1.0 / mass),
-                inverse_root: moments.map(|moment| 1.0 / moment.sqrt()),
+                inverse_sqrt_moments: moments.map(|moment| 1.0 / moment.sqrt()),
                 gravity_scale: 1.0,
                 locks: 0,
             },
-            drift: Drift { precession, reach, ..Drift::zeroed() },
+            motion: MotionSettings { precession, reach, ..MotionSettings::zeroed() },
         }
     }
 
     /// Sets the rates, in 1/s, at which the velocities decay.
     pub fn damping(mut self, linear: Real, angular: Real) -> Self {
-        (self.drift.linear_damping, self.drift.angular_damping) = (linear, angular);
+        (self.motion.linear_damping, self.motion.angular_damping) = (linear, angular);
         self
     }
 
@@ -105,7 +105,7 @@ impl Mass {
         self.inertia.inverse_mass = axes.apply(self.inertia.inverse_mass, Vec3::zeros()).0;
         self.inertia.locks |= u32::from(axes.bits());
         if axes.intersects(LockedAxes::ANGULAR) {
-            self.drift.precession = Vec3::zeros();
+            self.motion.precession = Vec3::zeros();
         }
         self
     }

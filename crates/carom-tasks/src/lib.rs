@@ -6,10 +6,10 @@
 //!
 #![doc = concat!("```\n", include_str!("../examples/parallel_loop.rs"), "```")]
 
+mod backoff;
 mod collector;
 mod executor;
 mod loops;
-mod patience;
 mod per_worker;
 #[expect(unsafe_code, reason = "the pool lends a job on the caller's stack to threads that outlive it")]
 mod pool;

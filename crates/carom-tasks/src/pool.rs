@@ -15,7 +15,7 @@ use std::{fmt, io};
 use crossbeam::sync::{Parker, Unparker};
 use crossbeam::utils::CachePadded;
 
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 use crate::{Executor, lock};
 
 // The gate's word holds, from the lowest bit: how many workers are inside, whether it is open, and the job's number.
@@ -47,7 +47,7 @@ struct Worker {
     thread: JoinHandle<()>,
 }
 
-/// Threads that stay ready between the stages of a step, and sleep when there is nothing to do.
+/// Threads that stay ready between the parallel loops of a step, and sleep when there is nothing to do.
 ///
 /// A panic in a job is rethrown on the caller's thread. A pool that is already running a job runs another on that
 /// job's own calling thread, so it may be shared and its loops may nest.
@@ -55,7 +55,7 @@ pub struct Pool {
     shared: Arc<Shared>,
     workers: Vec<Worker>,
     busy: AtomicBool,
-    patience: Patience,
+    backoff: Backoff,
 }
 
 impl Pool {
@@ -71,15 +71,15 @@ impl Pool {
             let message = format!("the thread count must be from 1 to {}, not {threads}", Self::MAX_THREADS);
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        let patience = Patience::among(threads);
-        let mut pool = Self { shared: Arc::default(), workers: Vec::new(), busy: AtomicBool::new(false), patience };
+        let backoff = Backoff::for_threads(threads);
+        let mut pool = Self { shared: Arc::default(), workers: Vec::new(), busy: AtomicBool::new(false), backoff };
         for number in 1..threads {
             let (parker, asleep) = (Parker::new(), Arc::<CachePadded<AtomicBool>>::default());
             let unparker = parker.unparker().clone();
             let (shared, flag) = (Arc::clone(&pool.shared), Arc::clone(&asleep));
             let thread = thread::Builder::new()
                 .name(format!("carom-{number}"))
-                .spawn(move || shared.work(number, patience, &parker, &flag))?;
+                .spawn(move || shared.work(number, backoff, &parker, &flag))?;
             pool.workers.push(Worker { asleep, unparker, thread });
         }
         Ok(pool)
@@ -87,16 +87,16 @@ impl Pool {
 }
 
 impl Shared {
-    fn work(&self, number: usize, fresh: Patience, parker: &Parker, asleep: &AtomicBool) {
-        let (mut last_job, mut patience) = (0, fresh);
+    fn work(&self, number: usize, fresh: Backoff, parker: &Parker, asleep: &AtomicBool) {
+        let (mut last_job, mut backoff) = (0, fresh);
         while !self.closing_down.load(Acquire) {
             let word = self.gate.word.load(Relaxed);
             if word / NEXT_JOB != last_job {
-                patience = fresh;
+                backoff = fresh;
                 if word & OPEN == 0 || self.enter(word, number) {
                     last_job = word / NEXT_JOB;
                 }
-            } else if !patience.wait() {
+            } else if !backoff.wait() {
                 // Either the caller sees this flag or this thread sees the caller's new job.
                 asleep.store(true, SeqCst);
                 if self.gate.word.load(SeqCst) / NEXT_JOB == last_job {
@@ -129,10 +129,10 @@ struct Closing<'a>(&'a Pool, &'a mut Option<Payload>);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
-        let &Pool { ref shared, ref busy, mut patience, .. } = self.0;
+        let &Pool { ref shared, ref busy, mut backoff, .. } = self.0;
         shared.gate.word.fetch_and(!OPEN, Relaxed);
         while shared.gate.word.load(Acquire) & INSIDE != 0 {
-            patience.wait();
+            backoff.wait();
         }
         *self.1 = lock(&shared.panic).take();
         busy.store(false, Release);

@@ -4,28 +4,28 @@ use carom_core::check::MAX_LENGTH;
 use carom_math::Real;
 use carom_simd::{LANES, Lanes, Simd, WideRotation, dispatch, each_lane, rows_to_keep};
 
-use super::load::{Given, indices};
-use super::{Mobility, Outcome, Pack, Twist, WideMobility, gyroscopic};
-use crate::LockedAxes;
-use crate::group::Inputs;
-use crate::settings::Step;
+use super::load::{BodyInputs, indices};
+use super::{InverseMass, Pack, SolvedBody, SpatialVector, WideInverseMass, gyroscopic};
+use crate::inputs::Inputs;
+use crate::mass::LockedAxes;
+use crate::step::Step;
 
 pub(crate) fn finish(
     inputs: &Inputs<'_>,
     bodies: &[[u32; LANES]],
     velocity: &[Pack],
-    travel: &[Pack],
-    mobility: &[[Mobility; LANES]],
-    outcomes: &mut [[Outcome; LANES]],
+    delta_pose: &[Pack],
+    inverse_masses: &[[InverseMass; LANES]],
+    solved_bodies: &mut [[SolvedBody; LANES]],
 ) {
     dispatch!(inputs.step.settings.simd, simd => {
         for (index, pack) in bodies.iter().enumerate() {
-            outcomes[index] = finish_pack(
+            solved_bodies[index] = finish_pack(
                 inputs.step,
-                &Given::gather(simd, inputs, &indices(pack)),
-                Twist::gather(simd, each_lane!(lane => &velocity[index][lane].0)),
-                Twist::gather(simd, each_lane!(lane => &travel[index][lane].0)),
-                &WideMobility::gather(simd, each_lane!(lane => &mobility[index][lane])),
+                &BodyInputs::gather(simd, inputs, &indices(pack)),
+                SpatialVector::gather(simd, each_lane!(lane => &velocity[index][lane].0)),
+                SpatialVector::gather(simd, each_lane!(lane => &delta_pose[index][lane].0)),
+                &WideInverseMass::gather(simd, each_lane!(lane => &inverse_masses[index][lane])),
             );
         }
     });
@@ -34,29 +34,33 @@ pub(crate) fn finish(
 #[inline(always)]
 fn finish_pack<S: Simd>(
     step: &Step,
-    given: &Given<S>,
-    velocity: Twist<S>,
-    travel: Twist<S>,
-    mobility: &WideMobility<S>,
-) -> [Outcome; LANES] {
-    let zero = given.reach.constant(0.0);
-    let (position, turn) = (given.position + travel.linear, mobility.root.times(travel.angular));
-    let rotation = WideRotation::about(turn).after(given.rotation).normalized();
-    let spin = gyroscopic::second_half(velocity.angular, given.precession, step.duration).scaled(given.inverse_root);
-    let angular =
-        mobility.root.times(velocity.angular).where_else(given.is_locked(LockedAxes::ANGULAR), rotation.rotate(spin));
+    body: &BodyInputs<S>,
+    velocity: SpatialVector<S>,
+    delta_pose: SpatialVector<S>,
+    inverse_masses: &WideInverseMass<S>,
+) -> [SolvedBody; LANES] {
+    let zero = body.reach.constant(0.0);
+    let (position, turn) =
+        (body.position + delta_pose.linear, inverse_masses.sqrt_inverse_inertia.times(delta_pose.angular));
+    let rotation = WideRotation::about(turn).after(body.rotation).normalized();
+    let spin =
+        gyroscopic::second_half(velocity.angular, body.precession, step.duration).scaled(body.inverse_sqrt_moments);
+    let angular = inverse_masses
+        .sqrt_inverse_inertia
+        .times(velocity.angular)
+        .where_else(body.is_locked(LockedAxes::ANGULAR), rotation.rotate(spin));
 
     let (speed, turning) = (velocity.linear.squared().sqrt(), angular.squared().sqrt());
-    let mean_speed = (travel.linear.squared().sqrt() + given.reach * turn.squared().sqrt()) * (1.0 / step.duration);
-    let max_point_speed = (speed + given.reach * turning).max(mean_speed);
+    let mean_speed = (delta_pose.linear.squared().sqrt() + body.reach * turn.squared().sqrt()) * (1.0 / step.duration);
+    let max_point_speed = (speed + body.reach * turning).max(mean_speed);
     let most = zero.constant(MAX_LENGTH);
     let inside = position.x.abs().le(most) & position.y.abs().le(most) & position.z.abs().le(most);
-    let sound = inside & mobility.sound.gt(zero) & rotation.scalar.abs().le(most);
-    let fastest = sound.select(speed + turning, zero.constant(Real::INFINITY));
+    let valid = inside & inverse_masses.valid.gt(zero) & rotation.scalar.abs().le(most);
+    let speed_bound = valid.select(speed + turning, zero.constant(Real::INFINITY));
 
     let (axis, cosine) = (rotation.vector, rotation.scalar);
     let placements =
         rows_to_keep(zero.simd(), [position.x, position.y, position.z, axis.x, axis.y, axis.z, cosine, zero]);
-    let motions = Twist { linear: velocity.linear, angular }.rows_with(max_point_speed, fastest);
-    each_lane!(lane => bytemuck::cast::<[Lanes; 2], Outcome>([placements[lane].store(), motions[lane].store()]))
+    let motions = SpatialVector { linear: velocity.linear, angular }.rows_with(max_point_speed, speed_bound);
+    each_lane!(lane => bytemuck::cast::<[Lanes; 2], SolvedBody>([placements[lane].store(), motions[lane].store()]))
 }

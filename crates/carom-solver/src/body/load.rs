@@ -3,17 +3,17 @@
 use carom_core::NONE;
 use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WideRotation, WideVector, columns, dispatch, each_lane, row_of};
 
-use super::{Constants, Mobility, Pack, Twist, WideMobility, gyroscopic};
-use crate::LockedAxes;
-use crate::group::Inputs;
-use crate::settings::MAX_SPEED;
+use super::{FreeMotion, InverseMass, Pack, SpatialVector, WideInverseMass, gyroscopic};
+use crate::inputs::Inputs;
+use crate::mass::LockedAxes;
+use crate::tuning::MAX_SPEED;
 
 /// What the caller knows of eight bodies, as columns.
-pub(super) struct Given<S: Simd> {
+pub(super) struct BodyInputs<S: Simd> {
     pub(super) position: WideVector<S>,
     pub(super) rotation: WideRotation<S>,
     inverse_mass: WideVector<S>,
-    pub(super) inverse_root: WideVector<S>,
+    pub(super) inverse_sqrt_moments: WideVector<S>,
     gravity_scale: Wide<S>,
     locks: Wide<S>,
     pub(super) precession: WideVector<S>,
@@ -27,23 +27,23 @@ pub(super) fn indices(pack: &[u32; LANES]) -> [usize; LANES] {
     each_lane!(lane => if pack[lane] == NONE { pack[0] } else { pack[lane] } as usize)
 }
 
-impl<S: Simd> Given<S> {
+impl<S: Simd> BodyInputs<S> {
     #[inline(always)]
     pub(super) fn gather(simd: S, inputs: &Inputs<'_>, bodies: &[usize; LANES]) -> Self {
         let placement = columns(simd, each_lane!(lane => row_of(&inputs.placements[bodies[lane]])));
         let masses = each_lane!(lane => &inputs.masses[bodies[lane]]);
         let inertia = columns(simd, each_lane!(lane => row_of(&masses[lane].inertia)));
-        let drift = columns(simd, each_lane!(lane => row_of(&masses[lane].drift)));
+        let motion = columns(simd, each_lane!(lane => row_of(&masses[lane].motion)));
         Self {
             position: WideVector::at(&placement, 0),
             rotation: WideRotation::at(&placement, 3),
             inverse_mass: WideVector::at(&inertia, 0),
-            inverse_root: WideVector::at(&inertia, 3),
+            inverse_sqrt_moments: WideVector::at(&inertia, 3),
             gravity_scale: inertia[6],
             locks: inertia[7],
-            precession: WideVector::at(&drift, 0),
-            damping: [drift[3], drift[4]],
-            reach: drift[5],
+            precession: WideVector::at(&motion, 0),
+            damping: [motion[3], motion[4]],
+            reach: motion[5],
         }
     }
 
@@ -66,19 +66,19 @@ impl<S: Simd> Given<S> {
     /// The world inertia, with the rows and columns of locked axes made those of the identity, is C Cᵀ by Cholesky's
     /// method. Then ŵ = Cᵀ ω, and L is the inverse of Cᵀ with the locked axes left out.
     #[inline(always)]
-    fn locked_root(
+    fn locked_sqrt_inverse_inertia(
         &self,
         axes: &WideMatrix<S>,
-        roots: WideVector<S>,
+        sqrt_moments: WideVector<S>,
         spin: WideVector<S>,
     ) -> (WideMatrix<S>, WideVector<S>) {
         let [a, b, c] = axes.0;
         let free_x = !self.is_locked(LockedAxes::ANGULAR_X);
         let (free_y, free_z) = (!self.is_locked(LockedAxes::ANGULAR_Y), !self.is_locked(LockedAxes::ANGULAR_Z));
         // The inertia's entries are the dot products of these rows. Orthogonalising them gives C without cancelling.
-        let x = WideVector::new(a.x, b.x, c.x).scaled(roots).kept(free_x);
-        let y = WideVector::new(a.y, b.y, c.y).scaled(roots).kept(free_y);
-        let z = WideVector::new(a.z, b.z, c.z).scaled(roots).kept(free_z);
+        let x = WideVector::new(a.x, b.x, c.x).scaled(sqrt_moments).kept(free_x);
+        let y = WideVector::new(a.y, b.y, c.y).scaled(sqrt_moments).kept(free_y);
+        let z = WideVector::new(a.z, b.z, c.z).scaled(sqrt_moments).kept(free_z);
         let xx = x.squared().sqrt();
         let over_xx = xx.inverse_or_zero();
         let (yx, zx) = (y.dot(x) * over_xx, z.dot(x) * over_xx);
@@ -102,12 +102,13 @@ pub(crate) fn load(
     inputs: &Inputs<'_>,
     bodies: &[[u32; LANES]],
     velocity: &mut [Pack],
-    constants: &mut [Constants],
-    mobility: &mut [[Mobility; LANES]],
+    free_motion: &mut [FreeMotion],
+    inverse_masses: &mut [[InverseMass; LANES]],
 ) {
     dispatch!(inputs.step.settings.simd, simd => {
         for (index, pack) in bodies.iter().enumerate() {
-            load_pack(simd, inputs, &indices(pack), &mut velocity[index], &mut constants[index], &mut mobility[index]);
+            let (free_motion, inverse_masses) = (&mut free_motion[index], &mut inverse_masses[index]);
+            load_pack(simd, inputs, &indices(pack), &mut velocity[index], free_motion, inverse_masses);
         }
     });
 }
@@ -118,41 +119,52 @@ fn load_pack<S: Simd>(
     inputs: &Inputs<'_>,
     bodies: &[usize; LANES],
     velocity: &mut Pack,
-    constants: &mut Constants,
-    mobility: &mut [Mobility; LANES],
+    free_motion: &mut FreeMotion,
+    inverse_masses: &mut [InverseMass; LANES],
 ) {
     let (step, one) = (inputs.step, Wide::splat(simd, 1.0));
-    let given = Given::gather(simd, inputs, bodies);
-    let start = Twist::gather(simd, each_lane!(lane => row_of(&inputs.velocities[bodies[lane]])));
-    let force = Twist::gather(simd, each_lane!(lane => row_of(&inputs.forces[bodies[lane]])));
+    let body = BodyInputs::gather(simd, inputs, bodies);
+    let start = SpatialVector::gather(simd, each_lane!(lane => row_of(&inputs.velocities[bodies[lane]])));
+    let force = SpatialVector::gather(simd, each_lane!(lane => row_of(&inputs.forces[bodies[lane]])));
 
-    let (axes, scale) = (given.rotation.matrix(), given.inverse_root);
-    let roots = WideVector::new(one / scale.x, one / scale.y, one / scale.z);
-    let mut root = WideMatrix([axes.0[0] * scale.x, axes.0[1] * scale.y, axes.0[2] * scale.z]);
-    let mut spin =
-        gyroscopic::first_half(axes.transposed_times(start.angular).scaled(roots), given.precession, step.duration);
-    let locked = given.is_locked(LockedAxes::ANGULAR);
+    let (axes, scale) = (body.rotation.matrix(), body.inverse_sqrt_moments);
+    let sqrt_moments = WideVector::new(one / scale.x, one / scale.y, one / scale.z);
+    let mut sqrt_inverse_inertia = WideMatrix([axes.0[0] * scale.x, axes.0[1] * scale.y, axes.0[2] * scale.z]);
+    let mut spin = gyroscopic::first_half(
+        axes.transposed_times(start.angular).scaled(sqrt_moments),
+        body.precession,
+        step.duration,
+    );
+    let locked = body.is_locked(LockedAxes::ANGULAR);
     if locked.any() {
-        let (locked_root, locked_spin) = given.locked_root(&axes, roots, start.angular);
+        let (locked_sqrt_inverse_inertia, locked_spin) =
+            body.locked_sqrt_inverse_inertia(&axes, sqrt_moments, start.angular);
         spin = locked_spin.where_else(locked, spin);
         for column in 0..3 {
-            root.0[column] = locked_root.0[column].where_else(locked, root.0[column]);
+            sqrt_inverse_inertia.0[column] =
+                locked_sqrt_inverse_inertia.0[column].where_else(locked, sqrt_inverse_inertia.0[column]);
         }
     }
-    let gravity = given.free_part(WideVector::splat(simd, step.settings.gravity) * given.gravity_scale);
-    let linear_gain = (gravity + force.linear.scaled(given.inverse_mass)) * one.constant(step.h);
-    let angular_gain = root.transposed_times(force.angular) * one.constant(step.h);
+    let gravity = body.free_part(WideVector::splat(simd, step.settings.gravity) * body.gravity_scale);
+    let linear_gain = (gravity + force.linear.scaled(body.inverse_mass)) * one.constant(step.h);
+    let angular_gain = sqrt_inverse_inertia.transposed_times(force.angular) * one.constant(step.h);
 
     // A body that is bound to overflow is held still, so that it takes nothing that it touches with it.
     let substeps = step.settings.substeps as f32;
-    let gains = (linear_gain.squared() + root.times(angular_gain).squared()) * (substeps * substeps);
-    let sound = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MAX_SPEED * MAX_SPEED));
+    let gains = (linear_gain.squared() + sqrt_inverse_inertia.times(angular_gain).squared()) * (substeps * substeps);
+    let valid = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MAX_SPEED * MAX_SPEED));
 
-    *velocity = Twist { linear: given.free_part(start.linear).kept(sound), angular: spin.kept(sound) }.pack();
-    constants.gained = Twist { linear: linear_gain.kept(sound), angular: angular_gain.kept(sound) }.pack();
-    let (linear, angular) = (one / (given.damping[0] * step.h + 1.0), one / (given.damping[1] * step.h + 1.0));
+    *velocity = SpatialVector { linear: body.free_part(start.linear).kept(valid), angular: spin.kept(valid) }.pack();
+    free_motion.velocity_gain =
+        SpatialVector { linear: linear_gain.kept(valid), angular: angular_gain.kept(valid) }.pack();
+    let (linear, angular) = (one / (body.damping[0] * step.h + 1.0), one / (body.damping[1] * step.h + 1.0));
     let (linear, angular) = (WideVector::new(linear, linear, linear), WideVector::new(angular, angular, angular));
-    constants.retained = Twist { linear, angular }.pack();
-    let root = WideMatrix([root.0[0].kept(sound), root.0[1].kept(sound), root.0[2].kept(sound)]);
-    WideMobility { root, inverse_mass: given.inverse_mass.kept(sound), sound: sound.keep(one) }.scatter(mobility);
+    free_motion.damping_factor = SpatialVector { linear, angular }.pack();
+    let sqrt_inverse_inertia = WideMatrix([
+        sqrt_inverse_inertia.0[0].kept(valid),
+        sqrt_inverse_inertia.0[1].kept(valid),
+        sqrt_inverse_inertia.0[2].kept(valid),
+    ]);
+    WideInverseMass { sqrt_inverse_inertia, inverse_mass: body.inverse_mass.kept(valid), valid: valid.keep(one) }
+        .scatter(inverse_masses);
 }

@@ -1,18 +1,19 @@
 //! Bodies as the substeps see them.
 //!
-//! A body's inverse inertia is written L Lᵀ, and its angular velocity is kept as ŵ, with ω = L ŵ. A row of a
-//! constraint with lever r × n then needs only r̂ = Lᵀ (r × n): r̂ · ŵ measures the speed, and λ r̂ is the change that
-//! an impulse makes. PhysX keeps its rows this way too. L is held still for the step.
+//! A body's inverse inertia is written L Lᵀ, and its angular velocity is kept as ŵ, with ω = L ŵ. A constraint whose
+//! angular Jacobian is r × n then needs only r̂ = Lᵀ (r × n): r̂ · ŵ measures its speed, and λ r̂ is the change that an
+//! impulse λ makes. PhysX keeps its rows this way too. L is constant through a step.
 //!
-//! A *row* is a linear part and then such an angular part. Each body has three that change:
+//! A body's *row* is eight floats: a linear part, such an angular part, and padding. Each body has three that change:
 //! - `velocity`;
-//! - `travel`, the velocity summed over the substeps so far;
-//! - `carried`, which gives the warm start. The rows of contacts do not change within a step, so applying all their
-//!   impulses again is the same as giving each body again the change of velocity that they gave it last time.
+//! - `delta_pose`, how far it has moved and turned since the step began;
+//! - `warm_start`. A contact's Jacobian is constant through a step, so applying all the impulses of the last substep
+//!   again is the same as giving each body again the change of velocity that they gave it.
 
 mod finish;
 mod gyroscopic;
 mod load;
+pub(crate) mod pair;
 
 use bytemuck::{Pod, Zeroable};
 use carom_core::Placement;
@@ -23,7 +24,8 @@ use carom_simd::{
 
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
-use crate::settings::{MAX_SPEED, Step};
+use crate::step::Step;
+use crate::tuning::MAX_SPEED;
 
 /// The rows of eight bodies.
 pub(crate) type Pack = [Lanes; LANES];
@@ -31,61 +33,61 @@ pub(crate) type Pack = [Lanes; LANES];
 /// The rows that each substep applies to eight bodies' velocities.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Constants {
-    /// The share that damping leaves.
-    retained: Pack,
+pub(crate) struct FreeMotion {
+    /// The fraction of the velocity that damping leaves.
+    damping_factor: Pack,
     /// What gravity and forces add.
-    gained: Pack,
+    velocity_gain: Pack,
 }
 
 /// Two rows: the columns of L, the inverse mass along each world axis, and 1 if the body can be moved at all.
-pub(crate) type Mobility = [Lanes; 2];
+pub(crate) type InverseMass = [Lanes; 2];
 
-/// The [`Mobility`] of eight bodies.
+/// The [`InverseMass`] of eight bodies.
 #[derive(Clone, Copy)]
-pub(crate) struct WideMobility<S: Simd> {
-    pub(crate) root: WideMatrix<S>,
+pub(crate) struct WideInverseMass<S: Simd> {
+    pub(crate) sqrt_inverse_inertia: WideMatrix<S>,
     pub(crate) inverse_mass: WideVector<S>,
-    sound: Wide<S>,
+    valid: Wide<S>,
 }
 
-impl<S: Simd> WideMobility<S> {
+impl<S: Simd> WideInverseMass<S> {
     #[inline(always)]
-    pub(crate) fn gather(simd: S, bodies: [&Mobility; LANES]) -> Self {
+    pub(crate) fn gather(simd: S, bodies: [&InverseMass; LANES]) -> Self {
         let front = columns(simd, each_lane!(lane => &bodies[lane][0].0));
         let back = columns(simd, each_lane!(lane => &bodies[lane][1].0));
         let third = WideVector::new(front[6], front[7], back[0]);
         Self {
-            root: WideMatrix([WideVector::at(&front, 0), WideVector::at(&front, 3), third]),
+            sqrt_inverse_inertia: WideMatrix([WideVector::at(&front, 0), WideVector::at(&front, 3), third]),
             inverse_mass: WideVector::at(&back, 1),
-            sound: back[4],
+            valid: back[4],
         }
     }
 
     /// That of some of a group's rows. A lane with no row cannot be moved.
     #[inline(always)]
-    pub(crate) fn of_rows(simd: S, all: &[Mobility], rows: &[u32; LANES]) -> Self {
+    pub(crate) fn of_rows(simd: S, all: &[InverseMass], rows: &[u32; LANES]) -> Self {
         Self::gather(simd, each_lane!(lane => all.get(rows[lane] as usize).unwrap_or(&[Lanes::ZERO; 2])))
     }
 
     #[inline(always)]
-    fn scatter(self, bodies: &mut [Mobility; LANES]) {
-        let (simd, [a, b, c], mass) = (self.sound.simd(), self.root.0, self.inverse_mass);
+    fn scatter(self, bodies: &mut [InverseMass; LANES]) {
+        let (simd, [a, b, c], mass) = (self.valid.simd(), self.sqrt_inverse_inertia.0, self.inverse_mass);
         let zero = Wide::splat(simd, 0.0);
         let front = rows(simd, [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y]);
-        let back = rows(simd, [c.z, mass.x, mass.y, mass.z, self.sound, zero, zero, zero]);
+        let back = rows(simd, [c.z, mass.x, mass.y, mass.z, self.valid, zero, zero, zero]);
         *bodies = each_lane!(lane => [front[lane].store(), back[lane].store()]);
     }
 }
 
 /// Eight rows, as columns.
 #[derive(Clone, Copy)]
-pub(crate) struct Twist<S: Simd> {
+pub(crate) struct SpatialVector<S: Simd> {
     pub(crate) linear: WideVector<S>,
     pub(crate) angular: WideVector<S>,
 }
 
-impl<S: Simd> Twist<S> {
+impl<S: Simd> SpatialVector<S> {
     #[inline(always)]
     pub(crate) fn zero(simd: S) -> Self {
         Self { linear: WideVector::zero(simd), angular: WideVector::zero(simd) }
@@ -120,49 +122,50 @@ impl<S: Simd> Twist<S> {
 /// A body at the end of the step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Outcome {
+pub(crate) struct SolvedBody {
     pub(crate) placement: Placement,
     pub(crate) linear: Vec3,
     pub(crate) angular: Vec3,
     /// The speed of its fastest point, counting the motion that removed overlaps.
     pub(crate) max_point_speed: Real,
     /// At least as great as its linear and its angular speed. Not finite if anything else about it has overflowed.
-    pub(crate) fastest: Real,
+    pub(crate) speed_bound: Real,
 }
 
-impl Outcome {
+impl SolvedBody {
     #[inline(always)]
-    pub(crate) fn is_sound(&self) -> bool {
-        self.fastest < MAX_SPEED
+    pub(crate) fn is_valid(&self) -> bool {
+        self.speed_bound < MAX_SPEED
     }
 }
 
-/// Applies damping, forces and the warm start. In the first substep `carried` holds the warm start itself; later it
+/// Applies damping, forces and the warm start. In the first substep `warm_start` holds the warm start itself; later it
 /// holds the velocity as it was before the last substep's contacts acted.
-pub(crate) fn accelerate(
+pub(crate) fn integrate_velocities(
     step: &Step,
     first: bool,
     velocity: &mut [Pack],
-    carried: &mut [Pack],
-    constants: &[Constants],
+    warm_start: &mut [Pack],
+    free_motion: &[FreeMotion],
 ) {
     dispatch!(step.settings.simd, simd => {
-        for ((velocity, carried), constants) in velocity.iter_mut().zip(carried).zip(constants) {
+        for ((velocity, warm_start), free_motion) in velocity.iter_mut().zip(warm_start).zip(free_motion) {
             for lane in 0..LANES {
-                let (now, before) = (velocity[lane].load(simd), carried[lane].load(simd));
-                let warm_start = if first { before } else { now - before };
-                let free = now * constants.retained[lane].load(simd) + constants.gained[lane].load(simd);
-                (carried[lane], velocity[lane]) = (free.store(), (free + warm_start).store());
+                let (now, before) = (velocity[lane].load(simd), warm_start[lane].load(simd));
+                let warm = if first { before } else { now - before };
+                let damped = now * free_motion.damping_factor[lane].load(simd);
+                let free = damped + free_motion.velocity_gain[lane].load(simd);
+                (warm_start[lane], velocity[lane]) = (free.store(), (free + warm).store());
             }
         }
     });
 }
 
 /// Moves bodies on by one substep.
-pub(crate) fn advance(step: &Step, travel: &mut [Pack], velocity: &[Pack]) {
+pub(crate) fn integrate_positions(step: &Step, delta_pose: &mut [Pack], velocity: &[Pack]) {
     dispatch!(step.settings.simd, simd => {
-        for (travel, velocity) in travel.as_flattened_mut().iter_mut().zip(velocity.as_flattened()) {
-            *travel = (travel.load(simd) + velocity.load(simd) * step.h).store();
+        for (delta_pose, velocity) in delta_pose.as_flattened_mut().iter_mut().zip(velocity.as_flattened()) {
+            *delta_pose = (delta_pose.load(simd) + velocity.load(simd) * step.h).store();
         }
     });
 }

@@ -1,12 +1,17 @@
-//! Keeps or chooses the friction anchors of eight patches (rules M9 to M11, and M18 to M21).
+//! The friction anchors of eight patches.
+//!
+//! Friction acts at up to two points of a patch, chosen far apart. Each is stored in the frames of both bodies, and is
+//! kept for as long as it does not slip and the patch has not turned or parted. The offset between its two copies is
+//! the creep so far, which friction pulls back. This is PhysX's strong patch friction.
 
 use carom_core::manifold::{MAX_POINTS, Manifold, SAME_PATCH};
 use carom_simd::{LANES, Mask, Simd, Wide, WideVector, columns, each_lane, row_of, row_of_mut};
 
-use super::rows::Frames;
-use crate::body::Twist;
-use crate::settings::{MIN_ANCHOR_SPAN, Settings};
-use crate::sharing::Loan;
+use super::inputs::Frames;
+use crate::body::SpatialVector;
+use crate::schedule::disjoint::DisjointSlice;
+use crate::settings::Settings;
+use crate::tuning::MIN_ANCHOR_SPAN;
 
 /// The points that anchors are chosen from.
 pub(super) struct Candidates<S: Simd> {
@@ -39,13 +44,14 @@ pub(super) struct Anchors<S: Simd> {
     /// Where each anchor is the one that the manifold remembers.
     kept: [Mask<S>; 2],
     /// The remembered copies of the normal and of each anchor.
-    copies: [Twist<S>; 3],
+    local_anchors: [SpatialVector<S>; 3],
 }
 
 impl<S: Simd> Anchors<S> {
-    /// The remembered anchors, where `held` and the rules let them stay.
+    /// The stored anchors that are still valid: they `held` in the last step, the normal has not turned, their copies
+    /// have not parted along it, and they still span the patch.
     #[inline(always)]
-    pub(super) fn recall(
+    pub(super) fn keep_valid(
         settings: &Settings,
         manifolds: &[&Manifold; LANES],
         frames: &Frames<S>,
@@ -55,27 +61,33 @@ impl<S: Simd> Anchors<S> {
         let simd = candidates.diagonal.simd();
         let (zero, no) = (Wide::splat(simd, 0.0), Mask::splat(simd, false));
         let nothing = [WideVector::zero(simd); 2];
-        let mut anchors =
-            Self { arms: nothing, errors: nothing, present: [no; 2], kept: [no; 2], copies: [Twist::zero(simd); 3] };
+        let mut anchors = Self {
+            arms: nothing,
+            errors: nothing,
+            present: [no; 2],
+            kept: [no; 2],
+            local_anchors: [SpatialVector::zero(simd); 3],
+        };
         if !held.any() {
             return anchors;
         }
 
-        let normals = Twist::gather(simd, each_lane!(lane => row_of(&manifolds[lane].anchored_normal)));
-        anchors.copies[0] = normals;
+        let normals = SpatialVector::gather(simd, each_lane!(lane => row_of(&manifolds[lane].anchored_normal)));
+        anchors.local_anchors[0] = normals;
         let same = zero.constant(SAME_PATCH);
         let unturned = frames.first.times(normals.linear).dot(frames.second.times(normals.angular)).gt(same);
         let mut keep = held & unturned & normals.angular.dot(frames.local_normal).ge(same);
         // A ball has one point, and must not hold on to a second anchor.
         for (number, enough_points) in candidates.one_and_two().into_iter().enumerate() {
             let fields = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
-            let copies = Twist { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
-            let (present, arm) = (fields[6].gt(zero), frames.first.times(copies.linear));
-            let error = (arm + frames.offset) - frames.second.times(copies.angular);
+            let local_anchors =
+                SpatialVector { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
+            let (present, arm) = (fields[6].gt(zero), frames.first.times(local_anchors.linear));
+            let error = (arm + frames.offset) - frames.second.times(local_anchors.angular);
             let correlated = error.dot(frames.normal).abs().lt(zero.constant(settings.friction_correlation_distance));
             keep = keep & (!present | (correlated & enough_points));
             (anchors.arms[number], anchors.errors[number], anchors.present[number]) = (arm, error, present);
-            anchors.copies[1 + number] = copies;
+            anchors.local_anchors[1 + number] = local_anchors;
         }
         let wide_enough = ((anchors.arms[0] - anchors.arms[1]).squared() * 4.0).ge(candidates.diagonal);
         keep = keep & (!anchors.present[1] | wide_enough);
@@ -111,33 +123,34 @@ impl<S: Simd> Anchors<S> {
 
     /// Writes the anchors to the manifolds, unless all are as they were.
     #[inline(always)]
-    pub(super) fn remember(&self, frames: &Frames<S>, manifolds: &mut Loan<'_, Manifold, LANES>, batch: usize) {
+    pub(super) fn store(&self, frames: &Frames<S>, manifolds: &mut DisjointSlice<'_, Manifold, LANES>, batch: usize) {
         if !(!self.kept[0] | (self.present[1] & !self.kept[1])).any() {
             return;
         }
         let one = frames.normal.x.constant(1.0);
-        let fresh = Twist { linear: frames.first.transposed_times(frames.normal), angular: frames.local_normal };
+        let fresh =
+            SpatialVector { linear: frames.first.transposed_times(frames.normal), angular: frames.local_normal };
         let normals = self.merged(0, self.kept[0], fresh).rows();
         each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
             *row_of_mut(&mut manifold.anchored_normal) = normals[lane].store().0;
         });
         for number in 0..2 {
-            let fresh = Twist {
+            let fresh = SpatialVector {
                 linear: frames.first.transposed_times(self.arms[number]),
                 angular: frames.second.transposed_times(self.arms[number] + frames.offset),
             };
-            let copies = self.merged(1 + number, self.kept[number], fresh);
-            let copies = copies.rows_with(self.present[number].keep(one), one.constant(0.0));
+            let local_anchors = self.merged(1 + number, self.kept[number], fresh);
+            let local_anchors = local_anchors.rows_with(self.present[number].keep(one), one.constant(0.0));
             each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
-                *row_of_mut(&mut manifold.anchors[number]) = copies[lane].store().0;
+                *row_of_mut(&mut manifold.anchors[number]) = local_anchors[lane].store().0;
             });
         }
     }
 
     #[inline(always)]
-    fn merged(&self, which: usize, kept: Mask<S>, fresh: Twist<S>) -> Twist<S> {
-        let old = self.copies[which];
-        Twist {
+    fn merged(&self, which: usize, kept: Mask<S>, fresh: SpatialVector<S>) -> SpatialVector<S> {
+        let old = self.local_anchors[which];
+        SpatialVector {
             linear: old.linear.where_else(kept, fresh.linear),
             angular: old.angular.where_else(kept, fresh.angular),
         }

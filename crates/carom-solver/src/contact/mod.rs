@@ -1,28 +1,27 @@
 //! Contacts, eight manifolds at a time.
 //!
-//! [`prepare`] turns manifolds into rows. Each substep then has a [push](sweeps::push), which also removes overlap, and after the
-//! bodies have moved a [relax](sweeps::relax), which takes that extra speed out again and applies friction, and a
-//! [`bounce`]. [`store`] ends the step.
+//! [`prepare`] turns manifolds into constraint rows. In each substep, [`solve::solve`] applies the normal impulses,
+//! with a bias that removes overlap. After the bodies have moved, [`solve::relax`] takes the speed of that bias out
+//! again and applies friction, and [`restitution`] makes the bounces. [`store`] writes the impulses back to the
+//! manifolds.
 //!
-//! A lane with fewer points, anchors or bodies than its batch has zero mass there, so it computes just what it would
-//! among its like.
+//! A lane with fewer points, anchors or bodies than the rest of its batch has zero mass in the spare rows, so its
+//! result does not depend on the batch that it is in.
 
 mod anchors;
 mod batch;
-mod bounce;
+mod inputs;
+mod passes;
 mod prepare;
+mod restitution;
 mod rolling;
 mod rows;
+mod solve;
 mod springs;
-mod stages;
 mod store;
-mod sweeps;
 
-pub(crate) use self::batch::ContactRoom;
-use self::batch::{Batch, Batches};
-use self::springs::SpringRow;
-pub(crate) use self::stages::ContactStages;
-use crate::twists::{EXTENDED_ROWS, Levers, ONE_BODY, RowLoan, TWO_BODIES, Twists};
+pub(crate) use self::batch::ContactScratch;
+pub(crate) use self::passes::ContactPasses;
 
 /// Runs a kernel that is generic over the kind of batch on each of some batches.
 macro_rules! for_batches {
@@ -30,7 +29,7 @@ macro_rules! for_batches {
         carom_simd::dispatch!($level, simd => {
             for $index in 0..carom_tasks::Split::size(&$batches) {
                 let $batch = &mut $batches.get($index);
-                match $batch.head.kind {
+                match $batch.header.kind {
                     ONE_BODY => $kernel::<_, ONE_BODY>(simd, $($argument),*),
                     TWO_BODIES => $kernel::<_, TWO_BODIES>(simd, $($argument),*),
                     _ => $kernel::<_, EXTENDED_ROWS>(simd, $($argument),*),

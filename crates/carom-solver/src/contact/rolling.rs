@@ -1,90 +1,76 @@
-//! Rolling resistance (rule M36): a torque against the bodies' relative turning, of at most an arm times the load.
+//! Rolling resistance: a torque against the bodies' relative turning, of at most an arm times the load.
 
-use bytemuck::{Pod, Zeroable};
 use carom_core::MaterialFlags;
 use carom_core::manifold::Manifold;
 use carom_simd::{LANES, Lanes, Simd, VectorLanes, Wide, WideVector, each_lane, row_of};
 
-use super::rows::Context;
-use super::{Batch, Levers, Twists};
-use crate::body::Twist;
-use crate::settings::Step;
+use super::batch::{Batch, RollingRows};
+use super::inputs::BatchInputs;
+use crate::body::SpatialVector;
+use crate::body::pair::BodyPair;
+use crate::step::Step;
 
-/// A row about each world axis.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct RollingRows {
-    levers: [Levers; 3],
-    /// One for all three, so that the torque is straight against the turning.
-    mass: Lanes,
-    arm: Lanes,
-    /// A kinematic partner's angular velocity.
-    drive: VectorLanes,
-    impulse: VectorLanes,
-    total: VectorLanes,
-}
-
-impl<S: Simd, const KIND: u8> Context<'_, S, KIND> {
+impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
     #[inline(always)]
     pub(super) fn rolling_rows(&mut self, batch: &mut Batch<'_>, manifolds: &[&Manifold; LANES]) {
-        batch.head.rolls = 0;
-        let Some(special) = &self.special else { return };
-        let (simd, zero) = (special.stiffness.simd(), special.stiffness.constant(0.0));
-        if !special.rolling_resistance.gt(zero).any() {
+        batch.header.rolls = 0;
+        let Some(extended) = &self.extended else { return };
+        let (simd, zero) = (extended.stiffness.simd(), extended.stiffness.constant(0.0));
+        if !extended.rolling_resistance.gt(zero).any() {
             return;
         }
-        let rows = &mut batch.special[0].rolling;
-        for (side, mobility) in self.mobility.iter().enumerate() {
-            for (levers, row) in rows.levers.iter_mut().zip(mobility.root.rows()) {
-                levers.0[side] = row.store();
+        let rows = &mut batch.extended[0].rolling;
+        for (side, inverse_masses) in self.inverse_masses.iter().enumerate() {
+            for (jacobian, row) in rows.jacobian.iter_mut().zip(inverse_masses.sqrt_inverse_inertia.rows()) {
+                jacobian.0[side] = row.store();
             }
         }
         // No eigenvalue of the response is above its greatest row sum, so this mass never overshoots.
         let mut response = zero;
-        for row in &rows.levers {
+        for row in &rows.jacobian {
             let mut sum = zero;
-            for column in &rows.levers {
+            for column in &rows.jacobian {
                 sum += self.angular_response(row, column).abs();
             }
             response = response.max(sum);
         }
-        let resists = special.rolling_resistance.gt(zero) & !self.has_flag(MaterialFlags::DISABLE_FRICTION);
-        let torque = Twist::gather(simd, each_lane!(lane => row_of(&manifolds[lane].rolling_torque))).linear;
-        (rows.mass, rows.arm) = (response.inverse_or_zero().store(), resists.keep(special.rolling_resistance).store());
-        (rows.drive, rows.total) = (special.driver.angular.store(), VectorLanes::default());
+        let resists = extended.rolling_resistance.gt(zero) & !self.has_flag(MaterialFlags::DISABLE_FRICTION);
+        let torque = SpatialVector::gather(simd, each_lane!(lane => row_of(&manifolds[lane].rolling_torque))).linear;
+        (rows.mass, rows.arm) = (response.inverse_or_zero().store(), resists.keep(extended.rolling_resistance).store());
+        (rows.drive, rows.total) = (extended.surface_velocity.angular.store(), VectorLanes::default());
         rows.impulse = (torque * zero.constant(self.step.h)).kept(resists).store();
-        for (levers, impulse) in rows.levers.iter().zip(&rows.impulse.0) {
-            self.warm_start.turn(levers, &batch.head.inertia_scale, impulse.load(simd));
+        for (jacobian, impulse) in rows.jacobian.iter().zip(&rows.impulse.0) {
+            self.warm_start.apply_angular_impulse(jacobian, &batch.header.inertia_scale, impulse.load(simd));
         }
-        batch.head.rolls = 1;
+        batch.header.rolls = 1;
     }
 }
 
 impl RollingRows {
     #[inline(always)]
-    pub(super) fn resist<S: Simd, const KIND: u8>(
+    pub(super) fn solve<S: Simd, const KIND: u8>(
         &mut self,
         load: Wide<S>,
         scales: &[Lanes; 2],
-        velocity: &mut Twists<S, KIND>,
+        velocity: &mut BodyPair<S, KIND>,
     ) {
-        let (simd, [x, y, z]) = (load.simd(), &self.levers);
+        let (simd, [x, y, z]) = (load.simd(), &self.jacobian);
         let turning = WideVector::new(velocity.angular(x), velocity.angular(y), velocity.angular(z));
         let before = self.impulse.load(simd);
         let wanted = before - (turning - self.drive.load(simd)) * self.mass.load(simd);
         let (size, limit) = (wanted.squared().sqrt(), self.arm.load(simd) * load);
         let impulse = wanted * size.gt(limit).select(limit / size, load.constant(1.0));
         let change = impulse - before;
-        velocity.turn(x, scales, change.x);
-        velocity.turn(y, scales, change.y);
-        velocity.turn(z, scales, change.z);
+        velocity.apply_angular_impulse(x, scales, change.x);
+        velocity.apply_angular_impulse(y, scales, change.y);
+        velocity.apply_angular_impulse(z, scales, change.z);
         (self.impulse, self.total) = (impulse.store(), (self.total.load(simd) + impulse).store());
     }
 
     /// In the last substep, and over the step.
     #[inline(always)]
-    pub(super) fn torques<S: Simd>(&self, simd: S, step: &Step) -> Twist<S> {
-        Twist {
+    pub(super) fn torques<S: Simd>(&self, simd: S, step: &Step) -> SpatialVector<S> {
+        SpatialVector {
             linear: self.impulse.load(simd) * Wide::splat(simd, step.inverse_h),
             angular: self.total.load(simd) * Wide::splat(simd, 1.0 / step.duration),
         }

@@ -4,12 +4,12 @@ use carom_core::manifold::{MAX_POINTS, Manifold};
 use carom_math::Real;
 use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows_to_keep};
 
-use super::{Batch, Batches};
-use crate::body::Twist;
-use crate::settings::Step;
-use crate::sharing::Loan;
+use super::batch::{Batch, Batches};
+use crate::body::SpatialVector;
+use crate::schedule::disjoint::DisjointSlice;
+use crate::step::Step;
 
-pub(super) fn store(step: &Step, mut batches: Batches<'_>, mut manifolds: Loan<'_, Manifold, LANES>) {
+pub(super) fn store(step: &Step, mut batches: Batches<'_>, mut manifolds: DisjointSlice<'_, Manifold, LANES>) {
     dispatch!(step.settings.simd, simd => {
         for index in 0..manifolds.packs().len() {
             store_batch(simd, step, &batches.get(index), &mut manifolds, index);
@@ -22,7 +22,7 @@ fn store_batch<S: Simd>(
     simd: S,
     step: &Step,
     batch: &Batch<'_>,
-    manifolds: &mut Loan<'_, Manifold, LANES>,
+    manifolds: &mut DisjointSlice<'_, Manifold, LANES>,
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
@@ -32,25 +32,25 @@ fn store_batch<S: Simd>(
             (point.impulse.load(simd) * step.inverse_h, point.total.load(simd));
     }
     let (mut forces, mut impulses) = ([WideVector::zero(simd); 2], [WideVector::zero(simd); 2]);
-    for (number, anchor) in batch.anchors.iter().enumerate().take(batch.head.anchors.into()) {
-        let (u, v) = (batch.head.tangents[0].load(simd), batch.head.tangents[1].load(simd));
+    for (number, anchor) in batch.anchors.iter().enumerate().take(batch.header.anchors.into()) {
+        let (u, v) = (batch.header.tangents[0].load(simd), batch.header.tangents[1].load(simd));
         forces[number] =
             (u * anchor.impulse[0].load(simd) + v * anchor.impulse[1].load(simd)) * zero.constant(step.inverse_h);
         impulses[number] = u * anchor.total[0].load(simd) + v * anchor.total[1].load(simd);
     }
-    let held = Lanes(each_lane!(lane => Real::from(batch.head.held >> lane & 1))).load(simd);
+    let held = Lanes(each_lane!(lane => Real::from(batch.header.held >> lane & 1))).load(simd);
 
     let normal = rows_to_keep(simd, normal);
-    let forces = Twist { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
+    let forces = SpatialVector { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
     let impulses =
-        Twist { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
+        SpatialVector { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
     each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
         *row_of_mut(&mut manifold.normal_load) = normal[lane].store().0;
         *row_of_mut(&mut manifold.friction_force) = forces[lane].store().0;
         *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].store().0;
     });
-    if batch.head.rolls != 0 {
-        let torques = batch.special[0].rolling.torques(simd, step).rows_with(zero, zero);
+    if batch.header.rolls != 0 {
+        let torques = batch.extended[0].rolling.torques(simd, step).rows_with(zero, zero);
         each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
             *row_of_mut(&mut manifold.rolling_torque) = torques[lane].store().0;
         });

@@ -1,7 +1,7 @@
 //! Eight joints, from the start of a step to its end.
 //!
-//! A locked row Jⱼ is kept as oⱼ = Jⱼ − Σ cⱼᵢ oᵢ, over the earlier rows (Gram and Schmidt, in the metric of the masses).
-//! Impulses λ on the Jⱼ are the same as μᵢ = λᵢ + Σ cⱼᵢ λⱼ on the oᵢ. It is λ that lasts as the rows change.
+//! A locked row Jⱼ is kept as oⱼ = Jⱼ − Σ cⱼᵢ oᵢ, over the earlier rows (Gram and Schmidt, in the metric of the
+//! masses). Impulses λ on the Jⱼ are the same as μᵢ = λᵢ + Σ cⱼᵢ λⱼ on the oᵢ. It is λ that lasts as the rows change.
 
 use bytemuck::Zeroable;
 use carom_math::Real;
@@ -10,94 +10,94 @@ use carom_simd::{
     row_of, row_of_mut, rows_to_keep,
 };
 
-use super::data::{Fitted, Joint};
-use super::fittings::FittingLanes;
-use super::layout::{Ends, Layout};
-use super::rows::{Pair, Row, RowLanes};
+use super::axis::AxisRow;
+use super::coordinates::{JointCoordinates, JointFrames};
+use super::data::{AxisState, Joint};
+use super::rows::{JointBodies, Row, RowLanes};
 use super::{CONE, LINEAR_AXES, LOCKABLE};
-use crate::body::{Twist, WideMobility};
-use crate::settings::Step;
-use crate::sharing::Loan;
-
-/// The most that moving the rows may change a warm start's turn in one substep, in radians.
-const HARDEST_KICK: Real = 0.25;
+use crate::body::{SpatialVector, WideInverseMass};
+use crate::schedule::disjoint::DisjointSlice;
+use crate::step::Step;
+use crate::tuning::MAX_WARM_START_TURN;
 
 /// One body of each joint, as the step began.
 #[derive(Clone, Copy, Debug, Zeroable)]
-struct Side {
-    root: [VectorLanes; 3],
+struct BodyState {
+    sqrt_inverse_inertia: [VectorLanes; 3],
     arm: VectorLanes,
     rotation: (VectorLanes, Lanes),
     /// The linear and angular velocity of a kinematic body.
-    own_motion: [VectorLanes; 2],
+    kinematic_velocity: [VectorLanes; 2],
 }
 
-/// Joints with up to `N` locked axes and up to `M` fitted ones.
+/// Joints with up to `N` locked axes and up to `M` configured ones.
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Batch<const N: usize, const M: usize> {
-    /// One bit for each axis that some lane has fitted.
-    fitted: u8,
+    /// One bit for each axis that some lane has configured.
+    configured: u8,
     has_kinematic: bool,
     inverse_mass: [VectorLanes; 2],
     impulses: [Lanes; N],
     locks: [RowLanes; N],
     /// cⱼᵢ.
-    mixing: [[Lanes; N]; N],
+    gram_schmidt: [[Lanes; N]; N],
     offset: VectorLanes,
     /// Of the force and the torque, in the step so far.
     totals: [VectorLanes; 2],
-    sides: [Side; 2],
+    sides: [BodyState; 2],
     flags: Lanes,
     winding: [Lanes; 2],
-    fittings: [FittingLanes; M],
+    axes: [AxisRow; M],
 }
 
 impl<const N: usize, const M: usize> Batch<N, M> {
     /// Whether its joints may do more than hold two points together.
-    const TURNS: bool = N == LOCKABLE;
+    const HAS_ANGULAR_AXES: bool = N == LOCKABLE;
 
     #[inline(always)]
     pub(super) fn prepare<S: Simd>(
         &mut self,
         step: &Step,
         joints: &[&Joint; LANES],
-        ends: &Ends<S>,
-        mobility: &[WideMobility<S>; 2],
-        own_motion: Option<[Twist<S>; 2]>,
-        warm_start: &mut Pair<S>,
+        frames: &JointFrames<S>,
+        inverse_masses: &[WideInverseMass<S>; 2],
+        kinematic_velocity: Option<[SpatialVector<S>; 2]>,
+        warm_start: &mut JointBodies<S>,
     ) {
-        let simd = ends.flags.simd();
-        (self.offset, self.flags, self.has_kinematic) = (ends.offset.store(), ends.flags.store(), own_motion.is_some());
+        let simd = frames.flags.simd();
+        (self.offset, self.flags, self.has_kinematic) =
+            (frames.offset.store(), frames.flags.store(), kinematic_velocity.is_some());
         for (number, side) in self.sides.iter_mut().enumerate() {
-            let ([a, b, c], rotation) = (mobility[number].root.0, ends.rotations[number]);
-            (side.root, side.arm) = ([a.store(), b.store(), c.store()], ends.arms[number].store());
-            self.inverse_mass[number] = mobility[number].inverse_mass.store();
-            if Self::TURNS {
+            let ([a, b, c], rotation) = (inverse_masses[number].sqrt_inverse_inertia.0, frames.rotations[number]);
+            (side.sqrt_inverse_inertia, side.arm) = ([a.store(), b.store(), c.store()], frames.arms[number].store());
+            self.inverse_mass[number] = inverse_masses[number].inverse_mass.store();
+            if Self::HAS_ANGULAR_AXES {
                 side.rotation = (rotation.vector.store(), rotation.scalar.store());
             }
-            if let Some(motion) = own_motion {
-                side.own_motion = [motion[number].linear.store(), motion[number].angular.store()];
+            if let Some(motion) = kinematic_velocity {
+                side.kinematic_velocity = [motion[number].linear.store(), motion[number].angular.store()];
             }
         }
-        (self.fitted, self.totals) = (0, [VectorLanes::default(); 2]);
-        for (axis, fitting) in self.fittings.iter_mut().enumerate() {
-            let fitted = each_lane!(lane => joints[lane].fittings.as_ref().map_or(&Fitted::ABSENT, |all| &all[axis]));
-            if fitted.iter().any(|fitted| fitted.bounds.present > 0.0) {
-                self.fitted |= 1 << axis;
-                fitting.prepare(simd, step, fitted);
+        (self.configured, self.totals) = (0, [VectorLanes::default(); 2]);
+        for (axis, axis_row) in self.axes.iter_mut().enumerate() {
+            let configured =
+                each_lane!(lane => joints[lane].axes.as_ref().map_or(&AxisState::ABSENT, |all| &all[axis]));
+            if configured.iter().any(|configured| configured.bounds.present > 0.0) {
+                self.configured |= 1 << axis;
+                axis_row.prepare(simd, step, configured);
             }
         }
-        let memory = columns(simd, each_lane!(lane => row_of(&joints[lane].memory)));
-        self.winding = [memory[LOCKABLE].store(), memory[LOCKABLE + 1].store()];
-        let mut impulses = [memory[0]; N];
+        let last = columns(simd, each_lane!(lane => row_of(&joints[lane].warm_start)));
+        self.winding = [last[LOCKABLE].store(), last[LOCKABLE + 1].store()];
+        let mut impulses = [last[0]; N];
         for axis in 0..N {
-            impulses[axis] = memory[axis] * step.h;
+            impulses[axis] = last[axis] * step.h;
         }
-        self.make_rows(ends, impulses);
+        self.make_rows(frames, impulses);
         self.applied(simd).apply(&self.inverse_mass, warm_start);
     }
 
-    /// Asks the cache for what a push reads.
+    /// Prefetches what the biased pass reads.
     #[inline(always)]
     pub(super) fn prefetch_rows(&self) {
         prefetch_bytes(bytemuck::bytes_of(&self.inverse_mass));
@@ -105,29 +105,30 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         self.locks.iter().for_each(RowLanes::prefetch);
     }
 
-    /// Likewise for the rest of what a relaxing pass reads.
+    /// Prefetches what the relaxing pass reads besides.
     #[inline(always)]
-    pub(super) fn prefetch_ends(&self) {
-        prefetch_bytes(bytemuck::bytes_of(&self.mixing));
+    pub(super) fn prefetch_frames(&self) {
+        prefetch_bytes(bytemuck::bytes_of(&self.gram_schmidt));
         prefetch_bytes(bytemuck::bytes_of(&self.offset));
         prefetch_bytes(bytemuck::bytes_of(&self.totals));
         for side in &self.sides {
-            prefetch_bytes(bytemuck::bytes_of(&side.root));
+            prefetch_bytes(bytemuck::bytes_of(&side.sqrt_inverse_inertia));
             prefetch_bytes(bytemuck::bytes_of(&side.arm));
         }
     }
 
-    /// Solves the rows, and closes gaps if it is `pushing`. Returns the sum of the rows that it applied.
+    /// Solves the rows, and closes gaps if `use_bias` is set. Returns the sum of the rows that it applied.
     #[inline(always)]
-    pub(super) fn solve<S: Simd>(&mut self, step: &Step, pushing: bool, velocity: &mut Pair<S>) -> Row<S> {
+    pub(super) fn solve<S: Simd>(&mut self, step: &Step, use_bias: bool, velocity: &mut JointBodies<S>) -> Row<S> {
         let simd = velocity.first.linear.x.simd();
         let mut added = Row::zero(simd);
         for (lanes, impulse) in self.locks.iter().zip(&mut self.impulses) {
-            let (row, before, mass) = (lanes.load(simd, Self::TURNS), impulse.load(simd), lanes.mass.load(simd));
-            let after = match pushing {
+            let (row, before, mass) =
+                (lanes.load(simd, Self::HAS_ANGULAR_AXES), impulse.load(simd), lanes.mass.load(simd));
+            let after = match use_bias {
                 true => {
-                    (before - mass * (row.speed(velocity) + lanes.position.load(simd) * step.joint.rate))
-                        * step.joint.share
+                    (before - mass * (row.speed(velocity) + lanes.position.load(simd) * step.joint.bias_rate))
+                        * step.joint.mass_scale
                 }
                 false => before - mass * row.speed(velocity),
             };
@@ -135,10 +136,10 @@ impl<const N: usize, const M: usize> Batch<N, M> {
             *impulse = after.store();
         }
         added.apply(&self.inverse_mass, velocity);
-        for (axis, fitting) in self.fittings.iter_mut().enumerate() {
-            if self.fitted >> axis & 1 != 0 {
-                let (row, mut own) = (fitting.row.load(simd, true), Row::zero(simd));
-                let change = fitting.solve(step, pushing, row.speed(velocity));
+        for (axis, axis_row) in self.axes.iter_mut().enumerate() {
+            if self.configured >> axis & 1 != 0 {
+                let (row, mut own) = (axis_row.row.load(simd, true), Row::zero(simd));
+                let change = axis_row.solve(step, use_bias, row.speed(velocity));
                 own.add(&row, change);
                 own.apply(&self.inverse_mass, velocity);
                 added.add(&row, change);
@@ -153,69 +154,81 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         &mut self,
         step: &Step,
         elapsed: Real,
-        travel: &Pair<S>,
-        velocity: &mut Pair<S>,
-        carried: &mut Pair<S>,
+        delta_pose: &JointBodies<S>,
+        velocity: &mut JointBodies<S>,
+        warm_start: &mut JointBodies<S>,
     ) {
-        let simd = travel.first.linear.x.simd();
-        let (pushed, one) = (self.applied(simd), Wide::splat(simd, 1.0));
-        self.make_rows(&self.ends_after(elapsed, travel), self.plain_impulses(simd));
+        let simd = delta_pose.first.linear.x.simd();
+        let (applied_impulse, one) = (self.applied(simd), Wide::splat(simd, 1.0));
+        self.make_rows(&self.frames_after(elapsed, delta_pose), self.axis_impulses(simd));
         // The next warm start is to lie along the new rows, where what has been applied so far lies along the old.
-        let mut stale = pushed;
+        let mut stale = applied_impulse;
         stale.add(&self.applied(simd), -one);
-        stale.apply(&self.inverse_mass, carried);
+        stale.apply(&self.inverse_mass, warm_start);
         let relaxed = self.solve(step, false, velocity);
-        self.totals[0] = (self.totals[0].load(simd) + (pushed.force + relaxed.force)).store();
-        if Self::TURNS {
-            self.totals[1] = (self.totals[1].load(simd) + (pushed.torque + relaxed.torque)).store();
+        self.totals[0] = (self.totals[0].load(simd) + (applied_impulse.force + relaxed.force)).store();
+        if Self::HAS_ANGULAR_AXES {
+            self.totals[1] = (self.totals[1].load(simd) + (applied_impulse.torque + relaxed.torque)).store();
         }
-        self.shed_unstable_load(step, &stale, carried);
+        self.shed_unstable_load(step, &stale, warm_start);
     }
 
     /// A load acts on the bodies' turning like a spring, and one that is too stiff for the substep feeds on its own
     /// warm start. That shows as a hard kick when the rows move, and such a joint carries less of its load over.
     #[inline(always)]
-    fn shed_unstable_load<S: Simd>(&mut self, step: &Step, stale: &Row<S>, carried: &mut Pair<S>) {
+    fn shed_unstable_load<S: Simd>(&mut self, step: &Step, stale: &Row<S>, warm_start: &mut JointBodies<S>) {
         let simd = stale.drive.simd();
-        let kicks = [self.root(simd, 0).times(stale.levers[0]), self.root(simd, 1).times(stale.levers[1])];
-        let kick = (kicks[0].squared() + kicks[1].squared()) * (step.h * step.h / (HARDEST_KICK * HARDEST_KICK));
+        let kicks = [
+            self.sqrt_inverse_inertia(simd, 0).times(stale.jacobian[0]),
+            self.sqrt_inverse_inertia(simd, 1).times(stale.jacobian[1]),
+        ];
+        let kick =
+            (kicks[0].squared() + kicks[1].squared()) * (step.h * step.h / (MAX_WARM_START_TURN * MAX_WARM_START_TURN));
         let (one, unstable) = (kick.constant(1.0), kick.gt(kick.constant(1.0)));
         if !unstable.any() {
             return;
         }
         let (kept, mut shed) = (unstable.select(one / kick, one), Row::zero(simd));
         shed.add(&self.applied(simd), one - kept);
-        shed.apply(&self.inverse_mass, carried);
+        shed.apply(&self.inverse_mass, warm_start);
         for impulse in &mut self.impulses {
             *impulse = (impulse.load(simd) * kept).store();
         }
-        for (axis, fitting) in self.fittings.iter_mut().enumerate() {
-            if self.fitted >> axis & 1 != 0 {
-                fitting.scale_impulses(kept);
+        for (axis, axis_row) in self.axes.iter_mut().enumerate() {
+            if self.configured >> axis & 1 != 0 {
+                axis_row.scale_impulses(kept);
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn store<S: Simd>(&self, simd: S, step: &Step, joints: &mut Loan<'_, Joint, LANES>, index: usize) {
+    pub(super) fn store<S: Simd>(
+        &self,
+        simd: S,
+        step: &Step,
+        joints: &mut DisjointSlice<'_, Joint, LANES>,
+        index: usize,
+    ) {
         let (zero, per_second) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0 / step.duration));
-        let mut memory = [zero; LANES];
-        for (axis, impulse) in self.plain_impulses(simd).into_iter().enumerate() {
-            memory[axis] = impulse * step.inverse_h;
+        let mut last = [zero; LANES];
+        for (axis, impulse) in self.axis_impulses(simd).into_iter().enumerate() {
+            last[axis] = impulse * step.inverse_h;
         }
-        (memory[LOCKABLE], memory[LOCKABLE + 1]) = (self.winding[0].load(simd), self.winding[1].load(simd));
-        let wrench =
-            Twist { linear: self.totals[0].load(simd) * per_second, angular: self.totals[1].load(simd) * per_second };
-        let (memory, wrench) = (rows_to_keep(simd, memory), wrench.rows_with(zero, zero));
+        (last[LOCKABLE], last[LOCKABLE + 1]) = (self.winding[0].load(simd), self.winding[1].load(simd));
+        let wrench = SpatialVector {
+            linear: self.totals[0].load(simd) * per_second,
+            angular: self.totals[1].load(simd) * per_second,
+        };
+        let (last, wrench) = (rows_to_keep(simd, last), wrench.rows_with(zero, zero));
         each_lane!(lane => if let Some(joint) = joints.get_mut(index, lane) {
-            *row_of_mut(&mut joint.memory) = memory[lane].store().0;
+            *row_of_mut(&mut joint.warm_start) = last[lane].store().0;
             *row_of_mut(&mut joint.wrench) = wrench[lane].store().0;
         });
-        for (axis, fitting) in self.fittings.iter().enumerate() {
-            if self.fitted >> axis & 1 != 0 {
-                let efforts = rows_to_keep(simd, fitting.efforts(simd, step));
-                each_lane!(lane => if let Some(all) = joints.get_mut(index, lane).and_then(|joint| joint.fittings.as_mut()) {
-                    *row_of_mut(&mut all[axis].efforts) = efforts[lane].store().0;
+        for (axis, axis_row) in self.axes.iter().enumerate() {
+            if self.configured >> axis & 1 != 0 {
+                let last_forces = rows_to_keep(simd, axis_row.last_forces(simd, step));
+                each_lane!(lane => if let Some(Joint { axes: Some(all), .. }) = joints.get_mut(index, lane) {
+                    *row_of_mut(&mut all[axis].last_forces) = last_forces[lane].store().0;
                 });
             }
         }
@@ -226,11 +239,11 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     fn applied<S: Simd>(&self, simd: S) -> Row<S> {
         let mut sum = Row::zero(simd);
         for (row, impulse) in self.locks.iter().zip(&self.impulses) {
-            sum.add(&row.load(simd, Self::TURNS), impulse.load(simd));
+            sum.add(&row.load(simd, Self::HAS_ANGULAR_AXES), impulse.load(simd));
         }
-        for (axis, fitting) in self.fittings.iter().enumerate() {
-            if self.fitted >> axis & 1 != 0 {
-                sum.add(&fitting.row.load(simd, true), fitting.impulse(simd));
+        for (axis, axis_row) in self.axes.iter().enumerate() {
+            if self.configured >> axis & 1 != 0 {
+                sum.add(&axis_row.row.load(simd, true), axis_row.impulse(simd));
             }
         }
         sum
@@ -238,12 +251,12 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     /// λ, from μ.
     #[inline(always)]
-    fn plain_impulses<S: Simd>(&self, simd: S) -> [Wide<S>; N] {
+    fn axis_impulses<S: Simd>(&self, simd: S) -> [Wide<S>; N] {
         let mut plain = [Wide::splat(simd, 0.0); N];
         for axis in (0..N).rev() {
             plain[axis] = self.impulses[axis].load(simd);
             for later in axis + 1..N {
-                let mixed = self.mixing[later][axis].load(simd) * plain[later];
+                let mixed = self.gram_schmidt[later][axis].load(simd) * plain[later];
                 plain[axis] -= mixed;
             }
         }
@@ -251,49 +264,57 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    fn root<S: Simd>(&self, simd: S, side: usize) -> WideMatrix<S> {
-        let [a, b, c] = &self.sides[side].root;
+    fn sqrt_inverse_inertia<S: Simd>(&self, simd: S, side: usize) -> WideMatrix<S> {
+        let [a, b, c] = &self.sides[side].sqrt_inverse_inertia;
         WideMatrix([a.load(simd), b.load(simd), c.load(simd)])
     }
 
     #[inline(always)]
-    fn ends_after<S: Simd>(&self, elapsed: Real, travel: &Pair<S>) -> Ends<S> {
-        let simd = travel.first.linear.x.simd();
+    fn frames_after<S: Simd>(&self, elapsed: Real, delta_pose: &JointBodies<S>) -> JointFrames<S> {
+        let simd = delta_pose.first.linear.x.simd();
         let (nothing, elapsed) = (WideVector::zero(simd), Wide::splat(simd, elapsed));
-        let (mut arms, mut shifts) = ([nothing; 2], [travel.first.linear, travel.second.linear]);
+        let (mut arms, mut shifts) = ([nothing; 2], [delta_pose.first.linear, delta_pose.second.linear]);
         let mut rotations = [WideRotation { vector: nothing, scalar: nothing.x }; 2];
-        for (number, turned) in [travel.first.angular, travel.second.angular].into_iter().enumerate() {
-            let (side, mut turn) = (&self.sides[number], self.root(simd, number).times(turned));
+        for (number, turned) in [delta_pose.first.angular, delta_pose.second.angular].into_iter().enumerate() {
+            let (side, mut turn) = (&self.sides[number], self.sqrt_inverse_inertia(simd, number).times(turned));
             if self.has_kinematic {
-                shifts[number] += side.own_motion[0].load(simd) * elapsed;
-                turn += side.own_motion[1].load(simd) * elapsed;
+                shifts[number] += side.kinematic_velocity[0].load(simd) * elapsed;
+                turn += side.kinematic_velocity[1].load(simd) * elapsed;
             }
             let turn = WideRotation::about(turn);
             arms[number] = turn.rotate(side.arm.load(simd));
-            if Self::TURNS {
+            if Self::HAS_ANGULAR_AXES {
                 rotations[number] =
                     turn.after(WideRotation { vector: side.rotation.0.load(simd), scalar: side.rotation.1.load(simd) });
             }
         }
-        Ends { offset: self.offset.load(simd) + (shifts[0] - shifts[1]), arms, rotations, flags: self.flags.load(simd) }
+        JointFrames {
+            offset: self.offset.load(simd) + (shifts[0] - shifts[1]),
+            arms,
+            rotations,
+            flags: self.flags.load(simd),
+        }
     }
 
     #[inline(always)]
-    fn plain_row<S: Simd>(&self, layout: &Layout<S>, axis: usize) -> Row<S> {
-        let (along, simd) = (layout.directions[axis], layout.positions[axis].simd());
+    fn axis_jacobian<S: Simd>(&self, coordinates: &JointCoordinates<S>, axis: usize) -> Row<S> {
+        let (along, simd) = (coordinates.directions[axis], coordinates.positions[axis].simd());
         let (mut row, mut moments) = (Row::zero(simd), [along; 2]);
         if axis < LINEAR_AXES {
-            (row.force, moments) = (along, [layout.arms[0].cross(along), layout.arms[1].cross(along)]);
+            (row.force, moments) = (along, [coordinates.arms[0].cross(along), coordinates.arms[1].cross(along)]);
         } else {
             row.torque = along;
         }
         for (side, moment) in moments.into_iter().enumerate() {
-            let root = self.root(simd, side);
-            row.levers[side] =
-                if Self::TURNS { root.transposed_times(moment) } else { lever_along(&root, layout.arms[side], axis) };
+            let sqrt_inverse_inertia = self.sqrt_inverse_inertia(simd, side);
+            row.jacobian[side] = if Self::HAS_ANGULAR_AXES {
+                sqrt_inverse_inertia.transposed_times(moment)
+            } else {
+                jacobian_along(&sqrt_inverse_inertia, coordinates.arms[side], axis)
+            };
         }
         if self.has_kinematic {
-            let [first, second] = [&self.sides[0].own_motion, &self.sides[1].own_motion];
+            let [first, second] = [&self.sides[0].kinematic_velocity, &self.sides[1].kinematic_velocity];
             let turning = moments[0].dot(first[1].load(simd)) - moments[1].dot(second[1].load(simd));
             row.drive = row.force.dot(first[0].load(simd) - second[0].load(simd)) + turning;
         }
@@ -301,58 +322,59 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    fn make_rows<S: Simd>(&mut self, ends: &Ends<S>, plain_impulses: [Wide<S>; N]) {
-        let (simd, zero) = (ends.flags.simd(), ends.flags.constant(0.0));
-        let mut layout = Layout::new::<N>(ends, [self.winding[0].load(simd), self.winding[1].load(simd)]);
-        if Self::TURNS {
-            self.winding = [layout.winding[0].store(), layout.winding[1].store()];
+    fn make_rows<S: Simd>(&mut self, frames: &JointFrames<S>, axis_impulses: [Wide<S>; N]) {
+        let (simd, zero) = (frames.flags.simd(), frames.flags.constant(0.0));
+        let mut coordinates =
+            JointCoordinates::new::<N>(frames, [self.winding[0].load(simd), self.winding[1].load(simd)]);
+        if Self::HAS_ANGULAR_AXES {
+            self.winding = [coordinates.winding[0].store(), coordinates.winding[1].store()];
         }
         let inverse_mass = self.inverse_mass[0].load(simd) + self.inverse_mass[1].load(simd);
-        let mut impulses = plain_impulses;
-        for (axis, &plain_impulse) in plain_impulses.iter().enumerate() {
-            let (mut row, mut position) = (self.plain_row(&layout, axis), layout.positions[axis]);
-            if Self::TURNS {
-                row = row.kept(ends.flags.has_bits(1 << axis));
+        let mut impulses = axis_impulses;
+        for (axis, &axis_impulse) in axis_impulses.iter().enumerate() {
+            let (mut row, mut position) = (self.axis_jacobian(&coordinates, axis), coordinates.positions[axis]);
+            if Self::HAS_ANGULAR_AXES {
+                row = row.kept(frames.flags.has_bits(1 << axis));
             }
 
             let raw_response = row.response(&row, inverse_mass);
             for (earlier, impulse) in impulses.iter_mut().enumerate().take(axis) {
-                let (lanes, other) = (&self.locks[earlier], self.locks[earlier].load(simd, Self::TURNS));
-                let mixing = row.response(&other, inverse_mass) * lanes.mass.load(simd);
-                row.add(&other, -mixing);
-                position -= lanes.position.load(simd) * mixing;
-                *impulse += mixing * plain_impulse;
-                self.mixing[axis][earlier] = mixing.store();
+                let (lanes, other) = (&self.locks[earlier], self.locks[earlier].load(simd, Self::HAS_ANGULAR_AXES));
+                let gram_schmidt = row.response(&other, inverse_mass) * lanes.mass.load(simd);
+                row.add(&other, -gram_schmidt);
+                position -= lanes.position.load(simd) * gram_schmidt;
+                *impulse += gram_schmidt * axis_impulse;
+                self.gram_schmidt[axis][earlier] = gram_schmidt.store();
             }
-            self.locks[axis].set(&row, Self::TURNS, position, row.mass(raw_response, inverse_mass));
+            self.locks[axis].set(&row, Self::HAS_ANGULAR_AXES, position, row.mass(raw_response, inverse_mass));
         }
         for ((kept, lanes), &impulse) in self.impulses.iter_mut().zip(&self.locks).zip(&impulses) {
             *kept = lanes.mass.load(simd).gt(zero).keep(impulse).store();
         }
 
         for axis in 0..M {
-            if self.fitted >> axis & 1 == 0 {
+            if self.configured >> axis & 1 == 0 {
                 continue;
             }
             if axis == CONE {
-                let [y, z] = &self.fittings[axis].inverse_cone;
-                layout.add_cone([y.load(simd), z.load(simd)]);
+                let [y, z] = &self.axes[axis].inverse_cone;
+                coordinates.add_cone([y.load(simd), z.load(simd)]);
             }
-            let mut row = self.plain_row(&layout, axis).kept(self.fittings[axis].is_present(simd));
+            let mut row = self.axis_jacobian(&coordinates, axis).kept(self.axes[axis].is_present(simd));
             let raw_response = row.response(&row, inverse_mass);
             for lanes in &self.locks {
                 let other = lanes.load(simd, true);
                 row.add(&other, -(row.response(&other, inverse_mass) * lanes.mass.load(simd)));
             }
-            self.fittings[axis].row.set(&row, true, layout.positions[axis], row.mass(raw_response, inverse_mass));
+            self.axes[axis].row.set(&row, true, coordinates.positions[axis], row.mass(raw_response, inverse_mass));
         }
     }
 }
 
 /// Lᵀ (arm × a world axis): the same bits as the general form gives, without its terms that are zero.
 #[inline(always)]
-fn lever_along<S: Simd>(root: &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
-    let [x, y, z] = root.rows();
+fn jacobian_along<S: Simd>(sqrt_inverse_inertia: &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
+    let [x, y, z] = sqrt_inverse_inertia.rows();
     match axis {
         0 => y * arm.z - z * arm.y,
         1 => z * arm.x - x * arm.z,

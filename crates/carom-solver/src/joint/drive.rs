@@ -1,4 +1,4 @@
-//! What can be fitted along an axis of a joint.
+//! The limits, spring and motor of an axis of a joint.
 
 use bytemuck::{Pod, Zeroable};
 use carom_math::Real;

@@ -4,14 +4,14 @@ use std::ops::{Deref, DerefMut};
 
 use carom_tasks::reserve_total;
 
-use super::data::Fitted;
-use super::{AXES, Joint};
+use super::AXES;
+use super::data::{AxisState, Joint};
 
 #[derive(Debug, Default)]
 pub(super) struct JointList {
     joints: Vec<Joint>,
     #[expect(clippy::vec_box, reason = "the boxes are kept to be handed back to joints")]
-    spare_fittings: Vec<Box<[Fitted; AXES]>>,
+    spare_axes: Vec<Box<[AxisState; AXES]>>,
 }
 
 impl Clone for JointList {
@@ -22,16 +22,16 @@ impl Clone for JointList {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { joints, spare_fittings } = self;
-        spare_fittings.extend(joints.drain(..).filter_map(|joint| joint.fittings));
+        let Self { joints, spare_axes } = self;
+        spare_axes.extend(joints.drain(..).filter_map(|joint| joint.axes));
         let mut in_use = 0;
         joints.extend(source.joints.iter().map(|joint| {
-            let mut fittings = joint.fittings.as_ref().and_then(|_| spare_fittings.pop());
-            fittings.clone_from(&joint.fittings);
-            in_use += usize::from(fittings.is_some());
-            Joint { fittings, ..*joint }
+            let mut axes = joint.axes.as_ref().and_then(|_| spare_axes.pop());
+            axes.clone_from(&joint.axes);
+            in_use += usize::from(axes.is_some());
+            Joint { axes, ..*joint }
         }));
-        reserve_total(spare_fittings, in_use + spare_fittings.len());
+        reserve_total(spare_axes, in_use + spare_axes.len());
     }
 }
 

@@ -20,14 +20,14 @@ impl Joint {
     /// Its loads, to save.
     #[doc(hidden)]
     pub fn loads(&self) -> JointLoads {
-        let fitted = self.fittings.as_ref().map(|all| {
+        let fitted = self.axes.as_ref().map(|all| {
             Box::new(all.map(|fitted| {
-                let [limits, spring, motor] = fitted.efforts.forces;
-                [limits, spring, motor, fitted.efforts.mean_motor_force, fitted.efforts.motor_aim]
+                let [limits, spring, motor] = fitted.last_forces.forces;
+                [limits, spring, motor, fitted.last_forces.mean_motor_force, fitted.last_forces.motor_target_speed]
             }))
         });
         let force_and_torque = [self.force().into(), self.torque().into()];
-        JointLoads { locked: self.memory.forces, winding: self.memory.winding, force_and_torque, fitted }
+        JointLoads { locked: self.warm_start.forces, winding: self.warm_start.winding, force_and_torque, fitted }
     }
 
     /// Takes on saved loads, once its axes have been set.
@@ -40,12 +40,10 @@ impl Joint {
         for part in [&loads.locked, &loads.winding[..], loads.force_and_torque.as_flattened(), fitted.as_flattened()] {
             check::all_finite("a joint's load", part)?;
         }
-        (self.memory.forces, self.memory.winding) = (loads.locked, loads.winding);
+        (self.warm_start.forces, self.warm_start.winding) = (loads.locked, loads.winding);
         [self.wrench.force, self.wrench.torque] = loads.force_and_torque.map(Into::into);
-        for (axis, &[limits, spring, motor, mean, aim]) in
-            self.fittings.iter_mut().flat_map(|all| &mut **all).zip(fitted)
-        {
-            (axis.efforts.forces, axis.efforts.mean_motor_force, axis.efforts.motor_aim) =
+        for (axis, &[limits, spring, motor, mean, aim]) in self.axes.iter_mut().flat_map(|all| &mut **all).zip(fitted) {
+            (axis.last_forces.forces, axis.last_forces.mean_motor_force, axis.last_forces.motor_target_speed) =
                 ([limits, spring, motor], mean, aim);
         }
         Ok(())

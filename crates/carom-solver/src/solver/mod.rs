@@ -1,6 +1,7 @@
 //! The solver's lasting state, and the order of its work in a step.
 
 mod outcomes;
+mod saved;
 
 use bytemuck::Zeroable;
 use carom_core::manifold::{ConstraintEdge, Manifold};
@@ -9,18 +10,20 @@ use carom_math::Real;
 use carom_simd::LANES;
 use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
-use crate::body::Outcome;
-use crate::colours::Colours;
-use crate::crowding::Crowding;
-use crate::group::{Groups, Inputs, Workspace};
-use crate::islands::Islands;
-use crate::joint::Joints;
-use crate::plan::Plan;
-use crate::room::Demand;
-use crate::schedule::Schedule;
-use crate::settings::Step;
-use crate::sleep::Sleep;
-use crate::{Force, Joint, Mass, Settings};
+use crate::body::SolvedBody;
+use crate::graph::colours::Colours;
+use crate::graph::crowding::Crowding;
+use crate::graph::islands::Islands;
+use crate::graph::sleep::Sleep;
+use crate::inputs::Inputs;
+use crate::joint::{Joint, Joints};
+use crate::mass::{Force, Mass};
+use crate::schedule::batching::Schedule;
+use crate::schedule::capacity::Capacity;
+use crate::schedule::partition::Partition;
+use crate::settings::Settings;
+use crate::step::Step;
+use crate::substeps::{Groups, Workspace};
 
 /// Every body, by index. The solver moves only those that it has awake.
 #[derive(Debug)]
@@ -35,7 +38,7 @@ pub struct Bodies<'a> {
     pub forces: &'a [Force],
 }
 
-/// The manifolds that might have an awake body, and the link of each.
+/// The manifolds that might have an awake body, and the edge of each.
 #[derive(Debug)]
 pub struct Contacts<'a> {
     /// Only those that were given to [`Solver::add_contact`] are solved.
@@ -64,14 +67,14 @@ pub struct Counts {
 struct Scratch {
     islands: Islands,
     crowding: Crowding,
-    plan: Plan,
+    partition: Partition,
     contact_schedule: Schedule,
     joint_schedule: Schedule,
-    outcomes: Vec<[Outcome; LANES]>,
+    solved_bodies: Vec<[SolvedBody; LANES]>,
     workspaces: PerWorker<Workspace>,
     /// At each island's root, whether the island must stay awake.
-    restless: Vec<bool>,
-    sleepers: Vec<[u32; 2]>,
+    must_stay_awake: Vec<bool>,
+    falling_asleep: Vec<[u32; 2]>,
     overflowed: Vec<u32>,
     broken: Vec<u32>,
 }
@@ -79,9 +82,9 @@ struct Scratch {
 /// Moves dynamic bodies, and keeps their joints, their islands, their sleep and the colours of their contacts.
 #[derive(Debug, Default)]
 pub struct Solver {
-    pub(crate) colours: Colours,
-    pub(crate) joints: Joints,
-    pub(crate) sleep: Sleep,
+    colours: Colours,
+    joints: Joints,
+    sleep: Sleep,
     scratch: Scratch,
 }
 
@@ -98,7 +101,7 @@ impl Solver {
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.grow_for(body);
         self.sleep.wake(body, |member| {
-            self.joints.follow(member, true);
+            self.joints.set_body_awake(member, true);
             woken(member);
         });
     }
@@ -106,15 +109,15 @@ impl Solver {
     /// Stops moving a body, which must be awake.
     pub fn remove(&mut self, body: u32) {
         self.sleep.awake.remove(body);
-        self.joints.follow(body, false);
+        self.joints.set_body_awake(body, false);
     }
 
-    /// Takes on a joint between bodies of these kinds. Its index must be small, and not in use.
+    /// Adds a joint between bodies of these kinds. Its index must be small, and not in use.
     pub fn insert_joint(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2]) {
         self.joints.insert(index, joint, kinds, &self.sleep.awake);
     }
 
-    /// Gives up a joint.
+    /// Removes a joint.
     pub fn remove_joint(&mut self, index: u32) -> Joint {
         self.joints.remove(index)
     }
@@ -140,16 +143,16 @@ impl Solver {
         &self.scratch.broken
     }
 
-    /// Takes on a manifold. The order of these calls, among links that share bodies, decides the order of solving.
+    /// Adds a manifold. The order of these calls, among edges that share bodies, decides the order of solving.
     #[inline]
-    pub fn add_contact(&mut self, link: &mut ConstraintEdge) {
-        self.colours.add(link);
+    pub fn add_contact(&mut self, edge: &mut ConstraintEdge) {
+        self.colours.add(edge);
     }
 
-    /// Gives up a manifold that it had taken on.
+    /// Removes a manifold that was added.
     #[inline]
-    pub fn remove_contact(&mut self, link: &ConstraintEdge) {
-        self.colours.remove(link);
+    pub fn remove_contact(&mut self, edge: &ConstraintEdge) {
+        self.colours.remove(edge);
     }
 
     /// Works out where the awake bodies will be in `duration` seconds. [`commit`](Self::commit) moves them there.
@@ -162,23 +165,24 @@ impl Solver {
         contacts: Contacts<'_>,
     ) -> Counts {
         let _span = tracing::debug_span!("solve").entered();
-        let Scratch { islands, crowding, plan, contact_schedule, joint_schedule, outcomes, workspaces, .. } =
-            &mut self.scratch;
-        let (joint_links, joints, joint_colours) = self.joints.active();
-        islands.find(executor, &self.sleep.awake, contacts.links, joint_links);
-        plan.make(executor.threads(), &self.sleep.awake, islands, bodies.placements);
-        contact_schedule.make(executor, plan, &islands.contact_ends, contacts.links, &mut self.colours);
-        joint_schedule.make(executor, plan, &islands.joint_ends, joint_links, joint_colours);
+        let Scratch {
+            islands, crowding, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
+        } = &mut self.scratch;
+        let (joint_edges, joints, joint_colours) = self.joints.active();
+        islands.find(executor, &self.sleep.awake, contacts.links, joint_edges);
+        partition.make(executor.threads(), &self.sleep.awake, islands, bodies.placements);
+        contact_schedule.make(executor, partition, &islands.contact_ends, contacts.links, &mut self.colours);
+        joint_schedule.make(executor, partition, &islands.joint_ends, joint_edges, joint_colours);
         crowding.count(contacts.links, bodies.placements.len(), contact_schedule.uncoloured_count() > 0);
         let counts = Counts {
             bodies: islands.roots.len(),
             islands: islands.count,
-            stages: contact_schedule.stage_count() + joint_schedule.stage_count(),
+            stages: contact_schedule.run_count() + joint_schedule.run_count(),
             batches: contact_schedule.batch_count() + joint_schedule.batch_count(),
             uncoloured: contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count(),
         };
-        reserve_total(outcomes, plan.bodies.capacity());
-        outcomes.resize(plan.bodies.len(), Zeroable::zeroed());
+        reserve_total(solved_bodies, partition.bodies.capacity());
+        solved_bodies.resize(partition.bodies.len(), Zeroable::zeroed());
 
         let step = Step::new(settings, duration);
         let inputs = Inputs {
@@ -187,36 +191,36 @@ impl Solver {
             velocities: bodies.velocities,
             masses: bodies.masses,
             forces: bodies.forces,
-            links: contacts.links,
-            joint_links,
+            edges: contacts.links,
+            joint_edges,
             crowding,
-            plan,
+            partition,
             contacts: contact_schedule,
             joints: joint_schedule,
         };
         workspaces.grow_for(executor);
-        let demands = Demand::of(&inputs);
-        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(demands[worker.min(1)]));
-        let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, outcomes).large_and_small();
+        let capacities = Capacity::of(partition, contact_schedule, joint_schedule);
+        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(capacities[worker.min(1)]));
+        let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, solved_bodies).large_and_small();
         large.solve(executor, workspaces.get_mut(0));
         for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
-        self.review(duration, bodies.velocities, contacts.links);
+        self.review_constraints(duration, bodies.velocities, contacts.links);
         counts
     }
 
     /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep. The
     /// commit adds the duration, which leaves them still for no time.
-    fn review(&mut self, duration: Real, velocities: &[Velocity], contacts: &[ConstraintEdge]) {
-        let is_carried = |link: &ConstraintEdge| {
-            link.partner == BodyKind::Kinematic && link.is_solved() && !velocities[link.bodies[1] as usize].is_zero()
+    fn review_constraints(&mut self, duration: Real, velocities: &[Velocity], contacts: &[ConstraintEdge]) {
+        let is_carried = |edge: &ConstraintEdge| {
+            edge.partner == BodyKind::Kinematic && edge.is_solved() && !velocities[edge.bodies[1] as usize].is_zero()
         };
-        for link in contacts.iter().filter(|link| is_carried(link)) {
-            self.sleep.still_for[link.bodies[0] as usize] = -duration;
+        for edge in contacts.iter().filter(|edge| is_carried(edge)) {
+            self.sleep.still_for[edge.bodies[0] as usize] = -duration;
         }
         self.scratch.broken.clear();
-        for (index, link, joint) in self.joints.watched() {
-            if is_carried(link) || joint.is_driving() {
-                self.sleep.still_for[link.bodies[0] as usize] = -duration;
+        for (index, edge, joint) in self.joints.needs_review() {
+            if is_carried(edge) || joint.is_driving() {
+                self.sleep.still_for[edge.bodies[0] as usize] = -duration;
             }
             self.scratch.broken.extend(joint.is_overloaded().then_some(index));
         }

@@ -1,6 +1,6 @@
 //! Cuts the large islands into slabs of about as many bodies each, one for each thread.
 //!
-//! Every loop gives a thread the same share. With a slab's bodies and links in that share, a body's rows stay in one
+//! Every loop gives a thread the same share. With a slab's bodies and edges in that share, a body's rows stay in one
 //! core's cache from colour to colour.
 
 use arrayvec::ArrayVec;

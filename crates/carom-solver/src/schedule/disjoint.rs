@@ -1,9 +1,9 @@
 //! Lets threads write scattered items of one slice.
 //!
-//! [`Claims`] holds packs of indices, cut into runs, and **sees for itself that no index repeats within a run**. A
-//! [`Loan`] pairs one run with an exclusively borrowed slice and can only be cut between packs, so two loans never
-//! reach the same item. **Every index is compared with the slice's length when it is used**: one that is out of
-//! range, such as the `NONE` of a static body or a padding lane, reaches nothing.
+//! [`DisjointIndices`] holds packs of indices, cut into runs, and **sees for itself that no index repeats within a
+//! run**. A [`DisjointSlice`] pairs one run with an exclusively borrowed slice and can only be cut between packs, so
+//! two slices never reach the same item. **Every index is compared with the slice's length when it is used**: one that
+//! is out of range, such as the `NONE` of a static body or a padding lane, reaches nothing.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -18,7 +18,7 @@ const MIN_SHARED: usize = 4096;
 
 /// One of `parts` consecutive ranges that together make `0..count`.
 #[inline]
-pub(crate) fn share(count: usize, parts: usize, number: usize) -> Range<usize> {
+pub(crate) fn part_range(count: usize, parts: usize, number: usize) -> Range<usize> {
     let size = count.div_ceil(parts);
     count.min(number * size)..count.min((number + 1) * size)
 }
@@ -47,15 +47,15 @@ impl Checker {
 
 /// Packs of `N` indices, in runs within which no index repeats.
 #[derive(Debug, Default)]
-pub(crate) struct Claims<const N: usize> {
+pub(crate) struct DisjointIndices<const N: usize> {
     packs: Vec<[u32; N]>,
-    /// The runs that are known to be sound. Run `i` is from `bounds[i]` to `bounds[i + 1]`.
+    /// The runs that are known to have no repeats. Run `i` is from `bounds[i]` to `bounds[i + 1]`.
     bounds: Vec<u32>,
     checkers: PerWorker<Checker>,
 }
 
-impl<const N: usize> Claims<N> {
-    /// Starts again with `count` packs of `NONE`, for threads to fill. There are no runs until [`Self::seal`].
+impl<const N: usize> DisjointIndices<N> {
+    /// Starts again with `count` packs of `NONE`, for threads to fill. There are no runs until [`Self::validate`].
     pub(crate) fn refill(&mut self, count: usize) -> &[[AtomicU32; N]] {
         self.bounds.clear();
         self.packs.clear();
@@ -67,21 +67,22 @@ impl<const N: usize> Claims<N> {
     }
 
     /// Makes one run of `packs` packs, in which each index below `count` has the lane that `lane_of` gives it, if any.
-    /// Each of the `hands` is asked about its [`share`], in order. An index is written once, so it cannot repeat.
+    /// Each of the `workers` is asked about its [`part_range`], in order. An index is written once, so it cannot
+    /// repeat.
     #[inline]
-    pub(crate) fn deal<H: Send>(
+    pub(crate) fn assign<H: Send>(
         &mut self,
         executor: &dyn Executor,
         packs: usize,
         count: usize,
-        hands: &mut [H],
+        workers: &mut [H],
         lane_of: impl Fn(&mut H, usize) -> Option<usize> + Sync,
     ) {
-        let (lanes, parts) = (self.refill(packs).as_flattened(), hands.len());
-        for_each(executor, (0..parts, hands), 1, |_, (numbers, hands)| {
-            for (number, hand) in numbers.zip(hands) {
-                for index in share(count.min(NONE as usize), parts, number) {
-                    lane_of(hand, index).into_iter().for_each(|lane| lanes[lane].store(index as u32, Relaxed));
+        let (lanes, parts) = (self.refill(packs).as_flattened(), workers.len());
+        for_each(executor, (0..parts, workers), 1, |_, (numbers, workers)| {
+            for (number, worker) in numbers.zip(workers) {
+                for index in part_range(count.min(NONE as usize), parts, number) {
+                    lane_of(worker, index).into_iter().for_each(|lane| lanes[lane].store(index as u32, Relaxed));
                 }
             }
         });
@@ -92,18 +93,18 @@ impl<const N: usize> Claims<N> {
     ///
     /// # Panics
     /// If an index other than `NONE` is not below `limit`, or repeats within a run. Either is a fault in the planner.
-    pub(crate) fn seal(&mut self, executor: &dyn Executor, ends: &[u32], limit: usize) {
+    pub(crate) fn validate(&mut self, executor: &dyn Executor, ends: &[u32], limit: usize) {
         let Self { packs, bounds, checkers } = self;
         checkers.grow_for(executor);
         checkers.iter_mut().for_each(|checker| checker.seen_in.resize(limit, 0));
-        let (sound, executor) = (AtomicUsize::new(0), if packs.len() * N < MIN_SHARED { &Serial } else { executor });
+        let (valid, executor) = (AtomicUsize::new(0), if packs.len() * N < MIN_SHARED { &Serial } else { executor });
         for_each(executor, 0..ends.len(), 1, |worker, runs| {
             let mut checker = checkers.get(worker);
             let indices =
                 |run: usize| &packs[run.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[run] as usize];
-            sound.fetch_add(runs.filter(|&run| checker.is_distinct(indices(run).as_flattened())).count(), Relaxed);
+            valid.fetch_add(runs.filter(|&run| checker.is_distinct(indices(run).as_flattened())).count(), Relaxed);
         });
-        assert!(sound.into_inner() == ends.len(), "an index is claimed twice");
+        assert!(valid.into_inner() == ends.len(), "an index is claimed twice");
         bounds.clear();
         bounds.push(0);
         bounds.extend(ends);
@@ -115,27 +116,27 @@ impl<const N: usize> Claims<N> {
         self.bounds[run] as usize..self.bounds[run + 1] as usize
     }
 
-    /// Lends the items that one run names.
+    /// Borrows the items that one run names.
     #[inline]
-    pub(crate) fn lend<'a, T>(&'a self, run: usize, items: &'a mut [T]) -> Loan<'a, T, N> {
+    pub(crate) fn borrow<'a, T>(&'a self, run: usize, items: &'a mut [T]) -> DisjointSlice<'a, T, N> {
         // `NONE` may repeat, so it must never be in range.
         let count = items.len().min(NONE as usize);
-        Loan { packs: &self.packs[self.run(run)], items: items.as_mut_ptr(), count, borrow: PhantomData }
+        DisjointSlice { packs: &self.packs[self.run(run)], items: items.as_mut_ptr(), count, borrow: PhantomData }
     }
 }
 
 /// Exclusive access to the items that some packs name.
-pub(crate) struct Loan<'a, T, const N: usize> {
+pub(crate) struct DisjointSlice<'a, T, const N: usize> {
     packs: &'a [[u32; N]],
     items: *mut T,
     count: usize,
     borrow: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: A loan is a set of exclusive references to distinct items, so it may go wherever `&mut T` may.
-unsafe impl<T: Send, const N: usize> Send for Loan<'_, T, N> {}
+// SAFETY: A slice is a set of exclusive references to distinct items, so it may go wherever `&mut T` may.
+unsafe impl<T: Send, const N: usize> Send for DisjointSlice<'_, T, N> {}
 
-impl<'a, T, const N: usize> Loan<'a, T, N> {
+impl<'a, T, const N: usize> DisjointSlice<'a, T, N> {
     /// The indices.
     #[inline(always)]
     pub(crate) fn packs(&self) -> &'a [[u32; N]] {
@@ -146,8 +147,8 @@ impl<'a, T, const N: usize> Loan<'a, T, N> {
     #[inline(always)]
     pub(crate) fn get(&self, pack: usize, lane: usize) -> Option<&T> {
         let index = self.packs[pack][lane] as usize;
-        // SAFETY: The index is within the borrowed slice, and no other loan of this run holds it. While the result
-        // lives, this loan is borrowed and cannot write.
+        // SAFETY: The index is within the borrowed slice, and no other slice of this run holds it. While the result
+        // lives, this slice is borrowed and cannot write.
         (index < self.count).then(|| unsafe { &*self.items.add(index) })
     }
 
@@ -155,8 +156,8 @@ impl<'a, T, const N: usize> Loan<'a, T, N> {
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, pack: usize, lane: usize) -> Option<&mut T> {
         let index = self.packs[pack][lane] as usize;
-        // SAFETY: The index is within the borrowed slice, and no other loan of this run holds it. While the result
-        // lives, this loan is exclusively borrowed.
+        // SAFETY: The index is within the borrowed slice, and no other slice of this run holds it. While the result
+        // lives, this slice is exclusively borrowed.
         (index < self.count).then(|| unsafe { &mut *self.items.add(index) })
     }
 
@@ -166,14 +167,14 @@ impl<'a, T, const N: usize> Loan<'a, T, N> {
         Self { packs: &self.packs[packs], ..self }
     }
 
-    /// Some of the packs, for as long as this loan is borrowed.
+    /// Some of the packs, for as long as this slice is borrowed.
     #[inline]
-    pub(crate) fn part(&mut self, packs: Range<usize>) -> Loan<'_, T, N> {
-        Loan { packs: &self.packs[packs], ..*self }
+    pub(crate) fn part(&mut self, packs: Range<usize>) -> DisjointSlice<'_, T, N> {
+        DisjointSlice { packs: &self.packs[packs], ..*self }
     }
 }
 
-impl<T: Send, const N: usize> Split for Loan<'_, T, N> {
+impl<T: Send, const N: usize> Split for DisjointSlice<'_, T, N> {
     fn size(&self) -> usize {
         self.packs.len()
     }
@@ -188,19 +189,19 @@ impl<T: Send, const N: usize> Split for Loan<'_, T, N> {
 mod tests {
     use super::*;
 
-    fn claims(packs: &[[u32; 2]], ends: &[u32]) -> Claims<2> {
-        let mut claims = Claims::default();
-        claims.refill(packs.len());
-        claims.packs.copy_from_slice(packs);
-        claims.seal(&Serial, ends, 4);
-        claims
+    fn indices(packs: &[[u32; 2]], ends: &[u32]) -> DisjointIndices<2> {
+        let mut indices = DisjointIndices::default();
+        indices.refill(packs.len());
+        indices.packs.copy_from_slice(packs);
+        indices.validate(&Serial, ends, 4);
+        indices
     }
 
     #[test]
     fn halves_of_a_loan_write_their_own_items_and_skip_what_is_out_of_range() {
-        let claims = claims(&[[2, NONE], [0, 3], [2, NONE]], &[2, 3]);
+        let indices = indices(&[[2, NONE], [0, 3], [2, NONE]], &[2, 3]);
         let mut items = [0; 3];
-        let (mut front, mut back) = claims.lend(0, &mut items).cut(1);
+        let (mut front, mut back) = indices.borrow(0, &mut items).cut(1);
         *front.get_mut(0, 0).unwrap() = 7;
         *back.get_mut(0, 0).unwrap() = 9;
         assert!(front.get_mut(0, 1).is_none() && back.get(0, 1).is_none());
@@ -209,23 +210,24 @@ mod tests {
 
     #[test]
     fn an_index_is_dealt_once_whatever_lanes_are_asked_for() {
-        let mut claims = Claims::<2>::default();
-        claims
-            .deal(&carom_tasks::Pool::new(2).unwrap(), 2, 5, &mut [0, 2], |lane, index| (index != 2).then_some(*lane));
-        assert_eq!(claims.lend(0, &mut [(); 5]).packs(), [[1, NONE], [4, NONE]]);
+        let mut indices = DisjointIndices::<2>::default();
+        indices.assign(&carom_tasks::Pool::new(2).unwrap(), 2, 5, &mut [0, 2], |lane, index| {
+            (index != 2).then_some(*lane)
+        });
+        assert_eq!(indices.borrow(0, &mut [(); 5]).packs(), [[1, NONE], [4, NONE]]);
     }
 
     #[test]
     #[should_panic(expected = "claimed twice")]
     fn an_index_that_repeats_in_a_run_is_refused() {
-        claims(&[[2, NONE], [0, 2]], &[2]);
+        indices(&[[2, NONE], [0, 2]], &[2]);
     }
 
     #[test]
     #[should_panic(expected = "out of bounds")]
     fn packs_that_changed_cannot_be_lent_until_they_are_checked() {
-        let mut claims = claims(&[[0, 1]], &[1]);
-        claims.refill(1)[0].iter().for_each(|lane| lane.store(1, Relaxed));
-        claims.lend(0, &mut [0; 2]);
+        let mut indices = indices(&[[0, 1]], &[1]);
+        indices.refill(1)[0].iter().for_each(|lane| lane.store(1, Relaxed));
+        indices.borrow(0, &mut [0; 2]);
     }
 }

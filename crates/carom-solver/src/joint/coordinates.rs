@@ -1,27 +1,22 @@
-//! Where eight joints stand along their axes, and which way each axis points.
+//! The coordinates of eight joints along their axes, and the direction of each axis.
 //!
 //! The rotation from the second frame to the first is a twist about x and then a swing about an axis in the yz plane.
-//! The swing's two positions are the parts of its rotation vector, which is sound until the swing nears half a turn.
+//! The swing's two positions are the parts of its rotation vector, which is well behaved until the swing nears half a
+//! turn.
 
 use std::f32::consts::{PI, TAU};
 
-use carom_core::Placement;
+use carom_core::{Placement, Velocity};
 use carom_math::{Real, Vec3};
-use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, columns, each_lane, row_of};
+use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, baseline, columns, each_lane, row_of};
 
-use super::data::{Joint, PINNED, RADIAL, WINDS};
+use super::data::{COUNTS_TURNS, Joint, PINNED, RADIAL};
 use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
-
-/// The cosine of half the swing is held above this, which keeps the rows finite at half a turn.
-const MIN_COSINE: Real = 1e-3;
-/// Below this squared swing, (θ cot θ − 1) / θ² is nearer to its limit of −1/3 than to its rounded value.
-const SMALL_SWING: Real = 1e-2;
-/// Anchors closer than this, in metres, give a distance no direction.
-const MIN_DISTANCE: Real = 1e-9;
+use crate::tuning::{MIN_JOINT_DISTANCE, MIN_SWING_COSINE, SMALL_SWING};
 
 /// The frames of eight joints in the world.
 #[derive(Clone, Copy)]
-pub(super) struct Ends<S: Simd> {
+pub(super) struct JointFrames<S: Simd> {
     /// From the second body's origin to the first's.
     pub(super) offset: WideVector<S>,
     /// From each body's origin to its frame's.
@@ -30,7 +25,7 @@ pub(super) struct Ends<S: Simd> {
     pub(super) flags: Wide<S>,
 }
 
-impl<S: Simd> Ends<S> {
+impl<S: Simd> JointFrames<S> {
     #[inline(always)]
     pub(super) fn gather(simd: S, joints: &[&Joint; LANES], placements: &[Placement]) -> Self {
         let first = columns(simd, each_lane!(lane => row_of(&placements[joints[lane].bodies[0] as usize])));
@@ -47,13 +42,13 @@ impl<S: Simd> Ends<S> {
     }
 
     #[inline(always)]
-    pub(super) fn recall_winding(&self, joints: &[&Joint; LANES]) -> [Wide<S>; 2] {
-        let memory = columns(self.flags.simd(), each_lane!(lane => row_of(&joints[lane].memory)));
-        [memory[LOCKABLE], memory[LOCKABLE + 1]]
+    pub(super) fn stored_winding(&self, joints: &[&Joint; LANES]) -> [Wide<S>; 2] {
+        let warm_start = columns(self.flags.simd(), each_lane!(lane => row_of(&joints[lane].warm_start)));
+        [warm_start[LOCKABLE], warm_start[LOCKABLE + 1]]
     }
 }
 
-pub(super) struct Layout<S: Simd> {
+pub(super) struct JointCoordinates<S: Simd> {
     /// From each body's origin to where the linear axes act.
     pub(super) arms: [WideVector<S>; 2],
     /// A position's rate is the dot product of this with the relative velocity, linear or angular.
@@ -62,30 +57,30 @@ pub(super) struct Layout<S: Simd> {
     pub(super) winding: [Wide<S>; 2],
 }
 
-impl<S: Simd> Layout<S> {
+impl<S: Simd> JointCoordinates<S> {
     /// Works out the first `N` axes: 3, if every joint is pinned, or 6.
     #[inline(always)]
-    pub(super) fn new<const N: usize>(ends: &Ends<S>, winding: [Wide<S>; 2]) -> Self {
-        let (simd, zero) = (ends.flags.simd(), ends.flags.constant(0.0));
-        let gap = ends.offset + (ends.arms[0] - ends.arms[1]);
-        let mut layout =
-            Self { arms: ends.arms, directions: [WideVector::zero(simd); AXES], positions: [zero; AXES], winding };
+    pub(super) fn new<const N: usize>(frames: &JointFrames<S>, winding: [Wide<S>; 2]) -> Self {
+        let (simd, zero) = (frames.flags.simd(), frames.flags.constant(0.0));
+        let gap = frames.offset + (frames.arms[0] - frames.arms[1]);
+        let mut coordinates =
+            Self { arms: frames.arms, directions: [WideVector::zero(simd); AXES], positions: [zero; AXES], winding };
         // A pinned joint's load keeps its direction in the world better than in a body.
         for axis in 0..LINEAR_AXES {
-            layout.directions[axis] = WideVector::splat(simd, Vec3::ith(axis, 1.0));
+            coordinates.directions[axis] = WideVector::splat(simd, Vec3::ith(axis, 1.0));
         }
-        (layout.positions[0], layout.positions[1], layout.positions[2]) = (gap.x, gap.y, gap.z);
+        (coordinates.positions[0], coordinates.positions[1], coordinates.positions[2]) = (gap.x, gap.y, gap.z);
         if N == LOCKABLE {
-            let axes = ends.rotations[1].matrix().0;
-            layout.slide(ends, gap, &axes);
-            layout.turn(ends, &axes);
+            let axes = frames.rotations[1].matrix().0;
+            coordinates.slide(frames, gap, &axes);
+            coordinates.turn(frames, &axes);
         }
-        layout
+        coordinates
     }
 
     #[inline(always)]
-    fn slide(&mut self, ends: &Ends<S>, gap: WideVector<S>, axes: &[WideVector<S>; 3]) {
-        let (pinned, radial) = (ends.flags.has_bits(PINNED), ends.flags.has_bits(RADIAL));
+    fn slide(&mut self, frames: &JointFrames<S>, gap: WideVector<S>, axes: &[WideVector<S>; 3]) {
+        let (pinned, radial) = (frames.flags.has_bits(PINNED), frames.flags.has_bits(RADIAL));
         for (axis, &along) in axes.iter().enumerate() {
             self.directions[axis] = self.directions[axis].where_else(pinned, along);
             self.positions[axis] = pinned.select(self.positions[axis], along.dot(gap));
@@ -94,7 +89,7 @@ impl<S: Simd> Layout<S> {
         self.arms[1] += gap.kept(!pinned);
         if radial.any() {
             let distance = gap.squared().sqrt();
-            let apart = radial & distance.gt(distance.constant(MIN_DISTANCE));
+            let apart = radial & distance.gt(distance.constant(MIN_JOINT_DISTANCE));
             self.directions[0] = (gap * distance.inverse_or_zero()).where_else(apart, self.directions[0]);
             self.positions[0] = radial.select(distance, self.positions[0]);
         }
@@ -104,26 +99,26 @@ impl<S: Simd> Layout<S> {
     /// relative angular velocity along y + g_y (x + κ g), where κ = (θ cot θ − 1) / θ². The twist's is along
     /// x − tan(θ/2) g / θ.
     #[inline(always)]
-    fn turn(&mut self, ends: &Ends<S>, &[x, y, z]: &[WideVector<S>; 3]) {
-        let WideRotation { vector, scalar } = ends.rotations[1].inverse().after(ends.rotations[0]);
+    fn turn(&mut self, frames: &JointFrames<S>, &[x, y, z]: &[WideVector<S>; 3]) {
+        let WideRotation { vector, scalar } = frames.rotations[1].inverse().after(frames.rotations[0]);
         let (zero, one) = (scalar.constant(0.0), scalar.constant(1.0));
         let (cosine, flip) = ((scalar * scalar + vector.x * vector.x).sqrt(), scalar.lt(zero).select(-one, one));
         let to_twist = flip * cosine.inverse_or_zero();
         let (twist_cosine, twist_sine) = (cosine.gt(zero).select(scalar * to_twist, one), vector.x * to_twist);
-        let cosine = cosine.max(one.constant(MIN_COSINE));
+        let cosine = cosine.max(one.constant(MIN_SWING_COSINE));
         let swing_y = (vector.y * twist_cosine - vector.z * twist_sine) * flip;
         let swing_z = (vector.z * twist_cosine + vector.y * twist_sine) * flip;
 
         // The tangent of a quarter of an angle is within ±1, where the series holds.
         let quarter = twist_sine / (twist_cosine + 1.0);
-        let twist = quarter * arctangent_share(quarter * quarter) * 4.0;
-        let (change, winds) = (twist - self.winding[0], ends.flags.has_bits(WINDS));
+        let twist = quarter * arctangent_ratio(quarter * quarter) * 4.0;
+        let (change, counts_turns) = (twist - self.winding[0], frames.flags.has_bits(COUNTS_TURNS));
         let passed = change.lt(one.constant(-PI)).keep(one) - change.gt(one.constant(PI)).keep(one);
-        self.winding = [winds.keep(twist), winds.keep(self.winding[1] + passed)];
+        self.winding = [counts_turns.keep(twist), counts_turns.keep(self.winding[1] + passed)];
         self.positions[TWIST] = twist + self.winding[1] * TAU;
 
         let (sine_squared, to_quarter) = (swing_y * swing_y + swing_z * swing_z, one / (cosine + 1.0));
-        let stretch = arctangent_share(sine_squared * to_quarter * to_quarter) * to_quarter * 4.0;
+        let stretch = arctangent_ratio(sine_squared * to_quarter * to_quarter) * to_quarter * 4.0;
         let (about_y, about_z, squared) = (swing_y * stretch, swing_z * stretch, sine_squared * stretch * stretch);
         let slope = stretch * (cosine * cosine - sine_squared) / (cosine + cosine);
         let bend = squared.gt(one.constant(SMALL_SWING)).select((slope - 1.0) / squared, one.constant(-1.0 / 3.0));
@@ -133,8 +128,8 @@ impl<S: Simd> Layout<S> {
         (self.positions[TWIST + 1], self.positions[TWIST + 2]) = (about_y, about_z);
     }
 
-    /// Works out the last axis, for cones with these inverse half angles. The swing is inside while ρ = |s / half angle|
-    /// is below 1, and (ρ − 1) / |∇ρ| is about the angle by which it is outside.
+    /// Works out the last axis, for cones with these inverse half angles. The swing is inside while ρ = |s / half
+    /// angle| is below 1, and (ρ − 1) / |∇ρ| is about the angle by which it is outside.
     #[inline(always)]
     pub(super) fn add_cone(&mut self, [to_y, to_z]: [Wide<S>; 2]) {
         let (y, z) = (self.positions[TWIST + 1] * to_y, self.positions[TWIST + 2] * to_z);
@@ -146,9 +141,28 @@ impl<S: Simd> Layout<S> {
     }
 }
 
+impl Joint {
+    /// The position and the velocity along one axis.
+    pub fn measure(&self, axis: usize, placements: &[Placement], velocities: &[Velocity]) -> [Real; 2] {
+        let simd = baseline();
+        let mut frames = JointFrames::gather(simd, &[self; LANES], placements);
+        // A pinned joint's linear rows lie along the world's axes, but it is read along its own.
+        frames.flags = frames.flags.constant(Real::from_bits(self.flags & !PINNED));
+        let coordinates = JointCoordinates::new::<LOCKABLE>(&frames, frames.stored_winding(&[self; LANES]));
+        let (along, [first, second]) =
+            (coordinates.directions[axis].store().get(0), self.bodies.map(|body| velocities[body as usize]));
+        let [near, far] = coordinates.arms.map(|arm| arm.store().get(0));
+        let sliding = first.linear + first.angular.cross(&near) - second.linear - second.angular.cross(&far);
+        [
+            coordinates.positions[axis].store().0[0],
+            along.dot(&if axis < LINEAR_AXES { sliding } else { first.angular - second.angular }),
+        ]
+    }
+}
+
 /// atan(t) / t, from t² of at most 1, to within 2 × 10⁻⁸ (Abramowitz and Stegun, 4.4.49).
 #[inline(always)]
-fn arctangent_share<S: Simd>(squared: Wide<S>) -> Wide<S> {
+fn arctangent_ratio<S: Simd>(squared: Wide<S>) -> Wide<S> {
     const SERIES: [Real; 8] =
         [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_47, 1.0];
     let mut sum = squared.constant(0.002_866_225_7);

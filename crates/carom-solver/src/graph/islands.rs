@@ -1,7 +1,8 @@
 //! Which awake bodies are joined by contacts and joints.
 //!
 //! Islands are found afresh in each step, by union and find. That takes a few nanoseconds a manifold, is exact at
-//! once when an island splits, and leaves no state to keep. A body is named here by its place among the awake ones.
+//! once when an island splits, and leaves no state to keep. A body is named here by its index in the list of awake
+//! bodies.
 //!
 //! **A parent always comes before its child**, so an island's root is its first body, in whatever order threads unite.
 
@@ -11,9 +12,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use carom_core::{BodyKind, DenseSet, NONE};
 use carom_tasks::{Executor, for_each};
 
-use crate::scheduled::Scheduled;
+use super::edges::GraphEdge;
 
-/// Links in a block.
+/// Edges in a block.
 const GRAIN: usize = 1024;
 
 #[derive(Debug, Default)]
@@ -25,7 +26,7 @@ pub(crate) struct Islands {
     pub(crate) sizes: Vec<u32>,
     /// For each manifold, its dynamic bodies. The first is `NONE` if it is not solved in this step.
     pub(crate) contact_ends: Vec<[u32; 2]>,
-    /// Likewise for each joint.
+    /// For each joint, its dynamic bodies. The first is `NONE` if it is not solved in this step.
     pub(crate) joint_ends: Vec<[u32; 2]>,
     pub(crate) count: usize,
 }
@@ -35,8 +36,8 @@ impl Islands {
         &mut self,
         executor: &dyn Executor,
         awake: &DenseSet,
-        contacts: &[impl Scheduled],
-        joints: &[impl Scheduled],
+        contacts: &[impl GraphEdge],
+        joints: &[impl GraphEdge],
     ) {
         let Self { parents, roots, sizes, contact_ends, joint_ends, count } = self;
         let bodies = awake.members().len();
@@ -62,17 +63,17 @@ impl Islands {
 fn unite(
     executor: &dyn Executor,
     awake: &DenseSet,
-    links: &[impl Scheduled],
+    edges: &[impl GraphEdge],
     parents: &[AtomicU32],
     ends: &mut Vec<[u32; 2]>,
 ) {
-    ends.resize(links.len(), [NONE; 2]);
-    for_each(executor, (links, &mut ends[..]), GRAIN, |_, (block, ends)| {
-        let is_alone = block.len() == links.len();
-        for (link, ends) in block.iter().map(Scheduled::link).zip(ends) {
-            let (first, dynamic) = (awake.position(link.bodies[0]), link.partner == BodyKind::Dynamic);
-            let second = if dynamic { awake.position(link.bodies[1]) } else { NONE };
-            let is_idle = !link.is_solved() || first == NONE || dynamic && second == NONE;
+    ends.resize(edges.len(), [NONE; 2]);
+    for_each(executor, (edges, &mut ends[..]), GRAIN, |_, (block, ends)| {
+        let is_alone = block.len() == edges.len();
+        for (edge, ends) in block.iter().map(GraphEdge::edge).zip(ends) {
+            let (first, dynamic) = (awake.position(edge.bodies[0]), edge.partner == BodyKind::Dynamic);
+            let second = if dynamic { awake.position(edge.bodies[1]) } else { NONE };
+            let is_idle = !edge.is_solved() || first == NONE || dynamic && second == NONE;
             *ends = if is_idle { [NONE; 2] } else { [first, second] };
             if dynamic && !is_idle {
                 join(parents, [first, second], is_alone);

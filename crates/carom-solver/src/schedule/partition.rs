@@ -10,8 +10,8 @@ use carom_core::{DenseSet, NONE, Placement};
 use carom_simd::LANES;
 use carom_tasks::{MAX_SHARES, reserve_total};
 
-use crate::islands::Islands;
-use crate::slabs::{SAMPLES, Slabs};
+use super::slabs::{SAMPLES, Slabs};
+use crate::graph::islands::Islands;
 
 /// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
 const GROUP_WEIGHT: usize = 640;
@@ -22,7 +22,7 @@ const LARGE_ISLAND: usize = 1500;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
-    /// In [`Plan::bodies`], by packs of eight.
+    /// In [`Partition::bodies`], by packs of eight.
     pub(crate) packs: Range<usize>,
     pub(crate) zones: Range<usize>,
 }
@@ -33,37 +33,37 @@ pub(crate) struct Zone {
     body_count: u32,
     /// In its group.
     first_row: u32,
-    /// Where in [`Plan::bodies`] its group begins.
+    /// Where in [`Partition::bodies`] its group begins.
     group_lane: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Seat {
+pub(crate) struct BodySlot {
     pub(crate) zone: u32,
     /// In its group.
     pub(crate) row: u32,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
+pub(crate) struct Partition {
     pub(crate) groups: Vec<Group>,
     pub(crate) zones: Vec<Zone>,
     /// The bodies' indices, group by group. Spare lanes hold `NONE`.
     pub(crate) bodies: Vec<[u32; LANES]>,
     /// For each awake body, by its place among the awake ones.
-    pub(crate) seats: Vec<Seat>,
+    pub(crate) slots: Vec<BodySlot>,
 }
 
-impl Plan {
+impl Partition {
     pub(crate) fn make(&mut self, threads: usize, awake: &DenseSet, islands: &Islands, placements: &[Placement]) {
         // With room for the most groups that there could be, regrouping alone never allocates.
-        let (bodies, links) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
-        let groups = 4 + (bodies + links) / GROUP_WEIGHT;
+        let (bodies, edges) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
+        let groups = 4 + (bodies + edges) / GROUP_WEIGHT;
         reserve_total(&mut self.groups, groups);
         reserve_total(&mut self.bodies, bodies / LANES + groups);
-        // Every body is taken to have the mean number of links.
-        let weights = [((bodies + links) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
-        let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + links)) as u32);
+        // Every body is taken to have the mean number of edges.
+        let weights = [((bodies + edges) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
+        let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + edges)) as u32);
         let position = |place: usize| &placements[awake.members()[place] as usize].position;
         let sample = (0..bodies).step_by(1 + bodies / SAMPLES);
         let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
@@ -76,8 +76,8 @@ impl Plan {
     /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
     #[inline]
     pub(crate) fn lane_of(&self, place: u32) -> Option<usize> {
-        let seat = self.seats.get(place as usize)?;
-        Some((self.zones[seat.zone as usize].group_lane + seat.row) as usize)
+        let slot = self.slots.get(place as usize)?;
+        Some((self.zones[slot.zone as usize].group_lane + slot.row) as usize)
     }
 
     /// A group is closed at `full` bodies, and an island of more than `large` goes to group 0. Rows count from the
@@ -89,17 +89,17 @@ impl Plan {
         slabs: usize,
         slab_of: impl Fn(usize) -> usize,
     ) {
-        let Self { zones, seats, .. } = self;
+        let Self { zones, slots, .. } = self;
         zones.clear();
         zones.resize(slabs, Zone::default());
-        seats.clear();
+        slots.clear();
         let mut in_open_group = full;
         for (body, &root) in islands.roots.iter().enumerate() {
             let size = islands.sizes[root as usize];
             let zone = if size > large {
                 slab_of(body)
             } else if root as usize != body {
-                seats[root as usize].zone as usize
+                slots[root as usize].zone as usize
             } else {
                 if in_open_group >= full {
                     zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, ..Zone::default() });
@@ -108,13 +108,13 @@ impl Plan {
                 in_open_group += size;
                 zones.len() - 1
             };
-            seats.push(Seat { zone: zone as u32, row: zones[zone].body_count });
+            slots.push(BodySlot { zone: zone as u32, row: zones[zone].body_count });
             zones[zone].body_count += 1;
         }
     }
 
     fn lay_out(&mut self, awake: &DenseSet) {
-        let Self { groups, zones, bodies, seats } = self;
+        let Self { groups, zones, bodies, slots } = self;
         groups.clear();
         let mut last = Group::default();
         for own in zones.chunk_by_mut(|a, b| a.group == b.group) {
@@ -130,10 +130,10 @@ impl Plan {
         }
         bodies.clear();
         bodies.resize(last.packs.end, [NONE; LANES]);
-        for (seat, &body) in seats.iter_mut().zip(awake.members()) {
-            let zone = &zones[seat.zone as usize];
-            seat.row += zone.first_row;
-            bodies.as_flattened_mut()[(zone.group_lane + seat.row) as usize] = body;
+        for (slot, &body) in slots.iter_mut().zip(awake.members()) {
+            let zone = &zones[slot.zone as usize];
+            slot.row += zone.first_row;
+            bodies.as_flattened_mut()[(zone.group_lane + slot.row) as usize] = body;
         }
     }
 }

@@ -1,34 +1,31 @@
 //! The limits, the spring and the motor along one axis of eight joints. They share one row.
 
 use bytemuck::Zeroable;
-use carom_math::Real;
 use carom_simd::{LANES, Lanes, Mask, Simd, Wide, columns, each_lane, row_of};
 
-use super::data::Fitted;
+use super::data::AxisState;
 use super::rows::RowLanes;
-use crate::settings::{Step, spring_share};
-
-/// Keeps a servo's acceleration finite, so that times no distance it is zero.
-const MAX_ACCELERATION: Real = 1e20;
+use crate::step::{Step, spring_mass_scale};
+use crate::tuning::MAX_SERVO_ACCELERATION;
 
 #[derive(Clone, Copy, Debug, Zeroable)]
 struct DriveLanes {
     /// c + h k, for the stiffness k and the damping c.
-    drag: Lanes,
-    rate: Lanes,
+    implicit_damping: Lanes,
+    bias_rate: Lanes,
     position: Lanes,
-    /// The speed that it aims for when it is at its position.
-    feed: Lanes,
+    /// Its target speed when it is at its position.
+    feed_forward: Lanes,
     max_impulse: Lanes,
     max_speed: Lanes,
     servo: Lanes,
-    /// The speed that it aims for in this substep.
-    aim: Lanes,
+    /// Its target speed in this substep.
+    target_speed: Lanes,
     impulse: Lanes,
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-pub(super) struct FittingLanes {
+pub(super) struct AxisRow {
     pub(super) row: RowLanes,
     present: Lanes,
     limits: [Lanes; 2],
@@ -37,42 +34,46 @@ pub(super) struct FittingLanes {
     /// The spring and the motor.
     drives: [DriveLanes; 2],
     motor_total: Lanes,
-    /// Whether any lane has each of those.
+    /// Whether any lane has a spring, and whether any has a motor.
     driven: [bool; 2],
 }
 
 #[inline(always)]
-fn within<S: Simd>(value: Wide<S>, most: Wide<S>) -> Wide<S> {
+fn clamp_magnitude<S: Simd>(value: Wide<S>, most: Wide<S>) -> Wide<S> {
     value.min(most).max(-most)
 }
 
-impl FittingLanes {
+impl AxisRow {
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(&mut self, simd: S, step: &Step, fitted: [&Fitted; LANES]) {
-        let bounds = columns(simd, each_lane!(lane => row_of(&fitted[lane].bounds)));
-        let forces = columns(simd, each_lane!(lane => row_of(&fitted[lane].efforts)));
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, step: &Step, configured: [&AxisState; LANES]) {
+        let bounds = columns(simd, each_lane!(lane => row_of(&configured[lane].bounds)));
+        let forces = columns(simd, each_lane!(lane => row_of(&configured[lane].last_forces)));
         (self.limits, self.inverse_cone) =
             ([bounds[0].store(), bounds[1].store()], [bounds[2].store(), bounds[3].store()]);
         (self.present, self.limit_impulse, self.motor_total) =
             (bounds[4].store(), (forces[0] * step.h).store(), Lanes::ZERO);
         for (number, drive) in self.drives.iter_mut().enumerate() {
             let [stiffness, damping, position, velocity, max_force, max_speed, servo, _] =
-                columns(simd, each_lane!(lane => row_of(&fitted[lane].drives[number])));
-            let (zero, drag, max_impulse) = (servo.constant(0.0), damping + stiffness * step.h, max_force * step.h);
+                columns(simd, each_lane!(lane => row_of(&configured[lane].drives[number])));
+            let (zero, implicit_damping, max_impulse) =
+                (servo.constant(0.0), damping + stiffness * step.h, max_force * step.h);
             self.driven[number] = max_force.gt(zero).any();
             *drive = DriveLanes {
-                drag: drag.store(),
-                rate: servo
+                implicit_damping: implicit_damping.store(),
+                bias_rate: servo
                     .gt(zero)
-                    .select(zero.constant(step.joint.rate), drag.gt(zero).keep(stiffness / drag))
+                    .select(
+                        zero.constant(step.joint.bias_rate),
+                        implicit_damping.gt(zero).keep(stiffness / implicit_damping),
+                    )
                     .store(),
                 position: position.store(),
-                feed: drag.gt(zero).keep(velocity * (damping / drag)).store(),
+                feed_forward: implicit_damping.gt(zero).keep(velocity * (damping / implicit_damping)).store(),
                 max_impulse: max_impulse.store(),
                 max_speed: max_speed.store(),
                 servo: servo.store(),
-                aim: Lanes::ZERO,
-                impulse: within(forces[1 + number] * step.h, max_impulse).store(),
+                target_speed: Lanes::ZERO,
+                impulse: clamp_magnitude(forces[1 + number] * step.h, max_impulse).store(),
             };
         }
     }
@@ -82,7 +83,7 @@ impl FittingLanes {
         self.present.load(simd).gt(Wide::splat(simd, 0.0))
     }
 
-    /// Of all three, in this substep.
+    /// The sum of the impulses of the limits, the spring and the motor, in this substep.
     #[inline(always)]
     pub(super) fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
         self.limit_impulse.load(simd) + (self.drives[0].impulse.load(simd) + self.drives[1].impulse.load(simd))
@@ -96,49 +97,53 @@ impl FittingLanes {
         }
     }
 
-    /// Returns the impulse to add, for the row's present `speed`. Only the first pass of a substep is `pushing`.
+    /// Returns the impulse to add, for the row's present `speed`. Only the first pass of a substep uses the bias.
     #[inline(always)]
-    pub(super) fn solve<S: Simd>(&mut self, step: &Step, pushing: bool, mut speed: Wide<S>) -> Wide<S> {
+    pub(super) fn solve<S: Simd>(&mut self, step: &Step, use_bias: bool, mut speed: Wide<S>) -> Wide<S> {
         let (simd, zero) = (speed.simd(), speed.constant(0.0));
         let (position, mass) = (self.row.position.load(simd), self.row.mass.load(simd));
         let (response, before) = (mass.inverse_or_zero(), self.impulse(simd));
         for (drive, _) in self.drives.iter_mut().zip(self.driven).filter(|(_, driven)| *driven) {
             let max_impulse = drive.max_impulse.load(simd);
-            if pushing {
+            if use_bias {
                 let shortfall = drive.position.load(simd) - position;
                 // A servo keeps to a speed from which half its force could stop it in time.
-                let acceleration = (max_impulse * response * step.inverse_h).min(zero.constant(MAX_ACCELERATION));
+                let acceleration = (max_impulse * response * step.inverse_h).min(zero.constant(MAX_SERVO_ACCELERATION));
                 let (safe, most) = ((acceleration * shortfall.abs()).sqrt(), drive.max_speed.load(simd));
                 let most = drive.servo.load(simd).gt(zero).select(safe.min(most), most);
-                drive.aim = (within(drive.rate.load(simd) * shortfall, most) + drive.feed.load(simd)).store();
+                drive.target_speed = (clamp_magnitude(drive.bias_rate.load(simd) * shortfall, most)
+                    + drive.feed_forward.load(simd))
+                .store();
             }
-            let (share, old) = (spring_share(drive.drag.load(simd) * (response * step.h)), drive.impulse.load(simd));
-            let impulse = within((old - mass * (speed - drive.aim.load(simd))) * share, max_impulse);
+            let (mass_scale, old) =
+                (spring_mass_scale(drive.implicit_damping.load(simd) * (response * step.h)), drive.impulse.load(simd));
+            let impulse =
+                clamp_magnitude((old - mass * (speed - drive.target_speed.load(simd))) * mass_scale, max_impulse);
             speed += (impulse - old) * response;
             drive.impulse = impulse.store();
         }
 
         let old = self.limit_impulse.load(simd);
-        let from_low = stop(step, pushing, position - self.limits[0].load(simd), speed, old, mass);
-        let from_high = stop(step, pushing, self.limits[1].load(simd) - position, -speed, -old, mass);
+        let from_low = solve_limit(step, use_bias, position - self.limits[0].load(simd), speed, old, mass);
+        let from_high = solve_limit(step, use_bias, self.limits[1].load(simd) - position, -speed, -old, mass);
         self.limit_impulse = mass.gt(zero).keep(from_low - from_high).store();
-        if !pushing {
+        if !use_bias {
             self.motor_total = (self.motor_total.load(simd) + self.drives[1].impulse.load(simd)).store();
         }
         self.impulse(simd) - before
     }
 
-    /// The columns of the efforts to keep.
+    /// The columns of the [`AxisForces`](super::data::AxisForces) to store.
     #[inline(always)]
-    pub(super) fn efforts<S: Simd>(&self, simd: S, step: &Step) -> [Wide<S>; LANES] {
+    pub(super) fn last_forces<S: Simd>(&self, simd: S, step: &Step) -> [Wide<S>; LANES] {
         let ([spring, motor], zero) = (&self.drives, Wide::splat(simd, 0.0));
         [
             self.limit_impulse.load(simd) * step.inverse_h,
             spring.impulse.load(simd) * step.inverse_h,
             motor.impulse.load(simd) * step.inverse_h,
             self.motor_total.load(simd) * (1.0 / step.duration),
-            // A motor with no force has an aim only if another lane's has some.
-            motor.max_impulse.load(simd).gt(zero).keep(motor.aim.load(simd)),
+            // A motor with no force has a target speed only if another lane's has some.
+            motor.max_impulse.load(simd).gt(zero).keep(motor.target_speed.load(simd)),
             zero,
             zero,
             zero,
@@ -148,9 +153,16 @@ impl FittingLanes {
 
 /// The impulse of one limit, which acts as a contact does: its gap may close within the substep but not be passed.
 #[inline(always)]
-fn stop<S: Simd>(step: &Step, pushing: bool, gap: Wide<S>, speed: Wide<S>, before: Wide<S>, mass: Wide<S>) -> Wide<S> {
+fn solve_limit<S: Simd>(
+    step: &Step,
+    use_bias: bool,
+    gap: Wide<S>,
+    speed: Wide<S>,
+    before: Wide<S>,
+    mass: Wide<S>,
+) -> Wide<S> {
     let (zero, apart) = (gap.constant(0.0), gap.gt(gap.constant(0.0)));
-    let (rate, share) = if pushing { (step.joint.rate, step.joint.share) } else { (0.0, 1.0) };
-    let bias = gap * apart.select(zero.constant(step.inverse_h), zero.constant(rate));
-    ((before - mass * (speed + bias)) * apart.select(zero.constant(1.0), zero.constant(share))).max(zero)
+    let (bias_rate, mass_scale) = if use_bias { (step.joint.bias_rate, step.joint.mass_scale) } else { (0.0, 1.0) };
+    let bias = gap * apart.select(zero.constant(step.inverse_h), zero.constant(bias_rate));
+    ((before - mass * (speed + bias)) * apart.select(zero.constant(1.0), zero.constant(mass_scale))).max(zero)
 }

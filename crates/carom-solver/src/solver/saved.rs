@@ -3,7 +3,7 @@
 use carom_core::manifold::ConstraintEdge;
 use carom_math::Real;
 
-use crate::Solver;
+use super::Solver;
 
 #[doc(hidden)]
 impl Solver {
@@ -12,7 +12,7 @@ impl Solver {
         self.sleep.still_for[body as usize]
     }
 
-    /// Sets that time.
+    /// Sets how long an awake body has been still.
     pub fn set_still_for(&mut self, body: u32, seconds: Real) {
         self.sleep.still_for[body as usize] = seconds;
     }
@@ -32,22 +32,22 @@ impl Solver {
         [self.colours.next_serial, self.joints.colours.next_serial]
     }
 
-    /// Sets those numbers.
+    /// Sets the serial numbers of the next manifold and the next joint.
     pub fn set_next_serials(&mut self, serials: [u32; 2]) {
         [self.colours.next_serial, self.joints.colours.next_serial] = serials;
     }
 
     /// As [`add_contact`](Self::add_contact), with the colour and the serial number that the manifold had.
-    pub fn restore_contact(&mut self, link: &mut ConstraintEdge, saved: (u8, u32)) {
-        self.colours.adopt(link, saved);
+    pub fn restore_contact(&mut self, edge: &mut ConstraintEdge, saved: (u8, u32)) {
+        self.colours.adopt(edge, saved);
     }
 
     /// A joint's colour and serial number.
     pub fn joint_colour(&self, index: u32) -> (u8, u32) {
-        (self.joints.link(index).colour, self.joints.link(index).serial)
+        (self.joints.edge(index).colour, self.joints.edge(index).serial)
     }
 
-    /// Gives every joint those that it had.
+    /// Gives every joint the colour and the serial number that it had.
     pub fn recolour_joints(&mut self, saved: impl Fn(u32) -> (u8, u32)) {
         self.joints.recolour(saved);
     }

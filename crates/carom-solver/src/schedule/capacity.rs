@@ -1,35 +1,38 @@
-//! How much scratch memory the rows get. Room that is never written is not resident, but it still takes addresses.
+//! The capacity of the scratch memory. Memory that is never written is not resident, but it still takes addresses.
 
-use crate::group::Inputs;
-use crate::plan::Plan;
-use crate::schedule::Schedule;
+use super::batching::Schedule;
+use super::partition::Partition;
 
-/// Below this many bytes room only doubles, so that small worlds stay small.
-const SMALL: usize = 1 << 16;
+/// Below this many bytes a capacity only doubles, so that small worlds stay small.
+const SMALL_BYTES: usize = 1 << 16;
 /// Above that it grows this many times, since growing pays for every page again...
-const LEAP: usize = 8;
+const GROWTH_FACTOR: usize = 8;
 /// ...but beyond this many bytes, only by a half.
-const AMPLE: usize = 1 << 26;
+const LARGE_BYTES: usize = 1 << 26;
 /// More packs or batches than a small group usually has, so that regrouping alone does not allocate.
 const USUAL_GROUP: usize = 512;
 
 /// What one worker must have room for.
 #[derive(Clone, Copy)]
-pub(crate) struct Demand {
+pub(crate) struct Capacity {
     pub(crate) packs: usize,
     pub(crate) contact_batches: usize,
     pub(crate) joint_batches: usize,
-    pub(crate) joint_stages: usize,
+    pub(crate) joint_runs: usize,
 }
 
-impl Demand {
+impl Capacity {
     /// That of the first worker, which has the large group, and that of the others.
-    pub(crate) fn of(&Inputs { plan: Plan { groups, bodies, .. }, contacts, joints, .. }: &Inputs<'_>) -> [Self; 2] {
+    pub(crate) fn of(
+        Partition { groups, bodies, .. }: &Partition,
+        contacts: &Schedule,
+        joints: &Schedule,
+    ) -> [Self; 2] {
         let all = Self {
             packs: bodies.capacity(),
             contact_batches: contacts.batch_count(),
             joint_batches: joints.batch_count(),
-            joint_stages: joints.stage_count(),
+            joint_runs: joints.run_count(),
         };
         let of_small = |schedule: &Schedule| {
             schedule.spans[1..].iter().map(|span| span.batches.len()).fold(USUAL_GROUP, usize::max)
@@ -45,23 +48,23 @@ impl Demand {
 }
 
 /// How many items to make room for, when there is none for `count`.
-pub(crate) fn grown<T>(count: usize) -> usize {
+pub(crate) fn grown_capacity<T>(count: usize) -> usize {
     match count * size_of::<T>() {
-        ..SMALL => 2 * count,
-        _ => (LEAP * count).min(AMPLE / size_of::<T>()).max(count + count / 2),
+        ..SMALL_BYTES => 2 * count,
+        _ => (GROWTH_FACTOR * count).min(LARGE_BYTES / size_of::<T>()).max(count + count / 2),
     }
 }
 
 /// Makes room in a large list whose items need not be kept, without copying them or holding both lots of memory.
-pub(crate) fn renew<T>(list: &mut Vec<T>, count: usize) {
+pub(crate) fn reserve_discarding<T>(list: &mut Vec<T>, count: usize) {
     if list.capacity() < count {
         *list = Vec::new();
-        list.reserve(grown::<T>(count));
+        list.reserve(grown_capacity::<T>(count));
     }
 }
 
 /// The first `count` items, whatever they held before.
-pub(crate) fn room<T: bytemuck::Zeroable + Copy>(list: &mut Vec<T>, count: usize) -> &mut [T] {
+pub(crate) fn scratch_slice<T: bytemuck::Zeroable + Copy>(list: &mut Vec<T>, count: usize) -> &mut [T] {
     if list.len() < count {
         list.resize(count, T::zeroed());
     }

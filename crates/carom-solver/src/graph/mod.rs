@@ -1,0 +1,9 @@
+//! The constraint graph: dynamic bodies are its nodes, and manifolds and joints are its edges.
+//!
+//! Its islands say what can be solved apart, and what sleeps together. Its colours say what can be solved at once.
+
+pub(crate) mod colours;
+pub(crate) mod crowding;
+pub(crate) mod edges;
+pub(crate) mod islands;
+pub(crate) mod sleep;

@@ -1,0 +1,74 @@
+//! The coefficients that follow from the settings for one step.
+
+use std::f32::consts::TAU;
+
+use carom_math::Real;
+use carom_simd::{Simd, Wide};
+
+use crate::settings::Settings;
+use crate::tuning::{
+    CONTACT_DAMPING_RATIO, FRICTION_DAMPING_RATIO, FRICTION_FREQUENCY, JOINT_DAMPING_RATIO, JOINT_FREQUENCY,
+    MAX_SPRING_GAIN, SINK_FREQUENCY, TILT_FREQUENCY,
+};
+
+/// An implicit spring and damper in units of the row's own effective mass m.
+///
+/// With angular frequency ω, damping ratio ζ and substep h, the impulse is λ = −h m (ω² (s + h v⁺) + 2ζω v⁺), where
+/// v⁺ = v + (λ − λ₀) / m. Solving for λ gives λ = `mass_scale` (λ₀ − m (v + `bias_rate` s)).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Softness {
+    pub(crate) bias_rate: Real,
+    pub(crate) mass_scale: Real,
+}
+
+impl Softness {
+    fn new(frequency: Real, damping_ratio: Real, h: Real) -> Self {
+        let omega = TAU * frequency;
+        let implicit_damping = 2.0 * damping_ratio + h * omega;
+        let gain = h * omega * implicit_damping;
+        Self { bias_rate: omega / implicit_damping, mass_scale: gain / (1.0 + gain) }
+    }
+}
+
+/// The [`Softness`] mass scale of a spring k and a damper c, whose `gain` is h (c + h k) / m. Its bias rate is k / (c +
+/// h k).
+#[inline(always)]
+pub(crate) fn spring_mass_scale<S: Simd>(gain: Wide<S>) -> Wide<S> {
+    let gain = gain.min(gain.constant(MAX_SPRING_GAIN));
+    gain / (gain + 1.0)
+}
+
+/// The constants of one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub(crate) settings: Settings,
+    pub(crate) duration: Real,
+    /// The substep.
+    pub(crate) h: Real,
+    pub(crate) inverse_h: Real,
+    pub(crate) contact: Softness,
+    /// A patch's extra compliance to its whole load: the speed that it gives way at, for each m/s of impulse over mass.
+    pub(crate) patch_compliance: Real,
+    pub(crate) friction: Softness,
+    pub(crate) joint: Softness,
+}
+
+impl Step {
+    pub(crate) fn new(settings: &Settings, duration: Real) -> Self {
+        let h = duration / settings.substeps as Real;
+        let inverse_h = 1.0 / h;
+        let contact = Softness::new(TILT_FREQUENCY * inverse_h, CONTACT_DAMPING_RATIO, h);
+        // A spring sinks by its impulse over m h ω², and the rows turn depth into speed by their rate.
+        let depth = |frequency: Real| h / (TAU * frequency * TAU * frequency);
+        Self {
+            settings: *settings,
+            duration,
+            h,
+            inverse_h,
+            contact,
+            patch_compliance: contact.bias_rate * (depth(SINK_FREQUENCY) - depth(TILT_FREQUENCY)),
+            friction: Softness::new(FRICTION_FREQUENCY * inverse_h, FRICTION_DAMPING_RATIO, h),
+            joint: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The substep loop of one group of islands, from loading its bodies to storing its impulses.
+
+use std::ops::Range;
+
+use carom_core::manifold::Manifold;
+use carom_math::Real;
+use carom_simd::{LANES, Lanes};
+use carom_tasks::{Executor, Split, for_each, reserve_total};
+
+use crate::body::{self, FreeMotion, InverseMass, Pack, SolvedBody};
+use crate::contact::{ContactPasses, ContactScratch};
+use crate::inputs::Inputs;
+use crate::joint::{Joint, JointPasses, JointScratch};
+use crate::schedule::batching::Schedule;
+use crate::schedule::capacity::{Capacity, scratch_slice};
+use crate::schedule::disjoint::DisjointSlice;
+
+/// Packs of bodies in a block, when they are loaded or finished.
+const PACK_GRAIN: usize = 16;
+/// Packs of bodies in a block, when they are integrated.
+const INTEGRATION_GRAIN: usize = 64;
+
+/// The rows of one group. See [`crate::body`] for what they hold.
+#[derive(Debug, Default)]
+pub(crate) struct Workspace {
+    velocity: Vec<Pack>,
+    delta_pose: Vec<Pack>,
+    warm_start: Vec<Pack>,
+    free_motion: Vec<FreeMotion>,
+    inverse_masses: Vec<[InverseMass; LANES]>,
+    contacts: ContactScratch,
+    joints: JointScratch,
+}
+
+impl Workspace {
+    pub(crate) fn reserve(&mut self, capacity @ Capacity { packs, .. }: Capacity) {
+        for rows in [&mut self.velocity, &mut self.delta_pose, &mut self.warm_start] {
+            reserve_total(rows, packs);
+        }
+        reserve_total(&mut self.free_motion, packs);
+        reserve_total(&mut self.inverse_masses, packs);
+        self.contacts.reserve(capacity.contact_batches);
+        self.joints.reserve(capacity);
+    }
+}
+
+/// Consecutive groups, with their own manifolds, joints and results.
+pub(crate) struct Groups<'a> {
+    inputs: &'a Inputs<'a>,
+    groups: Range<usize>,
+    manifolds: DisjointSlice<'a, Manifold, LANES>,
+    joints: DisjointSlice<'a, Joint, LANES>,
+    solved_bodies: &'a mut [[SolvedBody; LANES]],
+}
+
+impl Split for Groups<'_> {
+    fn size(&self) -> usize {
+        self.groups.len()
+    }
+
+    fn cut(self, count: usize) -> (Self, Self) {
+        let (inputs, (front, back)) = (self.inputs, self.groups.cut(count));
+        let batches = |schedule: &Schedule| schedule.spans[front.clone()].iter().map(|span| span.batches.len()).sum();
+        let (manifolds, joints) =
+            (self.manifolds.cut(batches(inputs.contacts)), self.joints.cut(batches(inputs.joints)));
+        let solved_bodies = self
+            .solved_bodies
+            .split_at_mut(inputs.partition.groups[front.clone()].iter().map(|group| group.packs.len()).sum());
+        (
+            Self { inputs, groups: front, manifolds: manifolds.0, joints: joints.0, solved_bodies: solved_bodies.0 },
+            Self { inputs, groups: back, manifolds: manifolds.1, joints: joints.1, solved_bodies: solved_bodies.1 },
+        )
+    }
+}
+
+impl<'a> Groups<'a> {
+    pub(crate) fn new(
+        inputs: &'a Inputs<'a>,
+        manifolds: &'a mut [Manifold],
+        joints: &'a mut [Joint],
+        solved_bodies: &'a mut [[SolvedBody; LANES]],
+    ) -> Self {
+        let (manifolds, joints) = (inputs.contacts.items.borrow(0, manifolds), inputs.joints.items.borrow(0, joints));
+        Self { inputs, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
+    }
+
+    pub(crate) fn large_and_small(self) -> (Self, Self) {
+        self.cut(1)
+    }
+
+    pub(crate) fn solve(mut self, executor: &dyn Executor, workspace: &mut Workspace) {
+        while !self.groups.is_empty() {
+            let (first, rest) = self.cut(1);
+            first.solve_one(executor, workspace);
+            self = rest;
+        }
+    }
+
+    fn solve_one(self, executor: &dyn Executor, workspace: &mut Workspace) {
+        let (inputs, step, group) = (self.inputs, self.inputs.step, self.groups.start);
+        let bodies = &inputs.partition.bodies[inputs.partition.groups[group].packs.clone()];
+        let [velocity, delta_pose, warm_start] =
+            [&mut workspace.velocity, &mut workspace.delta_pose, &mut workspace.warm_start]
+                .map(|rows| scratch_slice(rows, bodies.len()));
+        let free_motion = scratch_slice(&mut workspace.free_motion, bodies.len());
+        let inverse_masses = scratch_slice(&mut workspace.inverse_masses, bodies.len());
+        let mut contacts = ContactPasses::new(executor, inputs, group, &mut workspace.contacts, self.manifolds);
+        let mut joints = JointPasses::new(executor, inputs, group, &mut workspace.joints, self.joints);
+
+        let rows =
+            (bodies, (&mut *velocity, &mut *delta_pose, &mut *warm_start), &mut *free_motion, &mut *inverse_masses);
+        for_each(
+            executor,
+            rows,
+            PACK_GRAIN,
+            |_, (bodies, (velocity, delta_pose, warm_start), free_motion, inverse_masses)| {
+                body::load(inputs, bodies, velocity, free_motion, inverse_masses);
+                delta_pose.fill([Lanes::ZERO; LANES]);
+                warm_start.fill([Lanes::ZERO; LANES]);
+            },
+        );
+        joints.prepare(inverse_masses.as_flattened(), warm_start);
+        contacts.prepare(velocity.as_flattened(), inverse_masses.as_flattened(), warm_start);
+
+        // What is solved last is met best, and an overlap is worse than a gap in a joint.
+        for substep in 0..step.settings.substeps {
+            let rows = (&mut *velocity, &mut *warm_start, &*free_motion);
+            for_each(executor, rows, INTEGRATION_GRAIN, |_, (velocity, warm_start, free_motion)| {
+                body::integrate_velocities(step, substep == 0, velocity, warm_start, free_motion);
+            });
+            contacts.record_approach(warm_start);
+            joints.solve(velocity);
+            contacts.solve(velocity);
+            for_each(executor, (&mut *delta_pose, &*velocity), INTEGRATION_GRAIN, |_, (delta_pose, velocity)| {
+                body::integrate_positions(step, delta_pose, velocity);
+            });
+            let elapsed = (substep + 1) as Real * step.h;
+            joints.relax(elapsed, delta_pose.as_flattened(), velocity, warm_start);
+            contacts.relax(elapsed, delta_pose.as_flattened(), velocity);
+            contacts.bounce(velocity, warm_start);
+        }
+
+        joints.store();
+        contacts.store();
+        let rows = (bodies, (&*velocity, &*delta_pose, &*inverse_masses), self.solved_bodies);
+        for_each(executor, rows, PACK_GRAIN, |_, (bodies, (velocity, delta_pose, inverse_masses), solved_bodies)| {
+            body::finish(inputs, bodies, velocity, delta_pose, inverse_masses, solved_bodies);
+        });
+    }
+}
