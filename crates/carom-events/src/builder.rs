@@ -12,63 +12,68 @@ pub struct ReportBuilder<'a> {
     section: &'a mut Section,
     bodies: [BodyTag; 2],
     flags: ReportFlags,
-    /// In the report that is being filled. It is 0 until that has begun.
-    entries: usize,
-    /// Where the set in force is among the items, marker first. It is not in a report until an entry follows it.
-    set: Option<(usize, usize)>,
+    /// How many entries the current report has. The report is only created with its first entry.
+    entry_count: usize,
+    /// The start and end, in the section's items, of the latest item set. It joins a report once an entry follows it.
+    current_set: Option<(usize, usize)>,
 }
 
 impl Section {
     /// Starts the report of two bodies.
     #[inline(always)]
     pub fn begin_report(&mut self, bodies: [BodyTag; 2], flags: ReportFlags) -> ReportBuilder<'_> {
-        ReportBuilder { section: self, bodies, flags, entries: 0, set: None }
+        ReportBuilder { section: self, bodies, flags, entry_count: 0, current_set: None }
     }
 }
 
 impl ReportBuilder<'_> {
-    /// Opens a set that covers the entries from the next one on. Of `items`, the first of each kind is kept.
+    /// Starts a set of extra data for the entries that follow. Of `items`, the first of each kind is kept.
     pub fn open_set(&mut self, pass: u32, time: Real, items: impl Iterator<Item = ExtraItem> + Clone) {
         self.drop_unused_set();
         let start = self.section.items.len();
-        self.section.items.push(ExtraItem::Index(Marker { index: (self.entries % MAX_ENTRIES) as u16, pass, time }));
+        self.section.items.push(ExtraItem::Index(Marker {
+            index: (self.entry_count % MAX_ENTRIES) as u16,
+            pass,
+            time,
+        }));
         self.section.items.extend((0..3).filter_map(|tag| items.clone().find(|item| item.tag() == tag)));
-        self.set = Some((start, self.section.items.len()));
+        self.current_set = Some((start, self.section.items.len()));
     }
 
     /// Appends an entry. The points and anchors that follow are its own.
     #[inline(always)]
     pub fn entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
-        if self.entries == MAX_ENTRIES {
+        if self.entry_count == MAX_ENTRIES {
             self.repeat_set();
-            self.entries = 0;
+            self.entry_count = 0;
         }
         self.section.push_entry(shapes, events, flags);
         let ends = (self.section.entries.len() as u32, self.section.items.len() as u32);
-        match self.section.reports.last_mut().filter(|_| self.entries > 0) {
+        match self.section.reports.last_mut().filter(|_| self.entry_count > 0) {
             Some(report) => (report.entries_end, report.items_end) = ends,
             None => self.section.push_report(self.bodies, self.flags),
         }
-        self.entries += 1;
+        self.entry_count += 1;
     }
 
     /// Appends a point to the last entry, if there is one.
     pub fn point(&mut self, point: ContactPoint) {
-        if self.entries > 0 {
+        if self.entry_count > 0 {
             self.section.push_point(point);
         }
     }
 
     /// Appends a friction anchor to the last entry, if there is one.
     pub fn anchor(&mut self, anchor: FrictionAnchor) {
-        if self.entries > 0 {
+        if self.entry_count > 0 {
             self.section.push_anchor(anchor);
         }
     }
 
     /// Appends a whole patch to the last entry, and returns where in [`Section::patches_mut`] to write its numbers.
     ///
-    /// It has the indices of the shapes' materials, and for each point each shape's triangle or `u32::MAX`.
+    /// `materials` are the indices of the shapes' materials. `triangles` has, for each point, each shape's triangle or
+    /// `u32::MAX`.
     #[inline(always)]
     #[doc(hidden)]
     pub fn patch(&mut self, materials: [u32; 2], triangles: Option<[[u32; 2]; 4]>) -> usize {
@@ -82,17 +87,18 @@ impl ReportBuilder<'_> {
 
     #[inline]
     fn drop_unused_set(&mut self) {
-        if self.set.is_some() {
+        if self.current_set.is_some() {
             self.section.items.truncate(self.items_in_reports());
         }
     }
 
-    /// A report that goes on from a full one starts with the set in force, unless a new one is waiting.
+    /// When a full report is continued in a new one, copies the latest item set into that, unless it has just been
+    /// opened.
     #[cold]
     fn repeat_set(&mut self) {
-        let Some((start, end)) = self.set.filter(|&(start, _)| start < self.items_in_reports()) else { return };
+        let Some((start, end)) = self.current_set.filter(|&(start, _)| start < self.items_in_reports()) else { return };
         self.section.items.extend_from_within(start..end);
-        self.set = Some((end, self.section.items.len()));
+        self.current_set = Some((end, self.section.items.len()));
         if let ExtraItem::Index(marker) = &mut self.section.items[end] {
             marker.index = 0;
         }

@@ -1,14 +1,12 @@
-//! The extra-data stream of a report (rules R26 to R35).
-
-use std::ops::Range;
+//! The extra data that a contact report can carry: its bodies' velocities and poses.
+//!
+//! As in PhysX, it is a flat list of items. A [`Marker`] starts each *set* of items that describe one moment.
 
 use carom_math::nalgebra::Quaternion;
 use carom_math::{Pose, Real, Rotation, Vec3, pose};
 use serde::{Deserialize, Serialize};
 
-use crate::{ContactEntry, ContactReport};
-
-/// Opens a set of items, and says which entries and which moment they are about.
+/// Starts a set of items, and says which entries and which moment they are about.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marker {
     pub(crate) index: u16,
@@ -22,7 +20,7 @@ impl Marker {
         self.index
     }
 
-    /// 0 for the discrete phase.
+    /// 0 for discrete detection. For a swept impact, the number of the CCD pass that found it.
     pub fn pass(&self) -> u32 {
         self.pass
     }
@@ -46,12 +44,12 @@ impl Velocities {
         Self { linear: linear.map(Into::into), angular: angular.map(Into::into) }
     }
 
-    /// Of each centre of mass, in m/s.
+    /// The velocity of each centre of mass, in m/s.
     pub fn linear(&self) -> [Vec3; 2] {
         self.linear.map(Into::into)
     }
 
-    /// In rad/s.
+    /// The angular velocity of each body, in rad/s.
     pub fn angular(&self) -> [Vec3; 2] {
         self.angular.map(Into::into)
     }
@@ -64,12 +62,12 @@ pub struct Poses {
     pub(crate) rotation: [[Real; 4]; 2],
 }
 
-pub(crate) fn pose_of(position: [Real; 3], rotation: [Real; 4]) -> Pose {
+pub(crate) fn pose_from_arrays(position: [Real; 3], rotation: [Real; 4]) -> Pose {
     pose(position.into(), Rotation::new_unchecked(Quaternion::from(rotation)))
 }
 
 impl Poses {
-    /// From each body's.
+    /// From the pose of each body.
     pub fn new(poses: [Pose; 2]) -> Self {
         Self {
             position: poses.map(|pose| pose.translation.vector.into()),
@@ -77,22 +75,22 @@ impl Poses {
         }
     }
 
-    /// Each body's.
+    /// The pose of each body, in the world.
     pub fn get(&self) -> [Pose; 2] {
-        [0, 1].map(|side| pose_of(self.position[side], self.rotation[side]))
+        [0, 1].map(|side| pose_from_arrays(self.position[side], self.rotation[side]))
     }
 }
 
-/// One item of the raw stream. [`ContactReport::item_sets`] is the easier way to read it.
+/// One item of a report's extra data. [`item_sets`](crate::ContactReport::item_sets) is the easier way to read them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ExtraItem {
-    /// Before the solver, gravity and forces acted.
+    /// The velocities before the solver, gravity and forces acted.
     PreSolverVelocity(Velocities),
-    /// After the last substep.
+    /// The velocities after the last substep.
     PostSolverVelocity(Velocities),
-    /// At the event.
+    /// The poses at the moment of the event.
     Pose(Poses),
     /// The start of a set.
     Index(Marker),
@@ -126,58 +124,5 @@ impl ExtraItem {
             Self::Index(_) => {}
         }
         self
-    }
-}
-
-/// The items of one pass, and the entries that they are about.
-#[derive(Clone, Debug)]
-pub struct ItemSet<'a> {
-    pub(crate) report: ContactReport<'a>,
-    pub(crate) marker: Marker,
-    /// Without the marker, and as they are stored.
-    pub(crate) items: &'a [ExtraItem],
-    pub(crate) entries: Range<usize>,
-}
-
-impl<'a> ItemSet<'a> {
-    /// The first entry of the report that it covers.
-    pub fn index(&self) -> u16 {
-        self.marker.index
-    }
-
-    /// 0 for the discrete phase.
-    pub fn pass(&self) -> u32 {
-        self.marker.pass
-    }
-
-    /// Seconds since the step began.
-    pub fn time(&self) -> Real {
-        self.marker.time
-    }
-
-    /// The velocities before the solver, gravity and forces acted, if a pair asked for them.
-    pub fn pre_solver_velocity(&self) -> Option<Velocities> {
-        self.items().find_map(|item| if let ExtraItem::PreSolverVelocity(both) = item { Some(both) } else { None })
-    }
-
-    /// The velocities after the last substep, if a pair asked for them.
-    pub fn post_solver_velocity(&self) -> Option<Velocities> {
-        self.items().find_map(|item| if let ExtraItem::PostSolverVelocity(both) = item { Some(both) } else { None })
-    }
-
-    /// The bodies' poses at the event, if a pair asked for them.
-    pub fn pose(&self) -> Option<[Pose; 2]> {
-        self.items().find_map(|item| if let ExtraItem::Pose(both) = item { Some(both.get()) } else { None })
-    }
-
-    /// The entries from its index up to the next set's. The items say nothing about one that lost its touch.
-    pub fn entries(&self) -> impl ExactSizeIterator<Item = ContactEntry<'a>> + use<'a> {
-        let report = self.report;
-        self.entries.clone().map(move |index| report.entry(index))
-    }
-
-    pub(crate) fn items(&self) -> impl Iterator<Item = ExtraItem> + Clone + use<'a> {
-        let report = self.report;
-        self.items.iter().map(move |&item| report.oriented(item))
     }
 }

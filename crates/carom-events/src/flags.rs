@@ -13,13 +13,13 @@ bitflags::bitflags! {
         const TOUCH_PERSISTS = 0x0008;
         /// They no longer touch.
         const TOUCH_LOST = 0x0010;
-        /// A sweep raised this entry.
+        /// Continuous collision detection found an impact.
         const TOUCH_CCD = 0x0020;
         /// The force between their bodies rose above the threshold.
         const THRESHOLD_FORCE_FOUND = 0x0040;
-        /// It is still above.
+        /// The force is still above the threshold.
         const THRESHOLD_FORCE_PERSISTS = 0x0080;
-        /// It no longer is, or the touch has ended.
+        /// The force is no longer above the threshold, or the touch has ended.
         const THRESHOLD_FORCE_LOST = 0x0100;
     }
 }
@@ -33,7 +33,7 @@ impl From<PairFlags> for ContactEvents {
 }
 
 bitflags::bitflags! {
-    /// About the bodies of a report (rule R1).
+    /// Which bodies of a report have been removed.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct ReportFlags: u8 {
         /// The first body has been removed.
@@ -44,7 +44,7 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
-    /// About one entry of a report (rule R3).
+    /// Which shapes of an entry have been removed, and whether it is its bodies' first or last touch.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct EntryFlags: u8 {
         /// The first shape has been removed.
@@ -59,7 +59,7 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
-    /// About a trigger event (rule R6).
+    /// Which shapes of a trigger event have been removed.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct TriggerFlags: u8 {
         /// The trigger has been removed.
@@ -69,7 +69,8 @@ bitflags::bitflags! {
     }
 }
 
-/// Exchanges the two lowest bits, which are about the first and the second of two.
+/// Exchanges the two lowest bits of a report's or an entry's flags, which say that its first or second side was
+/// removed.
 #[inline]
 pub(crate) fn swap_sides(bits: u8) -> u8 {
     bits & !3 | (bits & 1) << 1 | (bits & 2) >> 1

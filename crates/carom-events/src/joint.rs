@@ -15,7 +15,7 @@ pub enum JointEnding {
     BodyRemoved,
 }
 
-/// A joint has gone without being asked to.
+/// A joint broke, or was removed with one of its bodies. Removing the joint itself gives no event.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointEvent {
     pub(crate) joint: JointTag,
@@ -31,7 +31,7 @@ impl JointEvent {
         Self { joint, bodies, ending, force: force.into(), torque: torque.into() }
     }
 
-    /// The joint. Its handle names nothing any more.
+    /// The joint. Its handle is no longer valid.
     pub fn joint(&self) -> JointTag {
         self.joint
     }
@@ -51,7 +51,7 @@ impl JointEvent {
         self.force.into()
     }
 
-    /// Likewise the torque about that body's anchor, in N·m.
+    /// The mean torque that it put on its second body in its last step, about its anchor on that body, in N·m.
     pub fn torque(&self) -> Vec3 {
         self.torque.into()
     }

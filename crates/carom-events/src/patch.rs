@@ -1,4 +1,4 @@
-//! How points and anchors are stored: a patch at a time, in records of one size.
+//! How contact points and friction anchors are stored: one record of a fixed size for each contact patch (manifold).
 
 use bytemuck::{Pod, Zeroable};
 use carom_core::NONE;
@@ -7,40 +7,41 @@ use carom_math::{Real, Vec3};
 use crate::{ContactPoint, FrictionAnchor};
 
 /// The most points in a record.
-pub(crate) const POINTS: usize = 4;
+pub(crate) const MAX_POINTS: usize = 4;
 
-/// Up to four points that share a normal, and up to two anchors. It is for a writer that works in SIMD lanes, which
-/// is why it is five rows of eight reals, counts included. The numbers mean what [`ContactPoint`]'s do.
+/// Up to four points that share a normal, and up to two anchors. The numbers mean what [`ContactPoint`]'s do.
+///
+/// The pipeline writes it with SIMD stores, so it is five rows of eight reals, and even its counts are reals.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct PatchRecord {
-    /// Of all the points.
+    /// The normal that the points share.
     pub normal: [Real; 3],
     /// How many points there are.
     pub point_count: Real,
     /// The size of each point's impulse, and then zeros.
-    pub impulses: [Real; POINTS],
+    pub impulses: [Real; MAX_POINTS],
     /// Each point's position and separation.
-    pub points: [[Real; 4]; POINTS],
-    /// Each anchor's position and impulse, then 1 if it is there and 0 if not, and a spare. The first fills first.
+    pub points: [[Real; 4]; MAX_POINTS],
+    /// Each anchor's position and impulse, then 1 if it is there and 0 if not, and padding. A lone anchor is first.
     pub anchors: [[Real; 8]; 2],
 }
 
 /// For each point of a patch, each shape's triangle or `NONE`.
-pub(crate) type Triangles = [[u32; 2]; POINTS];
+pub(crate) type Triangles = [[u32; 2]; MAX_POINTS];
 
-/// The whole numbers of a patch.
+/// The indices that go with a [`PatchRecord`], which holds only reals.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PatchLabel {
+pub(crate) struct PatchIds {
     pub(crate) materials: [u32; 2],
-    /// Where its [`Triangles`] are, or `NONE`.
+    /// The index of its [`Triangles`] in the section's list, or `NONE` if neither shape has triangles.
     pub(crate) triangles: u32,
 }
 
 impl PatchRecord {
     #[inline(always)]
     pub(crate) fn point_count(&self) -> usize {
-        (self.point_count as usize).min(POINTS)
+        (self.point_count as usize).min(MAX_POINTS)
     }
 
     #[inline(always)]
@@ -49,16 +50,16 @@ impl PatchRecord {
     }
 
     #[inline(always)]
-    pub(crate) fn point(&self, number: usize, materials: [u32; 2], triangles: Option<&Triangles>) -> ContactPoint {
-        let [x, y, z, separation] = self.points[number];
-        let triangles = triangles.map_or([NONE; 2], |all| all[number]);
-        let (normal, impulse) = (self.normal, self.impulses[number]);
+    pub(crate) fn point(&self, index: usize, materials: [u32; 2], triangles: Option<&Triangles>) -> ContactPoint {
+        let [x, y, z, separation] = self.points[index];
+        let triangles = triangles.map_or([NONE; 2], |all| all[index]);
+        let (normal, impulse) = (self.normal, self.impulses[index]);
         ContactPoint { position: [x, y, z], normal, separation, impulse, triangles, materials }
     }
 
     #[inline(always)]
-    pub(crate) fn anchor(&self, number: usize) -> FrictionAnchor {
-        let [x, y, z, u, v, w, ..] = self.anchors[number];
+    pub(crate) fn anchor(&self, index: usize) -> FrictionAnchor {
+        let [x, y, z, u, v, w, ..] = self.anchors[index];
         FrictionAnchor { position: [x, y, z], impulse: [u, v, w] }
     }
 
@@ -68,15 +69,15 @@ impl PatchRecord {
         Vec3::from(self.normal) * ((a + b) + (c + d))
     }
 
-    /// The point must share the normal, and there must be room.
+    /// Appends a point, which must have the patch's normal. The patch must not be full.
     pub(crate) fn push_point(&mut self, point: &ContactPoint) {
-        let (number, [x, y, z]) = (self.point_count(), point.position);
-        (self.normal, self.impulses[number]) = (point.normal, point.impulse);
-        self.points[number] = [x, y, z, point.separation];
+        let (index, [x, y, z]) = (self.point_count(), point.position);
+        (self.normal, self.impulses[index]) = (point.normal, point.impulse);
+        self.points[index] = [x, y, z, point.separation];
         self.point_count += 1.0;
     }
 
-    /// There must be room.
+    /// Appends an anchor. The patch must have fewer than two.
     pub(crate) fn push_anchor(&mut self, FrictionAnchor { position: [x, y, z], impulse: [u, v, w] }: FrictionAnchor) {
         self.anchors[self.anchor_count()] = [x, y, z, u, v, w, 1.0, 0.0];
     }

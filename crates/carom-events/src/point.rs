@@ -1,4 +1,4 @@
-//! Where two shapes touch, and how hard (rules R23 to R25).
+//! Where two shapes touch, and how hard.
 
 use carom_core::{Handle, MaterialId, NONE};
 use carom_math::{Real, Vec3};
@@ -12,7 +12,8 @@ fn opposite([x, y, z]: [Real; 3]) -> [Real; 3] {
 
 /// One point of contact between a first and a second shape.
 ///
-/// In a report it is as the step began, or as a swept impact happened. When polled, it is where the bodies carry it now.
+/// In a report it is as the step began, or as a swept impact happened. When polled, it is where the bodies carry it
+/// now.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContactPoint {
     pub(crate) position: [Real; 3],

@@ -6,13 +6,12 @@ use std::ops::Range;
 use carom_core::{BodyId, BodyTag, ShapeTag};
 use carom_math::Vec3;
 
-use crate::counted::Counted;
 use crate::flags::swap_sides;
-use crate::{
-    ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, ItemSet, PatchRecord, ReportFlags, Section,
-};
+use crate::with_len::WithLen;
+use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, PatchRecord, ReportFlags, Section};
 
-/// The parts of record `index`, given where each record's parts end.
+/// The range of children that belong to `records[index]`. Each record stores only where its range ends, and the range
+/// starts where the previous record's ends.
 #[inline(always)]
 fn span<R>(records: &[R], index: usize, end: impl Fn(&R) -> u32) -> Range<usize> {
     records[..index].last().map_or(0, &end) as usize..end(&records[index]) as usize
@@ -23,7 +22,7 @@ fn in_order<T>([a, b]: [T; 2], swapped: bool) -> [T; 2] {
     if swapped { [b, a] } else { [a, b] }
 }
 
-/// What happened between two bodies in one step (rule R1). Every list of two follows the order of its bodies.
+/// What happened between two bodies in one step. Every list of two follows the order of its bodies.
 #[derive(Clone, Copy)]
 pub struct ContactReport<'a> {
     section: &'a Section,
@@ -49,37 +48,24 @@ impl<'a> ContactReport<'a> {
         if self.swapped { ReportFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
     }
 
-    /// The same report with this body first, if it is one of the two. Normals and impulses turn with it.
+    /// The same report with this body first, if it is one of the two. Normals and impulses are reversed to match.
     pub fn seen_from(self, body: BodyId) -> Option<Self> {
         let side = self.bodies().iter().position(|side| side.id() == body)?;
         Some(Self { swapped: self.swapped != (side == 1), ..self })
     }
 
-    /// One for each pair of shapes with an event: losses caused by edits, then the rest, with losses last.
+    /// One for each pair of shapes with an event. Touches that edits ended come first, then what discrete detection
+    /// found, with its lost touches last, and then swept impacts in the order of time.
     #[inline]
     pub fn entries(&self) -> impl ExactSizeIterator<Item = ContactEntry<'a>> + Clone + use<'a> {
         let Self { section, swapped, .. } = *self;
         self.entry_span().map(move |index| ContactEntry { section, index, swapped })
     }
 
-    /// The extra-data stream, item by item.
+    /// The extra data, as a flat list in PhysX's manner. [`item_sets`](Self::item_sets) groups it.
     pub fn items(&self) -> impl ExactSizeIterator<Item = ExtraItem> + Clone + use<'a> {
         let report = *self;
         self.stored_items().iter().map(move |&item| report.oriented(item))
-    }
-
-    /// The extra-data stream, set by set.
-    pub fn item_sets(&self) -> impl Iterator<Item = ItemSet<'a>> + use<'a> {
-        let (report, mut sets) = (*self, self.stored_items().chunk_by(|_, next| next.marker().is_none()).peekable());
-        std::iter::from_fn(move || {
-            let (first, items) = sets.next()?.split_first()?;
-            let marker = first.marker()?;
-            let end = sets
-                .peek()
-                .and_then(|next| next[0].marker())
-                .map_or(report.entry_span().len(), |next| next.index.into());
-            Some(ItemSet { report, marker, items, entries: marker.index.into()..end })
-        })
     }
 
     /// The normal and friction impulses on the first body over the step, in N·s, of all the entries that have points.
@@ -97,17 +83,17 @@ impl<'a> ContactReport<'a> {
     }
 
     #[inline]
-    fn entry_span(&self) -> Range<usize> {
+    pub(crate) fn entry_span(&self) -> Range<usize> {
         span(&self.section.reports, self.index, |report| report.entries_end)
     }
 
     #[inline]
-    fn stored_items(&self) -> &'a [ExtraItem] {
+    pub(crate) fn stored_items(&self) -> &'a [ExtraItem] {
         &self.section.items[span(&self.section.reports, self.index, |report| report.items_end)]
     }
 }
 
-/// What happened between two shapes (rule R2).
+/// What happened between two shapes in one phase of a step: its edits, its discrete detection, or one swept impact.
 #[derive(Clone, Copy)]
 pub struct ContactEntry<'a> {
     section: &'a Section,
@@ -139,12 +125,12 @@ impl<'a> ContactEntry<'a> {
     pub fn points(&self) -> impl ExactSizeIterator<Item = ContactPoint> + Clone + use<'a> {
         let Self { section, swapped, .. } = *self;
         let points = self.patch_span().flat_map(move |index| {
-            let (patch, label) = (&section.patches[index], section.labels[index]);
-            let triangles = section.triangles.get(label.triangles as usize);
-            (0..patch.point_count()).map(move |number| patch.point(number, label.materials, triangles))
+            let (patch, ids) = (&section.patches[index], section.patch_ids[index]);
+            let triangles = section.triangles.get(ids.triangles as usize);
+            (0..patch.point_count()).map(move |number| patch.point(number, ids.materials, triangles))
         });
-        Counted {
-            left: self.patches().map(PatchRecord::point_count).sum(),
+        WithLen {
+            remaining: self.patches().map(PatchRecord::point_count).sum(),
             items: points.map(move |point| if swapped { point.swapped() } else { point }),
         }
     }
@@ -154,8 +140,8 @@ impl<'a> ContactEntry<'a> {
     pub fn anchors(&self) -> impl ExactSizeIterator<Item = FrictionAnchor> + Clone + use<'a> {
         let swapped = self.swapped;
         let anchors = self.patches().flat_map(|patch| (0..patch.anchor_count()).map(|number| patch.anchor(number)));
-        Counted {
-            left: self.patches().map(PatchRecord::anchor_count).sum(),
+        WithLen {
+            remaining: self.patches().map(PatchRecord::anchor_count).sum(),
             items: anchors.map(move |anchor| if swapped { anchor.swapped() } else { anchor }),
         }
     }

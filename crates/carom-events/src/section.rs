@@ -1,8 +1,10 @@
-//! A run of contact reports, in flat vectors.
+//! The storage of contact reports, in flat vectors.
 //!
-//! Each record holds where its own parts end, and the record before it says where they start. **Every report has an
-//! entry, and its items are whole sets whose markers rise and point at its entries.** The builder makes them so, and
-//! the readers of outside data check it.
+//! A report owns a range of entries and a range of extra items, and an entry owns a range of patches. Each record
+//! stores where its ranges end, and they start where the previous record's end.
+//!
+//! **Every report has at least one entry. Its items start with a marker, and each marker points at a later entry of the
+//! report than the one before.** `ReportBuilder` ensures this, and the decoders check it.
 
 use std::ops::Range;
 
@@ -10,10 +12,10 @@ use bytemuck::Zeroable;
 use carom_core::{BodyTag, NONE, ShapeTag};
 use carom_math::Real;
 
-use crate::patch::{POINTS, PatchLabel, Triangles};
+use crate::patch::{MAX_POINTS, PatchIds, Triangles};
 use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, PatchRecord, ReportFlags};
 
-/// The most entries in one report. More for the same bodies go in the next (rule R35).
+/// The most entries in one report. Two bodies with more get several reports in a row.
 pub(crate) const MAX_ENTRIES: usize = u16::MAX as usize;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,98 +34,104 @@ pub(crate) struct EntryRecord {
     pub(crate) flags: EntryFlags,
 }
 
-/// Some of a step's contact reports, which one thread writes. Readers never see where one ends.
+/// A buffer for the contact reports that one thread writes in a step. Users read all the sections as one list.
+///
+/// It is aligned so that two threads' sections never share a cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
 pub struct Section {
     pub(crate) reports: Vec<ReportRecord>,
     pub(crate) entries: Vec<EntryRecord>,
-    pub(crate) labels: Vec<PatchLabel>,
-    /// At least one for each label. It is never cleared, so that a record can be written in place.
+    pub(crate) patch_ids: Vec<PatchIds>,
+    /// At least as long as `patch_ids`. It is never cleared, so that a record can be overwritten without zeroing it
+    /// first.
     pub(crate) patches: Vec<PatchRecord>,
     pub(crate) triangles: Vec<Triangles>,
     pub(crate) items: Vec<ExtraItem>,
-    /// The runs of reports that are read.
-    order: Vec<Range<usize>>,
-    /// How many of the first reports are standing ones.
-    standing: usize,
-    shown_standing: usize,
+    /// The ranges of `reports` that users see, in order. Persistent reports that are not in one are hidden.
+    visible_ranges: Vec<Range<usize>>,
+    /// How many reports at the start of `reports` are persistent: see [`set_standing`](Self::set_standing).
+    persistent_count: usize,
+    /// How many of those are visible in this step.
+    visible_persistent_count: usize,
 }
 
 carom_core::clone_reusing_memory!(Section {
     reports,
     entries,
-    labels,
+    patch_ids,
     patches,
     triangles,
     items,
-    order,
-    standing,
-    shown_standing
+    visible_ranges,
+    persistent_count,
+    visible_persistent_count
 });
 
 impl Section {
     /// The records that [`ReportBuilder::patch`](crate::ReportBuilder::patch) has made room for, to fill in.
     #[inline]
     pub fn patches_mut(&mut self) -> &mut [PatchRecord] {
-        &mut self.patches[..self.labels.len()]
+        &mut self.patches[..self.patch_ids.len()]
     }
 
-    /// Replaces everything with *standing* reports, which are not read until they are [shown](Self::show_standing).
+    /// Replaces everything with *persistent* reports, one for each touch that is expected to go on for many steps.
     ///
-    /// Each is made from its bodies, shapes and materials. It has one entry, which persists, and the patch at its own
-    /// index. Clearing only hides them, so a touch that goes on costs a step nothing but its numbers.
+    /// A touch is given by its bodies, shapes and materials. Its report has one `TOUCH_PERSISTS` entry, and one patch
+    /// with the report's own index. The reports outlast the step, so a later step only overwrites their patches. In
+    /// each step they are hidden until [`show_standing`](Self::show_standing) is called for them.
     pub fn set_standing(&mut self, touches: impl Iterator<Item = ([BodyTag; 2], [ShapeTag; 2], [u32; 2])>) {
-        self.standing = 0;
+        self.persistent_count = 0;
         self.clear();
         for (end, (bodies, shapes, materials)) in (1..).zip(touches) {
             self.reports.push(ReportRecord { bodies, entries_end: end, items_end: 0, flags: ReportFlags::empty() });
             self.push_entry(shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
             self.push_patch(materials, None);
         }
-        self.standing = self.reports.len();
+        self.persistent_count = self.reports.len();
     }
 
-    /// Has some standing reports read next, after the reports so far.
+    /// Makes a range of the persistent reports visible in this step, after the reports that are visible so far.
     #[inline]
     pub fn show_standing(&mut self, reports: Range<usize>) {
-        let reports = reports.start..reports.end.min(self.standing);
+        let reports = reports.start..reports.end.min(self.persistent_count);
         if !reports.is_empty() {
-            self.shown_standing += reports.len();
-            self.order.push(reports);
+            self.visible_persistent_count += reports.len();
+            self.visible_ranges.push(reports);
         }
     }
 
     pub(crate) fn report_count(&self) -> usize {
-        self.reports.len() - self.standing + self.shown_standing
+        self.reports.len() - self.persistent_count + self.visible_persistent_count
     }
 
     pub(crate) fn entry_count(&self) -> usize {
-        self.entries.len() - self.standing + self.shown_standing
+        self.entries.len() - self.persistent_count + self.visible_persistent_count
     }
 
-    /// The indices of the reports that are read, in order.
+    /// The indices of the reports that users see, in order.
     #[inline]
-    pub(crate) fn shown(&self) -> impl Iterator<Item = usize> + Clone {
-        self.order.iter().cloned().flatten()
+    pub(crate) fn visible_reports(&self) -> impl Iterator<Item = usize> + Clone {
+        self.visible_ranges.iter().cloned().flatten()
     }
 
+    /// Hides the persistent reports, and removes the others.
     pub(crate) fn clear(&mut self) {
-        self.reports.truncate(self.standing);
-        self.entries.truncate(self.standing);
-        self.labels.truncate(self.standing);
+        self.reports.truncate(self.persistent_count);
+        self.entries.truncate(self.persistent_count);
+        self.patch_ids.truncate(self.persistent_count);
         self.triangles.clear();
         self.items.clear();
-        self.order.clear();
-        self.shown_standing = 0;
+        self.visible_ranges.clear();
+        self.visible_persistent_count = 0;
     }
 
     #[inline(always)]
     pub(crate) fn push_report(&mut self, bodies: [BodyTag; 2], flags: ReportFlags) {
         let index = self.reports.len();
-        match self.order.last_mut().filter(|run| run.end == index) {
-            Some(run) => run.end += 1,
-            None => self.order.push(index..index + 1),
+        match self.visible_ranges.last_mut().filter(|range| range.end == index) {
+            Some(range) => range.end += 1,
+            None => self.visible_ranges.push(index..index + 1),
         }
         let (entries_end, items_end) = (self.entries.len() as u32, self.items.len() as u32);
         self.reports.push(ReportRecord { bodies, entries_end, items_end, flags });
@@ -131,15 +139,15 @@ impl Section {
 
     #[inline(always)]
     pub(crate) fn push_entry(&mut self, shapes: [ShapeTag; 2], events: ContactEvents, flags: EntryFlags) {
-        self.entries.push(EntryRecord { shapes, patches_end: self.labels.len() as u32, events, flags });
+        self.entries.push(EntryRecord { shapes, patches_end: self.patch_ids.len() as u32, events, flags });
     }
 
-    /// Gives the last entry a patch whose record holds anything, and returns its index.
+    /// Appends a patch to the last entry, and returns its index. Its record may hold stale numbers, and must be filled.
     #[inline(always)]
     pub(crate) fn push_patch(&mut self, materials: [u32; 2], triangles: Option<Triangles>) -> usize {
-        let (index, place) = (self.labels.len(), triangles.map_or(NONE, |_| self.triangles.len() as u32));
+        let (index, triangles_index) = (self.patch_ids.len(), triangles.map_or(NONE, |_| self.triangles.len() as u32));
         self.triangles.extend(triangles);
-        self.labels.push(PatchLabel { materials, triangles: place });
+        self.patch_ids.push(PatchIds { materials, triangles: triangles_index });
         if self.patches.len() <= index {
             self.patches.push(PatchRecord::zeroed());
         }
@@ -149,10 +157,11 @@ impl Section {
         index
     }
 
-    /// The last entry's last patch if that `fits`, and otherwise a new and empty one.
-    fn open_patch(&mut self, materials: [u32; 2], fits: impl Fn(&PatchRecord, &PatchLabel) -> bool) -> usize {
+    /// The index of the last entry's last patch, if `fits` accepts it. Otherwise that of a new, empty patch.
+    fn last_or_new_patch(&mut self, materials: [u32; 2], fits: impl Fn(&PatchRecord, &PatchIds) -> bool) -> usize {
         let start = self.entries.iter().rev().nth(1).map_or(0, |entry| entry.patches_end as usize);
-        let last = (start..self.labels.len()).last().filter(|&last| fits(&self.patches[last], &self.labels[last]));
+        let last =
+            (start..self.patch_ids.len()).last().filter(|&last| fits(&self.patches[last], &self.patch_ids[last]));
         last.unwrap_or_else(|| {
             let index = self.push_patch(materials, None);
             self.patches[index] = PatchRecord::zeroed();
@@ -161,28 +170,28 @@ impl Section {
     }
 
     pub(crate) fn push_point(&mut self, point: ContactPoint) {
-        let index = self.open_patch(point.materials, |patch, label| {
+        let index = self.last_or_new_patch(point.materials, |patch, ids| {
             let same_normal = patch.normal.map(Real::to_bits) == point.normal.map(Real::to_bits);
-            same_normal && patch.point_count() < POINTS && label.materials == point.materials
+            same_normal && patch.point_count() < MAX_POINTS && ids.materials == point.materials
         });
-        let (patch, label) = (&mut self.patches[index], &mut self.labels[index]);
+        let (patch, ids) = (&mut self.patches[index], &mut self.patch_ids[index]);
         if point.triangles != [NONE; 2] {
-            if label.triangles == NONE {
-                label.triangles = self.triangles.len() as u32;
-                self.triangles.push([[NONE; 2]; POINTS]);
+            if ids.triangles == NONE {
+                ids.triangles = self.triangles.len() as u32;
+                self.triangles.push([[NONE; 2]; MAX_POINTS]);
             }
-            self.triangles[label.triangles as usize][patch.point_count()] = point.triangles;
+            self.triangles[ids.triangles as usize][patch.point_count()] = point.triangles;
         }
         patch.push_point(&point);
     }
 
     pub(crate) fn push_anchor(&mut self, anchor: FrictionAnchor) {
-        let index = self.open_patch([0; 2], |patch, _| patch.anchor_count() < patch.anchors.len());
+        let index = self.last_or_new_patch([0; 2], |patch, _| patch.anchor_count() < patch.anchors.len());
         self.patches[index].push_anchor(anchor);
     }
 
-    /// Ends a report of outside data, whose entries and items have been pushed, or says what is wrong with it.
-    pub(crate) fn close_checked_report(
+    /// Ends a report whose entries and items a decoder has pushed, or says which invariant of the storage they break.
+    pub(crate) fn finish_decoded_report(
         &mut self,
         bodies: [BodyTag; 2],
         flags: ReportFlags,
@@ -192,16 +201,16 @@ impl Section {
         if !(1..=MAX_ENTRIES).contains(&entries) {
             return Err("a report has no entry, or over 65,535");
         }
-        if [self.entries.len(), self.items.len(), self.labels.len()].iter().any(|&count| count >= NONE as usize) {
+        if [self.entries.len(), self.items.len(), self.patch_ids.len()].iter().any(|&count| count >= NONE as usize) {
             return Err("a step has over 2³² parts of one kind");
         }
-        let mut least_index = 0;
+        let mut min_index = 0;
         for set in items.chunk_by(|_, next| next.marker().is_none()) {
             let index = usize::from(set[0].marker().ok_or("a set of items has no marker")?.index);
-            if !(least_index..entries).contains(&index) || !set[1..].is_sorted_by(|a, b| a.tag() < b.tag()) {
+            if !(min_index..entries).contains(&index) || !set[1..].is_sorted_by(|a, b| a.tag() < b.tag()) {
                 return Err("a marker or an item is out of place");
             }
-            least_index = index + 1;
+            min_index = index + 1;
         }
         self.push_report(bodies, flags);
         Ok(())

@@ -1,4 +1,4 @@
-//! Entering and leaving triggers (rule R6).
+//! Entering and leaving triggers.
 
 use carom_core::{BodyTag, ShapeTag};
 use serde::{Deserialize, Serialize};

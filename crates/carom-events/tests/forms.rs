@@ -43,7 +43,6 @@ fn sets(report: &ContactReport<'_>) -> Vec<(u16, u32, usize)> {
     report.item_sets().map(|set| (set.index(), set.pass(), set.entries().len())).collect()
 }
 
-/// Rules R26, R28 and R30.
 #[test]
 fn sets_have_their_own_entries_and_a_fixed_order_of_items() {
     let events = sample();
@@ -70,7 +69,6 @@ fn the_other_side_sees_everything_turned() {
     );
 }
 
-/// Rule R35.
 #[test]
 fn a_report_past_65535_entries_goes_on_in_the_next_with_its_set() {
     let mut events = Events::default();

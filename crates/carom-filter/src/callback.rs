@@ -1,4 +1,5 @@
-//! The stateful second opinion on a pair (rules F4 and F9 to F11).
+//! The filter callback, as in PhysX: it decides on the pairs that the shader hands to it, and unlike the shader it may
+//! keep state and change its verdicts later.
 
 use std::fmt;
 
@@ -6,7 +7,7 @@ use carom_core::{BodyTag, ShapeTag, Stage};
 
 use crate::{FilterObject, PairFlags, Verdict};
 
-/// Names one filtering of one pair. No other ever gets the same id.
+/// Identifies a pair to the callback. A pair gets a new id each time it is filtered, and no id is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PairId {
     serial: u64,
@@ -14,12 +15,12 @@ pub struct PairId {
 }
 
 impl PairId {
-    /// From the pair's place in its table, and a number that is used once.
+    /// From the pair's index in the pipeline's pair table, and a serial number that no other id has.
     pub fn from_parts(index: u32, serial: u64) -> Self {
         Self { serial, index }
     }
 
-    /// The pair's place in its table.
+    /// The pair's index in the pipeline's pair table.
     pub fn index(self) -> u32 {
         self.index
     }
@@ -40,7 +41,7 @@ impl FilterPair {
         Self { id, bodies, shapes, objects }
     }
 
-    /// For [`StatusChanges::set`].
+    /// The id by which [`StatusChanges::set`] gives this pair a new verdict.
     pub fn id(&self) -> PairId {
         self.id
     }
@@ -55,7 +56,7 @@ impl FilterPair {
         self.shapes
     }
 
-    /// What the shader saw.
+    /// The attributes and filter data of each shape, as the shader was given them.
     pub fn objects(&self) -> [FilterObject; 2] {
         self.objects
     }
@@ -70,8 +71,8 @@ pub trait FilterCallback: Stage {
     /// [`FilterFlags::NOTIFY`](crate::FilterFlags::NOTIFY) the pair is tracked.
     fn pair_found(&mut self, pair: &FilterPair, flags: PairFlags) -> Verdict;
 
-    /// A tracked pair's bounds have parted, it has been killed, it is about to be filtered again, or, if `removed`, one
-    /// of its shapes has gone. `pair` is as it was when it was found.
+    /// Called when a pair stops being tracked: its bounds no longer overlap, it was killed, it is about to be filtered
+    /// again, or, if `removed`, one of its shapes was removed. `pair` is as it was when it was found.
     fn pair_lost(&mut self, pair: &FilterPair, removed: bool) {
         let _ = (pair, removed);
     }
@@ -82,7 +83,7 @@ pub trait FilterCallback: Stage {
     }
 }
 
-/// An id whose pair is not tracked, or has had its [`pair_lost`](FilterCallback::pair_lost).
+/// The error for a pair that was never tracked, or for which [`pair_lost`](FilterCallback::pair_lost) has been called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a tracked pair")]
 pub struct UntrackedPair(PairId);

@@ -7,7 +7,7 @@ use bitflags::Flags;
 use serde::{Deserialize, Serialize};
 
 bitflags::bitflags! {
-    /// What is done with a pair of shapes that filtering has kept (rules F20 to F35).
+    /// What is done with a pair of shapes that filtering has kept, with the values of PhysX's `PxPairFlag`.
     ///
     /// It parses from names joined by `|`, with or without PhysX's leading `e`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -50,16 +50,16 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
-    /// Whether a pair is kept at all (rules F5 to F10). With no flag, it is.
+    /// Whether a pair is kept at all, with the values of PhysX's `PxFilterFlag`. With no flag, it is kept.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct FilterFlags: u16 {
-        /// Drop the pair until its bounds part and meet again, or its filtering is reset.
+        /// Drop the pair until its bounds stop overlapping and overlap again, or its filtering is reset.
         const KILL = 1;
         /// Drop the pair, but filter it again when a shape's data or attributes change.
         const SUPPRESS = 2;
         /// From a shader: let the filter callback decide.
         const CALLBACK = 4;
-        /// From the callback: track the pair, so that it is told when the pair is lost and may change its verdict.
+        /// From the callback: track the pair, so that the callback hears when it is lost and may change its verdict.
         const NOTIFY = 12;
     }
 }

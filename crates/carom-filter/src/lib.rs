@@ -1,6 +1,6 @@
 //! Decides which pairs of shapes are looked at, and what is done with each.
 //!
-//! A [`Shader`] sees the [`Attributes`] and [`FilterData`] of two shapes whose bounds have met, and gives a
+//! A [`Shader`] sees the [`Attributes`] and [`FilterData`] of two shapes whose bounds overlap, and gives a
 //! [`Verdict`]. The flags keep PhysX's names and values.
 //!
 #![doc = concat!("```\n", include_str!("../examples/teams.rs"), "```")]

@@ -3,7 +3,7 @@
 use carom_core::BodyKind;
 use serde::{Deserialize, Serialize};
 
-/// Four words that only the shader gives a meaning (rule F1).
+/// Four 32-bit words on each shape, like PhysX's `PxFilterData`. Only the shader gives them a meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FilterData([u32; 4]);
 
@@ -26,7 +26,7 @@ impl From<[u32; 4]> for FilterData {
     }
 }
 
-/// The kind of a shape's body, and whether the shape is a trigger (rule F2).
+/// The kind of a shape's body, and whether the shape is a trigger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     kind: BodyKind,
@@ -78,7 +78,7 @@ impl FilterObject {
         Self { attributes, data, ccd: false }
     }
 
-    /// The same, on a body that has continuous collision detection on or off.
+    /// Sets whether the shape's body has continuous collision detection on.
     #[inline]
     #[must_use]
     pub fn with_ccd(self, ccd: bool) -> Self {

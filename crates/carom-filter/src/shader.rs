@@ -19,13 +19,13 @@ impl Verdict {
         Self { filter_flags, pair_flags }
     }
 
-    /// Drops the pair until its bounds part and meet again, or its filtering is reset (rule F6).
+    /// Drops the pair until its bounds stop overlapping and overlap again, or its filtering is reset.
     #[inline]
     pub const fn kill() -> Self {
         Self::new(FilterFlags::KILL, PairFlags::empty())
     }
 
-    /// Drops the pair, but filters it again when a shape's data or attributes change (rule F7).
+    /// Drops the pair, but filters it again when a shape's data or attributes change.
     #[inline]
     pub const fn suppress() -> Self {
         Self::new(FilterFlags::SUPPRESS, PairFlags::empty())
@@ -51,7 +51,7 @@ impl From<PairFlags> for Verdict {
     }
 }
 
-/// Filters a pair of shapes when their bounds meet (rule F3). Any closure of the right type is one.
+/// Filters a pair of shapes when their bounds begin to overlap. Any closure of the right type is one.
 ///
 /// It runs on any thread, must be pure, and must not care which shape is first. What PhysX calls the constant block is
 /// the shader's own value, or what the closure captures.
@@ -78,16 +78,16 @@ impl InvalidFilterData {
     }
 }
 
-/// What becomes of a kind of pair before any shader sees it (rule F19).
+/// What becomes of a kinematic body's pairs with static or kinematic bodies, before the shader sees them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PairFiltering {
-    /// It goes to the shader.
+    /// The shader decides.
     #[default]
     Keep,
-    /// It is suppressed.
+    /// The pair is dropped, as by [`Verdict::suppress`].
     Suppress,
-    /// It is killed.
+    /// The pair is dropped, as by [`Verdict::kill`].
     Kill,
 }
 

@@ -1,4 +1,4 @@
-//! Settings that cannot work as they were given (rule F48).
+//! Warnings about flags and settings that can have no effect as they were given.
 
 use std::fmt;
 
@@ -10,51 +10,51 @@ use crate::PairFlags;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// The pair has neither `DETECT` flag (rule F37).
+    /// The pair has neither `DETECT_DISCRETE_CONTACT` nor `DETECT_CCD_CONTACT`, so it never touches.
     NoDetection,
     /// The pair neither solves nor reports.
     NoPurpose,
-    /// A trigger pair gives only found and lost (rule F50).
+    /// A pair with a trigger reports only that a touch was found or lost, and it has other flags.
     IdleOnTrigger,
-    /// `NOTIFY_TOUCH_CCD` lacks `DETECT_CCD_CONTACT` (rule F37).
+    /// The pair has `NOTIFY_TOUCH_CCD` without `DETECT_CCD_CONTACT`.
     NoSweptDetection,
-    /// The flags add to reports, and none is asked for (rule F39).
+    /// The pair asks for points or extra data, but for no event whose report could carry them.
     NoReportToJoin,
-    /// The world sweeps nothing (rule F40).
+    /// The pair asks for swept contacts, and the world has no CCD passes.
     WorldDoesNotSweep,
-    /// A body of the pair has continuous collision detection on, and the world sweeps nothing (rule F48).
+    /// A body of the pair has continuous collision detection on, and the world has no CCD passes.
     BodyNotSwept,
-    /// The world has no contact modifier.
+    /// The pair has `MODIFY_CONTACTS`, and the world has no contact modifier.
     NoModifier,
-    /// A bit that is not a flag was set, and is ignored (rule F35).
+    /// A bit that is not a flag was set, and is ignored.
     NotAFlag,
-    /// The verdict both kills and suppresses, which suppresses (rule F8).
+    /// The verdict has both `KILL` and `SUPPRESS`, which together act as `SUPPRESS`.
     KillAndSuppress,
-    /// The verdict asks for the callback and there is none, so the shader's answer stands (rule F9).
+    /// The verdict asks for the callback and there is none, so the shader's answer stands.
     NoCallback,
-    /// The contact modifier gave a value that is out of range or not finite, which was not applied (rule F61).
+    /// The contact modifier gave a value that is out of range or not finite, which was not applied.
     BadModification,
-    /// A material has a stiffness or a damping without `COMPLIANT_CONTACT`, so it is rigid (rule M26).
+    /// A material has a stiffness or a damping without `COMPLIANT_CONTACT`, so it is rigid.
     IdleSpring,
     /// The contact manager gave a value that is out of range or not finite, so the contact is rigid and smooth.
     BadResponse,
-    /// The pipeline was assembled without an intersection method, and has the discrete one (rule P2).
+    /// The pipeline was assembled without an intersection method, so the discrete one is used.
     NoIntersectionMethod,
-    /// Likewise without a broad phase, and has the default.
+    /// The pipeline was assembled without a broad phase, so the default one is used.
     NoBroadPhase,
-    /// Likewise without a narrow phase.
+    /// The pipeline was assembled without a narrow phase, so the default one is used.
     NoNarrowPhase,
-    /// Likewise without a contact manager.
+    /// The pipeline was assembled without a contact manager, so the default one is used.
     NoContactManager,
-    /// The alarm distance is no greater than the contact distance, and is raised (rule P12).
+    /// The alarm distance is no greater than the contact distance, so it is raised by the default contact offsets.
     AlarmTooShort,
-    /// Neither body can be pushed. This and the next two are given only when an explanation is asked for.
+    /// Neither body is dynamic, so solving does nothing. Only an explanation of a pair gives this.
     NoDynamicBody,
-    /// Neither body has a force threshold (rule R16).
+    /// The pair asks for force events, and neither body has a force threshold. Only an explanation gives this.
     NoThreshold,
-    /// Neither body moves with continuous collision detection on (rule F40).
+    /// Neither body moves with continuous collision detection on. Only an explanation gives this.
     NoSweptBody,
-    /// A body has continuous collision detection on, and the pair lacks `DETECT_CCD_CONTACT` (rule F40).
+    /// A body has continuous collision detection on, and the pair lacks `DETECT_CCD_CONTACT`.
     PairNotSwept,
 }
 
@@ -62,24 +62,30 @@ impl WarningKind {
     /// The flags of a kept pair that have no effect in any world, with the reason for each set.
     pub fn of_flags(flags: PairFlags, has_trigger: bool) -> impl Iterator<Item = (Self, PairFlags)> {
         let detects = flags.intersects(PairFlags::DETECTION);
-        let heard = if has_trigger { PairFlags::TRIGGER_DEFAULT & PairFlags::EVENTS } else { PairFlags::EVENTS };
-        let (reports, contact) = (flags.intersects(heard), detects && !has_trigger);
-        let solves = contact && flags.contains(PairFlags::SOLVE_CONTACT);
-        let some =
-            |kind, holds: bool, idle: PairFlags| (holds && flags.intersects(idle)).then_some((kind, flags & idle));
-        let on_trigger = some(Self::IdleOnTrigger, detects && has_trigger, !(heard | PairFlags::DETECTION));
-        let lone_additions =
-            some(Self::NoReportToJoin, contact && !reports, PairFlags::NOTIFY_CONTACT_POINTS | PairFlags::EXTRA_DATA);
-        let explained = on_trigger.is_some() || lone_additions.is_some();
+        let possible_events =
+            if has_trigger { PairFlags::TRIGGER_DEFAULT & PairFlags::EVENTS } else { PairFlags::EVENTS };
+        let (reports, has_contacts) = (flags.intersects(possible_events), detects && !has_trigger);
+        let solves = has_contacts && flags.contains(PairFlags::SOLVE_CONTACT);
+        let flags_if = |kind, condition: bool, ineffective: PairFlags| {
+            (condition && flags.intersects(ineffective)).then_some((kind, flags & ineffective))
+        };
+        let on_trigger =
+            flags_if(Self::IdleOnTrigger, detects && has_trigger, !(possible_events | PairFlags::DETECTION));
+        let data_without_event = flags_if(
+            Self::NoReportToJoin,
+            has_contacts && !reports,
+            PairFlags::NOTIFY_CONTACT_POINTS | PairFlags::EXTRA_DATA,
+        );
+        let explained = on_trigger.is_some() || data_without_event.is_some();
         [
             (!detects).then_some((Self::NoDetection, flags)),
             on_trigger,
-            some(
+            flags_if(
                 Self::NoSweptDetection,
-                contact && !flags.contains(PairFlags::DETECT_CCD_CONTACT),
+                has_contacts && !flags.contains(PairFlags::DETECT_CCD_CONTACT),
                 PairFlags::NOTIFY_TOUCH_CCD,
             ),
-            lone_additions,
+            data_without_event,
             (detects && !solves && !reports && !explained).then_some((Self::NoPurpose, flags)),
         ]
         .into_iter()
@@ -137,7 +143,7 @@ impl Warning {
         Self { kind, flags, shapes: Some(shapes) }
     }
 
-    /// One that is about the pipeline as a whole.
+    /// A warning about the pipeline as a whole, which names no shapes.
     #[doc(hidden)]
     pub fn general(kind: WarningKind) -> Self {
         Self { kind, flags: PairFlags::empty(), shapes: None }
@@ -162,11 +168,12 @@ impl Warning {
     pub fn describe<N: fmt::Display>(&self, name: impl Fn(ShapeId) -> N) -> String {
         let pair = self.shapes.map(|shapes| format!("between {} and {}, ", name(shapes[0]), name(shapes[1])));
         let verb = if self.flags.bits().count_ones() == 1 { "has" } else { "have" };
-        let idle = if self.flags.is_empty() { String::new() } else { format!("{} {verb} no effect: ", self.flags) };
-        pair.unwrap_or_default() + &idle + self.kind.reason()
+        let ineffective =
+            if self.flags.is_empty() { String::new() } else { format!("{} {verb} no effect: ", self.flags) };
+        pair.unwrap_or_default() + &ineffective + self.kind.reason()
     }
 
-    /// The same, about no pair.
+    /// The same warning without its shapes, for a message that has named them already.
     #[must_use]
     #[doc(hidden)]
     pub fn without_shapes(self) -> Self {

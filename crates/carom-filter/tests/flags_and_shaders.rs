@@ -3,7 +3,6 @@
 use carom_core::BodyKind;
 use carom_filter::{Attributes, FilterFlags, FilterObject, GroupShader, MaskOp, PairFlags, Shader, Verdict};
 
-/// Rules F20 to F35.
 #[test]
 fn the_fifteen_flags_have_physxs_bits_and_parse_with_or_without_the_e() {
     let names = "SOLVE_CONTACT MODIFY_CONTACTS NOTIFY_TOUCH_FOUND NOTIFY_TOUCH_PERSISTS NOTIFY_TOUCH_LOST \
@@ -23,7 +22,6 @@ fn the_fifteen_flags_have_physxs_bits_and_parse_with_or_without_the_e() {
     assert_eq!(filter_flags.map(|flag| flag.bits()), [1, 2, 4, 12]);
 }
 
-/// Rule F2.
 #[test]
 fn attributes_have_physxs_bits() {
     let kinds = [BodyKind::Static, BodyKind::Dynamic, BodyKind::Kinematic];
@@ -37,7 +35,6 @@ fn shape(group: u32, mask: u64) -> FilterObject {
     FilterObject::new(Attributes::default(), GroupShader::data(group, mask).unwrap())
 }
 
-/// Rules F52 and F53.
 #[test]
 fn the_group_table_is_symmetric_belongs_to_its_shader_and_spares_triggers() {
     let shader = GroupShader::default().groups_collide(3, 31, false).unwrap();
@@ -52,7 +49,6 @@ fn the_group_table_is_symmetric_belongs_to_its_shader_and_spares_triggers() {
     assert!(GroupShader::data(32, 0).is_err() && GroupShader::default().groups_collide(0, 32, true).is_err());
 }
 
-/// Rule F53.
 #[test]
 fn each_mask_operator_does_as_its_name_says() {
     let (high, all) = (1 << 32, u64::MAX);

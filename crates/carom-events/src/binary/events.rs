@@ -1,7 +1,7 @@
 //! One step's events as bytes.
 
-use super::DecodeError;
-use super::wire::{Sink, Source};
+use super::codec::{Decoder, Encoder};
+use super::error::DecodeError;
 use crate::{
     ContactPoint, Events, ExtraItem, FrictionAnchor, JointEnding, JointEvent, Marker, Poses, TriggerEvent, Velocities,
 };
@@ -13,8 +13,8 @@ impl Events {
     /// The compact form, with its version, for a channel that has its own framing and checksums.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        Sink(&mut bytes).number(Self::FORMAT);
-        self.encode(&mut Sink(&mut bytes));
+        Encoder(&mut bytes).varint(Self::FORMAT);
+        self.encode(&mut Encoder(&mut bytes));
         bytes
     }
 
@@ -23,60 +23,67 @@ impl Events {
     /// # Errors
     /// If the bytes are cut off, do not make sound reports, or are of another version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let mut source = Source { rest: bytes, offset: 0 };
-        check_format(source.number()?)?;
-        let events = Self::decode(&mut source)?;
-        source.finish().map(|()| events)
+        let mut decoder = Decoder { rest: bytes, offset: 0 };
+        check_format(decoder.varint()?)?;
+        let events = Self::decode(&mut decoder)?;
+        decoder.finish().map(|()| events)
     }
 
-    pub(super) fn encode(&self, sink: &mut Sink<'_>) {
-        sink.list(self.contacts(), |sink, report| {
-            sink.tags(report.bodies());
-            sink.number(report.flags().bits());
-            sink.list(report.entries(), |sink, entry| {
-                sink.tags(entry.shapes());
-                sink.number(entry.events().bits());
-                sink.number(entry.flags().bits());
-                sink.list(entry.points(), encode_point);
-                sink.list(entry.anchors(), |sink, anchor| sink.reals([anchor.position, anchor.impulse].as_flattened()));
+    pub(super) fn encode(&self, encoder: &mut Encoder<'_>) {
+        encoder.list(self.contacts(), |encoder, report| {
+            encoder.tags(report.bodies());
+            encoder.varint(report.flags().bits());
+            encoder.list(report.entries(), |encoder, entry| {
+                encoder.tags(entry.shapes());
+                encoder.varint(entry.events().bits());
+                encoder.varint(entry.flags().bits());
+                encoder.list(entry.points(), encode_point);
+                encoder.list(entry.anchors(), |encoder, anchor| {
+                    encoder.reals([anchor.position, anchor.impulse].as_flattened())
+                });
             });
-            sink.list(report.items(), encode_item);
+            encoder.list(report.items(), encode_item);
         });
-        sink.list(self.triggers.iter(), |sink, event| {
-            sink.tags(event.bodies);
-            sink.tags(event.shapes);
-            sink.number(event.found);
-            sink.number(event.flags.bits());
+        encoder.list(self.triggers.iter(), |encoder, event| {
+            encoder.tags(event.bodies);
+            encoder.tags(event.shapes);
+            encoder.varint(event.found);
+            encoder.varint(event.flags.bits());
         });
-        sink.list(self.joints.iter(), |sink, event| {
-            sink.tags([event.joint]);
-            sink.tags(event.bodies);
-            sink.number(event.ending as u8);
-            sink.reals([event.force, event.torque].as_flattened());
+        encoder.list(self.joints.iter(), |encoder, event| {
+            encoder.tags([event.joint]);
+            encoder.tags(event.bodies);
+            encoder.varint(event.ending as u8);
+            encoder.reals([event.force, event.torque].as_flattened());
         });
     }
 
-    pub(super) fn decode(source: &mut Source<'_>) -> Result<Self, DecodeError> {
+    pub(super) fn decode(decoder: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         let mut events = Self::default();
         let section = events.last_section();
-        source.list(|source| {
-            let (offset, bodies, flags) = (source.offset, source.tags()?, source.flags()?);
-            source.list(|source| {
-                section.push_entry(source.tags()?, source.flags()?, source.flags()?);
-                source.list(|source| decode_point(source).map(|point| section.push_point(point)))?;
-                source.list(|source| {
-                    section.push_anchor(FrictionAnchor { position: source.reals()?, impulse: source.reals()? });
+        decoder.list(|decoder| {
+            let (offset, bodies, flags) = (decoder.offset, decoder.tags()?, decoder.flags()?);
+            decoder.list(|decoder| {
+                section.push_entry(decoder.tags()?, decoder.flags()?, decoder.flags()?);
+                decoder.list(|decoder| decode_point(decoder).map(|point| section.push_point(point)))?;
+                decoder.list(|decoder| {
+                    section.push_anchor(FrictionAnchor { position: decoder.reals()?, impulse: decoder.reals()? });
                     Ok(())
                 })
             })?;
-            source.list(|source| decode_item(source).map(|item| section.items.push(item)))?;
-            section.close_checked_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
+            decoder.list(|decoder| decode_item(decoder).map(|item| section.items.push(item)))?;
+            section.finish_decoded_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
         })?;
-        source.list(|source| {
-            events.triggers.push(TriggerEvent::new(source.tags()?, source.tags()?, source.switch()?, source.flags()?));
+        decoder.list(|decoder| {
+            events.triggers.push(TriggerEvent::new(
+                decoder.tags()?,
+                decoder.tags()?,
+                decoder.boolean()?,
+                decoder.flags()?,
+            ));
             Ok(())
         })?;
-        source.list(|source| decode_joint(source).map(|event| events.joints.push(event)))?;
+        decoder.list(|decoder| decode_joint(decoder).map(|event| events.joints.push(event)))?;
         Ok(events)
     }
 }
@@ -85,67 +92,67 @@ pub(super) fn check_format(found: u64) -> Result<(), DecodeError> {
     if found == Events::FORMAT.into() { Ok(()) } else { Err(DecodeError::UnknownFormat { found }) }
 }
 
-fn encode_point(sink: &mut Sink<'_>, point: ContactPoint) {
-    sink.reals([point.position, point.normal].as_flattened());
-    sink.reals(&[point.separation, point.impulse]);
+fn encode_point(encoder: &mut Encoder<'_>, point: ContactPoint) {
+    encoder.reals([point.position, point.normal].as_flattened());
+    encoder.reals(&[point.separation, point.impulse]);
     // One more than the index, so that no triangle is a zero and takes one byte.
-    point.triangles.iter().for_each(|triangle| sink.number(triangle.wrapping_add(1)));
-    point.materials.iter().for_each(|&material| sink.number(material));
+    point.triangles.iter().for_each(|triangle| encoder.varint(triangle.wrapping_add(1)));
+    point.materials.iter().for_each(|&material| encoder.varint(material));
 }
 
-fn decode_point(source: &mut Source<'_>) -> Result<ContactPoint, DecodeError> {
-    let (position, normal, [separation, impulse]) = (source.reals()?, source.reals()?, source.reals()?);
-    let triangles = [source.number::<u32>()?, source.number()?].map(|triangle| triangle.wrapping_sub(1));
+fn decode_point(decoder: &mut Decoder<'_>) -> Result<ContactPoint, DecodeError> {
+    let (position, normal, [separation, impulse]) = (decoder.reals()?, decoder.reals()?, decoder.reals()?);
+    let triangles = [decoder.varint::<u32>()?, decoder.varint()?].map(|triangle| triangle.wrapping_sub(1));
     Ok(ContactPoint {
         position,
         normal,
         separation,
         impulse,
         triangles,
-        materials: [source.number()?, source.number()?],
+        materials: [decoder.varint()?, decoder.varint()?],
     })
 }
 
-fn decode_joint(source: &mut Source<'_>) -> Result<JointEvent, DecodeError> {
-    let (joint, bodies, unknown) = (source.tag()?, source.tags()?, source.damaged("a joint's ending is unknown"));
-    let ending = *[JointEnding::Broke, JointEnding::BodyRemoved].get(source.number::<usize>()?).ok_or(unknown)?;
-    Ok(JointEvent { joint, bodies, ending, force: source.reals()?, torque: source.reals()? })
+fn decode_joint(decoder: &mut Decoder<'_>) -> Result<JointEvent, DecodeError> {
+    let (joint, bodies, unknown) = (decoder.tag()?, decoder.tags()?, decoder.damaged("a joint's ending is unknown"));
+    let ending = *[JointEnding::Broke, JointEnding::BodyRemoved].get(decoder.varint::<usize>()?).ok_or(unknown)?;
+    Ok(JointEvent { joint, bodies, ending, force: decoder.reals()?, torque: decoder.reals()? })
 }
 
-fn encode_item(sink: &mut Sink<'_>, item: ExtraItem) {
-    sink.number(item.tag());
+fn encode_item(encoder: &mut Encoder<'_>, item: ExtraItem) {
+    encoder.varint(item.tag());
     match item {
         ExtraItem::PreSolverVelocity(both) | ExtraItem::PostSolverVelocity(both) => {
-            sink.reals([both.linear, both.angular].as_flattened().as_flattened());
+            encoder.reals([both.linear, both.angular].as_flattened().as_flattened());
         }
         ExtraItem::Pose(both) => {
-            sink.reals(both.position.as_flattened());
-            sink.reals(both.rotation.as_flattened());
+            encoder.reals(both.position.as_flattened());
+            encoder.reals(both.rotation.as_flattened());
         }
         ExtraItem::Index(marker) => {
-            sink.number(marker.index);
-            sink.number(marker.pass);
-            sink.reals(&[marker.time]);
+            encoder.varint(marker.index);
+            encoder.varint(marker.pass);
+            encoder.reals(&[marker.time]);
         }
     }
 }
 
-fn decode_item(source: &mut Source<'_>) -> Result<ExtraItem, DecodeError> {
-    let velocities = |source: &mut Source<'_>| {
-        Ok(Velocities { linear: [source.reals()?, source.reals()?], angular: [source.reals()?, source.reals()?] })
+fn decode_item(decoder: &mut Decoder<'_>) -> Result<ExtraItem, DecodeError> {
+    let velocities = |decoder: &mut Decoder<'_>| {
+        Ok(Velocities { linear: [decoder.reals()?, decoder.reals()?], angular: [decoder.reals()?, decoder.reals()?] })
     };
-    let unknown = source.damaged("an item's tag is unknown");
-    match source.number::<u64>()? {
-        0 => velocities(source).map(ExtraItem::PreSolverVelocity),
-        1 => velocities(source).map(ExtraItem::PostSolverVelocity),
+    let unknown = decoder.damaged("an item's tag is unknown");
+    match decoder.varint::<u64>()? {
+        0 => velocities(decoder).map(ExtraItem::PreSolverVelocity),
+        1 => velocities(decoder).map(ExtraItem::PostSolverVelocity),
         2 => Ok(ExtraItem::Pose(Poses {
-            position: [source.reals()?, source.reals()?],
-            rotation: [source.reals()?, source.reals()?],
+            position: [decoder.reals()?, decoder.reals()?],
+            rotation: [decoder.reals()?, decoder.reals()?],
         })),
         3 => Ok(ExtraItem::Index(Marker {
-            index: source.number()?,
-            pass: source.number()?,
-            time: source.reals::<1>()?[0],
+            index: decoder.varint()?,
+            pass: decoder.varint()?,
+            time: decoder.reals::<1>()?[0],
         })),
         _ => Err(unknown),
     }

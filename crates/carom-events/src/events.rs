@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use carom_core::{BodyId, BodyTag};
 
-use crate::counted::Counted;
+use crate::with_len::WithLen;
 use crate::{ContactEntry, ContactReport, JointEvent, ReportBuilder, ReportFlags, Section, TriggerEvent};
 
 /// All that one step reports.
@@ -13,7 +13,8 @@ pub struct Events {
     sections: Vec<Section>,
     pub(crate) triggers: Vec<TriggerEvent>,
     pub(crate) joints: Vec<JointEvent>,
-    /// Each report's section and index under each of its bodies, sorted. It is made when it is first needed.
+    /// A body, a section and a report's index in it, for both bodies of each report, sorted by body. It is built
+    /// lazily.
     by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
 }
 
@@ -22,18 +23,19 @@ impl Events {
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactReport<'_>> + Clone {
         let sections = self.sections.iter();
-        Counted {
-            left: sections.clone().map(Section::report_count).sum(),
-            items: sections.flat_map(|section| section.shown().map(|index| ContactReport::new(section, index))),
+        WithLen {
+            remaining: sections.clone().map(Section::report_count).sum(),
+            items: sections
+                .flat_map(|section| section.visible_reports().map(|index| ContactReport::new(section, index))),
         }
     }
 
-    /// The contact reports of one body, each turned so that this body is first.
+    /// The contact reports of one body, each swapped if need be so that this body is first.
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = ContactReport<'_>> + Clone {
         let index = self.by_body.get_or_init(|| {
             let mut sides = Vec::new();
             for (number, section) in (0..).zip(&self.sections) {
-                for index in section.shown() {
+                for index in section.visible_reports() {
                     sides.extend(section.reports[index].bodies.map(|body| (body.id(), number, index as u32)));
                 }
             }
@@ -56,7 +58,7 @@ impl Events {
         self.triggers.iter().filter(move |event| event.bodies.iter().any(|side| side.id() == body))
     }
 
-    /// The joints that have ended. A world gives those that went with a body, and then those that broke.
+    /// The joints that have ended. A world gives those that were removed with a body, and then those that broke.
     pub fn joints(&self) -> &[JointEvent] {
         &self.joints
     }

@@ -1,4 +1,5 @@
-//! The serde form: nested as a reader thinks of it, with a version, and checked as it is read.
+//! The serde form of events. It nests entries in reports and points in entries, has a version, and is checked as it is
+//! read. **Users store it: the names and the order of the fields must not change.**
 
 use carom_core::{BodyTag, ShapeTag};
 use serde::de::Error;
@@ -10,23 +11,25 @@ use crate::{
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Events")]
-struct Step {
+struct SerdeEvents {
     format: u32,
-    contacts: Vec<Report>,
+    contacts: Vec<SerdeReport>,
     triggers: Vec<TriggerEvent>,
     joints: Vec<JointEvent>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Report {
+#[serde(rename = "Report")]
+struct SerdeReport {
     bodies: [BodyTag; 2],
     flags: ReportFlags,
-    entries: Vec<Entry>,
+    entries: Vec<SerdeEntry>,
     items: Vec<ExtraItem>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+#[serde(rename = "Entry")]
+struct SerdeEntry {
     shapes: [ShapeTag; 2],
     events: ContactEvents,
     flags: EntryFlags,
@@ -37,21 +40,21 @@ struct Entry {
 impl Serialize for Events {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let contacts = self.contacts().map(|report| {
-            let entries = report.entries().map(|entry| Entry {
+            let entries = report.entries().map(|entry| SerdeEntry {
                 shapes: entry.shapes(),
                 events: entry.events(),
                 flags: entry.flags(),
                 points: entry.points().collect(),
                 anchors: entry.anchors().collect(),
             });
-            Report {
+            SerdeReport {
                 bodies: report.bodies(),
                 flags: report.flags(),
                 entries: entries.collect(),
                 items: report.items().collect(),
             }
         });
-        Step {
+        SerdeEvents {
             format: Self::FORMAT,
             contacts: contacts.collect(),
             triggers: self.triggers.clone(),
@@ -63,7 +66,7 @@ impl Serialize for Events {
 
 impl<'de> Deserialize<'de> for Events {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Step { format, contacts, triggers, joints } = Step::deserialize(deserializer)?;
+        let SerdeEvents { format, contacts, triggers, joints } = SerdeEvents::deserialize(deserializer)?;
         if format != Self::FORMAT {
             return Err(D::Error::custom(format_args!(
                 "these events are in format {format}, and this release reads {}",
@@ -80,7 +83,7 @@ impl<'de> Deserialize<'de> for Events {
                 entry.anchors.into_iter().for_each(|anchor| section.push_anchor(anchor));
             }
             section.items.extend(report.items);
-            section.close_checked_report(report.bodies, report.flags).map_err(D::Error::custom)?;
+            section.finish_decoded_report(report.bodies, report.flags).map_err(D::Error::custom)?;
         }
         Ok(events)
     }
