@@ -1,4 +1,4 @@
-//! The Rust examples of the README and the manual, as documentation tests.
+//! The Rust examples of the README and the manual, as documentation tests. A test in `xtask` sees that none is left out.
 
 #[cfg(doctest)]
 macro_rules! pages {
@@ -11,16 +11,18 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme "../README.md"
-    ccd "../docs/ccd.md"
-    determinism "../docs/determinism.md"
-    queries "../docs/queries.md"
-    tutorial "../docs/tutorial.md"
-    viewer "../docs/viewer.md"
-    from_physx "../docs/from-physx.md"
-    from_rapier "../docs/from-rapier.md"
-    joints "../docs/joints.md"
-    events "../docs/events.md"
-    filtering "../docs/filtering.md"
-    materials "../docs/materials.md"
-    pipeline "../docs/pipeline.md"
+    bodies "../docs/guide/bodies.md"
+    events "../docs/guide/events.md"
+    fast_bodies "../docs/guide/fast-bodies.md"
+    filtering "../docs/guide/filtering.md"
+    from_physx "../docs/guide/from-physx.md"
+    from_rapier "../docs/guide/from-rapier.md"
+    joints "../docs/guide/joints.md"
+    materials "../docs/guide/materials.md"
+    pipeline "../docs/guide/pipeline.md"
+    queries "../docs/guide/queries.md"
+    rollback "../docs/guide/rollback.md"
+    scenes "../docs/guide/scenes.md"
+    tutorial "../docs/guide/tutorial.md"
+    viewer "../docs/guide/viewer.md"
 }
