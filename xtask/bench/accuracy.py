@@ -14,11 +14,13 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
+from harness import pages
 from harness.builder import Json
 from harness.runs import UNSUPPORTED, Runner, named_runner
 from harness.tables import table
 from harness.vectors import Vec, X, Y, add, cross, dot, length, rotate, sub, times, turn
 
+PAGE = "docs/reference/accuracy.md"
 G = 9.81
 FRICTION = 0.5
 MASSES = (0.01, 1.0, 1000.0)
@@ -116,25 +118,36 @@ def simulator(runner: Runner, file: Path, rate: int, substeps: int) -> Simulate:
     return simulate
 
 
-def worst(experiment: Experiment, runner: Runner, file: Path) -> str:
-    trials = itertools.product(RATES, SUBSTEPS, MASSES, HEADINGS)
+def worst(experiment: Experiment, runner: Runner, file: Path, substeps: tuple[int, ...]) -> str:
+    trials = itertools.product(RATES, substeps, MASSES, HEADINGS)
     try:
         errors = [
             experiment.error(simulator(runner, file, rate, n), mass, heading) for rate, n, mass, heading in trials
         ]
     except Unsupported:
-        return "none"
+        return "not run"
     return f"{max(map(abs, errors)):.2f}{experiment.unit}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runner", type=named_runner, action="append", required=True, metavar="NAME='CMD {}'")
-    runners = dict(parser.parse_args().runner)
+    parser.add_argument(
+        "--no-substeps", action="append", default=[], metavar="NAME", help="a runner that ignores `substeps`"
+    )
+    parser.add_argument("--publish", action="store_true", help=f"also write the table into {PAGE}")
+    options = parser.parse_args()
+    rows = []
     with tempfile.TemporaryDirectory(prefix="carom-accuracy-") as folder:
         file = Path(folder, "scene.json")
-        rows = [[each.title, *(worst(each, runner, file) for runner in runners.values())] for each in EXPERIMENTS]
-    print("\n".join(table(["worst error", *runners], rows)))
+        for name, runner in options.runner:
+            substeps = SUBSTEPS[:1] if name in options.no_substeps else SUBSTEPS
+            rows.append([name, *(worst(each, runner, file, substeps) for each in EXPERIMENTS)])
+            print(*rows[-1], sep=", ", file=sys.stderr)
+    lines = list(table(["engine", *(each.title for each in EXPERIMENTS)], rows))
+    print("\n".join(lines))
+    if options.publish:
+        pages.rewrite(PAGE, "cargo xtask bench --accuracy --publish", lines)
 
 
 if __name__ == "__main__":

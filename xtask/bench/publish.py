@@ -1,90 +1,190 @@
 #!/usr/bin/env python3
-"""Rewrites the table of docs/performance.md and its chart, from compare.py's results on 1 thread and on 2."""
+"""Writes compare.py's results into the performance page, its chart and the README.
 
+Every sentence that depends on a figure is made here, from the same results as the tables.
+"""
+
+import argparse
 import json
 import statistics
 import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.builder import Json
-from harness.tables import table
+sys.dont_write_bytecode = True
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-START, END = "<!-- cargo xtask bench --publish -->\n", "<!-- end -->\n"
-SERIES = [("1 thread", "#1f6fb2"), ("2 threads", "#e08a1e")]
+from harness import machine, pages
+from harness.builder import Json
+from harness.chart import chart
+from harness.tables import is_peer, table
+
+COMMAND = "cargo xtask bench --publish"
+PAGE, CHART = "docs/reference/performance.md", "docs/reference/speed.svg"
+CAROM, NARROW = "carom", "carom-128"
+MEAN = "geometric mean"
+ENGINES = {"box3d": "Box3D", "jolt": "Jolt", "rapier": "Rapier", "physx": "PhysX"}
+"""By the first word of a runner's name."""
+NO_TIME = {"fail": "fails", "unsupported": "not run", "timeout": "too slow", "crash": "crashes"}
 
 
 @dataclass
 class Score:
-    name: str
+    """What one runner took on a scene that it passed, rounded as the tables show it."""
+
     seconds: float
     slowest_ms: float
-    peak_mib: float
+    peak_mib: int
 
 
-def score(name: str, runner: Json) -> Score:
-    slowest = min(run["slowest_step_seconds"] for run in runner["runs"])
-    return Score(name, runner["step_seconds"], 1e3 * slowest, runner["peak_mib"])
+class Results:
+    """The results on one number of threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.settings: Json = json.loads(path.read_text())
+        self.scenes: Json = self.settings["scenes"]
+        self.runners: list[str] = list(self.settings["runners"])
+        self.title = "one thread" if self.settings["threads"] == 1 else "two threads"
+        for scene, row in self.scenes.items():
+            ours = (runner for runner in self.runners if not is_peer(runner, CAROM))
+            if row["peer"] is None or any(self.verdict(scene, runner) != "pass" for runner in ours):
+                raise SystemExit(f"nothing is published: Carom and a peer must both pass {scene} on {self.title}")
+
+    def verdict(self, scene: str, runner: str) -> str:
+        return str(self.scenes[scene]["runners"][runner]["verdict"])
+
+    def peer(self, scene: str) -> str:
+        """The fastest that passed."""
+        return str(self.scenes[scene]["peer"])
+
+    def score(self, scene: str, runner: str) -> Score:
+        result = self.scenes[scene]["runners"][runner]
+        slowest = min(run["slowest_step_seconds"] for run in result["runs"])
+        return Score(round(result["step_seconds"], 3), round(1e3 * slowest, 1), round(result["peak_mib"]))
+
+    def pair(self, scene: str, ours: str = CAROM) -> tuple[Score, Score]:
+        return self.score(scene, ours), self.score(scene, self.peer(scene))
+
+    def ratio(self, scene: str, ours: str = CAROM) -> float:
+        own, peer = self.pair(scene, ours)
+        return peer.seconds / own.seconds
 
 
-def contest(scene: Json, subject: str = "carom") -> tuple[Score, Score]:
-    """The subject, and the fastest peer that passed."""
-    runners, peer = scene["runners"], scene["peer"]
-    return score(subject, runners[subject]), score(peer, runners[peer])
+def listed(words: Iterable[str]) -> str:
+    *rest, last = words
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
-def ratio(scene: Json, subject: str = "carom") -> float:
-    ours, theirs = contest(scene, subject)
-    return theirs.seconds / ours.seconds if scene["runners"][subject]["verdict"] == "pass" else 0.0
+def engine(runner: str) -> str:
+    return ENGINES.get(runner.partition("-")[0], runner)
 
 
-def details(one: Json, two: Json) -> list[str]:
-    contests = [contest(one), contest(two)]
-    return [
-        ", ".join(f"{ours.seconds:.2f}" for ours, _ in contests),
-        ", ".join(theirs.name for _, theirs in contests),
-        ", ".join(f"{ours.slowest_ms:.0f} ({theirs.slowest_ms:.0f})" for ours, theirs in contests),
-        ", ".join(f"{ours.peak_mib:.0f} ({theirs.peak_mib:.0f})" for ours, theirs in contests),
-    ]
+def paragraph(text: str) -> list[str]:
+    return [*textwrap.wrap(text, 120, break_on_hyphens=False, break_long_words=False), ""]
 
 
-def chart(ratios: dict[str, list[float]]) -> str:
-    left, top, pitch = 130, 56, 30
-    unit = 480 / max(max(values[:2]) for values in ratios.values())
-    bottom = top + pitch * len(ratios)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{bottom + 26}" font-family="sans-serif" '
-        'font-size="12"><rect width="100%" height="100%" fill="#fff"/>',
-        '<text x="10" y="20" font-size="14">Speed as a multiple of the fastest peer that passes the scene</text>',
-    ]
-    for place, (label, colour) in enumerate(SERIES):
-        parts.append(f'<rect x="{left + 100 * place}" y="32" width="11" height="11" fill="{colour}"/>')
-        parts.append(f'<text x="{left + 100 * place + 16}" y="42">{label}</text>')
-    for row, (name, values) in enumerate(ratios.items()):
-        parts.append(f'<text x="{left - 8}" y="{top + pitch * row + 16}" text-anchor="end">{name}</text>')
-        for place, (_, colour) in enumerate(SERIES):
-            y, width = top + pitch * row + 12 * place, unit * values[place]
-            parts.append(f'<rect x="{left}" y="{y}" width="{width:.0f}" height="11" fill="{colour}"/>')
-            parts.append(f'<text x="{left + width + 4:.0f}" y="{y + 10}" font-size="11">{values[place]:.2f}</text>')
-    parts.append(f'<path d="M{left + unit:.0f} {top - 4}V{bottom}" stroke="#222" stroke-dasharray="3"/>')
-    parts.append(f'<text x="{left + unit:.0f}" y="{bottom + 15}" text-anchor="middle">the peer</text></svg>\n')
-    return "\n".join(parts)
+def ratios_of(one: Results, two: Results) -> dict[str, list[float]]:
+    ratios = {scene: [one.ratio(scene), two.ratio(scene), one.ratio(scene, NARROW)] for scene in one.scenes}
+    return ratios | {MEAN: [statistics.geometric_mean(column) for column in zip(*ratios.values(), strict=True)]}
+
+
+def losses(results: Results, cost: Callable[[Score], float]) -> list[str]:
+    """The scenes on which the fastest peer's cost is below Carom's, each with that peer."""
+    lost = (scene for scene in results.scenes for own, peer in [results.pair(scene)] if cost(peer) < cost(own))
+    return [f"`{scene}` ({engine(results.peer(scene))})" for scene in lost]
+
+
+def where_a_peer_wins(both: list[Results], claim: str, cost: Callable[[Score], float]) -> str:
+    """`claim` has {} in place of the scenes."""
+    places = (f"{listed(losses(results, cost) or ['no scene'])} with {results.title}" for results in both)
+    return claim.format(", and on ".join(places))
+
+
+def speed_summary(both: list[Results]) -> str:
+    return where_a_peer_wins(both, "A peer is faster than Carom on {}.", lambda score: score.seconds)
+
+
+def headline(both: list[Results], means: list[float]) -> list[str]:
+    peers = dict.fromkeys(engine(runner) for runner in both[0].runners if is_peer(runner, CAROM))
+    return paragraph(
+        f"Over {len(both[0].scenes)} scenes on {machine.processor()}, Carom is **{means[0]:.1f} times as fast** on one "
+        f"thread, and {means[1]:.1f} times on two, as the fastest of {listed(peers)} that gets each scene right. "
+        f"{speed_summary(both)}"
+    )
+
+
+def conditions(one: Results, carom: Path) -> list[str]:
+    within = one.settings["repeat_within"]
+    once = f" A peer that fails, or takes over {within:g} times as long as the fastest peer, is not run again."
+    return paragraph(
+        f"The machine is {machine.processor()}, on Linux with Rust {machine.rust_version()}. Carom uses "
+        f"`{machine.simd_level(carom)}` there, and passes every scene. A time is the least of "
+        f"{one.settings['repeats']} runs.{once if within else ''}"
+    )
+
+
+def scaling(one: Results, two: Results) -> Iterator[str]:
+    gains = {scene: one.score(scene, CAROM).seconds / two.score(scene, CAROM).seconds for scene in one.scenes}
+    least, most = min(gains, key=gains.__getitem__), max(gains, key=gains.__getitem__)
+    yield from paragraph(
+        f"Two threads make Carom {statistics.geometric_mean(gains.values()):.2f} times as fast as one, by the {MEAN}: "
+        f"from {gains[least]:.2f} times on `{least}` to {gains[most]:.2f} on `{most}`."
+    )
+
+
+def times(results: Results) -> Iterator[str]:
+    def cell(scene: str, runner: str) -> str:
+        return NO_TIME.get(results.verdict(scene, runner)) or f"{results.score(scene, runner).seconds:.3f}"
+
+    yield from paragraph(f"Seconds of stepping on {results.title}:")
+    rows = ([f"`{scene}`", *(cell(scene, runner) for runner in results.runners)] for scene in results.scenes)
+    yield from table(["scene", *results.runners], rows)
+
+
+def peaks(results: Results) -> Iterator[str]:
+    def row(scene: str) -> list[str]:
+        pair = results.pair(scene)
+        cells = [f"{score.slowest_ms:.1f}" for score in pair] + [str(score.peak_mib) for score in pair]
+        return [f"`{scene}`", results.peer(scene), *cells]
+
+    yield from paragraph(f"On {results.title}:")
+    header = ["scene", "fastest peer", "Carom's slowest step, ms", "the peer's, ms", "Carom's peak MiB", "the peer's"]
+    yield from table(header, map(row, results.scenes))
+
+
+def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> Iterator[str]:
+    yield from conditions(both[0], carom)
+    yield from ("### Carom's speed as a multiple of the fastest peer's", "")
+    yield from ("![A bar for each scene, of the first two columns of the table below](speed.svg)", "")
+    rows = ([name if name == MEAN else f"`{name}`", *(f"{x:.2f}" for x in row)] for name, row in ratios.items())
+    yield from table(["scene", "1 thread", "2 threads", "1 thread, 128-bit"], rows)
+    yield from paragraph(speed_summary(both))
+
+    yield from ("### Every engine's time", "")
+    for results in both:
+        yield from times(results)
+    yield from scaling(*both)
+
+    yield from ("### The slowest step, and memory", "")
+    for results in both:
+        yield from peaks(results)
+    steadier = "The fastest peer's slowest step is shorter than Carom's on {}."
+    yield from paragraph(where_a_peer_wins(both, steadier, lambda score: score.slowest_ms))
+    smaller = "The fastest peer needs less memory than Carom on {}."
+    yield from paragraph(where_a_peer_wins(both, smaller, lambda score: score.peak_mib))
 
 
 def main() -> None:
-    one, two = (json.loads(Path(path).read_text())["scenes"] for path in sys.argv[1:])
-    ratios = {name: [ratio(one[name]), ratio(two[name]), ratio(one[name], "carom-128")] for name in one}
-    ratios["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*ratios.values(), strict=True)]
-    header = ["scene", "1 thread", "2 threads", "128-bit", "Carom, s", "fastest peer", "slowest step, ms", "peak MiB"]
-    rows = [
-        [name, *(f"{value:.2f}" for value in values), *(details(one[name], two[name]) if name in one else [""] * 4)]
-        for name, values in ratios.items()
-    ]
-    page = DOCS / "performance.md"
-    before, _, rest = page.read_text().partition(START)
-    page.write_text(before + START + "\n" + "\n".join(table(header, rows)) + "\n" + END + rest.partition(END)[2])
-    (DOCS / "speed.svg").write_text(chart(ratios))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("carom", type=Path, help="the command that was timed")
+    parser.add_argument("results", type=Path, nargs=2, help="from compare.py --json, on 1 thread and then on 2")
+    options = parser.parse_args()
+    both = [Results(path) for path in options.results]
+    ratios = ratios_of(*both)
+    pages.rewrite(PAGE, COMMAND, page(both, ratios, options.carom))
+    pages.rewrite("README.md", COMMAND, headline(both, ratios[MEAN]))
+    (pages.ROOT / CHART).write_text(chart(ratios))
 
 
 if __name__ == "__main__":

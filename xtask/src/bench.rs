@@ -1,29 +1,27 @@
-//! The benchmark: builds Carom and its peers, makes the scenes, and hands over to `xtask/bench/compare.py`.
+//! The benchmark: builds Carom and its peers, makes the scenes, and hands over to the scripts in `xtask/bench`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::shell::{cargo, command, output, run as step, target};
-
-/// Each peer's name in the tables, the program that `xtask/peers/build.sh` makes for it, and its arguments.
-const PEERS: [(&str, &str, &str); 5] = [
-    ("box3d", "box3d", ""),
-    ("rapier", "rapier", ""),
-    ("rapier-simd8", "rapier-simd8", ""),
-    ("physx-pgs", "physx", " --solver pgs"),
-    ("physx-tgs", "physx", " --solver tgs"),
-];
+use crate::peers::{self, Peers, runner};
+use crate::shell::{cargo, command, output, quoted, run as step, target};
 
 /// Holds Carom to 128-bit SIMD.
 const BASELINE: &[&str] = if cfg!(target_arch = "x86_64") { &["--simd", "sse2"] } else { &[] };
+
+/// Single runs differ by up to 50% on a shared machine, so a peer that is further behind cannot be the fastest.
+const REPEAT_WITHIN: &str = "--repeat-within=1.5";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Run Carom alone, which needs no C++ compiler
     #[arg(long)]
     no_peers: bool,
+    /// Use the runners that xtask/peers/build.sh has already put in this folder, and build none
+    #[arg(long, value_name = "FOLDER", conflicts_with = "no_peers")]
+    peers: Option<PathBuf>,
     /// Time nothing: check that each scene's trace is the same on 1, 2 and 8 threads and at every SIMD level
     #[arg(long, conflicts_with_all = ["no_peers", "compare"])]
     same_bits: bool,
@@ -33,8 +31,9 @@ pub(crate) struct Options {
     /// Time snapshots, rays, batches and idle bodies, in place of the scenes
     #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "compare"])]
     calls: bool,
-    /// Time every engine on 1 and 2 threads, and rewrite the table and the chart of docs/performance.md
-    #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "accuracy", "calls"])]
+    /// Time every engine on 1 and 2 threads, and write the results into the manual and the README. With --accuracy,
+    /// write the errors instead
+    #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "calls", "scale", "seed"])]
     publish: bool,
     /// Multiply the number of bodies
     #[arg(long, default_value_t = 1.0)]
@@ -56,42 +55,45 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         return check_same_bits(&carom, &scenes);
     }
 
+    let peers = match &options.peers {
+        _ if options.no_peers => None,
+        Some(built) => Some(Peers::Built(std::path::absolute(built)?)),
+        None => Some(Peers::ToBuild(folder.clone())),
+    };
     if options.calls {
-        let rapier = (!options.no_peers).then(|| peer_runner(&folder, "rapier")).transpose()?;
+        let rapier = peers.map(|peers| peers.program("rapier")).transpose()?;
         return step(cargo(&["bench", "--package", "carom-tests", "--bench", "calls", "--"]).arg(&scenes).args(rapier));
     }
 
     let ours = format!("{} run {{}} --trace -", quoted(&carom)?);
-    let mut runners = vec![format!("--runner=carom={ours}")];
-    for (name, program, arguments) in PEERS.into_iter().filter(|_| !options.no_peers) {
-        runners.push(format!("--runner={name}={} {{}}{arguments}", quoted(&peer_runner(&folder, program)?)?));
+    let mut runners = vec![runner("carom", &ours)];
+    if let Some(peers) = &peers {
+        runners.extend(peers.runners()?);
     }
-    let compare = || {
+    if options.accuracy {
+        if peers.is_some() {
+            runners.extend(peers::mujoco_runners(&folder)?);
+        }
+        let publish = options.publish.then_some("--publish");
+        return step(command("python3", &["xtask/bench/accuracy.py"]).args(&runners).args(publish));
+    }
+
+    if peers.is_some() {
+        runners.extend(peers::scene_options());
+    }
+    let compare = |own_options: &[&str]| {
         let mut compare = command("python3", &["xtask/bench/compare.py", "--subject", "carom", "--scenes"]);
-        compare.arg(&scenes).args(&runners).args(&options.compare);
+        compare.arg(&scenes).args(&runners).args(own_options).args(&options.compare);
         compare
     };
-    if options.accuracy {
-        step(command("python3", &["xtask/bench/accuracy.py"]).args(&runners))
-    } else if options.publish {
-        let [one, two] = ["one.json", "two.json"].map(|name| folder.join(name));
-        step(compare().arg(format!("--runner=carom-128={ours} {}", BASELINE.join(" "))).arg("--json").arg(&one))?;
-        step(compare().args(["--threads", "2", "--json"]).arg(&two))?;
-        step(command("python3", &["xtask/bench/publish.py"]).args([one, two]))
-    } else {
-        step(&mut compare())
+    if !options.publish {
+        return step(&mut compare(&[]));
     }
-}
-
-/// Builds it, or brings it up to date.
-fn peer_runner(folder: &Path, program: &str) -> anyhow::Result<PathBuf> {
-    step(command("bash", &["xtask/peers/build.sh"]).arg(folder).arg(program))?;
-    Ok(folder.join(format!("{program}-runner")))
-}
-
-/// A path as one word, for Python's `shlex`.
-fn quoted(path: &Path) -> anyhow::Result<String> {
-    Ok(format!("'{}'", path.to_str().context("the target folder's path is not UTF-8")?.replace('\'', r#"'"'"'"#)))
+    let [one, two] = ["one.json", "two.json"].map(|name| folder.join(name));
+    let narrow = runner("carom-128", &format!("{ours} {}", BASELINE.join(" ")));
+    step(compare(&[REPEAT_WITHIN, &narrow]).arg("--json").arg(&one))?;
+    step(compare(&[REPEAT_WITHIN, "--threads=2"]).arg("--json").arg(&two))?;
+    step(command("python3", &["xtask/bench/publish.py"]).args([carom, one, two]))
 }
 
 fn check_same_bits(carom: &Path, scenes: &Path) -> anyhow::Result<()> {

@@ -5,6 +5,7 @@ mod aarch64;
 mod bench;
 mod ci;
 mod fuzz;
+mod peers;
 mod shell;
 mod viewer;
 mod workspace;

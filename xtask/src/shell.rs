@@ -42,3 +42,8 @@ pub(crate) fn output(command: &mut Command) -> anyhow::Result<String> {
     ensure!(output.status.success(), "{program} failed");
     Ok(String::from_utf8(output.stdout)?)
 }
+
+/// A path as one word, for Python's `shlex`.
+pub(crate) fn quoted(path: &Path) -> anyhow::Result<String> {
+    Ok(format!("'{}'", path.to_str().context("the target folder's path is not UTF-8")?.replace('\'', r#"'"'"'"#)))
+}
