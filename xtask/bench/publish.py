@@ -11,6 +11,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -38,6 +39,12 @@ class Score:
     peak_mib: int
 
 
+Cost = Callable[[Score], float]
+SECONDS: Cost = attrgetter("seconds")
+SLOWEST_MS: Cost = attrgetter("slowest_ms")
+PEAK_MIB: Cost = attrgetter("peak_mib")
+
+
 class Results:
     """The results on one number of threads."""
 
@@ -54,21 +61,24 @@ class Results:
     def verdict(self, scene: str, runner: str) -> str:
         return str(self.scenes[scene]["runners"][runner]["verdict"])
 
-    def peer(self, scene: str) -> str:
-        """The fastest that passed."""
-        return str(self.scenes[scene]["peer"])
+    def best_peer(self, scene: str, cost: Cost) -> str:
+        """Of those that passed."""
+        passed = (runner for runner in self.runners if is_peer(runner, CAROM) and self.verdict(scene, runner) == "pass")
+        return min(passed, key=lambda runner: cost(self.score(scene, runner)))
 
     def score(self, scene: str, runner: str) -> Score:
         result = self.scenes[scene]["runners"][runner]
         slowest = min(run["slowest_step_seconds"] for run in result["runs"])
         return Score(round(result["step_seconds"], 3), round(1e3 * slowest, 1), round(result["peak_mib"]))
 
-    def pair(self, scene: str, ours: str = CAROM) -> tuple[Score, Score]:
-        return self.score(scene, ours), self.score(scene, self.peer(scene))
+    def against_best(self, scene: str, cost: Cost, ours: str = CAROM) -> tuple[float, float, str]:
+        """Our cost, the least cost of a peer that passed, and that peer."""
+        peer = self.best_peer(scene, cost)
+        return cost(self.score(scene, ours)), cost(self.score(scene, peer)), peer
 
     def ratio(self, scene: str, ours: str = CAROM) -> float:
-        own, peer = self.pair(scene, ours)
-        return peer.seconds / own.seconds
+        own, theirs, _ = self.against_best(scene, SECONDS, ours)
+        return theirs / own
 
 
 def listed(words: Iterable[str]) -> str:
@@ -89,20 +99,25 @@ def ratios_of(one: Results, two: Results) -> dict[str, list[float]]:
     return ratios | {MEAN: [statistics.geometric_mean(column) for column in zip(*ratios.values(), strict=True)]}
 
 
-def losses(results: Results, cost: Callable[[Score], float]) -> list[str]:
-    """The scenes on which the fastest peer's cost is below Carom's, each with that peer."""
-    lost = (scene for scene in results.scenes for own, peer in [results.pair(scene)] if cost(peer) < cost(own))
-    return [f"`{scene}` ({engine(results.peer(scene))})" for scene in lost]
+def losses(results: Results, cost: Cost) -> list[str]:
+    """The scenes on which some peer's cost is below Carom's, each with the peer whose cost is least."""
+    contests = ((scene, *results.against_best(scene, cost)) for scene in results.scenes)
+    return [f"`{scene}` ({engine(peer)})" for scene, own, theirs, peer in contests if theirs < own]
 
 
-def where_a_peer_wins(both: list[Results], claim: str, cost: Callable[[Score], float]) -> str:
-    """`claim` has {} in place of the scenes."""
-    places = (f"{listed(losses(results, cost) or ['no scene'])} with {results.title}" for results in both)
-    return claim.format(", and on ".join(places))
+def where_a_peer_wins(both: list[Results], claim: str, cost: Cost) -> str:
+    """`claim` says what winning is, as in "is faster than Carom"."""
+    clauses = [
+        f"a peer {claim} on {listed(scenes)}" if (scenes := losses(results, cost)) else f"no peer {claim} on any scene"
+        for results in both
+    ]
+    if clauses[0] == clauses[1]:
+        return f"With one thread or two, {clauses[0]}."
+    return " ".join(f"With {results.title}, {clause}." for results, clause in zip(both, clauses, strict=True))
 
 
 def speed_summary(both: list[Results]) -> str:
-    return where_a_peer_wins(both, "A peer is faster than Carom on {}.", lambda score: score.seconds)
+    return where_a_peer_wins(both, "is faster than Carom", SECONDS)
 
 
 def headline(both: list[Results], means: list[float]) -> list[str]:
@@ -142,15 +157,15 @@ def times(results: Results) -> Iterator[str]:
     yield from table(["scene", *results.runners], rows)
 
 
-def peaks(results: Results) -> Iterator[str]:
-    def row(scene: str) -> list[str]:
-        pair = results.pair(scene)
-        cells = [f"{score.slowest_ms:.1f}" for score in pair] + [str(score.peak_mib) for score in pair]
-        return [f"`{scene}`", results.peer(scene), *cells]
+def beside_the_best(both: list[Results], caption: str, cost: Cost) -> Iterator[str]:
+    def cells(results: Results, scene: str) -> list[str]:
+        own, theirs, peer = results.against_best(scene, cost)
+        return [str(own), str(theirs), peer]
 
-    yield from paragraph(f"On {results.title}:")
-    header = ["scene", "fastest peer", "Carom's slowest step, ms", "the peer's, ms", "Carom's peak MiB", "the peer's"]
-    yield from table(header, map(row, results.scenes))
+    yield from paragraph(f"{caption}, beside the least of any peer that passes the scene:")
+    header = [title for results in both for title in (f"Carom, {results.title}", "best peer", "which")]
+    rows = ([f"`{scene}`", *(cell for results in both for cell in cells(results, scene))] for scene in both[0].scenes)
+    yield from table(["scene", *header], rows)
 
 
 def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> Iterator[str]:
@@ -166,13 +181,13 @@ def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> It
         yield from times(results)
     yield from scaling(*both)
 
-    yield from ("### The slowest step, and memory", "")
-    for results in both:
-        yield from peaks(results)
-    steadier = "The fastest peer's slowest step is shorter than Carom's on {}."
-    yield from paragraph(where_a_peer_wins(both, steadier, lambda score: score.slowest_ms))
-    smaller = "The fastest peer needs less memory than Carom on {}."
-    yield from paragraph(where_a_peer_wins(both, smaller, lambda score: score.peak_mib))
+    yield from ("### The slowest step", "")
+    yield from beside_the_best(both, "Milliseconds of Carom's slowest step", SLOWEST_MS)
+    yield from paragraph(where_a_peer_wins(both, "has a shorter slowest step than Carom", SLOWEST_MS))
+
+    yield from ("### Memory", "")
+    yield from beside_the_best(both, "Carom's peak resident memory in MiB, loading included", PEAK_MIB)
+    yield from paragraph(where_a_peer_wins(both, "needs less memory than Carom", PEAK_MIB))
 
 
 def main() -> None:
