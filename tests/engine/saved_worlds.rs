@@ -8,7 +8,7 @@ use crate::random_edits::Storm;
 use crate::rollback::{code_for, wild_storm};
 use crate::support::*;
 
-/// The length of a file's header, as `docs/determinism.md` gives it.
+/// The length of a file's header, as `docs/reference/saved-worlds.md` gives it.
 const HEADER: usize = 28;
 
 fn open(bytes: &[u8], builder: carom::WorldBuilder) -> Result<World, Error> {
@@ -152,18 +152,35 @@ fn damage_behind_a_sound_checksum_is_refused_or_gives_a_world_that_works() {
     assert!(opened > 100, "only {opened} opened, too few to show anything");
 }
 
-/// The details' version follows the meaning, whose length is the body's first number.
-#[test]
-fn a_file_with_another_release_s_details_keeps_its_bodies_and_touches() -> Outcome {
-    let mut world = settled_pile();
-    let mut bytes = world.save()?.to_bytes()?;
-    let meaning = usize::from(bytes[HEADER] & 0x7f) + 128 * usize::from(bytes[HEADER + 1]);
-    bytes[HEADER + 2 + meaning] = 99;
+/// A world's file as a release with another version of the solver state would have written it.
+///
+/// A file ends with that version, the state as a CBOR byte string, and the attachment, which is one byte when empty.
+fn with_foreign_solver_state(world: &World) -> Vec<u8> {
+    let mut bytes = world.save().unwrap().to_bytes().unwrap();
+    let starts_the_state = |&at: &usize| {
+        let length = (bytes.len() - 1 - at) as u32;
+        [(0x58, 1), (0x59, 2), (0x5a, 4)].into_iter().any(|(marker, width): (u8, usize)| {
+            let stated = bytes
+                .get(at + 1..at + 1 + width)
+                .map(|all| all.iter().fold(0, |sum, &byte| sum << 8 | u32::from(byte)));
+            bytes[at] == marker && stated == length.checked_sub(1 + width as u32)
+        })
+    };
+    let version = (HEADER..bytes.len() - 8).find(starts_the_state).unwrap() - 1;
+    bytes[version] = 23;
     reseal(&mut bytes);
-    assert!(!SavedWorld::from_bytes(&bytes)?.is_exact());
+    assert!(!SavedWorld::from_bytes(&bytes).unwrap().is_exact());
+    bytes
+}
 
-    let mut reopened = open(&bytes, World::builder())?;
-    assert_eq!(reopened.state_hash(), world.state_hash());
+#[test]
+fn a_file_with_another_release_s_solver_state_keeps_its_bodies_touches_and_forces() -> Outcome {
+    let mut world = settled_pile();
+    let mut reopened = open(&with_foreign_solver_state(&world), World::builder())?;
+    assert_eq!(state_bits(&reopened), state_bits(&world));
+    for (body, original) in reopened.bodies().zip(world.bodies()) {
+        assert_near(body.contact_force(), original.contact_force().into(), 1e-3);
+    }
     let story = |world: &mut World| {
         run(world, 1);
         let entries = world.events().contacts().flat_map(|report| report.entries());
@@ -174,6 +191,20 @@ fn a_file_with_another_release_s_details_keeps_its_bodies_and_touches() -> Outco
         assert_near(body.position(), original.position().into(), 1e-3);
     }
     Ok(())
+}
+
+#[test]
+fn a_world_that_is_opened_amid_random_edits_without_its_solver_state_goes_on_soundly() {
+    for seed in 0..Storm::count() {
+        let mut storm = wild_storm(seed);
+        (0..45).for_each(|number| storm.step(number));
+        storm.edit_for(45);
+        let reopened = open(&with_foreign_solver_state(&storm.world), code_for(seed, World::builder())).unwrap();
+        assert_eq!(state_bits(&reopened), state_bits(&storm.world), "seed {seed}");
+        storm.world = reopened;
+        (46..60).for_each(|number| storm.step(number));
+        assert!(state_bits(&storm.world).into_iter().all(|bits| Real::from_bits(bits).is_finite()), "seed {seed}");
+    }
 }
 
 #[test]

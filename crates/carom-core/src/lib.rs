@@ -29,7 +29,7 @@ pub use handle::{BodyId, Handle, JointId, MaterialId, ShapeId};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::{Response, ResponseKind, Stick};
 #[doc(hidden)]
-pub use saved::{SavedPose, SavedSlots};
+pub use saved::SavedSlots;
 #[doc(hidden)]
 pub use stage::BoxedStage;
 pub use stage::Stage;

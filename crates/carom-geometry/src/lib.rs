@@ -32,7 +32,6 @@ pub use mesh::{SolidMesh, TriangleMesh};
 pub use properties::{PairRank, ShapeProperties};
 pub use ray::RayHit;
 #[doc(hidden)]
-pub use saved::{GeometrySaver, SavedGeometry};
 pub use surface::Search;
 #[doc(hidden)]
 pub use surface::Surface;

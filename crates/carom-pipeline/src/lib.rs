@@ -2,59 +2,69 @@
 //!
 //! A step is SOFA's three calls: reset, detect and respond. [`Space`] makes them over a user's own models.
 //!
-//! A space and a world both step one [`Pipeline`], which owns colliders, their fattened boxes, pairs, touch state and
-//! manifolds. Bodies are its caller's: it is told their kinds and whether they are awake, and is lent their placements.
-//! **Its methods take dense indices and trust them**; generations are for the caller to check.
+//! A space and a world both step one [`Pipeline`], which owns colliders, their fat boxes, pairs, touch state and
+//! manifolds. Bodies belong to its caller, which lends them for each call. **The pipeline's methods take dense indices
+//! and trust them**; generations are for the caller to check.
 //!
 #![doc = concat!("```\n", include_str!("../examples/collision_only.rs"), "```")]
 #![forbid(unsafe_code)]
 
-mod bounds;
-mod collider;
+// Each group of modules imports only from the groups above it.
+
+// The data.
+mod bodies;
 mod colliders;
-mod contacts;
-mod detect;
-mod drawing;
-mod edits;
-mod explanation;
-mod filtering;
-mod modify;
+mod error;
 mod pairs;
-mod pipeline;
-mod query;
-mod reports;
+mod stages;
+mod tolerances;
+mod warnings;
+
+// The phases of a step, which run as filter, detect, respond, continuous, report.
+mod continuous;
+mod detect;
+mod filter;
+mod report;
 mod respond;
+
+// What is done between steps.
+mod debug;
+mod edit;
+mod query;
+
+// The whole.
+mod pipeline;
 mod saved;
 mod space;
-mod stages;
-mod stuck;
-mod swept;
-mod verdicts;
-mod warnings;
-mod watch;
 
-pub use collider::{Collider, Offsets};
-pub use drawing::{Drawing, Stroke};
-pub use explanation::{Decider, Explanation};
-pub use modify::{ContactModifier, ModifiablePair, ModifiablePoint};
-#[doc(hidden)]
-pub use pairs::SweptImpact;
-pub use pipeline::Counts;
-#[doc(hidden)]
-pub use pipeline::{Motion, Pipeline};
+pub use colliders::{Collider, Offsets};
+pub use debug::{Drawing, Explanation, Stroke};
+pub use detect::Counts;
+pub use error::ModelError;
+pub use filter::Decider;
 pub use query::{Hit, Probe, SceneQuery, Target};
-#[doc(hidden)]
-pub use reports::BodyDetails;
-pub use reports::Contact;
-#[doc(hidden)]
-pub use saved::{PairDetails, SavedPairs, SavedStages};
-pub use space::{Approach, Model, ModelError, Space};
+pub use report::Contact;
+pub use space::{Approach, Model, Space};
 pub use stages::{
-    CollisionResponse, ContactManager, DiscreteIntersection, GroupManager, IntersectionMethod, IslandGroups,
-    NarrowPhase, NewContact, PairTest, ProximityIntersection, ShapeOffsets, Stages, SweepAndPruneNarrowPhase,
-    TreeNarrowPhase,
+    CollisionResponse, ContactManager, ContactModifier, DiscreteIntersection, GroupManager, IntersectionMethod,
+    IslandGroups, ModifiablePair, ModifiablePoint, NarrowPhase, NewContact, PairTest, ProximityIntersection,
+    ShapeOffsets, Stages, SweepAndPruneNarrowPhase, TreeNarrowPhase,
 };
+// What `carom-world` drives the pipeline with. It is no part of the public API.
 #[doc(hidden)]
-pub use stuck::StuckPoint;
-#[doc(hidden)]
-pub use swept::Sweepable;
+pub use {
+    bodies::{BodyInfo, BodyTable},
+    colliders::ColliderSet,
+    continuous::{CcdContext, CcdPair},
+    debug::Inspector,
+    detect::Detector,
+    edit::{BodyEditor, ColliderEditor},
+    filter::PairFilter,
+    pairs::{ManifoldPoints, PairStatus, PairTable, SweptImpact},
+    pipeline::Pipeline,
+    report::{BodyDetails, Reporter},
+    respond::{Responder, StuckPoint},
+    saved::{BuiltInIntersection, SavedCache, SavedManifold, SavedPair, SavedPairs, SavedStages},
+    stages::CustomStages,
+    warnings::Warnings,
+};

@@ -1,4 +1,4 @@
-//! Many small worlds at once.
+//! Stepping many small worlds at once, each on one thread, with scratch memory that they share.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,7 +7,8 @@ use carom_math::Real;
 use carom_tasks::{Executor, PerWorker, for_each};
 
 use crate::builder::start_threads;
-use crate::{Error, World};
+use crate::error::Error;
+use crate::world::World;
 
 /// Threads that share out independent worlds, each of which runs on one thread alone.
 ///
@@ -15,14 +16,14 @@ use crate::{Error, World};
 /// thread's scratch memory, so they stay small and that memory stays in the cache.
 pub struct Batch {
     executor: Arc<dyn Executor>,
-    /// Empty worlds, kept for their scratch memory and their lack of threads.
-    lenders: PerWorker<World>,
+    /// For each thread an empty world, which is kept only for its scratch memory and its serial executor.
+    spares: PerWorker<World>,
 }
 
-/// A world that has a lender's scratch memory and executor until this is dropped.
-struct Loan<'a> {
+/// Gives a world a thread's scratch memory and serial executor, and takes them back when it is dropped.
+struct ScratchGuard<'a> {
     world: &'a mut World,
-    lender: &'a mut World,
+    spare: &'a mut World,
     own_executor: Arc<dyn Executor>,
 }
 
@@ -37,9 +38,9 @@ impl Batch {
 
     /// One that uses these threads.
     pub fn with_executor(executor: Arc<dyn Executor>) -> Self {
-        let mut lenders = PerWorker::default();
-        lenders.grow_for(&*executor);
-        Self { executor, lenders }
+        let mut spares = PerWorker::default();
+        spares.grow_for(&*executor);
+        Self { executor, spares }
     }
 
     /// Advances every world by `duration` seconds. For their summaries, call [`World::step`] from [`map`](Self::map).
@@ -48,12 +49,12 @@ impl Batch {
     /// As for [`World::step`], before any world has moved.
     pub fn step(&mut self, worlds: &mut [World], duration: Real) -> Result<(), Error> {
         World::check_duration(duration)?;
-        worlds.iter().try_for_each(World::check_whole)?;
+        worlds.iter().try_for_each(World::ensure_not_poisoned)?;
         self.map(worlds, |_, world| _ = world.step(duration));
         Ok(())
     }
 
-    /// Calls `job` with each world and its place, on any thread, and returns the results in the worlds' order.
+    /// Calls `job` with each world and its index, on any thread, and returns the results in the worlds' order.
     ///
     /// Several steps in one job are faster than one in each, since the world stays in the cache.
     pub fn map<T: Send>(&mut self, worlds: &mut [World], job: impl Fn(usize, &mut World) -> T + Sync) -> Vec<T> {
@@ -62,10 +63,10 @@ impl Batch {
             &*self.executor,
             (0..worlds.len(), worlds, &mut results[..]),
             1,
-            |worker, (places, worlds, results)| {
-                let lender = &mut *self.lenders.get(worker);
-                for ((place, world), result) in places.zip(worlds).zip(results) {
-                    *result = Some(job(place, Loan::new(world, lender).world));
+            |worker, (indices, worlds, results)| {
+                let spare = &mut *self.spares.get(worker);
+                for ((index, world), result) in indices.zip(worlds).zip(results) {
+                    *result = Some(job(index, ScratchGuard::new(world, spare).world));
                 }
             },
         );
@@ -73,26 +74,26 @@ impl Batch {
     }
 }
 
-impl<'a> Loan<'a> {
-    fn new(world: &'a mut World, lender: &'a mut World) -> Self {
-        let own_executor = std::mem::replace(&mut world.executor, Arc::clone(&lender.executor));
-        let mut loan = Self { world, lender, own_executor };
-        loan.swap_scratch();
-        loan
+impl<'a> ScratchGuard<'a> {
+    fn new(world: &'a mut World, spare: &'a mut World) -> Self {
+        let own_executor = std::mem::replace(&mut world.executor, Arc::clone(&spare.executor));
+        let mut guard = Self { world, spare, own_executor };
+        guard.swap_scratch();
+        guard
     }
 
-    /// What a panic has left half used stays with the world that it interrupted.
+    /// Scratch memory that a panic has left half used stays with the world that it interrupted.
     fn swap_scratch(&mut self) {
-        let Self { world, lender, .. } = self;
-        if !world.stepping {
-            world.pipeline.swap_scratch(&mut lender.pipeline);
-            world.solver.swap_scratch(&mut lender.solver);
-            std::mem::swap(&mut world.sweeps.sweeper, &mut lender.sweeps.sweeper);
+        let Self { world, spare, .. } = self;
+        if !world.is_stepping {
+            world.pipeline.detector.swap_scratch(&mut spare.pipeline.detector);
+            world.solver.swap_scratch(&mut spare.solver);
+            std::mem::swap(&mut world.ccd.sweeper, &mut spare.ccd.sweeper);
         }
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for ScratchGuard<'_> {
     fn drop(&mut self) {
         self.swap_scratch();
         std::mem::swap(&mut self.world.executor, &mut self.own_executor);

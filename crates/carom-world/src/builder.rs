@@ -1,18 +1,38 @@
-//! The settings that a world starts with.
+//! Making a world: the builder of its settings, threads and stages.
 
 use std::fmt;
 use std::sync::Arc;
 
-use carom_core::{Material, check};
+use carom_core::Material;
 use carom_filter::{FilterCallback, PairFiltering, Shader};
 use carom_math::{Real, Vec3};
 use carom_pipeline::{ContactModifier, Pipeline, Stages};
 use carom_simd::SimdLevel;
-use carom_solver::{Settings, Solver};
+use carom_solver::Solver;
 use carom_tasks::{Executor, Pool, Serial};
 
-use crate::sweeps::Sweeps;
-use crate::{Error, SaveError, SavedWorld, World};
+use crate::error::Error;
+use crate::saved::{SaveError, SavedWorld};
+use crate::settings::{WorldSettings, check_count};
+use crate::world::World;
+
+impl World {
+    /// An empty world with the default settings, on the caller's thread.
+    pub fn new() -> Self {
+        Self::builder().assemble(Arc::new(Serial))
+    }
+
+    /// The settings for a new world.
+    pub fn builder() -> WorldBuilder {
+        WorldBuilder::default()
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 enum Threads {
     Own(usize),
@@ -22,10 +42,7 @@ enum Threads {
 /// The settings of a new [`World`]. They are checked by [`build`](Self::build).
 #[must_use]
 pub struct WorldBuilder {
-    settings: Settings,
-    sleep: bool,
-    ccd_passes: u32,
-    pool_static_forces: bool,
+    settings: WorldSettings,
     threads: Threads,
     stages: Stages,
     saved: Option<SavedWorld>,
@@ -33,73 +50,65 @@ pub struct WorldBuilder {
 
 impl Default for WorldBuilder {
     fn default() -> Self {
-        Self {
-            settings: Settings::default(),
-            sleep: true,
-            ccd_passes: 8,
-            pool_static_forces: false,
-            threads: Threads::Own(1),
-            stages: Stages::default(),
-            saved: None,
-        }
+        Self { settings: WorldSettings::default(), threads: Threads::Own(1), stages: Stages::default(), saved: None }
     }
 }
 
 impl WorldBuilder {
     /// Sets gravity, in m/s². The default is 9.81 along −y.
     pub fn gravity(mut self, gravity: impl Into<Vec3>) -> Self {
-        self.settings.gravity = gravity.into();
+        self.settings.solver.gravity = gravity.into();
         self
     }
 
     /// Sets how many substeps make a step, from 1 to [`World::MAX_SUBSTEPS`]. The default is 4. More make tall stacks
     /// and heavy loads stiffer, at a cost in proportion.
     pub fn substeps(mut self, substeps: u32) -> Self {
-        self.settings.substeps = substeps;
+        self.settings.solver.substeps = substeps;
         self
     }
 
     /// Sets how many swept impacts a body may take in a step, up to [`World::MAX_CCD_PASSES`]. The default is 8. At 0
     /// nothing is swept, and it costs nothing either while no body has [CCD](crate::Body::ccd) on.
     pub fn ccd_passes(mut self, passes: u32) -> Self {
-        self.ccd_passes = passes;
+        self.settings.ccd_passes = passes;
         self
     }
 
     /// Sets the approach speed below which nothing bounces, in m/s. The default is 1.
     pub fn bounce_threshold(mut self, speed: Real) -> Self {
-        self.settings.bounce_threshold = speed;
+        self.settings.solver.bounce_threshold = speed;
         self
     }
 
     /// Sets the greatest speed at which overlapping shapes are pushed apart, in m/s. The default is 3.
     pub fn push_out_speed(mut self, speed: Real) -> Self {
-        self.settings.push_out_speed = speed;
+        self.settings.solver.push_out_speed = speed;
         self
     }
 
     /// Sets the gap, in metres, beyond which a point is no friction anchor. The default is 0.04.
     pub fn friction_offset_threshold(mut self, distance: Real) -> Self {
-        self.settings.friction_offset_threshold = distance;
+        self.settings.solver.friction_offset_threshold = distance;
         self
     }
 
     /// Sets how far, in metres, a friction anchor may lift or sink before it is forgotten. The default is 0.025.
     pub fn friction_correlation_distance(mut self, distance: Real) -> Self {
-        self.settings.friction_correlation_distance = distance;
+        self.settings.solver.friction_correlation_distance = distance;
         self
     }
 
     /// Sets whether bodies may fall asleep. By default they may.
     pub fn sleep(mut self, allowed: bool) -> Self {
-        self.sleep = allowed;
+        self.settings.may_sleep = allowed;
         self
     }
 
     /// Sets when an island falls asleep: once no point of it has reached `speed`, in m/s, for `delay` seconds. The
     /// defaults are 0.05 and 0.5.
     pub fn sleep_threshold(mut self, speed: Real, delay: Real) -> Self {
-        (self.settings.sleep_speed, self.settings.sleep_delay) = (speed, delay);
+        (self.settings.solver.sleep_speed, self.settings.solver.sleep_delay) = (speed, delay);
         self
     }
 
@@ -110,7 +119,7 @@ impl WorldBuilder {
         self
     }
 
-    /// Has the world use these threads in place of its own.
+    /// Makes the world use these threads in place of a pool of its own.
     pub fn executor(mut self, executor: Arc<dyn Executor>) -> Self {
         self.threads = Threads::Shared(executor);
         self
@@ -118,7 +127,7 @@ impl WorldBuilder {
 
     /// Sets the instruction set. The default is the processor's best. Results do not depend on it.
     pub fn simd(mut self, level: SimdLevel) -> Self {
-        self.settings.simd = level;
+        self.settings.solver.simd = level;
         self
     }
 
@@ -150,7 +159,7 @@ impl WorldBuilder {
     /// Sets whether the forces of all static bodies on a body are added up before they are compared with its force
     /// threshold, as in PhysX. By default each static body counts alone.
     pub fn pool_static_forces(mut self, pooled: bool) -> Self {
-        self.pool_static_forces = pooled;
+        self.settings.pool_static_forces = pooled;
         self
     }
 
@@ -160,7 +169,7 @@ impl WorldBuilder {
         self
     }
 
-    /// Likewise, with an edit that may fail.
+    /// Replaces stages of the collision pipeline, by an edit that may fail.
     pub fn try_stages<E>(mut self, edit: impl FnOnce(Stages) -> Result<Stages, E>) -> Result<Self, E> {
         self.stages = edit(self.stages)?;
         Ok(self)
@@ -175,26 +184,19 @@ impl WorldBuilder {
     /// let world = World::builder().threads(2).load(&SavedWorld::from_bytes(&bytes)?).build()?;
     /// # Ok::<(), carom_world::Error>(())
     /// ```
-    pub fn load(self, saved: &SavedWorld) -> Self {
-        saved.configure(Self { saved: Some(saved.clone()), ..self })
+    pub fn load(mut self, saved: &SavedWorld) -> Self {
+        saved.apply_settings(&mut self.settings);
+        Self { stages: saved.stages().apply(self.stages), saved: Some(saved.clone()), ..self }
     }
 
     /// Makes the world, which is empty unless it was [loaded](Self::load).
     ///
     /// # Errors
-    /// If a setting is out of range, the threads cannot be started, or a saved world is damaged or needs its user's code.
+    /// If a setting is out of range, the threads cannot be started, or a saved world is damaged or needs its user's
+    /// code.
     pub fn build(mut self) -> Result<World, Error> {
-        let settings = &self.settings;
-        check::bounded("gravity", settings.gravity)?;
+        self.settings.check()?;
         self.stages.check()?;
-        check_count("the number of substeps", settings.substeps as usize, World::MAX_SUBSTEPS as usize)?;
-        check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, World::MAX_CCD_PASSES as Real)?;
-        check::non_negative("the bounce threshold", settings.bounce_threshold)?;
-        check::non_negative("the push-out speed", settings.push_out_speed)?;
-        check::non_negative("the friction offset threshold", settings.friction_offset_threshold)?;
-        check::non_negative("the friction correlation distance", settings.friction_correlation_distance)?;
-        check::non_negative("the sleep speed", settings.sleep_speed)?;
-        check::non_negative("the sleep delay", settings.sleep_delay)?;
         let saved = self.saved.take();
         if let Some(what) = saved.as_ref().and_then(|saved| saved.stages().missing_from(&self.stages)) {
             return Err(SaveError::NeedsCode(what).into());
@@ -211,24 +213,23 @@ impl WorldBuilder {
         Ok(world)
     }
 
+    /// An empty world, from settings that are known to be valid.
     pub(crate) fn assemble(self, executor: Arc<dyn Executor>) -> World {
         let mut pipeline = Pipeline::new(self.stages);
-        pipeline.set_simd(self.settings.simd);
-        pipeline.set_sweeps(self.ccd_passes > 0);
-        pipeline.set_pool_static_forces(self.pool_static_forces);
+        pipeline.detector.set_simd(self.settings.solver.simd);
+        pipeline.filter.set_has_ccd(self.settings.ccd_passes > 0);
+        pipeline.reporter.set_pool_static_forces(self.settings.pool_static_forces);
         World {
             settings: self.settings,
-            may_sleep: self.sleep,
-            stepping: false,
+            is_stepping: false,
             executor,
             materials: vec![Material::new()],
             bodies: Default::default(),
             shapes: Vec::new(),
             joints: Default::default(),
-            pins: Default::default(),
             pipeline,
             solver: Solver::default(),
-            sweeps: Sweeps::new(self.ccd_passes),
+            ccd: Default::default(),
         }
     }
 }
@@ -239,10 +240,6 @@ pub(crate) fn start_threads(count: usize) -> Result<Arc<dyn Executor>, Error> {
         1 => Arc::new(Serial),
         _ => Arc::new(Pool::new(count).map_err(|error| Error::Threads(error.to_string()))?),
     })
-}
-
-pub(crate) fn check_count(what: &'static str, count: usize, most: usize) -> Result<(), Error> {
-    if (1..=most).contains(&count) { Ok(()) } else { Err(Error::Count { what, count, most }) }
 }
 
 impl fmt::Debug for WorldBuilder {

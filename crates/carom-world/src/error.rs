@@ -4,8 +4,9 @@ use carom_core::{BodyId, BodyKind, InvalidValue, JointId, MaterialId, ShapeId};
 use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
 use carom_pipeline::ModelError;
+use carom_save::SaveError;
 
-use crate::{JointAxis, JointKind, SaveError};
+use crate::joint::kind::{JointAxis, JointKind};
 
 /// Why a call was refused. The world is as it was before the call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

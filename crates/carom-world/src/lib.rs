@@ -13,10 +13,12 @@ mod error;
 mod joint;
 mod materials;
 mod saved;
+mod settings;
 mod shape;
+mod sleep;
 mod snapshot;
 mod step;
-mod sweeps;
+
 mod world;
 
 pub use batch::Batch;
@@ -27,5 +29,5 @@ pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor,
 pub use saved::{SaveError, SavedWorld};
 pub use shape::{Shape, ShapeMut, ShapeRef};
 pub use snapshot::Snapshot;
-pub use step::{StageTimes, StepSummary};
+pub use step::{PhaseTimes, StepSummary};
 pub use world::World;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use carom_core::{Handle, Material, MaterialId};
 
-use crate::{Error, World};
+use crate::error::Error;
+use crate::world::World;
 
 impl World {
     /// Adds a material for shapes to use.
@@ -12,7 +13,7 @@ impl World {
     /// # Errors
     /// If one of its values is out of range.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId, Error> {
-        self.check_whole()?;
+        self.ensure_not_poisoned()?;
         material.validate()?;
         self.materials.push(material);
         Ok(MaterialId::from_parts(self.materials.len() as u32 - 1, 0))
@@ -36,11 +37,11 @@ impl World {
     /// # Errors
     /// If it is not of this world, or a value is out of range.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<(), Error> {
-        self.check_whole()?;
+        self.ensure_not_poisoned()?;
         let index = self.material_index(id)?;
         material.validate()?;
         self.materials[index as usize] = material;
-        self.pipeline.materials_changed();
+        self.pipeline.pairs.invalidate_responses();
         Ok(())
     }
 

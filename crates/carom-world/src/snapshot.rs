@@ -5,7 +5,8 @@ use std::sync::Arc;
 use carom_core::{BodyKind, Handle};
 use carom_tasks::{Executor, Serial};
 
-use crate::{Error, World};
+use crate::error::Error;
+use crate::world::World;
 
 /// The whole state of a world at one moment, in memory. The default is that of an empty world.
 ///
@@ -28,29 +29,29 @@ impl World {
     /// # Errors
     /// If a step was [interrupted](Error::Interrupted).
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
-        self.check_whole()?;
+        self.ensure_not_poisoned()?;
         snapshot.0.take_state_of(self);
         Ok(())
     }
 
     /// Becomes what a snapshot was taken of: its settings, bodies, shapes, joints, handles, touches, sleep and last
-    /// events. It keeps its own threads and instruction set. This also mends a world whose step was interrupted.
+    /// events. It keeps its own threads and instruction set. This also repairs a world whose step was interrupted.
     ///
     /// Handles that were given out since will be given out again, in the same order.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        if self.stepping {
+        if self.is_stepping {
             // Its scratch space may hold half a step's work.
             let executor: Arc<dyn Executor> = std::mem::replace(&mut self.executor, Arc::new(Serial));
-            *self = Self::builder().simd(self.settings.simd).assemble(executor);
+            *self = Self::builder().simd(self.settings.solver.simd).assemble(executor);
         }
         self.take_state_of(&snapshot.0);
     }
 
     fn take_state_of(&mut self, source: &Self) {
-        let (executor, simd) = (Arc::clone(&self.executor), self.settings.simd);
+        let (executor, simd) = (Arc::clone(&self.executor), self.settings.solver.simd);
         self.clone_from(source);
-        (self.executor, self.settings.simd) = (executor, simd);
-        self.pipeline.set_simd(simd);
+        (self.executor, self.settings.solver.simd) = (executor, simd);
+        self.pipeline.detector.set_simd(simd);
     }
 
     /// A hash of the handles, the bodies' motion, pending forces and sleep, and the loads of the touches and joints.
@@ -58,24 +59,25 @@ impl World {
     /// Worlds that were given the same calls have the same hash, on any processor and with any threads, under one
     /// release. A difference in a setting shows once it has moved something. It allocates nothing.
     pub fn state_hash(&self) -> u64 {
-        let mut digest = self.pipeline.digest();
+        let mut hasher = self.pipeline.inspect(&self.bodies.table).state_hash();
         for body in self.bodies() {
-            let (id, place) = (body.id(), body.index as usize);
-            let (placement, force) = (&self.bodies.placements[place], &self.bodies.forces[place]);
-            let is_awake = body.kind() == BodyKind::Dynamic && self.pipeline.is_awake(body.index);
-            let mut numbers = [if is_awake { self.solver.still_for(body.index) } else { 0.0 }; 20];
+            let (id, index) = (body.id(), body.index);
+            let (placement, force) = (self.bodies.placement(index), &self.bodies.forces[index as usize]);
+            let is_awake = body.kind() == BodyKind::Dynamic && self.bodies.is_awake(index);
+            // The time at rest stays in the last of these, after the 19 numbers of the vectors and the rotation.
+            let mut numbers = [if is_awake { self.solver.still_for(index) } else { 0.0 }; 20];
             let vectors =
                 [placement.position, body.linear_velocity(), body.angular_velocity(), force.linear, force.angular];
             let parts = vectors.iter().flatten().chain(&placement.rotation.coords);
             numbers.iter_mut().zip(parts).for_each(|(number, &part)| *number = part);
-            digest = digest
+            hasher = hasher
                 .words([id.index(), id.generation(), body.kind() as u32, body.is_sleeping().into()])
                 .reals(numbers);
         }
         for joint in self.joints() {
-            digest = digest.words([joint.id().index(), joint.id().generation()]);
-            digest = digest.reals::<3>(joint.force().into()).reals::<3>(joint.torque().into());
+            hasher = hasher.words([joint.id().index(), joint.id().generation()]);
+            hasher = hasher.reals::<3>(joint.force().into()).reals::<3>(joint.torque().into());
         }
-        digest.finish()
+        hasher.finish()
     }
 }

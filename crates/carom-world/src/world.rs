@@ -1,140 +1,55 @@
-//! The world, and what can be asked of it as a whole.
+//! The world: what it owns, and what can be asked of it as a whole.
+//!
+//! Its methods for bodies, shapes, joints, materials, stepping and saving are in the modules of those names.
 
 use std::fmt;
 use std::sync::Arc;
 
-use carom_core::{BodyId, BodyKind, Handle, JointId, Material, ShapeId, check};
+use carom_core::{BodyId, JointId, Material, ShapeId, check};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
 use carom_math::Vec3;
-use carom_pipeline::{ContactModifier, Drawing, Explanation, Pipeline, SceneQuery};
-use carom_solver::{Settings, Solver};
-use carom_tasks::{Executor, Serial};
+use carom_pipeline::{BodyEditor, ColliderEditor, ContactModifier, Drawing, Explanation, Pipeline, SceneQuery};
+use carom_solver::Solver;
+use carom_tasks::Executor;
 
-use crate::body::Bodies;
-use crate::builder::check_count;
-use crate::joint::{Joints, Pins};
-use crate::shape::ShapeRecord;
-use crate::sweeps::Sweeps;
-use crate::{BodyMut, BodyRef, Error, JointMut, JointRef, ShapeMut, ShapeRef, WorldBuilder};
+use crate::body::store::BodyStore;
+use crate::error::Error;
+use crate::joint::store::JointStore;
+use crate::settings::{self, WorldSettings, check_substeps};
+use crate::shape::record::ShapeRecord;
+use crate::step::ccd_scratch::CcdScratch;
 
 /// Bodies that move and collide.
 ///
 /// A clone shares its geometry and its threads, copies all else, and goes on with the same bits.
 pub struct World {
-    pub(crate) settings: Settings,
-    pub(crate) may_sleep: bool,
-    /// Between steps, it is set only if one was cut short by a panic.
-    pub(crate) stepping: bool,
+    pub(crate) settings: WorldSettings,
+    /// Between steps it is set only if a panic cut one short, which poisons the world.
+    pub(crate) is_stepping: bool,
     pub(crate) executor: Arc<dyn Executor>,
     pub(crate) materials: Vec<Material>,
-    pub(crate) bodies: Bodies,
+    pub(crate) bodies: BodyStore,
     /// By the index of the pipeline's collider.
     pub(crate) shapes: Vec<ShapeRecord>,
-    pub(crate) joints: Joints,
-    pub(crate) pins: Pins,
+    pub(crate) joints: JointStore,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
-    pub(crate) sweeps: Sweeps,
+    pub(crate) ccd: CcdScratch,
 }
 
 carom_core::clone_reusing_memory!(World {
-    settings,
-    may_sleep,
-    stepping,
-    executor,
-    materials,
-    bodies,
-    shapes,
-    joints,
-    pins,
-    pipeline,
-    solver,
-    sweeps
+    settings, is_stepping, executor, materials, bodies, shapes, joints, pipeline, solver
+} scratch {
+    ccd
 });
 
 impl World {
     /// The most substeps in a step.
-    pub const MAX_SUBSTEPS: u32 = 1024;
+    pub const MAX_SUBSTEPS: u32 = settings::MAX_SUBSTEPS;
 
     /// The most CCD passes in a step.
-    pub const MAX_CCD_PASSES: u32 = 1024;
-
-    /// An empty world with the default settings, on the caller's thread.
-    pub fn new() -> Self {
-        Self::builder().assemble(Arc::new(Serial))
-    }
-
-    /// The settings for a new world.
-    pub fn builder() -> WorldBuilder {
-        WorldBuilder::default()
-    }
-
-    /// A body, to read.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
-        Ok(BodyRef::new(self, self.body_index(id)?))
-    }
-
-    /// A body, to edit.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
-        self.check_whole()?;
-        Ok(BodyMut::new(self.body_index(id)?, self))
-    }
-
-    /// Every body, in an order that depends only on the additions and removals so far.
-    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
-        self.bodies.slots.iter().map(|id| BodyRef::new(self, id.index()))
-    }
-
-    /// How many bodies there are.
-    pub fn body_count(&self) -> usize {
-        self.bodies.slots.count()
-    }
-
-    /// A shape, to read.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn shape(&self, id: ShapeId) -> Result<ShapeRef<'_>, Error> {
-        Ok(ShapeRef::new(self, self.shape_index(id)?))
-    }
-
-    /// A shape, to edit.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn shape_mut(&mut self, id: ShapeId) -> Result<ShapeMut<'_>, Error> {
-        self.check_whole()?;
-        Ok(ShapeMut::new(self.shape_index(id)?, self))
-    }
-
-    /// A joint, to read.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn joint(&self, id: JointId) -> Result<JointRef<'_>, Error> {
-        Ok(JointRef::new(self, self.joint_index(id)?))
-    }
-
-    /// A joint, to edit.
-    ///
-    /// # Errors
-    /// If it is not in this world.
-    pub fn joint_mut(&mut self, id: JointId) -> Result<JointMut<'_>, Error> {
-        self.check_whole()?;
-        Ok(JointMut::new(self.joint_index(id)?, self))
-    }
-
-    /// Every joint, in an order that depends only on the additions and removals so far.
-    pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
-        self.joints.slots.iter().map(|id| JointRef::new(self, id.index()))
-    }
+    pub const MAX_CCD_PASSES: u32 = settings::MAX_CCD_PASSES;
 
     /// Casts rays and shapes, and finds overlaps and closest points. It sees the world as it is now, edits included.
     ///
@@ -148,7 +63,7 @@ impl World {
     /// # Ok::<(), carom_world::Error>(())
     /// ```
     pub fn query(&self) -> SceneQuery<'_> {
-        self.pipeline.query(&self.bodies.placements, &*self.executor)
+        self.pipeline.query(&self.bodies.table, &*self.executor)
     }
 
     /// Why two shapes do or do not collide and report, wherever they are.
@@ -166,32 +81,32 @@ impl World {
     /// If one is not in this world.
     pub fn explain(&self, first: ShapeId, second: ShapeId) -> Result<Explanation, Error> {
         self.shape_index(first).and(self.shape_index(second))?;
-        Ok(self.pipeline.explain([first, second]))
+        Ok(self.pipeline.inspect(&self.bodies.table).explain([first, second]))
     }
 
     /// What the last step reported. It stays until the next step, and can be cloned to keep.
     pub fn events(&self) -> &Events {
-        self.pipeline.events()
+        self.pipeline.reporter.events()
     }
 
     /// The first of each distinct warning that the world has had. Each was also logged through `tracing`.
     pub fn warnings(&self) -> &[Warning] {
-        self.pipeline.warnings()
+        self.pipeline.warnings.distinct()
     }
 
     /// The bodies of each group that the group manager made in the last step. Without one there are none.
     pub fn groups(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = BodyId>> {
-        self.pipeline.groups()
+        self.pipeline.responder.groups()
     }
 
     /// The boxes, trees, pairs and contacts, as lines and points for a renderer.
     pub fn draw(&self) -> Drawing {
-        self.pipeline.draw(&self.bodies.placements)
+        self.pipeline.inspect(&self.bodies.table).draw()
     }
 
     /// Gravity, in m/s².
     pub fn gravity(&self) -> Vec3 {
-        self.settings.gravity
+        self.settings.solver.gravity
     }
 
     /// Sets gravity, in m/s², and wakes every body.
@@ -199,18 +114,15 @@ impl World {
     /// # Errors
     /// If it is not finite, or is above 10⁹ along an axis.
     pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
-        self.check_whole()?;
-        self.settings.gravity = check::bounded("gravity", gravity.into())?;
-        let dynamic = self.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
-        for body in dynamic.map(|body| body.id().index()).collect::<Vec<_>>() {
-            self.wake(body);
-        }
+        self.ensure_not_poisoned()?;
+        self.settings.solver.gravity = check::bounded("gravity", gravity.into())?;
+        self.wake_all_dynamic();
         Ok(())
     }
 
     /// How many substeps make a step.
     pub fn substeps(&self) -> u32 {
-        self.settings.substeps
+        self.settings.solver.substeps
     }
 
     /// Sets how many substeps make a step.
@@ -218,15 +130,15 @@ impl World {
     /// # Errors
     /// If it is 0 or above [`MAX_SUBSTEPS`](Self::MAX_SUBSTEPS).
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
-        self.check_whole()?;
-        check_count("the number of substeps", substeps as usize, Self::MAX_SUBSTEPS as usize)?;
-        self.settings.substeps = substeps;
+        self.ensure_not_poisoned()?;
+        check_substeps(substeps)?;
+        self.settings.solver.substeps = substeps;
         Ok(())
     }
 
     /// How many swept impacts a body may take in a step. At 0 nothing is swept.
     pub fn ccd_passes(&self) -> u32 {
-        self.sweeps.passes
+        self.settings.ccd_passes
     }
 
     /// How many threads may work on a step.
@@ -235,38 +147,48 @@ impl World {
     }
 
     /// Replaces the filter shader. Pairs that exist keep their verdicts until they are filtered again: see
-    /// [`BodyMut::refilter`].
+    /// [`BodyMut::refilter`](crate::BodyMut::refilter).
     pub fn set_shader(&mut self, shader: impl Shader + 'static) {
-        self.pipeline.set_shader(Arc::new(shader));
+        self.pipeline.filter.set_shader(Arc::new(shader));
     }
 
     /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
     pub fn set_contact_modifier(&mut self, modifier: impl ContactModifier + 'static) {
-        self.pipeline.set_modifier(Arc::new(modifier));
+        self.pipeline.responder.set_modifier(Arc::new(modifier), &mut self.pipeline.filter);
     }
 
-    /// Waives rule F42 for the present touches, whose pairs must all be filtered again in the next step.
+    /// Lets the present touches report that they persist, though their pairs did not ask for that when they began.
+    /// Every pair must be filtered again in the next step.
     #[doc(hidden)]
     pub fn let_touches_persist(&mut self) {
-        self.pipeline.let_touches_persist();
+        self.pipeline.pairs.let_touches_persist();
     }
 
-    pub(crate) fn check_whole(&self) -> Result<(), Error> {
-        if self.stepping { Err(Error::Interrupted) } else { Ok(()) }
+    /// Refuses to go on if a panic in a user's code has left the world half way through a step.
+    pub(crate) fn ensure_not_poisoned(&self) -> Result<(), Error> {
+        if self.is_stepping { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {
-        self.bodies.slots.index_of(id).ok_or(Error::NoSuchBody(id))
+        self.bodies.handles().index_of(id).ok_or(Error::NoSuchBody(id))
+    }
+
+    pub(crate) fn joint_index(&self, id: JointId) -> Result<u32, Error> {
+        self.joints.slots.index_of(id).ok_or(Error::NoSuchJoint(id))
+    }
+
+    #[inline]
+    pub(crate) fn edit_bodies(&mut self) -> BodyEditor<'_> {
+        self.pipeline.edit_bodies(&mut self.bodies.table)
+    }
+
+    #[inline]
+    pub(crate) fn edit_colliders(&mut self) -> ColliderEditor<'_> {
+        self.pipeline.edit_colliders(&self.bodies.table)
     }
 
     pub(crate) fn shape_index(&self, id: ShapeId) -> Result<u32, Error> {
-        self.pipeline.shapes().index_of(id).ok_or(Error::NoSuchShape(id))
-    }
-}
-
-impl Default for World {
-    fn default() -> Self {
-        Self::new()
+        self.pipeline.colliders.handles().index_of(id).ok_or(Error::NoSuchShape(id))
     }
 }
 

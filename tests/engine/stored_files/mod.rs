@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use carom::SavedWorld;
 
 /// The formats in which every stored world exists, as `NAME-FORMAT.world`. Each test of a world runs on all of them.
-const WORLD_FORMATS: &[u32] = &[1];
+const WORLD_FORMATS: &[u32] = &[1, 2];
 
 fn stored(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stored").join(name)

@@ -1,59 +1,77 @@
-//! Applies the narrow phase's changes to the pair table, one after another.
+//! The serial end of the narrow phase: applies what the workers recorded to the pair table.
 
 use carom_core::NONE;
 use carom_core::manifold::Manifold;
 use carom_simd::for_each_fetched;
+use carom_tasks::PerWorker;
 
-use super::Narrow;
-use super::corners::Outline;
-use super::narrow::{Bench, Change};
-use crate::colliders::Colliders;
-use crate::pairs::{Pairs, Phase};
+use super::worker::{NarrowPhaseWorker, PairChange};
+use crate::colliders::Scene;
+use crate::pairs::{LossCause, ManifoldGeometry, PairTable};
 
-impl Narrow {
-    pub(super) fn commit(&mut self, pairs: &mut Pairs, colliders: &Colliders) {
-        let apply = |pairs: &mut Pairs, change: &Change| {
-            let Bench { outlines, continued, .. } = self.benches.get_mut(change.worker.into());
-            replace_manifolds(pairs, change.pair, &outlines[change.range()], &continued[change.range()], colliders);
-            if change.touching {
-                pairs.begin_touch(change.pair, colliders);
-            } else {
-                pairs.end_touch(change.pair, Phase::Discrete, colliders);
-            }
-        };
-        for_each_fetched(
-            pairs,
-            &self.changes,
-            |pairs, change| pairs.prefetch_record(change.pair),
-            |pairs, change| pairs.prefetch_contact(change.pair),
-            apply,
-        );
+/// Rewrites the manifolds that go on, and then applies `changes`, which must be sorted by key.
+pub(super) fn commit(
+    workers: &mut PerWorker<NarrowPhaseWorker>,
+    changes: &[PairChange],
+    pairs: &mut PairTable,
+    scene: Scene<'_>,
+) {
+    // No manifold is continued twice, so the order of these writes does not matter.
+    for worker in workers.iter_mut() {
+        for (geometry, &id) in worker.geometries.iter().zip(&worker.continued).filter(|&(_, &id)| id != NONE) {
+            let position = pairs.contacts.position(id);
+            geometry.rewrite(&mut pairs.contacts.manifolds[position], &mut pairs.contacts.edges[position]);
+        }
     }
+
+    let apply = |pairs: &mut PairTable, change: &PairChange| {
+        let NarrowPhaseWorker { geometries, continued, .. } = workers.get_mut(change.worker.into());
+        replace_manifolds(pairs, change.pair, &geometries[change.range()], &continued[change.range()], scene);
+        if change.touching {
+            pairs.begin_touch(change.pair, scene);
+        } else {
+            pairs.end_touch(change.pair, LossCause::Separation, scene);
+        }
+    };
+    for_each_fetched(
+        pairs,
+        changes,
+        |pairs, change| pairs.prefetch_record(change.pair),
+        |pairs, change| pairs.prefetch_contact(change.pair),
+        apply,
+    );
 }
 
+/// Removes a pair's manifolds that are not continued, and adds one for each geometry that continues none.
 #[inline]
-fn replace_manifolds(pairs: &mut Pairs, index: u32, outlines: &[Outline], continued: &[u32], colliders: &Colliders) {
+fn replace_manifolds(
+    pairs: &mut PairTable,
+    index: u32,
+    geometries: &[ManifoldGeometry],
+    continued: &[u32],
+    scene: Scene<'_>,
+) {
     let pair = pairs.records[index as usize];
     if pairs.contacts.is_chain(pair.manifold, continued) {
-        return pairs.unsettle(index);
+        return pairs.invalidate_report(index);
     }
-    // The watch has just been set, so it is carried to wherever it now belongs.
-    let watch = match pair.scout {
-        NONE => pairs.contacts.watches[pairs.contacts.position(pair.manifold)],
-        scout => pairs.scouts[scout as usize],
+    // The cache has just been updated, so it is carried over to wherever it now belongs.
+    let cache = match pair.detached_cache {
+        NONE => pairs.contacts.caches[pairs.contacts.position(pair.manifold)],
+        position => pairs.detached_caches[position as usize],
     };
-    let chain = pairs.replace_chain(pair.manifold, continued, |pairs, place| {
+    let chain = pairs.replace_chain(pair.manifold, continued, |pairs, new| {
         let mut manifold = Manifold::default();
-        outlines[place].write_to(&mut manifold);
-        let beside = if pair.simple { watch } else { watch.idle() };
-        let id = pairs.add_manifold(&manifold, &beside, pair.solved && !pair.is_modifiable(), colliders);
-        pairs.unanswered.insert(id);
+        geometries[new].write_to(&mut manifold);
+        let attached = if pair.single_manifold { cache } else { cache.inert() };
+        let id = pairs.add_manifold(&manifold, &attached, pair.solved && !pair.is_modifiable(), scene);
+        pairs.needs_response.insert(id);
         id
     });
     pairs.records[index as usize].manifold = chain;
-    if pair.simple && chain != NONE {
-        pairs.drop_scout(index);
-    } else if pair.scout == NONE {
-        pairs.add_scout(&watch);
+    if pair.single_manifold && chain != NONE {
+        pairs.drop_detached_cache(index);
+    } else if pair.detached_cache == NONE {
+        pairs.add_detached_cache(&cache);
     }
 }

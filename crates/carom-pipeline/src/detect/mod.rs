@@ -1,12 +1,88 @@
-//! The parts of detection: which pairs there are, and then which of them touch.
+//! Discrete collision detection: the broad phase finds which pairs there are, and the narrow phase which of them touch.
+//!
+//! Both do their tests in parallel and only read the pair table meanwhile. **Pairs, manifolds and touches are then
+//! added and removed on one thread, in the order of the pairs' keys**, so no result depends on the number of threads.
 
+mod broad;
+mod collider_pair;
 mod commit;
-mod corners;
-mod mailbox;
+mod counts;
 mod narrow;
-mod overlaps;
-mod refresh;
+mod worker;
 
-pub(crate) use self::corners::{Corners, continued_manifold};
-pub(crate) use self::narrow::Narrow;
-pub(crate) use self::overlaps::Overlaps;
+use carom_simd::SimdLevel;
+use carom_tasks::Executor;
+use tracing::debug_span;
+
+use self::broad::PairUpdater;
+pub use self::counts::Counts;
+use self::narrow::NarrowPhaseRunner;
+use crate::colliders::{ColliderBounds, Scene};
+use crate::filter::FilterPass;
+use crate::pairs::PairTable;
+use crate::stages::NarrowPhase;
+
+/// Runs the broad phase and the narrow phase, and counts their work.
+pub struct Detector {
+    broad: PairUpdater,
+    pub(crate) narrow: NarrowPhaseRunner,
+    pub(crate) counts: Counts,
+}
+
+carom_core::clone_reusing_memory!(Detector { narrow, counts } scratch { broad });
+
+impl Detector {
+    pub(crate) fn new(narrow_phase: Box<dyn NarrowPhase>, tree_depth: u32) -> Self {
+        let narrow = NarrowPhaseRunner::new(narrow_phase, tree_depth);
+        Self { broad: PairUpdater::default(), narrow, counts: Counts::default() }
+    }
+
+    /// How much work detection has been since the step began.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_simd(&mut self, level: SimdLevel) {
+        self.narrow.simd = level;
+    }
+
+    /// Between steps, exchanges scratch memory with another detector, so that many worlds can take turns with one lot.
+    pub fn swap_scratch(&mut self, other: &mut Self) {
+        self.narrow.swap_scratch(&mut other.narrow);
+    }
+
+    /// Removes the pairs whose boxes have parted, filters edited pairs again, and adds the pairs whose boxes have met.
+    pub(crate) fn broad_phase(
+        &mut self,
+        executor: &dyn Executor,
+        bounds: &mut ColliderBounds,
+        pass: &mut FilterPass<'_>,
+    ) {
+        let _span = debug_span!("broad_phase").entered();
+        self.counts.moved_boxes = bounds.finder.moved().len();
+        self.counts.parted_pairs = self.broad.remove_parted(executor, &bounds.finder, pass.pairs, pass.scene);
+        pass.refilter_changed();
+        self.add_new_pairs(executor, bounds, pass);
+    }
+
+    /// Adds and filters the pairs whose boxes have met since the last call.
+    pub(crate) fn add_new_pairs(
+        &mut self,
+        executor: &dyn Executor,
+        bounds: &mut ColliderBounds,
+        pass: &mut FilterPass<'_>,
+    ) {
+        self.counts.new_pairs += self.broad.add_new(executor, bounds, pass);
+        self.counts.pairs = pass.pairs.pool.in_use();
+    }
+
+    /// Tests the active pairs that have moved enough, and updates their manifolds and touches.
+    pub(crate) fn narrow_phase(&mut self, executor: &dyn Executor, pairs: &mut PairTable, scene: Scene<'_>) {
+        let _span = debug_span!("narrow_phase").entered();
+        pairs.contacts.peak_count = pairs.contacts.edges.len();
+        self.narrow.run(executor, pairs, scene, &mut self.counts);
+        self.counts.manifolds = pairs.contacts.peak_count;
+        pairs.clear_dirty(scene);
+    }
+}

@@ -6,19 +6,19 @@ mod search;
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use carom_core::{BodyId, BodyKind, BodyTag, InvalidValue, Placement, ShapeTag, Tag};
-use carom_filter::{Attributes, FilterData, FilterFlags, FilterObject, LayerShader, PairFlags};
+use carom_broadphase::PairFinder;
+use carom_core::{BodyId, BodyKind, BodyTag, Handle, InvalidValue, ShapeTag};
+use carom_filter::{Attributes, FilterData, FilterFlags, FilterObject, LayerShader, PairFlags, Shader};
 use carom_math::{Real, max};
 use carom_tasks::{Executor, for_each};
 
-use self::probe::Checked;
+use self::probe::CheckedProbe;
 pub use self::probe::Probe;
 pub use self::search::Hit;
-use self::search::Search;
-use crate::Pipeline;
-use crate::colliders::Entry;
+use self::search::ShapeSearch;
+use crate::colliders::{ColliderRecord, Scene};
 
-/// Probes in a block of a batch: some tens of microseconds of work.
+/// Probes in one task of a batch: some tens of microseconds of work.
 const GRAIN: usize = 64;
 
 /// A shape that a probe is about to be tested against.
@@ -63,46 +63,48 @@ type Predicate<'a> = Box<dyn Fn(&Target) -> bool + Send + Sync + 'a>;
 /// An answer depends on the shapes alone, and never on the broad phase or on the order in which it was edited.
 #[must_use]
 pub struct SceneQuery<'a> {
-    search: Search<'a>,
+    search: ShapeSearch<'a>,
+    shader: &'a dyn Shader,
     executor: &'a dyn Executor,
     triggers: bool,
     filters: Vec<Predicate<'a>>,
 }
 
-impl Pipeline {
-    /// A query of the colliders, whose bodies are at these placements.
-    pub fn query<'a>(&'a self, placements: &'a [Placement], executor: &'a dyn Executor) -> SceneQuery<'a> {
-        SceneQuery { search: Search { pipeline: self, placements }, executor, triggers: false, filters: Vec::new() }
-    }
-}
-
 impl<'a> SceneQuery<'a> {
-    /// Has it see triggers too.
+    pub(crate) fn new(
+        scene: Scene<'a>,
+        finder: &'a PairFinder,
+        shader: &'a dyn Shader,
+        executor: &'a dyn Executor,
+    ) -> Self {
+        Self { search: ShapeSearch { scene, finder }, shader, executor, triggers: false, filters: Vec::new() }
+    }
+
+    /// Includes triggers.
     pub fn with_triggers(self) -> Self {
         Self { triggers: true, ..self }
     }
 
-    /// Has it see only the shapes that pass a test, which may be asked of any shapes, in any order.
+    /// Includes only the shapes that pass a test, which may be asked of any shapes, in any order.
     pub fn filter(mut self, test: impl Fn(&Target) -> bool + Send + Sync + 'a) -> Self {
         self.filters.push(Box::new(test));
         self
     }
 
-    /// Has it miss a body.
+    /// Leaves out the shapes of a body.
     pub fn excluding(self, body: BodyId) -> Self {
         self.filter(move |target| target.body.id() != body)
     }
 
-    /// With the default shader's filter data: has it see only the shapes that belong to one of these layers. Under
-    /// another shader, use [`filter`](Self::filter).
+    /// Includes only the shapes that belong to one of these layers of the default shader. Under another shader, use
+    /// [`filter`](Self::filter).
     pub fn layers(self, mask: u32) -> Self {
         self.filter(move |target| LayerShader::membership(target.filter_data()) & mask != 0)
     }
 
-    /// Has it see only what the shader says would stop a dynamic shape with this filter data.
+    /// Includes only the shapes that the shader says would stop a dynamic shape with this filter data.
     pub fn solid_to(self, data: FilterData) -> Self {
-        let (shader, own) =
-            (self.search.pipeline.shader(), FilterObject::new(Attributes::new(BodyKind::Dynamic, false), data));
+        let (shader, own) = (self.shader, FilterObject::new(Attributes::new(BodyKind::Dynamic, false), data));
         self.filter(move |target| {
             let verdict = shader.filter(&own, &target.object);
             let is_kept = !verdict.filter_flags().intersects(FilterFlags::KILL | FilterFlags::SUPPRESS);
@@ -155,29 +157,30 @@ impl<'a> SceneQuery<'a> {
     /// # Errors
     /// Those of the first probe that has one.
     pub fn nearest_of_each(&self, probes: &[Probe]) -> Result<Vec<Option<Hit>>, InvalidValue> {
-        let (mut hits, first_fault) = (vec![None; probes.len()], AtomicUsize::new(usize::MAX));
-        for_each(self.executor, (0..probes.len(), &mut hits[..]), GRAIN, |_, (places, hits)| {
-            for (place, hit) in places.zip(hits) {
-                match self.nearest(&probes[place]) {
+        let (mut hits, first_error) = (vec![None; probes.len()], AtomicUsize::new(usize::MAX));
+        for_each(self.executor, (0..probes.len(), &mut hits[..]), GRAIN, |_, (indices, hits)| {
+            for (index, hit) in indices.zip(hits) {
+                match self.nearest(&probes[index]) {
                     Ok(nearest) => *hit = nearest,
-                    Err(_) => _ = first_fault.fetch_min(place, Ordering::Relaxed),
+                    Err(_) => _ = first_error.fetch_min(index, Ordering::Relaxed),
                 }
             }
         });
-        probes.get(first_fault.into_inner()).map(Probe::checked).transpose().map(|_| hits)
+        probes.get(first_error.into_inner()).map(Probe::checked).transpose().map(|_| hits)
     }
 
-    fn run(&self, probe: &Checked<'_>, mut found: impl FnMut(Hit) -> Real) {
-        let colliders = &self.search.pipeline.colliders;
-        let passes_filters = |entry: &Entry| {
-            let (index, shape) = (carom_core::Handle::index(entry.id), Tag::new(entry.id, entry.collider.user_data));
-            let target = Target { body: colliders.owner_of(index).tag, shape, object: colliders.filter_object(index) };
+    fn run(&self, probe: &CheckedProbe<'_>, mut found: impl FnMut(Hit) -> Real) {
+        let scene = self.search.scene;
+        let passes_filters = |record: &ColliderRecord| {
+            let index = record.id.index();
+            let target =
+                Target { body: scene.parent(index).tag, shape: record.tag(), object: scene.filter_object(index) };
             self.filters.iter().all(|test| test(&target))
         };
-        let admits = |entry: &Entry| {
-            (self.triggers || !entry.collider.trigger) && (self.filters.is_empty() || passes_filters(entry))
+        let filter = |record: &ColliderRecord| {
+            (self.triggers || !record.collider.trigger) && (self.filters.is_empty() || passes_filters(record))
         };
-        self.search.run(probe, &admits, &mut found);
+        self.search.run(probe, &filter, &mut found);
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a scene query looks with.
+//! The ray, shape or point that a scene query tests, and the checks on its values.
 
 use carom_core::InvalidValue;
 use carom_core::check::{self, MAX_LENGTH};
@@ -9,7 +9,7 @@ use carom_math::{Pose, RawRotation, Real, Vec3, min};
 const ANY_DISTANCE: Real = 1e11;
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum ProbeKind {
     Ray(Vec3),
     Cast(Geometry, Vec3),
     Near(Geometry),
@@ -22,7 +22,7 @@ enum Kind {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Probe {
-    kind: Kind,
+    kind: ProbeKind,
     position: Vec3,
     rotation: RawRotation,
     limit: Real,
@@ -30,35 +30,35 @@ pub struct Probe {
 }
 
 /// A probe whose values are in range.
-pub(super) struct Checked<'a> {
-    pub(super) aim: Aim<'a>,
+pub(super) struct CheckedProbe<'a> {
+    pub(super) kind: CheckedKind<'a>,
     pub(super) limit: Real,
     pub(super) free_to_leave: bool,
 }
 
-/// Directions are of unit length.
-pub(super) enum Aim<'a> {
-    Ray { origin: Vec3, along: Vec3 },
-    Cast { solid: &'a Geometry, pose: Pose, along: Vec3 },
+/// What a checked probe is. Its directions are of unit length.
+pub(super) enum CheckedKind<'a> {
+    Ray { origin: Vec3, direction: Vec3 },
+    Cast { solid: &'a Geometry, pose: Pose, direction: Vec3 },
     Near { solid: &'a Geometry, pose: Pose },
     Point(Vec3),
 }
 
 impl Probe {
     #[inline]
-    fn new(kind: Kind, position: Vec3) -> Self {
+    fn new(kind: ProbeKind, position: Vec3) -> Self {
         Self { kind, position, rotation: RawRotation::IDENTITY, limit: Real::INFINITY, free_to_leave: false }
     }
 
     /// A ray. Its direction may have any length but zero, and its distances are in metres.
     #[inline]
     pub fn ray(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Self {
-        Self::new(Kind::Ray(direction.into()), origin.into())
+        Self::new(ProbeKind::Ray(direction.into()), origin.into())
     }
 
     /// A shape that moves from a position along a direction, without turning. Its distance is how far it gets.
     pub fn cast(shape: impl Into<Geometry>, position: impl Into<Vec3>, direction: impl Into<Vec3>) -> Self {
-        Self::new(Kind::Cast(shape.into(), direction.into()), position.into())
+        Self::new(ProbeKind::Cast(shape.into(), direction.into()), position.into())
     }
 
     /// A shape at a position, which finds what it overlaps. Its distances are minus the depths.
@@ -68,12 +68,12 @@ impl Probe {
 
     /// A shape at a position, which finds the closest points of others. Its distances are the gaps.
     pub fn near(shape: impl Into<Geometry>, position: impl Into<Vec3>) -> Self {
-        Self::new(Kind::Near(shape.into()), position.into())
+        Self::new(ProbeKind::Near(shape.into()), position.into())
     }
 
     /// A point, which finds the closest points of shapes. Inside a solid its distance is negative.
     pub fn point(position: impl Into<Vec3>) -> Self {
-        Self::new(Kind::Point, position.into())
+        Self::new(ProbeKind::Point, position.into())
     }
 
     /// Sets the greatest distance of a hit, in metres. By default there is none.
@@ -87,41 +87,43 @@ impl Probe {
         Self { rotation: rotation.into(), ..self }
     }
 
-    /// Has a ray miss the solids that it starts in, and a cast miss what it starts in touch with unless it would go
-    /// deeper. Otherwise those are hit at distance 0.
+    /// Makes a ray ignore the solids that it starts in, and a cast ignore the shapes that it starts in touch with
+    /// unless it would go deeper into them. Otherwise those are hit at distance 0.
     pub fn free_to_leave(self) -> Self {
         Self { free_to_leave: true, ..self }
     }
 
     #[inline]
-    pub(super) fn checked(&self) -> Result<Checked<'_>, InvalidValue> {
+    pub(super) fn checked(&self) -> Result<CheckedProbe<'_>, InvalidValue> {
         let limit = if self.limit == Real::INFINITY {
             ANY_DISTANCE
         } else {
             check::non_negative("a probe's distance", self.limit)?
         };
-        let along = |direction: &Vec3| check::unit("a probe's direction", *direction);
+        let unit = |direction: &Vec3| check::unit("a probe's direction", *direction);
         let pose = || check::pose(self.position, self.rotation);
         let point = || {
             check::that(self.rotation == RawRotation::IDENTITY, "a ray or a point has no shape to turn")?;
             let is_inside = self.position.iter().all(|part| part.abs() <= MAX_LENGTH);
             if is_inside { Ok(self.position) } else { check::bounded("a probe's position", self.position) }
         };
-        let aim = match &self.kind {
-            Kind::Ray(direction) => Aim::Ray { origin: point()?, along: along(direction)? },
-            Kind::Cast(shape, direction) => Aim::Cast { solid: solid(shape)?, pose: pose()?, along: along(direction)? },
+        let kind = match &self.kind {
+            ProbeKind::Ray(direction) => CheckedKind::Ray { origin: point()?, direction: unit(direction)? },
+            ProbeKind::Cast(shape, direction) => {
+                CheckedKind::Cast { solid: solid(shape)?, pose: pose()?, direction: unit(direction)? }
+            }
             _ if self.free_to_leave => {
                 return Err(InvalidValue::Inconsistent("only a ray or a cast can be free to leave"));
             }
-            Kind::Near(shape) => Aim::Near { solid: solid(shape)?, pose: pose()? },
-            Kind::Point => Aim::Point(point()?),
+            ProbeKind::Near(shape) => CheckedKind::Near { solid: solid(shape)?, pose: pose()? },
+            ProbeKind::Point => CheckedKind::Point(point()?),
         };
-        Ok(Checked { aim, limit: min(limit, ANY_DISTANCE), free_to_leave: self.free_to_leave })
+        Ok(CheckedProbe { kind, limit: min(limit, ANY_DISTANCE), free_to_leave: self.free_to_leave })
     }
 }
 
 fn solid(shape: &Geometry) -> Result<&Geometry, InvalidValue> {
     let is_solid = matches!(shape.form(), Form::Convex(_) | Form::Pieces(_));
     check::that(is_solid, "a probe's shape cannot be a plane, a mesh or a height field")?;
-    if let Err(GeometryError::Value(fault)) = shape.clone().validated() { Err(fault) } else { Ok(shape) }
+    if let Err(GeometryError::Value(error)) = shape.clone().validated() { Err(error) } else { Ok(shape) }
 }

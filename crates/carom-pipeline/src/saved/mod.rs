@@ -1,76 +1,91 @@
-//! The pipeline's part of a saved world. A change to a saved type is a change to that format.
+//! What a pipeline holds between steps, as plain values for a saved world to be made from. No file format is known
+//! here.
 //!
 //! A pipeline is loaded through the calls that build any other, and **every index is checked before it is used**, so no
-//! file can make one that breaks the table's rules.
+//! file can make one that breaks the pair table's invariants.
 
-mod digest;
 mod load;
-mod manifold;
 mod save;
 mod stages;
 
-use carom_core::{BodyTag, SavedPose, ShapeTag};
+use carom_core::manifold::Manifold;
+use carom_core::{BodyTag, ShapeTag};
 use carom_events::ContactEvents;
 use carom_filter::PairFlags;
-use carom_math::Real;
-use carom_narrowphase::CacheParts;
-use serde::{Deserialize, Serialize};
+use carom_math::{Aabb, Pose, Real, Vec3};
+use carom_narrowphase::Cache;
 
-use self::manifold::SavedManifold;
-pub use self::stages::SavedStages;
-use crate::pairs::Fate;
+pub use self::stages::{BuiltInIntersection, SavedStages};
+use crate::pairs::PairStatus;
 
-/// The pairs with their verdicts, touches, impulses and anchors, and what edits have left for the next step.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The pair table, and what edits have left for the next step.
+#[derive(Clone, Debug)]
 pub struct SavedPairs {
-    /// Sorted by key.
-    pairs: Vec<SavedPair>,
-    losses: Vec<([BodyTag; 2], [ShapeTag; 2], ContactEvents)>,
-    /// Each says whether the touch began.
-    crossings: Vec<([BodyTag; 2], [ShapeTag; 2], bool)>,
-    /// Colliders, and whether their killed pairs are to be filtered too.
-    to_filter: Vec<(u32, bool)>,
-    to_wake: Vec<u32>,
+    /// Sorted by the lower collider, and then by the higher.
+    pub pairs: Vec<SavedPair>,
+    /// The touches that edits have ended, with the events to report.
+    pub lost_touches: Vec<([BodyTag; 2], [ShapeTag; 2], ContactEvents)>,
+    /// The trigger events to report, oldest first, each with whether the touch began.
+    pub trigger_changes: Vec<([BodyTag; 2], [ShapeTag; 2], bool)>,
+    /// The colliders to filter again, sorted, each with whether that includes its killed pairs.
+    pub refilters: Vec<(u32, bool)>,
+    /// The bodies to wake, sorted.
+    pub wake_requests: Vec<u32>,
+    /// The fat box of each live collider. If there are none, new ones are made.
+    pub bounds: Vec<Aabb>,
+    /// Whether those have been refitted since the last detection.
+    pub bounds_are_fitted: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct SavedPair {
-    /// In the order that its manifolds are in.
-    colliders: [u32; 2],
-    fate: Fate,
-    flags: PairFlags,
-    /// Which of the two was a trigger when it was filtered.
-    trigger: Option<bool>,
-    touching: bool,
-    persists: bool,
-    above_threshold: bool,
-    poked: bool,
-    /// As detected, and as modified.
-    manifolds: [Vec<SavedManifold>; 2],
+/// One pair. Without its optional parts a world goes on soundly, but not with the same bits.
+#[derive(Clone, Debug)]
+pub struct SavedPair {
+    /// In the order that its manifolds have them.
+    pub colliders: [u32; 2],
+    /// What filtering made of it.
+    pub status: PairStatus,
+    /// Empty unless it is kept.
+    pub flags: PairFlags,
+    /// If one collider was a trigger when the pair was filtered, whether that was the second.
+    pub second_is_trigger: Option<bool>,
+    /// Whether it touches.
+    pub touching: bool,
+    /// Whether it has asked for touch-persists events ever since the touch began.
+    pub persists: bool,
+    /// Whether its force was above the threshold in its last awake step.
+    pub above_threshold: bool,
+    /// Whether the next detection must look at it even if its bodies sleep.
+    pub dirty: bool,
+    /// As the narrow phase found them, and as the contact modifier left them.
+    pub manifolds: [Vec<SavedManifold>; 2],
+    /// Its position among the pairs of its lower collider, and among those of its higher.
+    pub list_positions: Option<[u32; 2]>,
+    /// What is remembered of its last test.
+    pub cache: Option<SavedCache>,
+    /// The solver's colour and serial number of each solved manifold. Manifolds beyond these get new ones.
+    pub colours: Vec<(u8, u32)>,
 }
 
-/// All else of a pipeline that affects results. Without it a world goes on soundly, but not with the same bits.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PairDetails {
-    fitted: bool,
-    /// Of each live collider.
-    boxes: Vec<[[Real; 3]; 2]>,
-    pairs: Vec<PairDetail>,
+/// One manifold.
+#[derive(Clone, Debug)]
+pub struct SavedManifold {
+    /// Its numbers are for the loader's caller to check.
+    pub manifold: Manifold,
+    /// Whether the solver has it.
+    pub solved: bool,
+    /// Whether the contact manager must give it a response again.
+    pub needs_response: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct PairDetail {
-    /// Its place among the pairs of its lower collider, and of its higher.
-    ranks: [u32; 2],
-    watch: Option<SavedWatch>,
-    /// Of each solved manifold, with its serial number.
-    colours: Vec<(u8, u32)>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct SavedWatch {
-    seen: SavedPose,
-    slack: Real,
-    axis: [Real; 3],
-    cache: CacheParts,
+/// What is remembered of a pair's last test.
+#[derive(Clone, Copy, Debug)]
+pub struct SavedCache {
+    /// The first body in the second's frame. If it is `None` when loading, the pair is tested at once.
+    pub relative_pose: Option<Pose>,
+    /// How far the first shape may move from there, in metres.
+    pub max_motion: Real,
+    /// An axis that separates the shapes, in the second body's frame, or zero.
+    pub separating_axis: Vec3,
+    /// Where the narrow phase's search ended.
+    pub warm_start: Cache,
 }

@@ -1,84 +1,75 @@
-//! From the pair table to its saved form.
+//! From the pair table to its saved form, in an order that does not depend on where anything lies in memory.
 
 use carom_core::{Handle, NONE};
 
-use super::{PairDetail, PairDetails, SavedManifold, SavedPair, SavedPairs, SavedWatch};
-use crate::Pipeline;
-use crate::pairs::{Pair, Pairs};
+use super::{SavedCache, SavedManifold, SavedPair, SavedPairs};
+use crate::pairs::{Pair, PairTable};
+use crate::pipeline::Pipeline;
 
-impl Pipeline {
-    /// Its pairs, between steps.
-    pub fn save_pairs(&self) -> (SavedPairs, PairDetails) {
-        let Self { pairs, colliders, filtering, .. } = self;
-        let (mut ranks, mut live) = (vec![[0; 2]; pairs.records.len()], Vec::new());
+impl SavedPairs {
+    /// The pairs of a pipeline between steps.
+    pub fn of(Pipeline { pairs, colliders, filter, bounds, .. }: &Pipeline) -> Self {
+        let (mut list_positions, mut live) = (vec![[0; 2]; pairs.records.len()], Vec::new());
         for collider in colliders.slots.iter().map(Handle::index) {
-            for (rank, member) in (0..).zip(pairs.of_collider.members(collider)) {
-                ranks[member as usize / 2][member as usize % 2] = rank;
+            for (position, member) in (0..).zip(pairs.by_collider.members(collider)) {
+                list_positions[member as usize / 2][member as usize % 2] = position;
                 live.extend((member % 2 == 0).then_some(member / 2));
             }
         }
         live.sort_unstable_by_key(|&index| Pair::key(pairs.records[index as usize].colliders));
 
-        // The callback that is given to the loaded world has never heard of the pairs that this one tracks.
+        // The loaded world's callback has never heard of the pairs that this one tracks, so it must be shown them
+        // again.
         let tracked = pairs.tracked.iter().flatten().map(|pair| pair.shapes()[0].id().index());
-        let mut to_filter: Vec<_> = filtering.changed.members().iter().copied().chain(tracked).collect();
-        to_filter.sort_unstable();
-        to_filter.dedup();
-        let mut to_wake = pairs.disturbed.members().to_vec();
-        to_wake.sort_unstable();
+        let mut refilters: Vec<_> = filter.changed.members().iter().copied().chain(tracked).collect();
+        refilters.sort_unstable();
+        refilters.dedup();
+        let mut wake_requests = pairs.wake_requests.members().to_vec();
+        wake_requests.sort_unstable();
 
-        let saved = SavedPairs {
-            pairs: live.iter().map(|&index| pairs.save(index)).collect(),
-            losses: pairs.journal.losses.iter().map(|loss| (loss.bodies, loss.shapes, loss.events)).collect(),
-            crossings: pairs.journal.crossings.iter().map(|one| (one.bodies, one.shapes, one.found)).collect(),
-            to_filter: to_filter.into_iter().map(|collider| (collider, filtering.revived.contains(collider))).collect(),
-            to_wake,
-        };
-        let boxes = colliders.slots.iter().map(|id| self.finder.bounds(id.index()));
-        let details = PairDetails {
-            fitted: self.fitted,
-            boxes: boxes.map(|bounds| [bounds.low.into(), bounds.high.into()]).collect(),
-            pairs: live.iter().map(|&index| pairs.save_detail(index, ranks[index as usize])).collect(),
-        };
-        (saved, details)
+        let journal = &pairs.journal;
+        Self {
+            pairs: live.iter().map(|&index| save_pair(pairs, index, list_positions[index as usize])).collect(),
+            lost_touches: journal.losses.iter().map(|loss| (loss.bodies, loss.shapes, loss.events)).collect(),
+            trigger_changes: journal.trigger_changes.iter().map(|one| (one.bodies, one.shapes, one.found)).collect(),
+            refilters: refilters
+                .into_iter()
+                .map(|collider| (collider, filter.refilter_killed.contains(collider)))
+                .collect(),
+            wake_requests,
+            bounds: colliders.slots.iter().map(|id| *bounds.finder.bounds(id.index())).collect(),
+            bounds_are_fitted: bounds.is_fitted,
+        }
     }
 }
 
-impl Pairs {
-    fn save(&self, index: u32) -> SavedPair {
-        let (pair, contacts) = (&self.records[index as usize], &self.contacts);
-        let manifold = |id| {
-            let position = contacts.position(id);
-            SavedManifold::new(
-                &contacts.manifolds[position],
-                contacts.links[position].is_solved(),
-                self.unanswered.contains(id),
-            )
-        };
-        SavedPair {
-            colliders: pair.colliders,
-            fate: pair.fate,
-            flags: pair.flags,
-            trigger: (pair.trigger != NONE).then_some(pair.trigger == pair.colliders[1]),
-            touching: pair.touch.touching,
-            persists: pair.touch.persists,
-            above_threshold: pair.touch.above,
-            poked: self.poked.contains(index),
-            manifolds: [pair.manifold, pair.modified].map(|first| contacts.chain(first).map(manifold).collect()),
-        }
-    }
-
-    fn save_detail(&self, index: u32, ranks: [u32; 2]) -> PairDetail {
-        let (pair, contacts) = (&self.records[index as usize], &self.contacts);
-        let beside = || contacts.chain(pair.manifold).next().map(|id| &contacts.watches[contacts.position(id)]);
-        let watch = self.scouts.get(pair.scout as usize).or_else(beside).map(|watch| SavedWatch {
-            seen: watch.sighting.pose().into(),
-            slack: watch.sighting.slack,
-            axis: watch.axis().into(),
-            cache: watch.cache.parts(),
-        });
-        let links = contacts.chain(pair.in_force()).map(|id| &contacts.links[contacts.position(id)]);
-        let colours = links.filter(|link| link.is_solved()).map(|link| (link.colour, link.serial)).collect();
-        PairDetail { ranks, watch, colours }
+fn save_pair(pairs: &PairTable, index: u32, list_positions: [u32; 2]) -> SavedPair {
+    let (pair, contacts) = (&pairs.records[index as usize], &pairs.contacts);
+    let save_manifold = |id| SavedManifold {
+        manifold: contacts.manifolds[contacts.position(id)],
+        solved: contacts.edges[contacts.position(id)].is_solved(),
+        needs_response: pairs.needs_response.contains(id),
+    };
+    let attached = || contacts.chain(pair.manifold).next().map(|id| &contacts.caches[contacts.position(id)]);
+    let cache = pairs.detached_caches.get(pair.detached_cache as usize).or_else(attached).map(|cache| SavedCache {
+        relative_pose: Some(cache.pose.get()),
+        max_motion: cache.pose.max_motion,
+        separating_axis: cache.axis(),
+        warm_start: cache.warm_start,
+    });
+    let edges = contacts.chain(pair.effective_manifold()).map(|id| &contacts.edges[contacts.position(id)]);
+    SavedPair {
+        colliders: pair.colliders,
+        status: pair.status,
+        flags: pair.flags,
+        second_is_trigger: (pair.trigger != NONE).then_some(pair.trigger == pair.colliders[1]),
+        touching: pair.touch.touching,
+        persists: pair.touch.persists,
+        above_threshold: pair.touch.above_threshold,
+        dirty: pairs.dirty.contains(index),
+        manifolds: [pair.manifold, pair.modified].map(|first| contacts.chain(first).map(save_manifold).collect()),
+        list_positions: Some(list_positions),
+        cache,
+        colours: edges.filter(|edge| edge.is_solved()).map(|edge| (edge.colour, edge.serial)).collect(),
     }
 }

@@ -3,95 +3,113 @@
 use carom_core::{InvalidValue, ResponseKind, check};
 use carom_filter::PairFiltering;
 use carom_math::{Aabb, Real};
-use serde::{Deserialize, Serialize};
 
-use crate::stages::Code;
-use crate::{
-    CollisionResponse, DiscreteIntersection, IslandGroups, Pipeline, ProximityIntersection, ShapeOffsets, Stages,
+use crate::pipeline::Pipeline;
+use crate::stages::{
+    CollisionResponse, CustomStages, DiscreteIntersection, IslandGroups, ProximityIntersection, ShapeOffsets, Stages,
     SweepAndPruneNarrowPhase, TreeNarrowPhase,
 };
 
-const NAMES: [(Code, &str); 7] = [
-    (Code::SHADER, "filter shader"),
-    (Code::FILTER_CALLBACK, "filter callback"),
-    (Code::CONTACT_MODIFIER, "contact modifier"),
-    (Code::INTERSECTION, "intersection method"),
-    (Code::NARROW_PHASE, "narrow phase"),
-    (Code::CONTACT_MANAGER, "contact manager"),
-    (Code::GROUP_MANAGER, "group manager"),
+/// What an error calls each stage that a user must give again.
+const NAMES: [(CustomStages, &str); 7] = [
+    (CustomStages::SHADER, "filter shader"),
+    (CustomStages::FILTER_CALLBACK, "filter callback"),
+    (CustomStages::CONTACT_MODIFIER, "contact modifier"),
+    (CustomStages::INTERSECTION, "intersection method"),
+    (CustomStages::NARROW_PHASE, "narrow phase"),
+    (CustomStages::CONTACT_MANAGER, "contact manager"),
+    (CustomStages::GROUP_MANAGER, "group manager"),
 ];
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Intersection {
+/// One of Carom's own intersection methods.
+#[derive(Clone, Copy, Debug)]
+pub enum BuiltInIntersection {
+    /// [`ShapeOffsets`].
     ShapeOffsets,
+    /// [`DiscreteIntersection`].
     Discrete,
-    Proximity { alarm: Real, contact: Real, continuous: bool },
+    /// [`ProximityIntersection`].
+    Proximity {
+        /// Shapes touch within this many metres.
+        alarm_distance: Real,
+        /// They rest this many metres apart.
+        contact_distance: Real,
+        /// Whether every moving body is swept.
+        continuous: bool,
+    },
 }
 
 /// Those of a pipeline's stages and settings that affect its results.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct SavedStages {
-    intersection: Option<Intersection>,
-    response: Option<ResponseKind>,
-    island_groups: bool,
-    kinematic: [PairFiltering; 2],
-    region: Option<[[Real; 3]; 2]>,
-    users_own: Code,
-}
-
-impl Pipeline {
-    /// Its stages, to save.
-    pub fn save_stages(&self) -> SavedStages {
-        let Self { intersection, narrow, responding, filtering, .. } = self;
-        let proximity = intersection.downcast().map(|method: &ProximityIntersection| Intersection::Proximity {
-            alarm: method.alarm_distance,
-            contact: method.contact_distance,
-            continuous: method.continuous,
-        });
-        let intersection = proximity
-            .or(intersection.downcast().map(|ShapeOffsets| Intersection::ShapeOffsets))
-            .or(intersection.downcast().map(|DiscreteIntersection| Intersection::Discrete));
-        let response = responding.manager.downcast().map(|&CollisionResponse(kind)| kind);
-        let island_groups = responding.grouper.as_ref().map(|grouper| grouper.downcast::<IslandGroups>().is_some());
-        let is_users_narrow = narrow.stage.downcast::<TreeNarrowPhase>().is_none()
-            && narrow.stage.downcast::<SweepAndPruneNarrowPhase>().is_none();
-        let owned = [
-            filtering.has_own_shader,
-            filtering.callback.is_some(),
-            filtering.means.has_modifier,
-            intersection.is_none(),
-            is_users_narrow,
-            response.is_none(),
-            island_groups == Some(false),
-        ];
-        SavedStages {
-            intersection,
-            response,
-            island_groups: island_groups == Some(true),
-            kinematic: filtering.kinematic,
-            region: self.colliders.region.map(|region| [region.low.into(), region.high.into()]),
-            users_own: NAMES.iter().zip(owned).filter(|&(_, owned)| owned).map(|(&(code, _), _)| code).collect(),
-        }
-    }
+    /// The intersection method, unless it is a user's.
+    pub intersection: Option<BuiltInIntersection>,
+    /// The law of the contact manager, unless that is a user's.
+    pub response: Option<ResponseKind>,
+    /// Whether the group manager is [`IslandGroups`].
+    pub island_groups: bool,
+    /// What becomes of a kinematic body's pairs with static bodies, and with other kinematic ones.
+    pub kinematic_pairs: [PairFiltering; 2],
+    /// The box outside which shapes are skipped.
+    pub region: Option<Aabb>,
+    /// The stages that were a user's own.
+    pub custom: CustomStages,
 }
 
 impl SavedStages {
-    /// Checks its values.
-    pub fn validate(&self) -> Result<(), InvalidValue> {
-        if let Some(Intersection::Proximity { alarm, contact, .. }) = self.intersection {
-            let _ = ProximityIntersection::new(alarm, contact)?;
+    /// The stages of a pipeline.
+    pub fn of(Pipeline { intersection, detector, responder, filter, bounds, .. }: &Pipeline) -> Self {
+        let proximity = |&ProximityIntersection { alarm_distance, contact_distance, continuous }| {
+            BuiltInIntersection::Proximity { alarm_distance, contact_distance, continuous }
+        };
+        let intersection = (intersection.downcast().map(proximity))
+            .or(intersection.downcast().map(|ShapeOffsets| BuiltInIntersection::ShapeOffsets))
+            .or(intersection.downcast().map(|DiscreteIntersection| BuiltInIntersection::Discrete));
+        let response = responder.manager.downcast().map(|&CollisionResponse(kind)| kind);
+        let (group_manager, narrow_phase) = (responder.groups.manager.as_ref(), &detector.narrow.stage);
+        let island_groups = group_manager.is_some_and(|manager| manager.downcast::<IslandGroups>().is_some());
+        let has_built_in_narrow_phase = narrow_phase.downcast::<TreeNarrowPhase>().is_some()
+            || narrow_phase.downcast::<SweepAndPruneNarrowPhase>().is_some();
+
+        let mut custom = CustomStages::empty();
+        custom.set(CustomStages::SHADER, filter.has_custom_shader);
+        custom.set(CustomStages::FILTER_CALLBACK, filter.callback.is_some());
+        custom.set(CustomStages::CONTACT_MODIFIER, filter.capabilities.has_modifier);
+        custom.set(CustomStages::INTERSECTION, intersection.is_none());
+        custom.set(CustomStages::NARROW_PHASE, !has_built_in_narrow_phase);
+        custom.set(CustomStages::CONTACT_MANAGER, response.is_none());
+        custom.set(CustomStages::GROUP_MANAGER, group_manager.is_some() && !island_groups);
+        Self {
+            intersection,
+            response,
+            island_groups,
+            kinematic_pairs: filter.kinematic_pairs,
+            region: bounds.region,
+            custom,
         }
-        self.response.map(ResponseKind::validated).transpose()?;
-        check::that(!self.region.iter().flatten().flatten().any(|part| part.is_nan()), "the region is not a box")
     }
 
-    /// Some stages, with those that were saved in place of theirs. It must be [valid](Self::validate).
+    /// Checks its values.
+    ///
+    /// # Errors
+    /// If one is out of range.
+    pub fn validate(&self) -> Result<(), InvalidValue> {
+        if let Some(BuiltInIntersection::Proximity { alarm_distance, contact_distance, .. }) = self.intersection {
+            let _ = ProximityIntersection::new(alarm_distance, contact_distance)?;
+        }
+        self.response.map(ResponseKind::validated).transpose()?;
+        let has_nan = |region: Aabb| region.low.iter().chain(&region.high).any(|part| part.is_nan());
+        check::that(!self.region.is_some_and(has_nan), "the region is not a box")
+    }
+
+    /// Puts the saved stages in place of those of `stages`. They must be [valid](Self::validate).
     pub fn apply(&self, mut stages: Stages) -> Stages {
         stages = match self.intersection {
-            Some(Intersection::ShapeOffsets) => stages.intersection(ShapeOffsets),
-            Some(Intersection::Discrete) => stages.intersection(DiscreteIntersection),
-            Some(Intersection::Proximity { alarm, contact, continuous }) => stages
-                .intersection(ProximityIntersection { alarm_distance: alarm, contact_distance: contact, continuous }),
+            Some(BuiltInIntersection::ShapeOffsets) => stages.intersection(ShapeOffsets),
+            Some(BuiltInIntersection::Discrete) => stages.intersection(DiscreteIntersection),
+            Some(BuiltInIntersection::Proximity { alarm_distance, contact_distance, continuous }) => {
+                stages.intersection(ProximityIntersection { alarm_distance, contact_distance, continuous })
+            }
             None => stages,
         };
         if let Some(kind) = self.response {
@@ -100,12 +118,11 @@ impl SavedStages {
         if self.island_groups {
             stages = stages.group_manager(IslandGroups::default());
         }
-        let region = self.region.map(|[low, high]| Aabb { low: low.into(), high: high.into() });
-        Stages { kinematic: self.kinematic, region, ..stages }
+        Stages { kinematic: self.kinematic_pairs, region: self.region, ..stages }
     }
 
-    /// The first place at which the saved world had a user's code, and these stages have been given none.
+    /// The name of the first stage that was a user's own in the saved world, and that `stages` has not been given.
     pub fn missing_from(&self, stages: &Stages) -> Option<&'static str> {
-        NAMES.into_iter().find(|&(code, _)| (self.users_own - stages.given).contains(code)).map(|(_, name)| name)
+        NAMES.into_iter().find(|&(stage, _)| (self.custom - stages.given).contains(stage)).map(|(_, name)| name)
     }
 }

@@ -1,23 +1,32 @@
 //! The pipeline on its own, over a user's collision models.
+//!
+//! A space owns a body table as a world does. Each model is one body with one collider, and the two are always added
+//! and removed together, so **they have the same index and generation**.
 
 mod model;
 
-use carom_core::{BodyId, BodyKind, Handle, Material, Placement, ShapeId, ShapeTag, Velocity, check, put};
+use carom_core::{BodyKind, Handle, Material, Placement, ShapeId, ShapeTag, Velocity, check, put};
 use carom_events::Events;
 use carom_filter::Warning;
 use carom_math::{Pose, RawRotation, Real, Vec3};
 use carom_narrowphase::{Cast, Glide, Spot, Workspace};
 use carom_tasks::Executor;
 
-pub use self::model::{Model, ModelError};
-use crate::{BodyDetails, Contact, Drawing, Motion, Pipeline, SceneQuery, Stages};
+pub use self::model::Model;
+use crate::bodies::BodyTable;
+use crate::debug::Drawing;
+use crate::error::ModelError;
+use crate::pipeline::Pipeline;
+use crate::query::SceneQuery;
+use crate::report::{BodyDetails, Contact};
+use crate::stages::Stages;
 
 /// Two models that will meet within the step, as a continuous intersection method finds them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Approach {
     shapes: [ShapeTag; 2],
     time: Real,
-    spot: Spot,
+    point: Spot,
 }
 
 impl Approach {
@@ -33,29 +42,25 @@ impl Approach {
 
     /// Where they meet, in the world.
     pub fn position(&self) -> Vec3 {
-        self.spot.position
+        self.point.position
     }
 
     /// The unit normal there, from the second model to the first.
     pub fn normal(&self) -> Vec3 {
-        self.spot.normal
+        self.point.normal
     }
 }
 
+/// The last of a step's three calls that has been made.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Done {
+enum LastCall {
     Reset,
     Detect,
     Respond,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Poses {
-    placements: Vec<Placement>,
-    velocities: Vec<Velocity>,
-}
-
-impl BodyDetails for Poses {
+/// In a space nothing is solved, and a body's placement is its own frame.
+impl BodyDetails for BodyTable {
     fn pose(&self, body: u32) -> Pose {
         self.placements[body as usize].pose()
     }
@@ -72,11 +77,11 @@ impl BodyDetails for Poses {
 #[derive(Clone, Debug)]
 pub struct Space {
     pipeline: Pipeline,
-    poses: Poses,
+    bodies: BodyTable,
     materials: Vec<Material>,
     approaches: Vec<Approach>,
     duration: Real,
-    done: Done,
+    last_call: LastCall,
 }
 
 impl Space {
@@ -87,14 +92,14 @@ impl Space {
     pub fn new(stages: Stages) -> Result<Self, ModelError> {
         stages.check()?;
         let mut pipeline = Pipeline::new(stages);
-        pipeline.set_sweeps(pipeline.colliders.continuous);
+        pipeline.filter.set_has_ccd(pipeline.is_continuous);
         Ok(Self {
             pipeline,
-            poses: Poses::default(),
+            bodies: BodyTable::default(),
             materials: Vec::new(),
             approaches: Vec::new(),
             duration: 1.0,
-            done: Done::Respond,
+            last_call: LastCall::Respond,
         })
     }
 
@@ -108,19 +113,17 @@ impl Space {
     ) -> Result<ShapeId, ModelError> {
         let placement = Placement::from(check::pose(position, rotation)?);
         material.validate()?;
-        collider.suit(kind)?;
-        self.pipeline.shader().check(collider.filter_data)?;
+        collider.prepare_for(kind)?;
+        self.pipeline.filter.shader().check(collider.filter_data)?;
 
         self.finish();
-        let id = self.pipeline.shapes().upcoming();
-        (collider.body, collider.material) = (id.index(), id.index());
-        put(&mut self.poses.placements, id.index(), placement);
-        put(&mut self.poses.velocities, id.index(), Velocity::default());
-        put(&mut self.materials, id.index(), material);
-        self.pipeline.add_body(BodyId::from_parts(id.index(), id.generation()), kind);
-        self.pipeline.set_body_user_data(id.index(), collider.user_data);
-        self.pipeline.set_awake(id.index(), kind != BodyKind::Static);
-        Ok(self.pipeline.add_collider(collider, &placement))
+        let mut editor = self.pipeline.edit_bodies(&mut self.bodies);
+        let index = editor.add(kind, placement, Velocity::default()).index();
+        editor.set_user_data(index, collider.user_data);
+        editor.set_awake(index, kind != BodyKind::Static);
+        put(&mut self.materials, index, material);
+        (collider.body, collider.material) = (index, index);
+        Ok(self.pipeline.edit_colliders(&self.bodies).add(collider))
     }
 
     /// Removes a model.
@@ -129,7 +132,7 @@ impl Space {
     /// If it is not in this space.
     pub fn remove(&mut self, id: ShapeId) -> Result<(), ModelError> {
         let index = self.index_to_edit(id)?;
-        self.pipeline.remove_body(index);
+        self.pipeline.edit_bodies(&mut self.bodies).remove(index);
         Ok(())
     }
 
@@ -145,10 +148,9 @@ impl Space {
     ) -> Result<(), ModelError> {
         let placement = Placement::from(check::pose(position.into(), rotation.into())?);
         let index = self.index_to_edit(id)?;
-        self.poses.placements[index as usize] = placement;
-        match self.pipeline.is_awake(index) {
-            true => self.pipeline.follow(index, &placement),
-            false => self.pipeline.teleport(index, &placement),
+        match self.bodies.info(index).kind {
+            BodyKind::Static => self.pipeline.edit_bodies(&mut self.bodies).teleport(index, placement),
+            _ => self.pipeline.edit_bodies(&mut self.bodies).move_to(index, placement),
         }
         Ok(())
     }
@@ -168,19 +170,19 @@ impl Space {
             check::bounded("an angular velocity", angular.into())?,
         );
         let index = self.index_to_edit(id)?;
-        if !self.pipeline.is_awake(index) {
+        if self.bodies.info(index).kind == BodyKind::Static {
             return Err(ModelError::WrongKind { what: "a velocity", kind: BodyKind::Static });
         }
-        self.poses.velocities[index as usize] = velocity;
+        self.bodies.velocities[index as usize] = velocity;
         Ok(())
     }
 
-    /// Begins a step, and clears the last one's events and groups (rule P3).
+    /// Begins a step, and clears the last one's events and groups.
     pub fn reset(&mut self) {
         self.finish();
         self.pipeline.reset();
         self.approaches.clear();
-        self.done = Done::Reset;
+        self.last_call = LastCall::Reset;
     }
 
     /// Finds the [contacts](Self::contacts), and the [approaches](Self::approaches) of the next `duration` seconds.
@@ -189,13 +191,10 @@ impl Space {
     /// If the step has not been reset, or `duration` is not from 10⁻⁹ to 1,000.
     pub fn detect(&mut self, executor: &dyn Executor, duration: Real) -> Result<(), ModelError> {
         check::duration("the length of a step", duration)?;
-        self.advance(Done::Reset, Done::Detect)?;
+        self.advance(LastCall::Reset, LastCall::Detect)?;
         self.duration = duration;
-        self.pipeline.detect(
-            executor,
-            &Motion { placements: &self.poses.placements, velocities: &self.poses.velocities, duration },
-        );
-        if self.pipeline.colliders.continuous {
+        self.pipeline.detect(executor, &self.bodies, duration);
+        if self.pipeline.is_continuous {
             self.find_approaches(executor);
         }
         Ok(())
@@ -206,15 +205,15 @@ impl Space {
     /// # Errors
     /// Unless the last call was [`detect`](Self::detect).
     pub fn respond(&mut self) -> Result<(), ModelError> {
-        self.advance(Done::Detect, Done::Detect)?;
-        self.pipeline.respond(&self.materials, &self.poses.placements);
+        self.advance(LastCall::Detect, LastCall::Detect)?;
+        self.pipeline.respond(&self.bodies, &self.materials);
         self.finish();
         Ok(())
     }
 
     /// The models that touch, sorted by their handles. No contact has an impulse.
     pub fn contacts(&self) -> impl Iterator<Item = Contact<'_>> {
-        self.pipeline.contacts(&self.poses.placements)
+        self.pipeline.inspect(&self.bodies).contacts()
     }
 
     /// The models that are apart and will meet within the step, earliest first, if the method is continuous.
@@ -224,80 +223,80 @@ impl Space {
 
     /// Casts rays and shapes at the models where they are now, and finds overlaps and closest points.
     pub fn query(&self) -> SceneQuery<'_> {
-        self.pipeline.query(&self.poses.placements, &carom_tasks::Serial)
+        self.pipeline.query(&self.bodies, &carom_tasks::Serial)
     }
 
     /// What the last response reported.
     pub fn events(&self) -> &Events {
-        self.pipeline.events()
+        self.pipeline.reporter.events()
     }
 
     /// The models of each group that the group manager made in the last response.
     pub fn groups(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = ShapeId>> {
-        self.pipeline.groups().map(|group| group.map(|body| ShapeId::from_parts(body.index(), body.generation())))
+        self.pipeline
+            .responder
+            .groups()
+            .map(|group| group.map(|body| ShapeId::from_parts(body.index(), body.generation())))
     }
 
     /// The first of each distinct warning so far. Each was also logged through `tracing`.
     pub fn warnings(&self) -> &[Warning] {
-        self.pipeline.warnings()
+        self.pipeline.warnings.distinct()
     }
 
     /// The boxes, trees, pairs and contacts.
     pub fn draw(&self) -> Drawing {
-        self.pipeline.draw(&self.poses.placements)
+        self.pipeline.inspect(&self.bodies).draw()
     }
 
-    fn advance(&mut self, from: Done, to: Done) -> Result<(), ModelError> {
-        self.done = if self.done == from { Ok(to) } else { Err(ModelError::OutOfOrder) }?;
+    fn advance(&mut self, from: LastCall, to: LastCall) -> Result<(), ModelError> {
+        self.last_call = if self.last_call == from { Ok(to) } else { Err(ModelError::OutOfOrder) }?;
         Ok(())
     }
 
     fn index_to_edit(&mut self, id: ShapeId) -> Result<u32, ModelError> {
-        let index = self.pipeline.shapes().index_of(id).ok_or(ModelError::NoSuchModel(id))?;
+        let index = self.pipeline.colliders.handles().index_of(id).ok_or(ModelError::NoSuchModel(id))?;
         self.finish();
         Ok(index)
     }
 
-    /// Ends a step that has got as far as detection.
+    /// Ends a step that has been detected and not yet reported. An edit or a reset must do this first.
     fn finish(&mut self) {
-        if self.advance(Done::Detect, Done::Respond).is_ok() {
-            let Poses { placements, velocities } = &self.poses;
-            self.pipeline.hand_over_new_edges(|_| {});
-            self.pipeline.report(
-                &carom_tasks::Serial,
-                &Motion { placements, velocities, duration: self.duration },
-                &self.poses,
-            );
+        if self.advance(LastCall::Detect, LastCall::Respond).is_ok() {
+            // There is no solver to give the new manifolds to.
+            self.pipeline.pairs.drain_added_edges(|_| {});
+            self.pipeline.report(&carom_tasks::Serial, &self.bodies, &self.bodies, self.duration);
         }
     }
 
+    /// Sweeps each pair with a moving model along the models' velocities, to its first touch.
     fn find_approaches(&mut self, executor: &dyn Executor) {
-        let Self { pipeline, poses, approaches, duration, .. } = self;
-        let glide = |body: u32| {
-            let Velocity { linear, angular, .. } = poses.velocities[body as usize];
-            Glide { start: poses.pose(body), linear, angular }
+        let Self { pipeline, bodies, approaches, duration, .. } = self;
+        let motion = |body: u32| {
+            let Velocity { linear, angular, .. } = bodies.velocities[body as usize];
+            Glide { start: bodies.pose(body), linear, angular }
         };
         let moving =
-            pipeline.shapes().iter().map(Handle::index).filter(|&body| !poses.velocities[body as usize].is_zero());
-        let paths: Vec<_> = moving.map(|body| (body, glide(body), *duration)).collect();
-        pipeline.cover(executor, &paths);
+            bodies.handles().iter().map(Handle::index).filter(|&body| !bodies.velocities[body as usize].is_zero());
+        let paths: Vec<_> = moving.map(|body| (body, motion(body), *duration)).collect();
+        let mut ccd = pipeline.ccd(bodies);
+        ccd.cover_paths(executor, &paths);
 
-        let mut pairs: Vec<_> = paths.iter().flat_map(|&(body, ..)| pipeline.sweepables_of(body)).collect();
+        let mut pairs: Vec<_> = paths.iter().flat_map(|&(body, ..)| ccd.pairs_of(body)).collect();
         pairs.sort_unstable_by_key(|pair| pair.key());
         pairs.dedup_by_key(|pair| pair.key());
         let (mut workspace, mut patches) = (Workspace::default(), Vec::new());
         approaches.extend(pairs.into_iter().filter_map(|pair| {
-            let ends = pair.colliders();
             let cast = Cast {
-                shapes: ends.map(|end| &end.geometry),
+                shapes: pair.colliders().map(|collider| &collider.geometry),
                 locals: [Pose::identity(); 2],
-                glides: ends.map(|end| glide(end.body)),
+                glides: pair.bodies().map(motion),
                 duration: *duration,
                 distance: pair.rest_distance(),
                 solid: false,
             };
-            let (time, spot) = workspace.first_touch(&cast, &mut patches)?;
-            Some(Approach { shapes: pipeline.colliders.tags(ends.map(|end| end.body)).1, time, spot })
+            let (time, point) = workspace.first_touch(&cast, &mut patches)?;
+            Some(Approach { shapes: pair.shapes(), time, point })
         }));
         approaches.sort_by(|a, b| a.time.total_cmp(&b.time));
     }

@@ -1,11 +1,11 @@
-//! A collision model before it is added to a space, and why one can be refused.
+//! A collision model before it is added to a space.
 
-use carom_core::{BodyKind, InvalidValue, Material, ShapeId};
-use carom_filter::{FilterData, InvalidFilterData};
-use carom_geometry::{Geometry, GeometryError};
+use carom_core::{BodyKind, Material};
+use carom_filter::FilterData;
+use carom_geometry::Geometry;
 use carom_math::{RawRotation, Vec3};
 
-use crate::{Collider, Offsets};
+use crate::colliders::{Collider, Offsets};
 
 /// One shape that moves on its own. Its values are checked when it is added.
 #[derive(Clone, Debug)]
@@ -63,44 +63,4 @@ impl Model {
         self.collider.user_data = user_data;
         self
     }
-}
-
-/// Why a shape, or a call on a [`Space`](crate::Space), was refused. Nothing was changed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ModelError {
-    /// A number is not usable.
-    #[error(transparent)]
-    Value(#[from] InvalidValue),
-    /// A shape cannot be made.
-    #[error(transparent)]
-    Geometry(#[from] GeometryError),
-    /// The shader cannot use the filter data.
-    #[error(transparent)]
-    FilterData(#[from] InvalidFilterData),
-    /// A shape of triangles was to be a trigger.
-    #[error("a mesh or a height field cannot be a trigger")]
-    MeshTrigger,
-    /// The body is of the wrong kind for what was asked.
-    #[error("a {kind} body cannot have {what}")]
-    WrongKind {
-        /// What was asked for.
-        what: &'static str,
-        /// The kind of the body.
-        kind: BodyKind,
-    },
-    /// A shape was not given one material for each of its triangles.
-    #[error("the shape has {triangles} triangles, and was given {materials} materials for them")]
-    TriangleMaterials {
-        /// How many triangles it has. Only a mesh or a height field has any.
-        triangles: usize,
-        /// How many materials were given.
-        materials: usize,
-    },
-    /// The model has been removed, or belongs to another space.
-    #[error("{0} is not in this space")]
-    NoSuchModel(ShapeId),
-    /// The steps were called out of turn.
-    #[error("`detect` must come straight after `reset`, and `respond` straight after `detect`")]
-    OutOfOrder,
 }

@@ -2,20 +2,20 @@
 
 use carom_core::{BodyId, Handle, Stage};
 
-/// Joins dynamic bodies that touch into groups (rule P18).
+/// Joins dynamic bodies that touch into groups.
 pub trait GroupManager: Stage {
     /// Called as each step begins, after the contact manager's reset.
     fn reset(&mut self) {}
 
     /// Gives each pair of awake, dynamic bodies in contact the number of its group. The pairs are sorted, each with its
-    /// lower handle first. Groups are answered in the order of their numbers.
+    /// lower handle first. The contact manager is shown the groups in the order of their numbers.
     fn group(&mut self, contacts: &[[BodyId; 2]], groups: &mut [u32]);
 }
 
 /// Bodies are in one group if a chain of contacts joins them.
 #[derive(Debug, Default)]
 pub struct IslandGroups {
-    /// By body. A parent never comes after its child.
+    /// A union-find forest, by body. A parent's index is never above its child's.
     parents: Vec<u32>,
 }
 

@@ -5,19 +5,19 @@ use carom_core::{InvalidValue, Stage};
 use carom_filter::WarningKind;
 use carom_math::Real;
 
-use crate::{Collider, Offsets};
+use crate::colliders::{Collider, Offsets};
 
-/// Decides how near shapes must be to touch (rules P11 and P12).
+/// Decides how near shapes must be to touch.
 pub trait IntersectionMethod: Stage {
     /// The offsets that a collider gets. It is asked when the collider is added or edited.
     fn offsets(&self, collider: &Collider) -> Offsets;
 
-    /// Whether every body that moves is swept, and has a box that covers its whole step (rule P6). It is asked once.
+    /// Whether every body that moves is swept, and has a box that covers its whole step. It is asked once.
     fn is_continuous(&self) -> bool {
         false
     }
 
-    /// What the pipeline is to warn of as it is assembled.
+    /// A warning about this method's settings, which the pipeline raises when it is built.
     fn warning(&self) -> Option<WarningKind> {
         None
     }
@@ -39,7 +39,7 @@ pub struct DiscreteIntersection;
 
 impl IntersectionMethod for DiscreteIntersection {
     fn offsets(&self, collider: &Collider) -> Offsets {
-        Offsets::beyond(collider.offsets.rest(), 0.0)
+        Offsets::with_range(collider.offsets.rest(), 0.0)
     }
 }
 
@@ -74,7 +74,7 @@ impl ProximityIntersection {
 impl IntersectionMethod for ProximityIntersection {
     fn offsets(&self, collider: &Collider) -> Offsets {
         let range = 0.5 * (self.alarm_distance - self.contact_distance);
-        Offsets::beyond(0.5 * self.contact_distance + collider.offsets.rest(), range)
+        Offsets::with_range(0.5 * self.contact_distance + collider.offsets.rest(), range)
     }
 
     fn is_continuous(&self) -> bool {

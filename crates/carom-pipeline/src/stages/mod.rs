@@ -1,7 +1,11 @@
-//! The replaceable stages, and the choice of them. They are called with batches of work, but for swept impacts.
+//! The replaceable stages: their traits, Carom's own implementations, and the user's choice among them.
+//!
+//! A stage is called with a batch of work at a time, except for swept impacts, which come one by one.
 
 mod groups;
 mod intersection;
+mod modifiable_point;
+mod modifier;
 mod narrow;
 mod response;
 
@@ -15,25 +19,34 @@ use carom_math::Aabb;
 
 pub use self::groups::{GroupManager, IslandGroups};
 pub use self::intersection::{DiscreteIntersection, IntersectionMethod, ProximityIntersection, ShapeOffsets};
+pub use self::modifiable_point::ModifiablePoint;
+pub(crate) use self::modifier::ModifiableSide;
+pub use self::modifier::{ContactModifier, ModifiablePair};
 pub use self::narrow::{NarrowPhase, PairTest, SweepAndPruneNarrowPhase, TreeNarrowPhase};
 pub use self::response::{CollisionResponse, ContactManager, NewContact};
-use crate::ContactModifier;
 
 bitflags::bitflags! {
-    /// The places at which a user's own code can change a result.
-    #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
-    pub(crate) struct Code: u8 {
+    /// The stages and callbacks through which a user's own code can change a result.
+    #[derive(Clone, Copy, Debug)]
+    pub struct CustomStages: u8 {
+        /// The filter shader.
         const SHADER = 1;
+        /// The filter callback.
         const FILTER_CALLBACK = 2;
+        /// The contact modifier.
         const CONTACT_MODIFIER = 4;
+        /// The intersection method.
         const INTERSECTION = 8;
+        /// The narrow phase.
         const NARROW_PHASE = 16;
+        /// The contact manager.
         const CONTACT_MANAGER = 32;
+        /// The group manager.
         const GROUP_MANAGER = 64;
     }
 }
 
-/// The stages of a pipeline, and its settings (rule P2).
+/// The stages of a pipeline, and its settings.
 #[must_use]
 pub struct Stages {
     pub(crate) broad_phase: Option<Box<dyn BroadPhase>>,
@@ -48,8 +61,8 @@ pub struct Stages {
     pub(crate) region: Option<Aabb>,
     pub(crate) depth: u32,
     pub(crate) verbose: bool,
-    /// Which have been set since [`new`](Self::new).
-    pub(crate) given: Code,
+    /// The stages that have been set since [`new`](Self::new).
+    pub(crate) given: CustomStages,
 }
 
 impl Stages {
@@ -68,7 +81,7 @@ impl Stages {
             region: None,
             depth: u32::MAX,
             verbose: false,
-            given: Code::empty(),
+            given: CustomStages::empty(),
         }
     }
 
@@ -92,37 +105,37 @@ impl Stages {
 
     /// Sets what decides how near shapes must be to touch.
     pub fn intersection(self, stage: impl IntersectionMethod) -> Self {
-        Self { intersection: Some(Box::new(stage)), given: self.given | Code::INTERSECTION, ..self }
+        Self { intersection: Some(Box::new(stage)), given: self.given | CustomStages::INTERSECTION, ..self }
     }
 
     /// Sets what finds the points of contact.
     pub fn narrow_phase(self, stage: impl NarrowPhase) -> Self {
-        Self { narrow_phase: Some(Box::new(stage)), given: self.given | Code::NARROW_PHASE, ..self }
+        Self { narrow_phase: Some(Box::new(stage)), given: self.given | CustomStages::NARROW_PHASE, ..self }
     }
 
     /// Sets what decides how each contact pushes back.
     pub fn contact_manager(self, stage: impl ContactManager) -> Self {
-        Self { contact_manager: Some(Box::new(stage)), given: self.given | Code::CONTACT_MANAGER, ..self }
+        Self { contact_manager: Some(Box::new(stage)), given: self.given | CustomStages::CONTACT_MANAGER, ..self }
     }
 
     /// Sets what sorts the contacts between dynamic bodies into groups. By default there is none.
     pub fn group_manager(self, stage: impl GroupManager) -> Self {
-        Self { group_manager: Some(Box::new(stage)), given: self.given | Code::GROUP_MANAGER, ..self }
+        Self { group_manager: Some(Box::new(stage)), given: self.given | CustomStages::GROUP_MANAGER, ..self }
     }
 
     /// Replaces the default [`LayerShader`].
     pub fn shader(self, shader: impl Shader + 'static) -> Self {
-        Self { shader: Arc::new(shader), given: self.given | Code::SHADER, ..self }
+        Self { shader: Arc::new(shader), given: self.given | CustomStages::SHADER, ..self }
     }
 
     /// Sets the callback for the pairs that the shader hands on.
     pub fn filter_callback(self, callback: impl FilterCallback) -> Self {
-        Self { filter_callback: Some(Box::new(callback)), given: self.given | Code::FILTER_CALLBACK, ..self }
+        Self { filter_callback: Some(Box::new(callback)), given: self.given | CustomStages::FILTER_CALLBACK, ..self }
     }
 
     /// Sets the function that changes the contacts of pairs with `MODIFY_CONTACTS`.
     pub fn contact_modifier(self, modifier: impl ContactModifier + 'static) -> Self {
-        Self { modifier: Some(Arc::new(modifier)), given: self.given | Code::CONTACT_MODIFIER, ..self }
+        Self { modifier: Some(Arc::new(modifier)), given: self.given | CustomStages::CONTACT_MODIFIER, ..self }
     }
 
     /// Sets what becomes of the pairs of a kinematic body with static bodies, and with other kinematic ones, before the
@@ -131,22 +144,23 @@ impl Stages {
         Self { kinematic: [with_static, with_kinematic], ..self }
     }
 
-    /// Has the broad phase skip every shape whose box is outside this one, in the world frame (rule P20).
+    /// Has the broad phase skip every shape whose box is outside this one, in the world frame.
     pub fn region(self, region: Aabb) -> Self {
         Self { region: Some(region), ..self }
     }
 
+    /// Checks the settings.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), InvalidValue> {
         self.region.map_or(Ok(()), |region| check_region(&region))
     }
 
-    /// Sets how many levels of a mesh's tree are used, each eight times as wide as the last (rule P5). By default all are.
+    /// Sets how many levels of a mesh's tree are used, each eight times as wide as the last. By default all are.
     pub fn depth(self, depth: u32) -> Self {
         Self { depth, ..self }
     }
 
-    /// Sets whether each stage logs its counts in each step, as a `tracing` event at the `INFO` level (rule P8).
+    /// Sets whether each stage logs its counts in each step, as a `tracing` event at the `INFO` level.
     pub fn verbose(self, verbose: bool) -> Self {
         Self { verbose, ..self }
     }

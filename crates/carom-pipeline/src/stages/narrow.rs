@@ -5,7 +5,7 @@ use carom_geometry::Search;
 use carom_math::Real;
 use carom_narrowphase::{Cache, Patch, Query, Workspace};
 
-/// One pair for a [`NarrowPhase`], with room for its answer.
+/// One pair for a [`NarrowPhase`] to test, with fields for the result.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct PairTest<'a> {
@@ -13,12 +13,12 @@ pub struct PairTest<'a> {
     pub query: Query<'a>,
     /// Whether one is a trigger. Then no patch is wanted, and a negative gap says that their volumes overlap.
     pub overlap_only: bool,
-    /// From the pair's last test, and for its next.
+    /// What the pair's last test left, to start from and to update.
     pub cache: Cache,
     /// How many patches the narrow phase appended for this pair.
     pub patches: usize,
-    /// If there are none, a lower bound on the shapes' distance, along the cache's axis if that is not zero. The pair
-    /// is not tested again until the bodies' motion could have used it up.
+    /// If there are no patches, a lower bound on the shapes' distance, in metres, along the cache's axis if that is not
+    /// zero. The pair is not tested again until the bodies could have moved that far.
     pub gap: Real,
 }
 
@@ -29,14 +29,14 @@ impl PairTest<'_> {
     }
 }
 
-/// Finds the points of contact (rule P10).
+/// Finds the points of contact.
 pub trait NarrowPhase: Stage {
-    /// Answers each test, appending its patches in turn. It is called from several threads at once.
+    /// Runs each test, appending its patches in turn. It is called from several threads at once.
     ///
     /// A pair of convex shapes, or of one and a plane, keeps only its first patch.
     fn collide(&self, workspace: &mut Workspace, tests: &mut [PairTest<'_>], patches: &mut Vec<Patch>);
 
-    /// Whether meshes must have trees below their outer boxes (rule P5).
+    /// Whether meshes must have trees below their outer boxes.
     fn needs_deep_trees(&self) -> bool {
         true
     }
@@ -60,7 +60,8 @@ impl NarrowPhase for TreeNarrowPhase {
     }
 }
 
-/// The same contacts, with a mesh's triangles found among their boxes, sorted along one axis.
+/// Gives the same contacts as [`TreeNarrowPhase`], but finds a mesh's triangles among their boxes, sorted along one
+/// axis.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SweepAndPruneNarrowPhase;
 

@@ -3,10 +3,10 @@
 use carom_core::{
     BodyKind, BodyTag, Handle, InvalidValue, Material, MaterialId, Response, ResponseKind, ShapeTag, Stage,
 };
-use carom_geometry::Form;
+
 use carom_math::Real;
 
-use crate::colliders::Colliders;
+use crate::colliders::Scene;
 
 /// A contact patch that needs a response. If one of its bodies is dynamic, the first is.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,7 @@ pub struct NewContact {
     bodies: [BodyTag; 2],
     shapes: [ShapeTag; 2],
     pub(crate) materials: [u32; 2],
+    /// The distance between the shapes' cores when they rest on each other, in metres.
     span: Real,
     is_simulated: bool,
     pub(crate) response: Response,
@@ -21,18 +22,15 @@ pub struct NewContact {
 
 impl NewContact {
     #[inline]
-    pub(crate) fn new(colliders: &Colliders, ends: [u32; 2], triangle: u32) -> Self {
-        let radius = |end| match colliders.entry(end).collider.geometry.form() {
-            Form::Convex(solid) => solid.rounding(),
-            _ => 0.0,
-        };
-        let (bodies, shapes) = colliders.tags(ends);
+    pub(crate) fn new(scene: Scene<'_>, colliders: [u32; 2], triangle: u32) -> Self {
+        let radius = |collider| scene.record(collider).shape.rounding_radius;
+        let (bodies, shapes) = scene.tags(colliders);
         Self {
             bodies,
             shapes,
-            materials: colliders.materials(ends, triangle),
-            span: colliders.rest_distance(ends) + radius(ends[0]) + radius(ends[1]),
-            is_simulated: colliders.owner_of(ends[1]).kind == BodyKind::Dynamic,
+            materials: scene.materials(colliders, triangle),
+            span: scene.rest_distance(colliders) + radius(colliders[0]) + radius(colliders[1]),
+            is_simulated: scene.parent(colliders[1]).kind == BodyKind::Dynamic,
             response: Response::default(),
         }
     }
@@ -47,7 +45,7 @@ impl NewContact {
         self.shapes
     }
 
-    /// Their materials there.
+    /// The shapes' materials at the patch.
     pub fn materials(&self) -> [MaterialId; 2] {
         self.materials.map(|index| MaterialId::from_parts(index, 0))
     }
@@ -57,7 +55,7 @@ impl NewContact {
         self.is_simulated
     }
 
-    /// The response that a law gives it. `materials` is what the manager was given.
+    /// The response that a contact law gives it. `materials` is the list that the manager was given.
     #[inline]
     pub fn response_by(&self, kind: ResponseKind, materials: &[Material]) -> Response {
         match self.materials.map(|index| materials.get(index as usize)) {
@@ -66,14 +64,14 @@ impl NewContact {
         }
     }
 
-    /// Sets its response. Until then it is rigid and smooth.
+    /// Sets its response. A contact that is given none is rigid and has no friction.
     #[inline]
     pub fn set_response(&mut self, response: Response) {
         self.response = response;
     }
 }
 
-/// Decides how each contact pushes back (rule P14).
+/// Decides how each contact pushes back.
 pub trait ContactManager: Stage {
     /// Called as each step begins.
     fn reset(&mut self) {}
@@ -81,7 +79,7 @@ pub trait ContactManager: Stage {
     /// Sets the response of patches that are new in this step, or whose materials have changed. A patch keeps its
     /// response for as long as it lasts.
     ///
-    /// It is called for those with a body that is not dynamic, and then for the rest, group by group (rule P7). It is
+    /// It is called for those with a body that is not dynamic, and then for the rest, group by group. It is
     /// also called for each swept impact.
     fn respond(&mut self, materials: &[Material], contacts: &mut [NewContact]);
 }

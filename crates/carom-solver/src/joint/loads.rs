@@ -1,33 +1,47 @@
-//! What a joint bore in its last step, in the form in which it is saved.
+//! What a joint carries from one step to the next, as plain values for a saved world to be made from.
 
 use carom_core::{InvalidValue, check};
 use carom_math::Real;
-use serde::{Deserialize, Serialize};
 
-use super::{AXES, Joint, LOCKABLE};
+use super::{Joint, LOCKABLE};
 
-/// All that a joint carries from one step to the next.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A joint's reported loads, its count of turns, and its warm start.
+#[derive(Clone, Debug)]
 pub struct JointLoads {
-    locked: [Real; LOCKABLE],
-    winding: [Real; 2],
-    force_and_torque: [[Real; 3]; 2],
-    /// The forces of an axis's limits, spring and motor, the motor's mean force, and the speed that it aimed for.
-    fitted: Option<Box<[[Real; 5]; AXES]>>,
+    /// Its mean force over the last step, in the world frame, in newtons.
+    pub force: [Real; 3],
+    /// Its mean torque over the last step, in the world frame, in N·m.
+    pub torque: [Real; 3],
+    /// The mean force of each axis's motor over the last step.
+    pub mean_motor_forces: [Real; LOCKABLE],
+    /// For a joint that counts turns, its twist within half a turn of zero when it was last solved, in radians.
+    pub twist_angle: Real,
+    /// The whole turns that it had made beside that angle.
+    pub twist_turns: Real,
+    /// The force along each locked axis in the last substep.
+    pub locked_forces: [Real; LOCKABLE],
+    /// For each axis and then the cone: the forces of its limits, its spring and its motor in the last substep, and its
+    /// motor's target speed. It is empty for a joint that has none of those. An axis that is missing starts from zero.
+    pub axes: Vec<[Real; 4]>,
 }
 
 impl Joint {
     /// Its loads, to save.
     #[doc(hidden)]
     pub fn loads(&self) -> JointLoads {
-        let fitted = self.axes.as_ref().map(|all| {
-            Box::new(all.map(|fitted| {
-                let [limits, spring, motor] = fitted.last_forces.forces;
-                [limits, spring, motor, fitted.last_forces.mean_motor_force, fitted.last_forces.motor_target_speed]
-            }))
+        let axes = self.axes.iter().flat_map(|all| all.iter()).map(|axis| {
+            let [limits, spring, motor] = axis.last_forces.forces;
+            [limits, spring, motor, axis.last_forces.motor_target_speed]
         });
-        let force_and_torque = [self.force().into(), self.torque().into()];
-        JointLoads { locked: self.warm_start.forces, winding: self.warm_start.winding, force_and_torque, fitted }
+        JointLoads {
+            force: self.force().into(),
+            torque: self.torque().into(),
+            mean_motor_forces: std::array::from_fn(|axis| self.motor_force(axis)),
+            twist_angle: self.warm_start.winding[0],
+            twist_turns: self.warm_start.winding[1],
+            locked_forces: self.warm_start.forces,
+            axes: axes.collect(),
+        }
     }
 
     /// Takes on saved loads, once its axes have been set.
@@ -36,15 +50,17 @@ impl Joint {
     /// If one is not finite.
     #[doc(hidden)]
     pub fn set_loads(&mut self, loads: &JointLoads) -> Result<(), InvalidValue> {
-        let fitted = loads.fitted.as_deref().unwrap_or(&[[0.0; 5]; AXES]);
-        for part in [&loads.locked, &loads.winding[..], loads.force_and_torque.as_flattened(), fitted.as_flattened()] {
+        let JointLoads { force, torque, mean_motor_forces, locked_forces, axes, .. } = loads;
+        let winding = [loads.twist_angle, loads.twist_turns];
+        for part in [&force[..], torque, mean_motor_forces, &winding, locked_forces, axes.as_flattened()] {
             check::all_finite("a joint's load", part)?;
         }
-        (self.warm_start.forces, self.warm_start.winding) = (loads.locked, loads.winding);
-        [self.wrench.force, self.wrench.torque] = loads.force_and_torque.map(Into::into);
-        for (axis, &[limits, spring, motor, mean, aim]) in self.axes.iter_mut().flat_map(|all| &mut **all).zip(fitted) {
-            (axis.last_forces.forces, axis.last_forces.mean_motor_force, axis.last_forces.motor_target_speed) =
-                ([limits, spring, motor], mean, aim);
+        (self.warm_start.forces, self.warm_start.winding) = (*locked_forces, winding);
+        (self.wrench.force, self.wrench.torque) = ((*force).into(), (*torque).into());
+        for (index, axis) in self.axes.iter_mut().flat_map(|all| all.iter_mut()).enumerate() {
+            let [limits, spring, motor, target_speed] = axes.get(index).copied().unwrap_or_default();
+            (axis.last_forces.forces, axis.last_forces.motor_target_speed) = ([limits, spring, motor], target_speed);
+            axis.last_forces.mean_motor_force = mean_motor_forces.get(index).copied().unwrap_or_default();
         }
         Ok(())
     }

@@ -5,16 +5,9 @@ use carom_geometry::MassProperties;
 use carom_math::{RawRotation, Real, Vec3};
 use carom_solver::LockedAxes;
 
-use super::store::Tuning;
-use crate::Shape;
-
-/// Where a dynamic body's mass comes from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum MassSource {
-    Densities,
-    Total(Real),
-    Given(MassProperties),
-}
+use super::inertia::MassSource;
+use super::store::MotionSettings;
+use crate::shape::Shape;
 
 /// A body to add to a world. Its values are checked by [`World::add_body`](crate::World::add_body).
 ///
@@ -28,7 +21,7 @@ pub struct Body {
     pub(crate) linear_velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
     pub(crate) mass: MassSource,
-    pub(crate) tuning: Tuning,
+    pub(crate) motion: MotionSettings,
     pub(crate) force_threshold: Option<Real>,
     pub(crate) ccd: bool,
     pub(crate) user_data: u64,
@@ -45,7 +38,7 @@ impl Body {
             linear_velocity: Vec3::zeros(),
             angular_velocity: Vec3::zeros(),
             mass: MassSource::Densities,
-            tuning: Tuning::default(),
+            motion: MotionSettings::default(),
             force_threshold: None,
             ccd: false,
             user_data: 0,
@@ -108,25 +101,25 @@ impl Body {
 
     /// Sets the rate, in 1/s, at which its linear velocity decays. The default is 0.
     pub fn linear_damping(mut self, rate: Real) -> Self {
-        self.tuning.linear_damping = rate;
+        self.motion.linear_damping = rate;
         self
     }
 
     /// Sets the rate, in 1/s, at which its angular velocity decays. The default is 0.
     pub fn angular_damping(mut self, rate: Real) -> Self {
-        self.tuning.angular_damping = rate;
+        self.motion.angular_damping = rate;
         self
     }
 
     /// Sets the factor on the gravity that it feels. The default is 1.
     pub fn gravity_scale(mut self, scale: Real) -> Self {
-        self.tuning.gravity_scale = scale;
+        self.motion.gravity_scale = scale;
         self
     }
 
     /// Sets the world axes along or about which it cannot move.
     pub fn locked_axes(mut self, axes: LockedAxes) -> Self {
-        self.tuning.locks = axes;
+        self.motion.locks = axes;
         self
     }
 

@@ -1,16 +1,28 @@
 //! Editing a body.
 
-use carom_core::{BodyKind, Placement, ShapeId, Velocity, check};
+use carom_core::{BodyId, BodyKind, Placement, ShapeId, Velocity, check};
 use carom_geometry::{Geometry, MassProperties};
 use carom_math::{RawRotation, Real, Vec3};
-use carom_pipeline::Pipeline;
+use carom_pipeline::ColliderEditor;
 use carom_solver::LockedAxes;
 
-use super::Principal;
-use super::description::MassSource;
-use super::lifecycle::checked_threshold;
-use super::store::{BodyRecord, Tuning};
-use crate::{BodyRef, Error, Shape, World};
+use super::inertia::{MassSource, PrincipalInertia};
+use super::store::{BodyDynamics, MotionSettings, checked_force_threshold};
+use super::view::BodyRef;
+use crate::error::Error;
+use crate::shape::Shape;
+use crate::world::World;
+
+impl World {
+    /// A body, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        self.ensure_not_poisoned()?;
+        Ok(BodyMut::new(self.body_index(id)?, self))
+    }
+}
 
 /// A body of a world, to edit. All vectors are in the world frame.
 ///
@@ -32,8 +44,8 @@ impl<'a> BodyMut<'a> {
         BodyRef::new(self.world, self.index)
     }
 
-    fn record(&mut self) -> &mut BodyRecord {
-        &mut self.world.bodies.records[self.index as usize]
+    fn dynamics(&self) -> &BodyDynamics {
+        &self.world.bodies.dynamics[self.index as usize]
     }
 
     /// Wakes it, with its island.
@@ -41,32 +53,32 @@ impl<'a> BodyMut<'a> {
         self.world.wake(self.index);
     }
 
-    /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes back.
+    /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes
+    /// back.
     pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
-        let placement = Placement::from(check::pose(position.into(), rotation.into())? * self.record().anchor());
-        self.record().set_aside = false;
-        self.world.bodies.placements[self.index as usize] = placement;
-        self.world.pipeline.set_enabled(self.index, true, &placement);
-        self.world.pipeline.teleport(self.index, &placement);
-        self.world.unload_joints(self.index);
+        let pose = check::pose(position.into(), rotation.into())?;
+        let placement = Placement::from(pose * self.world.bodies.placement_frame(self.index));
+        self.world.edit_bodies().teleport(self.index, placement);
+        self.world.edit_bodies().set_enabled(self.index, true);
+        self.world.reset_joints_of(self.index);
         self.wake();
         Ok(())
     }
 
-    /// Teleports it [likewise](Self::set_pose), without turning it.
+    /// Teleports it without turning it. See [`set_pose`](Self::set_pose).
     pub fn set_position(&mut self, position: impl Into<Vec3>) -> Result<(), Error> {
         self.set_pose(position, self.get().rotation())
     }
 
-    /// Turns it about its origin [likewise](Self::set_pose).
+    /// Teleports it to a rotation about its origin. See [`set_pose`](Self::set_pose).
     pub fn set_rotation(&mut self, rotation: impl Into<RawRotation>) -> Result<(), Error> {
         self.set_pose(self.get().position(), rotation)
     }
 
     /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
     pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
-        let velocity = self.record().allowed_velocity(linear.into(), angular.into())?;
-        self.world.bodies.velocities[self.index as usize] = velocity;
+        let velocity = self.dynamics().allowed_velocity(self.get().kind(), linear.into(), angular.into())?;
+        self.world.bodies.table.velocities[self.index as usize] = velocity;
         self.wake();
         Ok(())
     }
@@ -90,57 +102,57 @@ impl<'a> BodyMut<'a> {
         duration: Real,
     ) -> Result<(), Error> {
         check::within("the duration of a move", duration, Real::MIN_POSITIVE, Real::MAX)?;
-        let target = check::pose(position.into(), rotation.into())? * self.record().anchor();
-        let now = self.world.bodies.placements[self.index as usize];
+        let target = check::pose(position.into(), rotation.into())? * self.world.bodies.placement_frame(self.index);
+        let now = self.world.bodies.table.placements[self.index as usize];
         let turn = carom_math::scaled_axis(target.rotation * now.rotation.inverse());
         self.set_velocity((target.translation.vector - now.position) / duration, turn / duration)
     }
 
     /// Adds a force, in newtons, at its centre of mass throughout the next step.
     pub fn add_force(&mut self, force: impl Into<Vec3>) -> Result<(), Error> {
-        self.add_load(check::vector("a force", force.into())?, Vec3::zeros())
+        self.add_force_and_torque(check::vector("a force", force.into())?, Vec3::zeros())
     }
 
     /// Adds a torque, in N·m, throughout the next step.
     pub fn add_torque(&mut self, torque: impl Into<Vec3>) -> Result<(), Error> {
-        self.add_load(Vec3::zeros(), check::vector("a torque", torque.into())?)
+        self.add_force_and_torque(Vec3::zeros(), check::vector("a torque", torque.into())?)
     }
 
     /// Adds a force, in newtons, at a world point throughout the next step.
     pub fn add_force_at(&mut self, force: impl Into<Vec3>, point: impl Into<Vec3>) -> Result<(), Error> {
         let force = check::vector("a force", force.into())?;
-        self.add_load(force, self.arm_to(point.into())?.cross(&force))
+        self.add_force_and_torque(force, self.arm_to(point.into())?.cross(&force))
     }
 
     /// Applies an impulse, in N·s, at its centre of mass at once.
     pub fn apply_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
-        self.strike(check::vector("an impulse", impulse.into())?, Vec3::zeros())
+        self.apply_impulses(check::vector("an impulse", impulse.into())?, Vec3::zeros())
     }
 
     /// Applies an angular impulse, in N·m·s, at once.
     pub fn apply_angular_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
-        self.strike(Vec3::zeros(), check::vector("an angular impulse", impulse.into())?)
+        self.apply_impulses(Vec3::zeros(), check::vector("an angular impulse", impulse.into())?)
     }
 
     /// Applies an impulse, in N·s, at a world point at once.
     pub fn apply_impulse_at(&mut self, impulse: impl Into<Vec3>, point: impl Into<Vec3>) -> Result<(), Error> {
         let impulse = check::vector("an impulse", impulse.into())?;
-        self.strike(impulse, self.arm_to(point.into())?.cross(&impulse))
+        self.apply_impulses(impulse, self.arm_to(point.into())?.cross(&impulse))
     }
 
     /// Sets the rates, in 1/s, at which its linear and its angular velocity decay.
     pub fn set_damping(&mut self, linear_damping: Real, angular_damping: Real) -> Result<(), Error> {
-        self.tune(|tuning| Tuning { linear_damping, angular_damping, ..tuning })
+        self.edit_motion(|motion| MotionSettings { linear_damping, angular_damping, ..motion })
     }
 
     /// Sets the factor on the gravity that it feels.
     pub fn set_gravity_scale(&mut self, gravity_scale: Real) -> Result<(), Error> {
-        self.tune(|tuning| Tuning { gravity_scale, ..tuning })
+        self.edit_motion(|motion| MotionSettings { gravity_scale, ..motion })
     }
 
     /// Sets the world axes along or about which it cannot move, and stops its motion in them.
     pub fn set_locked_axes(&mut self, locks: LockedAxes) -> Result<(), Error> {
-        self.tune(|tuning| Tuning { locks, ..tuning })
+        self.edit_motion(|motion| MotionSettings { locks, ..motion })
     }
 
     /// Sets its mass, in kg, spread as the densities of its shapes say.
@@ -153,7 +165,7 @@ impl<'a> BodyMut<'a> {
         self.set_mass_source(MassSource::Given(properties))
     }
 
-    /// Has its mass follow the densities of its shapes again.
+    /// Makes its mass follow the densities of its shapes again.
     pub fn use_densities(&mut self) -> Result<(), Error> {
         self.set_mass_source(MassSource::Densities)
     }
@@ -162,72 +174,76 @@ impl<'a> BodyMut<'a> {
     /// Its touches go on, and its pairs are filtered again.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
         let (world, body) = (&mut *self.world, self.index);
-        if world.bodies.records[body as usize].kind == kind {
+        let old_kind = world.bodies.kind(body);
+        if old_kind == kind {
             return Ok(());
         }
-        let suited = |shape| {
-            let mut collider = world.pipeline.collider(shape).clone();
+        let prepare = |shape| {
+            let mut collider = world.pipeline.colliders.get(shape).clone();
             if let Geometry::SolidMesh(solid) = &collider.geometry {
                 collider.geometry = solid.mesh().clone().into();
             }
-            collider.suit(kind)?;
+            collider.prepare_for(kind)?;
             Ok((shape, collider))
         };
-        let shapes = world.pipeline.colliders_of(body).map(suited).collect::<Result<Vec<_>, Error>>()?;
-        let weighed = shapes.iter().filter(|_| kind == BodyKind::Dynamic);
-        let masses = weighed.map(|(shape, collider)| world.shapes[*shape as usize].mass(collider));
+        let shapes = world.pipeline.colliders.of_body(body).map(prepare).collect::<Result<Vec<_>, Error>>()?;
+        let with_mass = shapes.iter().filter(|_| kind == BodyKind::Dynamic);
+        let masses = with_mass.map(|(shape, collider)| world.shapes[*shape as usize].mass(collider));
         let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
-        let principal = world.bodies.records[body as usize].principal.for_shapes(of_shapes)?;
+        let inertia = world.bodies.dynamics[body as usize].inertia.for_shapes(of_shapes)?;
 
-        world.stop(body);
-        let placement = world.bodies.placements[body as usize];
-        shapes.into_iter().for_each(|(shape, suited)| world.pipeline.set_geometry(shape, suited.geometry, &placement));
-        world.pipeline.set_kind(body, kind, &placement);
-        world.reweigh(body, principal, kind);
-        self.restrain();
+        world.deactivate(body);
+        for (shape, collider) in shapes {
+            world.edit_colliders().set_geometry(shape, collider.geometry);
+        }
+        world.edit_bodies().set_kind(body, kind);
+        world.set_inertia(body, inertia, old_kind);
+        self.enforce_locks();
         Ok(())
     }
 
     /// Adds a shape. The mass follows, unless it was given.
     pub fn add_shape(&mut self, shape: Shape) -> Result<ShapeId, Error> {
-        let kind = self.record().kind;
+        let kind = self.get().kind();
         let shape = shape.checked(self.world, kind)?;
-        let principal = self.world.principal_with(self.index, None, shape.mass())?;
+        let inertia = self.world.inertia_with(self.index, None, shape.mass())?;
         let id = self.world.attach(self.index, shape);
-        self.world.reshaped(self.index, principal);
+        self.world.finish_mass_edit(self.index, inertia);
         Ok(id)
     }
 
     /// Filters all its pairs again at the next step, killed ones too. A pair that stays kept keeps its touch.
     pub fn refilter(&mut self) {
-        self.for_each_shape(Pipeline::refilter);
+        self.edit_each_shape(|editor, shape| editor.refilter(shape));
     }
 
-    /// Forgets all its pairs, as PhysX's `resetFiltering` does. Each touch is lost, and found again if it is still kept.
+    /// Forgets all its pairs, as PhysX's `resetFiltering` does. Each touch is lost, and found again if it is still
+    /// kept.
     pub fn reset_filtering(&mut self) {
-        self.for_each_shape(Pipeline::reset_filtering);
+        self.edit_each_shape(|editor, shape| editor.reset_filtering(shape));
     }
 
-    /// Sets its force threshold, in newtons, or takes it away. See [`Body::force_threshold`](crate::Body::force_threshold).
+    /// Sets its force threshold, in newtons, or takes it away. See
+    /// [`Body::force_threshold`](crate::Body::force_threshold).
     pub fn set_force_threshold(&mut self, newtons: Option<Real>) -> Result<(), Error> {
-        let threshold = checked_threshold(newtons, self.record().kind)?;
-        self.world.pipeline.set_force_threshold(self.index, threshold);
+        let threshold = checked_force_threshold(newtons, self.get().kind())?;
+        self.world.edit_bodies().set_force_threshold(self.index, threshold);
         Ok(())
     }
 
     /// Turns its [continuous collision detection](crate::Body::ccd) on or off. Its pairs are filtered again.
     pub fn set_ccd(&mut self, ccd: bool) {
-        self.world.pipeline.set_ccd(self.index, ccd);
+        self.world.edit_bodies().set_ccd(self.index, ccd);
     }
 
     /// Sets a number that Carom only keeps and reports.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.world.pipeline.set_body_user_data(self.index, user_data);
+        self.world.edit_bodies().set_user_data(self.index, user_data);
     }
 
-    fn for_each_shape(&mut self, edit: fn(&mut Pipeline, u32)) {
-        for shape in self.world.pipeline.colliders_of(self.index).collect::<Vec<_>>() {
-            edit(&mut self.world.pipeline, shape);
+    fn edit_each_shape(&mut self, edit: fn(&mut ColliderEditor<'_>, u32)) {
+        for shape in self.world.pipeline.colliders.of_body(self.index).collect::<Vec<_>>() {
+            edit(&mut self.world.edit_colliders(), shape);
         }
         self.wake();
     }
@@ -236,19 +252,19 @@ impl<'a> BodyMut<'a> {
         Ok(check::bounded("a point", point)? - self.get().centre_of_mass())
     }
 
-    fn require_dynamic(&mut self, what: &'static str) -> Result<(), Error> {
-        match self.record().kind {
+    fn require_dynamic(&self, what: &'static str) -> Result<(), Error> {
+        match self.get().kind() {
             BodyKind::Dynamic => Ok(()),
             kind => Err(Error::WrongKind { what, kind }),
         }
     }
 
-    fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<(), Error> {
+    fn add_force_and_torque(&mut self, force: Vec3, torque: Vec3) -> Result<(), Error> {
         self.require_dynamic("a force or a torque")?;
-        let load = &mut self.world.bodies.forces[self.index as usize];
-        (load.linear, load.angular) = (
-            check::vector("the sum of a body's forces", load.linear + force)?,
-            check::vector("the sum of a body's torques", load.angular + torque)?,
+        let sum = &mut self.world.bodies.forces[self.index as usize];
+        (sum.linear, sum.angular) = (
+            check::vector("the sum of a body's forces", sum.linear + force)?,
+            check::vector("the sum of a body's torques", sum.angular + torque)?,
         );
         if force != Vec3::zeros() || torque != Vec3::zeros() {
             self.world.bodies.forced.insert(self.index);
@@ -257,32 +273,32 @@ impl<'a> BodyMut<'a> {
         Ok(())
     }
 
-    fn strike(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
+    fn apply_impulses(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         self.require_dynamic("an impulse")?;
-        let (record, rotation) = (*self.record(), self.world.bodies.placements[self.index as usize].rotation);
-        let turn: Vec3 = (record.inverse_inertia(rotation) * angular.cast()).cast();
-        let velocity = self.world.bodies.velocities[self.index as usize];
-        self.set_velocity(velocity.linear + linear / record.principal.mass, velocity.angular + turn)
+        let (dynamics, rotation) = (*self.dynamics(), self.world.bodies.table.placements[self.index as usize].rotation);
+        let spin: Vec3 = (dynamics.inverse_inertia(rotation) * angular.cast()).cast();
+        let velocity = self.world.bodies.table.velocities[self.index as usize];
+        self.set_velocity(velocity.linear + linear / dynamics.inertia.mass, velocity.angular + spin)
     }
 
-    fn tune(&mut self, edit: impl FnOnce(Tuning) -> Tuning) -> Result<(), Error> {
-        self.record().tuning = edit(self.record().tuning).checked()?;
-        self.world.bodies.update_mass(self.index);
-        self.restrain();
+    fn edit_motion(&mut self, edit: impl FnOnce(MotionSettings) -> MotionSettings) -> Result<(), Error> {
+        self.world.bodies.dynamics[self.index as usize].motion = edit(self.dynamics().motion).checked()?;
+        self.world.bodies.update_solver_mass(self.index);
+        self.enforce_locks();
         Ok(())
     }
 
     /// Takes away the motion that the body's kind and locks no longer allow, and wakes it.
-    fn restrain(&mut self) {
-        let Velocity { linear, angular, .. } = self.world.bodies.velocities[self.index as usize];
-        self.world.bodies.velocities[self.index as usize] =
-            self.record().allowed_velocity(linear, angular).unwrap_or_default();
+    fn enforce_locks(&mut self) {
+        let Velocity { linear, angular, .. } = self.world.bodies.table.velocities[self.index as usize];
+        self.world.bodies.table.velocities[self.index as usize] =
+            self.dynamics().allowed_velocity(self.get().kind(), linear, angular).unwrap_or_default();
         self.wake();
     }
 
     fn set_mass_source(&mut self, source: MassSource) -> Result<(), Error> {
-        let principal = Principal::new(source, self.world.mass_of_shapes(self.index, None))?;
-        self.world.reshaped(self.index, principal);
+        let inertia = PrincipalInertia::new(source, self.world.mass_of_shapes(self.index, None))?;
+        self.world.finish_mass_edit(self.index, inertia);
         Ok(())
     }
 }

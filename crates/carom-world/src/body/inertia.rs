@@ -4,27 +4,39 @@ use carom_core::check;
 use carom_geometry::MassProperties;
 use carom_math::{Mat3, Pose, Real, Vec3, max, pose, principal_axes, splat};
 
-use super::description::MassSource;
-use crate::Error;
+use crate::error::Error;
 
 /// The least and the greatest mass, in kg, and moment of inertia, in kg·m². Their inverses and roots stay in range.
-const MASSES: (Real, Real) = (1e-18, 1e24);
-const MOMENTS: (Real, Real) = (1e-30, 1e36);
-/// A moment below this share of the greatest is lost in the rounding of the tensor, and is raised to it.
-const MIN_MOMENT_SHARE: Real = 1e-7;
+const MASS_RANGE: (Real, Real) = (1e-18, 1e24);
+const MOMENT_RANGE: (Real, Real) = (1e-30, 1e36);
+/// A moment below this fraction of the greatest is lost in the rounding of the tensor, and is raised to it.
+const MIN_MOMENT_FRACTION: Real = 1e-7;
 
-/// What a body keeps of its [`MassSource`].
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum MassRule {
+/// Where a dynamic body's mass comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum MassSource {
+    /// The densities of its shapes.
     Densities,
-    /// The mass stays when the shapes change.
+    /// A total, in kg, that is spread as those densities say.
+    Total(Real),
+    /// The user, whatever its shapes.
+    Given(MassProperties),
+}
+
+/// Which [`MassSource`] a body has, and so what happens to its mass when its shapes change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MassRule {
+    /// Everything follows the shapes.
+    Densities,
+    /// The mass stays, and the centre and the inertia follow the shapes.
     Total,
     /// Everything stays.
     Given,
 }
 
+/// A mass in kg, and its principal moments of inertia in kg·m².
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Principal {
+pub(crate) struct PrincipalInertia {
     pub(crate) mass: Real,
     pub(crate) moments: Vec3,
     /// The centre of mass and the principal axes, in the body's frame.
@@ -33,10 +45,10 @@ pub(crate) struct Principal {
 }
 
 fn check_mass(mass: Real) -> Result<Real, Error> {
-    Ok(check::within("a body's mass", mass, MASSES.0, MASSES.1)?)
+    Ok(check::within("a body's mass", mass, MASS_RANGE.0, MASS_RANGE.1)?)
 }
 
-impl Principal {
+impl PrincipalInertia {
     /// `of_shapes` is the mass that the shapes' densities give.
     pub(crate) fn new(source: MassSource, of_shapes: MassProperties) -> Result<Self, Error> {
         let of_shapes = if of_shapes == MassProperties::ZERO {
@@ -53,23 +65,23 @@ impl Principal {
         let centre = check::bounded("a body's centre of mass", properties.centre())?;
         inertia
             .iter()
-            .try_for_each(|&part| check::within("a body's inertia", part, -MOMENTS.1, MOMENTS.1).map(drop))?;
+            .try_for_each(|&part| check::within("a body's inertia", part, -MOMENT_RANGE.1, MOMENT_RANGE.1).map(drop))?;
         let (mut moments, axes) = principal_axes(&((inertia + inertia.transpose()) * 0.5));
         if rule != MassRule::Given {
-            moments = moments.zip_map(&splat(MIN_MOMENT_SHARE * moments.amax()), max);
+            moments = moments.zip_map(&splat(MIN_MOMENT_FRACTION * moments.amax()), max);
         }
         Self { mass, moments, frame: pose(centre, axes), rule }.checked()
     }
 
-    pub(super) fn checked(self) -> Result<Self, Error> {
+    pub(crate) fn checked(self) -> Result<Self, Error> {
         check_mass(self.mass)?;
         for &moment in &self.moments {
-            check::within("a body's principal moment of inertia", moment, MOMENTS.0, MOMENTS.1)?;
+            check::within("a body's principal moment of inertia", moment, MOMENT_RANGE.0, MOMENT_RANGE.1)?;
         }
         Ok(self)
     }
 
-    /// The same rule, for other shapes.
+    /// The mass and inertia that the same body has with other shapes.
     pub(crate) fn for_shapes(&self, of_shapes: MassProperties) -> Result<Self, Error> {
         match self.rule {
             MassRule::Densities => Self::new(MassSource::Densities, of_shapes),

@@ -1,16 +1,13 @@
-//! Bodies: how they are described, stored, read and edited.
+//! Bodies: how they are described, stored, read and edited. [`store`] owns all of their data.
 
 mod description;
 mod edit;
-mod inertia;
+pub(crate) mod inertia;
 mod lifecycle;
-mod saved;
-mod store;
+mod mass;
+pub(crate) mod store;
 mod view;
 
 pub use self::description::Body;
 pub use self::edit::BodyMut;
-pub(crate) use self::inertia::Principal;
-pub(crate) use self::saved::SavedBodies;
-pub(crate) use self::store::Bodies;
 pub use self::view::BodyRef;

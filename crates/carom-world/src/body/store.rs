@@ -1,33 +1,34 @@
-//! Every body's state, in flat vectors by index.
+//! The one owner of every body's data, in flat vectors by index. The pipeline and the solver borrow it for each call.
 //!
 //! **A dynamic body's placement is at its centre of mass, along its principal axes**, and its colliders are placed
-//! relative to that. Any other body's is its own frame. Users see only the body's own frame.
+//! relative to that. Any other body's placement is its own frame. Users see only the body's own frame.
 
 use bytemuck::Zeroable;
 use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check, put};
 use carom_math::nalgebra::Matrix3;
 use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_pipeline::BodyTable;
 use carom_solver::{Force, LockedAxes, MAX_SPEED, Mass};
 
-use super::Principal;
-use crate::Error;
+use super::inertia::PrincipalInertia;
+use crate::error::Error;
 
 /// The settings that shape a dynamic body's free motion.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tuning {
+pub(crate) struct MotionSettings {
     pub(crate) linear_damping: Real,
     pub(crate) angular_damping: Real,
     pub(crate) gravity_scale: Real,
     pub(crate) locks: LockedAxes,
 }
 
-impl Default for Tuning {
+impl Default for MotionSettings {
     fn default() -> Self {
         Self { linear_damping: 0.0, angular_damping: 0.0, gravity_scale: 1.0, locks: LockedAxes::empty() }
     }
 }
 
-impl Tuning {
+impl MotionSettings {
     pub(crate) fn checked(self) -> Result<Self, Error> {
         check::within("linear damping", self.linear_damping, 0.0, MAX_SPEED)?;
         check::within("angular damping", self.angular_damping, 0.0, MAX_SPEED)?;
@@ -36,47 +37,51 @@ impl Tuning {
     }
 }
 
+/// How a body moves while it is dynamic. A body of any kind keeps these.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct BodyRecord {
-    /// Up to date while the body is dynamic.
-    pub(crate) principal: Principal,
-    pub(crate) tuning: Tuning,
-    /// How far its shapes extend from its centre of mass.
+pub(crate) struct BodyDynamics {
+    /// It follows the body's shapes only while the body is dynamic.
+    pub(crate) inertia: PrincipalInertia,
+    pub(crate) motion: MotionSettings,
+    /// How far its solid shapes extend from its centre of mass, in metres.
     pub(crate) reach: Real,
-    pub(crate) kind: BodyKind,
-    pub(crate) set_aside: bool,
 }
 
-impl BodyRecord {
-    /// The frame of the placement, in the body's own.
-    pub(crate) fn anchor(&self) -> Pose {
-        if self.kind == BodyKind::Dynamic { self.principal.frame } else { Pose::identity() }
+impl BodyDynamics {
+    /// For a body that has no shapes yet.
+    pub(crate) fn new(inertia: PrincipalInertia, motion: MotionSettings) -> Self {
+        Self { inertia, motion, reach: 0.0 }
     }
 
-    /// In the world frame, for a placement with this rotation. It is zero about a locked axis.
+    /// The frame of the placement in the body's own frame, for a body of this kind.
+    pub(crate) fn placement_frame(&self, kind: BodyKind) -> Pose {
+        if kind == BodyKind::Dynamic { self.inertia.frame } else { Pose::identity() }
+    }
+
+    /// The inverse inertia in the world frame, for a placement with this rotation. It is zero about a locked axis.
     pub(crate) fn inverse_inertia(&self, rotation: Rotation) -> Matrix3<f64> {
         let (axes, moments) =
-            (rotation.to_rotation_matrix().into_inner().cast::<f64>(), self.principal.moments.cast::<f64>());
-        if !self.tuning.locks.intersects(LockedAxes::ANGULAR) {
+            (rotation.to_rotation_matrix().into_inner().cast::<f64>(), self.inertia.moments.cast::<f64>());
+        if !self.motion.locks.intersects(LockedAxes::ANGULAR) {
             return axes * Matrix3::from_diagonal(&moments.map(f64::recip)) * axes.transpose();
         }
         // A locked axis gets the row and the column of the identity, so that it takes no part.
-        let free = Matrix3::from_diagonal(&self.tuning.locks.apply(Vec3::zeros(), Vec3::repeat(1.0)).1.cast::<f64>());
+        let free = Matrix3::from_diagonal(&self.motion.locks.apply(Vec3::zeros(), Vec3::repeat(1.0)).1.cast::<f64>());
         let inertia =
             free * axes * Matrix3::from_diagonal(&moments) * axes.transpose() * free + (Matrix3::identity() - free);
         inertia.try_inverse().unwrap_or_default() * free
     }
 
-    /// The velocity that the body is allowed, of a finite one that was asked for.
-    pub(crate) fn allowed_velocity(&self, linear: Vec3, angular: Vec3) -> Result<Velocity, Error> {
+    /// Checks a velocity that is asked of a body of this kind, and takes away what its locks forbid.
+    pub(crate) fn allowed_velocity(&self, kind: BodyKind, linear: Vec3, angular: Vec3) -> Result<Velocity, Error> {
         let velocity = Velocity::new(
             check::bounded("a linear velocity", linear)?,
             check::bounded("an angular velocity", angular)?,
         );
-        match self.kind {
-            BodyKind::Static if !velocity.is_zero() => Err(Error::WrongKind { what: "a velocity", kind: self.kind }),
+        match kind {
+            BodyKind::Static if !velocity.is_zero() => Err(Error::WrongKind { what: "a velocity", kind }),
             BodyKind::Dynamic => {
-                let (linear, angular) = self.tuning.locks.apply(linear, angular);
+                let (linear, angular) = self.motion.locks.apply(linear, angular);
                 Ok(Velocity::new(linear, angular))
             }
             _ => Ok(velocity),
@@ -84,52 +89,84 @@ impl BodyRecord {
     }
 }
 
+/// Checks a force threshold for a body of this kind.
+pub(crate) fn checked_force_threshold(threshold: Option<Real>, kind: BodyKind) -> Result<Option<Real>, Error> {
+    match threshold {
+        Some(_) if kind == BodyKind::Static => Err(Error::WrongKind { what: "a force threshold", kind }),
+        _ => Ok(threshold.map(|newtons| check::non_negative("a force threshold", newtons)).transpose()?),
+    }
+}
+
 #[derive(Debug, Default)]
-pub(crate) struct Bodies {
-    pub(crate) slots: Slots<BodyId>,
-    pub(crate) records: Vec<BodyRecord>,
-    pub(crate) placements: Vec<Placement>,
-    pub(crate) velocities: Vec<Velocity>,
-    pub(crate) masses: Vec<Mass>,
+pub(crate) struct BodyStore {
+    /// What collision reads too: handles, kinds, user data, flags, force thresholds, placements and velocities.
+    pub(crate) table: BodyTable,
+    pub(crate) dynamics: Vec<BodyDynamics>,
+    /// `dynamics` in the solver's layout. Only [`update_solver_mass`](Self::update_solver_mass) writes it.
+    pub(crate) solver_masses: Vec<Mass>,
+    /// What is to act throughout the next step.
     pub(crate) forces: Vec<Force>,
     /// The bodies whose forces are not zero.
     pub(crate) forced: DenseSet,
+    /// The kinematic bodies that are awake. Only the [`sleep`](crate::sleep) module changes it.
     pub(crate) awake_kinematic: DenseSet,
 }
 
-carom_core::clone_reusing_memory!(Bodies {
-    slots,
-    records,
-    placements,
-    velocities,
-    masses,
-    forces,
-    forced,
-    awake_kinematic
-});
+carom_core::clone_reusing_memory!(BodyStore { table, dynamics, solver_masses, forces, forced, awake_kinematic });
 
-impl Bodies {
-    /// Its index must be a removed body's, or the next unused one.
-    pub(super) fn put(&mut self, index: u32, record: BodyRecord, placement: Pose, velocity: Velocity) {
-        put(&mut self.records, index, record);
-        put(&mut self.placements, index, Placement::from(placement));
-        put(&mut self.velocities, index, velocity);
-        put(&mut self.masses, index, Mass::zeroed());
-        put(&mut self.forces, index, Force::default());
+impl BodyStore {
+    pub(crate) fn handles(&self) -> &Slots<BodyId> {
+        self.table.handles()
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, body: u32) -> BodyKind {
+        self.table.info(body).kind
+    }
+
+    pub(crate) fn is_awake(&self, body: u32) -> bool {
+        self.table.info(body).awake
+    }
+
+    /// Whether its state has overflowed, which takes it out of the simulation until it is teleported.
+    pub(crate) fn is_set_aside(&self, body: u32) -> bool {
+        !self.table.info(body).enabled
+    }
+
+    #[inline]
+    pub(crate) fn placement(&self, body: u32) -> &Placement {
+        &self.table.placements[body as usize]
+    }
+
+    #[inline]
+    pub(crate) fn velocity(&self, body: u32) -> &Velocity {
+        &self.table.velocities[body as usize]
+    }
+
+    /// The frame of the body's placement, in its own frame.
+    pub(crate) fn placement_frame(&self, body: u32) -> Pose {
+        self.dynamics[body as usize].placement_frame(self.kind(body))
     }
 
     /// The body's own frame, in the world.
     pub(crate) fn pose(&self, body: u32) -> Pose {
-        self.placements[body as usize].pose() * self.records[body as usize].anchor().inverse()
+        self.placement(body).pose() * self.placement_frame(body).inverse()
     }
 
-    /// Brings the solver's view of a body into line with its record.
-    pub(crate) fn update_mass(&mut self, body: u32) {
-        let BodyRecord { principal, tuning, reach, .. } = self.records[body as usize];
-        self.masses[body as usize] = Mass::new(principal.mass, principal.moments, reach)
-            .damping(tuning.linear_damping, tuning.angular_damping)
-            .gravity_scale(tuning.gravity_scale)
-            .locked(tuning.locks);
+    /// Writes the dynamics of a new body, whose index must be a removed body's or the next unused one.
+    pub(crate) fn put_dynamics(&mut self, body: u32, dynamics: BodyDynamics) {
+        put(&mut self.dynamics, body, dynamics);
+        put(&mut self.solver_masses, body, Mass::zeroed());
+        put(&mut self.forces, body, Force::default());
+    }
+
+    /// Derives what the solver reads of a body's mass and motion settings.
+    pub(crate) fn update_solver_mass(&mut self, body: u32) {
+        let BodyDynamics { inertia, motion, reach } = self.dynamics[body as usize];
+        self.solver_masses[body as usize] = Mass::new(inertia.mass, inertia.moments, reach)
+            .damping(motion.linear_damping, motion.angular_damping)
+            .gravity_scale(motion.gravity_scale)
+            .locked(motion.locks);
     }
 
     pub(crate) fn clear_forces(&mut self) {

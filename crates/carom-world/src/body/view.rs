@@ -1,14 +1,35 @@
 //! Reading a body.
 
-use carom_core::{BodyId, BodyKind, JointId, ShapeId};
+use carom_core::{BodyId, BodyKind, Handle, JointId, ShapeId};
 use carom_events::BodyState;
 use carom_geometry::MassProperties;
 use carom_math::{Pose, Real, Rotation, Vec3};
-use carom_pipeline::Contact;
+use carom_pipeline::{BodyInfo, Contact};
 use carom_solver::LockedAxes;
 
-use super::store::BodyRecord;
-use crate::World;
+use super::store::BodyDynamics;
+use crate::error::Error;
+use crate::world::World;
+
+impl World {
+    /// A body, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef::new(self, self.body_index(id)?))
+    }
+
+    /// Every body, in an order that depends only on the additions and removals so far.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.bodies.handles().iter().map(|id| BodyRef::new(self, id.index()))
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.bodies.handles().count()
+    }
+}
 
 /// A body of a world, to read. All vectors are in the world frame.
 #[derive(Clone, Copy, Debug)]
@@ -22,18 +43,22 @@ impl<'a> BodyRef<'a> {
         Self { world, index }
     }
 
-    fn record(&self) -> &'a BodyRecord {
-        &self.world.bodies.records[self.index as usize]
+    fn info(&self) -> &'a BodyInfo {
+        self.world.bodies.table.info(self.index)
+    }
+
+    fn dynamics(&self) -> &'a BodyDynamics {
+        &self.world.bodies.dynamics[self.index as usize]
     }
 
     /// Its handle.
     pub fn id(&self) -> BodyId {
-        self.world.bodies.slots.handle(self.index)
+        self.info().tag.id()
     }
 
     /// What moves it.
     pub fn kind(&self) -> BodyKind {
-        self.record().kind
+        self.info().kind
     }
 
     /// Its own frame, which its shapes are placed in.
@@ -53,17 +78,17 @@ impl<'a> BodyRef<'a> {
 
     /// Its centre of mass, in metres. For a body that is not dynamic, its origin.
     pub fn centre_of_mass(&self) -> Vec3 {
-        self.world.bodies.placements[self.index as usize].position
+        self.world.bodies.placement(self.index).position
     }
 
     /// The velocity of its centre of mass, in m/s.
     pub fn linear_velocity(&self) -> Vec3 {
-        self.world.bodies.velocities[self.index as usize].linear
+        self.world.bodies.velocity(self.index).linear
     }
 
     /// Its angular velocity, in rad/s.
     pub fn angular_velocity(&self) -> Vec3 {
-        self.world.bodies.velocities[self.index as usize].angular
+        self.world.bodies.velocity(self.index).angular
     }
 
     /// The velocity, in m/s, of the part of it that is at a world point.
@@ -78,53 +103,53 @@ impl<'a> BodyRef<'a> {
 
     /// Its mass, centre of mass and inertia in its own frame, if it is dynamic.
     pub fn mass_properties(&self) -> Option<MassProperties> {
-        (self.kind() == BodyKind::Dynamic).then(|| self.record().principal.properties())
+        (self.kind() == BodyKind::Dynamic).then(|| self.dynamics().inertia.properties())
     }
 
     /// Its mass in kg, if it is dynamic.
     pub fn mass(&self) -> Option<Real> {
-        (self.kind() == BodyKind::Dynamic).then(|| self.record().principal.mass)
+        (self.kind() == BodyKind::Dynamic).then(|| self.dynamics().inertia.mass)
     }
 
     /// The rate, in 1/s, at which its linear velocity decays.
     pub fn linear_damping(&self) -> Real {
-        self.record().tuning.linear_damping
+        self.dynamics().motion.linear_damping
     }
 
     /// The rate, in 1/s, at which its angular velocity decays.
     pub fn angular_damping(&self) -> Real {
-        self.record().tuning.angular_damping
+        self.dynamics().motion.angular_damping
     }
 
     /// The factor on the gravity that it feels.
     pub fn gravity_scale(&self) -> Real {
-        self.record().tuning.gravity_scale
+        self.dynamics().motion.gravity_scale
     }
 
     /// The world axes along or about which it cannot move.
     pub fn locked_axes(&self) -> LockedAxes {
-        self.record().tuning.locks
+        self.dynamics().motion.locks
     }
 
     /// Whether it has continuous collision detection on.
     pub fn has_ccd(&self) -> bool {
-        self.world.pipeline.has_ccd(self.index)
+        self.info().ccd
     }
 
-    /// The user's number.
+    /// The number that the user gave it.
     pub fn user_data(&self) -> u64 {
-        self.world.pipeline.body_user_data(self.index)
+        self.info().tag.user_data()
     }
 
     /// Its force threshold, in newtons.
     pub fn force_threshold(&self) -> Option<Real> {
-        self.world.pipeline.force_threshold(self.index)
+        Some(self.info().force_threshold).filter(|threshold| threshold.is_finite())
     }
 
     /// What it touches, awake or asleep, whatever the pairs' flags. Each contact has this body first. They are as the
     /// last step found them, less any whose shapes have been removed since.
     pub fn contacts(&self) -> impl Iterator<Item = Contact<'a>> + Clone + use<'a> {
-        self.world.pipeline.contacts_of(self.index, &self.world.bodies.placements)
+        self.world.pipeline.inspect(&self.world.bodies.table).contacts_of(self.index)
     }
 
     /// The sum of the [forces](Contact::force) of its contacts, friction included, in newtons. For a body at rest it
@@ -133,16 +158,16 @@ impl<'a> BodyRef<'a> {
         self.contacts().fold(Vec3::zeros(), |sum, contact| sum + contact.force())
     }
 
-    /// Whether it is asleep, and so costs a step nothing. Where bodies may sleep, a kinematic one does while its velocity is zero. A static
-    /// body never does.
+    /// Whether it is asleep, and so costs a step nothing. Where bodies may sleep, a kinematic one does while its
+    /// velocity is zero. A static body never does.
     pub fn is_sleeping(&self) -> bool {
-        self.kind() != BodyKind::Static && !self.is_set_aside() && !self.world.pipeline.is_awake(self.index)
+        self.kind() != BodyKind::Static && !self.is_set_aside() && !self.info().awake
     }
 
     /// Whether its state overflowed in some step: it would have passed 10⁹ m, m/s or rad/s. It then stays where it
     /// last was and touches nothing, until [`BodyMut::set_pose`](crate::BodyMut::set_pose) brings it back.
     pub fn is_set_aside(&self) -> bool {
-        self.record().set_aside
+        self.world.bodies.is_set_aside(self.index)
     }
 
     /// Its joints.
@@ -154,6 +179,6 @@ impl<'a> BodyRef<'a> {
     /// Its shapes, oldest first.
     pub fn shapes(&self) -> impl Iterator<Item = ShapeId> + use<'a> {
         let pipeline = &self.world.pipeline;
-        pipeline.colliders_of(self.index).map(|shape| pipeline.shapes().handle(shape))
+        pipeline.colliders.of_body(self.index).map(|shape| pipeline.colliders.handles().handle(shape))
     }
 }

@@ -3,11 +3,13 @@
 use carom_core::{BodyId, InvalidValue, check};
 use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, pose};
 
-use super::axes::Axes;
-use crate::{Error, Freedom, JointAxis, JointKind, Motor, Spring};
+use super::axes::JointAxes;
+use super::freedom::{Freedom, Motor, Spring};
+use super::kind::{JointAxis, JointKind};
+use crate::error::Error;
 
 #[derive(Clone, Copy, Debug)]
-enum Heading {
+enum Orientation {
     Axis(Vec3),
     Rotation(RawRotation),
 }
@@ -22,10 +24,10 @@ enum Heading {
 pub struct Joint {
     pub(super) bodies: [BodyId; 2],
     anchors: Option<[Vec3; 2]>,
-    heading: Option<Heading>,
+    orientation: Option<Orientation>,
     local_frames: Option<[Pose; 2]>,
-    pub(super) axes: Axes,
-    pub(super) break_at: [Option<Real>; 2],
+    pub(super) axes: JointAxes,
+    pub(super) break_thresholds: [Option<Real>; 2],
     pub(super) collide: bool,
     pub(super) user_data: u64,
 }
@@ -45,10 +47,10 @@ impl Joint {
         Self {
             bodies: [first, second],
             anchors: None,
-            heading: None,
+            orientation: None,
             local_frames: None,
-            axes: Axes::new(kind),
-            break_at: [None; 2],
+            axes: JointAxes::new(kind),
+            break_thresholds: [None; 2],
             collide: false,
             user_data: 0,
         }
@@ -82,12 +84,12 @@ impl Joint {
 
     /// Sets its x in the world, from a vector of any length but zero. y and z are the world's, turned the least way.
     pub fn axis(self, direction: impl Into<Vec3>) -> Self {
-        Self { heading: Some(Heading::Axis(direction.into())), ..self }
+        Self { orientation: Some(Orientation::Axis(direction.into())), ..self }
     }
 
     /// Sets all three of its axes in the world, in place of [`axis`](Self::axis), as a quaternion `[x, y, z, w]`.
     pub fn rotation(self, rotation: impl Into<RawRotation>) -> Self {
-        Self { heading: Some(Heading::Rotation(rotation.into())), ..self }
+        Self { orientation: Some(Orientation::Rotation(rotation.into())), ..self }
     }
 
     /// Sets its frame in each body's own, as PhysX and URDF do. It can then have no anchor, axis or rotation.
@@ -96,8 +98,8 @@ impl Joint {
     }
 
     /// Sets the least and the greatest position along its [main axis](JointKind).
-    pub fn limits(mut self, least: Real, most: Real) -> Self {
-        self.axes.edit_main(|freedom| freedom.limits(least, most));
+    pub fn limits(mut self, min: Real, max: Real) -> Self {
+        self.axes.edit_main(|freedom| freedom.limits(min, max));
         self
     }
 
@@ -125,17 +127,17 @@ impl Joint {
         self
     }
 
-    /// Has it break after a step in which the size of its [force](crate::JointRef::force) is above this, in newtons.
+    /// Makes it break after a step in which the size of its [force](crate::JointRef::force) is above this, in newtons.
     pub fn break_force(self, newtons: Real) -> Self {
-        Self { break_at: [Some(newtons), self.break_at[1]], ..self }
+        Self { break_thresholds: [Some(newtons), self.break_thresholds[1]], ..self }
     }
 
-    /// Has it break after a step in which the size of its [torque](crate::JointRef::torque) is above this, in N·m.
+    /// Makes it break after a step in which the size of its [torque](crate::JointRef::torque) is above this, in N·m.
     pub fn break_torque(self, newton_metres: Real) -> Self {
-        Self { break_at: [self.break_at[0], Some(newton_metres)], ..self }
+        Self { break_thresholds: [self.break_thresholds[0], Some(newton_metres)], ..self }
     }
 
-    /// Sets whether its two bodies still collide with each other. By default they do not (rule F18).
+    /// Sets whether its two bodies still collide with each other. By default they do not.
     pub fn collide(self, collide: bool) -> Self {
         Self { collide, ..self }
     }
@@ -148,17 +150,17 @@ impl Joint {
     /// Its frames in the bodies' own, for bodies at these poses.
     pub(super) fn frames(&self, bodies: [Pose; 2]) -> Result<[Pose; 2], Error> {
         if let Some([first, second]) = self.local_frames {
-            if self.anchors.is_some() || self.heading.is_some() {
+            if self.anchors.is_some() || self.orientation.is_some() {
                 let twice = "a joint with local frames can have no anchor, axis or rotation";
                 return Err(InvalidValue::Inconsistent(twice).into());
             }
             let checked = |frame: Pose| check::pose(frame.translation.vector, frame.rotation.into());
             return Ok([checked(first)?, checked(second)?]);
         }
-        let rotation = match self.heading {
+        let rotation = match self.orientation {
             None => Rotation::identity(),
-            Some(Heading::Rotation(rotation)) => check::rotation("a joint's rotation", rotation)?,
-            Some(Heading::Axis(axis)) => turn_from_x(check::unit("a joint's axis", axis)?),
+            Some(Orientation::Rotation(rotation)) => check::rotation("a joint's rotation", rotation)?,
+            Some(Orientation::Axis(axis)) => rotation_from_x(check::unit("a joint's axis", axis)?),
         };
         let origins = bodies.map(|body| body.translation.vector);
         let anchors =
@@ -171,7 +173,7 @@ impl Joint {
 }
 
 /// The least turn that takes x to a unit vector.
-fn turn_from_x(to: Vec3) -> Rotation {
+fn rotation_from_x(to: Vec3) -> Rotation {
     // Near −x, 1 + x cancels, and is the same as (y² + z²) / (1 − x).
     let scalar = if to.x < 0.0 { (to.y * to.y + to.z * to.z) / (1.0 - to.x) } else { 1.0 + to.x };
     let half_turn = || RawRotation::from([0.0, 1.0, 0.0, 0.0]).normalized();

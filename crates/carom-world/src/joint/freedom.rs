@@ -19,9 +19,9 @@ fn gain(what: &'static str, value: Real) -> Result<Real, InvalidValue> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Spring {
-    stiffness: Real,
-    damping: Real,
-    rest: Option<Real>,
+    pub(crate) stiffness: Real,
+    pub(crate) damping: Real,
+    pub(crate) rest: Option<Real>,
 }
 
 impl Spring {
@@ -50,11 +50,11 @@ impl Spring {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Motor {
-    position: Option<Real>,
-    velocity: Real,
-    max_force: Real,
-    max_speed: Option<Real>,
-    gains: Option<[Real; 2]>,
+    pub(crate) position: Option<Real>,
+    pub(crate) velocity: Real,
+    pub(crate) max_force: Real,
+    pub(crate) max_speed: Option<Real>,
+    pub(crate) gains: Option<[Real; 2]>,
 }
 
 impl Motor {
@@ -68,7 +68,7 @@ impl Motor {
         Self { position: Some(position), ..Self::velocity(0.0, max_force) }
     }
 
-    /// Limits the speed at which it makes for its position.
+    /// Limits the speed at which it moves towards its position.
     pub fn max_speed(self, speed: Real) -> Self {
         Self { max_speed: Some(speed), ..self }
     }
@@ -110,9 +110,9 @@ impl Motor {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Freedom {
-    pub(super) limits: Option<[Real; 2]>,
-    pub(super) spring: Option<Spring>,
-    pub(super) motor: Option<Motor>,
+    pub(crate) limits: Option<[Real; 2]>,
+    pub(crate) spring: Option<Spring>,
+    pub(crate) motor: Option<Motor>,
 }
 
 impl Freedom {
@@ -122,8 +122,8 @@ impl Freedom {
     }
 
     /// Sets the least and the greatest position.
-    pub fn limits(self, least: Real, most: Real) -> Self {
-        Self { limits: Some([least, most]), ..self }
+    pub fn limits(self, min: Real, max: Real) -> Self {
+        Self { limits: Some([min, max]), ..self }
     }
 
     /// Gives it a spring.
@@ -136,12 +136,17 @@ impl Freedom {
         Self { motor: Some(motor), ..self }
     }
 
-    /// For an axis whose positions lie within `range`. There is none if nothing acts along it.
-    pub(super) fn fitting(self, range: [Real; 2], default_rest: Real) -> Result<Option<AxisSettings>, InvalidValue> {
+    /// The solver's settings for an axis whose positions lie within `range`. It is `None` if nothing acts along the
+    /// axis.
+    pub(super) fn solver_settings(
+        self,
+        range: [Real; 2],
+        default_rest: Real,
+    ) -> Result<Option<AxisSettings>, InvalidValue> {
         for limit in self.limits.into_iter().flatten() {
             check::within("a joint's limit", limit, range[0], range[1])?;
         }
-        if self.limits.is_some_and(|[least, most]| least > most) {
+        if self.limits.is_some_and(|[min, max]| min > max) {
             return Err(InvalidValue::Inconsistent("a joint's lower limit must not be above its upper limit"));
         }
         let spring = self.spring.map_or(Ok(Drive::none()), |spring| spring.drive(default_rest))?;

@@ -1,19 +1,17 @@
-//! Joints: how they are described, checked, added, read and edited.
+//! Joints: how they are described, checked, stored, read and edited.
 //!
-//! The solver takes the body whose motion is measured first, so its order of the two is the reverse of the user's.
+//! The world keeps a joint as the user gave it, and the solver keeps the form that it solves. The solver takes the body
+//! whose motion is measured first, so its order of the two bodies is the reverse of the user's.
 
-mod axes;
+pub(crate) mod axes;
 mod description;
 mod freedom;
+pub(crate) mod kind;
 mod lifecycle;
-mod pins;
-mod saved;
+pub(crate) mod store;
 mod views;
 
-pub use self::axes::{JointAxis, JointKind};
 pub use self::description::Joint;
 pub use self::freedom::{Freedom, Motor, Spring};
-pub(crate) use self::lifecycle::Joints;
-pub(crate) use self::pins::Pins;
-pub(crate) use self::saved::SavedJoints;
+pub use self::kind::{JointAxis, JointKind};
 pub use self::views::{JointMut, JointRef};

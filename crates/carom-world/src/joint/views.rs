@@ -3,9 +3,36 @@
 use carom_core::{BodyId, Handle, JointId};
 use carom_math::{Pose, Real, Vec3};
 
-use super::axes::Axes;
-use super::lifecycle::{JointRecord, checked_thresholds};
-use crate::{Error, Freedom, JointAxis, JointKind, Motor, Spring, World};
+use super::axes::JointAxes;
+use super::freedom::{Freedom, Motor, Spring};
+use super::kind::{JointAxis, JointKind};
+use super::store::{JointRecord, checked_break_thresholds};
+use crate::error::Error;
+use crate::world::World;
+
+impl World {
+    /// A joint, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn joint(&self, id: JointId) -> Result<JointRef<'_>, Error> {
+        Ok(JointRef::new(self, self.joint_index(id)?))
+    }
+
+    /// A joint, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn joint_mut(&mut self, id: JointId) -> Result<JointMut<'_>, Error> {
+        self.ensure_not_poisoned()?;
+        Ok(JointMut::new(self.joint_index(id)?, self))
+    }
+
+    /// Every joint, in an order that depends only on the additions and removals so far.
+    pub fn joints(&self) -> impl Iterator<Item = JointRef<'_>> {
+        self.joints.slots.iter().map(|id| JointRef::new(self, id.index()))
+    }
+}
 
 /// A joint of a world, to read.
 ///
@@ -25,12 +52,16 @@ impl<'a> JointRef<'a> {
         &self.world.joints.records[self.index as usize]
     }
 
-    fn solved(&self) -> &'a carom_solver::Joint {
+    fn constraint(&self) -> &'a carom_solver::Joint {
         self.world.solver.joint(self.index)
     }
 
     fn measure(&self, axis: JointAxis) -> [Real; 2] {
-        self.solved().measure(axis as usize, &self.world.bodies.placements, &self.world.bodies.velocities)
+        self.constraint().measure(
+            axis as usize,
+            &self.world.bodies.table.placements,
+            &self.world.bodies.table.velocities,
+        )
     }
 
     /// Its handle.
@@ -50,7 +81,7 @@ impl<'a> JointRef<'a> {
 
     /// The force, in newtons, and the torque, in N·m, above which it breaks, where it has such a threshold.
     pub fn break_thresholds(&self) -> [Option<Real>; 2] {
-        self.solved().break_thresholds().map(|threshold| threshold.is_finite().then_some(threshold))
+        self.constraint().break_thresholds().map(|threshold| threshold.is_finite().then_some(threshold))
     }
 
     /// Its bodies, in the order that they were given.
@@ -66,12 +97,13 @@ impl<'a> JointRef<'a> {
     /// The force that it puts on its second body, in the world frame, in newtons. The first gets the opposite. Its
     /// limits, springs and motors are part of it.
     pub fn force(&self) -> Vec3 {
-        self.solved().force()
+        self.constraint().force()
     }
 
-    /// Likewise the torque, about the origin of its frame on the second body, in N·m.
+    /// The torque that it puts on its second body, about the origin of its frame on that body, in the world frame, in
+    /// N·m.
     pub fn torque(&self) -> Vec3 {
-        self.solved().torque()
+        self.constraint().torque()
     }
 
     /// The position along its [main axis](JointKind), in metres or radians.
@@ -101,7 +133,7 @@ impl<'a> JointRef<'a> {
 
     /// The force of the motor of any axis, or 0 if it has none.
     pub fn motor_force_along(&self, axis: JointAxis) -> Real {
-        self.solved().motor_force(axis as usize)
+        self.constraint().motor_force(axis as usize)
     }
 
     /// What was last given for an axis, if anything.
@@ -114,7 +146,7 @@ impl<'a> JointRef<'a> {
         self.record().collide
     }
 
-    /// The user's number.
+    /// The number that the user gave it.
     pub fn user_data(&self) -> u64 {
         self.record().user_data
     }
@@ -142,12 +174,12 @@ impl<'a> JointMut<'a> {
 
     /// Sets the least and the greatest position along its [main axis](JointKind), or takes them away.
     pub fn set_limits(&mut self, limits: Option<[Real; 2]>) -> Result<(), Error> {
-        self.refit(|axes| axes.edit_main(|freedom| Freedom { limits, ..freedom }))
+        self.edit_axes(|axes| axes.edit_main(|freedom| Freedom { limits, ..freedom }))
     }
 
     /// Gives its main axis a spring, or `None`.
     pub fn set_spring(&mut self, spring: impl Into<Option<Spring>>) -> Result<(), Error> {
-        self.refit(|axes| axes.edit_main(|freedom| Freedom { spring: spring.into(), ..freedom }))
+        self.edit_axes(|axes| axes.edit_main(|freedom| Freedom { spring: spring.into(), ..freedom }))
     }
 
     /// Gives its main axis a motor, or `None`.
@@ -162,19 +194,19 @@ impl<'a> JointMut<'a> {
 
     /// Replaces all that acts along an axis. On a six-axis joint, `None` locks the axis at position 0.
     pub fn set_freedom(&mut self, axis: JointAxis, freedom: impl Into<Option<Freedom>>) -> Result<(), Error> {
-        self.refit(|axes| axes.set(axis, freedom.into()))
+        self.edit_axes(|axes| axes.set(axis, freedom.into()))
     }
 
     /// Sets the half angles of its [cone](crate::Joint::cone) about y and z, or takes the cone away.
     pub fn set_cone(&mut self, half_angles: Option<[Real; 2]>) -> Result<(), Error> {
-        self.refit(|axes| axes.cone = half_angles)
+        self.edit_axes(|axes| axes.cone = half_angles)
     }
 
     /// Sets the force, in newtons, and the torque, in N·m, above which it breaks. With `None` it does not.
     pub fn set_break_thresholds(&mut self, force: Option<Real>, torque: Option<Real>) -> Result<(), Error> {
-        let [force, torque] = checked_thresholds([force, torque])?;
+        let [force, torque] = checked_break_thresholds([force, torque])?;
         self.world.solver.edit_joint(self.index, |joint| joint.set_break_thresholds(force, torque));
-        self.world.wake_ends(self.index);
+        self.world.wake_joint_bodies(self.index);
         Ok(())
     }
 
@@ -182,7 +214,7 @@ impl<'a> JointMut<'a> {
     pub fn set_collide(&mut self, collide: bool) {
         if std::mem::replace(&mut self.record().collide, collide) != collide {
             let bodies = self.get().bodies().map(Handle::index);
-            self.world.pipeline.set_jointed(bodies, !collide);
+            self.world.edit_bodies().set_jointed(bodies, !collide);
         }
     }
 
@@ -195,15 +227,15 @@ impl<'a> JointMut<'a> {
         &mut self.world.joints.records[self.index as usize]
     }
 
-    fn refit(&mut self, edit: impl FnOnce(&mut Axes)) -> Result<(), Error> {
+    fn edit_axes(&mut self, edit: impl FnOnce(&mut JointAxes)) -> Result<(), Error> {
         let mut axes = self.record().axes.clone();
         edit(&mut axes);
-        let fittings = axes.checked()?;
+        let checked = axes.checked()?;
         // A controller that sets the same target in every step must not keep a robot awake.
         if axes != self.record().axes {
             self.record().axes = axes;
-            self.world.solver.edit_joint(self.index, |joint| fittings.fit(joint));
-            self.world.wake_ends(self.index);
+            self.world.solver.edit_joint(self.index, |joint| checked.apply_to(joint));
+            self.world.wake_joint_bodies(self.index);
         }
         Ok(())
     }

@@ -1,121 +1,61 @@
-//! Saved worlds.
+//! Saved worlds: the conversion between a live world and the plain data of `carom-save`, which owns the file formats.
 //!
-//! A file holds the world's *meaning*, which every later release must read: **a change to any type within [`Meaning`]
-//! needs a new format number and a migration**. Beside it are the [`Details`] that only fix the last bits of later
-//! results. A release that has others raises their version, and rebuilds them for older files.
+//! No live type is written to a file, so a change to the engine cannot change a format by accident. `carom-save` checks
+//! only a file's structure: **every index and every number is checked here**, as the calls that build a world check
+//! theirs.
 
-mod error;
-mod file;
+mod bodies;
+mod common;
+mod geometry;
+mod joints;
+mod manifolds;
+mod materials;
+mod pairs;
+mod settings;
+mod shapes;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use carom_core::{Handle, Material, SavedSlots, Slots, check};
-use carom_math::Real;
-use carom_pipeline::{PairDetails, SavedPairs, SavedStages};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use carom_core::check;
+use carom_pipeline::{SavedPairs, SavedStages};
+pub use carom_save::SaveError;
+use carom_save::{Contents, format2 as file};
 
-pub use self::error::SaveError;
-use crate::body::SavedBodies;
-use crate::joint::SavedJoints;
-use crate::{Error, World, WorldBuilder};
+use self::common::{check_span, save_handles};
+use self::geometry::GeometryList;
+use crate::error::Error;
+use crate::settings::WorldSettings;
+use crate::world::World;
 
-const DETAILS_VERSION: u32 = 1;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct SavedSettings {
-    gravity: [Real; 3],
-    substeps: u32,
-    ccd_passes: u32,
-    bounce_threshold: Real,
-    push_out_speed: Real,
-    friction_offset_threshold: Real,
-    friction_correlation_distance: Real,
-    may_sleep: bool,
-    sleep_speed: Real,
-    sleep_delay: Real,
-    pool_static_forces: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Meaning {
-    settings: SavedSettings,
-    stages: SavedStages,
-    materials: Vec<Material>,
-    bodies: SavedBodies,
-    joints: SavedJoints,
-    pairs: SavedPairs,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Details {
-    pairs: PairDetails,
-    /// Of each live joint, with its serial number.
-    joint_colours: Vec<(u8, u32)>,
-    next_serials: [u32; 2],
-}
-
-/// The body of a file.
-#[derive(Serialize, Deserialize)]
-struct Sections<'a> {
-    meaning: &'a [u8],
-    details_version: u32,
-    details: &'a [u8],
-    attachment: &'a [u8],
-}
-
-/// A world in the form in which it is stored or sent. [`World::save`] makes one, and [`WorldBuilder::load`] opens it.
+/// A world in the form in which it is stored or sent. [`World::save`] makes one, and
+/// [`WorldBuilder::load`](crate::WorldBuilder::load) opens it.
 ///
 /// It holds all of the world but its last events and warnings, and its user's code: a shader, a filter callback, a
 /// contact modifier and stages of one's own must be given to the builder again.
 #[derive(Clone)]
 pub struct SavedWorld {
-    meaning: Arc<Meaning>,
-    details: Option<Arc<Details>>,
+    world: Arc<file::World>,
+    /// What only fixes the last bits of later steps. A file from another release may have none that this one can use.
+    solver_state: Option<Arc<file::SolverState>>,
     attachment: Arc<[u8]>,
 }
 
-fn encode(value: &impl Serialize) -> Result<Vec<u8>, SaveError> {
-    postcard::to_allocvec(value).map_err(SaveError::damaged)
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SaveError> {
-    postcard::from_bytes(bytes).map_err(|_| SaveError::damaged("a section cannot be decoded"))
-}
-
-fn check_span<H: Handle>(slots: &Slots<H>) -> Result<(), SaveError> {
-    let limit = SavedWorld::MAX_HANDLES;
-    if slots.span() as u64 > limit {
-        Err(SaveError::TooLarge { what: "bodies, shapes or joints", limit })
-    } else {
-        Ok(())
-    }
-}
-
-/// Handles, of which `count` must be live.
-pub(crate) fn load_slots<H: Handle>(saved: &SavedSlots, count: usize) -> Result<Slots<H>, Error> {
-    let slots = Slots::load(saved)?;
-    check_span(&slots)?;
-    check::that(slots.count() == count, "the handles do not match what they name")?;
-    Ok(slots)
-}
-
 impl SavedWorld {
-    /// The version of the format that this release writes.
-    pub const FORMAT: u32 = 1;
+    /// The version of the format that this release writes. It reads this one and every earlier one.
+    pub const FORMAT: u32 = carom_save::FORMAT;
     /// The longest file, in bytes.
-    pub const MAX_BYTES: u64 = 1 << 30;
-    /// The most bodies that a saved world can have had at once, and likewise shapes and joints.
-    pub const MAX_HANDLES: u64 = 1 << 23;
+    pub const MAX_BYTES: u64 = carom_save::MAX_BYTES;
+    /// The most bodies that a saved world can have had at once. The same limit holds for shapes and for joints.
+    pub const MAX_HANDLES: u64 = common::MAX_HANDLES;
 
     /// Reads a file.
     ///
     /// # Errors
     /// If it cannot be read, or as for [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-        Self::from_bytes(&file::read(path.as_ref())?)
+        Self::from_bytes(&carom_save::read_file(path)?)
     }
 
     /// Writes a file. If that fails, or the machine stops half way, any file that was there is left whole.
@@ -123,35 +63,31 @@ impl SavedWorld {
     /// # Errors
     /// If it cannot be written, or would be too long.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        Ok(file::replace(path.as_ref(), &self.to_bytes()?)?)
+        carom_save::write_file(path, &self.to_bytes()?)
     }
 
     /// Whether some bytes begin as a saved world does, sound or not.
     pub fn has_signature(bytes: &[u8]) -> bool {
-        file::has_signature(bytes)
+        carom_save::has_signature(bytes)
     }
 
-    /// From the bytes of a file.
+    /// From the bytes of a file, in any format that a release up to this one has written.
     ///
     /// # Errors
     /// If they are of something else, cut off, damaged, too many, or in a newer format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        let sections: Sections<'_> =
-            postcard::from_bytes(file::unframed(bytes)?).map_err(|_| SaveError::damaged("its sections overrun it"))?;
-        let meaning: Meaning = decode(sections.meaning)?;
-        meaning.stages.validate().map_err(SaveError::damaged)?;
-        let details = (sections.details_version == DETAILS_VERSION).then(|| decode(sections.details)).transpose()?;
-        Ok(Self { meaning: Arc::new(meaning), details: details.map(Arc::new), attachment: sections.attachment.into() })
+        let Contents { world, solver_state, attachment } = carom_save::decode(bytes)?;
+        // The builder takes on the stages in a call that cannot fail, so they are checked now.
+        settings::load_stages(&world.stages).validate().map_err(SaveError::damaged)?;
+        Ok(Self { world: Arc::new(world), solver_state: solver_state.map(Arc::new), attachment: attachment.into() })
     }
 
-    /// The bytes of a file.
+    /// The bytes of a file, in the newest format.
     ///
     /// # Errors
     /// If there would be too many.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        let (meaning, details) = (&encode(&*self.meaning)?, &self.details.as_deref().map_or(Ok(Vec::new()), encode)?);
-        let details_version = if self.is_exact() { DETAILS_VERSION } else { 0 };
-        file::framed(&encode(&Sections { meaning, details_version, details, attachment: &self.attachment })?)
+        carom_save::encode(&self.world, self.solver_state.as_deref(), &self.attachment)
     }
 
     /// The same, with bytes of the caller's own to be stored beside it, such as the rest of a game's state.
@@ -160,7 +96,7 @@ impl SavedWorld {
         Self { attachment: bytes.into(), ..self }
     }
 
-    /// Those bytes.
+    /// The bytes that were given to [`with_attachment`](Self::with_attachment).
     pub fn attachment(&self) -> &[u8] {
         &self.attachment
     }
@@ -168,48 +104,34 @@ impl SavedWorld {
     /// Whether it holds all that this release needs to go on bit for bit. One from another release may not, and then
     /// goes on from the same bodies, touches and forces.
     pub fn is_exact(&self) -> bool {
-        self.details.is_some()
+        self.solver_state.is_some()
     }
 
-    pub(crate) fn configure(&self, builder: WorldBuilder) -> WorldBuilder {
-        let settings = self.meaning.settings;
-        builder
-            .gravity(settings.gravity)
-            .substeps(settings.substeps)
-            .ccd_passes(settings.ccd_passes)
-            .bounce_threshold(settings.bounce_threshold)
-            .push_out_speed(settings.push_out_speed)
-            .friction_offset_threshold(settings.friction_offset_threshold)
-            .friction_correlation_distance(settings.friction_correlation_distance)
-            .sleep(settings.may_sleep)
-            .sleep_threshold(settings.sleep_speed, settings.sleep_delay)
-            .pool_static_forces(settings.pool_static_forces)
-            .stages(|stages| self.meaning.stages.apply(stages))
+    /// Replaces the settings that are saved. They are checked when the world is built.
+    pub(crate) fn apply_settings(&self, settings: &mut WorldSettings) {
+        settings::load_settings(&self.world.settings, settings);
     }
 
-    pub(crate) fn stages(&self) -> &SavedStages {
-        &self.meaning.stages
+    pub(crate) fn stages(&self) -> SavedStages {
+        settings::load_stages(&self.world.stages)
     }
 
     /// Fills an empty world. Any error means that the file is damaged.
     pub(crate) fn fill(&self, world: &mut World) -> Result<(), Error> {
-        let Meaning { materials, bodies, joints, pairs, .. } = &*self.meaning;
-        check::that(!materials.is_empty(), "there is no default material")?;
-        materials.iter().try_for_each(Material::validate)?;
-        world.materials.clone_from(materials);
-        world.load_bodies(bodies)?;
-        world.load_joints(joints)?;
+        let (saved, state) = (&*self.world, self.solver_state.as_deref());
+        check::that(!saved.materials.is_empty(), "there is no default material")?;
+        world.materials = saved.materials.iter().map(materials::load_material).collect::<Result<_, _>>()?;
+        world.load_bodies(saved)?;
+        world.load_joints(saved, state)?;
 
-        let (World { pipeline, solver, joints, .. }, details) = (world, self.details.as_deref());
-        pipeline.load_pairs(pairs, details.map(|details| &details.pairs), &mut |link, saved| match saved {
-            Some(saved) => solver.restore_contact(link, saved),
-            None => solver.add_contact(link),
+        let World { pipeline, solver, bodies, .. } = world;
+        pairs::load_pairs(saved, state)?.load_into(pipeline, &bodies.table, &mut |edge, colour| match colour {
+            Some(colour) => solver.restore_contact(edge, colour),
+            None => solver.add_contact(edge),
         })?;
-        if let Some(Details { joint_colours, next_serials, .. }) = details {
-            let mut by_index = vec![(0, 0); joints.slots.span()];
-            joints.slots.iter().zip(joint_colours).for_each(|(id, &saved)| by_index[id.index() as usize] = saved);
-            solver.recolour_joints(|index| by_index[index as usize]);
-            solver.set_next_serials(*next_serials);
+        if let Some(state) = state {
+            world.load_joint_colours(state);
+            world.solver.set_next_serials([state.next_manifold_serial, state.next_joint_serial]);
         }
         Ok(())
     }
@@ -219,35 +141,50 @@ impl World {
     /// The world as it is now, to store or to send. For rollback, a [snapshot](Self::snapshot) is far cheaper.
     ///
     /// # Errors
-    /// If it has had more than [`SavedWorld::MAX_HANDLES`] of something, or a step was [interrupted](Error::Interrupted).
+    /// If it has had more than [`SavedWorld::MAX_HANDLES`] of something, or a step was
+    /// [interrupted](Error::Interrupted).
     pub fn save(&self) -> Result<SavedWorld, Error> {
-        self.check_whole()?;
-        check_span(&self.bodies.slots).and(check_span(self.pipeline.shapes())).and(check_span(&self.joints.slots))?;
-        let (settings, (pairs, pair_details)) = (&self.settings, self.pipeline.save_pairs());
-        let settings = SavedSettings {
-            gravity: settings.gravity.into(),
-            substeps: settings.substeps,
-            ccd_passes: self.sweeps.passes,
-            bounce_threshold: settings.bounce_threshold,
-            push_out_speed: settings.push_out_speed,
-            friction_offset_threshold: settings.friction_offset_threshold,
-            friction_correlation_distance: settings.friction_correlation_distance,
-            may_sleep: self.may_sleep,
-            sleep_speed: settings.sleep_speed,
-            sleep_delay: settings.sleep_delay,
-            pool_static_forces: self.pipeline.pools_static_forces(),
+        self.ensure_not_poisoned()?;
+        let (body_handles, shape_handles) = (self.bodies.handles(), self.pipeline.colliders.handles());
+        check_span(body_handles).and(check_span(shape_handles)).and(check_span(&self.joints.slots))?;
+
+        let (mut geometries, table) = (GeometryList::default(), SavedPairs::of(&self.pipeline));
+        let bodies = self.save_bodies(&mut geometries)?;
+        let (joints, joint_states) = self.save_joints()?;
+        let (pairs, pair_states) = table.pairs.iter().map(pairs::save_pair).collect::<Result<_, _>>()?;
+        let world = file::World {
+            settings: settings::save_settings(&self.settings),
+            stages: settings::save_stages(&SavedStages::of(&self.pipeline))?,
+            materials: self.materials.iter().map(materials::save_material).collect::<Result<_, _>>()?,
+            geometries: geometries.finish(),
+            body_handles: save_handles(body_handles),
+            shape_handles: save_handles(shape_handles),
+            joint_handles: save_handles(&self.joints.slots),
+            bodies,
+            joints,
+            pins: self.save_pins()?,
+            pairs,
+            pending: pairs::save_pending(&table, self.save_joint_events()?),
         };
-        let (stages, materials) = (self.pipeline.save_stages(), self.materials.clone());
-        let meaning =
-            Meaning { settings, stages, materials, bodies: self.save_bodies(), joints: self.save_joints(), pairs };
-        let joint_colours = self.joints.slots.iter().map(|id| self.solver.joint_colour(id.index())).collect();
-        let details = Details { pairs: pair_details, joint_colours, next_serials: self.solver.next_serials() };
-        Ok(SavedWorld { meaning: Arc::new(meaning), details: Some(Arc::new(details)), attachment: Arc::default() })
+        let [next_manifold_serial, next_joint_serial] = self.solver.next_serials();
+        let solver_state = file::SolverState {
+            bounds_are_current: table.bounds_are_fitted,
+            shape_bounds: table.bounds.iter().map(common::save_box).collect(),
+            pairs: pair_states,
+            joints: joint_states,
+            next_manifold_serial,
+            next_joint_serial,
+        };
+        Ok(SavedWorld {
+            world: Arc::new(world),
+            solver_state: Some(Arc::new(solver_state)),
+            attachment: Arc::default(),
+        })
     }
 }
 
 impl fmt::Debug for SavedWorld {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("SavedWorld").field("settings", &self.meaning.settings).finish_non_exhaustive()
+        formatter.debug_struct("SavedWorld").field("settings", &self.world.settings).finish_non_exhaustive()
     }
 }

@@ -1,11 +1,11 @@
 //! Shapes: how they are described, attached, read and edited.
+//!
+//! The pipeline owns each shape's collider. The world adds a [`record`] of what only dynamics needs.
 
 mod attach;
 mod description;
-mod saved;
+pub(crate) mod record;
 mod views;
 
-pub(crate) use self::attach::ShapeRecord;
 pub use self::description::Shape;
-pub(crate) use self::saved::SavedShape;
 pub use self::views::{ShapeMut, ShapeRef};

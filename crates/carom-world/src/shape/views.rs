@@ -1,15 +1,34 @@
 //! Reading and editing a shape.
 
-use carom_core::{BodyId, Handle, MaterialId, Placement, ShapeId, check};
+use carom_core::{BodyId, Handle, MaterialId, ShapeId, check};
 use carom_filter::{FilterData, LayerShader, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::{Pose, RawRotation, Real, Vec3};
 use carom_pipeline::{Collider, Offsets};
 
-use super::ShapeRecord;
-use super::attach::checked_density;
-use crate::body::Principal;
-use crate::{Error, World};
+use super::record::{ShapeRecord, checked_density};
+use crate::body::inertia::PrincipalInertia;
+use crate::error::Error;
+use crate::world::World;
+
+impl World {
+    /// A shape, to read.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn shape(&self, id: ShapeId) -> Result<ShapeRef<'_>, Error> {
+        Ok(ShapeRef::new(self, self.shape_index(id)?))
+    }
+
+    /// A shape, to edit.
+    ///
+    /// # Errors
+    /// If it is not in this world.
+    pub fn shape_mut(&mut self, id: ShapeId) -> Result<ShapeMut<'_>, Error> {
+        self.ensure_not_poisoned()?;
+        Ok(ShapeMut::new(self.shape_index(id)?, self))
+    }
+}
 
 /// A shape of a world, to read.
 #[derive(Clone, Copy, Debug)]
@@ -24,17 +43,17 @@ impl<'a> ShapeRef<'a> {
     }
 
     fn collider(&self) -> &'a Collider {
-        self.world.pipeline.collider(self.index)
+        self.world.pipeline.colliders.get(self.index)
     }
 
     /// Its handle.
     pub fn id(&self) -> ShapeId {
-        self.world.pipeline.shapes().handle(self.index)
+        self.world.pipeline.colliders.handles().handle(self.index)
     }
 
     /// The body that it is on.
     pub fn body(&self) -> BodyId {
-        self.world.bodies.slots.handle(self.collider().body)
+        self.world.bodies.handles().handle(self.collider().body)
     }
 
     /// Its geometry. A mesh on a dynamic body is solid.
@@ -87,7 +106,7 @@ impl<'a> ShapeRef<'a> {
         self.collider().filter_data
     }
 
-    /// The user's number.
+    /// The number that the user gave it.
     pub fn user_data(&self) -> u64 {
         self.collider().user_data
     }
@@ -114,116 +133,115 @@ impl<'a> ShapeMut<'a> {
 
     /// Gives it another geometry. Its body's mass follows, and what it touched wakes.
     pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {
-        let (body, placement) = self.body();
-        let collider = self.suited(|collider| collider.geometry = geometry.into())?;
-        let principal = self.principal_as(&self.record(), &collider)?;
-        self.world.pipeline.set_geometry(self.index, collider.geometry, &placement);
-        self.world.reshaped(body, principal);
+        let body = self.body();
+        let collider = self.edited_collider(|collider| collider.geometry = geometry.into())?;
+        let inertia = self.inertia_if(&self.record(), &collider)?;
+        self.world.edit_colliders().set_geometry(self.index, collider.geometry);
+        self.world.finish_mass_edit(body, inertia);
         Ok(())
     }
 
     /// Moves it within its body's frame. The body's mass follows, and what it touched wakes.
     pub fn set_local_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
-        let (body, placement) = self.body();
+        let body = self.body();
         let record = ShapeRecord { pose: check::pose(position.into(), rotation.into())?, ..self.record() };
-        let principal = self.principal_as(&record, self.get().collider())?;
-        let local = self.world.bodies.records[body as usize].anchor().inv_mul(&record.pose);
+        let inertia = self.inertia_if(&record, self.get().collider())?;
+        let local = self.world.bodies.placement_frame(body).inv_mul(&record.pose);
         self.world.shapes[self.index as usize] = record;
-        self.world.pipeline.set_local_pose(self.index, local, &placement);
-        self.world.reshaped(body, principal);
+        self.world.edit_colliders().set_local_pose(self.index, local);
+        self.world.finish_mass_edit(body, inertia);
         Ok(())
     }
 
     /// Sets its density, in kg/m³. Its body's mass follows.
     pub fn set_density(&mut self, density: Real) -> Result<(), Error> {
         let record = ShapeRecord { density: checked_density(density)?, ..self.record() };
-        let principal = self.principal_as(&record, self.get().collider())?;
+        let inertia = self.inertia_if(&record, self.get().collider())?;
         self.world.shapes[self.index as usize] = record;
-        self.world.reshaped(self.body().0, principal);
+        self.world.finish_mass_edit(self.body(), inertia);
         Ok(())
     }
 
     /// Gives it another of the world's materials, all over, and wakes what it touches.
     pub fn set_material(&mut self, material: MaterialId) -> Result<(), Error> {
         let material = self.world.material_index(material)?;
-        self.world.pipeline.set_materials(self.index, material, None);
-        self.world.wake_disturbed();
+        self.world.edit_colliders().set_materials(self.index, material, None);
+        self.world.wake_requested();
         Ok(())
     }
 
-    /// See [`Shape::triangle_materials`](crate::Shape::triangle_materials). It wakes what it touches.
+    /// Gives it a [material for each triangle](crate::Shape::triangle_materials), and wakes what it touches.
     pub fn set_triangle_materials(&mut self, materials: impl IntoIterator<Item = MaterialId>) -> Result<(), Error> {
         let materials = self.world.material_indices(materials)?;
-        let collider = self.suited(|collider| collider.triangle_materials = Some(materials))?;
-        self.world.pipeline.set_materials(self.index, collider.material, collider.triangle_materials);
-        self.world.wake_disturbed();
+        let collider = self.edited_collider(|collider| collider.triangle_materials = Some(materials))?;
+        self.world.edit_colliders().set_materials(self.index, collider.material, collider.triangle_materials);
+        self.world.wake_requested();
         Ok(())
     }
 
     /// Sets its contact offset and its rest offset, which must be less, in metres. It wakes nothing.
     pub fn set_offsets(&mut self, contact: Real, rest: Real) -> Result<(), Error> {
-        let placement = self.body().1;
-        self.world.pipeline.set_offsets(self.index, Offsets::new(contact, rest)?, &placement);
+        self.world.edit_colliders().set_offsets(self.index, Offsets::new(contact, rest)?);
         Ok(())
     }
 
     /// Makes it a trigger or a solid. Its body's mass follows. At the next step its touches are lost, and those that
     /// go on are found again in their new kind.
     pub fn set_trigger(&mut self, trigger: bool) -> Result<(), Error> {
-        let principal = self.principal_as(&self.record(), &self.suited(|collider| collider.trigger = trigger)?)?;
-        self.world.pipeline.set_trigger(self.index, trigger);
-        self.world.reshaped(self.body().0, principal);
+        let inertia = self.inertia_if(&self.record(), &self.edited_collider(|collider| collider.trigger = trigger)?)?;
+        self.world.edit_colliders().set_trigger(self.index, trigger);
+        self.world.finish_mass_edit(self.body(), inertia);
         Ok(())
     }
 
-    /// See [`Shape::layers`](crate::Shape::layers). Its pairs are filtered again at the next step.
+    /// Sets its [layers](crate::Shape::layers). Its pairs are filtered again at the next step.
     pub fn set_layers(&mut self, membership: u32, mask: u32) -> Result<(), Error> {
         self.set_filter_data(LayerShader::with_layers(self.get().filter_data(), membership, mask))
     }
 
-    /// See [`Shape::notify`](crate::Shape::notify). Its pairs are filtered again at the next step.
+    /// Sets the [flags that its pairs get](crate::Shape::notify). They are filtered again at the next step.
     pub fn set_notify(&mut self, flags: PairFlags) -> Result<(), Error> {
         self.set_filter_data(LayerShader::with_flags(self.get().filter_data(), flags))
     }
 
-    /// Sets its filter data, if the shader accepts it. Its kept and suppressed pairs are filtered again at the next step.
+    /// Sets its filter data, if the shader accepts it. Its kept and suppressed pairs are filtered again at the next
+    /// step.
     pub fn set_filter_data(&mut self, data: impl Into<FilterData>) -> Result<(), Error> {
         let data = data.into();
-        self.world.pipeline.shader().check(data)?;
-        self.world.pipeline.set_filter_data(self.index, data);
+        self.world.pipeline.filter.shader().check(data)?;
+        self.world.edit_colliders().set_filter_data(self.index, data);
         Ok(())
     }
 
     /// Forgets all its pairs, and wakes its body. Each touch is lost, and found again if it is still kept.
     pub fn reset_filtering(&mut self) {
-        self.world.pipeline.reset_filtering(self.index);
-        self.world.wake(self.body().0);
+        self.world.edit_colliders().reset_filtering(self.index);
+        self.world.wake(self.body());
     }
 
     /// Sets a number that Carom only keeps and reports.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.world.pipeline.set_user_data(self.index, user_data);
+        self.world.edit_colliders().set_user_data(self.index, user_data);
     }
 
     fn record(&self) -> ShapeRecord {
         self.world.shapes[self.index as usize]
     }
 
-    fn body(&self) -> (u32, Placement) {
-        let body = self.get().collider().body;
-        (body, self.world.bodies.placements[body as usize])
+    fn body(&self) -> u32 {
+        self.get().collider().body
     }
 
-    /// The mass that the body would have if this shape were so.
-    fn principal_as(&self, record: &ShapeRecord, collider: &Collider) -> Result<Principal, Error> {
-        self.world.principal_with(self.body().0, Some(self.index), record.mass(collider))
+    /// The mass and inertia that the body would have if this shape had this record and this collider.
+    fn inertia_if(&self, record: &ShapeRecord, collider: &Collider) -> Result<PrincipalInertia, Error> {
+        self.world.inertia_with(self.body(), Some(self.index), record.mass(collider))
     }
 
     /// The collider as an edit would leave it, if its body allows that.
-    fn suited(&self, edit: impl FnOnce(&mut Collider)) -> Result<Collider, Error> {
+    fn edited_collider(&self, edit: impl FnOnce(&mut Collider)) -> Result<Collider, Error> {
         let mut collider = self.get().collider().clone();
         edit(&mut collider);
-        collider.suit(self.world.bodies.records[self.body().0 as usize].kind)?;
+        collider.prepare_for(self.world.bodies.kind(self.body()))?;
         Ok(collider)
     }
 }

@@ -1,0 +1,87 @@
+//! The table of bodies that collision works on.
+//!
+//! A world or a space owns the table, and lends it to the pipeline for each call. **The pipeline keeps no bodies of its
+//! own.** The owner moves bodies by writing their placements and velocities. Everything else that pairs depend on is
+//! changed through a [`BodyEditor`](crate::BodyEditor), which updates the pairs in the same call.
+
+use carom_core::{BodyId, BodyKind, BodyTag, Handle, Placement, Slots, Tag, Velocity, put};
+use carom_math::{Pose, Real};
+
+/// A body's identity, and the settings that decide how it collides and reports.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyInfo {
+    /// Its handle and its user data.
+    pub tag: BodyTag,
+    /// The normal force above which its contacts report, in newtons. It is infinite if the body has no threshold.
+    pub force_threshold: Real,
+    /// What moves it.
+    pub kind: BodyKind,
+    /// Whether it may move. A step looks only at pairs with an awake body.
+    pub awake: bool,
+    /// Whether it collides at all. A disabled body has no boxes and no pairs.
+    pub enabled: bool,
+    /// Whether it has continuous collision detection on.
+    pub ccd: bool,
+}
+
+impl BodyInfo {
+    /// An enabled, sleeping body with default settings.
+    fn new(id: BodyId, kind: BodyKind) -> Self {
+        Self { tag: Tag::new(id, 0), force_threshold: Real::INFINITY, kind, awake: false, enabled: true, ccd: false }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_swept(&self) -> bool {
+        self.ccd && self.kind != BodyKind::Static
+    }
+}
+
+/// Every body's handle, settings, placement and velocity, in flat vectors by index.
+#[derive(Debug, Default)]
+pub struct BodyTable {
+    /// The frames that colliders are attached to, in the world.
+    pub placements: Vec<Placement>,
+    /// The velocities of those frames. They stretch boxes ahead of their shapes, and go into reports.
+    pub velocities: Vec<Velocity>,
+    pub(crate) slots: Slots<BodyId>,
+    pub(crate) infos: Vec<BodyInfo>,
+    /// How many live bodies have continuous collision detection on.
+    pub(crate) ccd_count: usize,
+}
+
+carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos, ccd_count });
+
+impl BodyTable {
+    /// A table with these handles. Each live one must then be [put](crate::BodyEditor::put) once.
+    pub fn with_handles(slots: Slots<BodyId>) -> Self {
+        let (mut table, vacant) = (Self { slots, ..Self::default() }, Placement::from(Pose::identity()));
+        for index in 0..table.slots.span() as u32 {
+            table.put(BodyId::from_parts(index, 0), BodyKind::Static, vacant, Velocity::default());
+        }
+        table
+    }
+
+    /// The live bodies.
+    #[inline]
+    pub fn handles(&self) -> &Slots<BodyId> {
+        &self.slots
+    }
+
+    /// The settings of the body at an index.
+    #[inline(always)]
+    pub fn info(&self, body: u32) -> &BodyInfo {
+        &self.infos[body as usize]
+    }
+
+    /// The tag of a body, unless it has been removed.
+    pub(crate) fn live_tag(&self, body: BodyId) -> Option<BodyTag> {
+        self.slots.index_of(body).map(|index| self.info(index).tag)
+    }
+
+    /// Writes a body's row, whose index is in the table or one past its end.
+    pub(crate) fn put(&mut self, id: BodyId, kind: BodyKind, placement: Placement, velocity: Velocity) {
+        put(&mut self.infos, id.index(), BodyInfo::new(id, kind));
+        put(&mut self.placements, id.index(), placement);
+        put(&mut self.velocities, id.index(), velocity);
+    }
+}

@@ -1,0 +1,137 @@
+//! The colliders' fat boxes in the broad phase.
+//!
+//! A fat box is larger than its shape, and stretched along the body's velocity. It is replaced only when the shape
+//! leaves it or it has become much too large, so most steps move few boxes.
+
+use carom_broadphase::{BroadPhase, PairFinder, Proxy};
+use carom_core::{BodyKind, DenseSet};
+use carom_math::{Aabb, Real, Vec3, l1_norm, max, min};
+use carom_narrowphase::Glide;
+use carom_tasks::{Collector, Executor, reserve_total};
+
+use super::{ColliderRecord, ColliderSet, Scene};
+use crate::bodies::BodyTable;
+use crate::tolerances::{
+    BOX_MARGIN, MAX_ARC_ANGLE, MAX_BOX_LOOSENESS, MAX_STRETCH, PREDICTED_STEPS, SURFACE_THICKNESS,
+};
+
+/// Colliders in one task of the refit.
+const GRAIN: usize = 64;
+
+/// A body's index, its motion, and how long that lasts in seconds.
+pub(crate) type BodyPath = (u32, Glide, Real);
+
+/// Keeps the broad phase's boxes around the colliders.
+pub(crate) struct ColliderBounds {
+    pub(crate) finder: PairFinder,
+    /// Shapes outside this box get empty boxes, and so no pairs.
+    pub(crate) region: Option<Aabb>,
+    /// Colliders for which the finder will report pairs that may be in the pair table already.
+    pub(crate) requeried: DenseSet,
+    /// Whether the boxes have been refitted since the last detection.
+    pub(crate) is_fitted: bool,
+    collector: Collector<Proxy>,
+    moved: Vec<Proxy>,
+}
+
+carom_core::clone_reusing_memory!(ColliderBounds { finder, region, requeried, is_fitted } scratch { collector, moved });
+
+impl ColliderBounds {
+    pub(crate) fn new(broad_phase: Box<dyn BroadPhase>, region: Option<Aabb>) -> Self {
+        let (requeried, collector, moved) = Default::default();
+        Self { finder: PairFinder::new(broad_phase), region, requeried, is_fitted: false, collector, moved }
+    }
+
+    /// Gives a collider a new box where its body is now, after an edit.
+    pub(crate) fn place(&mut self, id: u32, scene: Scene<'_>) {
+        let (record, body) = (scene.record(id), scene.parent(id));
+        if body.enabled {
+            let is_static = body.kind == BodyKind::Static;
+            let tight = record.tight_bounds(scene.parent_placement(id).pose());
+            let is_outside = self.region.is_some_and(|region| !region.overlaps(&tight));
+            let bounds =
+                if is_outside { Aabb::EMPTY } else { tight.grown(if is_static { 0.0 } else { margin(record) }) };
+            self.finder.place(&[Proxy { id, bounds, is_static }]);
+        }
+    }
+
+    /// Replaces the boxes of awake colliders that no longer fit, predicting steps of `duration` seconds.
+    pub(crate) fn refit(&mut self, executor: &dyn Executor, scene: Scene<'_>, duration: Real) {
+        let Self { finder, region, collector, moved, .. } = self;
+        let awake = scene.colliders.awake.members();
+        collector.reserve(executor, awake.len());
+        reserve_total(moved, awake.len());
+        collector.collect(executor, awake, GRAIN, moved, |block, moved| {
+            moved.extend(block.iter().filter_map(|&id| {
+                let bounds = refitted(scene.record(id), finder.bounds(id), region.as_ref(), scene.bodies, duration)?;
+                Some(Proxy { id, bounds, is_static: false })
+            }));
+        });
+        finder.place_many(executor, moved);
+        self.is_fitted = true;
+    }
+
+    /// Grows the boxes of some bodies to hold their paths. No box shrinks, so no pair is lost.
+    pub(crate) fn widen(&mut self, executor: &dyn Executor, colliders: &ColliderSet, paths: &[BodyPath]) {
+        let Self { finder, collector, moved, .. } = self;
+        collector.collect(executor, paths, GRAIN / 2, moved, |paths, moved| {
+            for &(body, ref motion, duration) in paths {
+                moved.extend(colliders.of_body(body).filter_map(|id| {
+                    let bounds = widened(colliders.record(id), finder.bounds(id), motion, duration)?;
+                    Some(Proxy { id, bounds, is_static: false })
+                }));
+            }
+        });
+        finder.place_many(executor, moved);
+    }
+}
+
+/// How far a moving collider's fat box extends beyond its tight one, in metres.
+#[inline(always)]
+fn margin(ColliderRecord { shape, .. }: &ColliderRecord) -> Real {
+    let inner = if shape.is_solid { shape.inner_radius } else { SURFACE_THICKNESS * shape.outer_radius };
+    BOX_MARGIN * (inner * shape.outer_radius).sqrt()
+}
+
+/// A collider's new fat box, unless the old one still serves.
+#[inline(always)]
+fn refitted(
+    record: &ColliderRecord,
+    old: &Aabb,
+    region: Option<&Aabb>,
+    bodies: &BodyTable,
+    duration: Real,
+) -> Option<Aabb> {
+    let body = record.collider.body as usize;
+    let (tight, margin) = (record.tight_bounds(bodies.placements[body].pose()), margin(record));
+    if region.is_some_and(|region| !region.overlaps(&tight)) {
+        return (!old.is_empty()).then_some(Aabb::EMPTY);
+    }
+    let predicted = bodies.velocities[body].linear * (PREDICTED_STEPS * duration);
+    let length = l1_norm(predicted);
+    let spare: Vec3 = old.size() - tight.size();
+    let max_spare = 6.0 * MAX_BOX_LOOSENESS * margin + (1.0 + MAX_BOX_LOOSENESS) * length;
+    // A swept body's box holds all of its next step, so that the sweep seldom has to widen it.
+    let min_fraction = if record.ccd { 1.0 / PREDICTED_STEPS } else { 0.0 };
+    let needed = if record.ccd { tight.swept(predicted * min_fraction) } else { tight };
+    if old.contains(&needed) && spare.x + spare.y + spare.z <= max_spare {
+        return None;
+    }
+    let fraction = max(min(MAX_STRETCH * record.shape.outer_radius / length, 1.0), min_fraction);
+    Some(tight.grown(margin).swept(predicted * fraction))
+}
+
+/// The old box grown to hold a collider all along a motion of its body, unless it does so already.
+pub(crate) fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) -> Option<Aabb> {
+    let (angle, travel) = (motion.angular.norm() * duration, motion.linear * duration);
+    let path = if angle < MAX_ARC_ANGLE && record.reach > 0.0 {
+        // An arc of radius r stands off its chord by r (1 − cos(θ/2)), which is at most r θ² / 8.
+        let bulge = 0.125 * angle * angle * record.reach;
+        record.tight_bounds(motion.start).union(&record.tight_bounds(motion.at(duration))).grown(bulge)
+    } else {
+        let rounding = min(record.shape.inner_radius, record.shape.outer_radius);
+        let radius = record.reach + rounding + record.offsets.contact();
+        Aabb::around(motion.start.translation.vector, Vec3::repeat(radius)).swept(travel)
+    };
+    (!old.contains(&path) && !old.is_empty()).then(|| old.union(&path.grown(margin(record))))
+}

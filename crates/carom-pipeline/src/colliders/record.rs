@@ -1,0 +1,58 @@
+//! A stored collider, with what is derived from it once so that no step has to.
+
+use carom_core::{ShapeId, ShapeTag, Tag};
+use carom_geometry::ShapeProperties;
+use carom_math::{Aabb, Frame, Pose, Real};
+use carom_simd::prefetch;
+
+use super::{Collider, Offsets};
+
+/// The fields stay in this order, so that [`prefetch`](Self::prefetch) reaches every cache line.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct ColliderRecord {
+    pub(crate) collider: Collider,
+    pub(crate) id: ShapeId,
+    /// The offsets that the intersection method gave it.
+    pub(crate) offsets: Offsets,
+    /// How far the shape's core reaches from the body's origin, in metres.
+    pub(crate) reach: Real,
+    pub(crate) shape: ShapeProperties,
+    /// Whether its local pose is the identity, which saves a transform.
+    pub(crate) at_body_origin: bool,
+    /// A copy of its body's CCD flag, so that a refit need not fetch the body.
+    pub(crate) ccd: bool,
+}
+
+impl ColliderRecord {
+    pub(super) fn new(id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) -> Self {
+        let (shape, reach) = (collider.geometry.properties(), collider.geometry.core_reach(&collider.local.into()));
+        Self { at_body_origin: collider.local == Pose::identity(), collider, id, offsets, reach, shape, ccd }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tag(&self) -> ShapeTag {
+        Tag::new(self.id, self.collider.user_data)
+    }
+
+    /// The shape's pose in the world, for a placement of its body.
+    #[inline(always)]
+    pub(crate) fn world_pose(&self, body: Pose) -> Pose {
+        if self.at_body_origin { body } else { body * self.collider.local }
+    }
+
+    /// The box that holds the shape and its contact offset, for a placement of its body.
+    #[inline(always)]
+    pub(crate) fn tight_bounds(&self, body: Pose) -> Aabb {
+        self.collider.geometry.bounds(&Frame::from(self.world_pose(body))).grown(self.offsets.contact())
+    }
+
+    /// Prefetches the whole record.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch(self);
+        prefetch(&self.collider.local);
+        prefetch(&self.id);
+        prefetch(&self.ccd);
+    }
+}

@@ -1,0 +1,86 @@
+//! The store of colliders, and the indices into it by body and by activity.
+
+use carom_core::{DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, put};
+use carom_math::{Real, min};
+
+use super::{Collider, ColliderRecord, Offsets};
+
+/// Every collider, in flat vectors by index.
+#[derive(Debug, Default)]
+pub struct ColliderSet {
+    pub(crate) slots: Slots<ShapeId>,
+    pub(crate) records: Vec<ColliderRecord>,
+    /// By collider, a copy of its body's index, which can be read without fetching the record.
+    parents: Vec<u32>,
+    /// For each body, its colliders, oldest first.
+    pub(crate) by_body: LinkedLists,
+    /// The colliders of the awake bodies. It follows the bodies' `awake` flags, and is what a refit walks.
+    pub(crate) awake: DenseSet,
+    /// A lower bound on the inner radius of every collider, in metres.
+    pub(crate) min_inner_radius: Real,
+}
+
+carom_core::clone_reusing_memory!(ColliderSet { slots, records, parents, by_body, awake, min_inner_radius });
+
+impl ColliderSet {
+    /// An empty set with these handles. Each live one must then be [put](crate::ColliderEditor::put) once, in any
+    /// order.
+    pub fn with_handles(slots: Slots<ShapeId>) -> Self {
+        let vacant = ColliderRecord::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), false);
+        let (parents, records) = (vec![vacant.collider.body; slots.span()], vec![vacant; slots.span()]);
+        Self { slots, records, parents, min_inner_radius: Real::MAX, ..Self::default() }
+    }
+
+    /// The live colliders.
+    pub fn handles(&self) -> &Slots<ShapeId> {
+        &self.slots
+    }
+
+    /// The collider at an index.
+    #[inline]
+    pub fn get(&self, collider: u32) -> &Collider {
+        &self.record(collider).collider
+    }
+
+    /// The colliders of a body, oldest first.
+    #[inline]
+    pub fn of_body(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        self.by_body.members(body)
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self, collider: u32) -> &ColliderRecord {
+        &self.records[collider as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn body_of(&self, collider: u32) -> u32 {
+        self.parents[collider as usize]
+    }
+
+    /// Writes a new or edited collider's record.
+    pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) {
+        put(&mut self.parents, id.index(), collider.body);
+        let record = ColliderRecord::new(id, collider, offsets, ccd);
+        let radius = record.shape.inner_radius;
+        self.min_inner_radius = if self.records.is_empty() { radius } else { min(radius, self.min_inner_radius) };
+        put(&mut self.records, id.index(), record);
+    }
+
+    pub(crate) fn remove(&mut self, collider: u32) {
+        self.by_body.remove(self.body_of(collider), collider);
+        self.awake.remove(collider);
+        self.slots.remove(collider);
+        // A vacant slot must not keep a mesh alive.
+        self.records[collider as usize].collider = Collider::vacant();
+    }
+
+    pub(crate) fn is_removed(&self, shape: ShapeId) -> bool {
+        self.slots.index_of(shape).is_none()
+    }
+
+    /// The flags of an event: bit 0 if the first shape has been removed, and bit 1 if the second has.
+    pub(crate) fn removed_bits(&self, [a, b]: [ShapeTag; 2]) -> u8 {
+        u8::from(self.is_removed(a.id())) | u8::from(self.is_removed(b.id())) << 1
+    }
+}

@@ -1,0 +1,95 @@
+//! The response of a swept impact, and what the impact does to the touches of its two bodies.
+
+use carom_core::{Material, NONE, Response};
+use carom_math::{Frame, Pose, Real};
+use carom_narrowphase::{Cache, Query, Spot};
+
+use super::{CcdContext, CcdScratch};
+use crate::colliders::Scene;
+use crate::pairs::{Pair, SweptImpact, SweptState};
+use crate::stages::{ModifiablePoint, NewContact};
+
+impl CcdContext<'_> {
+    /// The response of a solved pair's impacts on a triangle, which any thread may ask for. It is `None` if a user's
+    /// code must see each impact, or if there is something to warn of.
+    #[inline]
+    pub fn built_in_response(&self, materials: &[Material], pair: u32, triangle: u32) -> Option<Response> {
+        let pair = Some(&self.pairs.records[pair as usize]).filter(|pair| !pair.is_modifiable())?;
+        self.responder.built_in_response(materials, &NewContact::new(self.scene, pair.colliders, triangle))
+    }
+
+    /// Shows an impact to the contact manager and the contact modifier, with the pair's bodies at `placements`. Returns
+    /// the point, and the scales on the bodies' inverse masses and on their inverse inertias.
+    #[inline]
+    pub fn respond_to_impact(
+        &mut self,
+        materials: &[Material],
+        pair: u32,
+        placements: [Pose; 2],
+        hit: &Spot,
+    ) -> (ModifiablePoint, [[Real; 2]; 2]) {
+        let pair = &self.pairs.records[pair as usize];
+        let contact = NewContact::new(self.scene, pair.colliders, hit.triangle);
+        let response = match pair.trigger {
+            NONE => self.responder.respond_to_one(materials, contact, self.warnings),
+            _ => Response::default(),
+        };
+        let mut point = [ModifiablePoint::new(hit.position, hit.normal, response, hit.triangle, contact.materials)];
+        let mut scales = [[1.0; 2]; 2];
+        if pair.is_modifiable() {
+            let limits = self.responder.modifier.call(&mut point, true, pair, placements, self.scene, self.warnings);
+            scales = [limits.mass_scale, limits.inertia_scale];
+        }
+        (point[0], scales)
+    }
+
+    /// Records an impact for the step's report. The two bodies' other touches that no longer hold at that moment are
+    /// lost first. Impacts must be given in the order of time.
+    pub fn record_impact(&mut self, impact: &SweptImpact) {
+        let is_solved = self.pair(impact.pair).is_solved();
+        let (scene, pairs, scratch) = (self.scene, &mut *self.pairs, &mut *self.scratch);
+        let pair = pairs.records[impact.pair as usize];
+        // A pair that is not solved is only ever hit from outside, so a second hit means that the shapes had parted.
+        let reenters = !is_solved && pair.touch.swept != SweptState::Unchanged && pair.touch.touches_after_sweeps();
+        if pair.trigger != NONE {
+            if reenters {
+                pairs.record_swept(impact.pair, None, false, scene);
+            }
+            return pairs.record_swept(impact.pair, Some(impact), false, scene);
+        }
+
+        let bodies = pair.colliders.map(|collider| scene.body_of(collider));
+        let mut others = std::mem::take(&mut scratch.other_pairs);
+        if !scene.are_only_colliders(pair.colliders) {
+            let touching = pairs.between(bodies, scene.colliders).filter(|&index| {
+                let other = &pairs.records[index as usize];
+                index != impact.pair && other.trigger == NONE && other.touch.touches_after_sweeps()
+            });
+            others.extend(touching.map(|index| (Pair::key(pairs.records[index as usize].colliders), index)));
+            others.sort_unstable();
+        }
+        let mut touches = others.len() + usize::from(pair.touch.touches_after_sweeps());
+        let placement = |body| impact.placements[usize::from(body != bodies[0])];
+        others.retain(|&(_, index)| !scratch.still_touches(&pairs.records[index as usize], scene, placement));
+        for index in others.drain(..).map(|(_, index)| index).chain(reenters.then_some(impact.pair)) {
+            touches -= 1;
+            pairs.record_swept(index, None, touches == 0, scene);
+        }
+        pairs.record_swept(impact.pair, Some(impact), touches == 0, scene);
+        scratch.other_pairs = others;
+    }
+}
+
+impl CcdScratch {
+    /// Whether a pair's shapes are within their contact distance, with their bodies at these placements.
+    fn still_touches(&mut self, pair: &Pair, scene: Scene<'_>, placement: impl Fn(u32) -> Pose) -> bool {
+        let [first, second] = pair.colliders.map(|collider| scene.colliders.get(collider));
+        let frame =
+            Frame::from((placement(second.body) * second.local).inv_mul(&(placement(first.body) * first.local)));
+        let margin = scene.contact_distance(pair.colliders);
+        let query = Query { first: &first.geometry, second: &second.geometry, frame, margin, materials: &[] };
+        self.patches.clear();
+        self.workspace.collide(&query, &mut Cache::default(), &mut self.patches);
+        !self.patches.is_empty()
+    }
+}

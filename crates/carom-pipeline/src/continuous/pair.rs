@@ -1,0 +1,93 @@
+//! What a sweep needs to know of one pair.
+
+use carom_core::{BodyKind, NONE, ShapeTag};
+use carom_filter::PairFlags;
+use carom_math::{Real, max, min};
+
+use crate::colliders::{Collider, Scene};
+use crate::pairs::Pair;
+use crate::tolerances::MIN_SWEPT_TRAVEL;
+
+/// A pair that is to be swept. Each list of two is in the pair's own order, in which a dynamic body comes first.
+#[derive(Clone, Copy, Debug)]
+pub struct CcdPair<'a> {
+    pub(super) scene: Scene<'a>,
+    pub(super) record: &'a Pair,
+    pub(super) index: u32,
+}
+
+impl<'a> CcdPair<'a> {
+    /// Its index, which holds until the next detection.
+    #[inline]
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    /// A sort key that depends on its colliders alone.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        Pair::key(self.record.colliders)
+    }
+
+    /// Its colliders.
+    #[inline]
+    pub fn colliders(&self) -> [&'a Collider; 2] {
+        self.record.colliders.map(|collider| self.scene.colliders.get(collider))
+    }
+
+    pub(crate) fn shapes(&self) -> [ShapeTag; 2] {
+        self.scene.tags(self.record.colliders).1
+    }
+
+    /// The indices of its bodies.
+    #[inline]
+    pub fn bodies(&self) -> [u32; 2] {
+        self.record.colliders.map(|collider| self.scene.body_of(collider))
+    }
+
+    /// Prefetches its colliders.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.record.colliders.into_iter().for_each(|collider| self.scene.record(collider).prefetch());
+    }
+
+    /// Whether its impacts apply impulses.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        let is_dynamic = self.scene.parent(self.record.colliders[0]).kind == BodyKind::Dynamic;
+        is_dynamic && self.record.trigger == NONE && self.record.flags.contains(PairFlags::SOLVE_CONTACT)
+    }
+
+    /// Whether it asks for any event.
+    #[inline]
+    pub fn is_reported(&self) -> bool {
+        self.record.flags.intersects(PairFlags::EVENTS)
+    }
+
+    /// How far each shape's core reaches from its body's origin, in metres.
+    #[inline]
+    pub fn reaches(&self) -> [Real; 2] {
+        self.record.colliders.map(|collider| self.scene.record(collider).reach)
+    }
+
+    /// The gap at which the shapes meet, in metres.
+    #[inline]
+    pub fn rest_distance(&self) -> Real {
+        if self.record.trigger == NONE { self.scene.rest_distance(self.record.colliders) } else { 0.0 }
+    }
+
+    /// The relative travel in a step, in metres, up to which the pair needs no sweep: a fraction of the thinner shape's
+    /// inner radius, or the range within which discrete detection has made speculative contacts, if that is more.
+    #[inline]
+    pub fn min_travel(&self) -> Real {
+        let Pair { colliders, trigger, flags, .. } = *self.record;
+        let [first, second] = colliders.map(|collider| self.scene.record(collider).shape.inner_radius);
+        let by_size = MIN_SWEPT_TRAVEL * min(first, second);
+        let is_speculative = trigger == NONE && flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+        if is_speculative {
+            max(by_size, self.scene.contact_distance(colliders) - self.rest_distance())
+        } else {
+            by_size
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeps the pair table equal to the set of overlapping fat boxes. The work is in proportion to the boxes that moved.
+
+use carom_broadphase::PairFinder;
+use carom_simd::for_each_fetched;
+use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+
+use crate::colliders::{ColliderBounds, Scene};
+use crate::filter::{FilterPass, ShaderResult};
+use crate::pairs::{LossCause, NewPair, Pair, PairTable};
+
+/// Moved colliders in one task of the search for parted pairs.
+const GRAIN: usize = 32;
+/// New pairs in one task of filtering.
+const FILTER_GRAIN: usize = 32;
+/// Pairs in one task of a scan of the whole table.
+const SCAN_GRAIN: usize = 1024;
+/// Reaching a pair through its collider's list costs as much as scanning this many.
+const LIST_COST: usize = 8;
+/// From this many awake colliders on, room is reserved at once for the pairs that a pile of them would have. A table
+/// that grows step by step pauses to copy itself, and leaves the allocator holes that stay resident.
+const MIN_PILE_COLLIDERS: usize = 256;
+/// The pairs that are reserved for each collider of such a pile.
+const PILE_PAIRS_PER_COLLIDER: usize = 16;
+/// The limit on that guess.
+const MAX_PILE_PAIRS: usize = 1 << 16;
+
+/// What is to be done with two boxes that have met.
+#[derive(Clone, Copy, Debug)]
+enum Candidate {
+    /// They are on one body, or have their pair already.
+    Skip,
+    /// Their pair has been filtered, and only has to be inserted.
+    Filtered(NewPair),
+    /// Their filtering must be finished on the calling thread.
+    Deferred(ShaderResult),
+}
+
+/// Scratch memory for adding and removing pairs.
+#[derive(Debug, Default)]
+pub(super) struct PairUpdater {
+    /// The keys and indices of the pairs that have parted, as each worker found them and then all together.
+    parted_by_worker: PerWorker<Vec<(u64, u32)>>,
+    parted: Vec<(u64, u32)>,
+    /// The colliders whose boxes have met, and what is to be done with each two.
+    overlaps: Vec<[u32; 2]>,
+    candidates: Vec<Candidate>,
+}
+
+impl PairUpdater {
+    /// Removes the pairs whose boxes have parted, and returns how many.
+    pub(super) fn remove_parted(
+        &mut self,
+        executor: &dyn Executor,
+        finder: &PairFinder,
+        pairs: &mut PairTable,
+        scene: Scene<'_>,
+    ) -> usize {
+        self.parted_by_worker.grow_for(executor);
+        let (table, moved) = (&*pairs, finder.moved());
+        let listed: usize = moved.iter().map(|&collider| table.by_collider.count(collider)).sum();
+        if listed * LIST_COST > table.records.len() {
+            let all = &table.collider_indices[..];
+            for_each(executor, (0..all.len(), all), SCAN_GRAIN, |worker, (indices, block)| {
+                scan_for_parted(finder, indices.start as u32, block, &mut self.parted_by_worker.get(worker));
+            });
+        } else {
+            for_each(executor, moved, GRAIN, |worker, block| {
+                let mut parted = self.parted_by_worker.get(worker);
+                for &collider in block {
+                    for index in table.of(collider) {
+                        let [a, b] = table.collider_indices[index as usize];
+                        // If both boxes moved, only the lower collider lists the pair.
+                        if !finder.overlap(a, b) && (collider == a || !finder.has_moved(a)) {
+                            parted.push((Pair::key([a, b]), index));
+                        }
+                    }
+                }
+            });
+        }
+        self.parted.clear();
+        self.parted_by_worker.gather(|list| list, &mut self.parted);
+        self.parted.sort_unstable_by_key(|&(key, _)| key);
+        for_each_fetched(
+            pairs,
+            &self.parted,
+            |pairs, &(_, index)| pairs.prefetch_with_links(index),
+            |pairs, &(_, index)| pairs.prefetch_for_removal(index),
+            |pairs, &(_, index)| pairs.remove(index, LossCause::Separation, scene),
+        );
+        self.parted.len()
+    }
+
+    /// Adds and filters the pairs whose boxes have met, and returns how many the broad phase found.
+    pub(super) fn add_new(
+        &mut self,
+        executor: &dyn Executor,
+        bounds: &mut ColliderBounds,
+        pass: &mut FilterPass<'_>,
+    ) -> usize {
+        let Self { overlaps, candidates, .. } = self;
+        bounds.finder.find_new_pairs(executor, overlaps);
+        let awake = pass.scene.colliders.awake.members().len();
+        let of_pile = if awake < MIN_PILE_COLLIDERS { 0 } else { MAX_PILE_PAIRS.min(PILE_PAIRS_PER_COLLIDER * awake) };
+        pass.pairs.reserve(of_pile.max(pass.pairs.pool.in_use() + overlaps.len()));
+        reserve_total(candidates, overlaps.len());
+        candidates.resize(overlaps.len(), Candidate::Skip);
+
+        let (filter, pairs, scene, requeried) = (&*pass.filter, &*pass.pairs, pass.scene, &bounds.requeried);
+        for_each(executor, (&overlaps[..], &mut candidates[..]), FILTER_GRAIN, |_, (overlaps, candidates)| {
+            for (&colliders @ [a, b], candidate) in overlaps.iter().zip(candidates) {
+                let exists = (requeried.contains(a) || requeried.contains(b)) && pairs.find(colliders).is_some();
+                *candidate = if exists || scene.body_of(a) == scene.body_of(b) {
+                    Candidate::Skip
+                } else {
+                    let result = filter.run_shader(colliders, scene);
+                    filter.prepare(colliders, result, scene).map_or(Candidate::Deferred(result), Candidate::Filtered)
+                };
+            }
+        });
+
+        let mut candidates = candidates.iter();
+        let add = |pass: &mut FilterPass<'_>, &colliders: &[u32; 2]| match candidates.next() {
+            Some(Candidate::Filtered(pair)) => pass.pairs.insert_filtered(pair),
+            Some(&Candidate::Deferred(result)) => pass.add_pair(colliders, result),
+            Some(Candidate::Skip) | None => {}
+        };
+        for_each_fetched(
+            pass,
+            overlaps,
+            |_, _| {},
+            |pass, &colliders| pass.pairs.prefetch_for_insertion(colliders),
+            add,
+        );
+        bounds.requeried.clear();
+        overlaps.len()
+    }
+}
+
+/// Appends the pairs whose boxes have parted, among some whose indices start at `first`.
+///
+/// Whether a pair has a moved box cannot be predicted, so those pairs are first picked out without a branch.
+fn scan_for_parted(finder: &PairFinder, first: u32, pairs: &[[u32; 2]], parted: &mut Vec<(u64, u32)>) {
+    for (first, block) in (first..).step_by(32).zip(pairs.chunks(32)) {
+        let has_moved = |&[a, b]: &[u32; 2]| finder.has_moved(a) | finder.has_moved(b);
+        let mut moved = block.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(has_moved(pair)));
+        while moved != 0 {
+            let offset = moved.trailing_zeros();
+            moved &= moved - 1;
+            let [a, b] = block[offset as usize];
+            if !finder.overlap(a, b) {
+                parted.push((Pair::key([a, b]), first + offset));
+            }
+        }
+    }
+}

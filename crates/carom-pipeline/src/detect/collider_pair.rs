@@ -1,0 +1,98 @@
+//! The narrow phase's input and output for one pair: from its cache to a test, and from the result to manifold
+//! geometry and to the distance that the pair may move before its next test.
+
+use carom_core::manifold::Point;
+use carom_math::{Frame, Real, Vec3, max, min};
+use carom_narrowphase::{Patch, Query};
+
+use crate::colliders::{ColliderRecord, ColliderSet};
+use crate::pairs::{ManifoldGeometry, ManifoldPoints, PairCache};
+use crate::stages::PairTest;
+use crate::tolerances::{CURVED_REUSE_DISTANCE, FLAT_REUSE_DISTANCE, SPECULATIVE_REUSE_DISTANCE};
+
+/// The two colliders of a pair, in the pair's order.
+#[derive(Clone, Copy)]
+pub(super) struct ColliderPair<'a> {
+    first: &'a ColliderRecord,
+    second: &'a ColliderRecord,
+}
+
+impl<'a> ColliderPair<'a> {
+    #[inline(always)]
+    pub(super) fn of(cache: &PairCache, colliders: &'a ColliderSet) -> Self {
+        Self { first: colliders.record(cache.colliders[0]), second: colliders.record(cache.colliders[1]) }
+    }
+
+    #[inline(always)]
+    fn contact_distance(self) -> Real {
+        self.first.offsets.contact() + self.second.offsets.contact()
+    }
+
+    #[inline(always)]
+    fn rest_distance(self) -> Real {
+        self.first.offsets.rest() + self.second.offsets.rest()
+    }
+
+    /// The test of the pair at its cached pose, which must be up to date.
+    #[inline(always)]
+    pub(super) fn test(self, cache: &PairCache) -> PairTest<'a> {
+        let Self { first, second } = self;
+        let mut relative = cache.pose.get();
+        if !first.at_body_origin {
+            relative *= first.collider.local;
+        }
+        if !second.at_body_origin {
+            relative = second.collider.local.inv_mul(&relative);
+        }
+        let overlap_only = first.collider.trigger || second.collider.trigger;
+        let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { self.contact_distance() });
+        let materials = second.collider.triangle_materials.as_deref().unwrap_or_default();
+        let query =
+            Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin, materials };
+        PairTest { query, overlap_only, cache: cache.warm_start, patches: 0, gap: 0.0 }
+    }
+
+    #[inline(always)]
+    fn in_second_body(self, direction: Vec3) -> Vec3 {
+        if self.second.at_body_origin { direction } else { self.second.collider.local.rotation * direction }
+    }
+
+    /// Stores the result of a test in the pair's cache, with how far the pair may move before the next one.
+    #[inline(always)]
+    pub(super) fn update_cache(self, cache: &mut PairCache, test: &PairTest<'_>, patches: &[Patch]) {
+        cache.warm_start = test.cache;
+        let margin = test.query.margin;
+        if test.overlap_only && test.touches() {
+            return cache.allow_motion(0.0, Vec3::zeros());
+        }
+        if patches.is_empty() {
+            return cache.allow_motion(max(test.gap - margin, 0.0), self.in_second_body(test.cache.axis()));
+        }
+        let deepest = patches.iter().flat_map(|patch| &patch.points).map(|point| point.separation).fold(margin, min);
+        let (first, second) = (&self.first.shape, &self.second.shape);
+        // A manifold follows the first shape's rounding exactly, but holds its core and the second shape as flat.
+        let is_curved = first.has_curved_core || second.is_curved;
+        let fraction = if is_curved { CURVED_REUSE_DISTANCE } else { FLAT_REUSE_DISTANCE };
+        let by_size = fraction * min(first.inner_radius, second.inner_radius);
+        let tolerance = min(by_size, SPECULATIVE_REUSE_DISTANCE * (margin - self.rest_distance()));
+        cache.allow_motion(min(tolerance, margin - deepest), Vec3::zeros());
+    }
+
+    /// Converts a patch to the frames of the bodies, in which a manifold holds it.
+    #[inline(always)]
+    pub(super) fn manifold_geometry(self, patch: &Patch, frame: &Frame) -> ManifoldGeometry {
+        let Self { first, second } = self;
+        let normal = self.in_second_body(patch.normal);
+        let height_offset = self.rest_distance() + normal.dot(&second.collider.local.translation.vector);
+        let mut points = ManifoldPoints::default();
+        for point in &patch.points {
+            let mut position = frame.local_point(point.core);
+            if !first.at_body_origin {
+                position = first.collider.local.rotation * position + first.collider.local.translation.vector;
+            }
+            let rest_height = patch.normal.dot(&point.core) - point.separation + height_offset;
+            points.push(Point { position, rest_height }, point.feature, point.triangle);
+        }
+        ManifoldGeometry { points, normal, radius: patch.radius }
+    }
+}

@@ -1,0 +1,200 @@
+//! One thread's part of the narrow phase. It tests the pairs that have moved too far since their last test.
+//!
+//! A worker never adds or removes a manifold, and never begins or ends a touch. It records each of those as a
+//! [`PairChange`], to be committed in the order of the pairs' keys.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::{NONE, Placement};
+use carom_filter::PairFlags;
+use carom_geometry::Search;
+use carom_narrowphase::{MAX_PATCHES, Patch, Workspace};
+use carom_simd::SimdLevel;
+
+use super::collider_pair::ColliderPair;
+use crate::colliders::ColliderSet;
+use crate::pairs::{
+    BLOCK, ContactStore, ManifoldGeometry, Pair, PairCache, continued_manifold, needs_update, prefetch_geometry,
+};
+use crate::stages::{NarrowPhase, PairTest};
+
+/// A pair's new touch state, and its new set of manifolds, which may be empty.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PairChange {
+    pub(super) key: u64,
+    pub(super) pair: u32,
+    /// The manifolds are `count` of that worker's [geometries](NarrowPhaseWorker::geometries), from `first` on.
+    first: u32,
+    count: u8,
+    pub(super) worker: u16,
+    pub(super) touching: bool,
+}
+
+impl PairChange {
+    fn new(cache: &PairCache, worker: u16, geometries: Range<usize>, touching: bool) -> Self {
+        let (first, count) = (geometries.start as u32, geometries.len() as u8);
+        Self { key: Pair::key(cache.colliders), pair: cache.bound.pair, first, count, worker, touching }
+    }
+
+    pub(super) fn range(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + usize::from(self.count)
+    }
+}
+
+/// What every test of a step shares.
+#[derive(Clone, Copy)]
+pub(super) struct TestContext<'a> {
+    pub(super) stage: &'a dyn NarrowPhase,
+    pub(super) simd: SimdLevel,
+    pub(super) placements: &'a [Placement],
+    pub(super) colliders: &'a ColliderSet,
+}
+
+/// One thread's scratch memory and results.
+#[derive(Debug, Default)]
+pub(super) struct NarrowPhaseWorker {
+    number: u16,
+    pub(super) tester: PairTester,
+    pub(super) changes: Vec<PairChange>,
+    /// The new manifolds of the pairs with detached caches.
+    pub(super) geometries: Vec<ManifoldGeometry>,
+    /// For each of those, the id of the old manifold that it continues, or `NONE`.
+    pub(super) continued: Vec<u32>,
+}
+
+impl NarrowPhaseWorker {
+    /// Clears the last step's results.
+    pub(super) fn begin(&mut self, number: u16, search: Search) {
+        (self.number, self.tester.tested) = (number, 0);
+        self.tester.workspace.set_search(search);
+        self.changes.clear();
+        self.geometries.clear();
+        self.continued.clear();
+    }
+
+    /// Tests touching pairs whose caches lie beside their only manifold, and rewrites that manifold if they still
+    /// touch.
+    pub(super) fn update_in_place(
+        &mut self,
+        context: TestContext<'_>,
+        caches: &mut [PairCache],
+        manifolds: &mut [Manifold],
+        edges: &mut [ConstraintEdge],
+    ) {
+        let Self { number, tester, changes, .. } = self;
+        let prefetch = |manifolds: &&mut [Manifold], index: usize, _: &PairCache| prefetch_geometry(&manifolds[index]);
+        tester.test_moved(context, caches, manifolds, prefetch, |manifolds, index, cache, colliders, test, patches| {
+            match patches.first() {
+                Some(patch) => {
+                    colliders
+                        .manifold_geometry(patch, &test.query.frame)
+                        .rewrite(&mut manifolds[index], &mut edges[index]);
+                }
+                None => changes.push(PairChange::new(cache, *number, 0..0, false)),
+            }
+        });
+    }
+
+    /// Tests pairs that have no manifold or can have several, and records their new manifolds.
+    pub(super) fn test_detached(
+        &mut self,
+        context: TestContext<'_>,
+        caches: &mut [PairCache],
+        records: &[Pair],
+        contacts: &ContactStore,
+    ) {
+        let Self { number, tester, changes, geometries, continued } = self;
+        let prefetch = |(): &(), _, cache: &PairCache| {
+            contacts.manifolds_from(records[cache.bound.pair as usize].manifold).for_each(prefetch_geometry);
+        };
+        tester.test_moved(context, caches, (), prefetch, |(), _, cache, colliders, test, patches| {
+            let pair = &records[cache.bound.pair as usize];
+            // Without discrete detection a pair gets no manifold, and only a sweep can begin its touch.
+            let is_discrete = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+            let touching = test.touches() && (is_discrete || pair.touch.touching);
+            let wants_manifolds = is_discrete && !test.overlap_only;
+            if touching == pair.touch.touching && !(wants_manifolds && touching) {
+                return;
+            }
+            let max_manifolds = usize::from(wants_manifolds) * if pair.single_manifold { 1 } else { MAX_PATCHES };
+            let first = geometries.len();
+            for patch in patches.iter().take(max_manifolds) {
+                // A patch may continue any old manifold of the same material that no earlier patch has taken.
+                let (materials, triangle) =
+                    (test.query.materials, patch.points.first().map_or(NONE, |point| point.triangle));
+                let candidates = contacts.chain(pair.manifold).filter(|id| {
+                    let material = || materials.get(contacts.manifolds[contacts.position(*id)].triangles[0] as usize);
+                    !continued[first..].contains(id)
+                        && (materials.is_empty() || material() == materials.get(triangle as usize))
+                });
+                let geometry = colliders.manifold_geometry(patch, &test.query.frame);
+                continued.push(continued_manifold(contacts, candidates, geometry.normal));
+                geometries.push(geometry);
+            }
+            // A pair that keeps its touch and its manifolds needs no change, unless it has a cached report to discard.
+            let is_unreported = touching && pair.touch.touching && pair.touch.report_stamp == 0;
+            if !(is_unreported && contacts.is_chain(pair.manifold, &continued[first..])) {
+                changes.push(PairChange::new(cache, *number, first..geometries.len(), touching));
+            }
+        });
+    }
+}
+
+/// Calls the narrow-phase stage, a block of pairs at a time.
+#[derive(Debug)]
+pub(super) struct PairTester {
+    pub(super) workspace: Workspace,
+    patches: Vec<Patch>,
+    /// How many pairs it has tested in this step.
+    pub(super) tested: usize,
+}
+
+impl Default for PairTester {
+    fn default() -> Self {
+        Self { workspace: Workspace::preallocated(), patches: Vec::with_capacity(BLOCK * MAX_PATCHES), tested: 0 }
+    }
+}
+
+impl PairTester {
+    /// Tests the pairs whose caches need an update, updates those, and calls `on_result` with each one's index and
+    /// result. `prefetch` is called for each before the tests, so that what `on_result` needs of `state` arrives
+    /// meanwhile.
+    #[inline(always)]
+    fn test_moved<T>(
+        &mut self,
+        context: TestContext<'_>,
+        caches: &mut [PairCache],
+        mut state: T,
+        prefetch: impl Fn(&T, usize, &PairCache),
+        mut on_result: impl FnMut(&mut T, usize, &PairCache, ColliderPair<'_>, &PairTest<'_>, &[Patch]),
+    ) {
+        for (number, block) in caches.chunks_mut(BLOCK).enumerate() {
+            let mut stale = needs_update(context.simd, context.placements, block);
+            if stale == 0 {
+                continue;
+            }
+            let (mut offsets, mut tests) = (ArrayVec::<u8, BLOCK>::new(), ArrayVec::<PairTest<'_>, BLOCK>::new());
+            while stale != 0 {
+                let offset = stale.trailing_zeros() as usize;
+                stale &= stale - 1;
+                offsets.push(offset as u8);
+                prefetch(&state, number * BLOCK + offset, &block[offset]);
+                tests.push(ColliderPair::of(&block[offset], context.colliders).test(&block[offset]));
+            }
+            self.patches.clear();
+            self.tested += tests.len();
+            context.stage.collide(&mut self.workspace, &mut tests, &mut self.patches);
+
+            let mut rest = &self.patches[..];
+            for (offset, test) in offsets.iter().map(|&offset| usize::from(offset)).zip(&tests) {
+                let patches;
+                (patches, rest) = rest.split_at(test.patches.min(rest.len()));
+                let (cache, colliders) = (block[offset], ColliderPair::of(&block[offset], context.colliders));
+                colliders.update_cache(&mut block[offset], test, patches);
+                on_result(&mut state, number * BLOCK + offset, &cache, colliders, test, patches);
+            }
+        }
+    }
+}

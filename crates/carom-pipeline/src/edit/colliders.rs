@@ -1,0 +1,162 @@
+//! Adding, changing and removing colliders.
+
+use std::sync::Arc;
+
+use carom_core::{Handle, ShapeId};
+use carom_filter::FilterData;
+use carom_geometry::Geometry;
+use carom_math::Pose;
+
+use super::EditedParts;
+use crate::bodies::BodyTable;
+use crate::colliders::{Collider, Offsets, Scene};
+use crate::pairs::{LossCause, PairTable};
+
+/// Changes colliders, and keeps their boxes and pairs in step with them. It takes indices of live colliders.
+pub struct ColliderEditor<'a> {
+    pub(crate) bodies: &'a BodyTable,
+    pub(crate) parts: EditedParts<'a>,
+}
+
+impl ColliderEditor<'_> {
+    /// Adds a collider to its body.
+    pub fn add(&mut self, collider: Collider) -> ShapeId {
+        let id = self.parts.colliders.slots.insert();
+        self.put(id, collider);
+        id
+    }
+
+    /// Adds a collider to its body, under a handle that is [already live](crate::ColliderSet::with_handles).
+    pub fn put(&mut self, id: ShapeId, collider: Collider) {
+        let body = collider.body;
+        self.store(id, collider);
+        self.parts.colliders.by_body.push(body, id.index());
+        self.parts.pairs.by_collider.grow_for(id.index());
+        if self.bodies.info(body).awake {
+            self.parts.colliders.awake.insert(id.index());
+        }
+        self.place(id.index());
+    }
+
+    /// Removes a collider, and ends its touches.
+    pub fn remove(&mut self, collider: u32) {
+        self.withdraw(collider);
+        self.parts.colliders.remove(collider);
+    }
+
+    /// Moves a collider within its body.
+    pub fn set_local_pose(&mut self, collider: u32, local: Pose) {
+        self.edit(collider, |collider| collider.local = local);
+        self.after_teleport(collider);
+    }
+
+    /// Gives a collider another shape.
+    pub fn set_geometry(&mut self, collider: u32, geometry: Geometry) {
+        self.edit(collider, |collider| collider.geometry = geometry);
+        self.after_teleport(collider);
+        self.for_each_pair(collider, PairTable::rebuild);
+    }
+
+    /// Gives a collider other offsets. It wakes nothing.
+    pub fn set_offsets(&mut self, collider: u32, offsets: Offsets) {
+        self.edit(collider, |collider| collider.offsets = offsets);
+        self.place(collider);
+        self.for_each_pair(collider, PairTable::invalidate_cache);
+    }
+
+    /// Gives a collider another material, or one for each triangle. What it touches is to wake.
+    pub fn set_materials(&mut self, collider: u32, material: u32, of_triangles: Option<Arc<[u32]>>) {
+        self.edit(collider, |collider| (collider.material, collider.triangle_materials) = (material, of_triangles));
+        self.for_each_pair(collider, |pairs, index, scene| {
+            // A patch has only one material, so the points may now be grouped into other patches.
+            pairs.invalidate_cache(index, scene);
+            pairs.for_each_manifold(index, |pairs, id| {
+                pairs.needs_response.insert(id);
+                pairs.request_wake_if_solved(index, scene);
+            });
+        });
+    }
+
+    /// Gives a collider other filter data. Its kept and suppressed pairs are filtered again.
+    pub fn set_filter_data(&mut self, collider: u32, data: FilterData) {
+        self.edit(collider, |collider| collider.filter_data = data);
+        self.parts.filter.changed.insert(collider);
+    }
+
+    /// Makes a collider a trigger or a solid. Its kept and suppressed pairs are filtered again.
+    pub fn set_trigger(&mut self, collider: u32, trigger: bool) {
+        self.edit(collider, |collider| collider.trigger = trigger);
+        self.parts.filter.changed.insert(collider);
+    }
+
+    /// Sets a collider's user data.
+    pub fn set_user_data(&mut self, collider: u32, data: u64) {
+        self.edit(collider, |collider| collider.user_data = data);
+    }
+
+    /// Has all of a collider's pairs filtered again, killed ones too. Those that stay kept keep their touch.
+    pub fn refilter(&mut self, collider: u32) {
+        self.parts.filter.changed.insert(collider);
+        self.parts.filter.refilter_killed.insert(collider);
+    }
+
+    /// Removes all of a collider's pairs, so that the broad phase finds them again and they are filtered as new ones.
+    pub fn reset_filtering(&mut self, collider: u32) {
+        self.remove_pairs(collider);
+        self.parts.bounds.finder.renew(collider);
+    }
+
+    /// Gives a collider a new box where its body is now.
+    pub(super) fn place(&mut self, collider: u32) {
+        self.parts.bounds.place(collider, Scene::new(self.parts.colliders, self.bodies));
+    }
+
+    /// Takes a collider out of the broad phase, the pair table and the filter's queue.
+    pub(super) fn withdraw(&mut self, collider: u32) {
+        self.remove_pairs(collider);
+        self.parts.bounds.finder.remove(collider);
+        self.parts.filter.changed.remove(collider);
+        self.parts.filter.refilter_killed.remove(collider);
+    }
+
+    /// Has a collider's pairs tested again, drops their friction anchors, and asks for what it touched to wake.
+    pub(super) fn after_teleport(&mut self, collider: u32) {
+        self.place(collider);
+        self.for_each_pair(collider, |pairs, index, scene| {
+            pairs.invalidate_cache(index, scene);
+            pairs.mark_dirty(index, scene);
+            pairs.for_each_manifold(index, |pairs, id| {
+                let position = pairs.contacts.position(id);
+                pairs.contacts.manifolds[position].friction_force.held = 0.0;
+                pairs.request_wake_if_solved(index, scene);
+            });
+        });
+    }
+
+    /// Removes a collider's pairs, and asks for what it touched to wake.
+    fn remove_pairs(&mut self, collider: u32) {
+        self.for_each_pair(collider, |pairs, index, scene| {
+            if pairs.records[index as usize].touch.touching {
+                pairs.request_wake(index, scene);
+            }
+            pairs.remove(index, LossCause::Edit, scene);
+        });
+    }
+
+    fn edit(&mut self, index: u32, edit: impl FnOnce(&mut Collider)) {
+        let mut collider = self.parts.colliders.get(index).clone();
+        edit(&mut collider);
+        self.store(self.parts.colliders.record(index).id, collider);
+        self.parts.pairs.for_each_of(index, PairTable::invalidate_report);
+    }
+
+    fn store(&mut self, id: ShapeId, collider: Collider) {
+        let (offsets, ccd) = (self.parts.intersection.offsets(&collider), self.bodies.info(collider.body).ccd);
+        self.parts.colliders.store(id, collider, offsets, ccd);
+    }
+
+    fn for_each_pair(&mut self, collider: u32, mut visit: impl FnMut(&mut PairTable, u32, Scene<'_>)) {
+        let scene = Scene::new(self.parts.colliders, self.bodies);
+        self.parts.pairs.for_each_of(collider, |pairs, index| visit(pairs, index, scene));
+    }
+}

@@ -1,0 +1,145 @@
+//! Saving and loading bodies, with their shapes and their sleep.
+
+use carom_core::{BodyKind, DenseSet, InvalidValue, Placement, Velocity, check};
+use carom_geometry::MassProperties;
+use carom_pipeline::{BodyTable, ColliderSet};
+use carom_save::format2 as file;
+use carom_solver::LockedAxes;
+
+use super::common::{SavedEnum, load_handles, load_pose, save_pose, saved_enum};
+use super::geometry::{GeometryList, load_geometries};
+use crate::body::BodyRef;
+use crate::body::inertia::{MassRule, MassSource, PrincipalInertia};
+use crate::body::store::{BodyDynamics, MotionSettings, checked_force_threshold};
+use crate::error::Error;
+use crate::world::World;
+
+saved_enum!(BodyKind => file::BodyKind { Static => Static, Kinematic => Kinematic, Dynamic => Dynamic, });
+saved_enum!(MassRule => file::MassSource { Densities => Densities, Total => Total, Given => Given, });
+
+impl World {
+    pub(super) fn save_bodies(&self, geometries: &mut GeometryList) -> Result<Vec<file::Body>, InvalidValue> {
+        let island_leaders = self.solver.island_leaders();
+        self.bodies().map(|body| self.save_body(body, &island_leaders, geometries)).collect()
+    }
+
+    fn save_body(
+        &self,
+        body: BodyRef<'_>,
+        island_leaders: &[u32],
+        geometries: &mut GeometryList,
+    ) -> Result<file::Body, InvalidValue> {
+        let index = body.index;
+        let (BodyDynamics { inertia, motion, .. }, force) =
+            (self.bodies.dynamics[index as usize], self.bodies.forces[index as usize]);
+        let activity = match (self.bodies.is_awake(index), body.kind() == BodyKind::Dynamic) {
+            _ if body.is_set_aside() => file::Activity::SetAside,
+            (true, true) => file::Activity::Awake(self.solver.still_for(index)),
+            (true, false) => file::Activity::Awake(0.0),
+            (false, true) => file::Activity::Asleep(island_leaders[index as usize]),
+            (false, false) => file::Activity::Asleep(index),
+        };
+        let applied_force = file::AppliedForce { force: force.linear.into(), torque: force.angular.into() };
+        let shapes = self.pipeline.colliders.of_body(index).map(|shape| self.save_shape(shape, geometries));
+        Ok(file::Body {
+            kind: body.kind().save()?,
+            activity,
+            pose: save_pose(self.bodies.placement(index).pose()),
+            linear_velocity: body.linear_velocity().into(),
+            angular_velocity: body.angular_velocity().into(),
+            applied_force: self.bodies.forced.contains(index).then_some(applied_force),
+            mass: inertia.mass,
+            principal_inertia: inertia.moments.into(),
+            principal_frame: save_pose(inertia.frame),
+            mass_source: inertia.rule.save()?,
+            linear_damping: motion.linear_damping,
+            angular_damping: motion.angular_damping,
+            gravity_scale: motion.gravity_scale,
+            locked_axes: file::LockedAxes::from_bits_truncate(motion.locks.bits()),
+            force_threshold: body.force_threshold(),
+            ccd: body.has_ccd(),
+            user_data: body.user_data(),
+            shapes: shapes.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Gives a world that has only its materials its bodies and shapes.
+    pub(super) fn load_bodies(&mut self, saved: &file::World) -> Result<(), Error> {
+        let shape_count = saved.bodies.iter().map(|body| body.shapes.len()).sum();
+        self.bodies.table = BodyTable::with_handles(load_handles(&saved.body_handles, saved.bodies.len())?);
+        self.pipeline.colliders = ColliderSet::with_handles(load_handles(&saved.shape_handles, shape_count)?);
+        let geometries = load_geometries(&saved.geometries)?;
+        let vacant_inertia = PrincipalInertia::new(MassSource::Densities, MassProperties::ZERO)?;
+        let (mut bodies, mut loaded_shapes) = (saved.bodies.iter(), DenseSet::default());
+        for index in 0..self.bodies.handles().span() as u32 {
+            let Some(body) = self.bodies.handles().is_live(index).then(|| bodies.next()).flatten() else {
+                self.bodies.put_dynamics(index, BodyDynamics::new(vacant_inertia, MotionSettings::default()));
+                continue;
+            };
+            self.load_body(index, body)?;
+            self.load_activity(index, body.activity)?;
+            for shape in &body.shapes {
+                let is_new =
+                    self.pipeline.colliders.handles().is_live(shape.index) && loaded_shapes.insert(shape.index);
+                check::that(is_new, "a shape has no handle of its own")?;
+                self.load_shape(index, shape, &geometries)?;
+            }
+            self.update_reach(index);
+        }
+        Ok(())
+    }
+
+    fn load_body(&mut self, index: u32, saved: &file::Body) -> Result<(), Error> {
+        let inertia = PrincipalInertia {
+            mass: saved.mass,
+            moments: saved.principal_inertia.into(),
+            frame: load_pose(saved.principal_frame)?,
+            rule: MassRule::load(saved.mass_source),
+        };
+        let motion = MotionSettings {
+            linear_damping: saved.linear_damping,
+            angular_damping: saved.angular_damping,
+            gravity_scale: saved.gravity_scale,
+            locks: LockedAxes::from_bits_truncate(saved.locked_axes.bits()),
+        };
+        self.bodies.put_dynamics(index, BodyDynamics::new(inertia.checked()?, motion.checked()?));
+        if let Some(file::AppliedForce { force, torque }) = saved.applied_force {
+            check::all_finite("a force or a torque", [force, torque].as_flattened())?;
+            let applied = &mut self.bodies.forces[index as usize];
+            (applied.linear, applied.angular) = (force.into(), torque.into());
+            self.bodies.forced.insert(index);
+        }
+
+        // An impact or a change of mass can leave a body faster than it could be set to go, so any finite speed will
+        // do.
+        check::all_finite("a velocity", [saved.linear_velocity, saved.angular_velocity].as_flattened())?;
+        let (kind, velocity) =
+            (BodyKind::load(saved.kind), Velocity::new(saved.linear_velocity.into(), saved.angular_velocity.into()));
+        check::that(kind != BodyKind::Static || velocity.is_zero(), "a static body has a velocity")?;
+        // A body that has been made static keeps its threshold, though it could not be given one.
+        let threshold = checked_force_threshold(saved.force_threshold, BodyKind::Dynamic)?;
+        let (id, placement) = (self.bodies.handles().handle(index), Placement::from(load_pose(saved.pose)?));
+        let mut editor = self.edit_bodies();
+        editor.put(id, kind, placement, velocity);
+        editor.set_user_data(index, saved.user_data);
+        editor.set_force_threshold(index, threshold);
+        editor.set_ccd(index, saved.ccd);
+        Ok(())
+    }
+
+    fn load_activity(&mut self, index: u32, activity: file::Activity) -> Result<(), InvalidValue> {
+        match activity {
+            file::Activity::Awake(still_for) => self.restore_awake(index, check::finite("a time at rest", still_for)?),
+            file::Activity::Asleep(leader) if self.bodies.kind(index) == BodyKind::Dynamic => {
+                let sleeps = |body: BodyRef<'_>| body.kind() == BodyKind::Dynamic && body.is_sleeping();
+                let leads =
+                    leader <= index && self.bodies.handles().is_live(leader) && sleeps(BodyRef::new(self, leader));
+                check::that(leads, "a sleeping body has no island")?;
+                self.restore_asleep(index, leader);
+            }
+            file::Activity::Asleep(_) => {}
+            file::Activity::SetAside => self.restore_set_aside(index),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Saving and loading geometries as what they were made from. Data that several shapes share is saved once.
+
+use std::collections::HashMap;
+
+use carom_core::{InvalidValue, check};
+use carom_geometry::{ConvexHull, Geometry, GeometryError, HeightField, SolidMesh, TriangleMesh};
+use carom_math::Vec3;
+use carom_save::format2 as file;
+
+use super::common::NO_SAVED_FORM;
+
+/// The geometries of a world that is being saved. Shapes name them by their position in it.
+#[derive(Debug, Default)]
+pub(super) struct GeometryList {
+    saved: Vec<file::Geometry>,
+    /// By the address of a geometry's shared data. It is never iterated, so no address can change a file.
+    positions: HashMap<usize, u32>,
+}
+
+fn save_points(points: &[Vec3]) -> Vec<file::Vector> {
+    points.iter().map(|&point| point.into()).collect()
+}
+
+fn save_hull(hull: &ConvexHull) -> file::Hull {
+    file::Hull { vertices: save_points(hull.vertices()) }
+}
+
+fn load_hull(saved: &file::Hull) -> Result<ConvexHull, GeometryError> {
+    ConvexHull::new(saved.vertices.iter().copied())
+}
+
+impl GeometryList {
+    /// Adds a geometry unless it is there already, and returns its position. It must live as long as the list does.
+    pub(super) fn add(&mut self, geometry: &Geometry) -> Result<u32, InvalidValue> {
+        let address = match geometry {
+            Geometry::Hull(hull) => Some(hull.vertices().as_ptr().addr()),
+            Geometry::Mesh(mesh) => Some(mesh.vertices().as_ptr().addr()),
+            Geometry::SolidMesh(solid) => Some(solid.pieces().as_ptr().addr()),
+            Geometry::HeightField(field) => Some(field.heights().as_ptr().addr()),
+            _ => None,
+        };
+        if let Some(&position) = address.and_then(|address| self.positions.get(&address)) {
+            return Ok(position);
+        }
+        let saved = match *geometry {
+            Geometry::Sphere { radius } => file::Geometry::Sphere(file::Sphere { radius }),
+            Geometry::Cuboid { half_extents } => {
+                file::Geometry::Cuboid(file::Cuboid { half_extents: half_extents.into() })
+            }
+            Geometry::Capsule { radius, half_height } => file::Geometry::Capsule(file::Capsule { radius, half_height }),
+            Geometry::Cylinder { radius, half_height } => {
+                file::Geometry::Cylinder(file::Cylinder { radius, half_height })
+            }
+            Geometry::Plane { normal } => file::Geometry::Plane(file::Plane { normal: normal.into() }),
+            Geometry::Hull(ref hull) => file::Geometry::Hull(save_hull(hull)),
+            Geometry::Mesh(ref mesh) => file::Geometry::Mesh(file::Mesh {
+                vertices: save_points(mesh.vertices()),
+                triangles: mesh.triangles().to_vec(),
+            }),
+            Geometry::SolidMesh(ref solid) => file::Geometry::SolidMesh(file::SolidMesh {
+                mesh: self.add(&solid.mesh().clone().into())?,
+                pieces: solid.pieces().iter().map(save_hull).collect(),
+            }),
+            Geometry::HeightField(ref field) => file::Geometry::HeightField(file::HeightField {
+                heights: field.heights().to_vec(),
+                columns: field.columns() as u32,
+                spacing: field.spacing(),
+            }),
+            _ => return Err(NO_SAVED_FORM),
+        };
+        let position = self.saved.len() as u32;
+        self.saved.push(saved);
+        self.positions.extend(address.map(|address| (address, position)));
+        Ok(position)
+    }
+
+    pub(super) fn finish(self) -> Vec<file::Geometry> {
+        self.saved
+    }
+}
+
+/// The geometries bit for bit, in their saved order.
+pub(super) fn load_geometries(saved: &[file::Geometry]) -> Result<Vec<Geometry>, GeometryError> {
+    let mut all = Vec::new();
+    for geometry in saved {
+        all.push(load_geometry(geometry, &all)?);
+    }
+    Ok(all)
+}
+
+fn load_geometry(saved: &file::Geometry, earlier: &[Geometry]) -> Result<Geometry, GeometryError> {
+    match *saved {
+        file::Geometry::Sphere(file::Sphere { radius }) => Geometry::Sphere { radius }.validated(),
+        file::Geometry::Cuboid(file::Cuboid { half_extents }) => {
+            Geometry::Cuboid { half_extents: half_extents.into() }.validated()
+        }
+        file::Geometry::Capsule(file::Capsule { radius, half_height }) => {
+            Geometry::Capsule { radius, half_height }.validated()
+        }
+        file::Geometry::Cylinder(file::Cylinder { radius, half_height }) => {
+            Geometry::Cylinder { radius, half_height }.validated()
+        }
+        // Validating a plane would normalize its normal again, which can change its last bits.
+        file::Geometry::Plane(file::Plane { normal }) => {
+            Ok(Geometry::Plane { normal: check::already_unit("a normal's squared length", normal)?.into() })
+        }
+        file::Geometry::Hull(ref hull) => load_hull(hull).map(Geometry::from),
+        file::Geometry::Mesh(file::Mesh { ref vertices, ref triangles }) => {
+            TriangleMesh::new(vertices.iter().copied(), triangles.iter().copied()).map(Geometry::from)
+        }
+        file::Geometry::SolidMesh(file::SolidMesh { mesh, ref pieces }) => {
+            let Some(Geometry::Mesh(mesh)) = earlier.get(mesh as usize) else {
+                return Err(InvalidValue::Inconsistent("a solid mesh names no earlier mesh").into());
+            };
+            let has_pieces = (1..=SolidMesh::MAX_PIECES as usize).contains(&pieces.len());
+            check::that(has_pieces, "a solid mesh has no pieces, or too many")?;
+            SolidMesh::from_saved_pieces(mesh, pieces.iter().map(load_hull).collect::<Result<_, _>>()?)
+                .map(Geometry::SolidMesh)
+        }
+        file::Geometry::HeightField(file::HeightField { ref heights, columns, spacing }) => {
+            HeightField::new(heights.iter().copied(), columns as usize, spacing).map(Geometry::from)
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Saving and loading one shape.
+
+use carom_core::{BodyKind, Handle, InvalidValue, MaterialId, check};
+use carom_filter::FilterData;
+use carom_geometry::Geometry;
+use carom_pipeline::{Collider, Offsets};
+use carom_save::format2 as file;
+
+use super::common::{load_pose, save_pose};
+use super::geometry::GeometryList;
+use crate::error::Error;
+use crate::shape::record::{ShapeRecord, checked_density};
+use crate::world::World;
+
+impl World {
+    pub(super) fn save_shape(&self, index: u32, geometries: &mut GeometryList) -> Result<file::Shape, InvalidValue> {
+        let (collider, ShapeRecord { pose, density }) =
+            (self.pipeline.colliders.get(index), self.shapes[index as usize]);
+        Ok(file::Shape {
+            index,
+            geometry: geometries.add(&collider.geometry)?,
+            local_pose: save_pose(pose),
+            density,
+            contact_offset: collider.offsets.contact(),
+            rest_offset: collider.offsets.rest(),
+            material: collider.material,
+            triangle_materials: collider.triangle_materials.as_deref().map(<[u32]>::to_vec),
+            trigger: collider.trigger,
+            filter_data: collider.filter_data.words(),
+            user_data: collider.user_data,
+        })
+    }
+
+    /// Puts a shape on a body. Its index must be a live one that has not been loaded.
+    pub(super) fn load_shape(&mut self, body: u32, saved: &file::Shape, geometries: &[Geometry]) -> Result<(), Error> {
+        let geometry =
+            geometries.get(saved.geometry as usize).ok_or(InvalidValue::Inconsistent("a shape has no geometry"))?;
+        let (kind, material) = (self.bodies.kind(body), |&index: &u32| MaterialId::from_parts(index, 0));
+        let record = ShapeRecord { pose: load_pose(saved.local_pose)?, density: checked_density(saved.density)? };
+
+        let mut collider = Collider::new(body, geometry.clone());
+        (collider.local, collider.trigger) = (self.bodies.placement_frame(body).inv_mul(&record.pose), saved.trigger);
+        collider.offsets = Offsets::new(saved.contact_offset, saved.rest_offset)?;
+        collider.material = self.material_index(material(&saved.material))?;
+        let of_triangles = saved.triangle_materials.as_ref().map(|all| self.material_indices(all.iter().map(material)));
+        collider.triangle_materials = of_triangles.transpose()?;
+        (collider.filter_data, collider.user_data) = (FilterData::new(saved.filter_data), saved.user_data);
+        check::that(
+            kind != BodyKind::Dynamic || geometry.properties().is_solid,
+            "a dynamic body's shape is not a solid",
+        )?;
+        // Only a copy is prepared, for the checks, since that would normalize a plane's normal again.
+        collider.clone().prepare_for(kind)?;
+
+        let handles = self.pipeline.colliders.handles();
+        let id = handles.handle(saved.index);
+        self.shapes.resize(handles.span(), record);
+        self.shapes[saved.index as usize] = record;
+        self.edit_colliders().put(id, collider);
+        Ok(())
+    }
+}

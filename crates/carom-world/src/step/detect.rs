@@ -1,0 +1,13 @@
+//! The first phase: the broad phase, filtering and the narrow phase bring the pairs and their manifolds up to date.
+
+use carom_math::Real;
+use carom_tasks::Executor;
+
+use crate::world::World;
+
+impl World {
+    pub(super) fn detect(&mut self, executor: &dyn Executor, duration: Real) {
+        self.pipeline.reset();
+        self.pipeline.detect(executor, &self.bodies.table, duration);
+    }
+}

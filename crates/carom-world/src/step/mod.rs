@@ -1,0 +1,70 @@
+//! A step, as its list of phases. Each phase has a file.
+//!
+//! **Bodies stay where the step found them until the last phase.** The solver and the sweep keep their results to
+//! themselves until then, so the report can read both the old state and the new.
+
+pub(crate) mod ccd_scratch;
+mod detect;
+mod report;
+mod respond;
+mod settle;
+mod solve;
+mod stick;
+mod summary;
+mod sweep;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use carom_core::check;
+use carom_math::Real;
+
+pub use self::summary::{PhaseTimes, StepSummary};
+use crate::error::Error;
+use crate::world::World;
+
+impl World {
+    /// The least length of a step, in seconds.
+    pub const MIN_STEP: Real = check::STEP_LENGTHS[0];
+    /// The greatest length of a step, in seconds.
+    pub const MAX_STEP: Real = check::STEP_LENGTHS[1];
+
+    /// Advances the world by `duration` seconds.
+    ///
+    /// # Errors
+    /// If `duration` is not from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
+    pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
+        Self::check_duration(duration)?;
+        self.ensure_not_poisoned()?;
+        let _span = tracing::debug_span!("step").entered();
+        let (executor, mut times) = (&*Arc::clone(&self.executor), PhaseTimes::default());
+        let mut clock = Stopwatch(Instant::now());
+
+        self.is_stepping = true;
+        clock.time(&mut times.detect, || self.detect(executor, duration));
+        clock.time(&mut times.respond, || self.respond());
+        let solver = clock.time(&mut times.solve, || self.solve(executor, duration));
+        let ccd = clock.time(&mut times.sweep, || self.sweep(executor, duration));
+        clock.time(&mut times.report, || self.report(executor, duration));
+        let set_aside = clock.time(&mut times.settle, || self.settle(executor, duration));
+        self.is_stepping = false;
+
+        let (collision, warnings) = (self.pipeline.detector.counts(), self.pipeline.warnings.step_count());
+        Ok(StepSummary { collision, solver, ccd, warnings, times, set_aside })
+    }
+
+    pub(crate) fn check_duration(duration: Real) -> Result<Real, Error> {
+        Ok(check::duration("the length of a step", duration)?)
+    }
+}
+
+/// Times phases that follow one another, and reads the clock once for each. It holds the end of the last.
+struct Stopwatch(Instant);
+
+impl Stopwatch {
+    fn time<T>(&mut self, elapsed: &mut Duration, phase: impl FnOnce() -> T) -> T {
+        let (result, now) = (phase(), Instant::now());
+        *elapsed = now - std::mem::replace(&mut self.0, now);
+        result
+    }
+}

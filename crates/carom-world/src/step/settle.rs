@@ -1,0 +1,65 @@
+//! The last phase: moves the bodies to their new state, and brings all that depends on that state into line with it.
+//!
+//! The order matters. Boxes follow the bodies before any of them sleeps, since a sleeping body's box is not refitted.
+//! Sleep is decided before any joint or body is changed, since it uses the islands that the solver has just built.
+
+use carom_core::check::{self, MAX_LENGTH};
+use carom_core::{BodyId, Handle, Placement};
+use carom_math::{Real, pose, renormalized, rotation_about};
+use carom_tasks::Executor;
+
+use crate::world::World;
+
+impl World {
+    /// Returns the bodies that were set aside because their state overflowed, sorted.
+    pub(super) fn settle(&mut self, executor: &dyn Executor, duration: Real) -> Vec<BodyId> {
+        let overflowed = self.move_bodies(duration);
+        self.pipeline.refit(executor, &self.bodies.table, duration);
+        self.update_sleep();
+        self.break_overloaded_joints();
+        overflowed.iter().for_each(|body| self.set_aside(body.index()));
+        self.update_pins();
+        overflowed
+    }
+
+    /// Gives every awake body its state at the end of the step, which uses up its forces. A body whose state would be
+    /// out of range is left as it was, and is returned.
+    fn move_bodies(&mut self, duration: Real) -> Vec<BodyId> {
+        let (table, mut overflowed) = (&mut self.bodies.table, Vec::new());
+        self.solver.commit(&self.settings.solver, duration, &mut table.placements, &mut table.velocities);
+        overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
+        self.move_deflected(&mut overflowed);
+        self.move_kinematic(duration, &mut overflowed);
+        self.bodies.clear_forces();
+        overflowed.sort_unstable();
+        overflowed.dedup();
+        overflowed
+    }
+
+    /// Replaces the solver's result with the sweep's, for the bodies that a swept impact deflected.
+    fn move_deflected(&mut self, overflowed: &mut Vec<BodyId>) {
+        let table = &mut self.bodies.table;
+        for &(body, placement, velocity) in &self.ccd.deflected {
+            let vectors = [placement.position, velocity.linear, velocity.angular];
+            if vectors.into_iter().all(|vector| check::bounded("a body's state", vector).is_ok()) {
+                (table.placements[body as usize], table.velocities[body as usize]) = (placement, velocity);
+            } else {
+                overflowed.push(table.handles().handle(body));
+            }
+        }
+    }
+
+    fn move_kinematic(&mut self, duration: Real, overflowed: &mut Vec<BodyId>) {
+        let table = &mut self.bodies.table;
+        for &body in self.bodies.awake_kinematic.members() {
+            let (placement, velocity) = (&mut table.placements[body as usize], &table.velocities[body as usize]);
+            let position = placement.position + velocity.linear * duration;
+            if position.amax() > MAX_LENGTH {
+                overflowed.push(table.handles().handle(body));
+            } else if !velocity.is_zero() {
+                let rotation = renormalized(rotation_about(velocity.angular * duration) * placement.rotation);
+                *placement = Placement::from(pose(position, rotation));
+            }
+        }
+    }
+}
