@@ -11,11 +11,7 @@ use crate::support::*;
 pub(crate) fn read_files(files: &[(&str, &[u8])]) -> Result<Scene, SceneError> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let scene = Scene::read(folder.path().join(files[0].0));
-    // A JSON scene opens its meshes as it starts, so the folder must outlive this call.
-    thread_local!(static KEPT: std::cell::RefCell<Vec<tempfile::TempDir>> = const { std::cell::RefCell::new(Vec::new()) });
-    KEPT.with_borrow_mut(|kept| kept.push(folder));
-    scene
+    Scene::read(folder.path().join(files[0].0))
 }
 
 fn after_some_steps(mut run: Run) -> Vec<u32> {
@@ -29,18 +25,12 @@ fn every_way_of_writing_a_scene_gives_the_same_run() {
     let clean = r#"{"steps": 30, "bodies": [{"kind": "static", "shapes": [{"plane": [0, 1, 0]}]},
         {"name": "球", "position": [0, 0.3, 0], "locked_axes": ["LINEAR_X"], "shapes": [{"sphere": 0.125}]}]}"#;
     let loose = r#"// A ball.
-        {"Steps": 30.0, /* on a
+        {"Steps": 030.0, "Sleep": True, /* on a
         floor */ "BODIES": [{"Kind": "STATIC", "shapes": [{"plane": [0, +1, 0,],},],},
         {"name": "\u7403", "position": [0, 3E-1, 0], "Locked_Axes": ["linear_x"], "shapes": [{"Sphere": .125}]},],} // end"#;
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
     let marked = format!("\u{FEFF}{}", loose.replace('\n', "\r\n"));
-    let forms = [
-        loose.into(),
-        utf16(&marked, u16::to_le_bytes),
-        utf16(&marked, u16::to_be_bytes),
-        utf16(loose, u16::to_le_bytes),
-        marked.into(),
-    ];
+    let forms = [loose.into(), utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), marked.into()];
     for bytes in forms {
         let run = read_files(&[("scene.json", &bytes)]).unwrap().start(World::builder()).unwrap();
         assert_eq!(after_some_steps(run), after_some_steps(start(clean).unwrap()));
@@ -48,8 +38,8 @@ fn every_way_of_writing_a_scene_gives_the_same_run() {
 }
 
 #[test]
-fn a_slip_is_refused_with_its_line_and_the_nearest_spelling() {
-    let slips = [
+fn a_typo_is_refused_with_its_line_and_the_nearest_spelling() {
+    let typos = [
         ("{\n\"bodies\": [{\n\"postion\": [0, 0, 0]}]}", 3, r#"the nearest is "position""#),
         ("{\"steps\": 1,\r\n\"STEPS\": 2}", 2, r#"the key "steps" is given twice"#),
         ("{\"materials\": {\"ice\": {},\n\"ice\": {}}}", 2, r#"the key "ice" is given twice"#),
@@ -79,13 +69,29 @@ fn a_slip_is_refused_with_its_line_and_the_nearest_spelling() {
         ("{\"steps\":\n1.5}", 2, "expected a whole number"),
         ("{\"gravity\": [0, 0, 0,\n0]}", 2, "expected the list to end"),
         ("{\"gravity\": [0, NaN, 0]}", 1, "expected a number"),
+        ("{\n\"about\": \"a,\n\"steps\": 1}", 2, "no closing quote"),
+        ("{\n\"about\": \"C:\\meshes\"}", 2, "escapes nothing"),
+        ("{/* a\rb */\r/* c", 3, "a comment has no end"),
+        ("{\"steps\":\n0x10}", 2, "expected a whole number that is not negative, not `0x10}`"),
+        ("{\"steps\": 1\n\"sleep\": true}", 2, "expected `,` or `}`"),
         ("{}\n{}", 2, "expected the end of the file"),
         (&format!("{{\"bodies\": [{{\"inertia\": {}", "[".repeat(100_000)), 1, "nested more than 64 deep"),
     ];
-    for (text, line, words) in slips {
+    for (text, line, words) in typos {
         let error = start(text).unwrap_err();
         assert!(error.line() == Some(line) && error.to_string().contains(words), "{text:.200} gave: {error}");
     }
+}
+
+#[test]
+fn text_in_another_encoding_is_never_misread_in_silence() {
+    let unmarked_utf16 = Vec::from_iter("{}".encode_utf16().flat_map(u16::to_le_bytes));
+    for (bytes, line) in [(&b"{\n\"about\": \"caf\xE9\"}"[..], 2), (&unmarked_utf16, 1)] {
+        let error = read_files(&[("scene.json", bytes)]).unwrap_err();
+        assert!(error.line() == Some(line) && error.to_string().ends_with("save it as UTF-8"), "{error}");
+    }
+    let warns = |bytes| read_files(&[("a.scn", bytes)]).unwrap().warnings().any(|warning| warning.contains("UTF-8"));
+    assert!(warns(b"<Node name=\"caf\xE9\"/>") && !warns(b"<!-- caf\xE9 --><Node/>"));
 }
 
 fn mesh_of(name: &str, bytes: &[u8]) -> Result<Vec<[Vec3; 3]>, SceneError> {
@@ -96,7 +102,6 @@ fn mesh_of(name: &str, bytes: &[u8]) -> Result<Vec<[Vec3; 3]>, SceneError> {
     Ok(mesh.triangles().iter().map(|corners| corners.map(|corner| mesh.vertices()[corner as usize])).collect())
 }
 
-/// Rule P45.
 #[test]
 fn every_form_of_a_mesh_file_gives_the_same_triangle() {
     let binary = [
@@ -110,7 +115,7 @@ fn every_form_of_a_mesh_file_gives_the_same_triangle() {
     let forms: [(&str, &[u8]); 5] = [
         ("a.obj", b"v 0 0 0\nv 0 0 2\nv 3 0 0\nf 1 2 3"),
         ("b.OBJ", b"# caf\xE9\r\nmtllib x.mtl\r\nv 0 0 0 1\r\nv\t0 0 2e0\r\nv 3 0 0 # far\r\nvt 0 0\r\nf -3/1/1 \\\r\n 2//1 3/1\r\n"),
-        ("c.obj", b"\xEF\xBB\xBFv 0 0 0\rv 0 0 2\rv 3 0 0\rf 1 2 3\r"),
+        ("c.obj", b"\xEF\xBB\xBF# caf\xE9\rv 0 0 0\rv 0 0 2\rv 3 0 0\rf 1 2 3\r"),
         ("d.stl", b"solid x\nfacet normal 0 1 0\nouter loop\nvertex 0 0 0\nVERTEX 0 0 2\nvertex 3 0 0\nendloop\nendfacet\nendsolid"),
         ("e.stl", &binary.concat()),
     ];
@@ -124,6 +129,8 @@ fn a_concave_face_keeps_its_outline() {
     let ell = mesh_of("ell.obj", b"v 2 0 1\nv 2 0 0\nv 0 0 0\nv 0 0 2\nv 1 0 2\nv 1 0 1\nf 1 2 3 4 5 6").unwrap();
     let areas: Vec<Real> = ell.iter().map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).y).collect();
     assert!(areas.iter().all(|&area| area >= 0.0) && areas.iter().sum::<Real>() == 3.0, "{areas:?}");
+    // Stored scenes give materials by triangle number, so the cut must not change either.
+    assert_eq!(areas, [0.5, 1.0, 1.0, 0.5]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The bodies of SOFA scenes, and where they come to rest (rule P50).
+//! The bodies of SOFA scenes, and where they come to rest.
 
 use carom::scene::Run;
 use carom::{BodyRef, Geometry};
@@ -35,7 +35,6 @@ fn body<'a>(run: &'a Run, name: &str) -> BodyRef<'a> {
     run.world().body(run.body(name).unwrap()).unwrap()
 }
 
-/// Rules P26 to P28, P37, P38, and P40 to P42.
 #[test]
 fn frames_and_points_become_bodies_with_their_transforms_and_masses() {
     let run = started(
@@ -66,7 +65,6 @@ fn frames_and_points_become_bodies_with_their_transforms_and_masses() {
     }
 }
 
-/// Rules P29 to P36, P39, P43 and P44.
 #[test]
 fn every_collision_model_rests_at_its_size_and_the_contact_distance() {
     let mapped = |inside: &str| format!("<Node>{inside}<RigidMapping input='@../'/></Node>");
@@ -113,7 +111,6 @@ fn falling(name: &str, height: Real, attributes: &str) -> String {
     )
 }
 
-/// Rules P33 and P34.
 #[test]
 fn a_static_mesh_is_solid_from_the_front_or_from_both_sides() {
     for (loader, model, rest) in
@@ -127,7 +124,6 @@ fn a_static_mesh_is_solid_from_the_front_or_from_both_sides() {
     }
 }
 
-/// Rules P13 and P14.
 #[test]
 fn groups_switches_and_a_models_own_response_decide_what_meets_and_how() {
     let upper = |lower: &str, upper: &str| {
@@ -150,7 +146,6 @@ fn groups_switches_and_a_models_own_response_decide_what_meets_and_how() {
     }
 }
 
-/// Rule P44.
 #[test]
 fn a_concave_body_keeps_its_hollow() {
     let mesh = trough();
@@ -164,7 +159,6 @@ fn a_concave_body_keeps_its_hollow() {
     assert_near(body(&settled(&format!("{GROUND}{trough}{}", falling("B", 1.5, ""))), "B").position().y, 0.9, 0.05);
 }
 
-/// Rule P23.
 #[test]
 fn a_continuous_intersection_stops_a_shot() {
     let text = format!(

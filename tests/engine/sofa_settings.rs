@@ -9,7 +9,6 @@ fn settings(text: &str) -> PipelineSettings {
     PipelineSettings::from_sofa(text).unwrap()
 }
 
-/// Rules P19, P25 and P49.
 #[test]
 fn the_fragment_of_sofas_manual_is_read_and_steps_two_bodies() -> Outcome {
     let read = settings(
@@ -42,7 +41,6 @@ fn the_fragment_of_sofas_manual_is_read_and_steps_two_bodies() -> Outcome {
     Ok(())
 }
 
-/// Rules P19 to P25.
 #[test]
 fn each_pipeline_component_is_read_under_each_of_its_names() {
     let (brute, sweep, tree, direct) = (
@@ -100,7 +98,6 @@ fn each_pipeline_component_is_read_under_each_of_its_names() {
     responses.into_iter().for_each(|(text, kind)| assert_eq!(settings(text).response(), Some(kind), "{text}"));
 }
 
-/// Rules P2, P45 and P46.
 #[test]
 fn what_changes_no_motion_is_listed_as_skipped_and_an_unknown_attribute_draws_a_warning() {
     let scene = Scene::from_sofa(
@@ -123,7 +120,6 @@ fn what_changes_no_motion_is_listed_as_skipped_and_an_unknown_attribute_draws_a_
     assert_eq!(scene.start(World::builder()).unwrap().world().warnings().len(), 3);
 }
 
-/// Rules P47 to P49.
 #[test]
 fn what_cannot_be_simulated_or_read_is_refused_by_name_and_line() {
     let (unsupported, invalid) = (SceneErrorKind::Unsupported, SceneErrorKind::Invalid);

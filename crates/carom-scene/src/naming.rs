@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use carom_core::{BodyId, Handle, JointId, ShapeId};
 use carom_events::Header;
+use carom_import::model::default_name;
 
 /// Gives bodies, shapes and joints their names in a trace.
 pub trait Naming {
@@ -17,7 +18,7 @@ pub trait Naming {
     fn joint_name(&self, id: JointId) -> Cow<'_, str>;
 }
 
-/// What has no name in a recording goes by its handle.
+/// Something that has no name in a recording is named by its handle.
 impl Naming for Header {
     fn body_name(&self, id: BodyId) -> Cow<'_, str> {
         Header::body_name(self, id).map_or_else(|| id.to_string().into(), Cow::Borrowed)
@@ -32,7 +33,7 @@ impl Naming for Header {
     }
 }
 
-/// A scene's own joints go by their place in it, and later ones by their handles.
+/// The name of a joint that was given none: its index if it may be one of a scene's own, and otherwise its handle.
 pub(crate) fn unnamed_joint(id: JointId) -> String {
-    if id.generation() == 0 { format!("#{}", id.index()) } else { id.to_string() }
+    if id.generation() == 0 { default_name(id.index() as usize) } else { id.to_string() }
 }

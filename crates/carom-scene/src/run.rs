@@ -8,21 +8,23 @@ use std::time::{Duration, Instant};
 use carom_core::{BodyId, Handle, JointId, ShapeId, check};
 use carom_events::{Events, Header};
 use carom_filter::{LayerShader, PairFlags};
+use carom_import::SceneError;
+use carom_import::error::Context;
+use carom_import::message::unknown;
 use carom_math::Real;
 use carom_world::{SavedWorld, StepSummary, World};
 
-use crate::error::At;
-use crate::naming::unnamed_joint;
+use crate::naming::{Naming, unnamed_joint};
+use crate::pipeline::PipelineSettings;
+use crate::saved;
 use crate::script::Script;
-use crate::text::unknown;
-use crate::{Naming, PipelineSettings, SceneError};
 
 /// A scene's world, with its names and the actions still to come.
 #[derive(Debug)]
 pub struct Run {
     world: World,
-    script: Script,
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) script: Script,
+    files: Vec<PathBuf>,
     steps_taken: u64,
     reports: u64,
     step_time: Duration,
@@ -30,11 +32,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub(crate) fn new(world: World, script: Script) -> Self {
+    pub(crate) fn new(world: World, script: Script, files: Vec<PathBuf>) -> Self {
         Self {
             world,
             script,
-            files: Vec::new(),
+            files,
             steps_taken: 0,
             reports: 0,
             step_time: Duration::ZERO,
@@ -48,7 +50,7 @@ impl Run {
     /// # Errors
     /// If the world is too large to be saved.
     pub fn save(&self) -> Result<SavedWorld, SceneError> {
-        Ok(self.world.save().at("the world")?.with_attachment(&self.script.to_attachment()?))
+        Ok(self.world.save().context("the world")?.with_attachment(&saved::encode(&self.script)?))
     }
 
     /// Applies the actions that are due, and takes one step.
@@ -56,9 +58,9 @@ impl Run {
     /// # Errors
     /// If the world refuses an action.
     pub fn step(&mut self) -> Result<StepSummary, SceneError> {
-        self.script.timeline.prepare(self.script.steps_done + 1, &mut self.world)?;
+        self.script.timeline.apply_before(self.script.steps_done + 1, &mut self.world)?;
         let start = Instant::now();
-        let summary = self.world.step(self.script.timestep).at("timestep")?;
+        let summary = self.world.step(self.script.timestep).context("timestep")?;
         self.reports += visit_and_count(self.world.events());
         let elapsed = start.elapsed();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
@@ -67,24 +69,26 @@ impl Run {
         Ok(summary)
     }
 
-    /// Has every pair of solids that is detected also give these events and their data, from the next step on. The
+    /// Makes every detected pair of solids also report these events and their data, from the next step on. The
     /// motion does not change. A run that is then saved keeps them.
     ///
     /// # Errors
     /// If a flag is not one for reports.
     pub fn report_all(&mut self, reports: PairFlags) -> Result<(), SceneError> {
         let allowed = PairFlags::EVENTS | PairFlags::EXTRA_DATA | PairFlags::NOTIFY_CONTACT_POINTS;
-        check::that(allowed.contains(reports), "only flags for reports can be given to every pair").at("the flags")?;
+        check::that(allowed.contains(reports), "only flags for reports can be given to every pair")
+            .context("the flags")?;
         self.script.timeline.add_reports(reports);
-        let rules = self.script.timeline.rules();
+        let rules = self.script.timeline.rules.as_ref();
         rules.into_iter().for_each(|rules| self.world.set_shader(rules.clone()));
         for id in Vec::from_iter(self.world.bodies().flat_map(|body| body.shapes())) {
-            let mut shape = self.world.shape_mut(id).at("a shape")?;
-            // Setting its data has its pairs filtered again. A world with no rules has the default shader.
+            let mut shape = self.world.shape_mut(id).context("a shape")?;
+            // Setting the data, even unchanged, refilters the shape's pairs. With no rules, the world has the default
+            // shader, which takes its flags from that data.
             let data = shape.get().filter_data();
             let data =
                 if rules.is_some() { data } else { LayerShader::with_flags(data, LayerShader::flags(data) | reports) };
-            shape.set_filter_data(data).at("a shape")?;
+            shape.set_filter_data(data).context("a shape")?;
         }
         self.world.let_touches_persist();
         Ok(())
@@ -93,7 +97,7 @@ impl Run {
     /// The line of the scene file that has the filter rule which now matches two shapes, if any does.
     pub fn rule_line(&self, first: ShapeId, second: ShapeId) -> Option<u32> {
         let data = |shape| self.world.shape(shape).ok().map(|shape| shape.filter_data());
-        self.script.timeline.rules()?.line_for([data(first)?, data(second)?])
+        self.script.timeline.rules.as_ref()?.first_match([data(first)?, data(second)?]).map(|rule| rule.line)
     }
 
     /// The shapes that the body with this name has, or else the shape with this name.
@@ -105,10 +109,14 @@ impl Run {
             (Some(body), _) => self.world.body(body).map(|body| body.shapes().collect()),
             (None, Some(shape)) => self.world.shape(shape).map(|_| vec![shape]),
             (None, None) => {
-                return Err(SceneError::malformed(unknown("body or shape", name, self.script.names.labels())));
+                return Err(SceneError::invalid(unknown(
+                    "body or shape",
+                    name,
+                    self.script.names.body_and_shape_names(),
+                )));
             }
         };
-        shapes.map_err(|_| SceneError::malformed(format_args!("{name:?} has been removed")))
+        shapes.map_err(|_| SceneError::invalid(format_args!("{name:?} has been removed")))
     }
 
     /// The world.
@@ -183,18 +191,18 @@ impl Run {
     /// The header for a recording of this run, with all its names.
     pub fn recording_header(&self) -> Header {
         let bodies = (0..self.script.names.body_count() as u32)
-            .map(|index| (BodyId::from_parts(index, 0), self.script.names.body_at(index)));
+            .map(|index| (BodyId::from_parts(index, 0), self.script.names.body_name(index)));
         let shapes = (0..self.script.names.shape_count() as u32)
-            .map(|index| (ShapeId::from_parts(index, 0), self.script.names.shape_at(index)));
+            .map(|index| (ShapeId::from_parts(index, 0), self.script.names.shape_name(index)));
         Header::new(self.script.timestep).name_bodies(bodies).name_shapes(shapes).name_joints(self.named_joints())
     }
 }
 
-/// What was never of this scene goes by its handle.
+/// Something that was never part of this scene is named by its handle.
 impl Naming for Run {
     fn body_name(&self, id: BodyId) -> Cow<'_, str> {
         if (id.index() as usize) < self.script.names.body_count() {
-            self.script.names.body_at(id.index()).into()
+            self.script.names.body_name(id.index()).into()
         } else {
             id.to_string().into()
         }
@@ -202,14 +210,14 @@ impl Naming for Run {
 
     fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
         if (id.index() as usize) < self.script.names.shape_count() {
-            self.script.names.shape_at(id.index())
+            self.script.names.shape_name(id.index())
         } else {
             id.to_string().into()
         }
     }
 
     fn joint_name(&self, id: JointId) -> Cow<'_, str> {
-        if id.generation() == 0 { self.script.names.joint_at(id.index()) } else { unnamed_joint(id).into() }
+        if id.generation() == 0 { self.script.names.joint_name(id.index()) } else { unnamed_joint(id).into() }
     }
 }
 

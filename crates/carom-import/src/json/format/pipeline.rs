@@ -1,0 +1,69 @@
+//! The `pipeline` object.
+
+use carom_math::Real;
+use serde::Deserialize;
+
+use super::keywords;
+use super::material::{Response, response_kind};
+use crate::error::SceneError;
+use crate::model::{BroadPhaseKind, IntersectionKind, NarrowPhaseKind, PipelineDef, Vector};
+
+keywords!(BroadPhase => BroadPhaseKind { Tree, BruteForce, SweepAndPrune });
+keywords!(NarrowPhase => NarrowPhaseKind { #[serde(alias = "bvh")] Tree, SweepAndPrune });
+keywords!(Intersection => IntersectionKind { ShapeOffsets, Discrete, Proximity });
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(in crate::json) struct Pipeline {
+    #[serde(default, rename = "$line")]
+    line: u32,
+    broad_phase: Option<BroadPhase>,
+    narrow_phase: Option<NarrowPhase>,
+    depth: Option<u32>,
+    region: Option<[Vector; 2]>,
+    intersection: Option<Intersection>,
+    alarm_distance: Option<Real>,
+    contact_distance: Option<Real>,
+    pub(in crate::json) continuous: bool,
+    response: Option<Response>,
+    mu: Option<Real>,
+    keep_alive: Option<bool>,
+    group_manager: bool,
+    verbose: bool,
+    draw: bool,
+}
+
+impl Pipeline {
+    pub(super) fn into_model(self) -> Result<PipelineDef, SceneError> {
+        let invalid = |message| SceneError::invalid_in(PipelineDef::SUBJECT, message).at_line(self.line);
+        let (alarm_distance, contact_distance) = if self.intersection == Some(Intersection::Proximity) {
+            (
+                self.alarm_distance.unwrap_or(PipelineDef::DEFAULT_ALARM_DISTANCE),
+                self.contact_distance.unwrap_or(PipelineDef::DEFAULT_CONTACT_DISTANCE),
+            )
+        } else if self.alarm_distance.is_some() || self.contact_distance.is_some() || self.continuous {
+            return Err(invalid(
+                "`alarm_distance`, `contact_distance` and `continuous` are only for the `proximity` intersection",
+            ));
+        } else {
+            (0.0, 0.0)
+        };
+        Ok(PipelineDef {
+            line: self.line,
+            broad_phase: self.broad_phase.map(Into::into),
+            narrow_phase: self.narrow_phase.map(Into::into),
+            depth: self.depth,
+            region: self.region,
+            intersection: self.intersection.map(Into::into),
+            alarm_distance,
+            contact_distance,
+            continuous: self.continuous,
+            response: response_kind(self.response, self.mu, self.keep_alive).map_err(invalid)?,
+            group_manager: self.group_manager,
+            verbose: self.verbose,
+            draw: self.draw,
+            ..PipelineDef::default()
+        })
+    }
+}

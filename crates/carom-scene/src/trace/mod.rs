@@ -1,0 +1,158 @@
+//! Traces: one JSON object a line. `docs/reference/scene-format.md` gives the format.
+
+mod event_lines;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use carom_core::{BodyId, BodyKind};
+use carom_events::Events;
+use carom_import::model::{Quaternion, Vector};
+use carom_math::Real;
+use carom_pipeline::Stroke;
+use serde::Serialize;
+
+use self::event_lines::{ContactLine, JointLine, TriggerLine};
+use crate::naming::Naming;
+use crate::run::Run;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line<'a> {
+    Contact(ContactLine<'a>),
+    Trigger(TriggerLine<'a>),
+    Joint(JointLine<'a>),
+    State {
+        step: u64,
+        bodies: Vec<BodyState<'a>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        joints: Vec<JointState<'a>>,
+    },
+    Drawing {
+        step: u64,
+        lines: Vec<DrawnLine>,
+        points: Vec<Vector>,
+    },
+    SetAside {
+        step: u64,
+        body: Cow<'a, str>,
+    },
+    Summary {
+        engine: &'a str,
+        format: u32,
+        steps: u64,
+        threads: usize,
+        reports: u64,
+        step_seconds: f64,
+        slowest_step_seconds: f64,
+    },
+}
+
+#[derive(Serialize)]
+struct DrawnLine {
+    shows: Stroke,
+    ends: [Vector; 2],
+}
+
+#[derive(Serialize)]
+struct BodyState<'a> {
+    name: Cow<'a, str>,
+    position: Vector,
+    rotation: Quaternion,
+    linear_velocity: Vector,
+    angular_velocity: Vector,
+    sleeping: bool,
+}
+
+#[derive(Serialize)]
+struct JointState<'a> {
+    name: &'a str,
+    position: Real,
+    velocity: Real,
+    motor_force: Real,
+    force: Vector,
+    torque: Vector,
+}
+
+/// Writes the lines of a trace. Give it a buffered writer.
+#[derive(Debug)]
+pub struct TraceWriter<W>(W);
+
+impl<W: Write> TraceWriter<W> {
+    /// The version of the format that this release writes.
+    pub const FORMAT: u32 = 1;
+
+    /// A trace with no lines yet.
+    pub fn new(writer: W) -> Self {
+        Self(writer)
+    }
+
+    /// Writes the joint events, the trigger events and the contact reports of a step.
+    pub fn events(&mut self, step: u64, events: &Events, naming: &dyn Naming) -> io::Result<()> {
+        events.joints().iter().try_for_each(|event| self.line(&Line::Joint(JointLine::new(step, event, naming))))?;
+        events
+            .triggers()
+            .iter()
+            .try_for_each(|event| self.line(&Line::Trigger(TriggerLine::new(step, event, naming))))?;
+        events.contacts().try_for_each(|report| self.line(&Line::Contact(ContactLine::new(step, &report, naming))))
+    }
+
+    /// Writes the state of every body that is not static, and of every joint that has a name. A drawing comes first,
+    /// if the scene asks for them.
+    pub fn state(&mut self, run: &Run) -> io::Result<()> {
+        if run.pipeline().draws() {
+            let drawing = run.world().draw();
+            let lines =
+                drawing.lines().iter().map(|&(shows, ends)| DrawnLine { shows, ends: ends.map(Into::into) }).collect();
+            let points = drawing.points().iter().map(|&point| point.into()).collect();
+            self.line(&Line::Drawing { step: run.steps_done(), lines, points })?;
+        }
+        let moving = run.world().bodies().filter(|body| body.kind() != BodyKind::Static);
+        let bodies = moving.map(|body| BodyState {
+            name: run.body_name(body.id()),
+            position: body.position().into(),
+            rotation: body.rotation().coords.into(),
+            linear_velocity: body.linear_velocity().into(),
+            angular_velocity: body.angular_velocity().into(),
+            sleeping: body.is_sleeping(),
+        });
+        let joints = run.named_joints().filter_map(|(id, name)| {
+            let joint = run.world().joint(id).ok()?;
+            let (position, velocity, motor_force) = (joint.position(), joint.velocity(), joint.motor_force());
+            Some(JointState {
+                name,
+                position,
+                velocity,
+                motor_force,
+                force: joint.force().into(),
+                torque: joint.torque().into(),
+            })
+        });
+        self.line(&Line::State { step: run.steps_done(), bodies: bodies.collect(), joints: joints.collect() })
+    }
+
+    /// Writes that a body was set aside in the last step.
+    pub fn set_aside(&mut self, run: &Run, body: BodyId) -> io::Result<()> {
+        self.line(&Line::SetAside { step: run.steps_done(), body: run.body_name(body) })
+    }
+
+    /// Writes the summary, and gives the writer back, flushed.
+    pub fn finish(mut self, run: &Run) -> io::Result<W> {
+        self.line(&Line::Summary {
+            engine: "carom",
+            format: Self::FORMAT,
+            steps: run.steps_done(),
+            threads: run.world().threads(),
+            reports: run.reports(),
+            step_seconds: run.step_time().as_secs_f64(),
+            slowest_step_seconds: run.slowest_step().as_secs_f64(),
+        })?;
+        self.0.flush()?;
+        Ok(self.0)
+    }
+
+    fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        serde_json::to_writer(&mut self.0, line)?;
+        self.0.write_all(b"\n")
+    }
+}
