@@ -5,11 +5,15 @@
 #![doc = concat!("```\n", include_str!("../examples/replay_a_bounce.rs"), "```")]
 #![forbid(unsafe_code)]
 
-mod happenings;
+mod attachment;
+mod error;
 mod page;
 mod recorder;
 mod replay;
-mod scenery;
+mod shapes;
+mod step_events;
+mod tracker;
 
+pub use error::ReplayError;
 pub use recorder::Recorder;
-pub use replay::{Replay, ReplayError};
+pub use replay::Replay;

@@ -5,26 +5,27 @@ use std::io::{self, Write};
 use carom_events::{Header, RecordingWriter};
 use carom_world::World;
 
-use crate::scenery::Watcher;
+use crate::attachment;
+use crate::tracker::ShapeTracker;
 
 /// Writes a recording that holds a world's shapes as well as its states and events, so that it can be replayed.
 #[derive(Debug)]
 pub struct Recorder<W> {
     writer: RecordingWriter<W>,
-    watcher: Watcher,
+    tracker: ShapeTracker,
 }
 
 impl<W: Write> Recorder<W> {
     /// Starts a recording.
     pub fn new(writer: W, header: &Header) -> io::Result<Self> {
-        Ok(Self { writer: RecordingWriter::new(writer, header)?, watcher: Watcher::default() })
+        Ok(Self { writer: RecordingWriter::new(writer, header)?, tracker: ShapeTracker::default() })
     }
 
     /// Writes and flushes a world as it is now, with its last events.
     pub fn step(&mut self, number: u64, world: &World) -> io::Result<()> {
-        let changes = self.watcher.look(world);
+        let changes = self.tracker.update(world);
         if !changes.is_empty() {
-            self.writer.attach(&changes.to_attachment().map_err(io::Error::other)?)?;
+            self.writer.attach(&attachment::encode(changes).map_err(io::Error::other)?)?;
         }
         self.writer.step(number, world.events(), world.bodies().map(|body| body.state()))?;
         self.writer.flush()

@@ -9,27 +9,15 @@ use carom_filter::PairFlags;
 use carom_math::{Real, Vec3};
 use carom_world::World;
 
-use crate::happenings::Happenings;
-use crate::page::{self, EventRow, FigureRow, Key, PointRow, SegmentRow, Tables};
-use crate::scenery::{Changes, Watcher};
-
-/// Why a step cannot be added to a [`Replay`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReplayError {
-    /// The page is as large as a browser can be trusted with. The steps so far can still be written.
-    #[error("the page has reached its limit of {} MB", Replay::MAX_BYTES / 1_000_000)]
-    Full,
-    /// A recording's shapes cannot be decoded, or do not fit together.
-    #[error("the recording's shapes are damaged")]
-    DamagedShapes,
-    /// A later release recorded them.
-    #[error("the recording's shapes are in a newer format")]
-    NewerShapes,
-}
+use crate::attachment;
+use crate::error::{MAX_PAGE_BYTES, ReplayError};
+use crate::page::{self, EventRow, Keyframe, PointRow, SegmentRow, ShapeRow, Tables};
+use crate::shapes::ShapeChanges;
+use crate::step_events::StepEvents;
+use crate::tracker::ShapeTracker;
 
 #[derive(Debug, Default)]
-struct Track {
+struct BodyTrack {
     state: Option<BodyState>,
     is_dynamic: bool,
 }
@@ -38,10 +26,10 @@ struct Track {
 #[derive(Debug)]
 pub struct Replay {
     header: Header,
-    watcher: Watcher,
-    /// A body's number is its place among the tracks, and among the tables' bodies.
-    numbers: BTreeMap<BodyId, u32>,
-    tracks: Vec<Track>,
+    tracker: ShapeTracker,
+    /// Each body's index among the tracks, and among the tables' bodies.
+    body_indices: BTreeMap<BodyId, u32>,
+    tracks: Vec<BodyTrack>,
     /// Each shape that is shown, and its row.
     shown: BTreeMap<ShapeId, usize>,
     forces: BTreeMap<[BodyId; 2], Vec3>,
@@ -56,13 +44,13 @@ impl Replay {
         .union(PairFlags::NOTIFY_CONTACT_POINTS)
         .union(PairFlags::CONTACT_EVENT_POSE);
     /// No step is added once the page's data has passed this size.
-    pub const MAX_BYTES: usize = 150_000_000;
+    pub const MAX_BYTES: usize = MAX_PAGE_BYTES;
 
-    /// One with no steps, which takes its names and the length of a step from a header.
+    /// A replay with no steps. It takes its names and the length of a step from a header.
     pub fn new(title: impl Into<String>, header: Header) -> Self {
         let tables = Tables::new(title.into(), header.timestep());
-        let (watcher, numbers, tracks, shown, forces) = Default::default();
-        Self { header, watcher, numbers, tracks, shown, forces, tables }
+        let (tracker, body_indices, tracks, shown, forces) = Default::default();
+        Self { header, tracker, body_indices, tracks, shown, forces, tables }
     }
 
     /// Adds a world as it is now, with its last events.
@@ -70,14 +58,14 @@ impl Replay {
     /// # Errors
     /// If the page is full.
     pub fn add_world(&mut self, number: u64, world: &World) -> Result<(), ReplayError> {
-        self.check_room()?;
-        let changes = self.watcher.look(world);
-        self.redraw(changes);
-        let known = |id| self.numbers.get(&id).and_then(|&number| self.tracks[number as usize].state);
+        self.check_size()?;
+        let changes = self.tracker.update(world);
+        self.apply_shape_changes(changes);
+        let known = |id| self.body_indices.get(&id).and_then(|&number| self.tracks[number as usize].state);
         let changed: Vec<_> =
             world.bodies().map(|body| body.state()).filter(|&state| known(state.id()) != Some(state)).collect();
         let removed: Vec<_> =
-            self.numbers.keys().copied().filter(|&id| world.body(id).is_err() && known(id).is_some()).collect();
+            self.body_indices.keys().copied().filter(|&id| world.body(id).is_err() && known(id).is_some()).collect();
         self.add(number, world.events(), &changed, &removed);
         Ok(())
     }
@@ -87,13 +75,13 @@ impl Replay {
     /// # Errors
     /// If the page is full, or the step's shapes cannot be read.
     pub fn add_recorded(&mut self, step: &RecordedStep) -> Result<(), ReplayError> {
-        self.check_room()?;
-        let all = step.attachments().map(Changes::from_attachment).collect::<Result<Vec<_>, _>>()?;
+        self.check_size()?;
+        let all = step.attachments().map(attachment::decode).collect::<Result<Vec<_>, _>>()?;
         let meshes = self.tables.meshes.len() + all.iter().map(|changes| changes.meshes.len()).sum::<usize>();
-        if !all.iter().all(|changes| changes.fit(meshes)) {
+        if !all.iter().all(|changes| changes.is_valid(meshes)) {
             return Err(ReplayError::DamagedShapes);
         }
-        all.into_iter().for_each(|changes| self.redraw(changes));
+        all.into_iter().for_each(|changes| self.apply_shape_changes(changes));
         self.add(step.number(), step.events(), step.changed(), step.removed());
         Ok(())
     }
@@ -103,13 +91,13 @@ impl Replay {
         page::write(&self.tables, writer)
     }
 
-    fn check_room(&self) -> Result<(), ReplayError> {
+    fn check_size(&self) -> Result<(), ReplayError> {
         if self.tables.bytes() > Self::MAX_BYTES { Err(ReplayError::Full) } else { Ok(()) }
     }
 
-    fn number(&mut self, id: BodyId) -> usize {
-        *self.numbers.entry(id).or_insert_with(|| {
-            self.tracks.push(Track::default());
+    fn body_index(&mut self, id: BodyId) -> usize {
+        *self.body_indices.entry(id).or_insert_with(|| {
+            self.tracks.push(BodyTrack::default());
             self.tables
                 .bodies
                 .push((self.header.body_name(id).map_or_else(|| id.to_string(), str::to_owned), Vec::new()));
@@ -117,74 +105,85 @@ impl Replay {
         }) as usize
     }
 
-    fn redraw(&mut self, Changes { meshes, hidden, shown }: Changes) {
+    fn apply_shape_changes(&mut self, ShapeChanges { meshes, removed, added }: ShapeChanges) {
         let frame = self.tables.steps.len();
         self.tables.meshes.extend(meshes);
-        for row in hidden.iter().filter_map(|shape| self.shown.remove(shape)) {
-            self.tables.figures[row].hide_from(frame);
+        for row in removed.iter().filter_map(|shape| self.shown.remove(shape)) {
+            self.tables.shapes[row].hide_from(frame);
         }
-        for figure in shown {
-            let body = self.number(figure.body);
-            self.tracks[body].is_dynamic = figure.kind == BodyKind::Dynamic;
-            self.shown.insert(figure.shape, self.tables.figures.len());
-            self.tables.figures.push(FigureRow::new(&figure, body, frame));
+        for drawn in added {
+            let body = self.body_index(drawn.body);
+            self.tracks[body].is_dynamic = drawn.body_kind == BodyKind::Dynamic;
+            self.shown.insert(drawn.id, self.tables.shapes.len());
+            self.tables.shapes.push(ShapeRow::new(&drawn, body, frame));
         }
     }
 
     fn add(&mut self, number: u64, events: &Events, changed: &[BodyState], removed: &[BodyId]) {
-        let (frame, mut now) = (self.tables.steps.len() as u32, Happenings::of(events, self.header.timestep()));
+        let (frame, now) = (self.tables.steps.len() as u32, StepEvents::new(events, self.header.timestep()));
         self.tables.steps.push(number);
         self.tables.has_all_points &= now.has_all_points;
         self.tables
             .points
-            .extend(now.points.iter().map(|&(at, normal, force)| PointRow::new(frame, at, normal, force)));
-        for &(kind, bodies, force) in &now.listed {
-            let bodies = bodies.map(|id| self.number(id) as u32);
-            self.tables.events.push(EventRow { frame, kind: kind as u32, bodies, force });
+            .extend(now.points.iter().map(|point| PointRow::new(frame, point.position, point.normal, point.force)));
+        for event in &now.timeline {
+            let bodies = event.bodies.map(|id| self.body_index(id) as u32);
+            self.tables.events.push(EventRow { frame, kind: event.kind, bodies, force: event.force });
         }
-        // A body that an impact wakes has slept through the step's contacts.
-        let mut stirred: BTreeSet<_> = removed.iter().copied().collect();
+        // A body that has only just woken, as by an impact, does not count: its contacts were asleep in this step.
+        let mut moved: BTreeSet<_> = removed.iter().copied().collect();
         for state in changed {
-            let body = self.number(state.id());
-            let Track { state: old, is_dynamic } = &mut self.tracks[body];
+            let body = self.body_index(state.id());
+            let BodyTrack { state: old, is_dynamic } = &mut self.tracks[body];
             if !old.is_some_and(|old| old.is_sleeping()) {
-                stirred.insert(state.id());
+                moved.insert(state.id());
             }
-            if let (Some(old), Some(turns), true) = (old.replace(*state), now.turns.get(&state.id()), *is_dynamic) {
+            if let (Some(old), Some(impacts), true) = (old.replace(*state), now.impacts.get(&state.id()), *is_dynamic) {
                 let [start, end] = [old, *state].map(|state| state.pose().translation.vector);
-                let path: Vec<_> = [start].into_iter().chain(turns.iter().map(|&(_, at)| at)).chain([end]).collect();
-                let legs = path.windows(2).map(|leg| SegmentRow { frame, ends: [leg[0].into(), leg[1].into()] });
-                self.tables.segments.extend(legs);
+                let path: Vec<_> = [start].into_iter().chain(impacts.iter().map(|&(_, at)| at)).chain([end]).collect();
+                let segments = path.windows(2).map(|ends| SegmentRow { frame, ends: [ends[0].into(), ends[1].into()] });
+                self.tables.segments.extend(segments);
             }
         }
         for &id in removed {
-            let body = self.number(id);
+            let body = self.body_index(id);
             self.tracks[body].state = None;
         }
 
-        // Bodies that sleep report nothing, and press on each other as they last did.
-        let touched = changed.iter().map(BodyState::id).chain(removed.iter().copied());
-        let mut loads: BTreeMap<_, _> = touched.map(|id| (id, Vec3::zeros())).collect();
-        for (bodies, force) in std::mem::take(&mut self.forces) {
-            loads.extend(bodies.map(|id| (id, Vec3::zeros())));
-            if !bodies.iter().any(|id| stirred.contains(id)) {
-                now.forces.entry(bodies).or_insert(force);
-            }
-        }
-        for (&[first, second], force) in &now.forces {
-            *loads.entry(first).or_default() += force;
-            *loads.entry(second).or_default() -= force;
-        }
-        self.forces = now.forces;
-        loads.into_iter().for_each(|(id, load)| self.add_key(id, frame, load.norm()));
+        let changed = changed.iter().map(BodyState::id).chain(removed.iter().copied());
+        self.add_keyframes(frame, changed, &moved, now.forces);
     }
 
-    fn add_key(&mut self, id: BodyId, frame: u32, force: Real) {
-        let body = self.number(id);
-        let (key, keys) = (Key::new(frame, self.tracks[body].state, force), &mut self.tables.bodies[body].1);
-        if keys.last().is_none_or(|last| !last.looks_like(&key)) {
+    /// Adds a keyframe for each body whose state or net contact force has changed.
+    fn add_keyframes(
+        &mut self,
+        frame: u32,
+        changed: impl Iterator<Item = BodyId>,
+        moved: &BTreeSet<BodyId>,
+        mut forces: BTreeMap<[BodyId; 2], Vec3>,
+    ) {
+        let mut net_forces: BTreeMap<_, _> = changed.map(|id| (id, Vec3::zeros())).collect();
+        for (bodies, force) in std::mem::take(&mut self.forces) {
+            net_forces.extend(bodies.map(|id| (id, Vec3::zeros())));
+            // Bodies that sleep report nothing, and press on each other as they last did.
+            if !bodies.iter().any(|id| moved.contains(id)) {
+                forces.entry(bodies).or_insert(force);
+            }
+        }
+        for (&[first, second], force) in &forces {
+            *net_forces.entry(first).or_default() += force;
+            *net_forces.entry(second).or_default() -= force;
+        }
+        self.forces = forces;
+        net_forces.into_iter().for_each(|(id, net_force)| self.add_keyframe(id, frame, net_force.norm()));
+    }
+
+    fn add_keyframe(&mut self, id: BodyId, frame: u32, force: Real) {
+        let body = self.body_index(id);
+        let (key, keys) = (Keyframe::new(frame, self.tracks[body].state, force), &mut self.tables.bodies[body].1);
+        if keys.last().is_none_or(|last| !last.has_same_state(&key)) {
             keys.push(key);
-            self.tables.key_count += 1;
+            self.tables.keyframe_count += 1;
         }
     }
 }

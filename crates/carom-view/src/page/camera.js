@@ -19,17 +19,17 @@ function usualRange(values) {
 class Camera {
   /** Frames where the bodies that move spend most of their time. @param {Replay} replay */
   constructor(replay) {
-    const { figures, keys } = replay;
-    const rows = Array.from({ length: figures.count }, (_, row) => row);
-    const moving = rows.filter((row) => [1, 2].includes(figures.real(row, 3)));
+    const { shapes, keys } = replay;
+    const rows = Array.from({ length: shapes.count }, (_, row) => row);
+    const moving = rows.filter((row) => [1, 2].includes(shapes.real(row, 3)));
     const subjects = moving.length ? moving : rows;
-    const bodies = subjects.length ? subjects.map((row) => figures.real(row, 0)) : [...replay.about.names.keys()];
+    const bodies = subjects.length ? subjects.map((row) => shapes.real(row, 0)) : [...replay.about.names.keys()];
     const samples = Math.ceil(2000 / (bodies.length + 1)) + 1;
     const seen = bodies
       .flatMap((body) => Array.from({ length: samples }, (_, at) => replay.keyAt(body, Math.round((replay.lastFrame * at) / (samples - 1)))))
       .filter((key) => key >= 0 && keys.word(key, 0) % 4 !== GONE);
     const ranges = [1, 2, 3].map((axis) => usualRange(seen.map((key) => keys.real(key, axis))));
-    const sizes = subjects.filter((row) => figures.real(row, 7) < 3).map((row) => Math.hypot(...figures.vector(row, 12)));
+    const sizes = subjects.filter((row) => shapes.real(row, 7) < 3).map((row) => Math.hypot(...shapes.vector(row, 12)));
     /** That of a typical body, in metres. */
     this.size = quantile(sizes, 0.5) || 0.5;
     this.target = ranges.map(([low, high]) => (low + high) / 2);

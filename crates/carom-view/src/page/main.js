@@ -3,7 +3,7 @@
 class Player {
   constructor() {
     this.replay = new Replay();
-    const { about, lastFrame, figures, points } = this.replay;
+    const { about, lastFrame, shapes, points } = this.replay;
     /** In frames, with a fraction. */
     this.time = 0;
     /** @type {number | undefined} While it plays, when it last drew, in milliseconds. */
@@ -15,7 +15,7 @@ class Player {
 
     const redraw = () => this.redraw();
     const roles = about.names.map(() => 0);
-    for (let row = 0; row < figures.count; row++) roles[figures.real(row, 0)] = figures.real(row, 3) % 3;
+    for (let row = 0; row < shapes.count; row++) roles[shapes.real(row, 0)] = shapes.real(row, 3) % 3;
     this.plot = new Plot(this.replay, (frame) => this.seek(frame), redraw);
     this.plot.choose(roles.indexOf(2));
     this.timeline = new Timeline(this.replay, (frame, bodies) => {
@@ -31,7 +31,7 @@ class Player {
     });
     element("notice", HTMLParagraphElement).textContent = [
       gl ? "" : "This browser has no WebGL 2, so the bodies cannot be drawn.",
-      figures.count ? "" : "No shapes were recorded.",
+      shapes.count ? "" : "No shapes were recorded.",
       points.count ? "" : "No contact points were reported.",
       about.pointLimit ? `Only the ${about.pointLimit} strongest contact points of a step are drawn.` : "",
     ].join(" ").trim();

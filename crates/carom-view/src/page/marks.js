@@ -22,7 +22,7 @@ class Marks {
   /** @param {number} frame @param {(what: string) => boolean} isOn */
   draw(frame, isOn) {
     const { gl, camera, replay, poses } = this.stage;
-    const { points, segments, figures, about } = replay;
+    const { points, segments, shapes, about } = replay;
     const rowsOf = (/** @type {Table} */ table) => {
       const first = table.search(frame);
       return Array.from({ length: table.search(frame + 1) - first }, (_, at) => first + at);
@@ -52,7 +52,7 @@ class Marks {
       for (const mode of [gl.LINES, gl.POINTS]) this.paint(mode, [1, 0.45, 0.95], ends);
     }
     if (isOn("points")) this.paint(gl.POINTS, [1, 0.88, 0.3], rowsOf(points).flatMap((row) => points.vector(row, 1)));
-    if (figures.count === 0) {
+    if (shapes.count === 0) {
       const present = [...about.names.keys()].filter((body) => poses[8 * body + 3] !== GONE);
       this.paint(gl.POINTS, [0.9, 0.6, 0.3], present.flatMap((body) => [...poses.subarray(8 * body, 8 * body + 3)]));
     }

@@ -10,8 +10,8 @@ use carom_events::BodyState;
 use carom_math::{Real, Vec3};
 use serde_json::json;
 
-use crate::happenings::{KINDS, MAX_POINTS};
-use crate::scenery::{Figure, Mesh, Outline};
+use crate::shapes::{DrawnGeometry, DrawnShape, Mesh};
+use crate::step_events::{EVENT_LABELS, MAX_POINTS};
 
 const SCRIPTS: [&str; 9] = [
     include_str!("tables.js"),
@@ -25,12 +25,12 @@ const SCRIPTS: [&str; 9] = [
     include_str!("main.js"),
 ];
 
-/// A body from one frame until its next key.
+/// A body from one frame until its next keyframe.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Key {
+pub(crate) struct Keyframe {
     /// Four times the frame, plus 0 if it is awake, 1 if it is asleep, and 2 if it has gone.
-    stamp: u32,
+    frame_and_state: u32,
     position: [Real; 3],
     rotation: [i16; 4],
     force: Real,
@@ -40,22 +40,28 @@ fn packed<const N: usize>(unit: [Real; N]) -> [i16; N] {
     unit.map(|part| (part * Real::from(i16::MAX)).round() as i16)
 }
 
-impl Key {
+impl Keyframe {
     pub(crate) fn new(frame: u32, state: Option<BodyState>, force: Real) -> Self {
         let pose = state.map(|state| state.pose()).unwrap_or_default();
-        let stamp = 4 * frame + state.map_or(2, |state| state.is_sleeping().into());
-        Self { stamp, position: pose.translation.vector.into(), rotation: packed(pose.rotation.coords.into()), force }
+        let frame_and_state = 4 * frame + state.map_or(2, |state| state.is_sleeping().into());
+        Self {
+            frame_and_state,
+            position: pose.translation.vector.into(),
+            rotation: packed(pose.rotation.coords.into()),
+            force,
+        }
     }
 
-    pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        Self { stamp: self.stamp % 4, ..*self } == Self { stamp: other.stamp % 4, ..*other }
+    pub(crate) fn has_same_state(&self, other: &Self) -> bool {
+        Self { frame_and_state: self.frame_and_state % 4, ..*self }
+            == Self { frame_and_state: other.frame_and_state % 4, ..*other }
     }
 }
 
 /// A shape over a run of frames. It is all reals, since a shader reads it as it is.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct FigureRow {
+pub(crate) struct ShapeRow {
     body: Real,
     /// The first frame in which it is shown, and the first in which it is not.
     frames: [Real; 2],
@@ -71,22 +77,22 @@ pub(crate) struct FigureRow {
     stretch: Real,
 }
 
-impl FigureRow {
-    pub(crate) fn new(figure: &Figure, body: usize, frame: usize) -> Self {
-        let (solid, size, stretch) = match figure.outline {
-            Outline::Cuboid(half) => (0.0, half, 0.0),
-            Outline::Capsule(radius, half_height) => (1.0, [radius; 3], half_height),
-            Outline::Cylinder(radius, half_height) => (2.0, [radius, half_height, radius], 0.0),
-            Outline::Plane(normal) => (3.0, normal, 0.0),
-            Outline::Mesh(number) => (4.0 + number as Real, [1.0; 3], 0.0),
+impl ShapeRow {
+    pub(crate) fn new(drawn: &DrawnShape, body: usize, frame: usize) -> Self {
+        let (solid, size, stretch) = match drawn.geometry {
+            DrawnGeometry::Cuboid { half_extents } => (0.0, half_extents, 0.0),
+            DrawnGeometry::Capsule { radius, half_height } => (1.0, [radius; 3], half_height),
+            DrawnGeometry::Cylinder { radius, half_height } => (2.0, [radius, half_height, radius], 0.0),
+            DrawnGeometry::Plane { normal } => (3.0, normal, 0.0),
+            DrawnGeometry::Mesh(number) => (4.0 + number as Real, [1.0; 3], 0.0),
         };
-        let role = match figure.kind {
-            _ if figure.is_trigger => 3.0,
+        let role = match drawn.body_kind {
+            _ if drawn.is_trigger => 3.0,
             BodyKind::Static => 0.0,
             BodyKind::Kinematic => 1.0,
             BodyKind::Dynamic => 2.0,
         };
-        let (frames, &Figure { position, rotation, .. }) = ([frame as Real, Real::MAX], figure);
+        let (frames, &DrawnShape { position, rotation, .. }) = ([frame as Real, Real::MAX], drawn);
         Self { body: body as Real, frames, role, position, solid, rotation, size, stretch }
     }
 
@@ -110,7 +116,7 @@ impl PointRow {
     }
 }
 
-/// One leg of a ricochet.
+/// One segment of a ricochet.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct SegmentRow {
@@ -133,10 +139,10 @@ pub(crate) struct Tables {
     timestep: Real,
     /// The number of each frame's step.
     pub(crate) steps: Vec<u64>,
-    pub(crate) bodies: Vec<(String, Vec<Key>)>,
-    pub(crate) key_count: usize,
+    pub(crate) bodies: Vec<(String, Vec<Keyframe>)>,
+    pub(crate) keyframe_count: usize,
     pub(crate) meshes: Vec<Mesh>,
-    pub(crate) figures: Vec<FigureRow>,
+    pub(crate) shapes: Vec<ShapeRow>,
     pub(crate) points: Vec<PointRow>,
     pub(crate) has_all_points: bool,
     pub(crate) segments: Vec<SegmentRow>,
@@ -150,19 +156,19 @@ impl Tables {
 
     fn rows(&self) -> [(&'static str, &[u8]); 4] {
         [
-            ("figures", cast_slice(&self.figures)),
+            ("shapes", cast_slice(&self.shapes)),
             ("points", cast_slice(&self.points)),
             ("segments", cast_slice(&self.segments)),
             ("events", cast_slice(&self.events)),
         ]
     }
 
-    /// Of all that grows with the steps.
+    /// The size of all that grows with the steps.
     pub(crate) fn bytes(&self) -> usize {
         let rows: usize = self.rows().iter().map(|(_, bytes)| bytes.len()).sum();
         let meshes: usize =
             self.meshes.iter().map(|mesh| size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles)).sum();
-        rows + meshes + self.key_count * size_of::<Key>() + self.steps.len() * size_of::<Key>()
+        rows + meshes + self.keyframe_count * size_of::<Keyframe>() + self.steps.len() * size_of::<Keyframe>()
     }
 }
 
@@ -171,7 +177,7 @@ pub(crate) fn write(tables: &Tables, mut writer: impl Write) -> io::Result<()> {
         "title": tables.title,
         "timestep": tables.timestep,
         "steps": tables.steps,
-        "kinds": KINDS,
+        "kinds": EVENT_LABELS,
         "names": Vec::from_iter(tables.bodies.iter().map(|(name, _)| name)),
         "keyCounts": Vec::from_iter(tables.bodies.iter().map(|(_, keys)| keys.len())),
         "meshSizes": Vec::from_iter(tables.meshes.iter().map(|mesh| [mesh.vertices.len(), mesh.triangles.len()])),

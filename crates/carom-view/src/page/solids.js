@@ -23,8 +23,8 @@ function lathe(profile, sides, phase = 0) {
 }
 
 /** In the order of their numbers. Many shapes get coarser curves. @param {Replay} replay @returns {Solid[]} */
-function makeSolids({ about, meshes, figures }) {
-  const rings = figures.count > 1000 ? 3 : 6;
+function makeSolids({ about, meshes, shapes }) {
+  const rings = shapes.count > 1000 ? 3 : 6;
   // The equator is there twice, so that the halves can be drawn apart.
   const dome = Array.from({ length: rings + 1 }, (_, ring) => {
     const angle = (Math.PI / 2) * (ring / rings);

@@ -18,17 +18,17 @@ class Stage {
     for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
 
-    const [solids, { figures }] = [makeSolids(replay), replay];
+    const [solids, { shapes }] = [makeSolids(replay), replay];
     const users = solids.map(() => /** @type {number[]} */ ([]));
-    for (let row = 0; row < figures.count; row++) users[figures.real(row, 7)].push(row);
+    for (let row = 0; row < shapes.count; row++) users[shapes.real(row, 7)].push(row);
     this.calls = solids.flatMap((solid, number) => (users[number].length ? [this.prepare(solid, number, users[number])] : []));
   }
 
   /** @param {Solid} solid @param {number} number @param {number[]} rows */
   prepare({ vertices, triangles }, number, rows) {
-    const [{ gl }, { figures }] = [this, this.replay];
+    const [{ gl }, { shapes }] = [this, this.replay];
     const instances = new Float32Array(16 * rows.length);
-    rows.forEach((row, at) => instances.set(figures.reals.subarray(16 * row, 16 * row + 16), 16 * at));
+    rows.forEach((row, at) => instances.set(shapes.reals.subarray(16 * row, 16 * row + 16), 16 * at));
     const upload = (/** @type {number} */ target, /** @type {ArrayBufferView} */ data) => {
       gl.bindBuffer(target, gl.createBuffer());
       gl.bufferData(target, data, gl.STATIC_DRAW);
@@ -45,7 +45,7 @@ class Stage {
       gl.vertexAttribPointer(slot, 4, gl.FLOAT, false, 64, 16 * (slot - 1));
       gl.vertexAttribDivisor(slot, 1);
     }
-    const roles = rows.reduce((bits, row) => bits | (1 << figures.real(row, 3)), 0);
+    const roles = rows.reduce((bits, row) => bits | (1 << shapes.real(row, 3)), 0);
     return { array, roles, corners: triangles.length, instances: rows.length, twoSided: number > PLANE };
   }
 

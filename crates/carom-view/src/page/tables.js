@@ -81,7 +81,7 @@ class Replay {
     this.lastFrame = Math.max(this.about.steps.length - 1, 0);
     this.keys = new Table("keys", 7);
     this.meshes = new Table("meshes", 3);
-    this.figures = new Table("figures", 16);
+    this.shapes = new Table("shapes", 16);
     this.points = new Table("points", 7);
     this.segments = new Table("segments", 7);
     this.events = new Table("events", 5);
