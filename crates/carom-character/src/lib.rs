@@ -7,9 +7,10 @@
 #![forbid(unsafe_code)]
 
 mod controller;
+mod drive;
 mod movement;
+mod mover;
 mod push;
-mod walker;
 
 pub use controller::CharacterController;
 pub use movement::Movement;

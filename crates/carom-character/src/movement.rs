@@ -1,9 +1,9 @@
-//! What came of a move.
+//! The result of a move.
 
 use carom_math::{Real, Vec3};
 use carom_pipeline::Hit;
 
-/// What came of one [`drive`](crate::CharacterController::drive). Vectors are in the world frame.
+/// The result of one [`drive`](crate::CharacterController::drive). Vectors are in the world frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Movement {
     pub(crate) position: Vec3,
@@ -32,17 +32,17 @@ impl Movement {
         self.ground.is_some()
     }
 
-    /// That ground.
+    /// The ground that it ends on.
     pub fn ground(&self) -> Option<Hit> {
         self.ground
     }
 
-    /// The velocity at which that ground carries it, in m/s. Add it to a jump to keep a platform's momentum.
+    /// The velocity at which the ground carries it, in m/s. Add it to a jump to keep a platform's momentum.
     pub fn ground_velocity(&self) -> Vec3 {
         self.ground_velocity
     }
 
-    /// The angle by which that ground turns about its up axis in the step, in radians. The body is not turned.
+    /// The angle by which the ground turns about its up axis in the step, in radians. The body is not turned.
     pub fn ground_turn(&self) -> Real {
         self.ground_turn
     }

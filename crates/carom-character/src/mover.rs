@@ -8,38 +8,38 @@ use carom_geometry::Geometry;
 use carom_math::{Pose, Real, Rotation, Vec3, direction, max, min, rotation_about};
 use carom_pipeline::{Hit, Probe, SceneQuery};
 
-use crate::CharacterController;
+use crate::controller::CharacterController;
 
-/// How far short it stops, as a share of the radius...
+/// The clearance is the gap at which the capsule stops short of a surface. This is its share of the radius.
 const CLEARANCE: Real = 2e-3;
-/// ...plus this share of its coordinates, for their rounding.
-const ROUNDING: Real = 5e-7;
-/// Ground within this many clearances is underfoot.
-const UNDERFOOT: Real = 4.0;
+/// The clearance also grows by this share of the capsule's largest coordinate, to cover rounding far from the origin.
+const CLEARANCE_PER_COORDINATE: Real = 5e-7;
+/// The character stands on ground that is within this many clearances.
+const GROUND_MARGIN: Real = 4.0;
 /// Stepping up must get further than staying low by this share of the clearance, or it is only rounding.
-const MIN_GAIN: Real = 0.1;
+const MIN_STEP_GAIN: Real = 0.1;
 /// A smaller drop, in clearances, is rounding, and would keep a character at rest from sleeping.
 const MIN_DROP: Real = 0.25;
 /// The most surfaces that one slide follows, and the most overlaps that one move gets out of.
-const MAX_TURNS: usize = 5;
-/// An edge's top is looked for this share of the radius beyond the edge.
-const BEYOND_EDGE: Real = 0.05;
+const MAX_ITERATIONS: usize = 5;
+/// The top of a ledge is looked for this share of the radius beyond its edge.
+const LEDGE_PROBE_OFFSET: Real = 0.05;
 /// Allows for rounding in a slope that is just at the limit.
-const SLOPE_SLACK: Real = 1e-4;
+const SLOPE_TOLERANCE: Real = 1e-4;
 
 type Checked<T> = Result<T, InvalidValue>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Gait {
-    /// Along the ground, where steep slopes are walls and gentle ones cost no speed.
-    Walking,
+enum SlideMode {
+    /// Along the ground, where steep slopes are walls and walkable ones cost no speed.
+    Ground,
     /// Through the air, until it lands.
-    Flying,
+    Air,
     /// Moved by its platform, or by what presses on it.
-    Riding,
+    Carried,
 }
 
-pub(crate) struct Walker<'a> {
+pub(crate) struct Mover<'a> {
     settings: &'a CharacterController,
     obstacles: SceneQuery<'a>,
     capsule: Geometry,
@@ -48,9 +48,9 @@ pub(crate) struct Walker<'a> {
     rotation: Rotation,
     clearance: Real,
     /// The least upward part of the normal of ground that can be stood on.
-    min_rise: Real,
+    min_normal_up: Real,
     /// One side of a groove between steep slopes that has stopped its fall.
-    wedge: Option<Hit>,
+    groove_side: Option<Hit>,
     pub(crate) up: Vec3,
     pub(crate) position: Vec3,
     pub(crate) velocity: Vec3,
@@ -62,7 +62,7 @@ fn clipped(vector: Vec3, normal: Vec3) -> Vec3 {
     vector - normal * min(vector.dot(&normal), 0.0)
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Mover<'a> {
     pub(crate) fn new(
         settings: &'a CharacterController,
         obstacles: SceneQuery<'a>,
@@ -77,9 +77,9 @@ impl<'a> Walker<'a> {
             radius,
             half_height,
             rotation: pose.rotation,
-            clearance: CLEARANCE * radius + ROUNDING * position.amax(),
-            min_rise: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_SLACK,
-            wedge: None,
+            clearance: CLEARANCE * radius + CLEARANCE_PER_COORDINATE * position.amax(),
+            min_normal_up: (rotation_about(Vec3::x() * settings.max_slope) * Vec3::y()).y - SLOPE_TOLERANCE,
+            groove_side: None,
             up: pose.rotation * Vec3::y(),
             position,
             velocity: Vec3::zeros(),
@@ -87,102 +87,104 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Makes its own move, and returns the ground that it ends on.
+    /// Moves by its own velocity, and returns the ground that it ends on.
     pub(crate) fn walk(&mut self, velocity: Vec3, duration: Real) -> Checked<Option<Hit>> {
         self.velocity = velocity;
-        let (rise, underfoot) = (velocity.dot(&self.up), 2.0 * UNDERFOOT * self.clearance);
-        let footing = if rise > 0.0 { None } else { self.settle(underfoot)? };
-        let ground = match footing {
+        let (rise, ground_range) = (velocity.dot(&self.up), 2.0 * GROUND_MARGIN * self.clearance);
+        let start_ground = if rise > 0.0 { None } else { self.snap_to_ground(ground_range)? };
+        let ground = match start_ground {
             None => {
-                self.slide(velocity * duration, Gait::Flying)?;
+                self.slide(velocity * duration, SlideMode::Air)?;
                 if self.velocity.dot(&self.up) > 0.0 && rise > 0.0 {
                     None
                 } else {
-                    self.settle(underfoot)?.or(self.wedge)
+                    self.snap_to_ground(ground_range)?.or(self.groove_side)
                 }
             }
-            Some(footing) => {
-                self.velocity = self.level(velocity);
-                let ground = self.stride(self.velocity * duration, footing)?;
+            Some(start_ground) => {
+                self.velocity = self.horizontal(velocity);
+                let ground = self.move_on_ground(self.velocity * duration, start_ground)?;
                 if ground.is_none() {
                     self.velocity += self.up * rise;
-                    self.slide(self.up * (rise * duration), Gait::Flying)?;
+                    self.slide(self.up * (rise * duration), SlideMode::Air)?;
                 }
                 ground
             }
         };
         if ground.is_some() {
-            self.velocity = self.level(self.velocity);
+            self.velocity = self.horizontal(self.velocity);
         }
         Ok(ground)
     }
 
-    /// Is carried among other obstacles, which leaves its own velocity as it is.
+    /// Moves with its platform, among `obstacles` that leave the platform out. Its own velocity does not change.
     pub(crate) fn ride(&mut self, obstacles: SceneQuery<'a>, travel: Vec3) -> Checked<()> {
         let velocity = self.velocity;
         self.obstacles = obstacles;
-        self.slide(travel, Gait::Riding)?;
+        self.slide(travel, SlideMode::Carried)?;
         self.velocity = velocity;
         Ok(())
     }
 
-    fn level(&self, vector: Vec3) -> Vec3 {
+    fn horizontal(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(&self.up)
     }
 
-    fn is_gentle(&self, normal: Vec3) -> bool {
-        normal.dot(&self.up) >= self.min_rise
+    fn is_walkable(&self, normal: Vec3) -> bool {
+        normal.dot(&self.up) >= self.min_normal_up
     }
 
-    /// Gets out of whichever `firm` shapes have moved into it, but never by going through another. Says whether it could.
-    pub(crate) fn get_clear(&mut self, firm: &SceneQuery<'_>) -> Checked<bool> {
-        for turn in 0..=MAX_TURNS {
+    /// Gets out of whichever `immovable` shapes have moved into it, but never by going through another. Returns
+    /// whether it could.
+    pub(crate) fn depenetrate(&mut self, immovable: &SceneQuery<'_>) -> Checked<bool> {
+        for iteration in 0..=MAX_ITERATIONS {
             let probe = Probe::overlap(self.capsule.clone(), self.position).rotation(self.rotation);
-            let Some(hit) = firm.nearest(&probe)? else { break };
-            if turn == MAX_TURNS {
+            let Some(hit) = immovable.nearest(&probe)? else { break };
+            if iteration == MAX_ITERATIONS {
                 return Ok(-hit.distance() <= self.settings.skin + self.clearance);
             }
             // Straight up, or it would creep down a slope.
-            let out = if self.is_gentle(hit.normal()) { self.up / self.up.dot(&hit.normal()) } else { hit.normal() };
-            self.slide(out * (self.clearance - hit.distance()), Gait::Riding)?;
+            let out = if self.is_walkable(hit.normal()) { self.up / self.up.dot(&hit.normal()) } else { hit.normal() };
+            self.slide(out * (self.clearance - hit.distance()), SlideMode::Carried)?;
         }
         Ok(true)
     }
 
     /// What it would meet along a unit direction, and how far it can go and keep its clearance, which may be negative.
-    fn look(&self, along: Vec3, distance: Real) -> Checked<Option<(Hit, Real)>> {
+    fn cast(&self, along: Vec3, distance: Real) -> Checked<Option<(Hit, Real)>> {
         let probe = Probe::cast(self.capsule.clone(), self.position, along).rotation(self.rotation);
         let hit = self.obstacles.nearest(&probe.within(distance).free_to_leave())?;
-        Ok(hit.map(|hit| (hit, hit.distance() - self.clearance / max(-along.dot(&hit.normal()), 1.0 / UNDERFOOT))))
+        Ok(hit.map(|hit| (hit, hit.distance() - self.clearance / max(-along.dot(&hit.normal()), 1.0 / GROUND_MARGIN))))
     }
 
     /// Goes as far as it can along a unit direction, and returns what stopped it and how far it went.
     fn advance(&mut self, along: Vec3, distance: Real) -> Checked<(Option<Hit>, Real)> {
-        let (hit, gone) =
-            self.look(along, distance)?.map_or((None, distance), |(hit, room)| (Some(hit), max(room, 0.0)));
-        self.position += along * gone;
-        Ok((hit, gone))
+        let (hit, travelled) = self
+            .cast(along, distance)?
+            .map_or((None, distance), |(hit, free_distance)| (Some(hit), max(free_distance, 0.0)));
+        self.position += along * travelled;
+        Ok((hit, travelled))
     }
 
-    /// Says whether a wall was in the way.
-    fn slide(&mut self, mut motion: Vec3, gait: Gait) -> Checked<bool> {
+    /// Moves, and slides along what it hits. Returns whether a wall was in the way.
+    fn slide(&mut self, mut motion: Vec3, mode: SlideMode) -> Checked<bool> {
         let (mut wanted, mut last_wall, mut was_blocked) = (motion, None::<Vec3>, false);
-        for _ in 0..MAX_TURNS {
+        for _ in 0..MAX_ITERATIONS {
             let Some((along, distance)) = direction(motion) else { break };
-            let (Some(hit), gone) = self.advance(along, distance)? else { break };
+            let (Some(hit), travelled) = self.advance(along, distance)? else { break };
             self.hits.push(hit);
-            motion = along * (distance - gone);
+            motion = along * (distance - travelled);
             let mut normal = hit.normal();
-            if gait != Gait::Riding && self.is_gentle(normal) {
-                // Its level motion goes on, over the slope.
-                motion = self.level(motion);
+            if mode != SlideMode::Carried && self.is_walkable(normal) {
+                // Its horizontal motion goes on, over the slope.
+                motion = self.horizontal(motion);
                 motion -= self.up * min(motion.dot(&normal) / self.up.dot(&normal), 0.0);
                 continue;
             }
             was_blocked = true;
-            let is_pressed_up = normal.dot(&self.up) > 0.0 && self.level(motion).dot(&normal) < 0.0;
-            if gait == Gait::Walking || gait == Gait::Flying && is_pressed_up {
-                normal = direction(self.level(normal)).map_or(normal, |(level, _)| level);
+            let is_pressed_up = normal.dot(&self.up) > 0.0 && self.horizontal(motion).dot(&normal) < 0.0;
+            if mode == SlideMode::Ground || mode == SlideMode::Air && is_pressed_up {
+                normal = direction(self.horizontal(normal)).map_or(normal, |(horizontal, _)| horizontal);
                 wanted = clipped(wanted, normal);
             }
             // A steep slope deflects a fall and does not slow it, since its caller keeps only the upward part.
@@ -190,9 +192,10 @@ impl<'a> Walker<'a> {
             (motion, self.velocity) = (clipped(motion, normal), clipped(self.velocity - fall, normal) + fall);
             if let Some(other) = last_wall.replace(normal).filter(|other| motion.dot(other) < 0.0) {
                 let crease = direction(normal.cross(&other)).map_or(Vec3::zeros(), |(crease, _)| crease);
-                let is_groove = self.level(normal).dot(&other) < 0.0 && self.level(crease).norm() >= self.min_rise;
-                if gait == Gait::Flying && is_groove && (normal + other).dot(&self.up) > 0.0 {
-                    self.wedge = Some(hit);
+                let is_groove =
+                    self.horizontal(normal).dot(&other) < 0.0 && self.horizontal(crease).norm() >= self.min_normal_up;
+                if mode == SlideMode::Air && is_groove && (normal + other).dot(&self.up) > 0.0 {
+                    self.groove_side = Some(hit);
                 }
                 (motion, self.velocity) = (crease * crease.dot(&motion), crease * crease.dot(&self.velocity));
             }
@@ -204,19 +207,19 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks from some ground, over a step if that gets it further, and returns the ground that it ends on.
-    fn stride(&mut self, motion: Vec3, footing: Hit) -> Checked<Option<Hit>> {
+    fn move_on_ground(&mut self, motion: Vec3, start_ground: Hit) -> Checked<Option<Hit>> {
         let (start, velocity, snap) =
-            (self.position, self.velocity, self.settings.snap_distance + UNDERFOOT * self.clearance);
-        let was_blocked = self.slide(motion, Gait::Walking)?;
+            (self.position, self.velocity, self.settings.snap_distance + GROUND_MARGIN * self.clearance);
+        let was_blocked = self.slide(motion, SlideMode::Ground)?;
         if was_blocked && self.settings.step_height > 0.0 {
-            let (low_road, hits) = ((self.position, self.velocity), self.hits.len());
+            let (without_step, hits) = ((self.position, self.velocity), self.hits.len());
             (self.position, self.velocity) = (start, velocity);
             let (_, lift) = self.advance(self.up, self.settings.step_height + self.clearance)?;
-            self.slide(motion, Gait::Walking)?;
-            let gain = (self.position - low_road.0).dot(&motion)
-                - MIN_GAIN * min(self.clearance, motion.norm()) * motion.norm();
+            self.slide(motion, SlideMode::Ground)?;
+            let gain = (self.position - without_step.0).dot(&motion)
+                - MIN_STEP_GAIN * min(self.clearance, motion.norm()) * motion.norm();
             let is_low = |top: &Hit| {
-                (top.position() - footing.position()).dot(&self.up) <= self.settings.step_height + self.clearance
+                (top.position() - start_ground.position()).dot(&self.up) <= self.settings.step_height + self.clearance
             };
             let top = if gain > 0.0 { self.ground_below(lift + snap)?.filter(|(top, _)| is_low(top)) } else { None };
             if let Some((top, drop)) = top {
@@ -224,14 +227,14 @@ impl<'a> Walker<'a> {
                 self.hits.drain(..hits);
                 return Ok(Some(top));
             }
-            (self.position, self.velocity) = low_road;
+            (self.position, self.velocity) = without_step;
             self.hits.truncate(hits);
         }
-        self.settle(snap + max((self.position - start).dot(&self.up), 0.0))
+        self.snap_to_ground(snap + max((self.position - start).dot(&self.up), 0.0))
     }
 
-    /// Drops onto ground that is within a distance.
-    fn settle(&mut self, distance: Real) -> Checked<Option<Hit>> {
+    /// Drops onto walkable ground, if there is any within `distance`.
+    fn snap_to_ground(&mut self, distance: Real) -> Checked<Option<Hit>> {
         let ground = self.ground_below(distance)?;
         Ok(ground.map(|(ground, drop)| {
             self.position -= self.up * if drop.abs() > MIN_DROP * self.clearance { drop } else { 0.0 };
@@ -241,28 +244,29 @@ impl<'a> Walker<'a> {
 
     /// Ground that can be stood on, and the drop to it.
     fn ground_below(&self, distance: Real) -> Checked<Option<(Hit, Real)>> {
-        let Some(below @ (hit, drop)) = self.look(-self.up, distance)? else { return Ok(None) };
-        if self.is_gentle(hit.normal()) || self.is_ledge(&hit)? {
+        let Some(below @ (hit, drop)) = self.cast(-self.up, distance)? else { return Ok(None) };
+        if self.is_walkable(hit.normal()) || self.is_ledge(&hit)? {
             return Ok(Some(below));
         }
         // At the foot of a steep slope it stands on both, and may meet either first.
         let probe = Probe::near(self.capsule.clone(), self.position - self.up * drop).rotation(self.rotation);
-        let touched = self.obstacles.all(&probe.within(UNDERFOOT * self.clearance))?;
+        let touched = self.obstacles.all(&probe.within(GROUND_MARGIN * self.clearance))?;
         // One mesh may be both, and gives only its nearest hit, so the ground straight below is sought too.
         let below = self.obstacles.nearest(&Probe::ray(self.position - self.up * drop, -self.up))?;
         let is_underfoot = |hit: &Hit| {
-            (hit.distance() - self.half_height) * hit.normal().dot(&self.up) <= self.radius + UNDERFOOT * self.clearance
+            (hit.distance() - self.half_height) * hit.normal().dot(&self.up)
+                <= self.radius + GROUND_MARGIN * self.clearance
         };
-        let under = touched.into_iter().chain(below.filter(is_underfoot)).find(|hit| self.is_gentle(hit.normal()));
+        let under = touched.into_iter().chain(below.filter(is_underfoot)).find(|hit| self.is_walkable(hit.normal()));
         Ok(under.map(|ground| (ground, drop)))
     }
 
-    /// Whether a steep normal is only that of the capsule's round foot, on the edge of gentle ground.
+    /// Whether a steep normal is only that of the capsule's round foot, on the edge of walkable ground.
     fn is_ledge(&self, hit: &Hit) -> Checked<bool> {
-        let Some((outward, _)) = direction(self.level(hit.normal())) else { return Ok(false) };
-        let beyond = BEYOND_EDGE * self.radius;
-        let height = beyond / self.min_rise + self.clearance;
+        let Some((outward, _)) = direction(self.horizontal(hit.normal())) else { return Ok(false) };
+        let beyond = LEDGE_PROBE_OFFSET * self.radius;
+        let height = beyond / self.min_normal_up + self.clearance;
         let ray = Probe::ray(hit.position() - outward * beyond + self.up * height, -self.up).within(2.0 * height);
-        Ok(self.obstacles.nearest(&ray)?.is_some_and(|top| top.distance() > 0.0 && self.is_gentle(top.normal())))
+        Ok(self.obstacles.nearest(&ray)?.is_some_and(|top| top.distance() > 0.0 && self.is_walkable(top.normal())))
     }
 }
