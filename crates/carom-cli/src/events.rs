@@ -23,7 +23,7 @@ pub(crate) struct Options {
     body: Vec<String>,
     /// Only events of these kinds; may be repeated, or be a list with commas
     #[arg(long, value_delimiter = ',', ignore_case = true)]
-    kind: Vec<Kind>,
+    kind: Vec<EventKind>,
     /// Only these steps, both ends included: 30, 30..60, 30.. or ..60
     #[arg(long, value_name = "RANGE", value_parser = parse_steps)]
     steps: Option<RangeInclusive<u64>>,
@@ -33,7 +33,7 @@ pub(crate) struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Kind {
+enum EventKind {
     /// Everything between solid shapes
     Contact,
     /// Entering and leaving triggers
@@ -65,8 +65,8 @@ enum Kind {
     ForceLost,
 }
 
-impl Kind {
-    fn picks(self, events: ContactEvents, source: Self) -> bool {
+impl EventKind {
+    fn selects(self, events: ContactEvents, source: Self) -> bool {
         events.intersects(match self {
             Self::Contact | Self::Trigger | Self::Joint => return self == source,
             Self::Found => ContactEvents::TOUCH_FOUND,
@@ -103,16 +103,16 @@ fn find_bodies(names: &[String], header: &Header) -> anyhow::Result<BTreeSet<Bod
 
 pub(crate) fn list(options: &Options) -> anyhow::Result<()> {
     let in_file = || printable(&options.recording.to_string_lossy());
-    let source: Box<dyn Read> = match output::is_standard(&options.recording) {
+    let source: Box<dyn Read> = match output::is_stdio(&options.recording) {
         true => Box::new(io::stdin().lock()),
         false => Box::new(File::open(&options.recording).with_context(in_file)?),
     };
     let reader = RecordingReader::new(BufReader::new(source)).with_context(in_file)?;
     let header = reader.header().clone();
     let bodies = find_bodies(&options.body, &header).with_context(in_file)?;
-    let picks = |sides: [BodyTag; 2], events, source| {
+    let selects = |sides: [BodyTag; 2], events, source| {
         (bodies.is_empty() || sides.iter().any(|side| bodies.contains(&side.id())))
-            && (options.kind.is_empty() || options.kind.iter().any(|kind| kind.picks(events, source)))
+            && (options.kind.is_empty() || options.kind.iter().any(|kind| kind.selects(events, source)))
     };
 
     let (mut out, mut table) = (BufWriter::new(io::stdout().lock()), Table::new(&header, &bodies));
@@ -129,9 +129,9 @@ pub(crate) fn list(options: &Options) -> anyhow::Result<()> {
             continue;
         }
         let events: Events = step.events().filtered(
-            |report, entry| picks(report.bodies(), entry.events(), Kind::Contact),
-            |event| picks([event.trigger_body(), event.other_body()], event.event(), Kind::Trigger),
-            |event| picks(event.bodies(), ContactEvents::empty(), Kind::Joint),
+            |report, entry| selects(report.bodies(), entry.events(), EventKind::Contact),
+            |event| selects([event.trigger_body(), event.other_body()], event.event(), EventKind::Trigger),
+            |event| selects(event.bodies(), ContactEvents::empty(), EventKind::Joint),
         );
         if options.json {
             TraceWriter::new(&mut out).events(step.number(), &events, &header)?;

@@ -7,7 +7,7 @@ use carom::scene::{Naming, Run};
 use carom::{Decider, Probe, ShapeId, World};
 
 use crate::output::printable;
-use crate::source::{Source, last_step};
+use crate::source::{SceneArgs, last_step};
 
 /// The most pairs of shapes that are explained.
 const MAX_PAIRS: usize = 64;
@@ -15,10 +15,10 @@ const MAX_PAIRS: usize = 64;
 #[derive(clap::Args)]
 pub(crate) struct Options {
     #[command(flatten)]
-    source: Source,
+    source: SceneArgs,
     /// The name of a body or of a shape
     first: String,
-    /// Another
+    /// The name of the other body or shape
     second: String,
     /// Take this many steps first, with their actions
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -29,7 +29,7 @@ pub(crate) fn explain(options: &Options) -> anyhow::Result<()> {
     let mut run = options.source.read()?.start(World::builder())?;
     let last = last_step(&run, Some(options.steps));
     [&options.first, &options.second].into_iter().try_for_each(|name| run.shapes_named(name).map(drop))?;
-    options.source.play(&mut run, last, true, |_, _| Ok(()))?;
+    options.source.run_until(&mut run, last, true, |_, _| Ok(()))?;
 
     let shapes = |name: &str| {
         let shapes = run.shapes_named(name)?;
@@ -62,7 +62,7 @@ fn describe(run: &Run, [first, second]: [ShapeId; 2]) -> anyhow::Result<String> 
     Ok(format!("{} and {}\n{rule}{explanation}\n{state}", names[0], names[1]))
 }
 
-/// There is none unless the first is a solid.
+/// The distance between two shapes, negative if they overlap. There is none unless the first is a convex solid.
 fn gap(world: &World, first: ShapeId, second: ShapeId) -> Option<f32> {
     let shape = world.shape(first).ok()?;
     let probe = Probe::near(shape.geometry().clone(), shape.pose().translation.vector).rotation(shape.pose().rotation);

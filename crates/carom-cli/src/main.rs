@@ -40,7 +40,7 @@ enum Command {
     /// Says why two bodies or shapes do or do not collide and report
     Explain(explain::Options),
     /// Checks a scene file without running it
-    Check(source::Source),
+    Check(source::SceneArgs),
     /// Prints the JSON Schema of scene files, for an editor
     Schema,
 }
@@ -60,7 +60,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     if let Some(interruption) = error.downcast_ref::<progress::Interrupted>() {
-        output::tell("note", &interruption.to_string());
+        output::print_message("note", &interruption.to_string());
         return ExitCode::from(130);
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");

@@ -9,7 +9,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 /// A shorter run shows no bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const BAR_DELAY: Duration = Duration::from_millis(500);
 
 /// The user stopped the run after this step.
 #[derive(Debug)]
@@ -42,12 +42,12 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(Some(steps), ProgressDrawTarget::hidden()).with_style(style);
         Ok(Self {
             bar: bar.with_finish(ProgressFinish::AndClear),
-            due: may_show.then(|| Instant::now() + PATIENCE),
+            due: may_show.then(|| Instant::now() + BAR_DELAY),
             is_stopped,
         })
     }
 
-    pub(crate) fn reach(&mut self, step: u64) -> Result<(), Interrupted> {
+    pub(crate) fn advance_to(&mut self, step: u64) -> Result<(), Interrupted> {
         if self.due.take_if(|due| *due < Instant::now()).is_some() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
@@ -56,7 +56,7 @@ impl Progress {
     }
 
     /// Keeps the bar out of the way of other lines.
-    pub(crate) fn aside(&self, work: impl FnOnce()) {
+    pub(crate) fn suspend(&self, work: impl FnOnce()) {
         self.bar.suspend(work);
     }
 }

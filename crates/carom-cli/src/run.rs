@@ -9,18 +9,18 @@ use carom::view::Recorder;
 use carom::{Pool, SimdLevel, StepSummary, World};
 use tracing_subscriber::layer::{Layer, SubscriberExt};
 
-use crate::output::{self, Output, tell};
+use crate::output::{self, Output, print_message};
 use crate::progress::Interrupted;
-use crate::source::{Source, last_step};
+use crate::source::{SceneArgs, last_step};
 use crate::summary::Summary;
 
-const TRACING: &str = "cannot write the trace";
-const RECORDING: &str = "cannot write the recording";
+const TRACE_FAILURE: &str = "cannot write the trace";
+const RECORDING_FAILURE: &str = "cannot write the recording";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     #[command(flatten)]
-    source: Source,
+    source: SceneArgs,
     /// Write the trace, as JSON Lines, to this file, or to standard output for "-"
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let (scene, input) = (options.source.read()?, &*options.source.scene);
     if scene.pipeline().draws() && options.trace.is_none() {
-        tell("note", "the scene asks to be drawn, and the drawings go only to a --trace");
+        print_message("note", "the scene asks to be drawn, and the drawings go only to a --trace");
     }
     let (mut summary, is_resumed) = (Summary::new(scene.about(), options.simd), scene.saved_world().is_some());
     let mut run = scene.start(World::builder().threads(options.threads.into()).simd(options.simd))?;
@@ -76,44 +76,44 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     }
     let [trace, recording] = output::create(paths, &inputs)?;
     let mut trace = trace.map(TraceWriter::new);
-    let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING)?;
+    let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING_FAILURE)?;
 
     let last = last_step(&run, options.steps);
-    let uses_standard = paths.into_iter().flatten().any(output::is_standard);
-    let shows_progress = !(uses_standard || run.pipeline().is_verbose());
+    let uses_stdout = paths.into_iter().flatten().any(output::is_stdio);
+    let shows_progress = !(uses_stdout || run.pipeline().is_verbose());
     let mut shown_state = None;
-    let ending = options.source.play(&mut run, last, shows_progress, |run, step| {
+    let ending = options.source.run_until(&mut run, last, shows_progress, |run, step| {
         summary.add(step, run.world().events());
         recording
             .iter_mut()
             .try_for_each(|recording| recording.step(run.steps_done(), run.world()))
-            .context(RECORDING)?;
+            .context(RECORDING_FAILURE)?;
         let shows_state = options.states.is_some_and(|every| run.steps_done() % every == 0);
         shown_state = shows_state.then_some(run.steps_done());
-        trace.iter_mut().try_for_each(|trace| trace_step(trace, run, step, options, shows_state)).context(TRACING)
+        trace.iter_mut().try_for_each(|trace| trace_step(trace, run, step, options, shows_state)).context(TRACE_FAILURE)
     });
 
     // However the run has ended, its recording is to be whole.
-    let finished = recording.map(Recorder::finish).transpose().context(RECORDING);
-    let is_unread = ending.as_ref().is_err_and(output::is_closed_pipe);
-    if !is_unread && ending.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
+    let finished = recording.map(Recorder::finish).transpose().context(RECORDING_FAILURE);
+    let is_pipe_closed = ending.as_ref().is_err_and(output::is_closed_pipe);
+    if !is_pipe_closed && ending.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
         return ending;
     }
-    let saved = options.save.as_deref().map(|path| save(&run, path, is_unread)).transpose();
-    let traced = trace.filter(|_| !is_unread).map(|mut trace| {
+    let saved = options.save.as_deref().map(|path| save(&run, path, is_pipe_closed)).transpose();
+    let traced = trace.filter(|_| !is_pipe_closed).map(|mut trace| {
         (shown_state != Some(run.steps_done())).then(|| trace.state(&run)).transpose().and_then(|_| trace.finish(&run))
     });
-    saved.and(finished).and(traced.transpose().context(TRACING))?;
-    if !uses_standard {
+    saved.and(finished).and(traced.transpose().context(TRACE_FAILURE))?;
+    if !uses_stdout {
         io::stdout().write_all(summary.describe(&run, paths.iter().any(Option::is_some)).as_bytes())?;
     }
     ending
 }
 
-fn save(run: &Run, path: &Path, is_unread: bool) -> anyhow::Result<()> {
+fn save(run: &Run, path: &Path, is_pipe_closed: bool) -> anyhow::Result<()> {
     run.save()?.write(path).with_context(|| format!("cannot write {path:?}"))?;
-    if is_unread {
-        tell(
+    if is_pipe_closed {
+        print_message(
             "note",
             &format!("the output was closed, so the world is saved as it was after step {}", run.steps_done()),
         );
@@ -121,7 +121,7 @@ fn save(run: &Run, path: &Path, is_unread: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Warnings are shown apart, with the scene's names.
+/// Logs the stages' counts, but not warnings: those are printed separately, with the scene's names.
 fn log_stages() {
     let lines =
         tracing_subscriber::fmt::layer().with_writer(io::stderr).without_time().with_target(false).with_level(false);

@@ -7,11 +7,11 @@ use anyhow::Context;
 use carom::scene::{Naming, Run, Scene};
 use carom::{StepSummary, World};
 
-use crate::output::{printable, tell};
+use crate::output::{print_message, printable};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
-pub(crate) struct Source {
+pub(crate) struct SceneArgs {
     /// The scene file: JSON, SOFA's XML, or a world from `carom run --save`
     pub(crate) scene: PathBuf,
     /// Also look for the scene's meshes in this folder; may be repeated
@@ -19,27 +19,27 @@ pub(crate) struct Source {
     search: Vec<PathBuf>,
 }
 
-impl Source {
+impl SceneArgs {
     pub(crate) fn name(&self) -> String {
         printable(&self.scene.to_string_lossy())
     }
 
-    /// Reads it, and passes on its remarks.
+    /// Reads the scene, and prints its notes and warnings.
     pub(crate) fn read(&self) -> anyhow::Result<Scene> {
         if let Some(missing) = self.search.iter().find(|folder| !folder.is_dir()) {
             anyhow::bail!("there is no folder {missing:?} to search");
         }
         let scene = Scene::read_searching(&self.scene, &self.search)?;
         if scene.skipped().len() > 0 {
-            tell(
+            print_message(
                 "note",
                 &format!("skipped, since they change no motion: {}", Vec::from_iter(scene.skipped()).join(", ")),
             );
         }
         if scene.saved_world().is_some_and(|saved| !saved.is_exact()) {
-            tell("note", "another release saved this world, so it will not go on bit for bit");
+            print_message("note", "another release saved this world, so it will not go on bit for bit");
         }
-        scene.warnings().for_each(|warning| tell("warning", warning));
+        scene.warnings().for_each(|warning| print_message("warning", warning));
         Ok(scene)
     }
 
@@ -55,7 +55,7 @@ impl Source {
     }
 
     /// Takes steps until `last` is done, and calls `visit` after each. It shows warnings, and may show progress.
-    pub(crate) fn play(
+    pub(crate) fn run_until(
         &self,
         run: &mut Run,
         last: u64,
@@ -65,11 +65,11 @@ impl Source {
         let mut progress = Progress::new(last, shows_progress)?;
         show_warnings(run, 0);
         while run.steps_done() < last {
-            progress.reach(run.steps_done())?;
+            progress.advance_to(run.steps_done())?;
             let shown = run.world().warnings().len();
             let step = run.step().with_context(|| self.name())?;
             if run.world().warnings().len() > shown {
-                progress.aside(|| show_warnings(run, shown));
+                progress.suspend(|| show_warnings(run, shown));
             }
             visit(run, &step)?;
         }
@@ -80,7 +80,7 @@ impl Source {
 /// The number of a run's last step, if it is to take so many more, or else as many as its scene has left.
 pub(crate) fn last_step(run: &Run, more: Option<u64>) -> u64 {
     if more.is_none() && run.steps_done() > 0 && run.steps_done() >= run.steps_planned() {
-        tell("note", "the saved world has no steps left; --steps N takes N more");
+        print_message("note", "the saved world has no steps left; --steps N takes N more");
     }
     more.map_or(run.steps_planned(), |more| run.steps_done().saturating_add(more))
 }
@@ -89,6 +89,6 @@ pub(crate) fn last_step(run: &Run, more: Option<u64>) -> u64 {
 fn show_warnings(run: &Run, shown: usize) {
     for warning in &run.world().warnings()[shown..] {
         let when = if run.steps_taken() > 0 { format!("in step {}, ", run.steps_done()) } else { String::new() };
-        tell("warning", &(when + &warning.describe(|shape| format!("{:?}", run.shape_name(shape)))));
+        print_message("warning", &(when + &warning.describe(|shape| format!("{:?}", run.shape_name(shape)))));
     }
 }

@@ -9,7 +9,7 @@ use carom::{BodyId, BodyKind, Events, SimdLevel, StepSummary};
 use crate::output::printable;
 
 /// How many bodies are listed by name.
-const LISTED: usize = 8;
+const MAX_LISTED_BODIES: usize = 8;
 const STAGES: [&str; 6] = ["detect", "respond", "solve", "sweep", "report", "settle"];
 
 pub(crate) struct Summary {
@@ -24,7 +24,7 @@ pub(crate) struct Summary {
     set_aside: Vec<BodyId>,
 }
 
-fn counted(count: u64, one: &str, many: &str) -> String {
+fn pluralize(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
@@ -68,17 +68,17 @@ impl Summary {
         let simulated = steps as f64 * f64::from(run.timestep());
         let resumed =
             if run.steps_done() > steps { format!(", after step {}", run.steps_done() - steps) } else { String::new() };
-        lines.push(format!("simulated  {simulated:.2} s in {}{resumed}", counted(steps, "step", "steps")));
+        lines.push(format!("simulated  {simulated:.2} s in {}{resumed}", pluralize(steps, "step", "steps")));
         let fixed = world.body_count() - moving.len();
         lines.push(format!("bodies     {} moving ({asleep} asleep at the end), {fixed} static", moving.len()));
         let joints = world.joints().count();
         lines.extend(
             (joints + self.broken > 0).then(|| format!("joints     {joints} at the end, {} broken", self.broken)),
         );
-        lines.push(format!("contacts   at most {} at once", counted(self.max_manifolds as u64, "patch", "patches")));
+        lines.push(format!("contacts   at most {} at once", pluralize(self.max_manifolds as u64, "patch", "patches")));
         if self.impacts + self.stops > 0 {
             let (impacts, stops) =
-                (counted(self.impacts as u64, "impact", "impacts"), counted(self.stops as u64, "time", "times"));
+                (pluralize(self.impacts as u64, "impact", "impacts"), pluralize(self.stops as u64, "time", "times"));
             lines.push(format!(
                 "sweeps     {impacts}; a body ran out of passes {stops}, which dropped {:.3} s",
                 self.dropped_seconds
@@ -95,7 +95,7 @@ impl Summary {
             lines.push(format!("set aside  {}: its state overflowed", printable(&run.body_name(body))));
         }
 
-        let listed = &moving[..moving.len().min(LISTED)];
+        let listed = &moving[..moving.len().min(MAX_LISTED_BODIES)];
         let names: Vec<_> = listed.iter().map(|body| printable(&run.body_name(body.id()))).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 40);
         if !listed.is_empty() {
@@ -107,8 +107,8 @@ impl Summary {
                 if body.is_sleeping() { "asleep".into() } else { format!("{:.3} m/s", body.linear_velocity().norm()) };
             lines.push(format!("{name:width$} {:>9.3} {:>9.3} {:>9.3}  {speed}", at.x, at.y, at.z));
         }
-        if moving.len() > LISTED {
-            lines.push(format!("and {} more; --trace FILE writes them all", moving.len() - LISTED));
+        if moving.len() > MAX_LISTED_BODIES {
+            lines.push(format!("and {} more; --trace FILE writes them all", moving.len() - MAX_LISTED_BODIES));
         }
         lines.join("\n") + "\n"
     }
@@ -123,7 +123,7 @@ impl Summary {
         [
             format!(
                 "time       {total:.1} ms on {} with {}: {:.3} ms a step, {:.3} ms at worst",
-                counted(run.world().threads() as u64, "thread", "threads"),
+                pluralize(run.world().threads() as u64, "thread", "threads"),
                 self.simd,
                 total / run.steps_taken() as f64,
                 milliseconds(run.slowest_step()),

@@ -9,7 +9,7 @@ use carom::{BodyId, ContactEvents, Events, ShapeTag};
 
 use crate::output::printable;
 
-const WORDS: [(ContactEvents, &str); 7] = [
+const EVENT_LABELS: [(ContactEvents, &str); 7] = [
     (ContactEvents::TOUCH_FOUND, "found"),
     (ContactEvents::TOUCH_PERSISTS, "persists"),
     (ContactEvents::TOUCH_CCD, "ccd"),
@@ -19,11 +19,11 @@ const WORDS: [(ContactEvents, &str); 7] = [
     (ContactEvents::TOUCH_LOST, "lost"),
 ];
 /// A longer name pushes its own row out of line, and no other.
-const WIDEST_NAME: usize = 32;
+const MAX_NAME_WIDTH: usize = 32;
 
 pub(crate) struct Table<'a> {
     header: &'a Header,
-    /// These come first in their rows.
+    /// The bodies that were asked for, whose shapes come first in their rows.
     subjects: &'a BTreeSet<BodyId>,
     name_width: usize,
     has_rows: bool,
@@ -31,8 +31,8 @@ pub(crate) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub(crate) fn new(header: &'a Header, subjects: &'a BTreeSet<BodyId>) -> Self {
-        let longest = header.shapes().map(|(_, name)| printable(name).chars().count()).max().unwrap_or(WIDEST_NAME);
-        Self { header, subjects, name_width: longest.clamp("second".len(), WIDEST_NAME), has_rows: false }
+        let longest = header.shapes().map(|(_, name)| printable(name).chars().count()).max().unwrap_or(MAX_NAME_WIDTH);
+        Self { header, subjects, name_width: longest.clamp("second".len(), MAX_NAME_WIDTH), has_rows: false }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -100,6 +100,7 @@ impl<'a> Table<'a> {
 
 /// The two lowest bits of `flags` say which shapes have been removed.
 fn describe(events: ContactEvents, flags: u8) -> String {
-    let words: Vec<_> = WORDS.iter().filter(|(event, _)| events.contains(*event)).map(|(_, word)| *word).collect();
+    let words: Vec<_> =
+        EVENT_LABELS.iter().filter(|(event, _)| events.contains(*event)).map(|(_, word)| *word).collect();
     words.join(", ") + ["", " (first removed)", " (second removed)", " (both removed)"][usize::from(flags & 3)]
 }
