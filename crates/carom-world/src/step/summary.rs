@@ -32,7 +32,7 @@ pub struct StepSummary {
     pub solver: carom_solver::Counts,
     /// The work of continuous collision detection, and the time that it dropped.
     pub ccd: carom_ccd::Counts,
-    /// How many warnings were raised, repeats included. See [`World::warnings`].
+    /// How many warnings were raised, repeats included. See [`World::warnings`](crate::World::warnings).
     pub warnings: usize,
     /// The wall time of each phase.
     pub times: PhaseTimes,
