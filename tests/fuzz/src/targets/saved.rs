@@ -13,7 +13,9 @@ const HEADER_BYTES: usize = 28;
 /// The stored worlds, and each saved afresh in the newest format. One that needs its user's code cannot be run.
 pub(super) fn seeds(root: &Path) -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
-    for stored in sample_files(root, &["tests/stored"], "world") {
+    for stored in
+        sample_files(root, &["tests/stored", "tests/stored/worlds", "crates/carom-scene/tests/stored"], "world")
+    {
         match open(&stored) {
             Ok(run) => seeds.extend([stored, run.save().unwrap().to_bytes().unwrap()]),
             Err(error) => assert!(error.to_string().contains("of its user's own"), "{error}"),
