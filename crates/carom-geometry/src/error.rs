@@ -28,7 +28,7 @@ pub enum GeometryError {
     /// A mesh for a dynamic body encloses no volume.
     #[error("the mesh encloses no volume, so it cannot be part of a dynamic body")]
     FlatMesh,
-    /// A concave mesh defeated the search for its pieces.
+    /// A concave mesh cannot be split into convex pieces.
     #[error("the mesh cannot be split into convex pieces; give the body hulls in its place")]
     CannotSplit,
     /// The heights do not fill a grid.

@@ -1,9 +1,17 @@
-//! Every kind of shape.
+//! [`Geometry`], the shape that users give, and [`Form`], the four ways in which collision detection treats shapes.
+//!
+//! [`Geometry::form`] is the one method that lists every shape. The others ask the form.
 
 use carom_core::check::{self, MAX_LENGTH};
-use carom_math::{Aabb, Frame, Real, Vec3, largest_axis, splat};
+use carom_math::{Aabb, Frame, Real, Vec3, max};
 
-use crate::{Convex, ConvexHull, GeometryError, HeightField, MassProperties, SolidMesh, Surface, TriangleMesh};
+use crate::error::GeometryError;
+use crate::hull::ConvexHull;
+use crate::mass::MassProperties;
+use crate::mesh::{HeightField, SolidMesh, Surface, TriangleMesh};
+use crate::properties::ShapeProperties;
+use crate::ray::{Ray, RayHit};
+use crate::shapes::{Capsule, Convex, Cuboid, Cylinder, Sphere, pieces, plane};
 
 /// A shape in its own frame. Lengths are in metres.
 #[derive(Clone, Debug)]
@@ -80,23 +88,10 @@ impl Geometry {
     /// # Errors
     /// If a size is not finite or not from 1 µm to 10⁹ m, or a normal is zero.
     pub fn validated(self) -> Result<Self, GeometryError> {
-        match self {
-            Self::Sphere { radius } => {
-                check::length("a sphere's radius", radius)?;
-            }
-            Self::Cuboid { half_extents } => {
-                half_extents.iter().try_for_each(|&half| check::length("a box's half extent", half).map(drop))?;
-            }
-            Self::Capsule { radius, half_height } => {
-                check::length("a capsule's radius", radius)?;
-                check::within("a capsule's half height", half_height, 0.0, MAX_LENGTH)?;
-            }
-            Self::Cylinder { radius, half_height } => {
-                check::length("a cylinder's radius", radius)?;
-                check::length("a cylinder's half height", half_height)?;
-            }
-            Self::Plane { normal } => return Ok(Self::Plane { normal: check::unit("a plane's normal", normal)? }),
-            Self::Hull(_) | Self::Mesh(_) | Self::SolidMesh(_) | Self::HeightField(_) => {}
+        match self.form() {
+            Form::Convex(convex) => convex.validate()?,
+            Form::Plane(normal) => return Ok(Self::Plane { normal: check::unit("a plane's normal", normal)? }),
+            Form::Pieces(_) | Form::Surface(_) => {}
         }
         Ok(self)
     }
@@ -106,10 +101,10 @@ impl Geometry {
     #[doc(hidden)]
     pub fn form(&self) -> Form<'_> {
         match *self {
-            Self::Sphere { radius } => Form::Convex(Convex::Sphere { radius }),
-            Self::Cuboid { half_extents } => Form::Convex(Convex::Cuboid(half_extents)),
-            Self::Capsule { radius, half_height } => Form::Convex(Convex::Capsule { radius, half_height }),
-            Self::Cylinder { radius, half_height } => Form::Convex(Convex::Cylinder { radius, half_height }),
+            Self::Sphere { radius } => Form::Convex(Convex::Sphere(Sphere { radius })),
+            Self::Cuboid { half_extents } => Form::Convex(Convex::Cuboid(Cuboid { half: half_extents })),
+            Self::Capsule { radius, half_height } => Form::Convex(Convex::Capsule(Capsule { radius, half_height })),
+            Self::Cylinder { radius, half_height } => Form::Convex(Convex::Cylinder(Cylinder { radius, half_height })),
             Self::Plane { normal } => Form::Plane(normal),
             Self::Hull(ref hull) => Form::Convex(Convex::Hull(hull)),
             Self::Mesh(ref mesh) => Form::Surface(Surface::Mesh(mesh)),
@@ -126,39 +121,88 @@ impl Geometry {
     pub fn bounds(&self, frame: &Frame) -> Aabb {
         match self.form() {
             Form::Convex(convex) => convex.bounds(frame),
-            Form::Pieces(pieces) => {
-                pieces.iter().fold(Aabb::EMPTY, |all, piece| all.union(&Convex::Hull(piece).bounds(frame)))
-            }
-            Form::Plane(normal) => half_space_bounds(frame.vector(normal), frame.origin),
+            Form::Pieces(hulls) => pieces::bounds(hulls, frame),
+            Form::Plane(normal) => plane::bounds(normal, frame),
             Form::Surface(surface) => surface.bounds().transformed(frame),
         }
     }
 
     /// The mass of the shape at a density in kg/m³. Planes, meshes and height fields have none.
     pub fn mass_properties(&self, density: Real) -> MassProperties {
-        let at_unit_density = match *self {
-            Self::Sphere { radius } => MassProperties::of_capsule(radius, 0.0),
-            Self::Cuboid { half_extents } => MassProperties::of_cuboid(half_extents),
-            Self::Capsule { radius, half_height } => MassProperties::of_capsule(radius, half_height),
-            Self::Cylinder { radius, half_height } => MassProperties::of_cylinder(radius, half_height),
-            Self::Hull(ref hull) => hull.unit_mass(),
-            Self::SolidMesh(ref solid) => solid.unit_mass(),
-            Self::Plane { .. } | Self::Mesh(_) | Self::HeightField(_) => MassProperties::ZERO,
+        let at_unit_density = match (self, self.form()) {
+            (Self::SolidMesh(solid), _) => solid.unit_mass(),
+            (_, Form::Convex(convex)) => convex.unit_mass(),
+            _ => MassProperties::ZERO,
         };
         at_unit_density.scaled(density.into())
     }
+
+    /// Where a ray with a unit direction first meets the shape, within a finite `limit`. Triangles have two sides. A
+    /// ray that starts inside a solid meets it at once, unless it is `free_to_leave`.
+    #[inline]
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, limit: Real, free_to_leave: bool) -> Option<RayHit> {
+        let ray = Ray { origin, along: direction };
+        let inside = match self.form() {
+            Form::Convex(convex) => convex.clip_ray(ray),
+            Form::Pieces(hulls) if free_to_leave => pieces::clip_ray_from_outside(hulls, ray),
+            Form::Pieces(hulls) => pieces::clip_ray(hulls, ray),
+            Form::Plane(normal) => plane::clip_ray(normal, ray),
+            Form::Surface(surface) => return surface.cast_ray(ray, limit),
+        };
+        ray.hit_on_solid(inside, limit, free_to_leave)
+    }
 }
 
-/// All of the space that bodies can be in, less the open side if the plane is square to an axis.
-fn half_space_bounds(normal: Vec3, origin: Vec3) -> Aabb {
-    // A body's position, its shape's and that shape's size may each be at the limit.
-    let mut bounds = Aabb::around(Vec3::zeros(), splat(4.0 * MAX_LENGTH));
-    if normal.iter().filter(|&&part| part != 0.0).count() == 1 {
-        let axis = largest_axis(normal.abs());
-        let open_side = if normal[axis] > 0.0 { &mut bounds.high } else { &mut bounds.low };
-        open_side[axis] = origin[axis];
+#[doc(hidden)]
+impl Geometry {
+    /// The facts about the shape that do not depend on where it is.
+    #[inline]
+    pub fn properties(&self) -> ShapeProperties {
+        let of_form = match self.form() {
+            Form::Convex(convex) => convex.properties(),
+            Form::Pieces(hulls) => pieces::properties(hulls),
+            Form::Plane(_) => plane::PROPERTIES,
+            Form::Surface(surface) => surface.properties(),
+        };
+        // Whether a mesh is allowed as a trigger must not depend on how many pieces it happens to split into.
+        ShapeProperties { can_be_trigger: of_form.can_be_trigger && !matches!(self, Self::SolidMesh(_)), ..of_form }
     }
-    bounds
+
+    /// A bound on how far the core reaches from the origin when the shape is placed at `frame`, in metres.
+    #[inline]
+    pub fn core_reach(&self, frame: &Frame) -> Real {
+        let reach = |solid: Convex<'_>| solid.core_radius() + frame.point(solid.centre()).norm();
+        match self.form() {
+            Form::Convex(solid) => reach(solid),
+            Form::Pieces(pieces) => pieces.iter().map(Convex::Hull).map(reach).fold(0.0, max),
+            Form::Plane(_) => MAX_LENGTH,
+            Form::Surface(surface) => surface.properties().outer_radius + frame.point(surface.bounds().centre()).norm(),
+        }
+    }
+
+    /// What messages call the shape, with its article: "a plane".
+    pub fn noun(&self) -> &'static str {
+        match (self, self.form()) {
+            (Self::HeightField(_), _) => "a height field",
+            (Self::SolidMesh(_), _) | (_, Form::Pieces(_) | Form::Surface(_)) => "a mesh",
+            (_, Form::Convex(convex)) => convex.noun(),
+            (_, Form::Plane(_)) => "a plane",
+        }
+    }
+
+    /// How many triangles a triangle mesh or a height field has, counting those with no area. Other shapes have none.
+    pub fn triangle_count(&self) -> usize {
+        if let Form::Surface(surface) = self.form() { surface.triangle_count() } else { 0 }
+    }
+
+    /// The shape as a dynamic body holds it: a triangle mesh becomes the volume that it encloses, and any other shape
+    /// stays as it is.
+    ///
+    /// # Errors
+    /// If a mesh encloses no volume, or cannot be split into convex pieces.
+    pub fn into_solid(self) -> Result<Self, GeometryError> {
+        if let Self::Mesh(mesh) = &self { SolidMesh::new(mesh).map(Self::SolidMesh) } else { Ok(self) }
+    }
 }
 
 impl From<ConvexHull> for Geometry {

@@ -8,30 +8,26 @@
 mod convex;
 mod error;
 mod geometry;
-mod height_field;
 mod hull;
 mod mass;
 mod mesh;
 mod properties;
 mod ray;
-mod saved;
-mod surface;
-mod tree;
+mod shapes;
 
 #[doc(hidden)]
-pub use convex::{Convex, Face, MAX_FACE_CORNERS};
+pub use convex::{Face, MAX_FACE_CORNERS};
 pub use error::GeometryError;
 #[doc(hidden)]
 pub use geometry::Form;
 pub use geometry::Geometry;
-pub use height_field::HeightField;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
-pub use mesh::{SolidMesh, TriangleMesh};
+#[doc(hidden)]
+pub use mesh::Surface;
+pub use mesh::{HeightField, Search, SolidMesh, TriangleMesh};
 #[doc(hidden)]
 pub use properties::{PairRank, ShapeProperties};
 pub use ray::RayHit;
 #[doc(hidden)]
-pub use surface::Search;
-#[doc(hidden)]
-pub use surface::Surface;
+pub use shapes::{Capsule, Convex, Cuboid, Cylinder, Sphere, Triangle};

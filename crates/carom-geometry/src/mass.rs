@@ -1,12 +1,10 @@
 //! Mass, centre of mass and inertia. They are held in double precision, since inertia grows with the fifth power of
 //! size.
 
-use std::f64::consts::PI;
-
 use carom_math::nalgebra::{Matrix3, Vector3};
 use carom_math::{Mat3, Pose, Real, Vec3};
 
-/// How mass is spread in some frame.
+/// A mass, its centre and its inertia tensor, in some frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct MassProperties {
@@ -48,7 +46,7 @@ impl MassProperties {
         self.inertia.cast()
     }
 
-    /// The same spread with another total mass. There must be some mass to begin with.
+    /// The same distribution, scaled to another total mass. There must be some mass to begin with.
     pub fn with_mass(self, mass: Real) -> Self {
         Self { mass: mass.into(), ..self.scaled(f64::from(mass) / self.mass) }
     }
@@ -82,34 +80,13 @@ impl MassProperties {
         self.mass
     }
 
-    fn centred(mass: f64, moments: [f64; 3]) -> Self {
+    /// A mass that is centred on the origin, with these moments of inertia about x, y and z.
+    pub(crate) fn centred(mass: f64, moments: [f64; 3]) -> Self {
         Self { mass, centre: Vector3::zeros(), inertia: Matrix3::from_diagonal(&moments.into()) }
     }
 
-    pub(crate) fn of_cuboid(half_extents: Vec3) -> Self {
-        let half: Vector3<f64> = half_extents.cast();
-        let mass = 8.0 * half.x * half.y * half.z;
-        let [x, y, z] = [half.x, half.y, half.z].map(|half| mass * half * half / 3.0);
-        Self::centred(mass, [y + z, x + z, x + y])
-    }
-
-    pub(crate) fn of_cylinder(radius: Real, half_height: Real) -> Self {
-        let (r, h) = (f64::from(radius), f64::from(half_height));
-        let mass = 2.0 * PI * r * r * h;
-        let across = mass * (r * r / 4.0 + h * h / 3.0);
-        Self::centred(mass, [across, mass * r * r / 2.0, across])
-    }
-
-    pub(crate) fn of_capsule(radius: Real, half_height: Real) -> Self {
-        let (r, h) = (f64::from(radius), f64::from(half_height));
-        let mass = 4.0 / 3.0 * PI * r * r * r;
-        let along = 0.4 * mass * r * r;
-        // Each cap's centre of mass is 3r/8 from its flat side.
-        let across = along + mass * (h * h + 0.75 * h * r);
-        Self::centred(mass, [across, along, across]).joined(Self::of_cylinder(radius, half_height))
-    }
-
-    /// Of the solid that outward-facing triangles enclose, as a signed sum of tetrahedra that meet at `apex`.
+    /// The mass, at unit density, of the solid that outward-facing triangles enclose. It is a signed sum of tetrahedra
+    /// that meet at `apex`.
     pub(crate) fn of_polyhedron(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
         let apex: Vector3<f64> = apex.cast();
         let (mut mass, mut moment, mut covariance) = (0.0, Vector3::zeros(), Matrix3::zeros());

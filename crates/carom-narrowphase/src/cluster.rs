@@ -1,9 +1,10 @@
-//! Merging the contacts of many triangles or pieces into a few patches (rule M8).
+//! Merges the contacts of many triangles or pieces into a few patches. Points join the patch of the deepest point whose
+//! normal is close to theirs and whose material is the same.
 
 use carom_core::manifold::SAME_PATCH;
 use carom_math::{Real, Vec3};
 
-use crate::{Patch, PatchPoint};
+use crate::patch::{Patch, PatchPoint};
 
 /// The most patches between two shapes. The deepest are kept.
 pub const MAX_PATCHES: usize = 16;

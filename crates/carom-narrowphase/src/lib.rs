@@ -1,7 +1,9 @@
-//! Two shapes and their relative pose in; contact patches out. For moving shapes, the time at which they meet.
+//! The narrow phase: two shapes and their relative pose in; contact patches out. For moving shapes, the time at which
+//! they meet.
 //!
-//! All results are in the second shape's frame, and normals point from the second shape to the first. Shapes give a
-//! patch exactly when they are closer than the query's margin (rule R8).
+//! A patch is the geometry of a contact manifold: up to four points that share a normal. All results are in the second
+//! shape's frame, and normals point from the second shape to the first. Shapes give a patch exactly when they are
+//! closer than the query's margin.
 //!
 #![doc = concat!("```\n", include_str!("../examples/cube_on_a_floor.rs"), "```")]
 #![forbid(unsafe_code)]
@@ -10,21 +12,22 @@ mod cast;
 mod cluster;
 mod collide;
 mod convex;
-mod cull;
-mod glide;
+mod mesh;
 mod obstacle;
 mod overlap;
 mod patch;
 mod plane;
-mod probe;
-mod surface;
-mod triangle;
+mod query;
+mod spot;
+mod tolerances;
+mod workspace;
 
-pub use cast::{Cast, Spot, TimeOfImpact};
+pub use cast::{Cast, Glide, TimeOfImpact};
 pub use cluster::MAX_PATCHES;
-pub use collide::{Query, Workspace};
 pub use convex::Cache;
 #[doc(hidden)]
 pub use convex::CacheParts;
-pub use glide::Glide;
 pub use patch::{Patch, PatchPoint};
+pub use query::Query;
+pub use spot::Spot;
+pub use workspace::Workspace;

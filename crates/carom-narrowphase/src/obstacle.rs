@@ -1,8 +1,9 @@
-//! One convex part of any shape.
+//! The second shape of a cast, one convex part at a time.
 
 use carom_geometry::Convex;
 use carom_math::{Vec3, direction};
 
+/// A convex solid, a half space with its outward normal, or a triangle.
 #[derive(Clone, Copy)]
 pub(crate) enum Obstacle<'a> {
     Solid(Convex<'a>),

@@ -3,8 +3,9 @@
 use carom_geometry::{Convex, Form};
 use carom_math::{Frame, Real, Vec3, min};
 
-use crate::convex::ConvexPair;
-use crate::{Cache, Query, Workspace};
+use crate::convex::{Cache, ConvexPair};
+use crate::query::Query;
+use crate::workspace::Workspace;
 
 impl Workspace {
     /// `None` if the shapes overlap. Otherwise a lower bound on their distance, measured along [`Cache::axis`] when

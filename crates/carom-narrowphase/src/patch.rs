@@ -1,32 +1,23 @@
-//! Points that share a normal, and how many of them are cut down to four.
+//! Contact patches, and manifold reduction: choosing the four points that best support a shape.
 
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_core::manifold::MAX_POINTS;
 use carom_math::{Frame, Real, Vec3, max, min, sign};
 
-use crate::Spot;
-
-/// Points closer than this share of the smaller shape's size are one point.
-const SAME_POINT: Real = 1e-3;
-/// Depths within this share of the patch's radius count as equal: a tilt of 0.2° across it.
-const LEVEL: Real = 0.007;
-/// A point that hangs in the air by the level over this is worth half of one that bears load.
-const HANGING: Real = 4.0;
-/// However wide the patch, a point this much shallower than the deepest, in metres, does not stand in for it.
-const SHALLOWER: Real = 2e-3;
-/// Among points that are equally deep, the one farthest this way is kept. It lies along no axis and no diagonal, so
-/// that the choice holds still.
-const LEAN: Vec3 = Vec3::new(0.8, 0.52, 0.3);
+use crate::spot::Spot;
+use crate::tolerances::{AIRBORNE_PENALTY, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, TIE_BREAK_DIRECTION};
 
 /// One point of contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PatchPoint {
-    /// The point lies [`Patch::radius`] from here, against the normal. See [`Patch::position`].
+    /// The point on the first shape's core: a sphere's centre, a capsule's segment, or any other shape's surface.
+    /// [`Patch::position`] gives the point on the surface.
     pub core: Vec3,
     /// The gap along the normal, in metres. It is negative where the shapes overlap.
     pub separation: Real,
-    /// Stays the same while the same features of the shapes make the point.
+    /// The feature id. It stays the same while the same features of the shapes make the point, which lets a solver warm
+    /// start.
     pub feature: u32,
     /// The triangle, if one of the shapes is made of them. Otherwise [`NONE`].
     pub triangle: u32,
@@ -58,7 +49,7 @@ impl Patch {
         point.core - self.normal * self.radius
     }
 
-    /// The mean of its points, for a patch that is in this frame.
+    /// The mean of its points, with its normal, in the frame in which the patch's own is placed at `frame`.
     pub fn middle(&self, frame: &Frame) -> Spot {
         let mean = self.points.iter().map(|point| self.position(point)).sum::<Vec3>() / self.points.len() as Real;
         let triangle = self.points.first().map_or(NONE, |point| point.triangle);
@@ -74,8 +65,8 @@ impl Patch {
 
     /// Keeps one of the deepest of `points`, which must not be empty, and those that span the most area with it.
     pub(crate) fn reduced(normal: Vec3, radius: Real, points: &[PatchPoint], size: Real) -> Self {
-        let least = SAME_POINT * size;
-        let apart = |a: &PatchPoint, b: &PatchPoint| (a.core - b.core).norm_squared() > least * least;
+        let merge_distance = MERGE_DISTANCE * size;
+        let apart = |a: &PatchPoint, b: &PatchPoint| (a.core - b.core).norm_squared() > merge_distance * merge_distance;
         let mut patch = Self { normal, radius, points: ArrayVec::new() };
         if points.len() <= MAX_POINTS {
             for point in points {
@@ -89,21 +80,26 @@ impl Patch {
         }
 
         let middle = points.iter().map(|point| point.core).sum::<Vec3>() / points.len() as Real;
-        let level = LEVEL * best(points, |point| (point.core - middle).norm_squared()).1.sqrt() + Real::MIN_POSITIVE;
+        let level =
+            LEVEL_DEPTH * best(points, |point| (point.core - middle).norm_squared()).1.sqrt() + Real::MIN_POSITIVE;
         let deepest = -best(points, |point| -point.separation).1;
-        let as_deep = deepest + min(level, SHALLOWER);
+        let as_deep = deepest + min(level, MAX_LEVEL_DEPTH);
         let (first, _) =
-            best(points, |point| if point.separation <= as_deep { LEAN.dot(&point.core) } else { Real::MIN });
-        // A point that bears load is worth more than a wider one that hangs in the air.
+            best(
+                points,
+                |point| if point.separation <= as_deep { TIE_BREAK_DIRECTION.dot(&point.core) } else { Real::MIN },
+            );
+        // Prefer a point that bears load to a wider one that hangs in the air.
         let bearing = max(deepest, 0.0) + level;
-        let worth = |point: &PatchPoint| level / (level + HANGING * max(point.separation - bearing, 0.0));
-        let (second, _) = best(points, |point| (point.core - first.core).norm_squared() * worth(point) * worth(point));
+        let weight = |point: &PatchPoint| level / (level + AIRBORNE_PENALTY * max(point.separation - bearing, 0.0));
+        let (second, _) =
+            best(points, |point| (point.core - first.core).norm_squared() * weight(point) * weight(point));
         patch.points.push(first);
         if apart(&first, &second) {
             let (left, min_area) =
-                (normal.cross(&(second.core - first.core)), least * (second.core - first.core).norm());
-            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)) * worth(point));
-            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)) * worth(point));
+                (normal.cross(&(second.core - first.core)), merge_distance * (second.core - first.core).norm());
+            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)) * weight(point));
+            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)) * weight(point));
             patch.points.push(second);
             if third_area > min_area {
                 patch.points.push(third);

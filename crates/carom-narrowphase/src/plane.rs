@@ -4,10 +4,8 @@ use carom_geometry::{Convex, Face};
 use carom_math::{Frame, Real, Vec3, min};
 
 use crate::convex::{NEAREST_FEATURE, Points};
-use crate::{Patch, PatchPoint};
-
-/// A face stands for the solid if it reaches within this share of the solid's size of its lowest point.
-const FACE_IS_LOWEST: Real = 1e-3;
+use crate::patch::{Patch, PatchPoint};
+use crate::tolerances::PLANE_DEPTH_SLOP;
 
 /// Appends the patch, if there is one, and returns the gap.
 pub(crate) fn collide(solid: &Convex<'_>, frame: &Frame, normal: Vec3, margin: Real, patches: &mut Vec<Patch>) -> Real {
@@ -23,7 +21,7 @@ pub(crate) fn collide(solid: &Convex<'_>, frame: &Frame, normal: Vec3, margin: R
         let corners = (0..).zip(&face.corners).map(|(index, &corner)| point(corner, (face.id << 8) | index));
         let mut points: Points = corners.filter(|point| point.separation < margin).collect();
         let deepest = points.iter().map(|point| point.separation).fold(Real::MAX, min);
-        if deepest > lowest.separation + FACE_IS_LOWEST * size {
+        if deepest > lowest.separation + PLANE_DEPTH_SLOP * size {
             points.push(lowest);
         }
         patches.push(Patch::reduced(normal, radius, &points, size));

@@ -9,20 +9,23 @@ use carom_math::nalgebra::Vector3;
 use carom_math::{Aabb, Real, Vec3, any_perpendicular, max, min};
 use carom_simd::baseline;
 
-use super::{ConvexHull, Cooked, in_lanes, quickhull};
-use crate::{GeometryError, MAX_FACE_CORNERS, MassProperties};
+use super::{ConvexHull, HullData, in_lanes, quickhull};
+use crate::convex::MAX_FACE_CORNERS;
+use crate::error::GeometryError;
+use crate::mass::MassProperties;
 
 type Point = Vector3<f64>;
 
-/// A cloud thinner than this share of its length is flat: single precision cannot tell its sides apart.
+/// A cloud thinner than this fraction of its length is flat: single precision cannot tell its sides apart.
 const FLAT: f64 = 1e-5;
-/// Vertices within this share of the hull's length of a face's plane belong to the face.
+/// Vertices within this fraction of the hull's length of a face's plane belong to the face.
 const COPLANAR: f64 = 2e-5;
-/// But no more than this share of its thickness, so that the two sides of a sheet stay two faces.
+/// The tolerance of a face is at most this fraction of the hull's thickness, so that the sides of a sheet stay two
+/// faces.
 const COPLANAR_IN_A_SHEET: f64 = 0.01;
 /// A plane with a vertex this many tolerances above it is not a face's.
 const CUT: f64 = 10.0;
-/// A corner stands out from its neighbours' edge by more than this share of the tolerance.
+/// A corner stands out from its neighbours' edge by more than this fraction of the tolerance.
 const MIN_CORNER: f64 = 0.1;
 
 struct Polygon {
@@ -31,7 +34,8 @@ struct Polygon {
     normal: Point,
 }
 
-pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
+pub(super) fn cook(mut points: Vec<Vec3>) -> Result<HullData, GeometryError> {
+    // Adding zero turns −0 into +0, so that equal points sort together.
     points.iter_mut().for_each(|point| *point += Vec3::zeros());
     points.sort_unstable_by(by_coordinates);
     points.dedup();
@@ -44,7 +48,7 @@ pub(super) fn cook(mut points: Vec<Vec3>) -> Result<Cooked, GeometryError> {
     used.sort_unstable();
     used.dedup();
     if used.len() < points.len() {
-        // A hull is saved as its vertices, so the points inside it must leave no trace.
+        // A hull is saved as its vertices, so build it again from those alone: the points inside must not affect it.
         return cook(used.iter().map(|&point| points[point]).collect());
     }
     let vertices = points;
@@ -73,7 +77,7 @@ fn extent(points: &[Vec3]) -> (f64, f64) {
     (heights[0], heights[2])
 }
 
-/// Large triangles have the surest planes, so they claim their faces first.
+/// Merges triangles into polygons. Large triangles have the most accurate planes, so they start faces first.
 fn merge_coplanar(vertices: &[Point], mut triangles: Vec<[usize; 3]>, tolerance: f64) -> Vec<Polygon> {
     let area = |&[a, b, c]: &[usize; 3]| (vertices[b] - vertices[a]).cross(&(vertices[c] - vertices[a]));
     triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
@@ -139,7 +143,7 @@ fn outline(vertices: &[Point], mut members: Vec<usize>, normal: Point, tolerance
     corners
 }
 
-fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) -> Result<Cooked, GeometryError> {
+fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) -> Result<HullData, GeometryError> {
     let bounds = Aabb::of_points(vertices.iter().copied());
     let centre = unit_mass.centre();
     let normals: Vec<Vec3> = polygons.iter().map(|polygon| polygon.normal.cast()).collect();
@@ -160,7 +164,7 @@ fn assemble(vertices: &[Vec3], polygons: &[Polygon], unit_mass: MassProperties) 
     let on_faces = in_lanes(&polygons.iter().map(|polygon| vertices[polygon.corners[0]]).collect::<Vec<_>>());
     let heights =
         normal_lanes.iter().zip(on_faces).map(|(normal, on)| normal.load(baseline()).dot(on.load(baseline())));
-    Ok(Cooked {
+    Ok(HullData {
         height_lanes: heights.map(|height| height.store()).collect(),
         vertices: vertices.to_vec(),
         vertex_lanes: in_lanes(vertices),

@@ -25,7 +25,8 @@ struct Triangle {
 struct Builder {
     points: Vec<Point>,
     triangles: Vec<Triangle>,
-    /// The bits of a height, which order as it does; a point that is so high above a triangle; and that triangle.
+    /// A queue of the farthest point above each triangle: the bits of its height (which sort as the height does), the
+    /// point and the triangle.
     farthest: BinaryHeap<(u64, usize, usize)>,
 }
 
@@ -62,12 +63,12 @@ pub(super) fn triangulate(sorted: &[Vec3], max_vertices: usize) -> Option<Vec<[u
     builder.add([b, a, apex], [0, 3, 2]);
     builder.add([c, b, apex], [0, 1, 3]);
     builder.add([a, c, apex], [0, 2, 1]);
-    builder.share_out((0..sorted.len()).collect(), 0);
+    builder.assign_outside_points((0..sorted.len()).collect(), 0);
 
     let mut added = 4;
     while let Some((_, point, triangle)) = builder.farthest.pop().filter(|_| added < max_vertices) {
         if !builder.triangles[triangle].removed {
-            builder.grow_to(point, triangle);
+            builder.add_vertex(point, triangle);
             added += 1;
         }
     }
@@ -86,7 +87,7 @@ impl Builder {
     }
 
     /// Gives each point to the first triangle from `first` on that it is above. The rest are inside.
-    fn share_out(&mut self, mut points: Vec<usize>, first: usize) {
+    fn assign_outside_points(&mut self, mut points: Vec<usize>, first: usize) {
         for triangle in first..self.triangles.len() {
             let outside: Vec<usize> = points.extract_if(.., |point| self.height(triangle, *point) > 0).collect();
             if let Some((scaled, point)) = outside.iter().map(|&point| (self.height(triangle, point), point)).max() {
@@ -99,7 +100,7 @@ impl Builder {
     }
 
     /// Replaces the triangles that a point can see with a cone from it to their horizon.
-    fn grow_to(&mut self, point: usize, seen: usize) {
+    fn add_vertex(&mut self, point: usize, seen: usize) {
         let (mut waiting, mut horizon, mut orphans) = (vec![seen], Vec::new(), Vec::new());
         self.triangles[seen].removed = true;
         while let Some(triangle) = waiting.pop() {
@@ -124,6 +125,6 @@ impl Builder {
             let behind = &mut self.triangles[behind];
             (0..3).filter(|&edge| behind.corners[edge] == to).for_each(|edge| behind.neighbours[edge] = new);
         }
-        self.share_out(orphans, first);
+        self.assign_outside_points(orphans, first);
     }
 }

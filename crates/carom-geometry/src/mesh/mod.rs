@@ -1,36 +1,45 @@
-//! Triangle meshes.
+//! Shapes that are made of triangles: [`TriangleMesh`], the [`SolidMesh`] that one encloses, and [`HeightField`].
+//!
+//! A triangle keeps the index that it was given, and searches return triangles in the order of their indices.
 
 mod adjacency;
+mod decompose;
+mod height_field;
+mod search;
 mod solid;
+mod surface;
+mod tree;
 
 use std::sync::{Arc, OnceLock};
 
 use carom_core::{SortedBoxes, check};
 use carom_math::{Aabb, Vec3, direction};
 
+pub use self::height_field::HeightField;
+pub use self::search::Search;
 pub use self::solid::SolidMesh;
 use self::solid::Volume;
-use crate::error::collect_at_most;
-use crate::tree::TriangleTree;
-use crate::{GeometryError, Search};
+pub use self::surface::Surface;
+use self::tree::TriangleTree;
+use crate::error::{GeometryError, collect_at_most};
 
 /// Triangles that are solid from the front, where their corners run counter-clockwise. Cloning it shares the data.
 ///
 /// Triangles whose corners lie at the same places are neighbours, whether or not they share indices. A triangle with
 /// no area keeps its index and never collides.
 #[derive(Clone, Debug)]
-pub struct TriangleMesh(Arc<Cooked>);
+pub struct TriangleMesh(Arc<MeshData>);
 
 #[derive(Debug)]
-struct Cooked {
+struct MeshData {
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     /// For each edge, the far vertex of the neighbour, or `NONE`.
     across: Vec<[u32; 3]>,
     tree: TriangleTree,
-    /// Made when it is first searched.
+    /// The triangles' boxes, sorted along one axis. They are built for the first [`Search::Sweep`].
     sorted: OnceLock<SortedBoxes>,
-    /// Made when first asked for, since most meshes are never dynamic.
+    /// The convex pieces. They are built when first asked for, since most meshes are never dynamic.
     volume: OnceLock<Result<Arc<Volume>, GeometryError>>,
 }
 
@@ -65,7 +74,7 @@ impl TriangleMesh {
         }
         let across = adjacency::far_vertices(&vertices, &triangles, boxes.iter().map(|&(triangle, _)| triangle));
         let tree = TriangleTree::new(&mut boxes);
-        Ok(Self(Arc::new(Cooked {
+        Ok(Self(Arc::new(MeshData {
             vertices,
             triangles,
             across,

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use carom_core::NONE;
-use carom_math::{Frame, Vec3};
-use parry3d::math::Vector;
-use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 
-use crate::{ConvexHull, GeometryError, MassProperties, Search, TriangleMesh};
+use super::TriangleMesh;
+use super::decompose::{self, decompose};
+use super::search::Search;
+use crate::convex::ConvexShape;
+use crate::error::GeometryError;
+use crate::hull::ConvexHull;
+use crate::mass::MassProperties;
 
-/// A closed mesh that fills this share of its hull is taken to be convex.
-const CONVEX_SHARE: f64 = 0.999;
-/// A piece is split again while its hollows exceed this share of the whole volume.
-const CONCAVITY: f32 = 0.01;
-/// Voxels along the longest side. Hollows narrower than one are filled.
-const RESOLUTION: u32 = 64;
+/// A closed mesh that fills this fraction of its hull is taken to be convex.
+const CONVEX_FRACTION: f64 = 0.999;
 
 /// A mesh that is solid inside, so that it can have mass and meet other meshes. Cloning it shares the data.
 #[derive(Clone, Debug)]
@@ -31,7 +30,7 @@ pub(super) struct Volume {
 
 impl SolidMesh {
     /// The most pieces that a mesh is split into.
-    pub const MAX_PIECES: u32 = 128;
+    pub const MAX_PIECES: u32 = decompose::MAX_PIECES;
 
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
     ///
@@ -42,8 +41,12 @@ impl SolidMesh {
         Ok(Self { mesh: mesh.clone(), volume })
     }
 
-    /// One whose pieces are known, since they were saved. There must be at least one.
-    pub(crate) fn with_pieces(mesh: &TriangleMesh, pieces: Vec<ConvexHull>) -> Result<Self, GeometryError> {
+    /// A solid mesh whose pieces are already known, since they were saved. There must be at least one.
+    ///
+    /// # Errors
+    /// If the mesh encloses no volume.
+    #[doc(hidden)]
+    pub fn with_pieces(mesh: &TriangleMesh, pieces: Vec<ConvexHull>) -> Result<Self, GeometryError> {
         mesh.0.volume.get_or_init(|| Volume::of(mesh, Some(pieces)).map(Arc::new));
         Self::new(mesh)
     }
@@ -92,52 +95,11 @@ fn split(
     match ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize])) {
         Err(GeometryError::FlatHull) => Err(GeometryError::FlatMesh),
         Ok(hull)
-            if enclosed.is_some_and(|mass| mass.precise_mass() >= CONVEX_SHARE * hull.unit_mass().precise_mass()) =>
+            if enclosed
+                .is_some_and(|mass| mass.precise_mass() >= CONVEX_FRACTION * hull.unit_mass().precise_mass()) =>
         {
             Ok(vec![hull])
         }
         _ => decompose(mesh, live, closed),
     }
-}
-
-fn decompose(mesh: &TriangleMesh, live: &[u32], closed: bool) -> Result<Vec<ConvexHull>, GeometryError> {
-    // parry's tolerances are absolute, so it gets a mesh of unit size about the origin.
-    let (centre, size) = (mesh.bounds().centre(), mesh.bounds().size().amax());
-    let corners = live.iter().flat_map(|&triangle| mesh.corners(triangle));
-    let points: Vec<Vector> = corners.map(|corner| Vector::from_array(((corner - centre) / size).into())).collect();
-    let triangles: Vec<[u32; 3]> = (0..live.len() as u32).map(|index| [0, 1, 2].map(|at| 3 * index + at)).collect();
-    let parameters = VHACDParameters {
-        concavity: CONCAVITY,
-        resolution: RESOLUTION,
-        // It may split once more than it is asked to.
-        max_convex_hulls: SolidMesh::MAX_PIECES / 2,
-        // The approximation unwraps hulls that can fail.
-        convex_hull_approximation: false,
-        ..VHACDParameters::default()
-    };
-    // parry asserts on some degenerate hulls.
-    let split = || {
-        VHACD::decompose(&parameters, &points, &triangles, true).compute_primitive_intersections(&points, &triangles)
-    };
-    let parts = std::panic::catch_unwind(split).map_err(|_| GeometryError::CannotSplit)?;
-
-    let mut pieces = Vec::new();
-    for part in parts {
-        let points = || part.iter().map(|point| Vec3::from(point.to_array()) * size + centre);
-        let mut piece = ConvexHull::new(points());
-        // In an open mesh a flat part is a wall, and is given the thickness of a voxel.
-        if !closed && piece.as_ref().is_err_and(|error| *error == GeometryError::FlatHull) {
-            let spokes = [-0.5, 0.5]
-                .map(|side| Frame::IDENTITY.axes.map(|axis| axis * (side * size / RESOLUTION as f32)))
-                .concat();
-            piece = ConvexHull::new(points().flat_map(|point| spokes.iter().map(move |spoke| point + spoke)));
-        }
-        match piece {
-            Ok(piece) => pieces.push(piece),
-            // A flat shred of a closed surface adds nothing to its neighbours.
-            Err(GeometryError::FlatHull) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    if pieces.is_empty() { Err(GeometryError::FlatMesh) } else { Ok(pieces) }
 }

@@ -1,20 +1,26 @@
-//! When two moving shapes first meet.
+//! Moving shapes: the time of impact of two rigid motions, here and in [`advance`], and the distances and straight
+//! shape casts of scene queries, in [`linear`].
+//!
+//! A shape with pieces or triangles is cast one convex part at a time, and the earliest impact stands.
 
 mod advance;
+mod glide;
+mod linear;
 
 use carom_geometry::{Convex, Form, Geometry, Surface};
-use carom_math::{Aabb, Frame, Pose, Real, Vec3, min};
+use carom_math::{Aabb, Frame, Pose, Real, min};
 
 use self::advance::Advancer;
+pub use self::glide::Glide;
+use crate::convex::Cache;
 use crate::obstacle::{Obstacle, with_normal};
-use crate::{Cache, Glide, Patch, Query, Workspace};
+use crate::patch::Patch;
+use crate::query::Query;
+use crate::spot::Spot;
+use crate::tolerances::{MAX_PATH_SEGMENTS, PATH_SEGMENT_RADII};
+use crate::workspace::Workspace;
 
-/// A path is looked up among triangles in stretches of this many of the solid's radii...
-const STRETCH: Real = 8.0;
-/// ...but in no more than this many.
-const MAX_STRETCHES: Real = 256.0;
-
-/// Two shapes on moving bodies.
+/// The input of a time-of-impact query: two shapes on moving bodies.
 #[derive(Clone, Copy, Debug)]
 pub struct Cast<'a> {
     /// The first must be a solid.
@@ -33,7 +39,7 @@ pub struct Cast<'a> {
     pub solid: bool,
 }
 
-/// Where a cast ended.
+/// When two moving shapes first meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TimeOfImpact {
@@ -42,18 +48,7 @@ pub struct TimeOfImpact {
     /// Points within this distance of touching, in metres, touch as well as the cast can tell.
     pub skin: Real,
     /// Whether the search gave up. The shapes are clear until that time, and nothing is known of later.
-    pub unsure: bool,
-}
-
-/// A point at which two shapes touch, in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
-    /// In metres.
-    pub position: Vec3,
-    /// From the second shape to the first.
-    pub normal: Vec3,
-    /// Of the second shape, or `u32::MAX`.
-    pub triangle: u32,
+    pub gave_up: bool,
 }
 
 impl Cast<'_> {
@@ -78,27 +73,26 @@ impl Workspace {
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
-    pub fn patches_at(&mut self, cast: &Cast<'_>, meeting: TimeOfImpact, patches: &mut Vec<Patch>) -> Frame {
-        let ([first, second], frame) = (cast.shapes, cast.frame(meeting.time));
+    pub fn patches_at(&mut self, cast: &Cast<'_>, impact: TimeOfImpact, patches: &mut Vec<Patch>) -> Frame {
+        let ([first, second], frame) = (cast.shapes, cast.frame(impact.time));
         patches.clear();
         self.collide(
-            &Query { first, second, frame, margin: cast.distance + meeting.skin, materials: &[] },
+            &Query { first, second, frame, margin: cast.distance + impact.skin, materials: &[] },
             &mut Cache::default(),
             patches,
         );
-        Frame::from(cast.glides[1].at(meeting.time) * cast.locals[1])
+        Frame::from(cast.glides[1].at(impact.time) * cast.locals[1])
     }
 
     /// When the shapes first meet, and the middle of the deepest patch that they have then.
     pub fn first_touch(&mut self, cast: &Cast<'_>, patches: &mut Vec<Patch>) -> Option<(Real, Spot)> {
-        let meeting = self.cast(cast)?;
-        let frame = self.patches_at(cast, meeting, patches);
-        Some((meeting.time, patches.first()?.middle(&frame)))
+        let impact = self.cast(cast)?;
+        let frame = self.patches_at(cast, impact, patches);
+        Some((impact.time, patches.first()?.middle(&frame)))
     }
 
     fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>, known: Option<TimeOfImpact>) -> Option<TimeOfImpact> {
-        let mut against =
-            |known, obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, known, &mut self.penetration);
+        let mut against = |known, obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, known, &mut self.epa);
         match cast.shapes[1].form() {
             Form::Plane(normal) => against(known, Obstacle::Plane(normal)),
             Form::Surface(surface) => self.cast_at_surface(cast, solid, surface, known),
@@ -122,15 +116,14 @@ impl Workspace {
             &mut self.triangles,
         );
         let near = self.triangles.iter().filter_map(|&triangle| corners(triangle));
-        let gaps = near.map(|corners| {
-            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.penetration)
-        });
-        let sunk = gaps.fold(0.0, min);
+        let gaps =
+            near.map(|corners| Advancer::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.epa));
+        let initial_overlap = gaps.fold(0.0, min);
 
         self.gather_along(cast, solid, surface);
         let on_the_way = self.triangles.iter().filter_map(|&triangle| corners(triangle));
         on_the_way.fold(known, |known, corners| {
-            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(sunk, known, &mut self.penetration)
+            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(initial_overlap, known, &mut self.epa)
         })
     }
 
@@ -140,9 +133,9 @@ impl Workspace {
         let (size, centre) =
             (solid.core_radius() + solid.rounding(), Frame::from(cast.locals[0]).point(solid.centre()));
         let travel = (first.linear - second.linear).norm() * cast.duration;
-        let stretches = min(travel / (STRETCH * size), MAX_STRETCHES) as u32 + 1;
+        let segments = min(travel / (PATH_SEGMENT_RADII * size), MAX_PATH_SEGMENTS) as u32 + 1;
         let (time, apart) = (
-            cast.duration / stretches as Real,
+            cast.duration / segments as Real,
             (first.start.translation.vector - second.start.translation.vector).norm(),
         );
         // Between two samples a turning point strays from their chord by no more than half its arc, or than its diameter.
@@ -151,8 +144,8 @@ impl Workspace {
         let reach = reach + stray(second.angular.norm() * time, apart + travel + centre.norm());
         self.triangles.clear();
         let mut from = cast.frame(0.0).point(solid.centre());
-        for stretch in 1..=stretches {
-            let to = cast.frame(time * stretch as Real).point(solid.centre());
+        for segment in 1..=segments {
+            let to = cast.frame(time * segment as Real).point(solid.centre());
             surface.triangles_in(self.search, &Aabb::of_points([from, to]).grown(reach), &mut self.triangles);
             from = to;
         }

@@ -1,4 +1,4 @@
-//! From a normal to points: the *incident* face of one solid is cut to the outline of the *reference* face of the
+//! From a normal to points: the *incident* face of one solid is clipped to the outline of the *reference* face of the
 //! other, as both are seen along the normal (Sutherland and Hodgman).
 
 use arrayvec::ArrayVec;
@@ -6,24 +6,15 @@ use carom_geometry::{Face, MAX_FACE_CORNERS};
 use carom_math::{Real, Vec3, l1_norm, max, min};
 
 use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
-use crate::{Patch, PatchPoint};
+use crate::patch::{Patch, PatchPoint};
+use crate::tolerances::{
+    CLIP_DEPTH_SLOP, CLIP_SLOP, FACE_NORMAL_COS, MIN_REFERENCE_COS, REFERENCE_FACE_BIAS, SIDE_BY_SIDE_COS_SQUARED,
+};
 
-/// A face within 1.1° of the normal gives the normal, which is then free of the search's error.
-const FACE_ON: Real = 0.9998;
-/// A face more than 60° from the normal is no reference.
-const FACING: Real = 0.5;
-/// The first solid's face must be this much better aligned to be the reference, so that rounding does not switch them.
-const REFERENCE_BIAS: Real = 2e-6;
-/// Corners this share of the size outside the reference are inside, so that flush faces keep their corners.
-const FLUSH: Real = 1e-3;
-/// Faces stand for the solids if they come within this share of the size of the true gap.
-const FACES_ARE_NEAREST: Real = 4e-3;
-/// Segments within 5.7° of each other can lie side by side, and need two points.
-const SIDE_BY_SIDE: Real = 0.99;
 /// Marks the edges of the reference face in a feature id.
 const REFERENCE_EDGE: u8 = 0x80;
 
-/// A corner of the cut face, named by the edges that meet at it.
+/// A corner of the clipped face, named by the edges that meet at it.
 #[derive(Clone, Copy)]
 struct Corner {
     position: Vec3,
@@ -31,7 +22,7 @@ struct Corner {
     edge_out: u8,
 }
 
-type Outline = ArrayVec<Corner, { 2 * MAX_FACE_CORNERS }>;
+type Polygon = ArrayVec<Corner, { 2 * MAX_FACE_CORNERS }>;
 
 impl ConvexPair<'_> {
     /// Fills `points`, with at least one, and returns their normal.
@@ -59,13 +50,15 @@ impl ConvexPair<'_> {
         self.clip(normal, margin, false, points);
     }
 
+    /// Whether one of the points is about as deep as the true `gap`.
     #[inline]
     fn reaches(&self, points: &[PatchPoint], gap: Real) -> bool {
-        let enough = gap + FACES_ARE_NEAREST * self.size();
+        let enough = gap + CLIP_DEPTH_SLOP * self.size();
         points.iter().any(|point| point.separation <= enough)
     }
 
-    fn clip(&self, axis: Vec3, margin: Real, first_may_lead: bool, points: &mut Points) -> Vec3 {
+    /// Fills `points` with the clipped corners that are within the margin, and returns their normal.
+    fn clip(&self, axis: Vec3, margin: Real, first_may_be_reference: bool, points: &mut Points) -> Vec3 {
         let (mut first, mut second) = (Face::default(), Face::default());
         self.first.face(-self.frame.local_vector(axis), &mut first);
         self.second.face(axis, &mut second);
@@ -73,42 +66,46 @@ impl ConvexPair<'_> {
         first.normal = self.frame.vector(first.normal);
 
         let (first_facing, second_facing) = (-axis.dot(&first.normal), axis.dot(&second.normal));
-        let first_leads = first_may_lead && first_facing > second_facing + REFERENCE_BIAS;
-        let (reference, incident, facing, side) =
-            if first_leads { (&first, &second, first_facing, -1.0) } else { (&second, &first, second_facing, 1.0) };
-        if facing < FACING {
+        let first_is_reference = first_may_be_reference && first_facing > second_facing + REFERENCE_FACE_BIAS;
+        let (reference, incident, facing, side) = if first_is_reference {
+            (&first, &second, first_facing, -1.0)
+        } else {
+            (&second, &first, second_facing, 1.0)
+        };
+        if facing < MIN_REFERENCE_COS {
             if let ([a, b], [c, d]) = (&first.corners[..], &second.corners[..]) {
                 self.side_by_side([*a, *b], [*c, *d], axis, margin, points);
             }
             return axis;
         }
 
-        let (up, stretch) = if facing > FACE_ON { (reference.normal, 1.0) } else { (axis * side, 1.0 / facing) };
-        let faces = (u32::from(first_leads) << 31) | ((first.id & 0xFF) << 23) | ((second.id & 0x7F) << 16);
+        let (up, height_scale) =
+            if facing > FACE_NORMAL_COS { (reference.normal, 1.0) } else { (axis * side, 1.0 / facing) };
+        let faces = (u32::from(first_is_reference) << 31) | ((first.id & 0xFF) << 23) | ((second.id & 0x7F) << 16);
         let (rounding, origin) = (self.rounding(), reference.corners[0]);
-        let height = |position: Vec3| reference.normal.dot(&(position - origin)) * stretch;
+        let height = |position: Vec3| reference.normal.dot(&(position - origin)) * height_scale;
         let mut keep = |corner: &Corner| {
             let height = height(corner.position);
             // The last place is left for the nearest point.
             if height - rounding < margin && points.remaining_capacity() > 1 {
-                let core = if first_leads { corner.position - up * height } else { corner.position };
+                let core = if first_is_reference { corner.position - up * height } else { corner.position };
                 let feature = faces | (u32::from(corner.edge_in) << 8) | u32::from(corner.edge_out);
                 points.push(PatchPoint::new(core, height - rounding, feature));
             }
         };
-        let slack = FLUSH * self.size();
+        let slop = CLIP_SLOP * self.size();
         if reference.disc_radius == 0.0 {
-            cut(incident, reference, up, slack, keep);
+            clip_to_polygon(incident, reference, up, slop, keep);
         } else {
             let centre = (reference.corners[0] + reference.corners[4]) * 0.5;
-            if !cut_to_disc(
+            if !clip_to_disc(
                 incident,
                 |position| position - up * height(position) - centre,
-                reference.disc_radius + slack,
+                reference.disc_radius + slop,
                 &mut keep,
             ) {
-                // Between the places where the incident face crosses the rim, the rim's own points bear.
-                cut(incident, reference, up, slack, |corner| {
+                // Between the places where the incident face crosses the rim, the rim's own points are the contacts.
+                clip_to_polygon(incident, reference, up, slop, |corner| {
                     if corner.edge_in.min(corner.edge_out) >= REFERENCE_EDGE {
                         keep(corner);
                     }
@@ -118,11 +115,11 @@ impl ConvexPair<'_> {
         up * side
     }
 
-    /// The two ends of the stretch along which nearly parallel segments face each other.
+    /// The two ends of the interval along which nearly parallel segments face each other.
     fn side_by_side(&self, [a, b]: [Vec3; 2], [c, d]: [Vec3; 2], normal: Vec3, margin: Real, points: &mut Points) {
         let (first, second) = (b - a, d - c);
         let (shared, second_squared) = (first.dot(&second), second.dot(&second));
-        if shared * shared <= SIDE_BY_SIDE * first.dot(&first) * second_squared {
+        if shared * shared <= SIDE_BY_SIDE_COS_SQUARED * first.dot(&first) * second_squared {
             return;
         }
         let (at_c, at_d) = ((c - a).dot(&second) / shared, (d - a).dot(&second) / shared);
@@ -130,8 +127,8 @@ impl ConvexPair<'_> {
         if from >= to {
             return;
         }
-        for (feature, share) in [(0, from), (1, to)] {
-            let core = a + first * share;
+        for (feature, fraction) in [(0, from), (1, to)] {
+            let core = a + first * fraction;
             let opposite = c + second * ((core - c).dot(&second) / second_squared);
             let separation = normal.dot(&(core - opposite)) - self.rounding();
             if separation < margin {
@@ -141,26 +138,26 @@ impl ConvexPair<'_> {
     }
 }
 
-/// Visits the corners of `incident` that lie over a disc, and the points where its edges cross the rim. `seen` gives a
+/// Visits the corners of `incident` that lie over a disc, and the points where its edges cross the rim. `project` gives a
 /// point as it is seen from the disc's centre, in its plane. Says whether every corner was over the disc.
-fn cut_to_disc(incident: &Face, seen: impl Fn(Vec3) -> Vec3, radius: Real, mut visit: impl FnMut(&Corner)) -> bool {
+fn clip_to_disc(incident: &Face, project: impl Fn(Vec3) -> Vec3, radius: Real, mut visit: impl FnMut(&Corner)) -> bool {
     let (count, mut all_over) = (incident.corners.len(), true);
     for (edge, &from) in (0..).zip(&incident.corners) {
-        let (to, start) = (incident.corners[(usize::from(edge) + 1) % count], seen(from));
+        let (to, start) = (incident.corners[(usize::from(edge) + 1) % count], project(from));
         let beyond = start.norm_squared() - radius * radius;
         if beyond <= 0.0 {
             visit(&Corner { position: from, edge_in: edge, edge_out: edge });
         }
         all_over &= beyond <= 0.0;
         // The roots of |start + t along|² = radius². A segment's way back is the same edge again.
-        let along = seen(to) - start;
+        let along = project(to) - start;
         let (squared, half) = (along.norm_squared(), -start.dot(&along));
         let discriminant = half * half - squared * beyond;
         if discriminant > 0.0 && (count > 2 || edge == 0) {
             for (root, edge_in, edge_out) in [(-1.0, REFERENCE_EDGE, edge), (1.0, edge, REFERENCE_EDGE)] {
-                let share = (half + root * discriminant.sqrt()) / squared;
-                if share > 0.0 && share < 1.0 {
-                    visit(&Corner { position: from + (to - from) * share, edge_in, edge_out });
+                let fraction = (half + root * discriminant.sqrt()) / squared;
+                if fraction > 0.0 && fraction < 1.0 {
+                    visit(&Corner { position: from + (to - from) * fraction, edge_in, edge_out });
                 }
             }
         }
@@ -170,35 +167,35 @@ fn cut_to_disc(incident: &Face, seen: impl Fn(Vec3) -> Vec3, radius: Real, mut v
 
 /// Visits the corners of the part of `incident` that lies over `reference`, seen along `up`.
 #[inline(always)]
-fn cut(incident: &Face, reference: &Face, up: Vec3, slack: Real, visit: impl FnMut(&Corner)) {
-    let (mut one, mut other) = (Outline::new(), Outline::new());
-    let (mut outline, mut next) = (&mut one, &mut other);
+fn clip_to_polygon(incident: &Face, reference: &Face, up: Vec3, slop: Real, visit: impl FnMut(&Corner)) {
+    let (mut one, mut other) = (Polygon::new(), Polygon::new());
+    let (mut polygon, mut next) = (&mut one, &mut other);
     let mut edge_in = incident.corners.len() as u8 - 1;
     for (edge_out, &position) in (0..).zip(&incident.corners) {
-        outline.push(Corner { position, edge_in, edge_out });
+        polygon.push(Corner { position, edge_in, edge_out });
         edge_in = edge_out;
     }
     // A point or a segment has no edge from its last corner back to its first.
-    let closed = outline.len() > 2;
+    let closed = polygon.len() > 2;
 
     let mut from = reference.corners[reference.corners.len() - 1];
     for (edge, &to) in (REFERENCE_EDGE..).zip(&reference.corners) {
         let outward = (to - from).cross(&up);
-        let allowance = slack * l1_norm(outward);
+        let allowance = slop * l1_norm(outward);
         let outside = |corner: &Corner| outward.dot(&(corner.position - to));
         from = to;
-        if outline.iter().all(|corner| outside(corner) <= allowance) {
+        if polygon.iter().all(|corner| outside(corner) <= allowance) {
             continue;
         }
         next.clear();
-        let mut previous = outline[if closed { outline.len() - 1 } else { 0 }];
+        let mut previous = polygon[if closed { polygon.len() - 1 } else { 0 }];
         let mut before = outside(&previous);
-        for corner in outline.iter() {
+        for corner in polygon.iter() {
             let now = outside(corner);
             // Rounding could make a thin outline cross a line more than twice, so the room is checked.
             if (before > allowance) != (now > allowance) {
-                let share = min(max(before / (before - now), 0.0), 1.0);
-                let position = previous.position + (corner.position - previous.position) * share;
+                let fraction = min(max(before / (before - now), 0.0), 1.0);
+                let position = previous.position + (corner.position - previous.position) * fraction;
                 let (edge_in, edge_out) = if now > allowance { (corner.edge_in, edge) } else { (edge, corner.edge_in) };
                 let _ = next.try_push(Corner { position, edge_in, edge_out });
             }
@@ -207,7 +204,7 @@ fn cut(incident: &Face, reference: &Face, up: Vec3, slack: Real, visit: impl FnM
             }
             (previous, before) = (*corner, now);
         }
-        std::mem::swap(&mut outline, &mut next);
+        std::mem::swap(&mut polygon, &mut next);
     }
-    outline.iter().for_each(visit);
+    polygon.iter().for_each(visit);
 }

@@ -4,13 +4,11 @@ use carom_geometry::Convex;
 use carom_math::{Real, Vec3, any_perpendicular, direction, max, radial, sign};
 
 use super::{ConvexPair, Nearest};
-
-/// Segments whose squared sine is below this are parallel, and have no one nearest pair of points.
-const PARALLEL: Real = 1e-6;
+use crate::tolerances::SEGMENTS_PARALLEL_SIN_SQUARED;
 
 #[inline(always)]
 fn half_height(solid: &Convex<'_>) -> Real {
-    if let Convex::Capsule { half_height, .. } = *solid { half_height } else { 0.0 }
+    if let Convex::Capsule(capsule) = solid { capsule.half_height } else { 0.0 }
 }
 
 /// Two spheres or capsules. The second's core lies along y.
@@ -22,7 +20,8 @@ pub(super) fn between_segments(pair: &ConvexPair<'_>) -> Nearest {
 
     // Minimising |middle + s·axis − t·y|² gives s = t·axis.y − axis·middle and t = middle.y + s·axis.y.
     let (along, sine_squared) = (axis.dot(&middle), 1.0 - axis.y * axis.y);
-    let unbounded = if sine_squared > PARALLEL { (middle.y * axis.y - along) / sine_squared } else { 0.0 };
+    let unbounded =
+        if sine_squared > SEGMENTS_PARALLEL_SIN_SQUARED { (middle.y * axis.y - along) / sine_squared } else { 0.0 };
     let t = clamp(middle.y + clamp(unbounded, first_half) * axis.y, second_half);
     let core = middle + axis * clamp(t * axis.y - along, first_half);
 
@@ -44,7 +43,8 @@ pub(super) fn sphere_on_cylinder(centre: Vec3, radius: Real, cylinder_radius: Re
     Nearest { normal, separation: distance - radius, core: centre }
 }
 
-/// The answer for a solid whose lowest point lies over a cap. On a wide one, a search is lost in the rim's rounding.
+/// The closed form for a solid whose lowest point lies over a cylinder's cap. On a wide cylinder GJK is too inexact,
+/// since its support points are far away on the rim.
 pub(super) fn over_a_cap(pair: &ConvexPair<'_>, radius: Real, half_height: Real) -> Option<Nearest> {
     let height = pair.frame.point(pair.first.centre()).y;
     let normal = Vec3::y() * sign(height);

@@ -5,7 +5,7 @@
 
 use carom_math::{Real, Vec3};
 
-/// A point of the first core less a point of the second.
+/// A vertex of the Minkowski difference: a point of the first core less a point of the second.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Vertex {
     pub(super) difference: Vec3,
@@ -49,7 +49,7 @@ impl Simplex {
         let [p, q, r] = [a.difference, b.difference, c.difference];
         let (pq, qr, rp) = (q - p, r - q, p - r);
         let normal = rp.cross(&pq);
-        // Twice the signed areas that the origin's shadow makes with each side, scaled by the normal's length.
+        // Twice the signed areas that the origin's projection makes with each side, scaled by the normal's length.
         let (for_a, for_b, for_c) = (normal.dot(&q.cross(&qr)), normal.dot(&r.cross(&rp)), normal.dot(&p.cross(&pq)));
         if for_a > 0.0 && for_b > 0.0 && for_c > 0.0 {
             let inverse = 1.0 / (for_a + for_b + for_c);

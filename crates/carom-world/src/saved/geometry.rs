@@ -114,7 +114,7 @@ fn load_geometry(saved: &file::Geometry, earlier: &[Geometry]) -> Result<Geometr
             };
             let has_pieces = (1..=SolidMesh::MAX_PIECES as usize).contains(&pieces.len());
             check::that(has_pieces, "a solid mesh has no pieces, or too many")?;
-            SolidMesh::from_saved_pieces(mesh, pieces.iter().map(load_hull).collect::<Result<_, _>>()?)
+            SolidMesh::with_pieces(mesh, pieces.iter().map(load_hull).collect::<Result<_, _>>()?)
                 .map(Geometry::SolidMesh)
         }
         file::Geometry::HeightField(file::HeightField { ref heights, columns, spacing }) => {

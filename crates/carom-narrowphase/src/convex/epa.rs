@@ -1,7 +1,10 @@
-//! The way out of a deep overlap, by parry's expanding polytope.
+//! The normal of a deep overlap, by parry's expanding polytope algorithm (EPA).
 //!
-//! parry's quaternions round differently from one processor to the next, so it gets an identity pose and support
-//! maps that do the pose maths here.
+//! parry ends its GJK and its EPA after about 100 iterations each, so a search is always bounded. Its answer is only a
+//! candidate: the gap along it is measured here, and compared with the gaps along the solids' own axes.
+//!
+//! parry's quaternions round differently from one processor to the next, so it gets an identity pose and support maps
+//! that do the pose maths here.
 
 use std::cell::Cell;
 use std::fmt;
@@ -14,9 +17,6 @@ use parry3d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry3d::shape::SupportMap;
 
 use super::ConvexPair;
-
-/// A polytope of this many vertices fits the memory that is reserved. The search that follows refines its normal.
-const MAX_PROBES: u32 = 32;
 
 struct Support<F>(F);
 
@@ -34,40 +34,34 @@ impl<F: Fn(Vec3) -> Vec3> SupportMap for Support<F> {
     }
 }
 
-/// The polytope's memory.
+/// The memory of EPA's polytope.
 #[derive(Default)]
-pub(crate) struct Penetration(EPA);
+pub(crate) struct Epa(EPA);
 
-impl fmt::Debug for Penetration {
+impl fmt::Debug for Epa {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("Penetration")
     }
 }
 
-impl Penetration {
-    /// Two balls that are nearly one take far more steps than any query may, so no later query allocates. Returns
-    /// how many.
+impl Epa {
+    /// Grows the polytope's memory, by a search between two balls that are nearly one, which runs to parry's limit of
+    /// iterations. Returns how many support points it took.
     pub(crate) fn reserve(&mut self) -> u32 {
-        let (probes, unit) = (Cell::new(0), |toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
+        let (support_points, unit) = (Cell::new(0), |toward| direction(toward).map_or(Vec3::x(), |(unit, _)| unit));
         let first = Support(|toward| {
-            probes.set(probes.get() + 1);
+            support_points.set(support_points.get() + 1);
             unit(toward) + Vec3::new(0.03, -0.02, 0.01)
         });
         self.normal(&first, &Support(unit), Vec3::new(0.48, 0.6, 0.64));
-        probes.get()
+        support_points.get()
     }
 
     /// The axis along which overlapping cores are least deep, and their gap along it.
     pub(super) fn least_deep_axis(&mut self, pair: &ConvexPair<'_>, guess: Vec3) -> (Vec3, Real) {
         // parry's tolerances are absolute, so it gets shapes of about unit size near the origin.
         let (origin, scale) = (pair.frame.origin, 1.0 / (pair.size() + smaller_core_radius(pair)));
-        let probes = Cell::new(0);
-        let first = Support(|toward: Vec3| {
-            probes.set(probes.get() + 1);
-            // Any point that reaches no further ends the search.
-            let toward = if probes.get() > MAX_PROBES { -toward } else { toward };
-            (pair.first_support(toward).0 - origin) * scale
-        });
+        let first = Support(|toward| (pair.first_support(toward).0 - origin) * scale);
         let second = Support(|toward| (pair.second.support(toward).0 - origin) * scale);
         // It can fail on flat or exactly symmetric cores, where the solids' own axes do well.
         let own_axes = Frame::IDENTITY.axes.into_iter().chain(pair.frame.axes).flat_map(|axis| [axis, -axis]);
@@ -100,7 +94,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reserving_builds_a_larger_polytope_than_any_query() {
-        assert!(Penetration::default().reserve() > 3 * MAX_PROBES);
+    fn a_search_that_cannot_converge_ends_at_the_limit_of_iterations() {
+        assert!((100..250).contains(&Epa::default().reserve()));
     }
 }

@@ -3,18 +3,16 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use carom_bvh::BoxDistance;
 use carom_core::check::{self, MAX_LENGTH};
 use carom_math::{Aabb, Real, Vec3, max, min};
 
-use carom_bvh::BoxDistance;
-
-use crate::GeometryError;
-use crate::error::collect_at_most;
-use crate::tree::TriangleTree;
+use super::tree::TriangleTree;
+use crate::error::{GeometryError, collect_at_most};
 
 /// The row and column, from a cell's first, of the corners of its two triangles.
 const CORNERS: [[[usize; 2]; 3]; 2] = [[[0, 0], [0, 1], [1, 0]], [[1, 0], [0, 1], [1, 1]]];
-/// Likewise for the far corner of the neighbour across each edge.
+/// The row and column, from a cell's first, of the far corner of the neighbour across each edge of its two triangles.
 const ACROSS: [[[isize; 2]; 3]; 2] = [[[-1, 1], [1, 1], [1, -1]], [[0, 0], [0, 2], [2, 0]]];
 
 /// The cells along each side of a block.
@@ -34,7 +32,7 @@ struct Grid {
     columns: usize,
     spacing: [Real; 2],
     bounds: Aabb,
-    /// Over blocks of cells, each named by its first cell. Made for the first scene query.
+    /// A tree over blocks of cells, each named by its first cell. It is built for the first scene query.
     blocks: OnceLock<TriangleTree>,
 }
 

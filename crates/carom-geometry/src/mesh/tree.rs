@@ -1,11 +1,13 @@
-//! A fixed eight-way tree over a mesh's triangles, or a height field's blocks of them, with all its leaves at one depth.
+//! A fixed eight-way bounding volume hierarchy over a mesh's triangles, or over a height field's blocks of them. All
+//! its leaves are at one depth.
 
 use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
 use carom_core::SortedBoxes;
 use carom_math::{Aabb, Real, largest_axis};
 use carom_simd::{LANES, set_lanes};
 
-type Entry = (u32, Aabb);
+/// The index of a triangle or a node, and its box.
+type Child = (u32, Aabb);
 
 #[derive(Debug)]
 struct Node {
@@ -24,7 +26,7 @@ pub(crate) struct TriangleTree {
 
 impl TriangleTree {
     /// There must be at least one entry.
-    pub(crate) fn new(entries: &mut [Entry]) -> Self {
+    pub(crate) fn new(entries: &mut [Child]) -> Self {
         let height = (entries.len().max(2) - 1).ilog(LANES);
         let mut tree = Self { nodes: Vec::with_capacity(entries.len() / 7 + 8), height, bounds: Aabb::EMPTY };
         tree.bounds = tree.build(entries, height).1;
@@ -35,9 +37,9 @@ impl TriangleTree {
         self.bounds
     }
 
-    fn build(&mut self, entries: &mut [Entry], height: u32) -> Entry {
+    fn build(&mut self, entries: &mut [Child], height: u32) -> Child {
         let per_child = LANES.pow(height);
-        group_by_place(entries, per_child);
+        partition_by_position(entries, per_child);
         let mut node = Node { boxes: BoxLanes::EMPTY, children: [0; LANES] };
         for (lane, group) in entries.chunks_mut(per_child).enumerate() {
             let (child, bounds) = if height == 0 { group[0] } else { self.build(group, height - 1) };
@@ -49,6 +51,7 @@ impl TriangleTree {
         (self.nodes.len() as u32 - 1, bounds)
     }
 
+    /// Appends the triangles whose boxes overlap `region`, testing only the first `depth` levels of nodes.
     pub(crate) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
         // Between the last level in use and the triangles, every box passes.
         let lowest = self.height.saturating_sub(depth);
@@ -72,6 +75,7 @@ impl TriangleTree {
         visit_nearest_first((self.nodes.len() as u32 - 1, self.height), node, metric, limit, visit);
     }
 
+    /// The triangles' boxes, sorted along one axis.
     pub(crate) fn sorted(&self) -> SortedBoxes {
         let (mut sorted, mut level) = (SortedBoxes::default(), vec![(self.nodes.len() as u32 - 1, self.bounds)]);
         for _ in 0..=self.height {
@@ -89,7 +93,7 @@ impl TriangleTree {
         }
     }
 
-    fn children(&self, level: &[Entry]) -> Vec<Entry> {
+    fn children(&self, level: &[Child]) -> Vec<Child> {
         let nodes = level.iter().map(|&(node, _)| &self.nodes[node as usize]);
         let each = nodes.flat_map(|Node { boxes, children }| {
             set_lanes(boxes.overlapping(&self.bounds)).map(|lane| (children[lane], boxes.get(lane)))
@@ -99,7 +103,7 @@ impl TriangleTree {
 }
 
 /// Reorders entries so that each run of `size` lies close together, by halving along the longest axis.
-fn group_by_place(entries: &mut [Entry], size: usize) {
+fn partition_by_position(entries: &mut [Child], size: usize) {
     if size == 1 || entries.len() <= size {
         return;
     }
@@ -107,6 +111,6 @@ fn group_by_place(entries: &mut [Entry], size: usize) {
     let middle = entries.len().div_ceil(size) / 2 * size;
     entries.select_nth_unstable_by(middle, |a, b| a.1.centre()[axis].total_cmp(&b.1.centre()[axis]));
     let (front, back) = entries.split_at_mut(middle);
-    group_by_place(front, size);
-    group_by_place(back, size);
+    partition_by_position(front, size);
+    partition_by_position(back, size);
 }

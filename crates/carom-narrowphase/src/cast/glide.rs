@@ -1,8 +1,8 @@
-//! Steady motion.
+//! Rigid motion at constant velocity.
 
 use carom_math::{Pose, Real, Vec3, pose, renormalized, rotation_about};
 
-/// A frame that moves and turns at steady rates, about its own origin.
+/// A rigid motion: a frame that moves and turns at constant rates, about its own origin. Box2D calls it a sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Glide {
     /// Where it is at time 0.
@@ -14,7 +14,7 @@ pub struct Glide {
 }
 
 impl Glide {
-    /// One that stays where it is.
+    /// A motion that stays where it is.
     #[inline]
     pub fn still(start: Pose) -> Self {
         Self { start, linear: Vec3::zeros(), angular: Vec3::zeros() }

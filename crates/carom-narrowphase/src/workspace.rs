@@ -1,0 +1,44 @@
+//! The memory that queries work in. No result depends on what an earlier query left there.
+
+use carom_geometry::Search;
+
+use crate::cluster::Clusters;
+use crate::convex::Epa;
+
+/// The scratch memory of one thread. It carries nothing from one query to the next.
+#[derive(Debug, Default)]
+pub struct Workspace {
+    pub(crate) epa: Epa,
+    pub(crate) clusters: Clusters,
+    pub(crate) triangles: Vec<u32>,
+    pub(crate) search: Search,
+}
+
+impl Workspace {
+    /// A workspace that already has the memory for a deep overlap. The default one allocates nothing until it must.
+    #[doc(hidden)]
+    pub fn preallocated() -> Self {
+        let mut workspace = Self::default();
+        workspace.epa.reserve();
+        workspace
+    }
+
+    /// Sets how its queries find a mesh's triangles. The default is through the whole tree.
+    pub fn set_search(&mut self, search: Search) {
+        self.search = search;
+    }
+
+    /// How many triangles or points one query can hold without allocating.
+    #[doc(hidden)]
+    pub fn capacity(&self) -> usize {
+        self.triangles.capacity().max(self.clusters.capacity())
+    }
+
+    /// Makes room for queries that meet this many triangles or points.
+    #[doc(hidden)]
+    pub fn reserve(&mut self, capacity: usize) {
+        self.triangles.clear();
+        self.triangles.reserve_exact(capacity);
+        self.clusters.reserve(capacity);
+    }
+}
