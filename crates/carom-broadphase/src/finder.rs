@@ -8,44 +8,17 @@ use carom_math::{Aabb, Real};
 use carom_simd::LANES;
 use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
-use crate::{BroadPhase, Proxy, TreeBroadPhase};
+use crate::candidates::{Candidates, ProxyState, VACANT};
+use crate::stage::{BroadPhase, Proxy};
+use crate::two_trees::TreeBroadPhase;
 
 /// Moved proxies in a block of the search: some microseconds of work.
 const GRAIN: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
-struct Record {
-    bounds: Aabb,
-    /// At the last search.
-    previous: Aabb,
-    is_static: bool,
-}
-
-const VACANT: Record = Record { bounds: Aabb::EMPTY, previous: Aabb::EMPTY, is_static: true };
-
-/// Where a [`BroadPhase`] puts what it finds. It keeps only the pairs that are new.
-#[derive(Debug)]
-pub struct Candidates<'a> {
-    records: &'a [Record],
-    pairs: &'a mut Vec<[u32; 2]>,
-}
-
-impl Candidates<'_> {
-    /// Offers two proxies that might overlap.
-    #[inline]
-    pub fn offer(&mut self, a: u32, b: u32) {
-        let (Some(first), Some(second)) = (self.records.get(a as usize), self.records.get(b as usize)) else { return };
-        let allowed = a != b && !(first.is_static && second.is_static);
-        if allowed && !first.previous.overlaps(&second.previous) && first.bounds.overlaps(&second.bounds) {
-            self.pairs.push([a.min(b), a.max(b)]);
-        }
-    }
-}
-
 /// Keeps boxes by id, and finds the pairs that have begun to overlap. Its cost follows the boxes that were placed.
 pub struct PairFinder {
     stage: BoxedStage<dyn BroadPhase>,
-    records: Vec<Record>,
+    records: Vec<ProxyState>,
     moved: DenseSet,
     searched: Vec<Proxy>,
     found: PerWorker<Vec<[u32; 2]>>,
@@ -77,7 +50,7 @@ impl PairFinder {
         self.place_many(&Serial, proxies);
     }
 
-    /// Likewise, with threads to share the work.
+    /// Adds or replaces proxies as [`place`](Self::place) does, and shares the work among the executor's threads.
     pub fn place_many(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
         for run in proxies.chunk_by(|a, b| a.bounds.is_empty() == b.bounds.is_empty()) {
             for &Proxy { id, bounds, is_static } in run {
@@ -126,7 +99,7 @@ impl PairFinder {
         self.bounds(a).overlaps(self.bounds(b))
     }
 
-    /// Visits the proxies that are within a finite `limit` of a seeker. `visit` returns the limit from then on, and a
+    /// Visits the proxies that are within a finite `limit` by `metric`. `visit` returns the limit from then on, and a
     /// negative one ends the walk. Under any broad phase but the [tree](TreeBroadPhase), it tests every box.
     #[inline]
     #[doc(hidden)]
@@ -154,7 +127,7 @@ impl PairFinder {
         self.moved.members()
     }
 
-    /// Whether a proxy is among those.
+    /// Whether a proxy was placed since the last search.
     #[inline(always)]
     pub fn has_moved(&self, id: u32) -> bool {
         self.moved.contains(id)
@@ -170,7 +143,7 @@ impl PairFinder {
                 .members()
                 .iter()
                 .map(|&id| {
-                    let Record { bounds, is_static, .. } = records[id as usize];
+                    let ProxyState { bounds, is_static, .. } = records[id as usize];
                     Proxy { id, bounds, is_static }
                 })
                 .filter(|proxy| !proxy.bounds.is_empty()),

@@ -8,13 +8,15 @@
 #![doc = concat!("```\n", include_str!("../examples/new_pairs.rs"), "```")]
 #![forbid(unsafe_code)]
 
+mod candidates;
 mod finder;
 mod simple;
 mod stage;
 mod tree;
-mod tree_phase;
+mod two_trees;
 
-pub use finder::{Candidates, PairFinder};
+pub use candidates::Candidates;
+pub use finder::PairFinder;
 pub use simple::{BruteForceBroadPhase, SweepAndPruneBroadPhase};
 pub use stage::{BroadPhase, Proxy};
-pub use tree_phase::TreeBroadPhase;
+pub use two_trees::TreeBroadPhase;

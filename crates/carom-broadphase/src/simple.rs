@@ -3,7 +3,8 @@
 use carom_core::SortedBoxes;
 use carom_math::Aabb;
 
-use crate::{BroadPhase, Candidates, Proxy};
+use crate::candidates::Candidates;
+use crate::stage::{BroadPhase, Proxy};
 
 /// Tests each box that has moved against every other. It suits up to some hundreds of shapes.
 #[derive(Debug, Default)]

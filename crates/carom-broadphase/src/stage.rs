@@ -4,7 +4,7 @@ use carom_core::Stage;
 use carom_math::Aabb;
 use carom_tasks::Executor;
 
-use crate::Candidates;
+use crate::candidates::Candidates;
 
 /// A box that stands for a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,12 +17,14 @@ pub struct Proxy {
     pub is_static: bool,
 }
 
-/// Finds which boxes might overlap (rule P9).
+/// Finds which boxes might overlap. Every candidate is tested again, so the choice of broad phase changes only the
+/// speed.
 pub trait BroadPhase: Stage {
     /// Adds these proxies, or replaces those with the same ids.
     fn place(&mut self, proxies: &[Proxy]);
 
-    /// Likewise, with threads that it may share the work among. By default it does not.
+    /// Adds or replaces proxies as [`place`](Self::place) does, and may share the work among the executor's threads. By
+    /// default it does not.
     fn place_many(&mut self, _executor: &dyn Executor, proxies: &[Proxy]) {
         self.place(proxies);
     }
@@ -33,7 +35,7 @@ pub trait BroadPhase: Stage {
     /// Called once before each search in which some proxy has moved.
     fn prepare(&mut self) {}
 
-    /// Whether meshes must have trees below their outer boxes (rule P5).
+    /// Whether this broad phase needs the pipeline to build bounding trees inside meshes, below their outer boxes.
     fn needs_deep_trees(&self) -> bool {
         true
     }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use carom_tasks::Executor;
 
+use crate::candidates::Candidates;
+use crate::stage::{BroadPhase, Proxy};
 use crate::tree::Tree;
-use crate::{BroadPhase, Candidates, Proxy};
 
 /// Two incremental eight-way trees, one of static proxies and one of the rest.
 #[derive(Debug, Default)]
 pub struct TreeBroadPhase {
-    /// Shared with clones until it is edited.
+    /// The tree of static proxies. It is shared with clones until it is edited.
     fixed: Arc<Tree>,
     moving: Tree,
 }

@@ -75,7 +75,7 @@ fn any_broad_phase_gives_exactly_the_new_pairs_amid_moves_and_removals() {
     assert!(total > 1000);
 }
 
-/// Enough boxes for the refit and the rebuild to be shared, and enough drift for the tree to wear out several times.
+/// Enough boxes for the refit and the rebuild to be shared, and enough drift for the tree to be rebuilt several times.
 #[test]
 fn boxes_that_move_all_at_once_give_exactly_the_new_pairs() {
     let (mut random, pool) = (Rng::with_seed(2), Pool::new(3).unwrap());

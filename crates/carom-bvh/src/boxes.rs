@@ -43,7 +43,7 @@ impl BoxLanes {
         (reaches & from.x.le(high.x) & from.y.le(high.y) & from.z.le(high.z)).bits()
     }
 
-    /// The least box that holds all eight.
+    /// The smallest box that holds all eight.
     #[inline]
     pub fn union(&self) -> Aabb {
         let (low, high) = (self.low.load(baseline()), self.high.load(baseline()));

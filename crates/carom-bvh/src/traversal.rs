@@ -1,6 +1,6 @@
-//! Walking an eight-way tree of boxes from the nearest outward, for rays, sweeps and distances.
+//! Walking an eight-way tree of boxes from the nearest outward, for rays, shape casts and distances.
 //!
-//! **A seeker's distance to a box is never more than its distance to anything inside**, rounding included. So what a
+//! **A [`BoxDistance`] to a box is never more than the distance to anything inside it**, rounding included. So what a
 //! walk finds does not depend on the shape of the tree.
 
 use arrayvec::ArrayVec;
@@ -8,14 +8,14 @@ use carom_math::{Aabb, Real, Vec3, max, sign};
 
 use carom_simd::{Baseline, LANES, Wide, WideVector, baseline, set_lanes};
 
-use crate::BoxLanes;
+use crate::boxes::BoxLanes;
 
-/// A generous bound on the rounding of a few operations, as a share of their operands.
+/// A generous bound on the rounding of a few operations, as a fraction of their operands.
 const ROUNDING: Real = 2e-6;
 /// A direction's smaller components are raised to this, so that no product is NaN.
 const MIN_COMPONENT: Real = 1e-30;
 
-/// Something that has a distance to a box.
+/// A query that has a distance to a box, such as a ray.
 pub trait BoxDistance {
     /// For each box, that distance, which is at least zero. It is infinite for a box that is empty or never reached.
     fn distances(&self, boxes: &BoxLanes) -> Wide<Baseline>;
@@ -102,7 +102,8 @@ pub fn visit_nearest_first<'a>(
     mut limit: Real,
     mut visit: impl FnMut(u32) -> Real,
 ) -> Real {
-    // Each is a distance, an index, and the levels below it. There are at most 32, and each leaves at most seven waiting.
+    // Each waiting node is a distance, an index, and the levels below it. A tree has at most 32 levels, and each leaves
+    // at most seven nodes waiting.
     let (mut waiting, mut next) = (ArrayVec::<(Real, u32, u32), 256>::new(), Some((0.0, root, height + 1)));
     while let Some((distance, index, levels)) = next.take().or_else(|| waiting.pop()) {
         if distance > limit {

@@ -1,4 +1,4 @@
-//! What a sweep needs to know of the world.
+//! What continuous collision detection needs to know of the world, and the trait through which it asks.
 
 use carom_core::{Response, Velocity};
 use carom_geometry::Geometry;
@@ -6,7 +6,7 @@ use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
 use carom_narrowphase::{Glide, Spot};
 use carom_tasks::Executor;
 
-/// A body's step, as it would be with no impact. Poses are of its centre of mass.
+/// A body's trajectory over the step, as it would be with no impact. Poses are of its centre of mass.
 #[derive(Clone, Copy, Debug)]
 pub struct Flight {
     /// Where it begins and ends.
@@ -15,36 +15,36 @@ pub struct Flight {
     pub velocities: [Velocity; 2],
     /// What gravity and forces give it in free flight, in m/s².
     pub acceleration: Vec3,
-    /// Whether an impact can change its motion.
+    /// Whether an impact can change its motion, as it can a dynamic body's.
     pub yields: bool,
 }
 
-/// How a body answers to an impulse, in the world frame.
+/// A body's inverse mass and inverse inertia, in the world frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mobility {
-    /// Along each axis.
+    /// Along each axis, in 1/kg.
     pub inverse_mass: Vec3,
-    /// About its centre of mass.
+    /// About its centre of mass, in 1/(kg·m²).
     pub inverse_inertia: Mat3,
 }
 
 /// Two shapes that are to be swept.
 #[derive(Clone, Copy, Debug)]
 pub struct SweptPair {
-    /// The course's number for it.
+    /// The number by which the [`Course`] knows the pair.
     pub id: u32,
-    /// Unique, and the same from run to run. It breaks ties.
+    /// Orders impacts that come at the same time. It must be unique, and the same from run to run.
     pub key: u64,
-    /// If it is solved, the first yields.
+    /// Its bodies. If the pair is solved, the first must be one that [yields](Flight::yields).
     pub bodies: [u32; 2],
-    /// Whether its impacts push. If not, it only senses.
+    /// Whether its impacts apply impulses. If not, it is a sensor pair, whose impacts are only reported.
     pub solved: bool,
 }
 
 /// The shapes of a pair.
 #[derive(Clone, Copy, Debug)]
 pub struct Shapes<'a> {
-    /// The first is a solid.
+    /// The two shapes. The first must be a solid.
     pub geometries: [&'a Geometry; 2],
     /// Where each is on its body.
     pub locals: [Pose; 2],
@@ -56,7 +56,7 @@ pub struct Shapes<'a> {
     pub least_travel: Real,
 }
 
-/// How one step is swept.
+/// The settings of continuous collision detection for one step.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Rules {
@@ -77,14 +77,14 @@ impl Rules {
     }
 }
 
-/// How one impact acts.
+/// The parameters of one impact: its material response, and what a contact modifier may change.
 #[derive(Clone, Copy, Debug)]
 pub struct Law {
     /// Its friction and restitution.
     pub response: Response,
     /// The wanted velocity of the first shape relative to the second, in m/s.
     pub target_velocity: Vec3,
-    /// The most normal impulse, in N·s. Shapes that it cannot stop go on through each other.
+    /// The greatest normal impulse, in N·s. Shapes that it cannot stop go on through each other.
     pub max_impulse: Real,
     /// The factors on each body's inverse mass, and on its inverse inertia.
     pub scales: [[Real; 2]; 2],
@@ -98,20 +98,22 @@ impl From<Response> for Law {
     }
 }
 
-/// The bodies and the pairs of one step. Bodies are named by dense indices.
+/// The scene that a [`Sweeper`] sweeps: the bodies and the pairs of one step. Bodies are named by dense indices.
 pub trait Course: Sync {
-    /// What a body would do if it met nothing.
+    /// The trajectory that a body would follow if it hit nothing.
     fn flight(&self, body: u32) -> Flight;
 
-    /// How a body that yields answers to an impulse, when it is turned so.
+    /// The inverse mass and inertia of a body that [yields](Flight::yields), when it has this rotation.
     fn mobility(&self, body: u32, rotation: Rotation) -> Mobility;
 
-    /// Keeps those of the movers' paths that may need a sweep, and [covers](Self::cover) them. By default all do.
+    /// Keeps those paths of the moving bodies that may need a sweep, and [covers](Self::cover) them. By default it
+    /// keeps all.
     fn choose(&mut self, executor: &dyn Executor, paths: &mut Vec<(u32, Glide, Real)>) {
         self.cover(executor, paths);
     }
 
-    /// Sees that there is a pair for whatever these bodies may meet, each as it glides for some seconds.
+    /// Runs the broad phase for these paths, so that [`pairs_of`](Self::pairs_of) gives whatever each may hit. A path
+    /// is a body, its motion, and the seconds for which that lasts.
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]);
 
     /// Appends the pairs of a body that are to be swept.
@@ -120,12 +122,13 @@ pub trait Course: Sync {
     /// The shapes of a pair.
     fn shapes(&self, pair: u32) -> Shapes<'_>;
 
-    /// The law of a solved pair's impacts on a triangle, or on `u32::MAX`, if it is known without more. Any thread can
-    /// then work them out, and [`law`](Self::law) is not asked. By default it is not known.
+    /// The parameters of a solved pair's impacts on a triangle (`u32::MAX` for none), if they do not depend on the hit
+    /// point. Any thread can then work out those impacts, and [`law`](Self::law) is not called. The default is `None`.
     fn known_law(&self, _pair: u32, _triangle: u32) -> Option<Law> {
         None
     }
 
-    /// The law of an impact between bodies at these poses, or `None` to let it pass. It may change the spot.
+    /// The parameters of an impact between bodies at these poses, or `None` to let the shapes pass through each other.
+    /// It may change the hit point, `spot`.
     fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law>;
 }

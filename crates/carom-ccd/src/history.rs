@@ -1,7 +1,7 @@
-//! The bodies' paths through a step, leg by leg, and the events that join the legs.
+//! The bodies' paths through a step, segment by segment, and the events that join the segments.
 //!
-//! **An event gives a new leg to each of its bodies that yields**, whether or not that body's motion changes. So taking
-//! a leg back leads to every event that rested on it.
+//! **An event gives a new segment to each of its bodies that an impact can move**, whether or not that body's motion
+//! changes. So undoing a segment leads to every event that depended on it.
 
 use std::borrow::Cow;
 
@@ -9,69 +9,73 @@ use carom_core::{DenseSet, NONE};
 use carom_math::{Real, min};
 use carom_tasks::{Executor, for_each};
 
-use crate::leg::Leg;
+use crate::course::{Course, Flight};
+use crate::impact::Impact;
 use crate::outcome::Outcome;
-use crate::{Course, Flight, Impact};
+use crate::segment::Segment;
 
-/// Bodies in a block, when their first legs are made.
+/// Bodies in a block, when their first segments are made.
 const GRAIN: usize = 128;
 
+/// An impact, or the stopping of a body short of one.
 #[derive(Clone, Copy, Debug)]
 struct Event {
     bodies: [u32; 2],
     time: Real,
     cancelled: bool,
-    /// Its place among the impacts, or `NONE`.
+    /// Its index among the impacts, or `NONE`.
     impact: u32,
 }
 
-/// One body's legs.
+/// One body's segments.
 pub(crate) struct Path<'a> {
-    last: Cow<'a, Leg>,
-    all: &'a [Leg],
+    last: Cow<'a, Segment>,
+    all: &'a [Segment],
 }
 
 impl Path<'_> {
     /// From the last to the first.
     #[inline]
-    fn legs(&self) -> impl Iterator<Item = &Leg> {
-        std::iter::successors(Some(&*self.last), |leg| self.all.get(leg.previous as usize))
+    fn segments(&self) -> impl Iterator<Item = &Segment> {
+        std::iter::successors(Some(&*self.last), |segment| self.all.get(segment.previous as usize))
     }
 
-    /// The leg that the body is on just after a time, and when that leg ends, if not with the step.
+    /// The segment that the body is on just after a time, and when that segment ends, if not with the step.
     #[inline]
-    pub(crate) fn leg_at(&self, time: Real) -> (&Leg, Real) {
-        let later = self.legs().take_while(|leg| leg.start > time).last();
+    pub(crate) fn segment_at(&self, time: Real) -> (&Segment, Real) {
+        let later = self.segments().take_while(|segment| segment.start > time).last();
         later.map_or((&*self.last, Real::MAX), |later| (&self.all[later.previous as usize], later.start))
     }
 
-    /// Whether the body has been let into a pair by that time, and has not been pushed since.
+    /// Whether an impact of this pair was let pass by that time, and nothing has pushed the body since.
     #[inline]
     pub(crate) fn is_passing_through(&self, pair: u32, time: Real) -> bool {
-        let telling = self.legs().find(|leg| leg.start <= time && (leg.pushed || leg.through == pair));
-        telling.is_some_and(|leg| leg.through == pair)
+        let deciding = self
+            .segments()
+            .find(|segment| segment.start <= time && (segment.pushed || segment.passing_through == pair));
+        deciding.is_some_and(|segment| segment.passing_through == pair)
     }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
     duration: Real,
-    /// The movers, and the bodies that they have deflected. Any other is on its first leg.
+    /// The bodies that are swept, and those that they have deflected. Any other is on its first segment.
     bodies: DenseSet,
-    /// By place among those.
-    last_legs: Vec<u32>,
-    legs: Vec<Leg>,
+    /// The index of each one's last segment, by its position in `bodies`.
+    last_segments: Vec<u32>,
+    segments: Vec<Segment>,
     events: Vec<Event>,
-    /// Those that were taken back stay here too.
+    /// Every impact, including those that were undone.
     pub(crate) impacts: Vec<Impact>,
-    /// Bodies whose paths have changed since they were swept, and for each by its place, the time from which.
+    /// Bodies whose paths have changed since they were swept. `changed_from` has the time of each one's change.
     pub(crate) changed: DenseSet,
     changed_from: Vec<Real>,
     to_undo: Vec<(u32, Real, u32)>,
 }
 
 impl History {
-    /// Forgets all, and follows some bodies.
+    /// Starts a step, with each of these bodies on its first segment.
     pub(crate) fn begin(
         &mut self,
         executor: &dyn Executor,
@@ -82,16 +86,16 @@ impl History {
         self.duration = duration;
         self.forget_changes();
         self.bodies.clear();
-        self.last_legs.clear();
+        self.last_segments.clear();
         self.events.clear();
         self.impacts.clear();
-        let Some(&any) = bodies.first() else { return self.legs.clear() };
+        let Some(&any) = bodies.first() else { return self.segments.clear() };
         bodies.iter().for_each(|&body| _ = self.bodies.insert(body));
         let bodies = self.bodies.members();
-        self.last_legs.extend(0..bodies.len() as u32);
-        self.legs.resize(bodies.len(), Leg::first(flight(any), duration));
-        for_each(executor, (bodies, &mut self.legs[..]), GRAIN, |_, (bodies, legs)| {
-            bodies.iter().zip(legs).for_each(|(&body, leg)| *leg = Leg::first(flight(body), duration));
+        self.last_segments.extend(0..bodies.len() as u32);
+        self.segments.resize(bodies.len(), Segment::first(flight(any), duration));
+        for_each(executor, (bodies, &mut self.segments[..]), GRAIN, |_, (bodies, segments)| {
+            bodies.iter().zip(segments).for_each(|(&body, segment)| *segment = Segment::first(flight(body), duration));
         });
     }
 
@@ -104,15 +108,15 @@ impl History {
     pub(crate) fn path(&self, body: u32, course: &impl Course) -> Path<'_> {
         let last = match self.bodies.contains(body) {
             true => Cow::Borrowed(self.last(body)),
-            false => Cow::Owned(Leg::first(course.flight(body), self.duration)),
+            false => Cow::Owned(Segment::first(course.flight(body), self.duration)),
         };
-        Path { last, all: &self.legs }
+        Path { last, all: &self.segments }
     }
 
-    /// Of a body that it follows.
+    /// The last segment of one of [`bodies`](Self::bodies).
     #[inline]
-    pub(crate) fn last(&self, body: u32) -> &Leg {
-        &self.legs[self.last_legs[self.bodies.position(body) as usize] as usize]
+    pub(crate) fn last(&self, body: u32) -> &Segment {
+        &self.segments[self.last_segments[self.bodies.position(body) as usize] as usize]
     }
 
     /// The time from which a body's path has changed since it was swept, if it has.
@@ -134,17 +138,17 @@ impl History {
         *from = min(*from, time);
     }
 
-    /// Takes back all that has happened to a body after a time, and all that followed from that.
+    /// Undoes all that has happened to a body after a time, and all that followed from that.
     pub(crate) fn undo_after(&mut self, body: u32, time: Real) {
         self.to_undo.push((body, time, NONE));
         while let Some((body, time, event)) = self.to_undo.pop() {
             // Events at one time are told apart by their order.
             while self.bodies.contains(body)
-                && let &Leg { start, previous, event: own, .. } = self.last(body)
+                && let &Segment { start, previous, event: own, .. } = self.last(body)
                 && own != NONE
                 && (start > time || start == time && own >= event)
             {
-                self.last_legs[self.bodies.position(body) as usize] = previous;
+                self.last_segments[self.bodies.position(body) as usize] = previous;
                 self.mark_changed(body, start);
                 let undone = &mut self.events[own as usize];
                 if !std::mem::replace(&mut undone.cancelled, true) {
@@ -155,30 +159,30 @@ impl History {
     }
 
     /// Records an event between two bodies.
-    pub(crate) fn record(&mut self, course: &impl Course, bodies: [u32; 2], Outcome { legs, impact }: &Outcome) {
+    pub(crate) fn record(&mut self, course: &impl Course, bodies: [u32; 2], Outcome { segments, impact }: &Outcome) {
         let impact = impact.as_ref();
         let event = self.events.len() as u32;
         self.events.push(Event {
             bodies,
-            time: legs[0].start,
+            time: segments[0].start,
             cancelled: false,
             impact: impact.map_or(NONE, |_| self.impacts.len() as u32),
         });
         self.impacts.extend(impact);
-        for (body, leg) in bodies.into_iter().zip(legs).filter(|(_, leg)| leg.yields) {
+        for (body, segment) in bodies.into_iter().zip(segments).filter(|(_, segment)| segment.yields) {
             if self.bodies.insert(body) {
-                self.last_legs.push(self.legs.len() as u32);
-                self.legs.push(Leg::first(course.flight(body), self.duration));
+                self.last_segments.push(self.segments.len() as u32);
+                self.segments.push(Segment::first(course.flight(body), self.duration));
             }
-            let last = &mut self.last_legs[self.bodies.position(body) as usize];
-            let previous = std::mem::replace(last, self.legs.len() as u32);
-            self.legs.push(leg.following(previous, event));
-            self.mark_changed(body, leg.start);
+            let last = &mut self.last_segments[self.bodies.position(body) as usize];
+            let previous = std::mem::replace(last, self.segments.len() as u32);
+            self.segments.push(segment.linked(previous, event));
+            self.mark_changed(body, segment.start);
         }
     }
 
-    /// The places of the impacts that stand.
-    pub(crate) fn standing(&self) -> impl Iterator<Item = u32> {
+    /// The indices of the impacts that have not been undone.
+    pub(crate) fn valid_impacts(&self) -> impl Iterator<Item = u32> {
         self.events.iter().filter(|event| !event.cancelled && event.impact != NONE).map(|event| event.impact)
     }
 }

@@ -1,39 +1,40 @@
-//! The impulse of one impact (rules M32, R40 and R41).
+//! The impulse of one impact, with restitution and Coulomb friction. It never adds kinetic energy.
 //!
-//! The points of the touching region push together, by Newton's law, and friction acts at their centre of pressure.
-//! That is the same as one impulse at that centre, which is how it is reported.
+//! The contact points are solved together by sequential impulses, with Newton's law of restitution, and friction acts
+//! at their centre of pressure. That is the same as one impulse at that centre, which is how it is reported.
 
 use carom_core::manifold::{MAX_POINTS, SLIDING_SPEED};
 use carom_core::{MaterialFlags, Velocity};
 use carom_math::{Real, Vec3, any_perpendicular, max, min};
 
-use crate::{Law, Mobility};
+use crate::course::{Law, Mobility};
 
-const MAX_ROUNDS: usize = 48;
-/// The rounds end when one changes the impulse by less than this share.
-const SETTLED: Real = 1e-5;
+/// The most iterations over the points of one impact.
+const MAX_ITERATIONS: usize = 48;
+/// The iterations end when one changes the impulse by less than this fraction.
+const CONVERGENCE: Real = 1e-5;
 
 /// An elastic impulse falls short by this factor, so that the rounding of thousands of bounces cannot add up to a gain.
-const CAUTION: Real = 1.0 - 0.5 * Real::EPSILON;
+const ELASTIC_FACTOR: Real = 1.0 - 0.5 * Real::EPSILON;
 
 /// Two bodies at the moment of an impact.
 #[derive(Clone, Copy)]
-pub(crate) struct Encounter {
+pub(crate) struct BodyPair {
     pub(crate) centres: [Vec3; 2],
     pub(crate) mobilities: [Mobility; 2],
     pub(crate) velocities: [Velocity; 2],
 }
 
-/// An impulse on the first body.
+/// An impulse on the first body, in N·s, and where it acts.
 #[derive(Clone, Copy)]
-pub(crate) struct Blow {
+pub(crate) struct Impulse {
     pub(crate) position: Vec3,
     pub(crate) normal: Real,
     pub(crate) friction: Vec3,
 }
 
-impl Encounter {
-    /// Of the first body relative to the second, at a point.
+impl BodyPair {
+    /// The velocity of the first body relative to the second, at a point.
     pub(crate) fn velocity_at(&self, point: Vec3) -> Vec3 {
         let of = |side: usize| {
             self.velocities[side].linear + self.velocities[side].angular.cross(&(point - self.centres[side]))
@@ -41,7 +42,7 @@ impl Encounter {
         of(0) - of(1)
     }
 
-    pub(crate) fn strike(&mut self, point: Vec3, impulse: Vec3) {
+    pub(crate) fn apply_impulse(&mut self, point: Vec3, impulse: Vec3) {
         for (side, impulse) in [impulse, -impulse].into_iter().enumerate() {
             let Mobility { inverse_mass, inverse_inertia } = &self.mobilities[side];
             self.velocities[side].linear += impulse.component_mul(inverse_mass);
@@ -52,7 +53,7 @@ impl Encounter {
     /// The change in the relative velocity at a point that an impulse there makes.
     fn response(&self, point: Vec3, impulse: Vec3) -> Vec3 {
         let mut still = Self { velocities: Default::default(), ..*self };
-        still.strike(point, impulse);
+        still.apply_impulse(point, impulse);
         still.velocity_at(point)
     }
 
@@ -60,35 +61,48 @@ impl Encounter {
     pub(crate) fn centre_of_pressure(&self, points: &[Vec3], normal: Vec3) -> Vec3 {
         match points {
             &[only] => only,
-            _ => self.push(points, normal, Vec3::zeros(), |_| 0.0, 0.0).position,
+            _ => self.solve(points, normal, Vec3::zeros(), |_| 0.0, 0.0).position,
         }
     }
 
-    /// The blow that a law gives, before its limit. It never adds kinetic energy.
-    pub(crate) fn blow(&self, points: &[Vec3], normal: Vec3, law: &Law, bounce_threshold: Real) -> Blow {
+    /// The impulse that these parameters give, before its limit.
+    pub(crate) fn impulse(&self, points: &[Vec3], normal: Vec3, law: &Law, bounce_threshold: Real) -> Impulse {
         let (response, target) = (&law.response, law.target_velocity);
         let restitution = if response.stiffness > 0.0 { 0.0 } else { response.restitution };
         let rebound = |approach: Real| if approach > bounce_threshold { restitution * approach } else { 0.0 };
         let sliding = (self.velocity_at(points[0]) - target).cross(&normal).norm() > SLIDING_SPEED;
-        let grip =
+        let friction_coefficient =
             if sliding { response.dynamic_friction } else { max(response.static_friction, response.dynamic_friction) };
-        let grip = if response.flags.contains(MaterialFlags::DISABLE_FRICTION) { 0.0 } else { grip };
+        let friction_coefficient =
+            if response.flags.contains(MaterialFlags::DISABLE_FRICTION) { 0.0 } else { friction_coefficient };
 
-        let with = |grip| {
-            let blow = self.push(points, normal, target, rebound, grip);
-            // A share α of an impulse J adds the energy α J·v + α² J·KJ / 2.
-            let impulse = normal * blow.normal + blow.friction;
+        let with = |friction_coefficient| {
+            let impulse = self.solve(points, normal, target, rebound, friction_coefficient);
+            // A fraction α of an impulse J adds the energy α J·v + α² J·KJ / 2.
+            let total = normal * impulse.normal + impulse.friction;
             let (linear, quadratic) = (
-                impulse.dot(&(self.velocity_at(blow.position) - target)),
-                impulse.dot(&self.response(blow.position, impulse)),
+                total.dot(&(self.velocity_at(impulse.position) - target)),
+                total.dot(&self.response(impulse.position, total)),
             );
-            blow.scaled(if quadratic > 0.0 { min(max(-2.0 * CAUTION * linear / quadratic, 0.0), 1.0) } else { 0.0 })
+            impulse.scaled(if quadratic > 0.0 {
+                min(max(-2.0 * ELASTIC_FACTOR * linear / quadratic, 0.0), 1.0)
+            } else {
+                0.0
+            })
         };
-        let blow = with(grip);
-        if blow.normal == 0.0 && grip > 0.0 { with(0.0) } else { blow }
+        let impulse = with(friction_coefficient);
+        if impulse.normal == 0.0 && friction_coefficient > 0.0 { with(0.0) } else { impulse }
     }
 
-    fn push(&self, points: &[Vec3], normal: Vec3, target: Vec3, rebound: impl Fn(Real) -> Real, grip: Real) -> Blow {
+    /// Solves the points together. `rebound` gives the wanted parting speed for a speed of approach.
+    fn solve(
+        &self,
+        points: &[Vec3],
+        normal: Vec3,
+        target: Vec3,
+        rebound: impl Fn(Real) -> Real,
+        friction_coefficient: Real,
+    ) -> Impulse {
         let inverse = |response: Real| if response > 0.0 { 1.0 / response } else { 0.0 };
         let parting = |bodies: &Self, point| (bodies.velocity_at(point) - target).dot(&normal);
         let mut rows = [(0.0, 0.0, 0.0); MAX_POINTS];
@@ -96,33 +110,33 @@ impl Encounter {
             *row = (inverse(self.response(point, normal).dot(&normal)), rebound(-parting(self, point)), 0.0);
         }
         let middle = points.iter().sum::<Vec3>() / points.len() as Real;
-        let (mut bodies, mut blow) = (*self, Blow { position: middle, normal: 0.0, friction: Vec3::zeros() });
-        for _ in 0..MAX_ROUNDS {
+        let (mut bodies, mut impulse) = (*self, Impulse { position: middle, normal: 0.0, friction: Vec3::zeros() });
+        for _ in 0..MAX_ITERATIONS {
             let (mut changed, mut load, mut moment) = (0.0, 0.0, Vec3::zeros());
-            for ((mass, rebound, impulse), &point) in rows.iter_mut().zip(points) {
-                let change = max(*mass * (*rebound - parting(&bodies, point)), -*impulse);
-                bodies.strike(point, normal * change);
-                *impulse += change;
+            for ((mass, rebound, accumulated), &point) in rows.iter_mut().zip(points) {
+                let change = max(*mass * (*rebound - parting(&bodies, point)), -*accumulated);
+                bodies.apply_impulse(point, normal * change);
+                *accumulated += change;
                 (changed, load, moment) =
-                    (changed + change.abs(), load + *impulse, moment + (point - middle) * *impulse);
+                    (changed + change.abs(), load + *accumulated, moment + (point - middle) * *accumulated);
             }
             let position = middle + moment * inverse(load);
-            if grip > 0.0 {
-                bodies.strike(blow.position, -blow.friction);
-                bodies.strike(position, blow.friction);
+            if friction_coefficient > 0.0 {
+                bodies.apply_impulse(impulse.position, -impulse.friction);
+                bodies.apply_impulse(position, impulse.friction);
                 let slip = bodies.velocity_at(position) - target;
-                let wanted = blow.friction
+                let wanted = impulse.friction
                     - (slip - normal * slip.dot(&normal)) * inverse(self.sliding_response(position, normal));
-                let friction = wanted * min(grip * load * inverse(wanted.norm()), 1.0);
-                bodies.strike(position, friction - blow.friction);
-                (changed, blow.friction) = (changed + (friction - blow.friction).norm(), friction);
+                let friction = wanted * min(friction_coefficient * load * inverse(wanted.norm()), 1.0);
+                bodies.apply_impulse(position, friction - impulse.friction);
+                (changed, impulse.friction) = (changed + (friction - impulse.friction).norm(), friction);
             }
-            (blow.position, blow.normal) = (position, load);
-            if changed <= SETTLED * load {
+            (impulse.position, impulse.normal) = (position, load);
+            if changed <= CONVERGENCE * load {
                 break;
             }
         }
-        blow
+        impulse
     }
 
     /// The greater eigenvalue of the response across a normal. It never overshoots, and favours no direction.
@@ -134,8 +148,8 @@ impl Encounter {
     }
 }
 
-impl Blow {
-    pub(crate) fn scaled(self, share: Real) -> Self {
-        Self { normal: self.normal * share, friction: self.friction * share, ..self }
+impl Impulse {
+    pub(crate) fn scaled(self, fraction: Real) -> Self {
+        Self { normal: self.normal * fraction, friction: self.friction * fraction, ..self }
     }
 }

@@ -1,58 +1,28 @@
-//! Sweeps one pair along its bodies' legs, and finds the points at which the shapes meet.
+//! Sweeps one pair along its bodies' segments, and finds the points at which the shapes meet.
 
 use arrayvec::ArrayVec;
 use carom_core::NONE;
-use carom_core::manifold::MAX_POINTS;
 use carom_math::{Real, Vec3, max, min};
 use carom_narrowphase::{Cast, Glide, Patch, TimeOfImpact, Workspace};
 
+use crate::course::{Course, Rules, Shapes, SweptPair};
 use crate::history::{History, Path};
+use crate::hit::{ContactRegion, Hit};
 use crate::outcome::Outcome;
-use crate::{Course, Law, Rules, Shapes, SweptPair};
 
-/// This share of a jolt counts as speed, so that a body is swept long before a blow could sink it by its own size.
-const JOLT_SHARE: Real = 0.05;
+/// This fraction of the speed change that contacts gave a body counts as speed, so that the body is swept long before a
+/// hit could press it in by its own size.
+const CONTACT_SPEED_WEIGHT: Real = 0.05;
 
 /// The data of this many bodies' pairs can be on its way to the cache at once.
 const BODIES_AT_ONCE: usize = 8;
-
-/// Where two shapes meet, in the world.
-#[derive(Clone, Debug)]
-pub(crate) struct Region {
-    pub(crate) normal: Vec3,
-    pub(crate) points: ArrayVec<Vec3, MAX_POINTS>,
-    pub(crate) triangle: u32,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Hit {
-    pub(crate) pair: SweptPair,
-    pub(crate) time: Real,
-    /// There is none if the sweep could go no further, though it found no touch.
-    pub(crate) region: Option<Region>,
-    /// Its place among its searcher's outcomes, or `NONE` if it has not been worked out.
-    pub(crate) outcome: u32,
-}
-
-impl Hit {
-    /// The order in which hits are taken.
-    #[inline]
-    pub(crate) fn order(&self) -> (u32, u64) {
-        (self.time.to_bits(), self.pair.key)
-    }
-
-    #[inline]
-    pub(crate) fn known_law(&self, course: &impl Course) -> Option<Law> {
-        course.known_law(self.pair.id, self.region.as_ref()?.triangle)
-    }
-}
 
 /// One worker's scratch space and findings.
 #[derive(Debug)]
 pub(crate) struct Searcher {
     workspace: Workspace,
     patches: Vec<Patch>,
-    /// Those of the bodies that it is searching around.
+    /// The pairs of the bodies that it is sweeping.
     pub(crate) pairs: Vec<SweptPair>,
     pub(crate) max_pairs: usize,
     pub(crate) hits: Vec<Hit>,
@@ -94,7 +64,8 @@ impl Searcher {
         self.pairs = pairs;
     }
 
-    /// A body's first hit is likely to stand, so that one is worked out now, while its data is in the cache.
+    /// Sweeps one body's pairs. Its first hit is seldom undone, so that outcome is worked out now, while its data is in
+    /// the cache.
     fn search_body(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32, pairs: &[SweptPair]) {
         let found = self.hits.len();
         for &pair in pairs {
@@ -114,11 +85,17 @@ impl Searcher {
         if let Some(law) = hit.known_law(course) {
             let paths = [&history.path(hit.pair.bodies[0], course), &history.path(hit.pair.bodies[1], course)];
             hit.outcome = self.outcomes.len() as u32;
-            self.outcomes.push(Outcome::by_law(rules, course, hit, paths.map(|path| path.leg_at(hit.time).0), &law));
+            self.outcomes.push(Outcome::with_known_law(
+                rules,
+                course,
+                hit,
+                paths.map(|path| path.segment_at(hit.time).0),
+                &law,
+            ));
         }
     }
 
-    /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each leg.
+    /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each segment.
     pub(crate) fn search(
         &mut self,
         paths: [&Path<'_>; 2],
@@ -128,11 +105,11 @@ impl Searcher {
         duration: Real,
     ) {
         while time < duration {
-            let ((first, first_end), (second, second_end)) = (paths[0].leg_at(time), paths[1].leg_at(time));
+            let ((first, first_end), (second, second_end)) = (paths[0].segment_at(time), paths[1].segment_at(time));
             let end = min(min(first_end, second_end), duration);
             let turning =
                 first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
-            let sinking = JOLT_SHARE * (first.jolt + second.jolt);
+            let sinking = CONTACT_SPEED_WEIGHT * (first.contact_speed_change + second.contact_speed_change);
             let is_fast = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration
                 > shapes.least_travel;
             if is_fast && !paths[0].is_passing_through(pair.id, time) {
@@ -145,9 +122,9 @@ impl Searcher {
                     solid: pair.solved,
                 };
                 self.sweeps += 1;
-                if let Some(meeting) = self.workspace.cast(&cast) {
-                    let region = self.region(&cast, meeting);
-                    self.hits.push(Hit { pair: *pair, time: min(time + meeting.time, end), region, outcome: NONE });
+                if let Some(impact) = self.workspace.cast(&cast) {
+                    let region = self.region(&cast, impact);
+                    self.hits.push(Hit { pair: *pair, time: min(time + impact.time, end), region, outcome: NONE });
                     if pair.solved {
                         return;
                     }
@@ -158,17 +135,17 @@ impl Searcher {
     }
 
     /// Of the patches that the shapes have as they meet, the one that closes fastest.
-    fn region(&mut self, cast: &Cast<'_>, meeting: TimeOfImpact) -> Option<Region> {
-        if meeting.unsure {
+    fn region(&mut self, cast: &Cast<'_>, impact: TimeOfImpact) -> Option<ContactRegion> {
+        if impact.gave_up {
             return None;
         }
-        let to_world = self.workspace.patches_at(cast, meeting, &mut self.patches);
-        let bodies = cast.glides.map(|glide| glide.after(meeting.time));
+        let to_world = self.workspace.patches_at(cast, impact, &mut self.patches);
+        let bodies = cast.glides.map(|glide| glide.after(impact.time));
         let velocity = |side: usize, point: Vec3| {
             bodies[side].linear + bodies[side].angular.cross(&(point - bodies[side].start.translation.vector))
         };
         let regions = self.patches.iter().map(|patch| {
-            let region = Region {
+            let region = ContactRegion {
                 normal: to_world.vector(patch.normal),
                 points: patch.points.iter().map(|point| to_world.point(patch.position(point))).collect(),
                 triangle: patch.points.first().map_or(NONE, |point| point.triangle),

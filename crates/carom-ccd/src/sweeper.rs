@@ -1,27 +1,29 @@
-//! The rounds of a step's sweeps (rules R36 to R38, and R42).
+//! The rounds of a step's sweeps. Each round sweeps the bodies whose paths have changed, in parallel, and then applies
+//! their hits in the order of time. Sensor pairs are swept last, along the final paths.
 
 use carom_core::Velocity;
 use carom_math::{Pose, Real, Vec3};
 use carom_narrowphase::Glide;
 use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
 
+use crate::course::{Course, Rules, SweptPair};
 use crate::history::History;
-use crate::impact::untouched;
+use crate::hit::Hit;
+use crate::impact::{Impact, impact_without_impulse};
 use crate::outcome::Outcome;
-use crate::search::{Hit, Searcher};
-use crate::{Course, Impact, Rules, SweptPair};
+use crate::search::Searcher;
 
 /// Bodies, or unsolved pairs, in a block of the search: some microseconds of work.
 const GRAIN: usize = 8;
 /// Bodies in a block, when their ends are worked out.
-const ENDING_GRAIN: usize = 64;
+const FINAL_STATE_GRAIN: usize = 64;
 
-/// A hit's order, its searcher, and its place among that one's hits. A hit is too large to sort.
-type Turn = ((u32, u64), u32, u32);
+/// A hit's sort key, its searcher, and its index among that one's hits. A hit itself is too large to sort.
+type QueuedHit = ((u32, u64), u32, u32);
 
 /// Where a deflected body ends the step.
 #[derive(Clone, Copy, Debug)]
-struct Ending {
+struct FinalState {
     body: u32,
     state: (Pose, Velocity),
     stopped_at: Option<Real>,
@@ -31,7 +33,7 @@ struct Ending {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
-    /// Sweeps of one pair along one stretch of path.
+    /// Sweeps of one pair along one segment of its bodies' paths.
     pub sweeps: usize,
     /// Impacts, whether or not they pushed or were reported.
     pub impacts: usize,
@@ -50,10 +52,10 @@ pub struct Sweeper {
     paths: Vec<(u32, Glide, Real)>,
     changed: Vec<u32>,
     sensors: Vec<SweptPair>,
-    turns: Vec<Turn>,
-    finishing: Collector<Ending>,
-    endings: Vec<Ending>,
-    /// The standing impacts' times, passes, keys and places, sorted. An impact is too large to sort.
+    queue: Vec<QueuedHit>,
+    final_state_collector: Collector<FinalState>,
+    final_states: Vec<FinalState>,
+    /// The valid impacts' times, passes, keys and indices, sorted. An impact itself is too large to sort.
     order: Vec<(u32, u32, u64, u32)>,
 }
 
@@ -78,19 +80,19 @@ impl Sweeper {
         while !self.paths.is_empty() {
             self.search(executor, course);
             self.history.forget_changes();
-            for place in 0..self.turns.len() {
-                self.take(course, self.turns[place]);
+            for index in 0..self.queue.len() {
+                self.apply_hit(course, self.queue[index]);
             }
             self.cover_changes(executor, course);
         }
         let pushing = self.history.impacts.len() as u32;
-        self.sense(executor, course);
-        let (impacts, places) =
-            (&self.history.impacts, self.history.standing().chain(pushing..self.history.impacts.len() as u32));
+        self.sweep_sensors(executor, course);
+        let (impacts, indices) =
+            (&self.history.impacts, self.history.valid_impacts().chain(pushing..self.history.impacts.len() as u32));
         self.order.clear();
-        self.order.extend(places.map(|place| {
-            let impact = &impacts[place as usize];
-            (impact.time.to_bits(), impact.pass, impact.key, place)
+        self.order.extend(indices.map(|index| {
+            let impact = &impacts[index as usize];
+            (impact.time.to_bits(), impact.pass, impact.key, index)
         }));
         self.order.sort_unstable();
         self.finish(executor);
@@ -99,31 +101,38 @@ impl Sweeper {
 
     /// The last step's impacts, in the order of time.
     pub fn impacts(&self) -> impl Iterator<Item = &Impact> {
-        self.order.iter().map(|&(.., place)| &self.history.impacts[place as usize])
+        self.order.iter().map(|&(.., index)| &self.history.impacts[index as usize])
     }
 
-    /// The bodies that did not end the last step as their flights said, each with its pose and velocity at the end.
+    /// The bodies that did not end the last step where their [`Flight`](crate::Flight)s do, each with its pose and
+    /// velocity at the end.
     pub fn deflected(&self) -> impl Iterator<Item = (u32, Pose, Velocity)> {
-        self.endings.iter().map(|&Ending { body, state: (pose, velocity), .. }| (body, pose, velocity))
+        self.final_states.iter().map(|&FinalState { body, state: (pose, velocity), .. }| (body, pose, velocity))
     }
 
     fn finish(&mut self, executor: &dyn Executor) {
-        let (duration, Self { history, finishing, endings, .. }) = (self.rules.duration, self);
-        finishing.collect(executor, history.bodies(), ENDING_GRAIN, endings, |bodies, endings| {
-            let legs = bodies.iter().map(|&body| (body, history.last(body)));
-            let deflected = legs.filter(|(_, leg)| leg.passes > 0 || leg.stopped_at.is_some());
-            endings.extend(deflected.map(|(body, leg)| Ending {
-                body,
-                state: leg.state(duration),
-                stopped_at: leg.stopped_at,
-            }));
-        });
+        let (duration, Self { history, final_state_collector, final_states, .. }) = (self.rules.duration, self);
+        final_state_collector.collect(
+            executor,
+            history.bodies(),
+            FINAL_STATE_GRAIN,
+            final_states,
+            |bodies, final_states| {
+                let segments = bodies.iter().map(|&body| (body, history.last(body)));
+                let deflected = segments.filter(|(_, segment)| segment.passes > 0 || segment.stopped_at.is_some());
+                final_states.extend(deflected.map(|(body, segment)| FinalState {
+                    body,
+                    state: segment.state(duration),
+                    stopped_at: segment.stopped_at,
+                }));
+            },
+        );
     }
 
     fn counts(&mut self) -> Counts {
         let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
         let mut counts = Counts { sweeps, impacts: self.order.len(), ..Counts::default() };
-        for time in self.endings.iter().filter_map(|ending| ending.stopped_at) {
+        for time in self.final_states.iter().filter_map(|state| state.stopped_at) {
             counts.stopped_bodies += 1;
             counts.dropped_seconds += self.rules.duration - time;
         }
@@ -152,7 +161,7 @@ impl Sweeper {
     }
 
     fn forget_hits(&mut self) {
-        self.turns.clear();
+        self.queue.clear();
         for searcher in self.searchers.iter_mut() {
             searcher.hits.clear();
             searcher.outcomes.clear();
@@ -161,20 +170,20 @@ impl Sweeper {
 
     fn queue_hits(&mut self) {
         for (worker, searcher) in (0..).zip(self.searchers.iter_mut()) {
-            self.turns.extend((0..).zip(&searcher.hits).map(|(place, hit)| (hit.order(), worker, place)));
+            self.queue.extend((0..).zip(&searcher.hits).map(|(index, hit)| (hit.order(), worker, index)));
         }
-        self.turns.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
+        self.queue.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
         // Next time any worker may be given all of this work.
         let max_pairs = self.searchers.iter_mut().map(|searcher| searcher.max_pairs).max().unwrap_or(0);
         for searcher in self.searchers.iter_mut() {
             reserve_total(&mut searcher.pairs, max_pairs);
-            reserve_total(&mut searcher.hits, self.turns.len());
-            reserve_total(&mut searcher.outcomes, self.turns.len());
+            reserve_total(&mut searcher.hits, self.queue.len());
+            reserve_total(&mut searcher.outcomes, self.queue.len());
         }
     }
 
     /// Sweeps the unsolved pairs along the paths that were really taken.
-    fn sense(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+    fn sweep_sensors(&mut self, executor: &dyn Executor, course: &mut impl Course) {
         self.sensors.clear();
         self.searchers.gather(|searcher| &mut searcher.sensors, &mut self.sensors);
         self.sensors.sort_unstable_by_key(|pair| pair.key);
@@ -188,11 +197,11 @@ impl Sweeper {
             }
         });
         self.queue_hits();
-        for &(_, worker, place) in &self.turns {
-            let hit = &self.searchers.get_mut(worker as usize).hits[place as usize];
-            let legs =
-                hit.pair.bodies.map(|body| self.history.path(body, course).leg_at(hit.time).0.continued(hit.time));
-            let mut impact = untouched(hit, &legs);
+        for &(_, worker, index) in &self.queue {
+            let hit = &self.searchers.get_mut(worker as usize).hits[index as usize];
+            let segments =
+                hit.pair.bodies.map(|body| self.history.path(body, course).segment_at(hit.time).0.continued(hit.time));
+            let mut impact = impact_without_impulse(hit, &segments);
             if let Some(region) = &hit.region {
                 let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
                 impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
@@ -201,10 +210,11 @@ impl Sweeper {
         }
     }
 
-    fn take(&mut self, course: &mut impl Course, (_, worker, place): Turn) {
+    /// Applies a hit, unless an earlier one of this round has changed one of its bodies' paths.
+    fn apply_hit(&mut self, course: &mut impl Course, (_, worker, index): QueuedHit) {
         let Self { rules, history, searchers, .. } = self;
         let searcher = searchers.get_mut(worker as usize);
-        let hit @ &Hit { pair: SweptPair { bodies, .. }, time, .. } = &searcher.hits[place as usize];
+        let hit @ &Hit { pair: SweptPair { bodies, .. }, time, .. } = &searcher.hits[index as usize];
         if let Some(&changed) = bodies.iter().find(|&&body| history.changed.contains(body)) {
             return history.mark_changed(changed, time);
         }
@@ -212,10 +222,10 @@ impl Sweeper {
         if let Some(outcome) = searcher.outcomes.get(hit.outcome as usize) {
             return history.record(course, bodies, outcome);
         }
-        let legs = bodies.map(|body| *history.path(body, course).leg_at(time).0);
+        let segments = bodies.map(|body| *history.path(body, course).segment_at(time).0);
         let outcome = match hit.known_law(course) {
-            Some(law) => Outcome::by_law(rules, course, hit, legs.each_ref(), &law),
-            None => Outcome::by_asking(rules, course, hit, legs.each_ref()),
+            Some(law) => Outcome::with_known_law(rules, course, hit, segments.each_ref(), &law),
+            None => Outcome::with_law_from_course(rules, course, hit, segments.each_ref()),
         };
         history.record(course, bodies, &outcome);
     }

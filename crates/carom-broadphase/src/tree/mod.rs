@@ -1,7 +1,7 @@
 //! An eight-way tree of boxes that is edited one box at a time, after Guttman's R-tree.
 //!
 //! Every leaf is at the same depth, every node but the root is at least a quarter full, and each lane's box holds all
-//! that is below it. So an edit costs the height of the tree. It is sorted afresh only after about as many edits as it
+//! that is below it. So an edit costs the height of the tree. It is rebuilt only after about as many edits as it
 //! has boxes. When many move at once it is [refitted](refit) instead.
 
 mod placement;
@@ -18,13 +18,14 @@ use carom_tasks::{Serial, reserve_total};
 use self::placement::{best_lane, split};
 use self::refit::Refit;
 
-/// A node with fewer entries is dissolved, and they find new places.
+/// A node with fewer children is freed, and they are inserted again.
 const MIN_ENTRIES: usize = 2;
 
 /// Boxes that travel together stay in their leaf until its area has grown by this factor.
-const MAX_SPREAD: Real = 1.3;
+const MAX_LEAF_GROWTH: Real = 1.3;
 
-type Entry = (u32, Aabb);
+/// The id of a proxy or the index of a node, and its box.
+type Child = (u32, Aabb);
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -32,20 +33,20 @@ struct Node {
     /// Ids at height 0, and nodes above it.
     children: [u32; LANES],
     /// Where this node is in its parent, or `NONE` for the root.
-    seat: u32,
-    /// Its area, less what it has gained by its boxes moving.
-    settled_area: Real,
+    slot: u32,
+    /// Its area, less what it has gained by its boxes moving. Growth beyond this is a loss of quality.
+    reference_area: Real,
     count: u8,
     height: u8,
 }
 
 /// A node and a lane in it, as one number.
-fn seat(node: u32, lane: usize) -> u32 {
+fn slot(node: u32, lane: usize) -> u32 {
     node * LANES as u32 + lane as u32
 }
 
-fn node_and_lane(seat: u32) -> (usize, usize) {
-    (seat as usize / LANES, seat as usize % LANES)
+fn node_and_lane(slot: u32) -> (usize, usize) {
+    (slot as usize / LANES, slot as usize % LANES)
 }
 
 #[derive(Debug, Default)]
@@ -53,42 +54,43 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     node_indices: IndexPool,
     root: Option<u32>,
-    /// By id.
-    seats: Vec<u32>,
+    /// Each proxy's leaf and lane, by id, or `NONE`.
+    slots: Vec<u32>,
     count: usize,
-    /// How much its insertions since the last rebuild count towards the next.
-    wear: usize,
-    entries: Vec<Entry>,
-    /// By node.
+    /// A measure of the quality lost since the last rebuild, in units of one reinsertion.
+    degradation: usize,
+    /// Scratch space for a rebuild.
+    entries: Vec<Child>,
+    /// Scratch space for a refit, by node.
     refits: Vec<Refit>,
 }
 
-carom_core::clone_reusing_memory!(Tree { nodes, node_indices, root, seats, count, wear } scratch { entries, refits });
+carom_core::clone_reusing_memory!(Tree { nodes, node_indices, root, slots, count, degradation } scratch { entries, refits });
 
 impl Tree {
     #[inline]
     pub(crate) fn contains(&self, id: u32) -> bool {
-        self.seats.get(id as usize).is_some_and(|&seat| seat != NONE)
+        self.slots.get(id as usize).is_some_and(|&slot| slot != NONE)
     }
 
     pub(crate) fn place(&mut self, id: u32, bounds: &Aabb) {
         if self.contains(id) {
-            let (leaf, lane) = node_and_lane(self.seats[id as usize]);
+            let (leaf, lane) = node_and_lane(self.slots[id as usize]);
             if self.bounds_of(leaf).is_none_or(|around| around.contains(bounds)) {
                 return self.nodes[leaf].boxes.set(lane, bounds);
             }
             self.nodes[leaf].boxes.set(lane, bounds);
             let around = self.nodes[leaf].boxes.union();
-            if around.half_area() <= MAX_SPREAD * self.nodes[leaf].settled_area {
+            if around.half_area() <= MAX_LEAF_GROWTH * self.nodes[leaf].reference_area {
                 return self.refit_above(leaf, around);
             }
             self.remove_entry(leaf, lane);
-            self.wear += usize::from(self.count <= rebuild::MAX_WORN_BY_MOTION);
+            self.degradation += usize::from(self.count <= rebuild::MAX_REBUILT_FOR_MOTION);
         } else {
-            if id as usize >= self.seats.len() {
-                self.seats.resize(id as usize + 1, NONE);
+            if id as usize >= self.slots.len() {
+                self.slots.resize(id as usize + 1, NONE);
             }
-            (self.count, self.wear) = (self.count + 1, self.wear + rebuild::NEWCOMER_WEAR);
+            (self.count, self.degradation) = (self.count + 1, self.degradation + rebuild::NEW_PROXY_DEGRADATION);
             // There are never more nodes than boxes, so moving them about will not allocate.
             reserve_total(&mut self.nodes, self.count);
             reserve_total(&mut self.entries, self.count);
@@ -96,12 +98,12 @@ impl Tree {
             self.node_indices.reserve_total(self.count);
         }
         self.insert_entry((id, *bounds), 0);
-        self.rebuild_if_worn(&Serial);
+        self.rebuild_if_degraded(&Serial);
     }
 
     /// The id must be in the tree.
     pub(crate) fn remove(&mut self, id: u32) {
-        let (leaf, lane) = node_and_lane(std::mem::replace(&mut self.seats[id as usize], NONE));
+        let (leaf, lane) = node_and_lane(std::mem::replace(&mut self.slots[id as usize], NONE));
         self.count -= 1;
         self.remove_entry(leaf, lane);
     }
@@ -136,43 +138,43 @@ impl Tree {
 
     /// The box that a node's parent has for it.
     fn bounds_of(&self, node: usize) -> Option<Aabb> {
-        let (parent, lane) = node_and_lane(self.nodes[node].seat);
+        let (parent, lane) = node_and_lane(self.nodes[node].slot);
         self.nodes.get(parent).map(|parent| parent.boxes.get(lane))
     }
 
-    fn new_node(&mut self, height: u8, entries: &[Entry]) -> u32 {
+    fn new_node(&mut self, height: u8, entries: &[Child]) -> u32 {
         let index = self.node_indices.take();
         put(
             &mut self.nodes,
             index,
-            Node { boxes: BoxLanes::EMPTY, children: [NONE; LANES], seat: NONE, settled_area: 0.0, count: 0, height },
+            Node { boxes: BoxLanes::EMPTY, children: [NONE; LANES], slot: NONE, reference_area: 0.0, count: 0, height },
         );
         entries.iter().for_each(|entry| self.append(index, entry));
         index
     }
 
-    fn append(&mut self, node: u32, entry: &Entry) {
+    fn append(&mut self, node: u32, entry: &Child) {
         let lane = usize::from(self.nodes[node as usize].count);
         self.nodes[node as usize].count += 1;
         self.set_entry(node, lane, entry);
     }
 
-    fn set_entry(&mut self, index: u32, lane: usize, &(child, ref bounds): &Entry) {
+    fn set_entry(&mut self, index: u32, lane: usize, &(child, ref bounds): &Child) {
         let node = &mut self.nodes[index as usize];
         node.children[lane] = child;
         node.boxes.set(lane, bounds);
         match node.height {
-            0 => self.seats[child as usize] = seat(index, lane),
-            _ => self.nodes[child as usize].seat = seat(index, lane),
+            0 => self.slots[child as usize] = slot(index, lane),
+            _ => self.nodes[child as usize].slot = slot(index, lane),
         }
     }
 
-    fn entry(&self, node: usize, lane: usize) -> Entry {
+    fn entry(&self, node: usize, lane: usize) -> Child {
         (self.nodes[node].children[lane], self.nodes[node].boxes.get(lane))
     }
 
     /// Puts an entry in a node of this height, growing the boxes on the way down.
-    fn insert_entry(&mut self, entry: Entry, height: u8) {
+    fn insert_entry(&mut self, entry: Child, height: u8) {
         let Some(mut index) = self.root else {
             self.root = Some(self.new_node(height, &[entry]));
             return;
@@ -186,20 +188,20 @@ impl Tree {
         self.append_or_split(index, entry);
     }
 
-    /// Notes a node's area, and returns its box.
-    fn settle(&mut self, index: u32) -> Aabb {
+    /// Takes a node's present area as its reference, and returns its box.
+    fn record_area(&mut self, index: u32) -> Aabb {
         let node = &mut self.nodes[index as usize];
         let around = node.boxes.union();
-        node.settled_area = around.half_area();
+        node.reference_area = around.half_area();
         around
     }
 
-    fn append_or_split(&mut self, index: u32, entry: Entry) {
-        let Node { seat, count, height, .. } = self.nodes[index as usize];
+    fn append_or_split(&mut self, index: u32, entry: Child) {
+        let Node { slot, count, height, .. } = self.nodes[index as usize];
         if usize::from(count) < LANES {
             let node = &mut self.nodes[index as usize];
             let around = node.boxes.union();
-            node.settled_area += around.union(&entry.1).half_area() - around.half_area();
+            node.reference_area += around.union(&entry.1).half_area() - around.half_area();
             return self.append(index, &entry);
         }
         let mut entries = [entry; LANES + 1];
@@ -210,11 +212,11 @@ impl Tree {
         kept.iter().for_each(|entry| self.append(index, entry));
         let sibling = self.new_node(height, moved);
 
-        let [kept, moved] = [index, sibling].map(|node| (node, self.settle(node)));
-        if seat == NONE {
+        let [kept, moved] = [index, sibling].map(|node| (node, self.record_area(node)));
+        if slot == NONE {
             self.root = Some(self.new_node(height + 1, &[kept, moved]));
         } else {
-            let (parent, lane) = node_and_lane(seat);
+            let (parent, lane) = node_and_lane(slot);
             self.nodes[parent].boxes.set(lane, &kept.1);
             self.append_or_split(parent as u32, moved);
         }
@@ -228,21 +230,21 @@ impl Tree {
         let node = &mut self.nodes[index];
         node.boxes.set(last, &Aabb::EMPTY);
         node.count -= 1;
-        let (seat, height) = (node.seat, node.height);
+        let (slot, height) = (node.slot, node.height);
 
         if last >= MIN_ENTRIES {
             let around = node.boxes.union();
-            node.settled_area = min(node.settled_area, around.half_area());
+            node.reference_area = min(node.reference_area, around.half_area());
             self.refit_above(index, around);
-        } else if seat != NONE {
+        } else if slot != NONE {
             let orphan = self.entry(index, 0);
-            let (parent, lane) = node_and_lane(seat);
+            let (parent, lane) = node_and_lane(slot);
             self.node_indices.release(index as u32);
             self.remove_entry(parent, lane);
             self.insert_entry(orphan, height);
         } else if height > 0 {
             let only_child = self.nodes[index].children[0];
-            self.nodes[only_child as usize].seat = NONE;
+            self.nodes[only_child as usize].slot = NONE;
             self.root = Some(only_child);
             self.node_indices.release(index as u32);
         }
@@ -251,7 +253,7 @@ impl Tree {
     /// Tells a node's ancestors of its new box.
     fn refit_above(&mut self, mut index: usize, mut around: Aabb) {
         while self.bounds_of(index).is_some_and(|old| old != around) {
-            let (parent, lane) = node_and_lane(self.nodes[index].seat);
+            let (parent, lane) = node_and_lane(self.nodes[index].slot);
             self.nodes[parent].boxes.set(lane, &around);
             (index, around) = (parent, self.nodes[parent].boxes.union());
         }

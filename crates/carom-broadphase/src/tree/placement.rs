@@ -4,7 +4,7 @@ use carom_bvh::BoxLanes;
 use carom_math::{Aabb, Real};
 use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, baseline};
 
-use super::Entry;
+use super::Child;
 
 /// How much a child's present area counts against it, beside the area that it would gain. Without this a floor's
 /// huge box, which never has to grow, would draw every other box to its node.
@@ -24,18 +24,18 @@ pub(super) fn best_lane(boxes: &BoxLanes, count: usize, bounds: &Aabb) -> usize 
     let simd = baseline();
     let (low, high) = (boxes.low.load(simd), boxes.high.load(simd));
     let grown = high.max(WideVector::splat(simd, bounds.high)) - low.min(WideVector::splat(simd, bounds.low));
-    let merit = half_area(high - low) * (1.0 - AREA_WEIGHT) - half_area(grown);
-    let merit = LANE_NUMBERS.load(simd).lt(merit.constant(count as Real)).select(merit, merit.constant(Real::MIN));
-    (merit.ge(merit.constant(merit.greatest())).bits().trailing_zeros() as usize).min(count - 1)
+    let score = half_area(high - low) * (1.0 - AREA_WEIGHT) - half_area(grown);
+    let score = LANE_NUMBERS.load(simd).lt(score.constant(count as Real)).select(score, score.constant(Real::MIN));
+    (score.ge(score.constant(score.greatest())).bits().trailing_zeros() as usize).min(count - 1)
 }
 
 /// Cuts the entries of an overfull node in two, across the axis and at the place that gives the least area.
-pub(super) fn split(entries: &mut [Entry; LANES + 1]) -> (&[Entry], &[Entry]) {
+pub(super) fn split(entries: &mut [Child; LANES + 1]) -> (&[Child], &[Child]) {
     let mut best = (Real::INFINITY, *entries, MIN_HALF);
     for axis in 0..3 {
-        let middle = |(_, bounds): &Entry| bounds.low[axis] + bounds.high[axis];
+        let middle = |(_, bounds): &Child| bounds.low[axis] + bounds.high[axis];
         entries.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)));
-        let area = |part: &[Entry]| part.iter().fold(Aabb::EMPTY, |all, (_, bounds)| all.union(bounds)).half_area();
+        let area = |part: &[Child]| part.iter().fold(Aabb::EMPTY, |all, (_, bounds)| all.union(bounds)).half_area();
         for cut in MIN_HALF..=entries.len() - MIN_HALF {
             let cost = area(&entries[..cut]) * cut as Real + area(&entries[cut..]) * (entries.len() - cut) as Real;
             if cost < best.0 {
