@@ -5,6 +5,8 @@ mod aarch64;
 mod bench;
 mod ci;
 mod fuzz;
+#[cfg(test)]
+mod markdown;
 mod peers;
 mod shell;
 mod viewer;
