@@ -228,7 +228,7 @@ fn a_drawing_shows_the_trees_that_are_in_use_and_the_pairs_and_contacts() {
         run(&mut world, 1);
         let drawing = world.draw();
         assert_near(drawing.points()[0], [0.3, 0.0, 0.2], 1e-3);
-        [Stroke::Bounds, Stroke::Tree, Stroke::Pair]
+        [LineKind::Bounds, LineKind::Tree, LineKind::Pair]
             .map(|kind| drawing.lines().iter().filter(|(stroke, _)| *stroke == kind).count())
     };
     // 512 triangles lie under 8 boxes, and then under 64.

@@ -3,26 +3,26 @@
 use carom_core::{BodyTag, ShapeTag};
 use carom_math::Real;
 
-use crate::section::MAX_ENTRIES;
-use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, Marker, ReportFlags, Section};
+use crate::report_buffer::MAX_ENTRIES;
+use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, Marker, ReportBuffer, ReportFlags};
 
 /// Appends one pair of bodies' entries to [`Events`](crate::Events). With no entry it appends nothing.
 #[derive(Debug)]
 pub struct ReportBuilder<'a> {
-    section: &'a mut Section,
+    buffer: &'a mut ReportBuffer,
     bodies: [BodyTag; 2],
     flags: ReportFlags,
     /// How many entries the current report has. The report is only created with its first entry.
     entry_count: usize,
-    /// The start and end, in the section's items, of the latest item set. It joins a report once an entry follows it.
+    /// The start and end, in the buffer's items, of the latest item set. It joins a report once an entry follows it.
     current_set: Option<(usize, usize)>,
 }
 
-impl Section {
+impl ReportBuffer {
     /// Starts the report of two bodies.
     #[inline(always)]
     pub fn begin_report(&mut self, bodies: [BodyTag; 2], flags: ReportFlags) -> ReportBuilder<'_> {
-        ReportBuilder { section: self, bodies, flags, entry_count: 0, current_set: None }
+        ReportBuilder { buffer: self, bodies, flags, entry_count: 0, current_set: None }
     }
 }
 
@@ -30,14 +30,10 @@ impl ReportBuilder<'_> {
     /// Starts a set of extra data for the entries that follow. Of `items`, the first of each kind is kept.
     pub fn open_set(&mut self, pass: u32, time: Real, items: impl Iterator<Item = ExtraItem> + Clone) {
         self.drop_unused_set();
-        let start = self.section.items.len();
-        self.section.items.push(ExtraItem::Index(Marker {
-            index: (self.entry_count % MAX_ENTRIES) as u16,
-            pass,
-            time,
-        }));
-        self.section.items.extend((0..3).filter_map(|tag| items.clone().find(|item| item.tag() == tag)));
-        self.current_set = Some((start, self.section.items.len()));
+        let start = self.buffer.items.len();
+        self.buffer.items.push(ExtraItem::Index(Marker { index: (self.entry_count % MAX_ENTRIES) as u16, pass, time }));
+        self.buffer.items.extend((0..3).filter_map(|tag| items.clone().find(|item| item.tag() == tag)));
+        self.current_set = Some((start, self.buffer.items.len()));
     }
 
     /// Appends an entry. The points and anchors that follow are its own.
@@ -47,11 +43,11 @@ impl ReportBuilder<'_> {
             self.repeat_set();
             self.entry_count = 0;
         }
-        self.section.push_entry(shapes, events, flags);
-        let ends = (self.section.entries.len() as u32, self.section.items.len() as u32);
-        match self.section.reports.last_mut().filter(|_| self.entry_count > 0) {
+        self.buffer.push_entry(shapes, events, flags);
+        let ends = (self.buffer.entries.len() as u32, self.buffer.items.len() as u32);
+        match self.buffer.reports.last_mut().filter(|_| self.entry_count > 0) {
             Some(report) => (report.entries_end, report.items_end) = ends,
-            None => self.section.push_report(self.bodies, self.flags),
+            None => self.buffer.push_report(self.bodies, self.flags),
         }
         self.entry_count += 1;
     }
@@ -59,36 +55,36 @@ impl ReportBuilder<'_> {
     /// Appends a point to the last entry, if there is one.
     pub fn point(&mut self, point: ContactPoint) {
         if self.entry_count > 0 {
-            self.section.push_point(point);
+            self.buffer.push_point(point);
         }
     }
 
     /// Appends a friction anchor to the last entry, if there is one.
     pub fn anchor(&mut self, anchor: FrictionAnchor) {
         if self.entry_count > 0 {
-            self.section.push_anchor(anchor);
+            self.buffer.push_anchor(anchor);
         }
     }
 
-    /// Appends a whole patch to the last entry, and returns where in [`Section::patches_mut`] to write its numbers.
+    /// Appends a whole patch to the last entry, and returns where in [`ReportBuffer::patches_mut`] to write its numbers.
     ///
     /// `materials` are the indices of the shapes' materials. `triangles` has, for each point, each shape's triangle or
     /// `u32::MAX`.
     #[inline(always)]
     #[doc(hidden)]
     pub fn patch(&mut self, materials: [u32; 2], triangles: Option<[[u32; 2]; 4]>) -> usize {
-        self.section.push_patch(materials, triangles)
+        self.buffer.push_patch(materials, triangles)
     }
 
     #[inline]
     fn items_in_reports(&self) -> usize {
-        self.section.reports.last().map_or(0, |report| report.items_end as usize)
+        self.buffer.reports.last().map_or(0, |report| report.items_end as usize)
     }
 
     #[inline]
     fn drop_unused_set(&mut self) {
         if self.current_set.is_some() {
-            self.section.items.truncate(self.items_in_reports());
+            self.buffer.items.truncate(self.items_in_reports());
         }
     }
 
@@ -97,9 +93,9 @@ impl ReportBuilder<'_> {
     #[cold]
     fn repeat_set(&mut self) {
         let Some((start, end)) = self.current_set.filter(|&(start, _)| start < self.items_in_reports()) else { return };
-        self.section.items.extend_from_within(start..end);
-        self.current_set = Some((end, self.section.items.len()));
-        if let ExtraItem::Index(marker) = &mut self.section.items[end] {
+        self.buffer.items.extend_from_within(start..end);
+        self.current_set = Some((end, self.buffer.items.len()));
+        if let ExtraItem::Index(marker) = &mut self.buffer.items[end] {
             marker.index = 0;
         }
     }

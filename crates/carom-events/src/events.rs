@@ -5,15 +5,15 @@ use std::sync::OnceLock;
 use carom_core::{BodyId, BodyTag};
 
 use crate::with_len::WithLen;
-use crate::{ContactEntry, ContactReport, JointEvent, ReportBuilder, ReportFlags, Section, TriggerEvent};
+use crate::{ContactEntry, ContactReport, JointEvent, ReportBuffer, ReportBuilder, ReportFlags, TriggerEvent};
 
 /// All that one step reports.
 #[derive(Default)]
 pub struct Events {
-    sections: Vec<Section>,
+    buffers: Vec<ReportBuffer>,
     pub(crate) triggers: Vec<TriggerEvent>,
     pub(crate) joints: Vec<JointEvent>,
-    /// A body, a section and a report's index in it, for both bodies of each report, sorted by body. It is built
+    /// A body, a buffer and a report's index in it, for both bodies of each report, sorted by body. It is built
     /// lazily.
     by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
 }
@@ -22,11 +22,10 @@ impl Events {
     /// The contact reports. A world gives them in the order of their bodies' handles, the lower handle first.
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactReport<'_>> + Clone {
-        let sections = self.sections.iter();
+        let buffers = self.buffers.iter();
         WithLen {
-            remaining: sections.clone().map(Section::report_count).sum(),
-            items: sections
-                .flat_map(|section| section.visible_reports().map(|index| ContactReport::new(section, index))),
+            remaining: buffers.clone().map(ReportBuffer::report_count).sum(),
+            items: buffers.flat_map(|buffer| buffer.visible_reports().map(|index| ContactReport::new(buffer, index))),
         }
     }
 
@@ -34,17 +33,17 @@ impl Events {
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = ContactReport<'_>> + Clone {
         let index = self.by_body.get_or_init(|| {
             let mut sides = Vec::new();
-            for (number, section) in (0..).zip(&self.sections) {
-                for index in section.visible_reports() {
-                    sides.extend(section.reports[index].bodies.map(|body| (body.id(), number, index as u32)));
+            for (number, buffer) in (0..).zip(&self.buffers) {
+                for index in buffer.visible_reports() {
+                    sides.extend(buffer.reports[index].bodies.map(|body| (body.id(), number, index as u32)));
                 }
             }
             sides.sort_by_key(|side| side.0);
             sides
         });
         let own = index[index.partition_point(|side| side.0 < body)..].iter().take_while(move |side| side.0 == body);
-        own.filter_map(move |&(_, section, report)| {
-            ContactReport::new(&self.sections[section as usize], report as usize).seen_from(body)
+        own.filter_map(move |&(_, buffer, report)| {
+            ContactReport::new(&self.buffers[buffer as usize], report as usize).seen_from(body)
         })
     }
 
@@ -65,7 +64,7 @@ impl Events {
 
     /// How many entries, trigger events and joint events there are.
     pub fn count(&self) -> usize {
-        self.sections.iter().map(Section::entry_count).sum::<usize>() + self.triggers.len() + self.joints.len()
+        self.buffers.iter().map(ReportBuffer::entry_count).sum::<usize>() + self.triggers.len() + self.joints.len()
     }
 
     /// Whether nothing is reported.
@@ -75,7 +74,7 @@ impl Events {
 
     /// Removes everything, and keeps the memory.
     pub fn clear(&mut self) {
-        self.sections.iter_mut().for_each(Section::clear);
+        self.buffers.iter_mut().for_each(ReportBuffer::clear);
         self.triggers.clear();
         self.joints.clear();
         self.by_body.take();
@@ -86,12 +85,12 @@ impl Events {
         self.last_section().begin_report(bodies, flags)
     }
 
-    /// The first `count` sections, for several threads to write at once. Reports are read section by section.
+    /// The first `count` buffers, for several threads to write at once. Reports are read buffer by buffer.
     #[doc(hidden)]
-    pub fn sections_mut(&mut self, count: usize) -> &mut [Section] {
+    pub fn buffers_mut(&mut self, count: usize) -> &mut [ReportBuffer] {
         self.by_body.take();
-        self.sections.resize_with(count.max(self.sections.len()), Section::default);
-        &mut self.sections[..count]
+        self.buffers.resize_with(count.max(self.buffers.len()), ReportBuffer::default);
+        &mut self.buffers[..count]
     }
 
     /// Appends a trigger event.
@@ -133,9 +132,9 @@ impl Events {
         kept
     }
 
-    pub(crate) fn last_section(&mut self) -> &mut Section {
-        let last = self.sections.len().saturating_sub(1);
-        &mut self.sections_mut(last + 1)[last]
+    pub(crate) fn last_section(&mut self) -> &mut ReportBuffer {
+        let last = self.buffers.len().saturating_sub(1);
+        &mut self.buffers_mut(last + 1)[last]
     }
 }
 
@@ -147,7 +146,7 @@ impl Clone for Events {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.sections.clone_from(&source.sections);
+        self.buffers.clone_from(&source.buffers);
         self.triggers.clone_from(&source.triggers);
         self.joints.clone_from(&source.joints);
         self.by_body.take();

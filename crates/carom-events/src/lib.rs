@@ -19,7 +19,7 @@ mod listener;
 mod patch;
 mod point;
 mod report;
-mod section;
+mod report_buffer;
 mod serde_form;
 mod trigger;
 mod with_len;
@@ -39,5 +39,5 @@ pub use patch::PatchRecord;
 pub use point::{ContactPoint, FrictionAnchor};
 pub use report::{ContactEntry, ContactReport};
 #[doc(hidden)]
-pub use section::Section;
+pub use report_buffer::ReportBuffer;
 pub use trigger::TriggerEvent;

@@ -34,7 +34,7 @@ pub(crate) type Triangles = [[u32; 2]; MAX_POINTS];
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PatchIds {
     pub(crate) materials: [u32; 2],
-    /// The index of its [`Triangles`] in the section's list, or `NONE` if neither shape has triangles.
+    /// The index of its [`Triangles`] in the buffer's list, or `NONE` if neither shape has triangles.
     pub(crate) triangles: u32,
 }
 

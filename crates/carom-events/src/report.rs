@@ -8,7 +8,9 @@ use carom_math::Vec3;
 
 use crate::flags::swap_sides;
 use crate::with_len::WithLen;
-use crate::{ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, PatchRecord, ReportFlags, Section};
+use crate::{
+    ContactEvents, ContactPoint, EntryFlags, ExtraItem, FrictionAnchor, PatchRecord, ReportBuffer, ReportFlags,
+};
 
 /// The range of children that belong to `records[index]`. Each record stores only where its range ends, and the range
 /// starts where the previous record's ends.
@@ -25,26 +27,26 @@ fn in_order<T>([a, b]: [T; 2], swapped: bool) -> [T; 2] {
 /// What happened between two bodies in one step. Every list of two follows the order of its bodies.
 #[derive(Clone, Copy)]
 pub struct ContactReport<'a> {
-    section: &'a Section,
+    buffer: &'a ReportBuffer,
     index: usize,
     swapped: bool,
 }
 
 impl<'a> ContactReport<'a> {
     #[inline]
-    pub(crate) fn new(section: &'a Section, index: usize) -> Self {
-        Self { section, index, swapped: false }
+    pub(crate) fn new(buffer: &'a ReportBuffer, index: usize) -> Self {
+        Self { buffer, index, swapped: false }
     }
 
     /// The bodies.
     #[inline]
     pub fn bodies(&self) -> [BodyTag; 2] {
-        in_order(self.section.reports[self.index].bodies, self.swapped)
+        in_order(self.buffer.reports[self.index].bodies, self.swapped)
     }
 
     /// Which bodies have been removed.
     pub fn flags(&self) -> ReportFlags {
-        let flags = self.section.reports[self.index].flags;
+        let flags = self.buffer.reports[self.index].flags;
         if self.swapped { ReportFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
     }
 
@@ -58,8 +60,8 @@ impl<'a> ContactReport<'a> {
     /// found, with its lost touches last, and then swept impacts in the order of time.
     #[inline]
     pub fn entries(&self) -> impl ExactSizeIterator<Item = ContactEntry<'a>> + Clone + use<'a> {
-        let Self { section, swapped, .. } = *self;
-        self.entry_span().map(move |index| ContactEntry { section, index, swapped })
+        let Self { buffer, swapped, .. } = *self;
+        self.entry_span().map(move |index| ContactEntry { buffer, index, swapped })
     }
 
     /// The extra data, as a flat list in PhysX's manner. [`item_sets`](Self::item_sets) groups it.
@@ -75,7 +77,7 @@ impl<'a> ContactReport<'a> {
     }
 
     pub(crate) fn entry(&self, index: usize) -> ContactEntry<'a> {
-        ContactEntry { section: self.section, index: self.entry_span().start + index, swapped: self.swapped }
+        ContactEntry { buffer: self.buffer, index: self.entry_span().start + index, swapped: self.swapped }
     }
 
     pub(crate) fn oriented(&self, item: ExtraItem) -> ExtraItem {
@@ -84,19 +86,19 @@ impl<'a> ContactReport<'a> {
 
     #[inline]
     pub(crate) fn entry_span(&self) -> Range<usize> {
-        span(&self.section.reports, self.index, |report| report.entries_end)
+        span(&self.buffer.reports, self.index, |report| report.entries_end)
     }
 
     #[inline]
     pub(crate) fn stored_items(&self) -> &'a [ExtraItem] {
-        &self.section.items[span(&self.section.reports, self.index, |report| report.items_end)]
+        &self.buffer.items[span(&self.buffer.reports, self.index, |report| report.items_end)]
     }
 }
 
 /// What happened between two shapes in one phase of a step: its edits, its discrete detection, or one swept impact.
 #[derive(Clone, Copy)]
 pub struct ContactEntry<'a> {
-    section: &'a Section,
+    buffer: &'a ReportBuffer,
     index: usize,
     swapped: bool,
 }
@@ -105,28 +107,28 @@ impl<'a> ContactEntry<'a> {
     /// The shapes, in the order of the report's bodies.
     #[inline]
     pub fn shapes(&self) -> [ShapeTag; 2] {
-        in_order(self.section.entries[self.index].shapes, self.swapped)
+        in_order(self.buffer.entries[self.index].shapes, self.swapped)
     }
 
     /// What happened.
     #[inline]
     pub fn events(&self) -> ContactEvents {
-        self.section.entries[self.index].events
+        self.buffer.entries[self.index].events
     }
 
     /// Which shapes have been removed, and whether this was the bodies' first or last touch.
     pub fn flags(&self) -> EntryFlags {
-        let flags = self.section.entries[self.index].flags;
+        let flags = self.buffer.entries[self.index].flags;
         if self.swapped { EntryFlags::from_bits_retain(swap_sides(flags.bits())) } else { flags }
     }
 
     /// The points, if the pair asked for them and still touches.
     #[inline]
     pub fn points(&self) -> impl ExactSizeIterator<Item = ContactPoint> + Clone + use<'a> {
-        let Self { section, swapped, .. } = *self;
+        let Self { buffer, swapped, .. } = *self;
         let points = self.patch_span().flat_map(move |index| {
-            let (patch, ids) = (&section.patches[index], section.patch_ids[index]);
-            let triangles = section.triangles.get(ids.triangles as usize);
+            let (patch, ids) = (&buffer.patches[index], buffer.patch_ids[index]);
+            let triangles = buffer.triangles.get(ids.triangles as usize);
             (0..patch.point_count()).map(move |number| patch.point(number, ids.materials, triangles))
         });
         WithLen {
@@ -161,12 +163,12 @@ impl<'a> ContactEntry<'a> {
 
     #[inline(always)]
     fn patch_span(&self) -> Range<usize> {
-        span(&self.section.entries, self.index, |entry| entry.patches_end)
+        span(&self.buffer.entries, self.index, |entry| entry.patches_end)
     }
 
     #[inline(always)]
     fn patches(&self) -> std::slice::Iter<'a, PatchRecord> {
-        self.section.patches[self.patch_span()].iter()
+        self.buffer.patches[self.patch_span()].iter()
     }
 }
 

@@ -75,15 +75,15 @@ impl<'de> Deserialize<'de> for Events {
         }
         let mut events = Self::default();
         (events.triggers, events.joints) = (triggers, joints);
-        let section = events.last_section();
+        let buffer = events.last_section();
         for report in contacts {
             for entry in report.entries {
-                section.push_entry(entry.shapes, entry.events, entry.flags);
-                entry.points.into_iter().for_each(|point| section.push_point(point));
-                entry.anchors.into_iter().for_each(|anchor| section.push_anchor(anchor));
+                buffer.push_entry(entry.shapes, entry.events, entry.flags);
+                entry.points.into_iter().for_each(|point| buffer.push_point(point));
+                entry.anchors.into_iter().for_each(|anchor| buffer.push_anchor(anchor));
             }
-            section.items.extend(report.items);
-            section.finish_decoded_report(report.bodies, report.flags).map_err(D::Error::custom)?;
+            buffer.items.extend(report.items);
+            buffer.finish_decoded_report(report.bodies, report.flags).map_err(D::Error::custom)?;
         }
         Ok(events)
     }

@@ -145,7 +145,7 @@ impl Warning {
 
     /// A warning about the pipeline as a whole, which names no shapes.
     #[doc(hidden)]
-    pub fn general(kind: WarningKind) -> Self {
+    pub fn for_pipeline(kind: WarningKind) -> Self {
         Self { kind, flags: PairFlags::empty(), shapes: None }
     }
 

@@ -38,7 +38,7 @@ mod saved;
 mod space;
 
 pub use colliders::{Collider, Offsets};
-pub use debug::{Drawing, Explanation, Stroke};
+pub use debug::{Drawing, Explanation, LineKind};
 pub use detect::Counts;
 pub use error::ModelError;
 pub use filter::Decider;

@@ -72,7 +72,7 @@ impl Pipeline {
         let narrow_phase = stages.narrow_phase.unwrap_or_else(|| Box::new(TreeNarrowPhase));
         let contact_manager = stages.contact_manager.unwrap_or_else(|| Box::new(CollisionResponse::default()));
         for kind in missing.into_iter().chain([intersection.warning()]).flatten() {
-            warnings.raise(Warning::general(kind));
+            warnings.raise(Warning::for_pipeline(kind));
         }
         let depth = if broad_phase.needs_deep_trees() || narrow_phase.needs_deep_trees() { stages.depth } else { 0 };
         Self {

@@ -59,8 +59,8 @@ pub mod pipeline {
     pub use carom_narrowphase::{Cache, Patch, PatchPoint, Query, Workspace};
     pub use carom_pipeline::{
         Approach, Collider, CollisionResponse, ContactManager, Counts, DiscreteIntersection, Drawing, GroupManager,
-        IntersectionMethod, IslandGroups, Model, ModelError, NarrowPhase, NewContact, Offsets, PairTest,
-        ProximityIntersection, ShapeOffsets, Space, Stages, Stroke, SweepAndPruneNarrowPhase, TreeNarrowPhase,
+        IntersectionMethod, IslandGroups, LineKind, Model, ModelError, NarrowPhase, NewContact, Offsets, PairTest,
+        ProximityIntersection, ShapeOffsets, Space, Stages, SweepAndPruneNarrowPhase, TreeNarrowPhase,
     };
 }
 

@@ -60,19 +60,19 @@ impl Events {
 
     pub(super) fn decode(decoder: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         let mut events = Self::default();
-        let section = events.last_section();
+        let buffer = events.last_section();
         decoder.list(|decoder| {
             let (offset, bodies, flags) = (decoder.offset, decoder.tags()?, decoder.flags()?);
             decoder.list(|decoder| {
-                section.push_entry(decoder.tags()?, decoder.flags()?, decoder.flags()?);
-                decoder.list(|decoder| decode_point(decoder).map(|point| section.push_point(point)))?;
+                buffer.push_entry(decoder.tags()?, decoder.flags()?, decoder.flags()?);
+                decoder.list(|decoder| decode_point(decoder).map(|point| buffer.push_point(point)))?;
                 decoder.list(|decoder| {
-                    section.push_anchor(FrictionAnchor { position: decoder.reals()?, impulse: decoder.reals()? });
+                    buffer.push_anchor(FrictionAnchor { position: decoder.reals()?, impulse: decoder.reals()? });
                     Ok(())
                 })
             })?;
-            decoder.list(|decoder| decode_item(decoder).map(|item| section.items.push(item)))?;
-            section.finish_decoded_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
+            decoder.list(|decoder| decode_item(decoder).map(|item| buffer.items.push(item)))?;
+            buffer.finish_decoded_report(bodies, flags).map_err(|reason| DecodeError::Damaged { offset, reason })
         })?;
         decoder.list(|decoder| {
             events.triggers.push(TriggerEvent::new(

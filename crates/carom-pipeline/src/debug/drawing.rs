@@ -18,7 +18,7 @@ const NORMAL_LENGTH: Real = 0.1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Stroke {
+pub enum LineKind {
     /// An edge of a shape's box in the broad phase.
     Bounds,
     /// An edge of a box in a mesh's tree, to at most four levels.
@@ -32,13 +32,13 @@ pub enum Stroke {
 /// Lines and points in the world frame, for any renderer to show.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Drawing {
-    lines: Vec<(Stroke, [Vec3; 2])>,
+    lines: Vec<(LineKind, [Vec3; 2])>,
     points: Vec<Vec3>,
 }
 
 impl Drawing {
     /// Each line, with its two ends.
-    pub fn lines(&self) -> &[(Stroke, [Vec3; 2])] {
+    pub fn lines(&self) -> &[(LineKind, [Vec3; 2])] {
         &self.lines
     }
 
@@ -47,7 +47,7 @@ impl Drawing {
         &self.points
     }
 
-    fn add_box(&mut self, stroke: Stroke, bounds: &Aabb, frame: &Frame) {
+    fn add_box(&mut self, stroke: LineKind, bounds: &Aabb, frame: &Frame) {
         let corner =
             |bits: usize| frame.point(Vec3::from_fn(|axis, _| [bounds.low, bounds.high][bits >> axis & 1][axis]));
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|along| [from, from | along])).filter(|[from, to]| from != to);
@@ -64,11 +64,11 @@ impl Inspector<'_> {
         };
         for shape in self.scene.colliders.slots.iter().map(Handle::index) {
             let (collider, Some(bounds)) = (self.scene.colliders.get(shape), finite(shape)) else { continue };
-            drawing.add_box(Stroke::Bounds, bounds, &Frame::IDENTITY);
+            drawing.add_box(LineKind::Bounds, bounds, &Frame::IDENTITY);
             if let Form::Surface(surface) = collider.geometry.form() {
                 let frame = Frame::from(self.scene.parent_placement(shape).pose() * collider.local);
                 surface.for_each_box(self.tree_depth.min(MAX_LEVELS), &mut |bounds| {
-                    drawing.add_box(Stroke::Tree, &bounds, &frame)
+                    drawing.add_box(LineKind::Tree, &bounds, &frame)
                 });
             }
             let kept = self
@@ -80,12 +80,14 @@ impl Inspector<'_> {
                 kept.map(|pair| pair.colliders[0] ^ pair.colliders[1] ^ shape).filter(|&other| other > shape).collect();
             others.sort_unstable();
             drawing.lines.extend(
-                others.into_iter().filter_map(finite).map(|other| (Stroke::Pair, [bounds.centre(), other.centre()])),
+                others.into_iter().filter_map(finite).map(|other| (LineKind::Pair, [bounds.centre(), other.centre()])),
             );
         }
         for point in self.contacts().flat_map(|contact| contact.points()) {
             drawing.points.push(point.position());
-            drawing.lines.push((Stroke::Normal, [point.position(), point.position() + point.normal() * NORMAL_LENGTH]));
+            drawing
+                .lines
+                .push((LineKind::Normal, [point.position(), point.position() + point.normal() * NORMAL_LENGTH]));
         }
         drawing
     }

@@ -7,7 +7,7 @@ mod state_hash;
 use carom_broadphase::PairFinder;
 use carom_core::{Handle, NONE};
 
-pub use self::drawing::{Drawing, Stroke};
+pub use self::drawing::{Drawing, LineKind};
 pub use self::explanation::Explanation;
 use crate::colliders::Scene;
 use crate::filter::PairFilter;

@@ -4,7 +4,7 @@
 //! separation, and then the [swept impacts](super::swept).
 
 use carom_core::{BodyId, BodyKind, Handle, NONE, Velocity};
-use carom_events::{ContactEvents, EntryFlags, ExtraItem, Poses, ReportBuilder, ReportFlags, Section, Velocities};
+use carom_events::{ContactEvents, EntryFlags, ExtraItem, Poses, ReportBuffer, ReportBuilder, ReportFlags, Velocities};
 use carom_filter::PairFlags;
 use carom_math::{Pose, Real, min};
 
@@ -142,7 +142,7 @@ impl BodyPair<'_> {
         &self,
         found: &[PairEvents],
         patches: &mut PatchWriter,
-        section: &'s mut Section,
+        buffer: &'s mut ReportBuffer,
     ) -> Option<ReportBuilder<'s>> {
         let (pairs, table) = (self.sources.pairs, self.sources.scene.bodies);
         let (bodies, flags) = match self.losses.last() {
@@ -163,7 +163,7 @@ impl BodyPair<'_> {
         let mut any_touch = if needs_flags { self.any_touch() } else { AnyTouch::default() };
         any_touch.before |= !by_separation.is_empty();
 
-        let mut report = section.begin_report(bodies, flags);
+        let mut report = buffer.begin_report(bodies, flags);
         self.write_losses(by_edit, !any_touch.before, &mut report);
         let (mut is_first_touch, mut has_extra_data) = (!any_touch.before, false);
         for &PairEvents { pair, position, events } in found {

@@ -56,7 +56,7 @@ pub(super) struct CachedReport {
     pub(super) shapes: [ShapeTag; 2],
     pub(super) materials: [u32; 2],
     pub(super) wants_points: bool,
-    /// Whether it always has exactly one patch, and no triangles, as a standing report must.
+    /// Whether it always has exactly one patch, and no triangles, as a persistent report must.
     pub(super) has_one_patch: bool,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Only the pairs that ask for events are on the report list, which is sorted. So the work is in proportion to those
 //! pairs, and **the order of the events depends on handles alone**. The list is cut into [shards](shard), one for each
-//! thread, and each shard writes its own section of the events.
+//! thread, and each shard writes its own buffer of the events.
 
 mod body_pair;
 mod cached;
@@ -80,9 +80,9 @@ impl Reporter {
         shard::balance(&mut self.shards, executor.threads(), pairs, scene);
         let static_impulses = self.pool_static_forces.then_some(&self.static_impulses[..]);
         let sources = ReportSources { simd, pairs, scene, details, duration, static_impulses };
-        let sections = self.events.sections_mut(self.shards.len());
-        for_each(executor, (&mut self.shards[..], sections), 1, |_, (shards, sections)| {
-            shards.iter_mut().zip(sections).for_each(|(shard, section)| shard.report(&sources, section));
+        let buffers = self.events.buffers_mut(self.shards.len());
+        for_each(executor, (&mut self.shards[..], buffers), 1, |_, (shards, buffers)| {
+            shards.iter_mut().zip(buffers).for_each(|(shard, buffer)| shard.report(&sources, buffer));
         });
 
         for shard in &mut self.shards {

@@ -6,7 +6,7 @@
 
 use carom_core::manifold::{MAX_POINTS, Manifold, Point};
 use carom_core::{Handle, NONE, Placement};
-use carom_events::{PatchRecord, ReportBuilder, Section};
+use carom_events::{PatchRecord, ReportBuffer, ReportBuilder};
 use carom_math::Real;
 use carom_simd::{
     LANES, Lanes, Row, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, prefetch_bytes,
@@ -80,23 +80,23 @@ impl PatchWriter {
         }
     }
 
-    /// Queues the patch of a standing report.
+    /// Queues the patch of a persistent report.
     #[inline(always)]
-    pub(super) fn queue_standing(&mut self, key: &ReportKey, contacts: &ContactStore, patch: usize) {
+    pub(super) fn queue_persistent(&mut self, key: &ReportKey, contacts: &ContactStore, patch: usize) {
         self.queued.push(QueuedPatch::new(key, contacts, key.manifold, patch));
     }
 
     #[inline(always)]
-    pub(super) fn flush_if_full(&mut self, sources: &ReportSources<'_>, section: &mut Section) {
+    pub(super) fn flush_if_full(&mut self, sources: &ReportSources<'_>, buffer: &mut ReportBuffer) {
         if self.queued.len() >= BATCH {
-            self.flush(sources, section);
+            self.flush(sources, buffer);
         }
     }
 
     /// Fills in every queued patch.
     #[inline(never)]
-    pub(super) fn flush(&mut self, sources: &ReportSources<'_>, section: &mut Section) {
-        let (manifolds, patches) = (&sources.pairs.contacts.manifolds[..], section.patches_mut());
+    pub(super) fn flush(&mut self, sources: &ReportSources<'_>, buffer: &mut ReportBuffer) {
+        let (manifolds, patches) = (&sources.pairs.contacts.manifolds[..], buffer.patches_mut());
         // The solver has pushed the patches out of the cache since the last step, and a write that misses holds up the
         // rest.
         self.queued.iter().for_each(|entry| prefetch_bytes(bytemuck::bytes_of(&patches[entry.patch as usize])));

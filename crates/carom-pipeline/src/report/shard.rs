@@ -6,12 +6,12 @@
 //! [`Shard::write_full`] can write any report. Two shortcuts serve a touch that only persists, and give the same
 //! events. Each is kept for the instructions that it saves in the `contact_reports` benchmark:
 //!
-//! - [`Shard::show_standing`] serves a pair with one patch that asks for its points. Without it a step takes 7% more.
+//! - [`Shard::show_persistent`] serves a pair with one patch that asks for its points. Without it a step takes 7% more.
 //! - [`Shard::write_cached`] serves any other pair, such as one with a mesh. Without it a step takes 1% more, and 16%
-//!   more if no report is standing.
+//!   more if no report is persistent.
 
 use carom_core::{BodyId, Handle, NONE};
-use carom_events::{ContactEvents, EntryFlags, ReportFlags, Section};
+use carom_events::{ContactEvents, EntryFlags, ReportBuffer, ReportFlags};
 
 use super::body_pair::{BodyPair, PairEvents, TouchUpdate};
 use super::cached::CachedReport;
@@ -23,7 +23,7 @@ use crate::pairs::{LostTouch, Pair, PairTable, ReportRequest};
 
 /// With fewer pairs than this, a shard is not worth a thread.
 const MIN_SHARD_PAIRS: usize = 256;
-/// A standing report's stamp is prefetched this many reports before its turn.
+/// A persistent report's stamp is prefetched this many reports before its turn.
 const LOOK_AHEAD: usize = 16;
 
 /// Two bodies, the lower handle first. Reports are sorted by this.
@@ -93,14 +93,14 @@ impl Shard {
         &list[self.start.map_or(0, position)..self.end.map_or(list.len(), position)]
     }
 
-    pub(super) fn report(&mut self, sources: &ReportSources<'_>, section: &mut Section) {
+    pub(super) fn report(&mut self, sources: &ReportSources<'_>, buffer: &mut ReportBuffer) {
         let pairs = sources.pairs;
         let mut requests = self.own_part(&pairs.journal.requests, |request| request.bodies);
         let mut losses = self.own_part(&pairs.journal.losses, LostTouch::body_ids);
         let mut swept = self.own_part(&pairs.journal.swept, |event| event.bodies);
-        self.list.rebuild_standing_if_due(pairs, sources.scene, section);
+        self.list.rebuild_persistent_if_due(pairs, sources.scene, buffer);
         let previous = std::mem::replace(&mut self.list.transient, std::mem::take(&mut self.list.spare));
-        let (mut transient, mut standing) = (&previous[..], 0);
+        let (mut transient, mut persistent) = (&previous[..], 0);
         self.list.transient.clear();
         loop {
             // The next bodies to which something has happened in this step, and the next that need a report written.
@@ -108,66 +108,67 @@ impl Shard {
                 earlier(requests.first().map(|request| request.bodies), losses.first().map(LostTouch::body_ids));
             let changed = earlier(changed, swept.first().map(|event| event.bodies));
             let next = earlier(changed, transient.first().map(|report| report.key.bodies));
-            standing = self.show_standing(standing, next, sources, section);
-            let Some(bodies) = earlier(next, self.list.standing.get(standing).map(|key| key.bodies)) else { break };
+            persistent = self.show_persistent(persistent, next, sources, buffer);
+            let Some(bodies) = earlier(next, self.list.persistent.get(persistent).map(|key| key.bodies)) else { break };
             match take(&mut transient, bodies, |report| report.key.bodies) {
                 [report] if changed != Some(bodies) && report.key.is_valid(pairs) => {
-                    self.write_cached(report, sources, section)
+                    self.write_cached(report, sources, buffer)
                 }
                 old => {
-                    let vacated = self.list.standing.get_mut(standing).filter(|key| key.bodies == bodies).map(|key| {
-                        (key.manifold, self.list.vacant) = (NONE, self.list.vacant + 1);
-                        key.request()
-                    });
+                    let vacated =
+                        self.list.persistent.get_mut(persistent).filter(|key| key.bodies == bodies).map(|key| {
+                            (key.manifold, self.list.vacant) = (NONE, self.list.vacant + 1);
+                            key.request()
+                        });
                     let new = take(&mut requests, bodies, |request| request.bodies).iter().copied();
                     let all = old.iter().map(|report| report.key.request()).chain(vacated).chain(new);
                     let losses = take(&mut losses, bodies, LostTouch::body_ids);
                     let swept = take(&mut swept, bodies, |event| event.bodies);
-                    self.write_full(BodyPair { bodies, touching: &[], losses, swept, sources }, all, section);
+                    self.write_full(BodyPair { bodies, touching: &[], losses, swept, sources }, all, buffer);
                 }
             }
-            self.patches.flush_if_full(sources, section);
+            self.patches.flush_if_full(sources, buffer);
         }
-        self.patches.flush(sources, section);
+        self.patches.flush(sources, buffer);
         self.list.spare = previous;
     }
 
-    /// Shows the standing reports from `index` on, for as long as they are valid and come before `next`. Returns the
+    /// Shows the persistent reports from `index` on, for as long as they are valid and come before `next`. Returns the
     /// index of the first that is not shown.
     #[inline(always)]
-    fn show_standing(
+    fn show_persistent(
         &mut self,
         mut index: usize,
         next: Option<Bodies>,
         sources: &ReportSources<'_>,
-        section: &mut Section,
+        buffer: &mut ReportBuffer,
     ) -> usize {
-        let (standing, contacts, mut start) = (&self.list.standing[..], &sources.pairs.contacts, index);
-        while let Some(key) = standing.get(index) {
-            if let Some(ahead) = standing.get(index + LOOK_AHEAD) {
+        let (persistent, contacts, mut start) = (&self.list.persistent[..], &sources.pairs.contacts, index);
+        while let Some(key) = persistent.get(index) {
+            if let Some(ahead) = persistent.get(index + LOOK_AHEAD) {
                 contacts.prefetch_slot(ahead.manifold);
             }
             if key.is_valid(sources.pairs) && next.is_none_or(|next| key.bodies < next) {
                 debug_assert!(*key == CachedReport::of(key.pair, sources.pairs, sources.scene).key);
-                self.patches.queue_standing(key, contacts, index);
-                self.patches.flush_if_full(sources, section);
+                self.patches.queue_persistent(key, contacts, index);
+                self.patches.flush_if_full(sources, buffer);
             } else if key.manifold == NONE {
-                section.show_standing(start..index);
+                buffer.show_persistent(start..index);
                 (start, self.list.wasted) = (index + 1, self.list.wasted + 1);
             } else {
                 break;
             }
             index += 1;
         }
-        section.show_standing(start..index);
+        buffer.show_persistent(start..index);
         index
     }
 
     /// Writes that a touch persists, from its valid cached report.
     #[inline(always)]
-    fn write_cached(&mut self, cached: &CachedReport, sources: &ReportSources<'_>, section: &mut Section) {
+    fn write_cached(&mut self, cached: &CachedReport, sources: &ReportSources<'_>, buffer: &mut ReportBuffer) {
         debug_assert!(cached.is_up_to_date(sources.pairs, sources.scene));
-        let mut report = section.begin_report(cached.bodies, ReportFlags::empty());
+        let mut report = buffer.begin_report(cached.bodies, ReportFlags::empty());
         report.entry(cached.shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
         self.patches.queue(cached, sources, &mut report);
         self.list.transient.push(*cached);
@@ -180,7 +181,7 @@ impl Shard {
         &mut self,
         bodies: BodyPair<'_>,
         requests: impl Iterator<Item = ReportRequest>,
-        section: &mut Section,
+        buffer: &mut ReportBuffer,
     ) {
         let (&ReportSources { pairs, scene, .. }, start) = (bodies.sources, self.list.transient.len());
         let current = requests.filter(|request| pairs.is_current(request));
@@ -189,7 +190,7 @@ impl Shard {
         touching.sort_unstable_by_key(|report| Pair::key(report.shapes.map(|shape| shape.id().index())));
         let (bodies, first_update) = (BodyPair { touching, ..bodies }, self.updates.len());
         bodies.find_events(&mut self.events, &mut self.updates);
-        if let Some(mut report) = bodies.write_discrete(&self.events, &mut self.patches, section) {
+        if let Some(mut report) = bodies.write_discrete(&self.events, &mut self.patches, buffer) {
             bodies.write_swept(&mut self.updates, first_update, &mut report);
         }
     }

@@ -9,7 +9,7 @@ use carom_core::{BodyId, BodyKind};
 use carom_events::Events;
 use carom_import::model::{Quaternion, Vector};
 use carom_math::Real;
-use carom_pipeline::Stroke;
+use carom_pipeline::LineKind;
 use serde::Serialize;
 
 use self::event_lines::{ContactLine, JointLine, TriggerLine};
@@ -50,7 +50,7 @@ enum Line<'a> {
 
 #[derive(Serialize)]
 struct DrawnLine {
-    shows: Stroke,
+    shows: LineKind,
     ends: [Vector; 2],
 }
 

@@ -34,12 +34,12 @@ pub(crate) struct EntryRecord {
     pub(crate) flags: EntryFlags,
 }
 
-/// A buffer for the contact reports that one thread writes in a step. Users read all the sections as one list.
+/// A buffer for the contact reports that one thread writes in a step. Users read all the buffers as one list.
 ///
-/// It is aligned so that two threads' sections never share a cache line.
+/// It is aligned so that two threads' buffers never share a cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub struct Section {
+pub struct ReportBuffer {
     pub(crate) reports: Vec<ReportRecord>,
     pub(crate) entries: Vec<EntryRecord>,
     pub(crate) patch_ids: Vec<PatchIds>,
@@ -50,13 +50,13 @@ pub struct Section {
     pub(crate) items: Vec<ExtraItem>,
     /// The ranges of `reports` that users see, in order. Persistent reports that are not in one are hidden.
     visible_ranges: Vec<Range<usize>>,
-    /// How many reports at the start of `reports` are persistent: see [`set_standing`](Self::set_standing).
+    /// How many reports at the start of `reports` are persistent: see [`set_persistent`](Self::set_persistent).
     persistent_count: usize,
     /// How many of those are visible in this step.
     visible_persistent_count: usize,
 }
 
-carom_core::clone_reusing_memory!(Section {
+carom_core::clone_reusing_memory!(ReportBuffer {
     reports,
     entries,
     patch_ids,
@@ -68,7 +68,7 @@ carom_core::clone_reusing_memory!(Section {
     visible_persistent_count
 });
 
-impl Section {
+impl ReportBuffer {
     /// The records that [`ReportBuilder::patch`](crate::ReportBuilder::patch) has made room for, to fill in.
     #[inline]
     pub fn patches_mut(&mut self) -> &mut [PatchRecord] {
@@ -79,8 +79,8 @@ impl Section {
     ///
     /// A touch is given by its bodies, shapes and materials. Its report has one `TOUCH_PERSISTS` entry, and one patch
     /// with the report's own index. The reports outlast the step, so a later step only overwrites their patches. In
-    /// each step they are hidden until [`show_standing`](Self::show_standing) is called for them.
-    pub fn set_standing(&mut self, touches: impl Iterator<Item = ([BodyTag; 2], [ShapeTag; 2], [u32; 2])>) {
+    /// each step they are hidden until [`show_persistent`](Self::show_persistent) is called for them.
+    pub fn set_persistent(&mut self, touches: impl Iterator<Item = ([BodyTag; 2], [ShapeTag; 2], [u32; 2])>) {
         self.persistent_count = 0;
         self.clear();
         for (end, (bodies, shapes, materials)) in (1..).zip(touches) {
@@ -93,7 +93,7 @@ impl Section {
 
     /// Makes a range of the persistent reports visible in this step, after the reports that are visible so far.
     #[inline]
-    pub fn show_standing(&mut self, reports: Range<usize>) {
+    pub fn show_persistent(&mut self, reports: Range<usize>) {
         let reports = reports.start..reports.end.min(self.persistent_count);
         if !reports.is_empty() {
             self.visible_persistent_count += reports.len();
