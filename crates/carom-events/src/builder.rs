@@ -66,7 +66,7 @@ impl ReportBuilder<'_> {
         }
     }
 
-    /// Appends a whole patch to the last entry, and returns where in [`ReportBuffer::patches_mut`] to write its numbers.
+    /// Appends a patch to the last entry, and returns its index in [`ReportBuffer::patches_mut`], to be filled in.
     ///
     /// `materials` are the indices of the shapes' materials. `triangles` has, for each point, each shape's triangle or
     /// `u32::MAX`.

@@ -13,8 +13,8 @@ pub struct Events {
     buffers: Vec<ReportBuffer>,
     pub(crate) triggers: Vec<TriggerEvent>,
     pub(crate) joints: Vec<JointEvent>,
-    /// A body, a buffer and a report's index in it, for both bodies of each report, sorted by body. It is built
-    /// lazily.
+    /// Finds reports by body. For both bodies of each report it has the body, the index of the report's buffer, and
+    /// the report's index in that buffer. It is sorted by body, and built lazily.
     by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
 }
 
@@ -82,7 +82,7 @@ impl Events {
 
     /// Starts the report of two bodies, after all the others.
     pub fn begin_report(&mut self, bodies: [BodyTag; 2], flags: ReportFlags) -> ReportBuilder<'_> {
-        self.last_section().begin_report(bodies, flags)
+        self.last_buffer().begin_report(bodies, flags)
     }
 
     /// The first `count` buffers, for several threads to write at once. Reports are read buffer by buffer.
@@ -132,7 +132,7 @@ impl Events {
         kept
     }
 
-    pub(crate) fn last_section(&mut self) -> &mut ReportBuffer {
+    pub(crate) fn last_buffer(&mut self) -> &mut ReportBuffer {
         let last = self.buffers.len().saturating_sub(1);
         &mut self.buffers_mut(last + 1)[last]
     }

@@ -1,7 +1,7 @@
 //! The storage of contact reports, in flat vectors.
 //!
 //! A report owns a range of entries and a range of extra items, and an entry owns a range of patches. Each record
-//! stores where its ranges end, and they start where the previous record's end.
+//! stores where its ranges end, and they start where those of the previous record end.
 //!
 //! **Every report has at least one entry. Its items start with a marker, and each marker points at a later entry of the
 //! report than the one before.** `ReportBuilder` ensures this, and the decoders check it.

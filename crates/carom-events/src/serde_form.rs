@@ -75,7 +75,7 @@ impl<'de> Deserialize<'de> for Events {
         }
         let mut events = Self::default();
         (events.triggers, events.joints) = (triggers, joints);
-        let buffer = events.last_section();
+        let buffer = events.last_buffer();
         for report in contacts {
             for entry in report.entries {
                 buffer.push_entry(entry.shapes, entry.events, entry.flags);

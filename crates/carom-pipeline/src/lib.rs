@@ -20,7 +20,7 @@ mod stages;
 mod tolerances;
 mod warnings;
 
-// The phases of a step, which run as filter, detect, respond, continuous, report.
+// The phases of a step, which run as detect (which calls filter), respond, continuous, report.
 mod continuous;
 mod detect;
 mod filter;

@@ -60,7 +60,7 @@ impl Events {
 
     pub(super) fn decode(decoder: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         let mut events = Self::default();
-        let buffer = events.last_section();
+        let buffer = events.last_buffer();
         decoder.list(|decoder| {
             let (offset, bodies, flags) = (decoder.offset, decoder.tags()?, decoder.flags()?);
             decoder.list(|decoder| {

@@ -58,7 +58,7 @@ impl Epa {
     }
 
     /// The axis along which overlapping cores are least deep, and their gap along it.
-    pub(super) fn least_deep_axis(&mut self, pair: &ConvexPair<'_>, guess: Vec3) -> (Vec3, Real) {
+    pub(super) fn min_penetration_axis(&mut self, pair: &ConvexPair<'_>, guess: Vec3) -> (Vec3, Real) {
         // parry's tolerances are absolute, so it gets shapes of about unit size near the origin.
         let (origin, scale) = (pair.frame.origin, 1.0 / (pair.size() + smaller_core_radius(pair)));
         let first = Support(|toward| (pair.first_support(toward).0 - origin) * scale);

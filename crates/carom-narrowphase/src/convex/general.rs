@@ -29,7 +29,7 @@ impl ConvexPair<'_> {
         let shallow = gap > 0.0 || known && gap > -MAX_SHALLOW_DEPTH * self.size();
         let (found, converged) = if shallow { self.refine_normal(gap, reach, cache) } else { (None, false) };
         let found = found.filter(|_| converged).or_else(|| self.trusted_distance(reach, cache)).unwrap_or_else(|| {
-            let (axis, gap) = epa.least_deep_axis(self, cache.axis);
+            let (axis, gap) = epa.min_penetration_axis(self, cache.axis);
             cache.axis = axis;
             self.refine_or_keep_normal(gap, reach, cache)
         });

@@ -26,7 +26,7 @@ pub(crate) struct ColliderBounds {
     pub(crate) finder: PairFinder,
     /// Shapes outside this box get empty boxes, and so no pairs.
     pub(crate) region: Option<Aabb>,
-    /// Colliders for which the finder will report pairs that may be in the pair table already.
+    /// Colliders whose overlaps the finder will all report as new, though some may be in the pair table already.
     pub(crate) requeried: DenseSet,
     /// Whether the boxes have been refitted since the last detection.
     pub(crate) is_fitted: bool,

@@ -26,7 +26,7 @@ use crate::warnings::Warnings;
 pub(crate) struct CcdScratch {
     /// The paths that are not fast for their own shapes' size, but may be for a neighbour's.
     slow_paths: Vec<BodyPath>,
-    /// For each path, whether it passed the last test.
+    /// For each path, whether the last call of `test_paths` found it fast.
     passed: Vec<bool>,
     /// The keys and indices of the other touching pairs of two bodies that have collided.
     other_pairs: Vec<(u64, u32)>,
@@ -74,7 +74,8 @@ impl CcdContext<'_> {
         CcdPair { scene: self.scene, record: &self.pairs.records[index as usize], index }
     }
 
-    /// Whether a body has solved contacts, and all are with static bodies, rigid and undriven. They cannot add energy.
+    /// Whether a body has solved contacts, and none can add energy: all are with static bodies, and have no spring,
+    /// target velocity or other extended rows.
     pub fn has_only_passive_contacts(&self, body: u32) -> bool {
         let contacts = &self.pairs.contacts;
         let pairs = self.pairs.of_body(body, self.scene.colliders).map(|index| &self.pairs.records[index as usize]);

@@ -74,6 +74,7 @@ impl CcdContext<'_> {
         let already_widened = paths.len();
         paths.extend(slow_paths.iter().zip(&*passed).filter_map(|(path, &passed)| passed.then_some(path)));
         bounds.widen(executor, scene.colliders, &paths[already_widened..]);
+        // The boxes are wide enough already, so this only adds their new pairs.
         self.cover_paths(executor, &[]);
     }
 }

@@ -47,11 +47,11 @@ impl Drawing {
         &self.points
     }
 
-    fn add_box(&mut self, stroke: LineKind, bounds: &Aabb, frame: &Frame) {
+    fn add_box(&mut self, kind: LineKind, bounds: &Aabb, frame: &Frame) {
         let corner =
             |bits: usize| frame.point(Vec3::from_fn(|axis, _| [bounds.low, bounds.high][bits >> axis & 1][axis]));
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|along| [from, from | along])).filter(|[from, to]| from != to);
-        self.lines.extend(edges.map(|ends| (stroke, ends.map(corner))));
+        self.lines.extend(edges.map(|ends| (kind, ends.map(corner))));
     }
 }
 

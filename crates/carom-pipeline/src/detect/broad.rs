@@ -1,4 +1,6 @@
 //! Keeps the pair table equal to the set of overlapping fat boxes. The work is in proportion to the boxes that moved.
+//!
+//! Two boxes have *met* when they begin to overlap, and have *parted* when they cease to.
 
 use carom_broadphase::PairFinder;
 use carom_simd::for_each_fetched;
@@ -14,7 +16,7 @@ const GRAIN: usize = 32;
 const FILTER_GRAIN: usize = 32;
 /// Pairs in one task of a scan of the whole table.
 const SCAN_GRAIN: usize = 1024;
-/// Reaching a pair through its collider's list costs as much as scanning this many.
+/// Reaching a pair through its collider's list costs as much as reading this many in a scan of the whole table.
 const LIST_COST: usize = 8;
 /// From this many awake colliders on, room is reserved at once for the pairs that a pile of them would have. A table
 /// that grows step by step pauses to copy itself, and leaves the allocator holes that stay resident.
@@ -41,7 +43,7 @@ pub(super) struct PairUpdater {
     /// The keys and indices of the pairs that have parted, as each worker found them and then all together.
     parted_by_worker: PerWorker<Vec<(u64, u32)>>,
     parted: Vec<(u64, u32)>,
-    /// The colliders whose boxes have met, and what is to be done with each two.
+    /// The colliders whose boxes have met, and what is to be done with each such pair.
     overlaps: Vec<[u32; 2]>,
     candidates: Vec<Candidate>,
 }
@@ -100,8 +102,9 @@ impl PairUpdater {
         let Self { overlaps, candidates, .. } = self;
         bounds.finder.find_new_pairs(executor, overlaps);
         let awake = pass.scene.colliders.awake.members().len();
-        let of_pile = if awake < MIN_PILE_COLLIDERS { 0 } else { MAX_PILE_PAIRS.min(PILE_PAIRS_PER_COLLIDER * awake) };
-        pass.pairs.reserve(of_pile.max(pass.pairs.pool.in_use() + overlaps.len()));
+        let pile_estimate =
+            if awake < MIN_PILE_COLLIDERS { 0 } else { MAX_PILE_PAIRS.min(PILE_PAIRS_PER_COLLIDER * awake) };
+        pass.pairs.reserve(pile_estimate.max(pass.pairs.pool.in_use() + overlaps.len()));
         reserve_total(candidates, overlaps.len());
         candidates.resize(overlaps.len(), Candidate::Skip);
 

@@ -49,7 +49,7 @@ impl<'a> ColliderPair<'a> {
         let materials = second.collider.triangle_materials.as_deref().unwrap_or_default();
         let query =
             Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin, materials };
-        PairTest { query, overlap_only, cache: cache.warm_start, patches: 0, gap: 0.0 }
+        PairTest { query, overlap_only, cache: cache.search_cache, patches: 0, gap: 0.0 }
     }
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl<'a> ColliderPair<'a> {
     /// Stores the result of a test in the pair's cache, with how far the pair may move before the next one.
     #[inline(always)]
     pub(super) fn update_cache(self, cache: &mut PairCache, test: &PairTest<'_>, patches: &[Patch]) {
-        cache.warm_start = test.cache;
+        cache.search_cache = test.cache;
         let margin = test.query.margin;
         if test.overlap_only && test.touches() {
             return cache.allow_motion(0.0, Vec3::zeros());

@@ -9,7 +9,7 @@ use super::worker::{NarrowPhaseWorker, PairChange};
 use crate::colliders::Scene;
 use crate::pairs::{LossCause, ManifoldGeometry, PairTable};
 
-/// Rewrites the manifolds that go on, and then applies `changes`, which must be sorted by key.
+/// Rewrites the manifolds that are continued, and then applies `changes`, which must be sorted by their pairs' keys.
 pub(super) fn commit(
     workers: &mut PerWorker<NarrowPhaseWorker>,
     changes: &[PairChange],

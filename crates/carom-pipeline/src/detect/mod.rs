@@ -37,7 +37,7 @@ impl Detector {
         Self { broad: PairUpdater::default(), narrow, counts: Counts::default() }
     }
 
-    /// How much work detection has been since the step began.
+    /// How much work detection has done since the step began.
     pub fn counts(&self) -> Counts {
         self.counts
     }
@@ -47,7 +47,7 @@ impl Detector {
         self.narrow.simd = level;
     }
 
-    /// Between steps, exchanges scratch memory with another detector, so that many worlds can take turns with one lot.
+    /// Between steps, exchanges scratch memory with another detector, so that many worlds can share one allocation.
     pub fn swap_scratch(&mut self, other: &mut Self) {
         self.narrow.swap_scratch(&mut other.narrow);
     }

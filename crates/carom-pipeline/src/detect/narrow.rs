@@ -27,7 +27,7 @@ pub(crate) struct NarrowPhaseRunner {
     pub(crate) tree_depth: u32,
     pub(crate) simd: SimdLevel,
     workers: PerWorker<NarrowPhaseWorker>,
-    /// The changes of all the workers, sorted by key.
+    /// The changes of all the workers, sorted by their pairs' keys.
     changes: Vec<PairChange>,
 }
 

@@ -60,7 +60,8 @@ pub(super) struct NarrowPhaseWorker {
     pub(super) changes: Vec<PairChange>,
     /// The new manifolds of the pairs with detached caches.
     pub(super) geometries: Vec<ManifoldGeometry>,
-    /// For each of those, the id of the old manifold that it continues, or `NONE`.
+    /// For each of those, the id of the old manifold that it *continues*: the one that it overwrites, and whose warm
+    /// start and colour it keeps. It is `NONE` if a manifold must be added.
     pub(super) continued: Vec<u32>,
 }
 

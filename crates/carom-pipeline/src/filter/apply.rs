@@ -11,7 +11,7 @@ use crate::warnings::Warnings;
 /// The flags that decide which manifolds a pair has.
 const MANIFOLD_FLAGS: PairFlags = PairFlags::CONTACT_DEFAULT.union(PairFlags::MODIFY_CONTACTS);
 
-/// A filter at work on a pair table.
+/// The filter, with all that it reads and changes while it filters pairs.
 pub(crate) struct FilterPass<'a> {
     pub(crate) filter: &'a mut PairFilter,
     pub(crate) pairs: &'a mut PairTable,
@@ -131,7 +131,7 @@ impl FilterPass<'_> {
         pair.touch.persists &= flags.contains(PairFlags::NOTIFY_TOUCH_PERSISTS);
         pair.touch.above_threshold &= flags.intersects(PairFlags::THRESHOLDS);
         if !old.flags.intersects(PairFlags::NOTIFY_THRESHOLD_FORCE_FOUND | PairFlags::NOTIFY_THRESHOLD_FORCE_PERSISTS) {
-            pair.touch.muted_step = pairs.journal.step;
+            pair.touch.thresholds_on_step = pairs.journal.step;
         }
         if switched.intersects(MANIFOLD_FLAGS) || trigger != old.trigger {
             pairs.rebuild(index, scene);

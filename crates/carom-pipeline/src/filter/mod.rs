@@ -1,5 +1,8 @@
 //! Pair filtering: deciding whether two colliders whose boxes overlap collide, and what they report.
 //!
+//! As in PhysX, the *shader* is a user's pure function of two shapes' filter data. A *verdict* says whether a pair is
+//! kept, suppressed or killed, and with which flags.
+//!
 //! A pair gets its verdict from the built-in rules, else from the shader, which may hand it on to the filter callback.
 //! **It is filtered once**, when its boxes meet, and again only after an edit. The built-in rules and the shader are
 //! pure, so any thread may ask them. The callback runs on the calling thread, in the order of the pairs' keys.
@@ -171,7 +174,8 @@ impl PairFilter {
         }
     }
 
-    /// The pair ready to be added, unless it needs serial work: the callback, a warning, or waking from sleep.
+    /// The pair ready to be added, unless it needs serial work: the callback, a warning, or, if neither body is awake,
+    /// being marked dirty.
     #[inline]
     pub(crate) fn prepare(&self, colliders: [u32; 2], result: ShaderResult, scene: Scene<'_>) -> Option<NewPair> {
         let ShaderResult { verdict, trigger, has_unused_ccd } = result;

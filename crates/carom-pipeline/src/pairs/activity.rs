@@ -4,7 +4,8 @@
 //! inactive pair is in no list that a step walks.
 //!
 //! **An active pair that detects contact has exactly one live cache.** If it can have only one manifold and has it, the
-//! cache lies beside that manifold, so the narrow phase walks both in order. Otherwise it is among the detached caches.
+//! cache is *attached*: it lies beside that manifold, so the narrow phase walks both in order. Otherwise it is
+//! *detached*, and lies in a list of its own.
 
 use carom_core::{BodyKind, NONE};
 use carom_filter::PairFlags;
@@ -81,15 +82,15 @@ impl PairTable {
         // Even without discrete detection, a touch that a sweep began must be tested until the shapes part.
         let detects = pair.touch.touching || pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
         if !(active && detects) || pair.single_manifold && pair.manifold != NONE {
-            // While a pair sleeps, the narrow phase's warm start is kept beside its first manifold.
+            // While a pair sleeps, its search cache is kept beside its first manifold.
             let detached = self.detached_caches.get(pair.detached_cache as usize).copied();
             if let Some((detached, attached)) = detached.zip(self.attached_cache(&pair)) {
-                attached.warm_start = detached.warm_start;
+                attached.search_cache = detached.search_cache;
             }
             self.drop_detached_cache(index);
         } else if pair.detached_cache == NONE {
-            let warm_start = self.attached_cache(&pair).map(|attached| attached.warm_start).unwrap_or_default();
-            self.add_detached_cache(&PairCache { warm_start, ..self.new_cache(index, scene) });
+            let search_cache = self.attached_cache(&pair).map(|attached| attached.search_cache).unwrap_or_default();
+            self.add_detached_cache(&PairCache { search_cache, ..self.new_cache(index, scene) });
         }
         if pair.touch.touching {
             self.update_touch_lists(index, scene);

@@ -43,20 +43,24 @@ pub(crate) struct MotionBound {
     axis: Vec3,
     /// 1 if there is no such axis, so that motion in any direction counts. Otherwise 0.
     any_direction: Real,
-    /// How far the first shape's core reaches from its body's origin, in metres.
+    /// How far the first shape's core, which is the shape without its rounding radius, reaches from its body's origin,
+    /// in metres.
     reach: Real,
     pub(crate) bodies: [u32; 2],
     pub(crate) pair: u32,
 }
 
 /// What is remembered of a pair's last test.
+///
+/// A cache is *attached* if it lies beside a manifold in the contact store, and *detached* if it is in the pair table's
+/// own list. [`activity`](super::activity) says which pairs have which.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PairCache {
     pub(crate) pose: CachedPose,
     pub(crate) bound: MotionBound,
     pub(crate) colliders: [u32; 2],
-    /// Where the narrow phase's search ended, for it to start from.
-    pub(crate) warm_start: Cache,
+    /// The separating axis and the GJK simplex of the last test, for the next one to start from.
+    pub(crate) search_cache: Cache,
 }
 
 impl PairCache {
@@ -67,7 +71,7 @@ impl PairCache {
             pose: CachedPose { max_motion: -1.0, ..CachedPose::zeroed() },
             bound: MotionBound { axis: Vec3::zeros(), any_direction: 1.0, reach, bodies, pair },
             colliders,
-            warm_start: Cache::default(),
+            search_cache: Cache::default(),
         }
     }
 
@@ -82,7 +86,7 @@ impl PairCache {
     pub(crate) fn prefetch(&self) {
         prefetch(&self.pose);
         prefetch(&self.colliders);
-        prefetch(&self.warm_start);
+        prefetch(&self.search_cache);
     }
 
     /// A copy that never needs an update, to lie beside a manifold whose pair's live cache is elsewhere.

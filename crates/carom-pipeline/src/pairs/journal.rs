@@ -27,7 +27,7 @@ pub(crate) struct ReportRequest {
     pub(crate) report_stamp: u32,
 }
 
-/// The end of a contact. The lower body handle is first.
+/// The end of a touch that is not a trigger's. The lower body handle is first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LostTouch {
     pub(crate) bodies: [BodyTag; 2],

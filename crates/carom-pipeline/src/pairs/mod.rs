@@ -39,7 +39,7 @@ pub struct PairTable {
     /// By pair, its two colliders with the lower first, packed for a fast scan. Both are `NONE` in a vacant record.
     pub(crate) collider_indices: Vec<[u32; 2]>,
     pub(crate) pool: IndexPool,
-    /// For each collider, its pairs: twice the pair's index, plus one if the collider is the higher of the two.
+    /// For each collider, its pairs. A member is twice the pair's index, plus one if the collider has the higher index.
     pub(crate) by_collider: LinkedLists,
     /// The caches of the active pairs that have no manifold, or that can have several.
     pub(crate) detached_caches: Vec<PairCache>,

@@ -32,8 +32,9 @@ pub(crate) enum SweptState {
 pub(crate) struct TouchState {
     /// The step in which the touch began.
     pub(crate) found_step: u32,
-    /// The step in which threshold events were turned on. A force that stays above its threshold is not reported in it.
-    pub(crate) muted_step: u32,
+    /// The last step in which the pair was filtered again while it asked for neither force-found nor force-persists
+    /// events. `THRESHOLD_FORCE_PERSISTS` is not reported in that step.
+    pub(crate) thresholds_on_step: u32,
     /// The stamp of the pair's [`ReportRequest`](super::ReportRequest), or 0 if it has none.
     pub(crate) report_stamp: u32,
     pub(crate) touching: bool,

@@ -28,6 +28,7 @@ impl PairTable {
         pair.touch = TouchState { found_step: self.journal.step, touching: true, persists, ..TouchState::default() };
         let (flags, is_trigger) = (pair.flags, pair.trigger != NONE);
         self.request_wake_if_solved(index, scene);
+        // Most pairs ask for no event and no modification, and so go on no list.
         if flags == PairFlags::CONTACT_DEFAULT {
             return;
         }

@@ -84,7 +84,7 @@ impl BodyPair<'_> {
                 let now = if touch.above_threshold { with_sweeps } else { without_sweeps };
                 events |= match (std::mem::replace(&mut touch.above_threshold, now), now) {
                     (false, true) => ContactEvents::THRESHOLD_FORCE_FOUND,
-                    (true, true) if touch.muted_step != step => ContactEvents::THRESHOLD_FORCE_PERSISTS,
+                    (true, true) if touch.thresholds_on_step != step => ContactEvents::THRESHOLD_FORCE_PERSISTS,
                     (true, false) => ContactEvents::THRESHOLD_FORCE_LOST,
                     _ => ContactEvents::empty(),
                 };

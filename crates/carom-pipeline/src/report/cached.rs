@@ -56,8 +56,8 @@ pub(super) struct CachedReport {
     pub(super) shapes: [ShapeTag; 2],
     pub(super) materials: [u32; 2],
     pub(super) wants_points: bool,
-    /// Whether it always has exactly one patch, and no triangles, as a persistent report must.
-    pub(super) has_one_patch: bool,
+    /// Whether it always has exactly one patch and no triangles: the pair asks for points, and can have one manifold.
+    pub(super) can_be_persistent: bool,
 }
 
 impl CachedReport {
@@ -76,7 +76,7 @@ impl CachedReport {
             swapped: colliders != record.colliders,
         };
         let materials = colliders.map(|collider| scene.colliders.get(collider).material);
-        Self { key, bodies, shapes, materials, wants_points, has_one_patch: wants_points && record.single_manifold }
+        Self { key, bodies, shapes, materials, wants_points, can_be_persistent: wants_points && record.single_manifold }
     }
 
     /// Whether the pair's next report, if nothing changes, will say only that its touch persists.

@@ -1,9 +1,9 @@
 //! The list of the pairs that may report, sorted by bodies and then by shapes.
 //!
-//! Writing a report costs little but the memory that it passes through. So a pair that only persists gets a *persistent*
-//! report, which stays in the events from step to step and has only its points rewritten. The other pairs' reports are
-//! *transient*, and are written anew in each step. Standing reports cannot be inserted one by one, so from time to time
-//! they are all rebuilt.
+//! Writing a report costs little but the memory that it passes through. So a pair whose only event is
+//! `TOUCH_PERSISTS` may get a *persistent* report, which stays in its [`ReportBuffer`] from step to step and has only
+//! its points rewritten. The other pairs' reports are *transient*, and are written anew in each step. Persistent
+//! reports cannot be inserted one by one, so from time to time they are all rebuilt.
 
 use carom_core::NONE;
 use carom_events::ReportBuffer;
@@ -13,7 +13,7 @@ use crate::colliders::Scene;
 use crate::pairs::{PairTable, ReportRequest};
 
 /// Rebuilding a persistent report costs about as much as writing this many transient ones. The persistent reports are
-/// rebuilt once the work that this would have saved comes to as much.
+/// rebuilt once the [wasted](ReportList::wasted) work is more than a rebuild would cost.
 const REBUILD_COST: usize = 2;
 
 #[derive(Debug, Default)]
@@ -25,7 +25,8 @@ pub(super) struct ReportList {
     pub(super) transient: Vec<CachedReport>,
     /// A second buffer for `transient`, which is rebuilt by merging.
     pub(super) spare: Vec<CachedReport>,
-    /// Since the last rebuild, the transient reports that could have been persistent, plus the vacant ones passed over.
+    /// Counts, over all steps since the last rebuild, the transient reports that could have been persistent and the
+    /// vacant persistent reports that were skipped.
     pub(super) wasted: usize,
 }
 
@@ -60,8 +61,8 @@ impl ReportList {
             return;
         }
         self.make_all_transient(pairs, scene);
-        let steady = self.transient.extract_if(.., |report| report.has_one_patch && report.key.is_valid(pairs));
-        buffer.set_persistent(steady.map(|report| {
+        let lasting = self.transient.extract_if(.., |report| report.can_be_persistent && report.key.is_valid(pairs));
+        buffer.set_persistent(lasting.map(|report| {
             self.persistent.push(report.key);
             (report.bodies, report.shapes, report.materials)
         }));

@@ -2,7 +2,7 @@
 //!
 //! Only the pairs that ask for events are on the report list, which is sorted. So the work is in proportion to those
 //! pairs, and **the order of the events depends on handles alone**. The list is cut into [shards](shard), one for each
-//! thread, and each shard writes its own buffer of the events.
+//! thread, and each shard writes its reports to its own [`ReportBuffer`](carom_events::ReportBuffer).
 
 mod body_pair;
 mod cached;

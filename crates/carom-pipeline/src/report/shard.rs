@@ -29,6 +29,8 @@ const LOOK_AHEAD: usize = 16;
 /// Two bodies, the lower handle first. Reports are sorted by this.
 type Bodies = [BodyId; 2];
 
+/// The report list of one range of bodies, and the scratch memory of the thread that writes their reports.
+///
 /// It is aligned so that two threads' shards share no cache line.
 #[derive(Debug, Default)]
 #[repr(align(128))]
@@ -133,8 +135,8 @@ impl Shard {
         self.list.spare = previous;
     }
 
-    /// Shows the persistent reports from `index` on, for as long as they are valid and come before `next`. Returns the
-    /// index of the first that is not shown.
+    /// Includes the persistent reports from `index` on in this step's events, for as long as they are valid and come
+    /// before `next`. It skips vacant ones, and returns the index at which it stopped.
     #[inline(always)]
     fn show_persistent(
         &mut self,
@@ -172,7 +174,7 @@ impl Shard {
         report.entry(cached.shapes, ContactEvents::TOUCH_PERSISTS, EntryFlags::empty());
         self.patches.queue(cached, sources, &mut report);
         self.list.transient.push(*cached);
-        self.list.wasted += usize::from(cached.has_one_patch);
+        self.list.wasted += usize::from(cached.can_be_persistent);
     }
 
     /// Writes the report of two bodies from the pair table. Their touching pairs are those of `requests` that are

@@ -77,8 +77,8 @@ impl Responder {
         self.groups.reset();
     }
 
-    /// Gives a response to each manifold that needs one, and returns how many did. It keeps room for `expected` of
-    /// them.
+    /// Gives a response to each manifold that needs one, and returns how many did. For a user's manager it reserves
+    /// room for `expected` manifolds.
     pub(crate) fn respond(
         &mut self,
         materials: &[Material],
@@ -173,6 +173,7 @@ fn set_response(contacts: &mut ContactStore, position: usize, response: &Respons
     response.stick.is_some()
 }
 
+/// Whether a material has a stiffness or a damping that has no effect, since it lacks `COMPLIANT_CONTACT`.
 #[inline]
 fn has_idle_spring(contact: &NewContact, materials: &[Material]) -> bool {
     contact.materials.iter().any(|&material| materials[material as usize].has_idle_spring())

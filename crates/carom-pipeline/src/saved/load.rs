@@ -188,7 +188,7 @@ fn load_cache(pairs: &mut PairTable, index: u32, saved: SavedCache) {
         position => (pairs.detached_caches.get_mut(position as usize), true),
     };
     let Some(cache) = cache else { return };
-    cache.warm_start = saved.warm_start;
+    cache.search_cache = saved.warm_start;
     if let (true, Some(pose), Ok(axis)) =
         (is_live, saved.relative_pose, check::vector("an axis", saved.separating_axis))
     {

@@ -55,7 +55,7 @@ fn save_pair(pairs: &PairTable, index: u32, list_positions: [u32; 2]) -> SavedPa
         relative_pose: Some(cache.pose.get()),
         max_motion: cache.pose.max_motion,
         separating_axis: cache.axis(),
-        warm_start: cache.warm_start,
+        warm_start: cache.search_cache,
     });
     let edges = contacts.chain(pair.effective_manifold()).map(|id| &contacts.edges[contacts.position(id)]);
     SavedPair {
