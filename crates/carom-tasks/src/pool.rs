@@ -77,9 +77,14 @@ impl Pool {
             let (parker, asleep) = (Parker::new(), Arc::<CachePadded<AtomicBool>>::default());
             let unparker = parker.unparker().clone();
             let (shared, flag) = (Arc::clone(&pool.shared), Arc::clone(&asleep));
-            let thread = thread::Builder::new()
-                .name(format!("carom-{number}"))
-                .spawn(move || shared.work(number, backoff, &parker, &flag))?;
+            let started = Parker::new();
+            let announce = started.unparker().clone();
+            let thread = thread::Builder::new().name(format!("carom-{number}")).spawn(move || {
+                announce.unpark();
+                shared.work(number, backoff, &parker, &flag);
+            })?;
+            // A thread allocates as it starts. On a busy machine that could otherwise fall within a later step.
+            started.park();
             pool.workers.push(Worker { asleep, unparker, thread });
         }
         Ok(pool)
