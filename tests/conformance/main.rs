@@ -7,6 +7,7 @@ mod trace;
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use carom::World;
 use carom::scene::{Scene, TraceWriter};
@@ -24,8 +25,11 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
 fn run(case: &Value) -> Result<String, Box<dyn std::error::Error>> {
     let mut scene = case.as_object().cloned().unwrap_or_default();
     scene.retain(|key, _| !["expect", "states", "physx_fails"].contains(&&**key));
-    let mut run = Scene::from_json(&Value::from(scene).to_string())?.start(World::builder())?;
-    let (mut trace, every) = (TraceWriter::new(Vec::new()), case["states"].as_u64().unwrap_or(u64::MAX));
+    let (scene, every) = (Value::from(scene).to_string(), case["states"].as_u64().unwrap_or(u64::MAX));
+    if let Ok(runner) = std::env::var("CAROM_RUNNER") {
+        return run_another_engine(&serde_json::from_str::<Vec<String>>(&runner)?, &scene, every);
+    }
+    let (mut run, mut trace) = (Scene::from_json(&scene)?.start(World::builder())?, TraceWriter::new(Vec::new()));
     while run.steps_done() < run.steps_planned() {
         run.step()?;
         trace.events(run.steps_done(), run.world().events(), &run)?;
@@ -34,6 +38,18 @@ fn run(case: &Value) -> Result<String, Box<dyn std::error::Error>> {
         }
     }
     Ok(String::from_utf8_lossy(&trace.finish(&run)?).into_owned())
+}
+
+/// `words` are a command that prints a trace, with `{}` in place of the scene.
+fn run_another_engine(words: &[String], scene: &str, every: u64) -> Result<String, Box<dyn std::error::Error>> {
+    let file = tempfile::Builder::new().suffix(".json").tempfile()?;
+    fs::write(&file, scene)?;
+    let mut words = words.iter().map(|word| if word == "{}" { file.path().as_os_str() } else { word.as_ref() });
+    let mut command = Command::new(words.next().ok_or("the runner is empty")?);
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).args(words);
+    let output = command.args(["--states", &every.min(1 << 30).to_string()]).output()?;
+    require(output.status.success(), || format!("the runner gave no trace: {}", output.status))?;
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 fn judge(case: &Value, text: &str) -> Verdict {
@@ -57,13 +73,15 @@ fn spoiled(case: &Value, from: &str, to: &str) -> Result<(), Failed> {
 }
 
 fn main() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/cases");
-    let read =
-        |name: &str| serde_json::from_str(&fs::read_to_string(folder.join(format!("{name}.json"))).unwrap()).unwrap();
-    let files = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
-    let mut names: Vec<String> = files.map(|path| path.file_stem().unwrap().to_string_lossy().into_owned()).collect();
-    names.sort();
-    let mut trials: Vec<_> = names.iter().map(|name| trial(name, read(name))).collect();
+    let here = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance");
+    let own = ["cases", "everyday", "reported"].map(|folder| here.join(folder));
+    let folders = std::env::var_os("CAROM_CASES").map_or(own.to_vec(), |folder| vec![folder.into()]);
+    let read = |path: &Path| serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
+    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    paths.sort();
+    let mut trials: Vec<_> =
+        paths.iter().map(|path| trial(&path.file_stem().unwrap().to_string_lossy(), read(path))).collect();
 
     let spoilings = [
         ("events", "touch-found-persists-lost", r#""NOTIFY_TOUCH_PERSISTS","#, ""),
@@ -73,7 +91,7 @@ fn main() {
         ("state", "friction-combine-modes", r#""dynamic_friction":0.4"#, r#""dynamic_friction":0.38"#),
     ];
     trials.extend(spoilings.map(|(check, name, from, to)| {
-        let case = read(name);
+        let case = read(&here.join(format!("cases/{name}.json")));
         Trial::test(format!("checker::the_{check}_check_can_fail"), move || spoiled(&case, from, to))
     }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

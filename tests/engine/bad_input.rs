@@ -110,7 +110,7 @@ fn an_error_names_its_cause() {
         World::builder().substeps(0).build().unwrap_err().to_string(),
         "the number of substeps must be from 1 to 1024, not 0"
     );
-    assert!(world.step(0.0).is_err() && World::builder().threads(0).build().is_err());
+    assert!(world.step(-DT).is_err() && World::builder().threads(0).build().is_err());
 }
 
 #[test]

@@ -228,7 +228,7 @@ fn bad_input_is_refused_and_moves_nothing() -> Outcome {
     let hash = world.state_hash();
     assert!(unsuited.iter().all(|&other| controller.drive(&mut world, other, Vec3::x(), DT).is_err()));
     assert!(controller.drive(&mut world, body, [Real::NAN; 3], DT).is_err());
-    assert!(controller.drive(&mut world, body, Vec3::x(), 0.0).is_err());
+    assert!(controller.drive(&mut world, body, Vec3::x(), -DT).is_err());
     for bad in [controller.max_slope(2.0), controller.step_height(-1.0), controller.skin(Real::NAN)] {
         assert!(bad.drive(&mut world, body, Vec3::x(), DT).is_err());
     }

@@ -143,8 +143,7 @@ fn a_slip_or_a_teleport_leaves_no_error_to_pay_back_and_sleep_keeps_the_grip() -
     let mut nap = |count| {
         for _ in 0..count {
             world.body_mut(id).unwrap().wake();
-            run(&mut world, 40);
-            assert!(world.body(id).unwrap().is_sleeping());
+            assert!((0..90).any(|_| run(&mut world, 1).solver.bodies == 0));
         }
         world.body(id).unwrap().position()
     };

@@ -252,13 +252,14 @@ fn a_swinging_pendulum_keeps_its_energy_and_a_tiny_bob_stays_on_its_arm() -> Out
 
 #[test]
 fn a_hub_of_more_joints_than_colours_holds_them_all() -> Outcome {
+    // Fewer spokes would make an island that is solved directly, which needs no colours.
     let (mut world, hub, top) = hung(restless(), ball_at([0.0; 3]).mass(50.0), Joint::fixed);
-    for spoke in 0..50 {
-        let at = rotation_about(Vec3::y() * TAU * spoke as Real / 50.0) * Vec3::x() * 5.0;
+    for spoke in 0..100 {
+        let at = rotation_about(Vec3::y() * TAU * spoke as Real / 100.0) * Vec3::x() * 10.0;
         let weight = world.add_body(ball_at((at - Vec3::y()).into()).mass(0.001))?;
         world.add_joint(if spoke % 3 == 0 { Joint::revolute } else { Joint::spherical }(hub, weight).anchor(at))?;
     }
     assert!(run(&mut world, 120).solver.uncoloured > 10);
-    assert_near(world.joint(top)?.force(), [0.0, 50.05 * G, 0.0], 0.05);
+    assert_near(world.joint(top)?.force(), [0.0, 50.1 * G, 0.0], 0.05);
     Ok(())
 }

@@ -116,7 +116,9 @@ fn shapes_touch_within_their_contact_offsets_and_settle_at_their_rest_offsets() 
                 && world.shape_mut(shape)?.set_offsets(-0.01, -0.02).is_err()
         );
         world.shape_mut(shape)?.set_offsets(0.3, 0.1)?;
-        assert!(world.body(id)?.is_sleeping() && world.body(id)?.mass() == Some(1.0));
+        assert_eq!(world.body(id)?.mass(), Some(1.0));
+        run(&mut world, 60);
+        assert_near(world.body(id)?.position().y, 0.35 + rest, 2e-4);
     }
     Ok(())
 }

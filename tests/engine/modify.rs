@@ -33,6 +33,11 @@ fn the_modifier_runs_once_a_step_for_awake_touching_pairs_that_ask() -> Outcome 
     let (mut world, id, shape) = resting(builder, PairFlags::empty());
     run(&mut world, 60);
     world.shape_mut(shape)?.set_notify(MODIFIED)?;
+    // Asking wakes it, since the modifier may change how it rests.
+    run(&mut world, 5);
+    assert_eq!(calls.load(Relaxed), 5);
+    run(&mut world, 60);
+    calls.store(0, Relaxed);
     run(&mut world, 5);
     assert!(world.body(id)?.is_sleeping() && calls.load(Relaxed) == 0);
     // This wakes the crate in the middle of a step. Both its pairs are modified from that step on.

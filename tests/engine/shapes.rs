@@ -23,6 +23,8 @@ fn every_solid_comes_to_rest_and_sleeps_on_every_ground() -> Outcome {
     for (ground_name, ground) in grounds() {
         for (name, solid, height) in solids().into_iter().chain([("concave mesh", Shape::new(trough()), 0.0)]) {
             let mut world = World::new();
+            // A round body that rolls, however slowly, stays awake.
+            world.set_material(world.default_material(), Material::new().rolling_resistance(1e-4))?;
             world.add_body(Body::fixed().shape(ground.clone()))?;
             let id = world.add_body(Body::dynamic().position([0.13, height + 0.2, 0.07]).shape(solid))?;
             run(&mut world, 120);

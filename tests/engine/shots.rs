@@ -93,8 +93,8 @@ fn fire(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool) {
 
 #[test]
 fn no_shot_of_a_sample_escapes_or_gains_energy() {
-    // In the last five, a shot strikes at several points while it spins wildly, or is driven into a corner.
-    fire((0..20).chain([182, 305, 940, 1276, 1426]), false);
+    // In the last ten, a shot strikes at several points while it spins wildly, or is driven into a corner.
+    fire((0..20).chain([182, 199, 252, 305, 423, 940, 997, 1276, 1426, 1620]), false);
     fire((0..20).chain([407]), true);
 }
 

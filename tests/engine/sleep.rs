@@ -107,7 +107,72 @@ fn an_island_splits_so_that_its_still_part_can_sleep() -> Outcome {
     let still = world.add_body(crate_at([0.0, 0.1, 0.0]))?;
     let roller = world.add_body(ball_at([0.0, 0.25, 0.47]).linear_velocity([0.0, 0.0, 1.0]))?;
     assert_eq!(run(&mut world, 1).solver.islands, 1);
-    run(&mut world, 60);
+    run(&mut world, 120);
     assert!(world.body(still)?.is_sleeping() && !world.body(roller)?.is_sleeping());
+    Ok(())
+}
+
+#[test]
+fn sleep_goes_by_a_bodys_own_size() -> Outcome {
+    for size in [0.001, 0.05, 1.0, 100.0] {
+        let mut world = World::builder().gravity([0.0; 3]).build()?;
+        let cube = |x: Real| {
+            Body::dynamic().position([(3.0 * size + 0.1) * x, 0.0, 0.0]).shape(Shape::cuboid([0.5 * size; 3]))
+        };
+        let creep = 0.001 * if size < 1.0 { size } else { 1.0 };
+        let bodies =
+            [cube(0.0).linear_velocity([0.0, creep, 0.0]), cube(1.0).angular_velocity([0.0, 0.01, 0.0]), cube(2.0)];
+        let ids = bodies.map(|body| world.add_body(body).unwrap());
+        run(&mut world, 300);
+        assert_eq!(ids.map(|id| world.body(id).unwrap().is_sleeping()), [false, false, true], "at {size} m");
+    }
+    Ok(())
+}
+
+#[test]
+fn settled_piles_sleep() -> Outcome {
+    let kinds = [
+        ("crates", Shape::cuboid([0.2; 3]), 0.8),
+        ("dice", Shape::cuboid([0.01; 3]), 0.04),
+        ("square rods", Shape::cuboid([0.5, 0.01, 0.01]), 0.3),
+        ("round rods", Shape::capsule(0.01, 0.5), 0.3),
+    ];
+    let mut failures = String::new();
+    for (name, shape, pitch) in kinds {
+        for count in [20, 150] {
+            let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(count));
+            // Nothing else stops a round rod that rolls.
+            let felt = world.add_material(Material::new().rolling_resistance(5e-4))?;
+            world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]).material(felt)))?;
+            for at in 0..count {
+                let place = Vec3::new((at % 3) as Real, 2.0 + (at / 9) as Real, (at / 3 % 3) as Real) * pitch;
+                let body = Body::dynamic().position(place).rotation(rotation_about(random_vector(&mut random) * 3.0));
+                world.add_body(body.shape(shape.clone().material(felt)))?;
+            }
+            let steps = (0..1800).position(|_| run(&mut world, 1).solver.bodies == 0);
+            if steps.is_none() {
+                failures += &format!("{count} {name} are awake after 30 s\n");
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+    Ok(())
+}
+
+/// Rule M7.
+#[test]
+fn an_edit_to_a_material_wakes_what_it_affects() -> Outcome {
+    let mut world = World::builder().gravity([2.0, -G, 0.0]).build()?;
+    let paint = world.add_material(Material::new().friction_combine(CombineMode::Min))?;
+    world.add_body(floor())?;
+    let painted = world.add_body(Body::dynamic().position([0.0, 0.1, 0.0]).shape(crate_shape().material(paint)))?;
+    let bystander = world.add_body(crate_at([0.0, 0.1, 3.0]))?;
+    run(&mut world, 60);
+    world.set_material(paint, world.material(paint)?)?;
+    assert_eq!(run(&mut world, 1).solver.bodies, 0);
+    world.set_material(paint, world.material(paint)?.friction(0.0))?;
+    run(&mut world, 60);
+    assert_near(world.body(painted)?.linear_velocity().x, 2.0, 0.02);
+    assert!(world.body(bystander)?.is_sleeping());
     Ok(())
 }

@@ -154,6 +154,17 @@ pub(crate) fn energy_of(world: &World, body: carom::BodyRef<'_>) -> Real {
     properties.mass() * per_kg + 0.5 * spin.dot(&(properties.inertia() * spin))
 }
 
+/// The speed of the fastest body's centre.
+pub(crate) fn top_speed(world: &World) -> Real {
+    greatest(world.bodies().map(|body| body.linear_velocity().norm()))
+}
+
+/// The distance between a joint's two frames.
+pub(crate) fn joint_gap(world: &World, id: JointId) -> Real {
+    let [first, second] = world.joint(id).unwrap().frames();
+    (first.translation.vector - second.translation.vector).norm()
+}
+
 /// Each part is from −1 to 1.
 pub(crate) fn random_vector(random: &mut fastrand::Rng) -> Vec3 {
     Vec3::from_fn(|_, _| 2.0 * random.f32() - 1.0)

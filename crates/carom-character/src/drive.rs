@@ -25,6 +25,8 @@ impl CharacterController {
     /// shader says would stop that shape on a dynamic body. The velocity is relative to the ground, and gravity is the
     /// caller's to add. While it has no upward part, a character on the ground keeps to the ground at its horizontal speed.
     ///
+    /// For a pause of 0 s it changes nothing.
+    ///
     /// # Errors
     /// If the body is not such a one in this world, or a value is out of range.
     pub fn drive(
@@ -36,6 +38,10 @@ impl CharacterController {
     ) -> Result<Movement, Error> {
         self.validate()?;
         let velocity = check::bounded("a character's velocity", velocity.into())?;
+        if duration == 0.0 {
+            let position = world.body(body)?.position();
+            return Ok(Movement { position, ..self.plan(world, body, velocity, World::MIN_STEP)?.movement });
+        }
         check::within("the length of a step", duration, World::MIN_STEP, World::MAX_STEP)?;
         let Plan { movement, up, depenetration } = self.plan(world, body, velocity, duration)?;
         let mut character = world.body_mut(body)?;

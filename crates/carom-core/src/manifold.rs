@@ -116,7 +116,7 @@ pub struct NormalLoad {
     pub impulses: [Real; MAX_POINTS],
 }
 
-/// The friction on the first body in the last substep. The next step starts from it.
+/// The friction on the first body in the last substep, and what else the next step starts from.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 #[doc(hidden)]
@@ -125,7 +125,8 @@ pub struct FrictionForce {
     pub at_anchors: [Vec3; 2],
     /// 1 if the anchors held through the last step and may be kept, otherwise 0.
     pub held: Real,
-    padding: Real,
+    /// How much is left of the overlap that the manifold began with, in metres. No force pushes against that part.
+    pub initial_overlap: Real,
 }
 
 /// The friction on the first body over the whole of the last step.
@@ -241,6 +242,13 @@ impl Manifold {
     #[doc(hidden)]
     pub fn needs_extended_rows(&self) -> bool {
         self.drive != Drive::zeroed() || self.limits != Limits::NONE
+    }
+
+    /// Whether it has yet to be solved for the first time.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_new(&self) -> bool {
+        self.friction_impulse.per_second == 0.0
     }
 
     /// How many points there are.

@@ -25,11 +25,11 @@ pub enum ResponseKind {
     /// The two materials are combined.
     #[default]
     Materials,
-    /// Rigid, with no bounce and this coefficient of friction, whatever the materials.
+    /// Rigid, with no bounce and this coefficient of friction, whatever the materials' coefficients.
     Friction(Real),
     /// A spring with no friction, from the materials' stiffness and damping.
     Penalty,
-    /// The points that touch are pinned together.
+    /// The points that touch are pinned together, unless a material has `DISABLE_FRICTION`.
     Stick(Stick),
 }
 
@@ -50,11 +50,15 @@ impl ResponseKind {
             (Some(first), Some(second)) if first != second => self,
             (first, second) => first.or(second).unwrap_or(self),
         };
+        // A law says whether a contact is a spring. The materials still say how its friction works.
+        let flags =
+            (a.flags | b.flags) - MaterialFlags::COMPLIANT_CONTACT - MaterialFlags::COMPLIANT_ACCELERATION_SPRING;
         let rigid =
-            |friction| Response { static_friction: friction, dynamic_friction: friction, ..Response::default() };
+            |friction| Response { static_friction: friction, dynamic_friction: friction, flags, ..Response::default() };
         match kind {
             Self::Materials => Response::between(a, b),
             Self::Friction(coefficient) => rigid(coefficient),
+            Self::Stick(_) if flags.contains(MaterialFlags::DISABLE_FRICTION) => rigid(0.0),
             Self::Stick(stick) => Response { stick: Some(stick), ..rigid(Material::MAX_FRICTION) },
             Self::Penalty => {
                 let [(k1, lag1), (k2, lag2)] =

@@ -7,9 +7,6 @@ use serde::Deserialize;
 
 use crate::error::SaveError;
 
-/// The only version of [`Details`] that was ever written.
-const DETAILS_VERSION: u32 = 1;
-
 pub(crate) type Vector = [f32; 3];
 /// A position and a quaternion.
 pub(crate) type Pose = (Vector, [f32; 4]);
@@ -19,8 +16,6 @@ pub(crate) type Handle = (u32, u32);
 pub(crate) type Tag = (Handle, u64);
 /// The stamps, and the free indices.
 pub(crate) type Handles = (Vec<u32>, Vec<u32>);
-/// A colour of the constraint graph, and a serial number.
-pub(crate) type Colour = (u8, u32);
 
 /// Declares types whose fields the migration can see.
 macro_rules! frozen {
@@ -30,6 +25,7 @@ macro_rules! frozen {
     ) => {
         $(
             #[derive(Deserialize)]
+            #[allow(dead_code, reason = "warm starts are read only to reach the fields after them")]
             pub(crate) struct $name { $($(#[$doc])* pub(crate) $field: $type,)* }
         )*
         $(
@@ -251,30 +247,6 @@ frozen! {
         mean_rolling_torque: Vector,
     }
 
-    struct Details {
-        bounds_are_current: bool,
-        shape_bounds: Vec<[Vector; 2]>,
-        pairs: Vec<PairDetails>,
-        joint_colours: Vec<Colour>,
-        next_manifold_serial: u32,
-        next_joint_serial: u32,
-    }
-
-    struct PairDetails {
-        list_positions: [u32; 2],
-        cache: Option<PairCache>,
-        colours: Vec<Colour>,
-    }
-
-    struct PairCache {
-        relative_pose: Pose,
-        motion_margin: f32,
-        separating_axis: Vector,
-        search_axis: Vector,
-        simplex: [[u16; 2]; 3],
-        open_side: Option<Vector>,
-    }
-
     enum Intersection {
         ShapeOffsets,
         Discrete,
@@ -307,14 +279,13 @@ frozen! {
 #[derive(Deserialize)]
 struct Sections<'a> {
     world: &'a [u8],
-    details_version: u32,
-    details: &'a [u8],
+    /// The version and the bytes of a solver state that no later release can use.
+    _solver_state: (u32, &'a [u8]),
     attachment: &'a [u8],
 }
 
 pub(crate) struct Contents<'a> {
     pub(crate) world: World,
-    pub(crate) details: Option<Details>,
     pub(crate) attachment: &'a [u8],
 }
 
@@ -322,7 +293,6 @@ pub(crate) fn decode(body: &[u8]) -> Result<Contents<'_>, SaveError> {
     fn section<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, SaveError> {
         postcard::from_bytes(bytes).map_err(|_| SaveError::damaged("a section cannot be decoded"))
     }
-    let Sections { world, details_version, details, attachment } = section(body)?;
-    let details = (details_version == DETAILS_VERSION).then(|| section(details)).transpose()?;
-    Ok(Contents { world: section(world)?, details, attachment })
+    let Sections { world, attachment, .. } = section(body)?;
+    Ok(Contents { world: section(world)?, attachment })
 }

@@ -58,7 +58,7 @@ fn every_file_of_format_1_migrates_and_survives_format_2_bit_for_bit() {
         let (old, new) = (stored(name, 1), upgrade(&stored(name, 1)).unwrap());
         assert_eq!([format_of(&old), format_of(&new)], [Ok(1), Ok(FORMAT)]);
         assert_same_bits(&decode(&new), &decode(&old), name);
-        assert_eq!(decode(&old).unwrap().solver_state.is_some(), SolverState::VERSION == 1);
+        assert!(decode(&old).unwrap().solver_state.is_none());
         assert!(upgrade(&new) == Ok(new.clone()) && new.len() < 2 * old.len(), "{name}");
     }
 }
@@ -78,7 +78,7 @@ fn migration_keeps_settings_and_stages() {
     assert_eq!((found.gravity, found.substeps, found.ccd_passes), ([0.0, -9.5, 0.0], 5, 3));
     assert_eq!([found.bounce_threshold, found.push_out_speed], [0.75, 2.5]);
     assert_eq!([found.friction_offset_threshold, found.friction_correlation_distance], [0.03, 0.015]);
-    assert_eq!([found.sleep_speed, found.sleep_delay], [0.06, 0.4]);
+    assert_eq!((found.sleep_speed, found.sleep_delay), (Some(0.06), 0.4));
     let switches = |name| [migrated(name).settings.allow_sleep, migrated(name).settings.pool_static_forces];
     assert_eq!(["shapes", "edits", "joints"].map(switches), [[true, true], [true, false], [false, false]]);
     assert_eq!(
@@ -178,12 +178,11 @@ fn migration_keeps_joints_contacts_and_pending_edits() {
 
 #[test]
 fn a_world_is_whole_without_its_solver_state_and_refused_with_another_worlds() {
-    let [file, other] = ["joints", "code"].map(|name| decode(&stored(name, 2)).unwrap());
+    let file = decode(&stored("joints", 2)).unwrap();
     let bare = decode(&encode(&file.world, None, b"mine").unwrap()).unwrap();
     assert_eq!((&bare.world, bare.solver_state, &bare.attachment[..]), (&file.world, None, &b"mine"[..]));
-    if let Some(state) = &other.solver_state {
-        assert!(matches!(decode(&encode(&file.world, Some(state), b"").unwrap()), Err(SaveError::Damaged(_))));
-    }
+    let of_nothing = SolverState::default();
+    assert!(matches!(decode(&encode(&file.world, Some(&of_nothing), b"").unwrap()), Err(SaveError::Damaged(_))));
 }
 
 #[test]

@@ -1,15 +1,16 @@
-//! What every group of islands reads during a step, and none writes.
+//! What every group of islands shares during a step.
 
 use carom_core::manifold::ConstraintEdge;
-use carom_core::{Placement, Velocity};
+use carom_core::{DenseSet, Placement, Velocity};
 
-use crate::graph::crowding::Crowding;
+use crate::graph::accuracy::Accuracy;
 use crate::graph::edges::JointEdge;
 use crate::mass::{Force, Mass};
 use crate::schedule::batching::Schedule;
 use crate::schedule::partition::Partition;
 use crate::step::Step;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
     pub(crate) step: &'a Step,
     pub(crate) placements: &'a [Placement],
@@ -18,7 +19,11 @@ pub(crate) struct Inputs<'a> {
     pub(crate) forces: &'a [Force],
     pub(crate) edges: &'a [ConstraintEdge],
     pub(crate) joint_edges: &'a [JointEdge],
-    pub(crate) crowding: &'a Crowding,
+    pub(crate) awake: &'a DenseSet,
+    /// For each manifold and each joint, its bodies' indices in the list of awake bodies.
+    pub(crate) contact_ends: &'a [[u32; 2]],
+    pub(crate) joint_ends: &'a [[u32; 2]],
+    pub(crate) accuracy: &'a Accuracy,
     pub(crate) partition: &'a Partition,
     pub(crate) contacts: &'a Schedule,
     pub(crate) joints: &'a Schedule,

@@ -4,16 +4,22 @@
 //! keep a colour for life, and no two of one colour share a dynamic body, so a colour's lanes and threads cannot
 //! affect each other: **a result depends on the colours, and never on batches, groups, threads or SIMD level.**
 //!
+//! That iterative solver measures its own error. Where the error would show, a direct solver takes the island or a region
+//! of it, and solves all its constraints at once.
+//!
 #![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 
 mod body;
 mod contact;
+mod direct;
 mod graph;
 mod inputs;
 mod joint;
 mod mass;
+mod recovery;
 mod schedule;
 mod settings;
+mod short_step;
 mod solver;
 mod step;
 mod substeps;
@@ -25,5 +31,5 @@ pub use joint::JointLoads;
 pub use joint::{AxisSettings, Drive, Joint};
 pub use mass::{Force, LockedAxes, Mass};
 pub use settings::Settings;
-pub use solver::{Bodies, Contacts, Counts, Solver};
+pub use solver::{Bodies, BodyMemory, Contacts, Counts, Solver};
 pub use tuning::MAX_SPEED;

@@ -2,8 +2,11 @@
 //! read them.
 
 use bytemuck::{Pod, Zeroable};
-use carom_math::{Real, Vec3};
+use carom_core::check::MIN_LENGTH;
+use carom_math::{Real, Vec3, max};
 use serde::{Deserialize, Serialize};
+
+use crate::tuning::MIN_THICKNESS;
 
 bitflags::bitflags! {
     /// World axes along or about which a body cannot move.
@@ -42,22 +45,25 @@ impl LockedAxes {
 #[repr(C)]
 pub(crate) struct Inertia {
     /// Along each world axis. Zero where it is locked.
-    inverse_mass: Vec3,
+    pub(crate) inverse_mass: Vec3,
     /// Of each principal moment.
-    inverse_sqrt_moments: Vec3,
-    gravity_scale: Real,
-    locks: u32,
+    pub(crate) inverse_sqrt_moments: Vec3,
+    pub(crate) gravity_scale: Real,
+    pub(crate) locks: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MotionSettings {
     /// See [`crate::body::gyroscopic`].
-    precession: Vec3,
-    linear_damping: Real,
-    angular_damping: Real,
-    reach: Real,
-    padding: [Real; 2],
+    pub(crate) precession: Vec3,
+    pub(crate) linear_damping: Real,
+    pub(crate) angular_damping: Real,
+    pub(crate) reach: Real,
+    /// Its thickness, in metres, beside which errors are judged.
+    pub(crate) size: Real,
+    /// Whatever is locked.
+    pub(crate) inverse_mass: Real,
 }
 
 /// The mass and damping of a dynamic body whose frame lies at its centre of mass, along its principal axes.
@@ -77,6 +83,10 @@ impl Mass {
         let mut sorted = [precise.x, precise.y, precise.z];
         sorted.sort_unstable_by(f64::total_cmp);
         let precession = precise.map(|moment| (moment - sorted[1]) / precise.product().sqrt()).cast();
+        // The thinnest side of a box with these moments. A shell or a given inertia may be far from that of its shapes.
+        let thickness = (6.0 * (sorted[0] + sorted[1] - sorted[2]).abs() / f64::from(mass)).sqrt() as Real;
+        let size =
+            if reach > 0.0 { thickness.clamp(MIN_THICKNESS * reach, 2.0 * reach) } else { max(thickness, MIN_LENGTH) };
         Self {
             inertia: Inertia {
                 inverse_mass: Vec3::repeat(1.0 / mass),
@@ -84,7 +94,7 @@ impl Mass {
                 gravity_scale: 1.0,
                 locks: 0,
             },
-            motion: MotionSettings { precession, reach, ..MotionSettings::zeroed() },
+            motion: MotionSettings { precession, reach, size, inverse_mass: 1.0 / mass, ..MotionSettings::zeroed() },
         }
     }
 

@@ -19,8 +19,9 @@ pub struct Settings {
     pub friction_offset_threshold: Real,
     /// An anchor is forgotten when its copies are this far apart along the normal, in metres.
     pub friction_correlation_distance: Real,
-    /// A body is still while every point of it is slower than this, in m/s.
-    pub sleep_speed: Real,
+    /// If given, a body is still while every point of it is slower than this, in m/s. Otherwise it is still while it stays
+    /// in one place, as judged beside its own size.
+    pub sleep_speed: Option<Real>,
     /// An island sleeps when all its bodies have been still for this long, in seconds.
     pub sleep_delay: Real,
     /// The instruction set.
@@ -36,7 +37,7 @@ impl Default for Settings {
             push_out_speed: 3.0,
             friction_offset_threshold: 0.04,
             friction_correlation_distance: 0.025,
-            sleep_speed: 0.05,
+            sleep_speed: None,
             sleep_delay: 0.5,
             simd: SimdLevel::best(),
         }

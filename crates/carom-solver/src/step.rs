@@ -51,24 +51,41 @@ pub(crate) struct Step {
     pub(crate) patch_compliance: Real,
     pub(crate) friction: Softness,
     pub(crate) joint: Softness,
+    /// The fraction of its way that a servo covers in a second, once it is near.
+    pub(crate) servo_rate: Real,
+    /// How far a contact sinks, in metres, for each m/s² of its load over its effective mass.
+    pub(crate) sinking_per_acceleration: Real,
+    /// How far a joint opens for the same.
+    pub(crate) joint_gap_per_acceleration: Real,
 }
 
 impl Step {
-    pub(crate) fn new(settings: &Settings, duration: Real) -> Self {
+    /// The springs are tuned to a substep of `tuned_h`, which is no shorter than this step's.
+    pub(crate) fn new(settings: &Settings, duration: Real, tuned_h: Real) -> Self {
         let h = duration / settings.substeps as Real;
-        let inverse_h = 1.0 / h;
-        let contact = Softness::new(TILT_FREQUENCY * inverse_h, CONTACT_DAMPING_RATIO, h);
+        let (inverse_h, rate) = (1.0 / h, 1.0 / tuned_h);
+        let contact = Softness::new(TILT_FREQUENCY * rate, CONTACT_DAMPING_RATIO, h);
         // A spring sinks by its impulse over m h ω², and the rows turn depth into speed by their rate.
-        let depth = |frequency: Real| h / (TAU * frequency * TAU * frequency);
+        let depth = |frequency: Real| tuned_h * tuned_h / (TAU * frequency * TAU * frequency);
         Self {
             settings: *settings,
             duration,
             h,
             inverse_h,
             contact,
-            patch_compliance: contact.bias_rate * (depth(SINK_FREQUENCY) - depth(TILT_FREQUENCY)),
-            friction: Softness::new(FRICTION_FREQUENCY * inverse_h, FRICTION_DAMPING_RATIO, h),
-            joint: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h),
+            patch_compliance: contact.bias_rate * (depth(SINK_FREQUENCY) - depth(TILT_FREQUENCY)) * inverse_h,
+            friction: Softness::new(FRICTION_FREQUENCY * rate, FRICTION_DAMPING_RATIO, h),
+            joint: Softness::new(JOINT_FREQUENCY * rate, JOINT_DAMPING_RATIO, h),
+            servo_rate: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h).bias_rate,
+            sinking_per_acceleration: depth(SINK_FREQUENCY),
+            joint_gap_per_acceleration: depth(JOINT_FREQUENCY),
         }
+    }
+
+    /// For the direct solver, the same step with each substep cut into `parts`. The springs are left as they are.
+    pub(crate) fn refined(mut self, parts: u32) -> Self {
+        self.settings.substeps *= parts;
+        (self.h, self.inverse_h) = (self.h / parts as Real, self.inverse_h * parts as Real);
+        self
     }
 }

@@ -1,6 +1,7 @@
 //! The substep loop of one group of islands, from loading its bodies to storing its impulses.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use carom_core::manifold::Manifold;
 use carom_math::Real;
@@ -9,6 +10,8 @@ use carom_tasks::{Executor, Split, for_each, reserve_total};
 
 use crate::body::{self, FreeMotion, InverseMass, Pack, SolvedBody};
 use crate::contact::{ContactPasses, ContactScratch};
+use crate::direct::jobs::{Regions, lock};
+use crate::direct::region::Region;
 use crate::inputs::Inputs;
 use crate::joint::{Joint, JointPasses, JointScratch};
 use crate::schedule::batching::Schedule;
@@ -47,6 +50,7 @@ impl Workspace {
 /// Consecutive groups, with their own manifolds, joints and results.
 pub(crate) struct Groups<'a> {
     inputs: &'a Inputs<'a>,
+    regions: &'a Regions,
     groups: Range<usize>,
     manifolds: DisjointSlice<'a, Manifold, LANES>,
     joints: DisjointSlice<'a, Joint, LANES>,
@@ -59,7 +63,7 @@ impl Split for Groups<'_> {
     }
 
     fn cut(self, count: usize) -> (Self, Self) {
-        let (inputs, (front, back)) = (self.inputs, self.groups.cut(count));
+        let (inputs, regions, (front, back)) = (self.inputs, self.regions, self.groups.cut(count));
         let batches = |schedule: &Schedule| schedule.spans[front.clone()].iter().map(|span| span.batches.len()).sum();
         let (manifolds, joints) =
             (self.manifolds.cut(batches(inputs.contacts)), self.joints.cut(batches(inputs.joints)));
@@ -67,8 +71,22 @@ impl Split for Groups<'_> {
             .solved_bodies
             .split_at_mut(inputs.partition.groups[front.clone()].iter().map(|group| group.packs.len()).sum());
         (
-            Self { inputs, groups: front, manifolds: manifolds.0, joints: joints.0, solved_bodies: solved_bodies.0 },
-            Self { inputs, groups: back, manifolds: manifolds.1, joints: joints.1, solved_bodies: solved_bodies.1 },
+            Self {
+                inputs,
+                regions,
+                groups: front,
+                manifolds: manifolds.0,
+                joints: joints.0,
+                solved_bodies: solved_bodies.0,
+            },
+            Self {
+                inputs,
+                regions,
+                groups: back,
+                manifolds: manifolds.1,
+                joints: joints.1,
+                solved_bodies: solved_bodies.1,
+            },
         )
     }
 }
@@ -76,12 +94,13 @@ impl Split for Groups<'_> {
 impl<'a> Groups<'a> {
     pub(crate) fn new(
         inputs: &'a Inputs<'a>,
+        regions: &'a Regions,
         manifolds: &'a mut [Manifold],
         joints: &'a mut [Joint],
         solved_bodies: &'a mut [[SolvedBody; LANES]],
     ) -> Self {
         let (manifolds, joints) = (inputs.contacts.items.borrow(0, manifolds), inputs.joints.items.borrow(0, joints));
-        Self { inputs, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
+        Self { inputs, regions, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
     }
 
     pub(crate) fn large_and_small(self) -> (Self, Self) {
@@ -119,10 +138,14 @@ impl<'a> Groups<'a> {
                 warm_start.fill([Lanes::ZERO; LANES]);
             },
         );
+        let regions = self.regions.of_group(group);
+        regions
+            .iter()
+            .for_each(|region| lock(region).prepare(inverse_masses.as_flattened(), warm_start.as_flattened_mut()));
         joints.prepare(inverse_masses.as_flattened(), warm_start);
         contacts.prepare(velocity.as_flattened(), inverse_masses.as_flattened(), warm_start);
 
-        // What is solved last is met best, and an overlap is worse than a gap in a joint.
+        // Each constraint disturbs those solved before it. An overlap is worse than a gap in a joint, so contacts go last.
         for substep in 0..step.settings.substeps {
             let rows = (&mut *velocity, &mut *warm_start, &*free_motion);
             for_each(executor, rows, INTEGRATION_GRAIN, |_, (velocity, warm_start, free_motion)| {
@@ -131,6 +154,7 @@ impl<'a> Groups<'a> {
             contacts.record_approach(warm_start);
             joints.solve(velocity);
             contacts.solve(velocity);
+            pass_over_regions(executor, regions, velocity, |region, velocity| region.solve(step, velocity));
             for_each(executor, (&mut *delta_pose, &*velocity), INTEGRATION_GRAIN, |_, (delta_pose, velocity)| {
                 body::integrate_positions(step, delta_pose, velocity);
             });
@@ -138,6 +162,8 @@ impl<'a> Groups<'a> {
             joints.relax(elapsed, delta_pose.as_flattened(), velocity, warm_start);
             contacts.relax(elapsed, delta_pose.as_flattened(), velocity);
             contacts.bounce(velocity, warm_start);
+            let is_last = substep + 1 == step.settings.substeps;
+            pass_over_regions(executor, regions, velocity, |region, velocity| region.relax(step, is_last, velocity));
         }
 
         joints.store();
@@ -147,4 +173,17 @@ impl<'a> Groups<'a> {
             body::finish(inputs, bodies, velocity, delta_pose, inverse_masses, solved_bodies);
         });
     }
+}
+
+/// No two regions share a body, so they are solved side by side, and then their results are written.
+fn pass_over_regions(
+    executor: &dyn Executor,
+    regions: &[Mutex<Region>],
+    velocity: &mut [Pack],
+    pass: impl Fn(&mut Region, &[Lanes]) + Sync,
+) {
+    for_each(executor, regions, 1, |_, regions| {
+        regions.iter().for_each(|region| pass(&mut lock(region), velocity.as_flattened()))
+    });
+    regions.iter().for_each(|region| lock(region).write(velocity.as_flattened_mut()));
 }

@@ -25,29 +25,20 @@ pub(crate) const JOINT_FREQUENCY: Real = 0.25;
 /// Overdamped, so that a joint closes without overshooting.
 pub(crate) const JOINT_DAMPING_RATIO: Real = 2.0;
 
+/// A body whose mean spin in a step is within this fraction of its last spin was turning freely.
+pub(crate) const FREE_TURN_TOLERANCE: Real = 0.02;
 /// Points closer than this, in metres, do not make two friction anchors.
 pub(crate) const MIN_ANCHOR_SPAN: Real = 1e-4;
 /// Iterations of restitution over the points of one manifold, so that a face that lands flat leaves flat.
 pub(crate) const RESTITUTION_ITERATIONS: usize = 8;
-/// The push-out speeds of a body that overlaps very many others add up to this many times the setting.
-pub(crate) const CROWDED_PUSH_OUT_TOTAL: Real = 8.0;
 
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
-/// A compliant point gets extra damping as its stiffness × h² / mass goes from this to twice this.
-pub(crate) const SPRING_DAMPING_ONSET: Real = 0.4;
-/// The greatest fraction of its excess depth that such a point recovers in a substep.
-pub(crate) const MAX_SPRING_RECOVERY: Real = 0.15;
-/// The least such fraction.
-pub(crate) const MIN_SPRING_RECOVERY: Real = 0.004;
-/// Between those, the fraction is this acceleration, in m/s², over the one that the point's force would give its own
-/// bodies. A point that bears much more than their weight is likely to be under a pile, which answers slowly.
-pub(crate) const SPRING_RECOVERY_ACCELERATION: Real = 2.0;
+/// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.
+pub(crate) const MAX_ITERATIVE_SPRING: Real = 0.4;
 
 /// A joint's row that keeps less than this fraction of its response, once made orthogonal to the others, repeats them.
 pub(crate) const REDUNDANT_ROW_RESPONSE: Real = 1e-10;
-/// The most that moving a joint's rows may change the turn that its warm start gives in one substep, in radians.
-pub(crate) const MAX_WARM_START_TURN: Real = 0.25;
 /// The cosine of half a joint's swing is held above this, which keeps its rows finite at half a turn.
 pub(crate) const MIN_SWING_COSINE: Real = 1e-3;
 /// Below this squared swing, (θ cot θ − 1) / θ² is nearer to its limit of −1/3 than to its rounded value.
@@ -58,3 +49,145 @@ pub(crate) const MIN_JOINT_DISTANCE: Real = 1e-9;
 pub(crate) const MAX_SERVO_ACCELERATION: Real = 1e20;
 /// A motor whose target speed is below this, in m/s or rad/s, has arrived, and lets its bodies sleep.
 pub(crate) const MOTOR_ARRIVED_SPEED: Real = 1e-3;
+/// A motor with gains has arrived when it is this near its position, in metres or radians.
+pub(crate) const MOTOR_ARRIVED_DISTANCE: Real = 1e-4;
+/// A hinge that is teleported more than this beyond a limit, in radians, may have been put a whole turn back.
+pub(crate) const REWIND_MARGIN: Real = 0.01;
+
+// Which solver takes what. An error is a fraction of the thickness of the thinner body.
+
+/// A body is taken to be no thinner than this fraction of its reach.
+pub(crate) const MIN_THICKNESS: Real = 0.02;
+/// An island of up to this many bodies is solved directly as a whole, in the very step in which it goes wrong.
+pub(crate) const SMALL_ISLAND: u32 = 64;
+/// The error that is accepted in such an island: 0.1 mm on a 5 cm cube.
+pub(crate) const FINE_TOLERANCE: Real = 0.002;
+/// The accepted error grows in proportion to the number of bodies, up to this. In a large pile it cannot be seen.
+pub(crate) const COARSE_TOLERANCE: Real = 0.03;
+/// After a blow, the accepted error is this fraction of the distance that the blow's speed covers in a step.
+pub(crate) const BLOW_TRAVEL: Real = 0.5;
+/// It is never more than the first of these in a small island, or the second in any other.
+pub(crate) const STRUCK_TOLERANCES: [Real; 2] = [0.1, 0.3];
+/// It fades with this time constant, in seconds, which is three times that with which an overlap is pushed out.
+pub(crate) const BLOW_FADING_TIME: Real = 0.25;
+/// A face lands flat if its points arrive within this fraction of a step of each other.
+pub(crate) const FLAT_LANDING_SPREAD: Real = 0.05;
+/// A blow at several points is solved directly if its speed covers this many thicknesses in a step.
+pub(crate) const VIOLENT_TRAVEL: Real = 4.0;
+/// A body with unequal moments is solved directly where it touches, if it turns by more than this in a step, in radians.
+pub(crate) const MAX_ITERATIVE_TUMBLE: Real = 4.0;
+/// A jointed body that turns faster than this, in rad/s, would be braked by the iterative solver at over 0.01% a second.
+pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
+/// A body goes back to the iterative solver only once the error would be this many times below the tolerance.
+pub(crate) const HYSTERESIS: Real = 1.5;
+/// A large island is a heap unless its flat contacts are at least this many times the others.
+pub(crate) const FLAT_MAJORITY: i32 = 2;
+/// A heap with an error above this counts as capped.
+pub(crate) const HEAP_TOLERANCE: Real = 0.3;
+/// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.
+pub(crate) const FORESEEN_MASS_RATIO: Real = 30.0;
+/// In a large island, the bodies whose error is this many times the tolerance are solved directly: the first of these for
+/// which they are few enough.
+pub(crate) const REGION_THRESHOLDS: [Real; 3] = [1.0, 8.0, 64.0];
+/// For each threshold, few enough is one in the first number of the island's bodies, or the second number if that is more.
+pub(crate) const REGION_ALLOWANCES: [[u32; 2]; 3] = [[128, 16], [32, 64], [8, 256]];
+/// The most bodies in one system.
+pub(crate) const MAX_SYSTEM: usize = 1024;
+/// The most products of 6×6 blocks that factoring a system of a large island may take, for each of its bodies.
+pub(crate) const MAX_FACTOR_WORK: usize = 100;
+
+// The direct solver. Of a pair of tolerances, the first is for a small island at rest, and the second is the most to which
+// that grows with the island's own tolerance.
+
+/// The penalty on a row, as a multiple of the mass of its whole system. With much less, the impulses of a tall stack take
+/// many rounds to settle. With much more, Newton's method needs many iterations to find which contacts stick.
+pub(crate) const PENALTY_RATIO: f64 = 1000.0;
+/// Where less accuracy is needed the penalty is less, but at least this multiple of the mass of the heaviest body.
+pub(crate) const MIN_PENALTY_RATIO: f64 = 10.0;
+/// Rows that only push against each other lose this fraction of their impulse in a solve, so that it cannot build up.
+pub(crate) const SELF_STRESS_DECAY: f64 = 1e-3;
+/// A gap below this fraction of a body's thickness counts as none, so that rounding cannot choose which points bear load.
+pub(crate) const SLOP: f64 = 1e-4;
+/// So does a gap below this fraction of a coordinate: a few units in the last place of a single-precision number.
+pub(crate) const ROUNDING: f64 = 4e-7;
+/// A solve stops when no velocity is off by more than this fraction of what gravity or a force adds in a substep.
+pub(crate) const NEWTON_TOLERANCES: [f64; 2] = [1e-4, 0.1];
+/// To that is added this fraction of the greatest speed, for where nothing pushes.
+pub(crate) const SPEED_TOLERANCES: [f64; 2] = [1e-7, 1e-5];
+/// The most Newton iterations for one solve and all its rounds, and the least to which a dense system is cut.
+pub(crate) const NEWTON_ITERATIONS: [usize; 2] = [100, 25];
+/// The factor is made again when an iteration leaves more than this fraction of the residual.
+pub(crate) const STALE_FACTOR_PROGRESS: f64 = 0.1;
+/// A line search stops when the slope is down to this fraction of what it was.
+pub(crate) const LINE_SEARCH_TOLERANCE: f64 = 1e-2;
+/// Halving a bracket this many times uses up the digits of a double.
+pub(crate) const LINE_SEARCH_ITERATIONS: usize = 50;
+/// The most times that a substep is solved, each from the impulses, limits and curvature that the one before it found.
+pub(crate) const MAX_ROUNDS: usize = 16;
+/// After this many of those rounds the limits of friction may only fall, so that they settle.
+pub(crate) const FRICTION_ROUNDS: usize = 6;
+/// A limit of friction that is within this fraction of what the normal impulse gives needs no more rounds.
+pub(crate) const FRICTION_LIMIT_TOLERANCES: [f64; 2] = [5e-3, 0.3];
+/// Nor does a row that gives way by less than this fraction of the thinnest body in a second.
+pub(crate) const YIELD_TOLERANCES: [f64; 2] = [2e-3, 1.0];
+/// Nor does a joint's curvature that is right to this fraction. A whirling arm loses energy in proportion.
+pub(crate) const CURVATURE_TOLERANCES: [f64; 2] = [1e-4, 0.02];
+/// A round that leaves more than this fraction of the error in curvature shows that there is no curved step nearby.
+pub(crate) const CURVATURE_PROGRESS: f64 = 0.7;
+/// A moment of inertia is at least this many times h² × force × arm. Each round then cuts the error in curvature by four.
+pub(crate) const TENSION_MARGIN: f64 = 2.0;
+/// A substep is solved again if its loads turn out to need this many times the moment that it used.
+pub(crate) const SNAP_RATIO: f64 = 2.0;
+/// In a substep, the added inertia of two jointed links loses this fraction of the difference in their turning.
+pub(crate) const ZIGZAG_DRAG: f64 = 0.25;
+/// A step is easy if each substep needs fewer iterations of searching than the first of these, and hard above the second.
+pub(crate) const SEARCHING_ITERATIONS: [f64; 2] = [1.0, 4.0];
+/// An easy step multiplies a system's looseness by the first of these, and a hard one by the second.
+pub(crate) const LOOSENING: [f64; 2] = [0.95, 1.25];
+/// The looseness is at most the speed of the fastest body, in thicknesses a second, over this.
+pub(crate) const LOOSENING_SPEED: f64 = 0.5;
+/// At this looseness a system is solved as one in a large pile is.
+pub(crate) const MAX_LOOSENESS: f64 = 15.0;
+/// A free body's flight is cut into pieces in which it wobbles by at most this, in radians, up to this many.
+pub(crate) const MAX_FLIGHT_TURN: f64 = 0.1;
+pub(crate) const MAX_FLIGHT_PIECES: usize = 16;
+/// One that spins too fast for that many is slowed, if it would gain more than this fraction of its energy.
+pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;
+/// A mechanism's substep is cut short enough for its longest link, as a pendulum, to go through this phase, in radians.
+pub(crate) const MAX_SUBSTEP_SWING: Real = 0.05;
+/// It is also cut short enough for each anchor to go round its body by at most this angle.
+pub(crate) const MAX_SUBSTEP_WHIRL: Real = 0.25;
+/// It is cut into at most this many parts.
+pub(crate) const MAX_REFINEMENT: u32 = 8;
+/// A step is taken again if added inertia gave or took this fraction of the mechanism's energy.
+pub(crate) const MAX_ENERGY_LEAK: f64 = 0.005;
+/// Each substep is then cut into this many more parts.
+pub(crate) const RETRY_REFINEMENT: u32 = 4;
+/// The most corrections of position in a step. Each takes out a joint's gap to first order.
+pub(crate) const CORRECTION_ROUNDS: usize = 4;
+/// The most that one correction may turn a body, in radians, for first order to hold.
+pub(crate) const MAX_CORRECTION_TURN: f64 = 0.3;
+/// A joint that is open by more than its bodies' thickness closes by at least this fraction in a step.
+pub(crate) const JOINT_RECOVERY: f64 = 0.25;
+
+/// When steps get shorter, the iterative solver's springs stiffen to match with this time constant, in seconds.
+pub(crate) const RETUNING_TIME: Real = 0.25;
+/// A substep is short if it is less than this fraction of the one to which they are tuned.
+pub(crate) const SHORT_STEP: Real = 0.5;
+
+// Sleep, when no speed is given for it. Lengths are fractions of a body's thickness.
+
+/// A thicker body is judged as if it were this thick, in metres, since what lies beside it may be small.
+pub(crate) const MAX_SLEEP_SIZE: Real = 1.0;
+/// A body at rest drifts by no more than its island's tolerance in this time, in seconds: 0.1% a second in a small one.
+pub(crate) const SLEEP_DRIFT_TIME: Real = 2.0;
+/// An island that rests on nothing would drift on for ever, so its tolerance is this fraction of what it would be.
+pub(crate) const AFLOAT_TOLERANCE: Real = 0.01;
+/// It may tremble by this much.
+pub(crate) const SLEEP_EXCURSION: Real = 0.01;
+/// It may tremble at the speed that would cover its island's tolerance this many times a second.
+pub(crate) const SLEEP_TREMBLE_RATE: Real = 125.0;
+/// The iterative solver's creep in a heap does not shrink with its bodies, so the tolerance there is at least this, in metres.
+pub(crate) const HEAP_CREEP: Real = 0.01;
+/// A body is watched afresh once it is this many times slower than it has been on average.
+pub(crate) const SLEEP_SETTLING: Real = 3.0;

@@ -105,10 +105,10 @@ impl WorldBuilder {
         self
     }
 
-    /// Sets when an island falls asleep: once no point of it has reached `speed`, in m/s, for `delay` seconds. The
-    /// defaults are 0.05 and 0.5.
+    /// Has an island fall asleep once no point of it has reached `speed`, in m/s, for `delay` seconds, even if it is
+    /// drifting. By default it does so once each body has stayed in one place for 0.5 s, as judged beside its own size.
     pub fn sleep_threshold(mut self, speed: Real, delay: Real) -> Self {
-        (self.settings.solver.sleep_speed, self.settings.solver.sleep_delay) = (speed, delay);
+        (self.settings.solver.sleep_speed, self.settings.solver.sleep_delay) = (Some(speed), delay);
         self
     }
 

@@ -32,7 +32,7 @@ impl World {
         Ok(self.materials[self.material_index(id)? as usize])
     }
 
-    /// Replaces the values of a material. They act from the next step, on existing contacts too, and wake nothing.
+    /// Replaces the values of a material. They act from the next step, on existing contacts too, whose bodies wake.
     ///
     /// # Errors
     /// If it is not of this world, or a value is out of range.
@@ -40,8 +40,10 @@ impl World {
         self.ensure_not_poisoned()?;
         let index = self.material_index(id)?;
         material.validate()?;
-        self.materials[index as usize] = material;
-        self.pipeline.pairs.invalidate_responses();
+        if std::mem::replace(&mut self.materials[index as usize], material) != material {
+            self.edit_colliders().after_material_edit(index);
+            self.wake_requested();
+        }
         Ok(())
     }
 

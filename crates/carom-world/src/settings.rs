@@ -35,7 +35,7 @@ impl WorldSettings {
         check::non_negative("the push-out speed", solver.push_out_speed)?;
         check::non_negative("the friction offset threshold", solver.friction_offset_threshold)?;
         check::non_negative("the friction correlation distance", solver.friction_correlation_distance)?;
-        check::non_negative("the sleep speed", solver.sleep_speed)?;
+        check::non_negative("the sleep speed", solver.sleep_speed.unwrap_or(0.0))?;
         check::non_negative("the sleep delay", solver.sleep_delay)?;
         Ok(())
     }

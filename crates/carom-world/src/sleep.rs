@@ -10,6 +10,7 @@
 
 use carom_core::{BodyKind, Handle, Velocity};
 use carom_math::Real;
+use carom_solver::Contacts;
 
 use crate::world::World;
 
@@ -71,12 +72,9 @@ impl World {
     }
 
     /// At the end of a step, puts what has come to rest to sleep, and wakes what a swept impact has set moving.
-    pub(crate) fn update_sleep(&mut self) {
-        for &(body, ..) in &self.ccd.deflected {
-            self.solver.keep_awake(body);
-        }
+    pub(crate) fn update_sleep(&mut self, duration: Real) {
         if self.settings.may_sleep {
-            self.sleep_resting_islands();
+            self.sleep_resting_islands(duration);
             self.sleep_stopped_kinematic();
         }
         // Putting islands to sleep needs the awake set that was solved, so sleeping bodies that were hit wake after it.
@@ -92,7 +90,7 @@ impl World {
     pub(crate) fn restore_awake(&mut self, body: u32, still_for: Real) {
         self.wake(body);
         if self.bodies.kind(body) == BodyKind::Dynamic {
-            self.solver.set_still_for(body, still_for);
+            self.solver.set_still_for(body, carom_math::max(still_for, 0.0), *self.bodies.placement(body));
         }
     }
 
@@ -122,12 +120,15 @@ impl World {
         self.solver.wake(body, |woken| editor.set_awake(woken, true));
     }
 
-    fn sleep_resting_islands(&mut self) {
-        let Self { pipeline, solver, bodies, settings, .. } = self;
-        solver.put_to_sleep(&settings.solver, |body| {
+    fn sleep_resting_islands(&mut self, duration: Real) {
+        let Self { pipeline, solver, bodies, settings, ccd, .. } = self;
+        let (links, manifolds) = pipeline.pairs.active_contacts();
+        let (state, deflected) =
+            ((bodies.for_solver(), Contacts { links, manifolds }), ccd.deflected.iter().map(|hit| hit.0));
+        for &body in solver.put_to_sleep(&settings.solver, duration, state, deflected) {
             bodies.table.velocities[body as usize] = Velocity::default();
             pipeline.edit_bodies(&mut bodies.table).set_awake(body, false);
-        });
+        }
     }
 
     fn sleep_stopped_kinematic(&mut self) {

@@ -152,9 +152,12 @@ impl World {
         self.pipeline.filter.set_shader(Arc::new(shader));
     }
 
-    /// Replaces the contact modifier. Pairs that were filtered while there was none must be filtered again to use it.
+    /// Replaces the contact modifier, and wakes the bodies whose contacts call it. Pairs that were filtered while there was
+    /// none must be filtered again to use it.
     pub fn set_contact_modifier(&mut self, modifier: impl ContactModifier + 'static) {
         self.pipeline.responder.set_modifier(Arc::new(modifier), &mut self.pipeline.filter);
+        self.edit_colliders().after_modifier_edit();
+        self.wake_requested();
     }
 
     /// Lets the present touches report that they persist, though their pairs did not ask for that when they began.

@@ -4,8 +4,7 @@ use std::f32::consts::TAU;
 
 use carom::prelude::*;
 
-/// Contacts give in proportion to the square of the substep, and a grip is many times the cube's weight.
-const STEP: Real = 1.0 / 120.0;
+const STEP: Real = 1.0 / 60.0;
 const CUBE: Real = 0.04;
 const GRIP_FORCE: Real = 10.0;
 const LIFT: Real = 0.2;
@@ -20,7 +19,7 @@ struct Rig {
 
 impl Rig {
     fn new() -> Result<Self, carom::Error> {
-        let mut world = World::builder().substeps(8).sleep(false).build()?;
+        let mut world = World::builder().sleep(false).build()?;
         let table = world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
         let cube = Body::dynamic().position([0.0, CUBE / 2.0, 0.0]).mass(0.1).shape(Shape::cuboid([CUBE / 2.0; 3]));
         let cube = world.add_body(cube)?;

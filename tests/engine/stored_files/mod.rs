@@ -1,7 +1,6 @@
 //! What users have stored opens whole. `tests/stored/README.md` describes the files.
 //!
-//! The physics may change, so what happens after loading is only checked for being sound. The one test of exact bits
-//! applies to files for which `is_exact()` promises them.
+//! The physics may change, so what happens after loading is only checked for being sound.
 
 mod events;
 mod inputs;
@@ -70,10 +69,4 @@ fn assert_reads_as(name: &str, label: &str, lines: &[String]) {
         assert!(same, "{label}, line {number} of {name}.txt\n   found: {found}\nexpected: {expected}");
     }
     assert_eq!(lines.len(), expected.lines().count(), "{label}: the number of lines in {name}.txt");
-}
-
-/// The `readings::checksum` that a world had 30 steps after loading, under the release that wrote it.
-fn checksum_after_30_steps(name: &str) -> u64 {
-    let text = text_of("readings/after-30-steps.txt");
-    text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap()
 }

@@ -256,12 +256,3 @@ fn report(lines: &mut Vec<String>, report: ContactReport<'_>) {
             poses: set.pose().map(|poses| poses.map(pose)));
     }
 }
-
-/// A checksum of the bits of every body's motion, and of the events.
-pub(crate) fn checksum(world: &World) -> u64 {
-    let motion = world.bodies().flat_map(|body| {
-        [body.position(), body.rotation().imag(), body.linear_velocity(), body.angular_velocity()].map(xyz).concat()
-    });
-    let bytes = motion.flat_map(Real::to_le_bytes).chain(world.events().to_bytes());
-    bytes.fold(0, |sum, byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-}

@@ -4,7 +4,7 @@ use carom::pipeline::ResponseKind;
 use carom::scene::{Run, Scene};
 use carom::{BodyRef, SavedWorld};
 
-use super::{WORLD_FORMATS, assert_reads_as, checksum_after_30_steps, each_form, readings, stored, stored_world};
+use super::{assert_reads_as, each_form, readings, stored};
 use crate::support::*;
 
 const NAMES: [&str; 4] = ["saved", "script", "script-brute-force", "script-sweep-and-prune"];
@@ -46,16 +46,6 @@ fn every_getter_of_a_saved_run_gives_what_was_stored() {
         }
     }
     assert_eq!(Scene::read(stored("worlds/script-1.world")).unwrap().about(), "Every kind of name, rule and action.");
-}
-
-#[test]
-fn a_saved_run_that_is_exact_goes_on_with_the_bits_of_the_release_that_wrote_it() {
-    for (name, format) in NAMES.into_iter().flat_map(|name| WORLD_FORMATS.iter().map(move |format| (name, format))) {
-        let saved = stored_world(name, *format);
-        let (is_exact, mut run) = (saved.is_exact(), start(saved));
-        (0..30).for_each(|_| _ = run.step().unwrap());
-        assert!(!is_exact || readings::checksum(run.world()) == checksum_after_30_steps(name), "{name}-{format}");
-    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use carom::events::{JointEnding, TriggerFlags};
 use carom::pipeline::{CollisionResponse, IslandGroups, ShapeOffsets, Stages, TreeNarrowPhase};
 use carom::{BodyRef, JointRef, SaveError, SavedWorld};
 
-use super::{WORLD_FORMATS, assert_reads_as, checksum_after_30_steps, each_form, inputs, readings, stored_world};
+use super::{WORLD_FORMATS, assert_reads_as, each_form, inputs, readings, stored_world};
 use crate::support::*;
 
 const NAMES: [&str; 8] = ["shapes", "joints", "edits", "code", "friction", "penalty", "stick", "stick-while-touching"];
@@ -93,12 +93,8 @@ fn a_saved_world_asks_for_each_piece_of_its_users_code() {
 }
 
 #[test]
-fn a_saved_world_that_is_exact_goes_on_with_the_bits_of_the_release_that_wrote_it() {
-    for (name, saved) in files().filter(|(_, saved)| saved.is_exact()) {
-        let mut world = loader_with_code(name, &saved).build().unwrap();
-        run(&mut world, 30);
-        assert_eq!(readings::checksum(&world), checksum_after_30_steps(name), "{name}");
-    }
+fn a_saved_world_of_an_earlier_solver_does_not_claim_to_be_exact() {
+    files().for_each(|(name, saved)| assert!(!saved.is_exact(), "{name}"));
 }
 
 #[test]

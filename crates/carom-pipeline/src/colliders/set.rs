@@ -14,13 +14,25 @@ pub struct ColliderSet {
     parents: Vec<u32>,
     /// For each body, its colliders, oldest first.
     pub(crate) by_body: LinkedLists,
+    /// The colliders by [`material_list`], so that an edit to a material costs only as much as it affects.
+    by_material: LinkedLists,
+    material_lists: u32,
     /// The colliders of the awake bodies. It follows the bodies' `awake` flags, and is what a refit walks.
     pub(crate) awake: DenseSet,
     /// A lower bound on the inner radius of every collider, in metres.
     pub(crate) min_inner_radius: Real,
 }
 
-carom_core::clone_reusing_memory!(ColliderSet { slots, records, parents, by_body, awake, min_inner_radius });
+carom_core::clone_reusing_memory!(ColliderSet {
+    slots,
+    records,
+    parents,
+    by_body,
+    by_material,
+    material_lists,
+    awake,
+    min_inner_radius
+});
 
 impl ColliderSet {
     /// An empty set with these handles. Each live one must then be [put](crate::ColliderEditor::put) once, in any
@@ -58,6 +70,28 @@ impl ColliderSet {
         self.parents[collider as usize]
     }
 
+    /// The colliders that have a material, all over or on some triangle.
+    pub(crate) fn with_material(&self, material: u32) -> impl Iterator<Item = u32> {
+        let has_it =
+            move |&collider: &u32| self.get(collider).triangle_materials.iter().any(|all| all.contains(&material));
+        let list =
+            |list: u32| (list < self.material_lists).then(|| self.by_material.members(list)).into_iter().flatten();
+        list(material + 1).chain(list(0).filter(has_it))
+    }
+
+    /// Puts a collider that has just been stored on the list of its material.
+    pub(crate) fn list_material(&mut self, collider: u32) {
+        let list = material_list(self.get(collider));
+        self.material_lists = self.material_lists.max(list + 1);
+        self.by_material.grow_for(list);
+        self.by_material.push(list, collider);
+    }
+
+    /// Takes a collider off that list, before its materials change.
+    pub(crate) fn unlist_material(&mut self, collider: u32) {
+        self.by_material.remove(material_list(self.get(collider)), collider);
+    }
+
     /// Writes a new or edited collider's record.
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) {
         put(&mut self.parents, id.index(), collider.body);
@@ -69,6 +103,7 @@ impl ColliderSet {
 
     pub(crate) fn remove(&mut self, collider: u32) {
         self.by_body.remove(self.body_of(collider), collider);
+        self.unlist_material(collider);
         self.awake.remove(collider);
         self.slots.remove(collider);
         // A vacant slot must not keep a mesh alive.
@@ -83,4 +118,9 @@ impl ColliderSet {
     pub(crate) fn removed_bits(&self, [a, b]: [ShapeTag; 2]) -> u8 {
         u8::from(self.is_removed(a.id())) | u8::from(self.is_removed(b.id())) << 1
     }
+}
+
+/// List 0 has the colliders with a material for each triangle, and each other list those of one material.
+fn material_list(collider: &Collider) -> u32 {
+    if collider.triangle_materials.is_some() { 0 } else { collider.material + 1 }
 }

@@ -7,8 +7,6 @@ mod impact;
 mod pair;
 mod select;
 
-use carom_core::BodyKind;
-use carom_core::manifold::RowFlags;
 use carom_filter::PairFlags;
 use carom_narrowphase::{Patch, Workspace};
 use carom_tasks::Executor;
@@ -72,16 +70,5 @@ impl CcdContext<'_> {
     #[inline]
     pub fn pair(&self, index: u32) -> CcdPair<'_> {
         CcdPair { scene: self.scene, record: &self.pairs.records[index as usize], index }
-    }
-
-    /// Whether a body has solved contacts, and none can add energy: all are with static bodies, and have no spring,
-    /// target velocity or other extended rows.
-    pub fn has_only_passive_contacts(&self, body: u32) -> bool {
-        let contacts = &self.pairs.contacts;
-        let pairs = self.pairs.of_body(body, self.scene.colliders).map(|index| &self.pairs.records[index as usize]);
-        let manifolds = pairs.flat_map(|pair| contacts.chain(pair.effective_manifold()));
-        let mut solved = manifolds.map(|id| &contacts.edges[contacts.position(id)]).filter(|edge| edge.is_solved());
-        solved.clone().next().is_some()
-            && solved.all(|edge| edge.partner == BodyKind::Static && !edge.extras.contains(RowFlags::EXTENDED_ROWS))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use carom_core::{Handle, ShapeId};
+use carom_core::{Handle, NONE, ShapeId};
 use carom_filter::FilterData;
 use carom_geometry::Geometry;
 use carom_math::Pose;
@@ -31,6 +31,7 @@ impl ColliderEditor<'_> {
         let body = collider.body;
         self.store(id, collider);
         self.parts.colliders.by_body.push(body, id.index());
+        self.parts.colliders.list_material(id.index());
         self.parts.pairs.by_collider.grow_for(id.index());
         if self.bodies.info(body).awake {
             self.parts.colliders.awake.insert(id.index());
@@ -57,24 +58,47 @@ impl ColliderEditor<'_> {
         self.for_each_pair(collider, PairTable::rebuild);
     }
 
-    /// Gives a collider other offsets. It wakes nothing.
+    /// Gives a collider other offsets. If its rest offset changes, what it touches is to wake.
     pub fn set_offsets(&mut self, collider: u32, offsets: Offsets) {
+        let moves_surface = offsets.rest() != self.parts.colliders.get(collider).offsets.rest();
         self.edit(collider, |collider| collider.offsets = offsets);
+        if moves_surface {
+            return self.after_teleport(collider);
+        }
         self.place(collider);
         self.for_each_pair(collider, PairTable::invalidate_cache);
     }
 
     /// Gives a collider another material, or one for each triangle. What it touches is to wake.
     pub fn set_materials(&mut self, collider: u32, material: u32, of_triangles: Option<Arc<[u32]>>) {
+        self.parts.colliders.unlist_material(collider);
         self.edit(collider, |collider| (collider.material, collider.triangle_materials) = (material, of_triangles));
+        self.parts.colliders.list_material(collider);
         self.for_each_pair(collider, |pairs, index, scene| {
             // A patch has only one material, so the points may now be grouped into other patches.
             pairs.invalidate_cache(index, scene);
-            pairs.for_each_manifold(index, |pairs, id| {
-                pairs.needs_response.insert(id);
-                pairs.request_wake_if_solved(index, scene);
-            });
+            renew_response(pairs, index, scene);
         });
+    }
+
+    /// Has the contacts of a material get their responses again, after its values have changed. Their bodies are to wake.
+    pub fn after_material_edit(&mut self, material: u32) {
+        let scene = Scene::new(self.parts.colliders, self.bodies);
+        for collider in self.parts.colliders.with_material(material) {
+            self.parts.pairs.for_each_of(collider, |pairs, index| renew_response(pairs, index, scene));
+        }
+    }
+
+    /// Asks for the bodies of the touching pairs that call the contact modifier to wake, after that has been replaced.
+    pub fn after_modifier_edit(&mut self) {
+        let scene = Scene::new(self.parts.colliders, self.bodies);
+        for collider in self.parts.colliders.slots.iter() {
+            self.parts.pairs.for_each_of(collider.index(), |pairs, index| {
+                if pairs.records[index as usize].modified != NONE {
+                    pairs.request_wake(index, scene);
+                }
+            });
+        }
     }
 
     /// Gives a collider other filter data. Its kept and suppressed pairs are filtered again.
@@ -159,4 +183,11 @@ impl ColliderEditor<'_> {
         let scene = Scene::new(self.parts.colliders, self.bodies);
         self.parts.pairs.for_each_of(collider, |pairs, index| visit(pairs, index, scene));
     }
+}
+
+fn renew_response(pairs: &mut PairTable, index: u32, scene: Scene<'_>) {
+    pairs.for_each_manifold(index, |pairs, id| {
+        pairs.needs_response.insert(id);
+        pairs.request_wake_if_solved(index, scene);
+    });
 }

@@ -117,7 +117,7 @@ impl FilterPass<'_> {
     fn change_verdict(&mut self, index: u32, verdict: Verdict, trigger: u32) {
         let (old, (status, flags)) = (self.pairs.records[index as usize], self.resolve(index, verdict, trigger));
         let (pairs, scene, switched) = (&mut *self.pairs, self.scene, flags ^ old.flags);
-        let changes_solving = switched.intersects(PairFlags::CONTACT_DEFAULT) || trigger != old.trigger;
+        let changes_solving = switched.intersects(MANIFOLD_FLAGS) || trigger != old.trigger;
         if (status == PairStatus::Kept) != (old.status == PairStatus::Kept) || old.touch.touching && changes_solving {
             pairs.request_wake(index, scene);
         }

@@ -27,13 +27,6 @@ impl PairTable {
         (&mut self.contacts.edges[..active], &mut self.contacts.manifolds[..active])
     }
 
-    /// Has every manifold get its response again, after a material has changed. It wakes nothing.
-    pub fn invalidate_responses(&mut self) {
-        for &id in self.contacts.ids() {
-            self.needs_response.insert(id);
-        }
-    }
-
     /// Calls `visit` with the id of each manifold of a pair, detected or modified. It may remove that manifold.
     #[inline]
     pub(crate) fn for_each_manifold(&mut self, index: u32, mut visit: impl FnMut(&mut Self, u32)) {

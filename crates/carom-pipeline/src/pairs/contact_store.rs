@@ -75,10 +75,6 @@ impl ContactStore {
         }
     }
 
-    pub(crate) fn ids(&self) -> &[u32] {
-        &self.ids
-    }
-
     #[inline(always)]
     pub(crate) fn next(&self, id: u32) -> u32 {
         self.slots[id as usize].next

@@ -25,8 +25,8 @@ records! {
         7 friction_correlation_distance: f32,
         /// Whether bodies may fall asleep.
         8 allow_sleep: bool,
-        /// The speed below which a body is at rest, in m/s.
-        9 sleep_speed: f32,
+        /// The speed below which a body is at rest, in m/s, if the user gave one.
+        9 sleep_speed: Option<f32> = None,
         /// How long an island rests before it sleeps, in seconds.
         10 sleep_delay: f32,
         /// Whether the forces of all static bodies are added up before they are compared with a force threshold.

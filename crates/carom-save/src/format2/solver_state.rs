@@ -9,6 +9,7 @@ use super::world::World;
 
 records! {
     /// The state of the solver and of collision detection. Its lists run beside those of the [`World`].
+    #[derive(Default)]
     pub struct SolverState {
         /// Whether the bounds have followed the bodies since the last detection.
         1 bounds_are_current: bool,
@@ -22,6 +23,25 @@ records! {
         5 next_manifold_serial: u32,
         /// The serial number that the next joint will get.
         6 next_joint_serial: u32,
+        /// The substep to which the iterative solver's springs are tuned, in seconds.
+        7 tuned_substep: f32,
+        /// One for each body.
+        8 bodies: Vec<BodyState>,
+    }
+
+    /// What decides when a dynamic body sleeps, and which solver takes it.
+    #[derive(Copy, Default)]
+    pub struct BodyState {
+        /// The pose near which it has stayed while it has been still.
+        1 anchor: Option<Pose> = None,
+        /// The iterative solver's error there, as a fraction of its size.
+        2 error: f32 = 0.0,
+        /// The tolerance that recent blows on it allow, as such a fraction.
+        3 blow: f32 = 0.0,
+        /// Whether a teleport has opened one of its joints.
+        4 is_torn: bool = false,
+        /// The factor on the direct solver's tolerances, or zero if that solver did not have it.
+        5 looseness: f32 = 0.0,
     }
 
     /// A constraint's place in the order of solving.
@@ -81,6 +101,8 @@ records! {
         6 anchors_held: bool = false,
         /// The torque of rolling resistance on the first body, in N·m.
         7 rolling_torque: Vector = ZERO,
+        /// What is left of the overlap that the manifold was made with, in metres.
+        8 initial_overlap: f32 = 0.0,
     }
 
     /// The warm start of a [`Joint`](super::Joint). Forces are those of the last substep.
@@ -109,13 +131,15 @@ records! {
 
 impl SolverState {
     /// Raise this when a type in this file changes, or when the same state would give other results than before.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// Whether each of its lists is as long as the world's.
     pub(crate) fn fits(&self, world: &World) -> bool {
         let shapes: usize = world.bodies.iter().map(|body| body.shapes.len()).sum();
         let state_counts = self.pairs.iter().map(|pair| [pair.manifolds.len(), pair.modified_manifolds.len()]);
         let counts = world.pairs.iter().map(|pair| [pair.manifolds.len(), pair.modified_manifolds.len()]);
-        self.shape_bounds.len() == shapes && self.joints.len() == world.joints.len() && state_counts.eq(counts)
+        [self.shape_bounds.len(), self.bodies.len(), self.joints.len()]
+            == [shapes, world.bodies.len(), world.joints.len()]
+            && state_counts.eq(counts)
     }
 }

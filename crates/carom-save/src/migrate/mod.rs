@@ -6,20 +6,18 @@ mod bodies;
 mod common;
 mod joints;
 mod pairs;
-mod solver_state;
 
 use self::common::{convert, same_variants};
 use crate::error::SaveError;
 use crate::{format1 as old, format2 as new};
 
 pub(crate) fn from_format1(contents: old::Contents<'_>) -> Result<new::Contents, SaveError> {
-    let old::Contents { world, details, attachment } = contents;
+    let old::Contents { world, attachment } = contents;
     // Release 0.1 refused an unknown flag on a material, and ignored one anywhere else.
     if world.materials.iter().any(|material| new::MaterialFlags::from_bits(material.flags).is_none()) {
         return Err(SaveError::damaged("a material has an unknown flag"));
     }
-    let solver_state = details.map(|details| solver_state::gather(&world, details));
-    Ok(new::Contents { world: world.into(), solver_state, attachment: attachment.to_vec() })
+    Ok(new::Contents { world: world.into(), solver_state: None, attachment: attachment.to_vec() })
 }
 
 impl From<old::World> for new::World {
@@ -77,7 +75,8 @@ impl From<old::Settings> for new::Settings {
             friction_offset_threshold: settings.friction_offset_threshold,
             friction_correlation_distance: settings.friction_correlation_distance,
             allow_sleep: settings.allow_sleep,
-            sleep_speed: settings.sleep_speed,
+            // Format 1 does not say whether a threshold was given, so the default one is taken not to have been.
+            sleep_speed: ([settings.sleep_speed, settings.sleep_delay] != [0.05, 0.5]).then_some(settings.sleep_speed),
             sleep_delay: settings.sleep_delay,
             pool_static_forces: settings.pool_static_forces,
         }

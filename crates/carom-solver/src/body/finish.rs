@@ -9,6 +9,7 @@ use super::{InverseMass, Pack, SolvedBody, SpatialVector, WideInverseMass, gyros
 use crate::inputs::Inputs;
 use crate::mass::LockedAxes;
 use crate::step::Step;
+use crate::tuning::FREE_TURN_TOLERANCE;
 
 pub(crate) fn finish(
     inputs: &Inputs<'_>,
@@ -42,9 +43,20 @@ fn finish_pack<S: Simd>(
     let zero = body.reach.constant(0.0);
     let (position, turn) =
         (body.position + delta_pose.linear, inverse_masses.sqrt_inverse_inertia.times(delta_pose.angular));
-    let rotation = WideRotation::about(turn).after(body.rotation).normalized();
-    let spin =
-        gyroscopic::second_half(velocity.angular, body.precession, step.duration).scaled(body.inverse_sqrt_moments);
+    let mut rotation = WideRotation::about(turn).after(body.rotation);
+    let middle = velocity.angular * body.damping_factors(step)[1].sqrt();
+    let end = gyroscopic::second_half(middle, body.precession, step.duration);
+    let unsteadiness = (delta_pose.angular - velocity.angular * zero.constant(step.duration)).squared();
+    let is_steady = unsteadiness.lt(delta_pose.angular.squared() * (FREE_TURN_TOLERANCE * FREE_TURN_TOLERANCE));
+    let tumbles = is_steady & middle.cross(middle.scaled(body.precession)).squared().gt(zero);
+    if tumbles.any() {
+        let start = gyroscopic::second_half(middle, body.precession, -step.duration);
+        let momenta = [(body.rotation, start), (rotation, end)];
+        let mended = gyroscopic::momentum_correction(momenta, body.inverse_sqrt_moments).after(rotation);
+        rotation.vector = mended.vector.where_else(tumbles, rotation.vector);
+        rotation.scalar = tumbles.select(mended.scalar, rotation.scalar);
+    }
+    let (rotation, spin) = (rotation.normalized(), end.scaled(body.inverse_sqrt_moments));
     let angular = inverse_masses
         .sqrt_inverse_inertia
         .times(velocity.angular)

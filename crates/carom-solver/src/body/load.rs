@@ -6,6 +6,7 @@ use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WideRotation, WideVector, 
 use super::{FreeMotion, InverseMass, Pack, SpatialVector, WideInverseMass, gyroscopic};
 use crate::inputs::Inputs;
 use crate::mass::LockedAxes;
+use crate::step::Step;
 use crate::tuning::MAX_SPEED;
 
 /// What the caller knows of eight bodies, as columns.
@@ -50,6 +51,13 @@ impl<S: Simd> BodyInputs<S> {
     #[inline(always)]
     pub(super) fn is_locked(&self, axes: LockedAxes) -> Mask<S> {
         self.locks.has_bits(axes.bits().into())
+    }
+
+    /// The fractions of the linear and the angular velocity that damping leaves after a substep.
+    #[inline(always)]
+    pub(super) fn damping_factors(&self, step: &Step) -> [Wide<S>; 2] {
+        let one = self.reach.constant(1.0);
+        [one / (self.damping[0] * step.h + 1.0), one / (self.damping[1] * step.h + 1.0)]
     }
 
     #[inline(always)]
@@ -145,8 +153,15 @@ fn load_pack<S: Simd>(
                 locked_sqrt_inverse_inertia.0[column].where_else(locked, sqrt_inverse_inertia.0[column]);
         }
     }
+    // Implicit damping acts as more mass. That gives the true terminal speed, and the true force under a body at rest.
+    let [linear, angular] = body.damping_factors(step);
+    let root = angular.sqrt();
+    spin = spin * (one / root);
+    for column in &mut sqrt_inverse_inertia.0 {
+        *column = *column * root;
+    }
     let gravity = body.free_part(WideVector::splat(simd, step.settings.gravity) * body.gravity_scale);
-    let linear_gain = (gravity + force.linear.scaled(body.inverse_mass)) * one.constant(step.h);
+    let linear_gain = (gravity + force.linear.scaled(body.inverse_mass)) * (linear * step.h);
     let angular_gain = sqrt_inverse_inertia.transposed_times(force.angular) * one.constant(step.h);
 
     // A body that is bound to overflow is held still, so that it takes nothing that it touches with it.
@@ -157,7 +172,7 @@ fn load_pack<S: Simd>(
     *velocity = SpatialVector { linear: body.free_part(start.linear).kept(valid), angular: spin.kept(valid) }.pack();
     free_motion.velocity_gain =
         SpatialVector { linear: linear_gain.kept(valid), angular: angular_gain.kept(valid) }.pack();
-    let (linear, angular) = (one / (body.damping[0] * step.h + 1.0), one / (body.damping[1] * step.h + 1.0));
+    let inverse_mass = (body.inverse_mass * linear).kept(valid);
     let (linear, angular) = (WideVector::new(linear, linear, linear), WideVector::new(angular, angular, angular));
     free_motion.damping_factor = SpatialVector { linear, angular }.pack();
     let sqrt_inverse_inertia = WideMatrix([
@@ -165,6 +180,5 @@ fn load_pack<S: Simd>(
         sqrt_inverse_inertia.0[1].kept(valid),
         sqrt_inverse_inertia.0[2].kept(valid),
     ]);
-    WideInverseMass { sqrt_inverse_inertia, inverse_mass: body.inverse_mass.kept(valid), valid: valid.keep(one) }
-        .scatter(inverse_masses);
+    WideInverseMass { sqrt_inverse_inertia, inverse_mass, valid: valid.keep(one) }.scatter(inverse_masses);
 }

@@ -4,12 +4,13 @@
 //! kept for as long as it does not slip and the patch has not turned or parted. The offset between its two copies is
 //! the creep so far, which friction pulls back. This is PhysX's strong patch friction.
 
-use carom_core::manifold::{MAX_POINTS, Manifold, SAME_PATCH};
-use carom_simd::{LANES, Mask, Simd, Wide, WideVector, columns, each_lane, row_of, row_of_mut};
+use carom_core::MaterialFlags;
+use carom_core::manifold::{MAX_POINTS, Manifold, Point, SAME_PATCH};
+use carom_simd::{LANES, Mask, Row, Simd, Wide, WideVector, columns, dispatch, each_lane, row_of, row_of_mut};
 
-use super::inputs::Frames;
+use super::inputs::{FLAGS, Frames, RADIUS, STATIC_FRICTION};
 use crate::body::SpatialVector;
-use crate::schedule::disjoint::DisjointSlice;
+use crate::inputs::Inputs;
 use crate::settings::Settings;
 use crate::tuning::MIN_ANCHOR_SPAN;
 
@@ -24,6 +25,34 @@ pub(super) struct Candidates<S: Simd> {
 }
 
 impl<S: Simd> Candidates<S> {
+    /// A batch finds these along with its rows. This is for manifolds that have none.
+    #[inline(always)]
+    fn gather(
+        settings: &Settings,
+        manifolds: &[&Manifold; LANES],
+        frames: &Frames<S>,
+        surface: &[Wide<S>; LANES],
+    ) -> Self {
+        let (simd, zero) = (surface[0].simd(), surface[0].constant(0.0));
+        let is_slick = surface[FLAGS].has_bits(MaterialFlags::DISABLE_FRICTION.bits().into());
+        let has_friction = !is_slick & surface[STATIC_FRICTION].gt(zero);
+        let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [has_friction; MAX_POINTS]);
+        let (mut low, mut high) = (arms[0], arms[0]);
+        for number in 0..MAX_POINTS {
+            let rows = each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]);
+            let (fields, first) = (columns(simd, rows), 4 * (number % 2));
+            let (local, rest_height) = (WideVector::at(&fields, first), fields[first + 3]);
+            let (present, core) = (rest_height.gt(zero.constant(Point::MIN_HEIGHT)), frames.first.times(local));
+            (low, high) = if number == 0 { (local, local) } else { (low, high) };
+            (low, high) = (low.min(local).where_else(present, low), high.max(local).where_else(present, high));
+            let separation = frames.normal.dot(core + frames.offset) - rest_height;
+            arms[number] = core - frames.normal * surface[RADIUS];
+            eligible[number] =
+                has_friction & present & separation.lt(zero.constant(settings.friction_offset_threshold));
+        }
+        Self { arms, eligible, count: MAX_POINTS, diagonal: (high - low).squared() }
+    }
+
     /// Where at least one point is eligible, and where at least two are.
     #[inline(always)]
     fn one_and_two(&self) -> [Mask<S>; 2] {
@@ -121,9 +150,9 @@ impl<S: Simd> Anchors<S> {
         (self.arms, self.present) = ([a.kept(has_a), b.kept(has_b)], [has_a, has_b]);
     }
 
-    /// Writes the anchors to the manifolds, unless all are as they were.
+    /// Gives `write` each lane's [stored rows](stored_row), unless all are as they were.
     #[inline(always)]
-    pub(super) fn store(&self, frames: &Frames<S>, manifolds: &mut DisjointSlice<'_, Manifold, LANES>, batch: usize) {
+    pub(super) fn store(&self, frames: &Frames<S>, mut write: impl FnMut(usize, usize, Row)) {
         if !(!self.kept[0] | (self.present[1] & !self.kept[1])).any() {
             return;
         }
@@ -131,9 +160,7 @@ impl<S: Simd> Anchors<S> {
         let fresh =
             SpatialVector { linear: frames.first.transposed_times(frames.normal), angular: frames.local_normal };
         let normals = self.merged(0, self.kept[0], fresh).rows();
-        each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
-            *row_of_mut(&mut manifold.anchored_normal) = normals[lane].store().0;
-        });
+        each_lane!(lane => write(lane, 0, normals[lane].store().0));
         for number in 0..2 {
             let fresh = SpatialVector {
                 linear: frames.first.transposed_times(self.arms[number]),
@@ -141,9 +168,7 @@ impl<S: Simd> Anchors<S> {
             };
             let local_anchors = self.merged(1 + number, self.kept[number], fresh);
             let local_anchors = local_anchors.rows_with(self.present[number].keep(one), one.constant(0.0));
-            each_lane!(lane => if let Some(manifold) = manifolds.get_mut(batch, lane) {
-                *row_of_mut(&mut manifold.anchors[number]) = local_anchors[lane].store().0;
-            });
+            each_lane!(lane => write(lane, 1 + number, local_anchors[lane].store().0));
         }
     }
 
@@ -155,4 +180,30 @@ impl<S: Simd> Anchors<S> {
             angular: old.angular.where_else(kept, fresh.angular),
         }
     }
+}
+
+/// A manifold's stored normal, at 0, and its two anchors.
+#[inline(always)]
+pub(super) fn stored_row(manifold: &mut Manifold, field: usize) -> &mut Row {
+    row_of_mut(if field == 0 { &mut manifold.anchored_normal } else { &mut manifold.anchors[field - 1] })
+}
+
+/// Keeps or chooses the anchors of manifolds for which no batch is prepared. `edges` has the index of each.
+pub(crate) fn refresh_anchors(inputs: &Inputs<'_>, edges: &[u32], manifolds: &mut [Manifold]) {
+    let settings = &inputs.step.settings;
+    dispatch!(settings.simd, simd => for (edges, own) in edges.chunks(LANES).zip(manifolds.chunks_mut(LANES)) {
+        let edges = each_lane!(lane => &inputs.edges[edges[lane.min(edges.len() - 1)] as usize]);
+        let manifolds = each_lane!(lane => &own[lane.min(own.len() - 1)]);
+        let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
+        let frames = Frames::gather(simd, inputs.placements, &edges, WideVector::at(&surface, 0));
+        let candidates = Candidates::gather(settings, &manifolds, &frames, &surface);
+        let held = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_force)))[6];
+        let is_weak = surface[FLAGS].has_bits(MaterialFlags::DISABLE_STRONG_FRICTION.bits().into());
+        let held = !is_weak & held.gt(held.constant(0.0));
+        let mut anchors = Anchors::keep_valid(settings, &manifolds, &frames, &candidates, held);
+        anchors.choose(&candidates);
+        anchors.store(&frames, |lane, field, row| {
+            own.get_mut(lane).into_iter().for_each(|manifold| *stored_row(manifold, field) = row);
+        });
+    });
 }

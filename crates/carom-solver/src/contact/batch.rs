@@ -47,8 +47,8 @@ pub(super) struct SpringRow {
     /// Zero if the point is rigid.
     pub(super) mass_scale: Lanes,
     pub(super) bias_rate: Lanes,
-    /// How much of the relaxing pass it takes: 0 for a spring that the substeps can show, and 1 if it is rigid.
-    pub(super) relax_fraction: Lanes,
+    /// 1 if it has a spring that this solver cannot follow, and is solved as rigid.
+    pub(super) is_too_stiff: Lanes,
 }
 
 /// A row about each world axis.
@@ -115,6 +115,10 @@ pub(super) struct Header {
     pub(super) tangents: [VectorLanes; 2],
     /// Only a batch with extended rows reads it.
     pub(super) inertia_scale: [Lanes; 2],
+    /// As the step begins, the greatest speed at which a point closes that will touch within the step.
+    pub(super) approach: Lanes,
+    /// The part of the overlap that the rows leave out: see [`crate::recovery`].
+    pub(super) initial_overlap: Lanes,
 }
 
 /// Eight manifolds.

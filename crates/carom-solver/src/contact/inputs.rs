@@ -1,7 +1,8 @@
 //! What is gathered about eight manifolds and their bodies, to make their rows from.
 
-use carom_core::manifold::MAX_POINTS;
-use carom_simd::{LANES, Simd, Wide, WideMatrix, WideVector};
+use carom_core::Placement;
+use carom_core::manifold::{ConstraintEdge, MAX_POINTS};
+use carom_simd::{LANES, Simd, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, row_of};
 
 use crate::body::pair::BodyPair;
 use crate::body::{SpatialVector, WideInverseMass};
@@ -25,6 +26,27 @@ pub(super) struct Frames<S: Simd> {
     pub(super) local_normal: WideVector<S>,
 }
 
+impl<S: Simd> Frames<S> {
+    #[inline(always)]
+    pub(super) fn gather(
+        simd: S,
+        placements: &[Placement],
+        edges: &[&ConstraintEdge; LANES],
+        local_normal: WideVector<S>,
+    ) -> Self {
+        let first = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[0] as usize])));
+        let second = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[1] as usize])));
+        let second_axes = WideRotation::at(&second, 3).matrix();
+        Self {
+            first: WideRotation::at(&first, 3).matrix(),
+            second: second_axes,
+            offset: WideVector::at(&first, 0) - WideVector::at(&second, 0),
+            normal: second_axes.times(local_normal),
+            local_normal,
+        }
+    }
+}
+
 /// What only a batch with extended rows gathers.
 pub(super) struct ExtendedInputs<S: Simd> {
     /// How the second surface moves by itself: a kinematic partner's velocity, plus the target velocity.
@@ -45,7 +67,5 @@ pub(super) struct BatchInputs<'a, S: Simd, const KIND: u8> {
     pub(super) inverse_masses: [WideInverseMass<S>; 2],
     pub(super) velocity: BodyPair<S, KIND>,
     pub(super) extended: Option<ExtendedInputs<S>>,
-    /// See [`crate::crowding`].
-    pub(super) min_separation: Option<Wide<S>>,
     pub(super) warm_start: BodyPair<S, KIND>,
 }

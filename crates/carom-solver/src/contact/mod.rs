@@ -10,6 +10,8 @@
 
 mod anchors;
 mod batch;
+mod error;
+mod initial_overlap;
 mod inputs;
 mod passes;
 mod prepare;
@@ -20,6 +22,7 @@ mod solve;
 mod springs;
 mod store;
 
+pub(crate) use self::anchors::refresh_anchors;
 pub(crate) use self::batch::ContactScratch;
 pub(crate) use self::passes::ContactPasses;
 

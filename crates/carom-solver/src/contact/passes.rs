@@ -82,9 +82,9 @@ impl<'a> ContactPasses<'a> {
     }
 
     pub(crate) fn store(self) {
-        let step = self.inputs.step;
+        let inputs = self.inputs;
         for_each(self.executor, (self.batches, self.manifolds), GRAIN, |_, (batches, manifolds)| {
-            store::store(step, batches, manifolds);
+            store::store(inputs, batches, manifolds);
         });
     }
 

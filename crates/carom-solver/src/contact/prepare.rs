@@ -4,12 +4,11 @@ use std::mem::offset_of;
 
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, MaterialFlags, NONE, Velocity};
-use carom_simd::{
-    LANES, Lanes, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch_bytes, row_of,
-};
+use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, columns, dispatch, each_lane, prefetch_bytes, row_of};
 
-use super::anchors::Anchors;
+use super::anchors::{Anchors, stored_row};
 use super::batch::{Batch, Batches};
+use super::initial_overlap::leave_out_initial_overlap;
 use super::inputs::{BatchInputs, ExtendedInputs, Frames};
 use crate::body::pair::{BodyPair, BodyRows, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
 use crate::body::{InverseMass, SpatialVector, WideInverseMass};
@@ -39,7 +38,7 @@ pub(super) fn prepare<'a>(
         for index in 0..sources.manifolds.packs().len() {
             if index + 1 < sources.manifolds.packs().len() {
                 for manifold in (0..LANES).filter_map(|lane| sources.manifolds.get(index + 1, lane)) {
-                    prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, friction_impulse)]);
+                    prefetch_bytes(&bytemuck::bytes_of(manifold)[..offset_of!(Manifold, drive)]);
                 }
             }
             // Spare lanes repeat the first manifold. They have no bodies, so they have no mass and write nothing.
@@ -75,7 +74,7 @@ impl Sources<'_> {
         let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
         let mut batch_inputs = BatchInputs::<S, KIND> {
             step: self.inputs.step,
-            frames: self.frames(simd, edges, WideVector::at(&surface, 0)),
+            frames: Frames::gather(simd, self.inputs.placements, edges, WideVector::at(&surface, 0)),
             surface,
             inverse_masses: [
                 WideInverseMass::of_rows(simd, self.inverse_masses, &rows.as_chunks().0[0]),
@@ -87,12 +86,6 @@ impl Sources<'_> {
             ],
             velocity: BodyPair::read(simd, self.velocity, rows),
             extended: if KIND == EXTENDED_ROWS { Some(self.extended(simd, edges, &manifolds)) } else { None },
-            min_separation: match self.inputs.crowding {
-                crowding if crowding.is_empty() => None,
-                crowding => {
-                    Some(Lanes(each_lane!(lane => crowding.min_separation(edges[lane], self.inputs.step))).load(simd))
-                }
-            },
             warm_start: BodyPair::load(simd, &self.warm_start, index),
         };
         batch.header.kind = KIND;
@@ -101,30 +94,23 @@ impl Sources<'_> {
         let candidates = batch_inputs.point_rows(batch, &manifolds);
         batch_inputs.rolling_rows(batch, &manifolds);
         let friction = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_force)));
+        let indices = &self.manifolds.packs()[index];
+        leave_out_initial_overlap(self.inputs, batch, indices, &manifolds, friction[7]);
         let strong = !batch_inputs.has_flag(MaterialFlags::DISABLE_STRONG_FRICTION);
         let held = strong & friction[6].gt(Wide::splat(simd, 0.0));
         let mut anchors =
             Anchors::keep_valid(&batch_inputs.step.settings, &manifolds, &batch_inputs.frames, &candidates, held);
         anchors.choose(&candidates);
-        anchors.store(&batch_inputs.frames, &mut self.manifolds, index);
+        anchors.store(
+            &batch_inputs.frames,
+            #[inline(always)]
+            |lane, field, row| {
+                self.manifolds.get_mut(index, lane).into_iter().for_each(|manifold| *stored_row(manifold, field) = row);
+            },
+        );
         batch.header.held = (strong & anchors.present[0]).bits() as u8;
         batch_inputs.anchor_rows(batch, &anchors, [WideVector::at(&friction, 0), WideVector::at(&friction, 3)]);
         batch_inputs.warm_start.store(&mut self.warm_start, index);
-    }
-
-    #[inline(always)]
-    fn frames<S: Simd>(&self, simd: S, edges: &[&ConstraintEdge; LANES], local_normal: WideVector<S>) -> Frames<S> {
-        let placements = self.inputs.placements;
-        let first = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[0] as usize])));
-        let second = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[1] as usize])));
-        let second_axes = WideRotation::at(&second, 3).matrix();
-        Frames {
-            first: WideRotation::at(&first, 3).matrix(),
-            second: second_axes,
-            offset: WideVector::at(&first, 0) - WideVector::at(&second, 0),
-            normal: second_axes.times(local_normal),
-            local_normal,
-        }
     }
 
     #[inline(always)]

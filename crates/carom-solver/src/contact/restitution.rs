@@ -110,9 +110,9 @@ fn bounce_batch<S: Simd, const KIND: u8>(
     let mut warm_start = BodyPair::<S, KIND>::load(simd, warm_start_rows, index);
     for (number, point) in batch.points.iter_mut().enumerate() {
         let (impulse, rebound) = (point.impulse.load(simd), batch.bounce[0].rebound[number].load(simd));
-        let spent = struck[number].keep(impulse + added[number]);
-        warm_start.apply_angular_impulse(&point.jacobian, &batch.header.inertia_scale, spent);
-        warm_start.apply_linear_impulse(&batch.header.inverse_mass, normal * spent);
+        let blow = struck[number].keep(impulse + added[number]);
+        warm_start.apply_angular_impulse(&point.jacobian, &batch.header.inertia_scale, blow);
+        warm_start.apply_linear_impulse(&batch.header.inverse_mass, normal * blow);
         point.total = (point.total.load(simd) + added[number]).store();
         (point.impulse, batch.bounce[0].rebound[number]) =
             ((!struck[number]).keep(impulse).store(), (!struck[number]).keep(rebound).store());

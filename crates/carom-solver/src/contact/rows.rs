@@ -85,7 +85,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
         let (may_bounce, mut bounces) = (!batch.bounce.is_empty(), false);
         let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [Mask::splat(simd, false); MAX_POINTS]);
         let (mut low, mut high, mut applied_impulse) = (WideVector::zero(simd), WideVector::zero(simd), zero);
-        let mut fields = [zero; LANES];
+        let (mut fields, mut fastest) = ([zero; LANES], zero);
         for (number, row) in batch.points.iter_mut().enumerate() {
             // A row holds two points.
             fields = if number % 2 == 0 {
@@ -105,26 +105,25 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             let core = self.frames.first.times(local);
             let arm = core - normal * self.surface[RADIUS];
             let mut separation = present.keep(normal.dot(core + self.frames.offset) - fields[3]);
-            if let Some(min_separation) = self.min_separation {
-                separation = separation.max(min_separation);
-            }
             arms[number] = arm;
             eligible[number] =
                 present & has_friction & separation.lt(zero.constant(step.settings.friction_offset_threshold));
 
             self.jacobian(arm, normal, &mut row.jacobian);
             let response = linear_response + self.angular_response(&row.jacobian, &row.jacobian);
+            let (speed, drive) = self.speed(arm, normal, &row.jacobian);
+            let approach = -speed;
+            fastest = fastest.max((present & separation.lt(approach * step.duration)).keep(approach));
             if let Some(extended) = &self.extended {
                 let scaled =
                     self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
                 batch.extended[0].points[number] = ExtendedPoint {
-                    drive: self.speed(arm, normal, &row.jacobian).1,
+                    drive,
                     max_impulse: extended.max_impulse[number].store(),
-                    spring: SpringRow::new(step, extended, scaled, forces[number] * response),
+                    spring: SpringRow::new(step, extended, scaled),
                 };
             }
             if may_bounce {
-                let approach = -self.speed(arm, normal, &row.jacobian).0;
                 let will_bounce =
                     present & restitution.gt(zero) & approach.gt(zero.constant(step.settings.bounce_threshold));
                 batch.bounce[0].rebound[number] = will_bounce.keep(restitution * approach).store();
@@ -141,7 +140,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             applied_impulse += impulse;
         }
         self.warm_start.apply_linear_impulse(&batch.header.inverse_mass, normal * applied_impulse);
-        batch.header.bounces = bounces.into();
+        (batch.header.approach, batch.header.bounces) = (fastest.store(), bounces.into());
         if bounces {
             batch.bounce[0].restitution = restitution.store();
         }

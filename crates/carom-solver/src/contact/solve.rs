@@ -103,7 +103,8 @@ fn relax_batch<S: Simd, const KIND: u8>(
         let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
         if KIND == EXTENDED_ROWS {
             let allowed = (extended().max_impulse.load(simd) - point.total.load(simd)).max(zero);
-            impulse = extended().spring.relax(before, impulse.min(allowed));
+            // A spring's push is real, and is not taken out.
+            impulse = extended().spring.is_spring(simd).select(before, impulse.min(allowed));
         }
         let change = impulse - before;
         (point.separation, point.impulse) = (separation.store(), impulse.store());

@@ -4,33 +4,35 @@
 //! rate is k / (c + h k), where w is the point's response.
 //!
 //! Each point is solved exactly, but once a substep, so in a pile its impulse lags by about its gain, in substeps. The
-//! implicit step leads by 1 / (h × rate). While k h² w is below 1 the lead is the greater, and any pile is stable. A
-//! stiffer spring rings faster than the substeps can show, and is given damping and the relaxing pass. Neither changes
-//! how deep it rests.
+//! implicit step leads by 1 / (h × rate). While k h² w is well below 1 the lead is the greater, and any pile is stable. A
+//! stiffer spring is about as stiff as a rigid point is in this solver, and is solved as one. In a small island the direct
+//! solver then takes over.
 
 use carom_simd::{Mask, Simd, Wide};
 
 use super::batch::SpringRow;
 use super::inputs::ExtendedInputs;
 use crate::step::{Step, spring_mass_scale};
-use crate::tuning::{MAX_SPRING_RECOVERY, MIN_SPRING_RECOVERY, SPRING_DAMPING_ONSET, SPRING_RECOVERY_ACCELERATION};
+use crate::tuning::MAX_ITERATIVE_SPRING;
 
 impl SpringRow {
-    /// `response` is w, or 1 for an acceleration spring. `load` is the point's last force times its true response.
+    /// `response` is w, or 1 for an acceleration spring.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(step: &Step, extended: &ExtendedInputs<S>, response: Wide<S>, load: Wide<S>) -> Self {
-        let (zero, one, elastic) = (load.constant(0.0), load.constant(1.0), extended.stiffness * step.h);
-        let relax_fraction = (elastic * response * (step.h / SPRING_DAMPING_ONSET) - 1.0).max(zero).min(one);
-        let recovery = (one.constant(SPRING_RECOVERY_ACCELERATION) / load.max(one))
-            .min(one.constant(MAX_SPRING_RECOVERY))
-            .max(one.constant(MIN_SPRING_RECOVERY));
-        let is_spring = elastic.gt(zero);
-        let implicit_damping = is_spring.keep((extended.damping + elastic).max(elastic * relax_fraction / recovery));
+    pub(super) fn new<S: Simd>(step: &Step, extended: &ExtendedInputs<S>, response: Wide<S>) -> Self {
+        let (zero, elastic) = (response.constant(0.0), extended.stiffness * step.h);
+        let is_too_stiff = (elastic * response * step.h).gt(zero.constant(MAX_ITERATIVE_SPRING));
+        let is_spring = elastic.gt(zero) & !is_too_stiff;
+        let implicit_damping = is_spring.keep(extended.damping + elastic);
         Self {
             mass_scale: spring_mass_scale(implicit_damping * response * step.h).store(),
             bias_rate: is_spring.keep(extended.stiffness / implicit_damping).store(),
-            relax_fraction: is_spring.select(relax_fraction, one).store(),
+            is_too_stiff: is_too_stiff.keep(zero.constant(1.0)).store(),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_spring<S: Simd>(&self, simd: S) -> Mask<S> {
+        self.mass_scale.load(simd).gt(Wide::splat(simd, 0.0))
     }
 
     /// The bias and the mass scale for the biased pass, given those of a rigid point.
@@ -41,21 +43,11 @@ impl SpringRow {
         stays_open: Mask<S>,
         rigid: (Wide<S>, Wide<S>),
     ) -> (Wide<S>, Wide<S>) {
-        let (simd, zero) = (separation.simd(), separation.constant(0.0));
-        let mass_scale = self.mass_scale.load(simd);
-        // The added damping must not stop it short of the surface.
-        let acts = mass_scale.gt(zero) & !(separation.gt(zero) & self.relax_fraction.load(simd).gt(zero));
+        let simd = separation.simd();
         // Across a gap that will stay open, even the damper does nothing.
         (
-            acts.select(separation * self.bias_rate.load(simd), rigid.0),
-            mass_scale.gt(zero).select((!stays_open).keep(mass_scale), rigid.1),
+            self.is_spring(simd).select(separation * self.bias_rate.load(simd), rigid.0),
+            self.is_spring(simd).select((!stays_open).keep(self.mass_scale.load(simd)), rigid.1),
         )
-    }
-
-    /// The impulse after the relaxing pass, given a rigid point's. A spring's push is real, and is not taken out.
-    #[inline(always)]
-    pub(super) fn relax<S: Simd>(&self, before: Wide<S>, rigid: Wide<S>) -> Wide<S> {
-        let relax_fraction = self.relax_fraction.load(before.simd());
-        relax_fraction.lt(before.constant(1.0)).select(before + (rigid - before) * relax_fraction, rigid)
     }
 }

@@ -5,14 +5,18 @@ use carom_math::Real;
 use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows_to_keep};
 
 use super::batch::{Batch, Batches};
+use super::error;
 use crate::body::SpatialVector;
+use crate::inputs::Inputs;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
 
-pub(super) fn store(step: &Step, mut batches: Batches<'_>, mut manifolds: DisjointSlice<'_, Manifold, LANES>) {
-    dispatch!(step.settings.simd, simd => {
+pub(super) fn store(inputs: &Inputs<'_>, mut batches: Batches<'_>, mut manifolds: DisjointSlice<'_, Manifold, LANES>) {
+    dispatch!(inputs.step.settings.simd, simd => {
         for index in 0..manifolds.packs().len() {
-            store_batch(simd, step, &batches.get(index), &mut manifolds, index);
+            let batch = batches.get(index);
+            store_batch(simd, inputs.step, &batch, &mut manifolds, index);
+            error::measure(simd, inputs, &batch, &manifolds.packs()[index]);
         }
     });
 }
@@ -41,7 +45,8 @@ fn store_batch<S: Simd>(
     let held = Lanes(each_lane!(lane => Real::from(batch.header.held >> lane & 1))).load(simd);
 
     let normal = rows_to_keep(simd, normal);
-    let forces = SpatialVector { linear: forces[0], angular: forces[1] }.rows_with(held, zero);
+    let forces = SpatialVector { linear: forces[0], angular: forces[1] }
+        .rows_with(held, batch.header.initial_overlap.load(simd));
     let impulses =
         SpatialVector { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
     each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {

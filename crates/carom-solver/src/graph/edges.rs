@@ -80,6 +80,8 @@ pub(crate) struct JointEdge {
     /// Whether the edge has the joint's second body first, since only that one is dynamic.
     pub(crate) reversed: bool,
     pub(crate) is_ball: bool,
+    /// Whether it has a spring or a motor.
+    pub(crate) is_driven: bool,
     /// Whether it may break, or may have to keep its bodies awake.
     pub(crate) needs_review: bool,
 }

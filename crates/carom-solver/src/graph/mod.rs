@@ -2,8 +2,10 @@
 //!
 //! Its islands say what can be solved apart, and what sleeps together. Its colours say what can be solved at once.
 
+pub(crate) mod accuracy;
 pub(crate) mod colours;
-pub(crate) mod crowding;
 pub(crate) mod edges;
+pub(crate) mod heaps;
 pub(crate) mod islands;
 pub(crate) mod sleep;
+pub(crate) mod stillness;

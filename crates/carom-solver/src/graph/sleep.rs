@@ -1,29 +1,30 @@
 //! Which dynamic bodies are awake. A sleeping island is a ring of bodies, and is in no list that a step walks.
 
 use carom_core::{DenseSet, NONE};
-use carom_math::Real;
+
+use super::stillness::Stillness;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sleep {
     pub(crate) awake: DenseSet,
-    /// For each body, how long it has been still, in seconds.
-    pub(crate) still_for: Vec<Real>,
+    /// By body.
+    pub(crate) stillness: Vec<Stillness>,
     /// For each sleeping body, the next of its island. Otherwise `NONE`.
     next: Vec<u32>,
 }
 
-carom_core::clone_reusing_memory!(Sleep { awake, still_for, next });
+carom_core::clone_reusing_memory!(Sleep { awake, stillness, next });
 
 impl Sleep {
     /// Wakes a body and its island, or takes in a new body, and calls `woken` for each that was not awake.
     pub(crate) fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         if body as usize >= self.next.len() {
             self.next.resize(body as usize + 1, NONE);
-            self.still_for.resize(body as usize + 1, 0.0);
+            self.stillness.resize(body as usize + 1, bytemuck::Zeroable::zeroed());
         }
         let mut member = body;
         while member != NONE {
-            self.still_for[member as usize] = 0.0;
+            self.stillness[member as usize].time = 0.0;
             if self.awake.insert(member) {
                 woken(member);
             }

@@ -63,7 +63,7 @@ impl AxisRow {
                 bias_rate: servo
                     .gt(zero)
                     .select(
-                        zero.constant(step.joint.bias_rate),
+                        zero.constant(step.servo_rate),
                         implicit_damping.gt(zero).keep(stiffness / implicit_damping),
                     )
                     .store(),
@@ -83,18 +83,18 @@ impl AxisRow {
         self.present.load(simd).gt(Wide::splat(simd, 0.0))
     }
 
+    /// How far it is outside its limits, or zero.
+    #[inline(always)]
+    pub(super) fn beyond_limits<S: Simd>(&self, simd: S) -> Wide<S> {
+        let position = self.row.position.load(simd);
+        let excess = (self.limits[0].load(simd) - position).max(position - self.limits[1].load(simd));
+        self.is_present(simd).keep(excess.max(position.constant(0.0)))
+    }
+
     /// The sum of the impulses of the limits, the spring and the motor, in this substep.
     #[inline(always)]
     pub(super) fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
         self.limit_impulse.load(simd) + (self.drives[0].impulse.load(simd) + self.drives[1].impulse.load(simd))
-    }
-
-    #[inline(always)]
-    pub(super) fn scale_impulses<S: Simd>(&mut self, factor: Wide<S>) {
-        let [spring, motor] = &mut self.drives;
-        for impulse in [&mut self.limit_impulse, &mut spring.impulse, &mut motor.impulse] {
-            *impulse = (impulse.load(factor.simd()) * factor).store();
-        }
     }
 
     /// Returns the impulse to add, for the row's present `speed`. Only the first pass of a substep uses the bias.

@@ -18,7 +18,6 @@ use super::{CONE, LINEAR_AXES, LOCKABLE};
 use crate::body::{SpatialVector, WideInverseMass};
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
-use crate::tuning::MAX_WARM_START_TURN;
 
 /// One body of each joint, as the step began.
 #[derive(Clone, Copy, Debug, Zeroable)]
@@ -170,35 +169,6 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         if Self::HAS_ANGULAR_AXES {
             self.totals[1] = (self.totals[1].load(simd) + (applied_impulse.torque + relaxed.torque)).store();
         }
-        self.shed_unstable_load(step, &stale, warm_start);
-    }
-
-    /// A load acts on the bodies' turning like a spring, and one that is too stiff for the substep feeds on its own
-    /// warm start. That shows as a hard kick when the rows move, and such a joint carries less of its load over.
-    #[inline(always)]
-    fn shed_unstable_load<S: Simd>(&mut self, step: &Step, stale: &Row<S>, warm_start: &mut JointBodies<S>) {
-        let simd = stale.drive.simd();
-        let kicks = [
-            self.sqrt_inverse_inertia(simd, 0).times(stale.jacobian[0]),
-            self.sqrt_inverse_inertia(simd, 1).times(stale.jacobian[1]),
-        ];
-        let kick =
-            (kicks[0].squared() + kicks[1].squared()) * (step.h * step.h / (MAX_WARM_START_TURN * MAX_WARM_START_TURN));
-        let (one, unstable) = (kick.constant(1.0), kick.gt(kick.constant(1.0)));
-        if !unstable.any() {
-            return;
-        }
-        let (kept, mut shed) = (unstable.select(one / kick, one), Row::zero(simd));
-        shed.add(&self.applied(simd), one - kept);
-        shed.apply(&self.inverse_mass, warm_start);
-        for impulse in &mut self.impulses {
-            *impulse = (impulse.load(simd) * kept).store();
-        }
-        for (axis, axis_row) in self.axes.iter_mut().enumerate() {
-            if self.configured >> axis & 1 != 0 {
-                axis_row.scale_impulses(kept);
-            }
-        }
     }
 
     #[inline(always)]
@@ -232,6 +202,25 @@ impl<const N: usize, const M: usize> Batch<N, M> {
                 });
             }
         }
+    }
+
+    /// How far the locks and the limits are off: along the linear axes, in metres, and about the angular, in radians.
+    #[inline(always)]
+    pub(super) fn gaps<S: Simd>(&self, simd: S) -> [Wide<S>; 2] {
+        let mut squares = [Wide::splat(simd, 0.0); 2];
+        for (axis, lock) in self.locks.iter().enumerate() {
+            let mut position = lock.position.load(simd);
+            for earlier in 0..axis {
+                position += self.locks[earlier].position.load(simd) * self.gram_schmidt[axis][earlier].load(simd);
+            }
+            let is_locked = self.flags.load(simd).has_bits(1 << axis);
+            squares[usize::from(axis >= LINEAR_AXES)] += is_locked.keep(position * position);
+        }
+        for (axis, row) in self.axes.iter().enumerate().filter(|(axis, _)| self.configured >> axis & 1 != 0) {
+            let excess = row.beyond_limits(simd);
+            squares[usize::from(axis >= LINEAR_AXES)] += excess * excess;
+        }
+        [squares[0].sqrt(), squares[1].sqrt()]
     }
 
     /// The sum of the rows, each times its impulse.

@@ -7,12 +7,12 @@
 use std::f32::consts::{PI, TAU};
 
 use carom_core::{Placement, Velocity};
-use carom_math::{Real, Vec3};
+use carom_math::{Real, Vec3, max, min};
 use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, baseline, columns, each_lane, row_of};
 
 use super::data::{COUNTS_TURNS, Joint, PINNED, RADIAL};
 use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
-use crate::tuning::{MIN_JOINT_DISTANCE, MIN_SWING_COSINE, SMALL_SWING};
+use crate::tuning::{MIN_JOINT_DISTANCE, MIN_SWING_COSINE, REWIND_MARGIN, SMALL_SWING};
 
 /// The frames of eight joints in the world.
 #[derive(Clone, Copy)]
@@ -142,13 +142,46 @@ impl<S: Simd> JointCoordinates<S> {
 }
 
 impl Joint {
-    /// The position and the velocity along one axis.
-    pub fn measure(&self, axis: usize, placements: &[Placement], velocities: &[Velocity]) -> [Real; 2] {
-        let simd = baseline();
+    fn coordinates<S: Simd>(&self, simd: S, placements: &[Placement]) -> JointCoordinates<S> {
         let mut frames = JointFrames::gather(simd, &[self; LANES], placements);
         // A pinned joint's linear rows lie along the world's axes, but it is read along its own.
         frames.flags = frames.flags.constant(Real::from_bits(self.flags & !PINNED));
-        let coordinates = JointCoordinates::new::<LOCKABLE>(&frames, frames.stored_winding(&[self; LANES]));
+        JointCoordinates::new::<LOCKABLE>(&frames, frames.stored_winding(&[self; LANES]))
+    }
+
+    /// After a teleport, counts a turn more or less if that brings the twist nearer to its limits: a pose does not say
+    /// which way round it was reached. Returns how far the joint is then from holding, in metres and in radians.
+    pub(crate) fn rewind(&mut self, placements: &[Placement]) -> [Real; 2] {
+        let mut coordinates = self.coordinates(baseline(), placements);
+        let any = coordinates.positions[0];
+        coordinates.add_cone(
+            self.axes.as_ref().map_or([0.0; 2], |all| all[CONE].bounds.inverse_cone).map(|part| any.constant(part)),
+        );
+        let mut gaps = [0.0; 2];
+        for (axis, position) in coordinates.positions.iter().map(|position| position.store().0[0]).enumerate() {
+            let bounds = self.axes.as_ref().map(|all| all[axis].bounds).filter(|bounds| bounds.present > 0.0);
+            let is_locked = axis < LOCKABLE && self.flags >> axis & 1 != 0;
+            let Some([low, high]) = is_locked.then_some([0.0; 2]).or(bounds.map(|bounds| bounds.limits)) else {
+                continue;
+            };
+            let beyond = |position: Real| position - max(min(position, high), low);
+            let (mut gap, turn) = (beyond(position).abs(), -beyond(position).signum());
+            if axis == TWIST
+                && self.flags & COUNTS_TURNS != 0
+                && beyond(position + turn * TAU).abs() + REWIND_MARGIN < gap
+            {
+                self.warm_start.winding[1] += turn;
+                gap = beyond(position + turn * TAU).abs();
+            }
+            let worst = &mut gaps[usize::from(axis >= LINEAR_AXES)];
+            *worst = max(gap, *worst);
+        }
+        gaps
+    }
+
+    /// The position and the velocity along one axis.
+    pub fn measure(&self, axis: usize, placements: &[Placement], velocities: &[Velocity]) -> [Real; 2] {
+        let coordinates = self.coordinates(baseline(), placements);
         let (along, [first, second]) =
             (coordinates.directions[axis].store().get(0), self.bodies.map(|body| velocities[body as usize]));
         let [near, far] = coordinates.arms.map(|arm| arm.store().get(0));

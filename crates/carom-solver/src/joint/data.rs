@@ -8,69 +8,69 @@ use carom_simd::prefetch;
 
 use super::drive::{AxisSettings, Drive};
 use super::{AXES, CONE, LOCKABLE, TWIST};
-use crate::tuning::MOTOR_ARRIVED_SPEED;
+use crate::tuning::{MOTOR_ARRIVED_DISTANCE, MOTOR_ARRIVED_SPEED};
 
 // The flags that follow the six bits of the locked axes.
 /// All three linear axes are locked.
-pub(super) const PINNED: u32 = 1 << 6;
+pub(crate) const PINNED: u32 = 1 << 6;
 /// The x axis is the distance between the anchors.
-pub(super) const RADIAL: u32 = 1 << 7;
+pub(crate) const RADIAL: u32 = 1 << 7;
 /// The twist counts whole turns.
-pub(super) const COUNTS_TURNS: u32 = 1 << 8;
+pub(crate) const COUNTS_TURNS: u32 = 1 << 8;
 const LINEAR: u32 = 0b111;
 const SWING: u32 = 0b11 << 4;
 
 /// Stands for no limit. Products of it with a step's numbers may be infinite, but never NaN.
-const UNBOUNDED: Real = 1e24;
+pub(crate) const UNBOUNDED: Real = 1e24;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct AxisLimits {
-    limits: [Real; 2],
+pub(crate) struct AxisLimits {
+    pub(crate) limits: [Real; 2],
     /// For the cone, one over its half angles.
-    inverse_cone: [Real; 2],
+    pub(crate) inverse_cone: [Real; 2],
     /// 1 if the axis has limits, a spring or a motor, otherwise 0.
-    pub(super) present: Real,
+    pub(crate) present: Real,
     padding: [Real; 3],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct AxisForces {
+pub(crate) struct AxisForces {
     /// Of the limits, the spring and the motor, in the last substep. The next step starts from these.
-    pub(super) forces: [Real; 3],
-    pub(super) mean_motor_force: Real,
+    pub(crate) forces: [Real; 3],
+    pub(crate) mean_motor_force: Real,
     /// The motor's target speed in the last substep.
-    pub(super) motor_target_speed: Real,
+    pub(crate) motor_target_speed: Real,
     padding: [Real; 3],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct AxisState {
-    pub(super) bounds: AxisLimits,
-    pub(super) drives: [Drive; 2],
-    pub(super) last_forces: AxisForces,
+pub(crate) struct AxisState {
+    pub(crate) bounds: AxisLimits,
+    pub(crate) drives: [Drive; 2],
+    pub(crate) last_forces: AxisForces,
 }
 
 impl AxisState {
-    pub(super) const ABSENT: Self = bytemuck::zeroed();
+    pub(crate) const ABSENT: Self = bytemuck::zeroed();
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct WarmStart {
+pub(crate) struct WarmStart {
     /// Along the locked axes, in the last substep. The next step starts from these.
-    pub(super) forces: [Real; LOCKABLE],
+    pub(crate) forces: [Real; LOCKABLE],
     /// The twist within half a turn of zero, and how many whole turns there have been besides.
-    pub(super) winding: [Real; 2],
+    pub(crate) winding: [Real; 2],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Wrench {
-    pub(super) force: Vec3,
-    pub(super) torque: Vec3,
+pub(crate) struct Wrench {
+    pub(crate) force: Vec3,
+    pub(crate) torque: Vec3,
     padding: [Real; 2],
 }
 
@@ -80,13 +80,13 @@ pub(super) struct Wrench {
 /// y and z. Positions are in metres and radians, and forces in newtons and N·m.
 #[derive(Clone, Debug)]
 pub struct Joint {
-    pub(super) frames: [Placement; 2],
-    pub(super) warm_start: WarmStart,
-    pub(super) wrench: Wrench,
-    pub(super) axes: Option<Box<[AxisState; AXES]>>,
-    pub(super) bodies: [u32; 2],
-    pub(super) flags: u32,
-    pub(super) break_at: [Real; 2],
+    pub(crate) frames: [Placement; 2],
+    pub(crate) warm_start: WarmStart,
+    pub(crate) wrench: Wrench,
+    pub(crate) axes: Option<Box<[AxisState; AXES]>>,
+    pub(crate) bodies: [u32; 2],
+    pub(crate) flags: u32,
+    pub(crate) break_at: [Real; 2],
 }
 
 impl Joint {
@@ -188,18 +188,23 @@ impl Joint {
 
     /// Prefetches what a step reads first.
     #[inline(always)]
-    pub(super) fn prefetch(&self) {
+    pub(crate) fn prefetch(&self) {
         self.frames.iter().for_each(prefetch);
         prefetch(&self.warm_start);
         prefetch(&self.bodies);
     }
 
     /// Whether it only holds two points together.
-    pub(super) fn is_ball(&self) -> bool {
+    pub(crate) fn is_ball(&self) -> bool {
         self.flags == LINEAR | PINNED && self.axes.is_none()
     }
 
-    pub(super) fn may_break(&self) -> bool {
+    /// Whether it has a spring or a motor.
+    pub(crate) fn is_driven(&self) -> bool {
+        self.axes.iter().flat_map(|all| &**all).flat_map(|axis| &axis.drives).any(Drive::acts)
+    }
+
+    pub(crate) fn may_break(&self) -> bool {
         self.break_at.iter().any(|threshold| threshold.is_finite())
     }
 
@@ -211,9 +216,14 @@ impl Joint {
     /// Whether a motor is trying to move it. One with gains may stay short of its position for good.
     pub(crate) fn is_driving(&self) -> bool {
         self.axes.iter().flat_map(|all| &**all).any(|AxisState { drives: [_, motor], last_forces, .. }| {
-            let on_its_way = (motor.servo > 0.0 || motor.max_speed <= last_forces.motor_target_speed.abs())
-                && last_forces.motor_target_speed.abs() > MOTOR_ARRIVED_SPEED;
-            motor.max_force > 0.0 && (motor.velocity != 0.0 || on_its_way)
+            let speed = last_forces.motor_target_speed.abs();
+            let is_at_full_speed = (motor.servo > 0.0 || motor.max_speed <= speed) && speed > MOTOR_ARRIVED_SPEED;
+            // While its damper takes up most of its spring's pull, it is moving, and no load has stopped it.
+            let pull = motor.damping * speed;
+            let is_closing_in = motor.stiffness > 0.0
+                && pull > motor.stiffness * MOTOR_ARRIVED_DISTANCE
+                && last_forces.mean_motor_force.abs() < 0.5 * carom_math::min(pull, motor.max_force);
+            motor.max_force > 0.0 && (motor.velocity != 0.0 || is_at_full_speed || is_closing_in)
         })
     }
 }

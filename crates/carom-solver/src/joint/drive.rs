@@ -8,14 +8,14 @@ use carom_math::Real;
 #[repr(C)]
 #[must_use]
 pub struct Drive {
-    stiffness: Real,
-    damping: Real,
-    position: Real,
-    pub(super) velocity: Real,
-    pub(super) max_force: Real,
-    pub(super) max_speed: Real,
+    pub(crate) stiffness: Real,
+    pub(crate) damping: Real,
+    pub(crate) position: Real,
+    pub(crate) velocity: Real,
+    pub(crate) max_force: Real,
+    pub(crate) max_speed: Real,
     /// 1 if it goes to its position as fast as it can stop there, otherwise 0.
-    pub(super) servo: Real,
+    pub(crate) servo: Real,
     padding: Real,
 }
 
@@ -38,6 +38,10 @@ impl Drive {
     /// Limits its force, and the speed at which it makes for its position.
     pub fn limited(self, max_force: Real, max_speed: Real) -> Self {
         Self { max_force, max_speed, ..self }
+    }
+
+    pub(crate) fn acts(&self) -> bool {
+        self.max_force > 0.0 && self.stiffness + self.damping > 0.0
     }
 }
 

@@ -12,7 +12,7 @@
 mod axis;
 mod batch;
 mod coordinates;
-mod data;
+pub(crate) mod data;
 mod drive;
 mod list;
 mod loads;
@@ -27,8 +27,8 @@ pub(crate) use self::passes::{JointPasses, JointScratch};
 pub(crate) use self::table::Joints;
 
 /// The axes that can be locked.
-const LOCKABLE: usize = 6;
-const LINEAR_AXES: usize = 3;
-const TWIST: usize = 3;
-const CONE: usize = 6;
-const AXES: usize = 7;
+pub(crate) const LOCKABLE: usize = 6;
+pub(crate) const LINEAR_AXES: usize = 3;
+pub(crate) const TWIST: usize = 3;
+pub(crate) const CONE: usize = 6;
+pub(crate) const AXES: usize = 7;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use carom_core::{BodyKind, Velocity};
-use carom_math::Real;
-use carom_simd::{LANES, Lanes, Simd, dispatch, each_lane, row_of};
+use carom_math::{Real, max};
+use carom_simd::{LANES, Lanes, Simd, Wide, dispatch, each_lane, row_of};
 use carom_tasks::{Executor, for_each, reserve_total};
 
 use super::batch::Batch;
@@ -14,6 +14,7 @@ use super::rows::JointBodies;
 use super::{AXES, LINEAR_AXES, LOCKABLE};
 use crate::body::pair::BodyRows;
 use crate::body::{InverseMass, Pack, SpatialVector, WideInverseMass};
+use crate::graph::accuracy::{Allowance, Errors};
 use crate::inputs::Inputs;
 use crate::schedule::capacity::{Capacity, reserve_discarding, scratch_slice};
 use crate::schedule::disjoint::DisjointSlice;
@@ -27,7 +28,7 @@ type General = Batch<LOCKABLE, AXES>;
 
 /// The batches of one kind in one run.
 #[derive(Clone, Debug)]
-struct Section {
+struct KindRun {
     run: usize,
     in_run: Range<usize>,
     in_group: Range<usize>,
@@ -38,14 +39,14 @@ struct Section {
 
 #[derive(Debug, Default)]
 pub(crate) struct JointScratch {
-    sections: Vec<Section>,
+    kind_runs: Vec<KindRun>,
     balls: Vec<Ball>,
     others: Vec<General>,
 }
 
 impl JointScratch {
     pub(crate) fn reserve(&mut self, capacity: Capacity) {
-        reserve_total(&mut self.sections, 2 * capacity.joint_runs);
+        reserve_total(&mut self.kind_runs, 2 * capacity.joint_runs);
         reserve_discarding(&mut self.balls, capacity.joint_batches);
         reserve_discarding(&mut self.others, capacity.joint_batches);
     }
@@ -59,21 +60,21 @@ pub(crate) struct JointPasses<'a> {
 }
 
 /// Evaluates an expression for each run, with `$batches` bound to its batches, whichever kind they are.
-macro_rules! for_sections {
-    ($scratch:expr, |$section:ident, $batches:ident| $work:expr) => {
-        for $section in &$scratch.sections {
-            if $section.are_balls {
-                let $batches = &mut $scratch.balls[$section.in_kind.clone()];
+macro_rules! for_kind_runs {
+    ($scratch:expr, |$kind_run:ident, $batches:ident| $work:expr) => {
+        for $kind_run in &$scratch.kind_runs {
+            if $kind_run.are_balls {
+                let $batches = &mut $scratch.balls[$kind_run.in_kind.clone()];
                 $work
             } else {
-                let $batches = &mut $scratch.others[$section.in_kind.clone()];
+                let $batches = &mut $scratch.others[$kind_run.in_kind.clone()];
                 $work
             }
         }
     };
 }
 
-impl Section {
+impl KindRun {
     fn borrow<'a>(&self, inputs: &'a Inputs<'a>, rows: &'a mut [Pack]) -> BodyRows<'a> {
         inputs.joints.rows.borrow(self.run, rows.as_flattened_mut()).into_part(self.in_run.clone())
     }
@@ -87,18 +88,18 @@ impl<'a> JointPasses<'a> {
         scratch: &'a mut JointScratch,
         joints: DisjointSlice<'a, Joint, LANES>,
     ) -> Self {
-        scratch.sections.clear();
+        scratch.kind_runs.clear();
         let mut counts = [0; 2];
         for (run, batches) in inputs.joints.runs(group) {
             let row_layout = &inputs.joints.row_layout(group)[batches.clone()];
             let balls = row_layout.iter().take_while(|row_layout| row_layout.row_flags().is_empty()).count();
             for (kind, in_run) in
-                [0..balls, balls..batches.len()].into_iter().enumerate().filter(|(_, section)| !section.is_empty())
+                [0..balls, balls..batches.len()].into_iter().enumerate().filter(|(_, kind_run)| !kind_run.is_empty())
             {
                 let in_kind = counts[kind]..counts[kind] + in_run.len();
                 let in_group = batches.start + in_run.start..batches.start + in_run.end;
                 counts[kind] = in_kind.end;
-                scratch.sections.push(Section { run, in_run, in_group, are_balls: kind == 0, in_kind });
+                scratch.kind_runs.push(KindRun { run, in_run, in_group, are_balls: kind == 0, in_kind });
             }
         }
         scratch_slice(&mut scratch.balls, counts[0]);
@@ -108,8 +109,8 @@ impl<'a> JointPasses<'a> {
 
     pub(crate) fn prepare(&mut self, inverse_masses: &[InverseMass], warm_start: &mut [Pack]) {
         let inputs = self.inputs;
-        for_sections!(self.scratch, |section, batches| {
-            let work = (batches, self.joints.part(section.in_group.clone()), section.borrow(inputs, warm_start));
+        for_kind_runs!(self.scratch, |kind_run, batches| {
+            let work = (batches, self.joints.part(kind_run.in_group.clone()), kind_run.borrow(inputs, warm_start));
             for_each(self.executor, work, GRAIN, |_, (batches, joints, rows)| {
                 prepare(inputs, inverse_masses, batches, joints, rows)
             });
@@ -118,8 +119,8 @@ impl<'a> JointPasses<'a> {
 
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
         let inputs = self.inputs;
-        for_sections!(self.scratch, |section, batches| {
-            let work = (batches, section.borrow(inputs, velocity));
+        for_kind_runs!(self.scratch, |kind_run, batches| {
+            let work = (batches, kind_run.borrow(inputs, velocity));
             for_each(self.executor, work, 2 * GRAIN, |_, (batches, rows)| solve(inputs.step, batches, rows));
         });
     }
@@ -132,8 +133,8 @@ impl<'a> JointPasses<'a> {
         warm_start: &mut [Pack],
     ) {
         let inputs = self.inputs;
-        for_sections!(self.scratch, |section, batches| {
-            let work = (batches, section.borrow(inputs, velocity), section.borrow(inputs, warm_start));
+        for_kind_runs!(self.scratch, |kind_run, batches| {
+            let work = (batches, kind_run.borrow(inputs, velocity), kind_run.borrow(inputs, warm_start));
             for_each(self.executor, work, GRAIN, |_, (batches, velocity, warm_start)| {
                 relax(inputs.step, elapsed, delta_pose, batches, velocity, warm_start);
             });
@@ -141,12 +142,13 @@ impl<'a> JointPasses<'a> {
     }
 
     pub(crate) fn store(mut self) {
-        let step = self.inputs.step;
-        for_sections!(self.scratch, |section, batches| {
-            let work = (&*batches, self.joints.part(section.in_group.clone()));
+        let (inputs, step) = (self.inputs, self.inputs.step);
+        for_kind_runs!(self.scratch, |kind_run, batches| {
+            let work = (&*batches, self.joints.part(kind_run.in_group.clone()));
             for_each(self.executor, work, 4 * GRAIN, |_, (batches, mut joints)| {
                 dispatch!(step.settings.simd, simd => for (index, batch) in batches.iter().enumerate() {
                     batch.store(simd, step, &mut joints, index);
+                    note_errors(inputs, batch.gaps(simd), &joints.packs()[index]);
                 });
             });
         });
@@ -176,6 +178,22 @@ fn prepare<const N: usize, const M: usize>(
         batch.prepare(inputs.step, &eight, &frames, &[first, second], kinematic, &mut warm_start);
         warm_start.store(&mut rows, index);
     });
+}
+
+/// Notes the gaps and the angles by which eight joints are off.
+#[inline(always)]
+fn note_errors<S: Simd>(inputs: &Inputs<'_>, [gaps, angles]: [Wide<S>; 2], joints: &[u32; LANES]) {
+    let (gaps, angles, mut worst) = (gaps.store().0, angles.store().0, 0.0);
+    for (lane, &ends) in joints.iter().map_while(|&joint| inputs.joint_ends.get(joint as usize)).enumerate() {
+        let Allowance { size, tolerance, .. } = inputs.accuracy.allowance(ends);
+        if gaps[lane] > size * tolerance || angles[lane] > tolerance {
+            let left = Errors { joint_gap: gaps[lane], ..Errors::default() };
+            inputs.accuracy.note_error(ends, max(gaps[lane] / size, angles[lane]), &left);
+        } else {
+            worst = max(gaps[lane], worst);
+        }
+    }
+    inputs.accuracy.note_left(&Errors { joint_gap: worst, ..Errors::default() });
 }
 
 /// The velocities of the kinematic bodies on each side, if there are any.

@@ -11,7 +11,7 @@ use crate::graph::edges::JointEdge;
 
 impl JointEdge {
     fn describe(&mut self, joint: &Joint) {
-        self.is_ball = joint.is_ball();
+        (self.is_ball, self.is_driven) = (joint.is_ball(), joint.is_driven());
         self.needs_review = joint.may_break() || joint.axes.is_some() || self.edge.partner == BodyKind::Kinematic;
     }
 }
@@ -44,7 +44,8 @@ impl Joints {
         }
         self.positions.resize(self.positions.len().max(index as usize + 1), NONE);
         self.positions[index as usize] = self.edges.len() as u32;
-        let mut edge = JointEdge { edge, index, reversed: lead == 1, is_ball: false, needs_review: false };
+        let mut edge =
+            JointEdge { edge, index, reversed: lead == 1, is_ball: false, is_driven: false, needs_review: false };
         edge.describe(&joint);
         self.edges.push(edge);
         self.joints.push(joint);

@@ -1,7 +1,7 @@
 //! Lays a step's bodies out in groups.
 //!
 //! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together; each other group is
-//! small enough for one thread to solve in its cache. A *zone* is one of the [slabs](crate::slabs) of group 0, or the
+//! small enough for one thread to solve in its cache. A *zone* is one of the [slabs](super::slabs) of group 0, or the
 //! whole of another group.
 
 use std::ops::Range;

@@ -1,29 +1,33 @@
 //! The solver's lasting state, and the order of its work in a step.
 
 mod outcomes;
+mod resting;
 mod saved;
+mod solve;
 
-use bytemuck::Zeroable;
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, Placement, Velocity};
 use carom_math::Real;
 use carom_simd::LANES;
-use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
+use carom_tasks::PerWorker;
 
+pub use self::saved::BodyMemory;
 use crate::body::SolvedBody;
+use crate::direct::jobs::Jobs;
+use crate::direct::selection::Selection;
+use crate::graph::accuracy::{Accuracy, Trouble};
 use crate::graph::colours::Colours;
-use crate::graph::crowding::Crowding;
+use crate::graph::heaps::Heaps;
 use crate::graph::islands::Islands;
 use crate::graph::sleep::Sleep;
-use crate::inputs::Inputs;
 use crate::joint::{Joint, Joints};
 use crate::mass::{Force, Mass};
+use crate::recovery::Recovery;
 use crate::schedule::batching::Schedule;
-use crate::schedule::capacity::Capacity;
 use crate::schedule::partition::Partition;
-use crate::settings::Settings;
-use crate::step::Step;
-use crate::substeps::{Groups, Workspace};
+use crate::short_step::ShortStep;
+use crate::substeps::Workspace;
+use crate::tuning::COARSE_TOLERANCE;
 
 /// Every body, by index. The solver moves only those that it has awake.
 #[derive(Debug)]
@@ -55,26 +59,39 @@ pub struct Counts {
     pub bodies: usize,
     /// Sets of those bodies that are joined by contacts and joints.
     pub islands: usize,
-    /// Runs of batches that share no body.
+    /// Runs of batches that share no body, and so may be solved side by side.
     pub stages: usize,
     /// Sets of up to eight manifolds, or eight joints, that were solved at once.
     pub batches: usize,
     /// Manifolds and joints for which their bodies had no colour left. They are solved too, more slowly.
     pub uncoloured: usize,
+    /// Bodies that were solved directly, since the iterative solver would have got them visibly wrong.
+    pub direct_bodies: usize,
+    /// Islands that needed more effort than their size allows, and may be left with a visible error.
+    pub capped_islands: usize,
 }
 
 #[derive(Debug, Default)]
 struct Scratch {
     islands: Islands,
-    crowding: Crowding,
+    accuracy: Accuracy,
+    heaps: Heaps,
+    selection: Selection,
+    jobs: Jobs,
+    capped: Vec<u32>,
+    recovery: Recovery,
     partition: Partition,
     contact_schedule: Schedule,
     joint_schedule: Schedule,
     solved_bodies: Vec<[SolvedBody; LANES]>,
     workspaces: PerWorker<Workspace>,
-    /// At each island's root, whether the island must stay awake.
+    /// At each island's root, whether the island must stay awake, and whether it meets anything that is not dynamic.
     must_stay_awake: Vec<bool>,
-    falling_asleep: Vec<[u32; 2]>,
+    is_grounded: Vec<bool>,
+    /// The bodies that fall asleep, and the first body of each one's island.
+    falling_asleep: Vec<u32>,
+    leaders: Vec<u32>,
+    short_step: ShortStep,
     overflowed: Vec<u32>,
     broken: Vec<u32>,
 }
@@ -85,10 +102,14 @@ pub struct Solver {
     colours: Colours,
     joints: Joints,
     sleep: Sleep,
+    /// By body.
+    troubles: Vec<Trouble>,
+    /// The substep to which the iterative solver's springs are tuned, in seconds.
+    tuned_substep: Real,
     scratch: Scratch,
 }
 
-carom_core::clone_reusing_memory!(Solver { colours, joints, sleep } scratch { scratch });
+carom_core::clone_reusing_memory!(Solver { colours, joints, sleep, troubles, tuned_substep } scratch { scratch });
 
 impl Solver {
     /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
@@ -100,6 +121,7 @@ impl Solver {
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.grow_for(body);
+        self.troubles.resize(self.troubles.len().max(body as usize + 1), Trouble::default());
         self.sleep.wake(body, |member| {
             self.joints.set_body_awake(member, true);
             woken(member);
@@ -109,6 +131,7 @@ impl Solver {
     /// Stops moving a body, which must be awake.
     pub fn remove(&mut self, body: u32) {
         self.sleep.awake.remove(body);
+        self.troubles.get_mut(body as usize).into_iter().for_each(|trouble| *trouble = Trouble::default());
         self.joints.set_body_awake(body, false);
     }
 
@@ -132,6 +155,19 @@ impl Solver {
         self.joints.edit(index, edit);
     }
 
+    /// Says that a joint is new, or that one of its bodies has been teleported. If that has left it open, it will be
+    /// closed by moving its bodies, which gain no speed.
+    #[doc(hidden)]
+    pub fn note_jump(&mut self, index: u32, placements: &[Placement], masses: &[Mass]) {
+        let mut gaps = [0.0; 2];
+        self.joints.edit(index, |joint| gaps = joint.rewind(placements));
+        let edge = self.joints.edge(index);
+        let body = edge.bodies[0] as usize;
+        if edge.is_solved() && carom_math::max(gaps[0] / masses[body].motion.size, gaps[1]) > COARSE_TOLERANCE {
+            self.troubles[body].is_torn = true;
+        }
+    }
+
     /// The joints of a body of any kind.
     pub fn joints_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
         self.joints.of(body)
@@ -153,77 +189,5 @@ impl Solver {
     #[inline]
     pub fn remove_contact(&mut self, edge: &ConstraintEdge) {
         self.colours.remove(edge);
-    }
-
-    /// Works out where the awake bodies will be in `duration` seconds. [`commit`](Self::commit) moves them there.
-    pub fn solve(
-        &mut self,
-        executor: &dyn Executor,
-        settings: &Settings,
-        duration: Real,
-        bodies: Bodies<'_>,
-        contacts: Contacts<'_>,
-    ) -> Counts {
-        let _span = tracing::debug_span!("solve").entered();
-        let Scratch {
-            islands, crowding, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
-        } = &mut self.scratch;
-        let (joint_edges, joints, joint_colours) = self.joints.active();
-        islands.find(executor, &self.sleep.awake, contacts.links, joint_edges);
-        partition.make(executor.threads(), &self.sleep.awake, islands, bodies.placements);
-        contact_schedule.make(executor, partition, &islands.contact_ends, contacts.links, &mut self.colours);
-        joint_schedule.make(executor, partition, &islands.joint_ends, joint_edges, joint_colours);
-        crowding.count(contacts.links, bodies.placements.len(), contact_schedule.uncoloured_count() > 0);
-        let counts = Counts {
-            bodies: islands.roots.len(),
-            islands: islands.count,
-            stages: contact_schedule.run_count() + joint_schedule.run_count(),
-            batches: contact_schedule.batch_count() + joint_schedule.batch_count(),
-            uncoloured: contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count(),
-        };
-        reserve_total(solved_bodies, partition.bodies.capacity());
-        solved_bodies.resize(partition.bodies.len(), Zeroable::zeroed());
-
-        let step = Step::new(settings, duration);
-        let inputs = Inputs {
-            step: &step,
-            placements: bodies.placements,
-            velocities: bodies.velocities,
-            masses: bodies.masses,
-            forces: bodies.forces,
-            edges: contacts.links,
-            joint_edges,
-            crowding,
-            partition,
-            contacts: contact_schedule,
-            joints: joint_schedule,
-        };
-        workspaces.grow_for(executor);
-        let capacities = Capacity::of(partition, contact_schedule, joint_schedule);
-        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(capacities[worker.min(1)]));
-        let (large, small) = Groups::new(&inputs, contacts.manifolds, joints, solved_bodies).large_and_small();
-        large.solve(executor, workspaces.get_mut(0));
-        for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
-        self.review_constraints(duration, bodies.velocities, contacts.links);
-        counts
-    }
-
-    /// Finds the joints that broke, and the bodies that are driven: however slowly, they must not fall asleep. The
-    /// commit adds the duration, which leaves them still for no time.
-    fn review_constraints(&mut self, duration: Real, velocities: &[Velocity], contacts: &[ConstraintEdge]) {
-        let is_carried = |edge: &ConstraintEdge| {
-            edge.partner == BodyKind::Kinematic && edge.is_solved() && !velocities[edge.bodies[1] as usize].is_zero()
-        };
-        for edge in contacts.iter().filter(|edge| is_carried(edge)) {
-            self.sleep.still_for[edge.bodies[0] as usize] = -duration;
-        }
-        self.scratch.broken.clear();
-        for (index, edge, joint) in self.joints.needs_review() {
-            if is_carried(edge) || joint.is_driving() {
-                self.sleep.still_for[edge.bodies[0] as usize] = -duration;
-            }
-            self.scratch.broken.extend(joint.is_overloaded().then_some(index));
-        }
-        self.scratch.broken.sort_unstable();
     }
 }

@@ -1,8 +1,7 @@
-//! What follows the solve: reading its results, committing them, and putting still islands to sleep.
+//! What follows the solve: reading its results, and committing them.
 
 use carom_core::{NONE, Placement, Velocity};
 use carom_math::Real;
-use carom_tasks::reserve_total;
 
 use super::{Scratch, Solver};
 use crate::settings::Settings;
@@ -18,15 +17,6 @@ impl Solver {
     pub fn solved_state(&self, body: u32) -> Option<(Placement, Velocity)> {
         let solved = &self.scratch.solved_bodies.as_flattened()[self.lane_of(body)?];
         solved.is_valid().then(|| (solved.placement, Velocity::new(solved.linear, solved.angular)))
-    }
-
-    /// Before the commit, scales the new velocities of a body that will be moved.
-    #[doc(hidden)]
-    pub fn slow(&mut self, body: u32, factor: Real) {
-        if let Some(lane) = self.lane_of(body) {
-            let solved = &mut self.scratch.solved_bodies.as_flattened_mut()[lane];
-            (solved.linear, solved.angular) = (solved.linear * factor, solved.angular * factor);
-        }
     }
 
     /// Before the commit, the speed of a body's fastest point, in m/s.
@@ -62,8 +52,10 @@ impl Solver {
             if body == NONE {
                 continue;
             }
-            let still_for = &mut self.sleep.still_for[body as usize];
-            *still_for = if solved.max_point_speed < settings.sleep_speed { *still_for + duration } else { 0.0 };
+            if let Some(speed) = settings.sleep_speed {
+                let time = &mut self.sleep.stillness[body as usize].time;
+                *time = if solved.max_point_speed < speed { *time + duration } else { 0.0 };
+            }
             if solved.is_valid() {
                 placements[body as usize] = solved.placement;
                 let velocity = &mut velocities[body as usize];
@@ -75,34 +67,8 @@ impl Solver {
         overflowed.sort_unstable();
     }
 
-    /// After [`commit`](Self::commit), keeps a dynamic body from falling asleep in this step.
-    #[doc(hidden)]
-    pub fn keep_awake(&mut self, body: u32) {
-        self.sleep.still_for[body as usize] = 0.0;
-    }
-
     /// After the commit, the bodies whose state overflowed, in rising order. They were left as they were.
     pub fn overflowed(&self) -> &[u32] {
         &self.scratch.overflowed
-    }
-
-    /// Straight after a step, puts the islands that have been still for long enough to sleep.
-    pub fn put_to_sleep(&mut self, settings: &Settings, mut fell_asleep: impl FnMut(u32)) {
-        let Scratch { islands, must_stay_awake, falling_asleep, .. } = &mut self.scratch;
-        let members = self.sleep.awake.members();
-        must_stay_awake.clear();
-        must_stay_awake.resize(members.len(), false);
-        for (&body, &root) in members.iter().zip(&islands.roots) {
-            let still_for = self.sleep.still_for[body as usize];
-            must_stay_awake[root as usize] |= still_for == 0.0 || still_for < settings.sleep_delay;
-        }
-        reserve_total(falling_asleep, members.len());
-        let at_rest = members.iter().zip(&islands.roots).filter(|&(_, &root)| !must_stay_awake[root as usize]);
-        falling_asleep.extend(at_rest.map(|(&body, &root)| [body, members[root as usize]]));
-        for [body, leader] in falling_asleep.drain(..) {
-            self.sleep.join(body, leader);
-            self.joints.set_body_awake(body, false);
-            fell_asleep(body);
-        }
     }
 }

@@ -1,20 +1,64 @@
 //! Reading out what the solver keeps between steps, and putting it back, for a saved world.
 
+use carom_core::Placement;
 use carom_core::manifold::ConstraintEdge;
 use carom_math::Real;
 
 use super::Solver;
+use crate::graph::accuracy::Trouble;
+use crate::graph::stillness::Stillness;
+
+/// What decides when a body sleeps, and which solver takes it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct BodyMemory {
+    /// The pose near which it has stayed while it has been still.
+    pub anchor: Option<Placement>,
+    /// The iterative solver's error there, as a fraction of its size.
+    pub error: Real,
+    /// The tolerance that recent blows on it allow.
+    pub blow: Real,
+    /// The factor on the direct solver's tolerances, or zero if that solver did not have it.
+    pub looseness: Real,
+    /// Whether a teleport has opened one of its joints.
+    pub is_torn: bool,
+}
 
 #[doc(hidden)]
 impl Solver {
     /// How long an awake body has been still, in seconds.
     pub fn still_for(&self, body: u32) -> Real {
-        self.sleep.still_for[body as usize]
+        self.sleep.stillness[body as usize].time
     }
 
-    /// Sets how long an awake body has been still.
-    pub fn set_still_for(&mut self, body: u32, seconds: Real) {
-        self.sleep.still_for[body as usize] = seconds;
+    /// Sets how long an awake body has been still, and the pose at which it has been.
+    pub fn set_still_for(&mut self, body: u32, time: Real, anchor: Placement) {
+        self.sleep.stillness[body as usize] = Stillness { anchor, time };
+    }
+
+    /// What is remembered of a dynamic body.
+    pub fn body_memory(&self, body: u32) -> BodyMemory {
+        let (Stillness { anchor, time }, trouble) = (self.sleep.stillness[body as usize], self.troubles[body as usize]);
+        let anchor = (time > 0.0 && self.sleep.awake.contains(body)).then_some(anchor);
+        let Trouble { error, blow, looseness, is_torn } = trouble;
+        BodyMemory { anchor, error, blow, looseness, is_torn }
+    }
+
+    /// Sets what is remembered of a dynamic body.
+    pub fn set_body_memory(&mut self, body: u32, BodyMemory { anchor, error, blow, looseness, is_torn }: BodyMemory) {
+        let stillness = &mut self.sleep.stillness[body as usize];
+        stillness.anchor = anchor.unwrap_or(stillness.anchor);
+        self.troubles[body as usize] = Trouble { error, blow, looseness, is_torn };
+    }
+
+    /// The substep to which the iterative solver's springs are tuned, in seconds.
+    pub fn tuned_substep(&self) -> Real {
+        self.tuned_substep
+    }
+
+    /// Sets that substep.
+    pub fn set_tuned_substep(&mut self, seconds: Real) {
+        self.tuned_substep = seconds;
     }
 
     /// By body, the lowest index in its sleeping island. It has an entry for every sleeping dynamic body.

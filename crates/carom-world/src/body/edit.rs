@@ -94,15 +94,18 @@ impl<'a> BodyMut<'a> {
     }
 
     /// Sets the velocities that take it to a pose in `duration` seconds, the short way round. A kinematic body that is
-    /// driven so carries and pushes what it touches, which a teleport does not.
+    /// driven so carries and pushes what it touches, which a teleport does not. For a pause of 0 s it does nothing.
     pub fn move_towards(
         &mut self,
         position: impl Into<Vec3>,
         rotation: impl Into<RawRotation>,
         duration: Real,
     ) -> Result<(), Error> {
-        check::within("the duration of a move", duration, Real::MIN_POSITIVE, Real::MAX)?;
+        check::non_negative("the duration of a move", duration)?;
         let target = check::pose(position.into(), rotation.into())? * self.world.bodies.placement_frame(self.index);
+        if duration == 0.0 {
+            return Ok(());
+        }
         let now = self.world.bodies.table.placements[self.index as usize];
         let turn = carom_math::scaled_axis(target.rotation * now.rotation.inverse());
         self.set_velocity((target.translation.vector - now.position) / duration, turn / duration)

@@ -115,6 +115,15 @@ pub(crate) struct BodyStore {
 carom_core::clone_reusing_memory!(BodyStore { table, dynamics, solver_masses, forces, forced, awake_kinematic });
 
 impl BodyStore {
+    pub(crate) fn for_solver(&self) -> carom_solver::Bodies<'_> {
+        carom_solver::Bodies {
+            placements: &self.table.placements,
+            velocities: &self.table.velocities,
+            masses: &self.solver_masses,
+            forces: &self.forces,
+        }
+    }
+
     pub(crate) fn handles(&self) -> &Slots<BodyId> {
         self.table.handles()
     }

@@ -49,6 +49,7 @@ impl World {
         let id = self.joints.slots.insert();
         self.put_joint(id.index(), record, constraint);
         self.wake_joint_bodies(id.index());
+        self.solver.note_jump(id.index(), &self.bodies.table.placements, &self.bodies.solver_masses);
         Ok(id)
     }
 
@@ -128,6 +129,7 @@ impl World {
         for joint in self.joints_of(body) {
             self.solver.edit_joint(joint, carom_solver::Joint::reset_warm_start);
             self.wake_joint_bodies(joint);
+            self.solver.note_jump(joint, &self.bodies.table.placements, &self.bodies.solver_masses);
         }
     }
 

@@ -1,10 +1,10 @@
 //! Saving and loading bodies, with their shapes and their sleep.
 
-use carom_core::{BodyKind, DenseSet, InvalidValue, Placement, Velocity, check};
+use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Placement, Velocity, check};
 use carom_geometry::MassProperties;
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
-use carom_solver::LockedAxes;
+use carom_solver::{BodyMemory, LockedAxes};
 
 use super::common::{SavedEnum, load_handles, load_pose, save_pose, saved_enum};
 use super::geometry::{GeometryList, load_geometries};
@@ -61,6 +61,32 @@ impl World {
             user_data: body.user_data(),
             shapes: shapes.collect::<Result<_, _>>()?,
         })
+    }
+
+    pub(super) fn save_body_states(&self) -> Vec<file::BodyState> {
+        let state = |BodyMemory { anchor, error, blow, looseness, is_torn }| {
+            let anchor = anchor.filter(|_| self.settings.solver.sleep_speed.is_none());
+            file::BodyState { anchor: anchor.map(|anchor| save_pose(anchor.pose())), error, blow, looseness, is_torn }
+        };
+        let memory =
+            |body: BodyRef<'_>| (body.kind() == BodyKind::Dynamic).then(|| self.solver.body_memory(body.index));
+        self.bodies().map(|body| memory(body).map(state).unwrap_or_default()).collect()
+    }
+
+    pub(super) fn load_body_states(&mut self, states: &[file::BodyState]) -> Result<(), Error> {
+        for (id, state) in self.bodies.table.handles().iter().zip(states) {
+            if self.bodies.kind(id.index()) == BodyKind::Dynamic {
+                let memory = BodyMemory {
+                    anchor: state.anchor.map(load_pose).transpose()?.map(Placement::from),
+                    error: check::non_negative("a body's error", state.error)?,
+                    blow: check::within("a body's tolerance", state.blow, 0.0, 1.0)?,
+                    looseness: check::within("a body's looseness", state.looseness, 0.0, 100.0)?,
+                    is_torn: state.is_torn,
+                };
+                self.solver.set_body_memory(id.index(), memory);
+            }
+        }
+        Ok(())
     }
 
     /// Gives a world that has only its materials its bodies and shapes.

@@ -58,6 +58,7 @@ pub(super) fn save_manifold(saved: &SavedManifold) -> Result<(file::Manifold, fi
         friction_forces: by_anchor(manifold.friction_force.at_anchors),
         anchors_held: manifold.friction_force.held > 0.0,
         rolling_torque: extended.rolling_torque.last.into(),
+        initial_overlap: manifold.friction_force.initial_overlap,
     };
     Ok((contact, state))
 }
@@ -119,6 +120,7 @@ fn load_friction(
         manifold.friction_impulse.at_anchors[index] = impulse.into();
     }
     manifold.friction_force.held = u8::from(state.anchors_held).into();
+    manifold.friction_force.initial_overlap = check::non_negative("a contact's overlap", state.initial_overlap)?;
     manifold.friction_impulse.per_second = check::non_negative("a contact's rate of steps", saved.inverse_timestep)?;
     check::all_finite("a rolling torque", [state.rolling_torque, saved.rolling_torque].as_flattened())?;
     (manifold.rolling_torque.last, manifold.rolling_torque.mean) =
@@ -138,5 +140,6 @@ fn estimated_state(saved: &file::Manifold) -> file::ManifoldState {
         friction_forces: saved.anchors.map(|anchor| anchor.map_or(file::ZERO, |anchor| anchor.impulse.map(force))),
         anchors_held: false,
         rolling_torque: saved.rolling_torque,
+        initial_overlap: 0.0,
     }
 }

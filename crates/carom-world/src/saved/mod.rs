@@ -131,6 +131,9 @@ impl SavedWorld {
         })?;
         if let Some(state) = state {
             world.load_joint_colours(state);
+            world.load_body_states(&state.bodies)?;
+            let substep = check::within("the last substep", state.tuned_substep, 0.0, World::MAX_STEP)?;
+            world.solver.set_tuned_substep(substep);
             world.solver.set_next_serials([state.next_manifold_serial, state.next_joint_serial]);
         }
         Ok(())
@@ -174,6 +177,8 @@ impl World {
             joints: joint_states,
             next_manifold_serial,
             next_joint_serial,
+            tuned_substep: self.solver.tuned_substep(),
+            bodies: self.save_body_states(),
         };
         Ok(SavedWorld {
             world: Arc::new(world),

@@ -179,9 +179,11 @@ impl<'a> ShapeMut<'a> {
         Ok(())
     }
 
-    /// Sets its contact offset and its rest offset, which must be less, in metres. It wakes nothing.
+    /// Sets its contact offset and its rest offset, which must be less, in metres. A new rest offset wakes what it
+    /// touches.
     pub fn set_offsets(&mut self, contact: Real, rest: Real) -> Result<(), Error> {
         self.world.edit_colliders().set_offsets(self.index, Offsets::new(contact, rest)?);
+        self.world.wake_requested();
         Ok(())
     }
 

@@ -24,18 +24,23 @@ use crate::error::Error;
 use crate::world::World;
 
 impl World {
-    /// The least length of a step, in seconds.
+    /// The least length of a step that is not a pause, in seconds.
     pub const MIN_STEP: Real = check::STEP_LENGTHS[0];
     /// The greatest length of a step, in seconds.
     pub const MAX_STEP: Real = check::STEP_LENGTHS[1];
 
-    /// Advances the world by `duration` seconds.
+    /// Advances the world by `duration` seconds, which may differ from step to step.
+    ///
+    /// A step of 0 s is a pause. Nothing moves, and it has no events. Like any step, it uses up the forces that were added.
     ///
     /// # Errors
-    /// If `duration` is not from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
+    /// If `duration` is neither 0 nor from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
     pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
         Self::check_duration(duration)?;
         self.ensure_not_poisoned()?;
+        if duration == 0.0 {
+            return Ok(self.pause());
+        }
         let _span = tracing::debug_span!("step").entered();
         let (executor, mut times) = (&*Arc::clone(&self.executor), PhaseTimes::default());
         let mut clock = Stopwatch(Instant::now());
@@ -50,11 +55,19 @@ impl World {
         self.is_stepping = false;
 
         let (collision, warnings) = (self.pipeline.detector.counts(), self.pipeline.warnings.step_count());
-        Ok(StepSummary { collision, solver, ccd, warnings, times, set_aside })
+        let [worst_overlap, worst_joint_gap] = self.solver.worst_overlap_and_joint_gap();
+        Ok(StepSummary { collision, solver, ccd, worst_overlap, worst_joint_gap, warnings, times, set_aside })
+    }
+
+    /// A loop that runs on while its clock is stopped must not see the last events again, or pile up forces.
+    fn pause(&mut self) -> StepSummary {
+        self.pipeline.reporter.events_mut().clear();
+        self.bodies.clear_forces();
+        StepSummary::default()
     }
 
     pub(crate) fn check_duration(duration: Real) -> Result<Real, Error> {
-        Ok(check::duration("the length of a step", duration)?)
+        Ok(if duration == 0.0 { 0.0 } else { check::duration("the length of a step", duration)? })
     }
 }
 

@@ -15,7 +15,7 @@ impl World {
     pub(super) fn settle(&mut self, executor: &dyn Executor, duration: Real) -> Vec<BodyId> {
         let overflowed = self.move_bodies(duration);
         self.pipeline.refit(executor, &self.bodies.table, duration);
-        self.update_sleep();
+        self.update_sleep(duration);
         self.break_overloaded_joints();
         overflowed.iter().for_each(|body| self.set_aside(body.index()));
         self.update_pins();

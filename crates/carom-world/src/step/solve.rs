@@ -1,7 +1,7 @@
 //! The third phase: the solver finds where the awake dynamic bodies go, and leaves the impulses in the manifolds.
 
 use carom_math::Real;
-use carom_solver::{Bodies, Contacts, Counts};
+use carom_solver::{Contacts, Counts};
 use carom_tasks::Executor;
 
 use crate::world::World;
@@ -12,12 +12,6 @@ impl World {
         pipeline.pairs.drain_removed_edges().for_each(|edge| solver.remove_contact(&edge));
         pipeline.pairs.drain_added_edges(|edge| solver.add_contact(edge));
         let (edges, manifolds) = pipeline.pairs.active_contacts();
-        let bodies = Bodies {
-            placements: &bodies.table.placements,
-            velocities: &bodies.table.velocities,
-            masses: &bodies.solver_masses,
-            forces: &bodies.forces,
-        };
-        solver.solve(executor, &settings.solver, duration, bodies, Contacts { links: edges, manifolds })
+        solver.solve(executor, &settings.solver, duration, bodies.for_solver(), Contacts { links: edges, manifolds })
     }
 }

@@ -28,10 +28,14 @@ pub struct PhaseTimes {
 pub struct StepSummary {
     /// The work of the collision pipeline.
     pub collision: carom_pipeline::Counts,
-    /// The work of the solver.
+    /// The work of the solver, and how many islands reached the cap on it.
     pub solver: carom_solver::Counts,
     /// The work of continuous collision detection, and the time that it dropped.
     pub ccd: carom_ccd::Counts,
+    /// The deepest overlap that is left at a rigid contact of an awake body, in metres.
+    pub worst_overlap: carom_math::Real,
+    /// The widest gap that is left in a joint of an awake body, in metres.
+    pub worst_joint_gap: carom_math::Real,
     /// How many warnings were raised, repeats included. See [`World::warnings`](crate::World::warnings).
     pub warnings: usize,
     /// The wall time of each phase.

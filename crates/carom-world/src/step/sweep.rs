@@ -3,7 +3,7 @@
 
 use carom_ccd::{Counts, Course, Flight, Law, Mobility, Rules, Shapes, Spot, SweptPair};
 use carom_core::{BodyKind, Material, Velocity};
-use carom_math::{Pose, Real, Rotation, Vec3, max};
+use carom_math::{Pose, Real, Rotation, Vec3};
 use carom_narrowphase::Glide;
 use carom_pipeline::{CcdContext, SweptImpact};
 use carom_simd::prefetch;
@@ -14,13 +14,10 @@ use super::ccd_scratch::CcdScratch;
 use crate::body::store::BodyStore;
 use crate::world::World;
 
-/// Bodies in one task of the energy check.
-const GRAIN: usize = 64;
-
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
-        let CcdScratch { sweeper, candidates, velocity_scales, collector, deflected } = ccd;
+        let CcdScratch { sweeper, candidates, deflected } = ccd;
         deflected.clear();
         let collision = pipeline.ccd(&bodies.table);
         let Some(min_travel) = collision.min_swept_travel().filter(|_| settings.ccd_passes > 0) else {
@@ -29,11 +26,6 @@ impl World {
         candidates.clear();
         candidates.extend(solver.faster_than(min_travel / duration));
         let mut world = SweptWorld { bodies, solver, collision, materials, gravity: settings.solver.gravity, duration };
-
-        collector.collect(executor, candidates, GRAIN, velocity_scales, |block, scales| {
-            scales.extend(block.iter().filter_map(|&body| Some((body, world.energy_limiting_scale(body)?))));
-        });
-        velocity_scales.iter().for_each(|&(body, scale)| world.solver.slow(body, scale));
 
         candidates.extend(bodies.awake_kinematic.members().iter().filter(|&&body| !bodies.velocity(body).is_zero()));
         let rules = Rules::new(duration, settings.ccd_passes).bounce_threshold(settings.solver.bounce_threshold);
@@ -62,7 +54,7 @@ impl World {
 /// The world as the sweeper sees it: solved, but not yet moved.
 struct SweptWorld<'a> {
     bodies: &'a BodyStore,
-    solver: &'a mut Solver,
+    solver: &'a Solver,
     collision: CcdContext<'a>,
     materials: &'a [Material],
     gravity: Vec3,
@@ -149,30 +141,5 @@ impl Course for SweptWorld<'_> {
             scales,
         };
         (!point.is_ignored()).then_some(parameters)
-    }
-}
-
-impl SweptWorld<'_> {
-    /// The factor on a fast body's solved velocities that leaves it no more energy than it began with, if it needs one.
-    ///
-    /// The solver's few iterations do not converge for an impact at several points of a body that spins many turns in a
-    /// step. Only a body whose contacts and loads cannot have added energy is limited.
-    fn energy_limiting_scale(&self, body: u32) -> Option<Real> {
-        let dynamics = &self.bodies.dynamics[body as usize];
-        let is_passive = self.bodies.table.info(body).ccd
-            && self.collision.has_only_passive_contacts(body)
-            && self.bodies.forces[body as usize].angular == Vec3::zeros()
-            && self.solver.joints_of(body).next().is_none();
-        let Flight { poses, velocities, acceleration, .. } = is_passive.then(|| self.flight(body))?;
-        // Kinetic energy for each kilogram.
-        let [before, after] = [0, 1].map(|end| {
-            let spin = poses[end].rotation.inverse() * velocities[end].angular;
-            let rotational = spin.dot(&spin.component_mul(&dynamics.inertia.moments)) / dynamics.inertia.mass;
-            0.5 * (velocities[end].linear.norm_squared() + rotational)
-        });
-        let allowed = before + acceleration.dot(&(poses[1].translation.vector - poses[0].translation.vector));
-        let max_point_speed = velocities[1].linear.norm() + velocities[1].angular.norm() * dynamics.reach;
-        let is_fast = max_point_speed * self.duration > dynamics.reach;
-        (after > allowed && is_fast).then(|| (max(allowed, 0.0) / after).sqrt())
     }
 }

@@ -1,0 +1,74 @@
+//! Measures what the passes have left wrong at eight manifolds, so that the direct solver can take over where it shows.
+
+use carom_math::Real;
+use carom_simd::{LANES, Lanes, Mask, Simd, Wide, each_lane, set_lanes};
+
+use super::batch::Batch;
+use crate::graph::accuracy::Errors;
+use crate::inputs::Inputs;
+use crate::tuning::{FINE_TOLERANCE, FLAT_LANDING_SPREAD, VIOLENT_TRAVEL};
+
+#[inline(always)]
+pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, edges: &[u32; LANES]) {
+    let (zero, no) = (Wide::splat(simd, 0.0), Mask::splat(simd, false));
+    let first = &inputs.contact_ends[edges[0] as usize];
+    let ends = each_lane!(lane => *inputs.contact_ends.get(edges[lane] as usize).unwrap_or(first));
+    let allowances = each_lane!(lane => inputs.accuracy.allowance(ends[lane]));
+    let size = Lanes(each_lane!(lane => allowances[lane].size)).load(simd);
+    let tolerance = Lanes(each_lane!(lane => allowances[lane].tolerance)).load(simd);
+
+    let [mut overlap, mut spread, mut load, mut bearing_mass] = [zero; 4];
+    let [mut one_loaded, mut two_loaded, mut is_too_stiff] = [no; 3];
+    for (number, point) in batch.points.iter().enumerate() {
+        let (separation, mass) = (point.separation.load(simd), point.mass.load(simd));
+        let (mut is_rigid, is_loaded) = (mass.gt(zero), point.total.load(simd).gt(zero));
+        if let Some(extended) = batch.extended.first() {
+            let spring = &extended.points[number].spring;
+            let is_spring = spring.is_spring(simd);
+            is_too_stiff = is_too_stiff | (is_loaded & spring.is_too_stiff.load(simd).gt(zero));
+            is_rigid = is_rigid & !is_spring;
+        }
+        overlap = overlap.max(is_rigid.keep(-separation));
+        let lead = point.start_separation.load(simd) - batch.points[0].start_separation.load(simd);
+        spread = spread.max(is_rigid.keep(lead.abs()));
+        (one_loaded, two_loaded) = (one_loaded | is_loaded, two_loaded | (one_loaded & is_loaded & is_rigid));
+        load += point.impulse.load(simd);
+        bearing_mass += separation.le(zero).keep(mass);
+    }
+
+    let (limit, travel) = (size * tolerance, one_loaded.keep(batch.header.approach.load(simd) * inputs.step.duration));
+    let (is_calm, is_struck) = (tolerance.le(zero.constant(FINE_TOLERANCE)), travel.gt(size * FINE_TOLERANCE));
+    // The points of a face that lands flat take the blow one after another, which sets the body turning.
+    let lands_flat = is_calm & is_struck & two_loaded & spread.lt(travel * FLAT_LANDING_SPREAD);
+    // What a blow drives in comes out again. So where there are blows, only the overlap that a load keeps there counts.
+    let sinking =
+        load * bearing_mass.inverse_or_zero() * (inputs.step.inverse_h * inputs.step.sinking_per_acceleration);
+    let (initial_overlap, sunk) = (batch.header.initial_overlap.load(simd), overlap.min(sinking));
+    overlap += initial_overlap;
+    let error = (is_calm & !is_struck).select(overlap, sunk);
+    if initial_overlap.gt(zero).any() {
+        inputs.accuracy.note_initial_overlap();
+    }
+    // Two passes do not converge for a violent blow at several points, and may leave a body with more energy.
+    let is_violent =
+        (two_loaded & travel.gt(size * VIOLENT_TRAVEL)) | (one_loaded & overlap.gt(size + initial_overlap));
+    let mut is_too_hard = is_too_stiff | is_violent;
+    if is_too_hard.any() {
+        let is_small = each_lane!(lane => Real::from(u8::from(allowances[lane].is_small())));
+        is_too_hard = is_too_hard & Lanes(is_small).load(simd).gt(zero);
+    }
+    let is_troubled = (error.gt(limit) | lands_flat | is_too_hard) & batch.points[0].mass.load(simd).gt(zero);
+
+    if (is_troubled | is_struck).any() {
+        let errors = (lands_flat | is_too_hard).select(zero.constant(Real::MAX), error / size).store().0;
+        let (travels, overlaps) = ((travel / size).store().0, overlap.store().0);
+        for lane in set_lanes(is_troubled.bits()) {
+            let left = Errors { overlap: overlaps[lane], ..Errors::default() };
+            inputs.accuracy.note_error(ends[lane], errors[lane], &left);
+        }
+        for lane in set_lanes((is_struck & !lands_flat).bits()) {
+            inputs.accuracy.note_blow(ends[lane][0], travels[lane]);
+        }
+    }
+    inputs.accuracy.note_left(&Errors { overlap: (!is_troubled).keep(overlap).greatest(), ..Errors::default() });
+}

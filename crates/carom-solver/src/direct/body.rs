@@ -1,0 +1,189 @@
+//! A body in double precision, and its motion between impulses.
+
+use carom_core::check::MAX_LENGTH;
+use carom_core::{Placement, Velocity};
+use carom_math::nalgebra::Quaternion;
+use carom_math::{Real, pose};
+
+use super::newton::Inertia;
+use super::spatial::{Matrix, Rotation, Vector3, Vector6, angular, dot, join, linear, max, precise, rotation_about};
+use crate::body::SolvedBody;
+use crate::mass::{Force, LockedAxes, Mass};
+use crate::step::Step;
+use crate::tuning::{MAX_FLIGHT_GAIN, MAX_FLIGHT_PIECES, MAX_FLIGHT_TURN, MAX_SPEED};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pose {
+    pub(super) position: Vector3,
+    pub(super) rotation: Rotation,
+}
+
+impl From<&Placement> for Pose {
+    fn from(placement: &Placement) -> Self {
+        Self { position: placement.position.cast(), rotation: precise(placement.rotation) }
+    }
+}
+
+impl Pose {
+    /// After moving and turning at a steady velocity.
+    #[inline]
+    pub(super) fn moved(&self, velocity: &Vector6, time: f64) -> Self {
+        let rotation = rotation_about(angular(velocity) * time) * self.rotation;
+        Self { position: self.position + linear(velocity) * time, rotation }
+    }
+}
+
+pub(super) fn spatial(velocity: &Velocity) -> Vector6 {
+    join(velocity.linear.cast(), velocity.angular.cast())
+}
+
+/// What stays the same about a dynamic body through a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Body {
+    pub(super) mass: f64,
+    /// The principal moments of inertia.
+    pub(super) moments: Vector3,
+    /// What gravity and forces give it in a substep.
+    pub(super) external_impulse: Vector6,
+    /// Implicit damping acts as more mass: 1 + h × the linear damping, and the same for the angular.
+    pub(super) damping: [f64; 2],
+    pub(super) reach: f64,
+    /// Its thickness, beside which errors are judged.
+    pub(super) size: f64,
+    pub(super) locks: u8,
+    /// Whether its angular velocity stays the same between impulses.
+    pub(super) turns_steadily: bool,
+    /// Whether the iterative solver has some of its constraints, and moves it.
+    pub(super) is_shared: bool,
+    pub(super) is_jointed: bool,
+    /// Whether it is not bound to overflow. One that is, is held still, so that it takes nothing that it touches with it.
+    is_valid: bool,
+    /// Along its principal axes, how hard the loads on it resist its turning, times h². See [`super::tension`].
+    pub(super) geometric_stiffness: Vector3,
+    /// What the latest loads would make that.
+    pub(super) needed_stiffness: Vector3,
+    /// The distance from its centre to its farthest joint.
+    pub(super) longest_arm: f64,
+    /// The part of its velocity that no impulse of this step accounts for, since each solve stops short.
+    pub(super) imbalance: Vector6,
+    /// Its velocity as the substep began.
+    pub(super) start: Vector6,
+}
+
+impl Body {
+    pub(super) fn new(step: &Step, Mass { inertia, motion }: &Mass, force: &Force, velocity: &Vector6) -> Self {
+        let (h, size) = (f64::from(step.h), f64::from(motion.size));
+        let mass = 1.0 / f64::from(motion.inverse_mass);
+        let moments = inertia.inverse_sqrt_moments.map(|part| 1.0 / (f64::from(part) * f64::from(part)));
+        let reach = max(motion.reach.into(), 0.5 * size);
+        let gain = (force.linear.cast::<f64>().norm() / mass + force.angular.cast::<f64>().norm() / moments.max())
+            * f64::from(step.duration);
+        let is_valid = dot(velocity, velocity).sqrt() + gain < MAX_SPEED.into();
+        let weight = step.settings.gravity.cast::<f64>() * (mass * f64::from(inertia.gravity_scale));
+        Self {
+            mass,
+            moments,
+            external_impulse: join((weight + force.linear.cast()) * h, force.angular.cast() * h),
+            damping: [motion.linear_damping, motion.angular_damping].map(|damping| 1.0 + h * f64::from(damping)),
+            reach,
+            size,
+            locks: if is_valid { inertia.locks as u8 } else { u8::MAX },
+            is_shared: false,
+            is_jointed: false,
+            is_valid,
+            turns_steadily: motion.precession == carom_math::Vec3::zeros(),
+            geometric_stiffness: Vector3::zeros(),
+            needed_stiffness: Vector3::zeros(),
+            longest_arm: 0.0,
+            imbalance: [0.0; 6],
+            start: *velocity,
+        }
+    }
+
+    /// Its principal moments, or its geometric stiffness where that is more.
+    pub(super) fn raised_moments(&self) -> Vector3 {
+        self.moments.zip_map(&self.geometric_stiffness, max)
+    }
+
+    /// Its inertia in a substep, and the velocity that it would end that with if nothing held it.
+    pub(super) fn inertia(&self, rotation: &Rotation, velocity: &Vector6) -> (Inertia, Vector6) {
+        let moments = self.raised_moments();
+        let inertia = self.inertia_with(rotation, self.mass * self.damping[0], moments * self.damping[1]);
+        let damped = join(linear(velocity) / self.damping[0], angular(velocity) / self.damping[1]);
+        let gain = inertia.response(&self.external_impulse);
+        (inertia, inertia.unlocked(&std::array::from_fn(|axis| damped[axis] + gain[axis])))
+    }
+
+    pub(super) fn inertia_with(&self, rotation: &Rotation, mass: f64, moments: Vector3) -> Inertia {
+        let axes = rotation.to_rotation_matrix().into_inner();
+        let in_world = |moments: Vector3| axes * Matrix::from_diagonal(&moments) * axes.transpose();
+        let (mut tensor, mut inverse_tensor) = (in_world(moments), in_world(moments.map(f64::recip)));
+        if self.locks & LockedAxes::ANGULAR.bits() != 0 {
+            // A locked axis gets a row and a column of its own, so that it takes no part.
+            let free = Matrix::from_diagonal(&Vector3::from_fn(|axis, _| f64::from(!self.locks >> (3 + axis) & 1)));
+            tensor = free * tensor * free + (Matrix::identity() - free) * moments.x;
+            inverse_tensor = tensor.try_inverse().unwrap_or_default() * free;
+        }
+        Inertia { mass, tensor, inverse_tensor, reach: self.reach, locks: self.locks }
+    }
+
+    /// Its pose and its velocity after flying freely for a time.
+    ///
+    /// With L the angular momentum along the principal axes and I₂ the middle moment, the energy is
+    /// |L|² / 2I₂ + Σ Lᵢ² (1/Iᵢ − 1/I₂) / 2. The first term alone turns the body about L, and each other about its own
+    /// axis, at a steady rate. Taking them in turn keeps L exactly and the energy without drift, and is exact if two
+    /// moments are equal (McLachlan 1993, Reich 1994).
+    pub(super) fn fly(&self, pose: &Pose, velocity: &Vector6, time: f64) -> (Pose, Vector6) {
+        if self.turns_steadily {
+            return (pose.moved(velocity, time), *velocity);
+        }
+        let moments = self.raised_moments();
+        let (low, high) = (moments.imin(), moments.imax());
+        let middle = if low == high { moments[low] } else { moments[3 - low - high] };
+        let spin = pose.rotation.inverse_transform_vector(&angular(velocity));
+        let mut momentum = spin.component_mul(&moments);
+        let energy = |momentum: &Vector3| momentum.dot(&momentum.component_div(&moments));
+        let (before, mut rotation) = (energy(&momentum), pose.rotation * rotation_about(momentum * (time / middle)));
+        let rates = moments.map(|moment| 1.0 / moment - 1.0 / middle);
+        let pieces = (momentum.component_mul(&rates).amax() * time / MAX_FLIGHT_TURN) as usize;
+        let pieces = pieces.min(MAX_FLIGHT_PIECES - 1) + 1;
+        let mut turn_by = |angles: Vector3, momentum: &mut Vector3| {
+            let turn = rotation_about(angles);
+            (rotation, *momentum) = (rotation * turn, turn.inverse_transform_vector(momentum));
+        };
+        for (axis, share) in std::iter::repeat_n([(high, 0.5), (low, 1.0), (high, 0.5)], pieces).flatten() {
+            turn_by(Vector3::ith(axis, momentum[axis] * rates[axis] * time * share / pieces as f64), &mut momentum);
+        }
+        // A last small turn takes out the error in energy, to first order, and leaves the angular momentum as it is.
+        let slope = 2.0 * momentum.cross(&momentum.component_div(&moments));
+        let angle = ((energy(&momentum) - before) / (slope.norm() + f64::MIN_POSITIVE))
+            .clamp(-MAX_FLIGHT_TURN, MAX_FLIGHT_TURN);
+        turn_by(slope * (angle / (slope.norm() + f64::MIN_POSITIVE)), &mut momentum);
+        if energy(&momentum) > before * (1.0 + MAX_FLIGHT_GAIN) {
+            momentum *= (before / energy(&momentum)).sqrt();
+        }
+        let pose = Pose { position: pose.position + linear(velocity) * time, rotation };
+        (pose, join(linear(velocity), rotation * momentum.component_div(&moments)))
+    }
+
+    /// The result of a step that began at `start`.
+    pub(super) fn solved(&self, start: &Placement, end: &Pose, velocity: &Vector6, duration: f64) -> SolvedBody {
+        let before = Pose::from(start);
+        let turned = 2.0 * (end.rotation * before.rotation.inverse()).imag().norm();
+        let mean_speed = ((end.position - before.position).norm() + self.reach * turned) / duration;
+        let (speed, turning) = (linear(velocity).norm(), angular(velocity).norm());
+        let is_valid =
+            self.is_valid && end.position.iter().all(|part| part.abs() <= f64::from(MAX_LENGTH)) && turned.is_finite();
+        // Adding zero gives every zero the same sign.
+        let single = |vector: Vector3| vector.map(|part| part as Real + 0.0);
+        let rotation = end.rotation.into_inner().normalize().coords.map(|part| part as Real + 0.0);
+        let rotation = carom_math::Rotation::new_unchecked(Quaternion::from(rotation));
+        SolvedBody {
+            placement: pose(single(end.position), rotation).into(),
+            linear: single(linear(velocity)),
+            angular: single(angular(velocity)),
+            max_point_speed: max(speed + self.reach * turning, mean_speed) as Real,
+            speed_bound: if is_valid { (speed + turning) as Real } else { Real::INFINITY },
+        }
+    }
+}

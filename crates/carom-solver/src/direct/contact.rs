@@ -1,0 +1,339 @@
+//! One manifold's rows in the direct solver: a row for each point, two for each friction anchor, and three for rolling
+//! resistance. They follow the same material rules as the iterative solver's, and like those are constant through a step.
+
+use carom_core::MaterialFlags;
+use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
+use carom_math::{Real, Vec3};
+
+use super::body::Pose;
+use super::newton::{Inertia, Problem};
+use super::row::{Edge, Row};
+use super::spatial::{Vector3, Vector6, angular, dot, max, min, tangents};
+use crate::step::Step;
+use crate::tuning::{FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Point {
+    /// Beyond the rest distance.
+    pub(super) separation: f64,
+    /// The speed at which a target velocity opens the gap.
+    drive: f64,
+    /// The change in its speed that a unit impulse would make, if its bodies were free.
+    response: f64,
+    /// The speed at which it is to leave if it is struck, or zero.
+    pub(super) rebound: f64,
+    /// How fast it closed as the substep began, before any constraint acted.
+    pub(super) approach: f64,
+    total: f64,
+    max_total: f64,
+    /// The stiffness and the damping, if it is compliant.
+    spring: [f64; 2],
+}
+
+impl Point {
+    /// Whether it may push at all.
+    pub(super) fn may_push(&self) -> bool {
+        self.max_total > self.total
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Contact {
+    pub(super) edge: usize,
+    pub(super) points: arrayvec::ArrayVec<Point, MAX_POINTS>,
+    /// For each anchor, its greatest friction for a unit of the patch's normal impulse.
+    friction: arrayvec::ArrayVec<f64, 2>,
+    rolling_resistance: f64,
+    pub(super) restitution: f64,
+    pub(super) normal: Vector3,
+    /// The impulses of the anchors and of rolling resistance, in the step so far.
+    totals: [Vector3; 3],
+    /// A gap or an overlap smaller than this is rounding, and counts as none.
+    pub(super) slop: f64,
+    /// Whether its anchors may be kept: they have strong friction, and none has slipped.
+    held: bool,
+    /// Whether it has just bounced.
+    pub(super) is_leaving: bool,
+}
+
+/// What a contact's rows are made from, beside its manifold.
+pub(super) struct Ends<'a> {
+    pub(super) bodies: [usize; 2],
+    pub(super) poses: [Pose; 2],
+    pub(super) slop: f64,
+    /// The length by which rolling resistance is scaled.
+    pub(super) lever: f64,
+    pub(super) step: &'a Step,
+}
+
+impl Contact {
+    /// Adds the rows of a manifold whose anchors have been chosen for this step.
+    pub(super) fn new(
+        manifold: &Manifold,
+        Ends { bodies, poses, slop, lever, step }: Ends<'_>,
+        problem: &mut Problem,
+    ) -> Self {
+        let (h, response) = (f64::from(step.h), manifold.response());
+        let normal = (poses[1].rotation * manifold.surface.normal.cast::<f64>()).normalize();
+        let (offset, target) = (poses[0].position - poses[1].position, manifold.drive.target_velocity.cast::<f64>());
+        let (first_row, velocities) = (problem.rows.len(), bodies.map(|body| &problem.velocities[body]));
+        let inertias = bodies.map(|body| problem.inertias.get(body));
+        let linear_row = |arm: Vector3, along: Vector3, force: f64| Row {
+            jacobian: Row::along(along, &[arm, arm + offset]),
+            bias: -along.dot(&target),
+            impulse: force * h,
+            lever: 1.0,
+            ..Row::default()
+        };
+        let has_friction = !response.flags.contains(MaterialFlags::DISABLE_FRICTION);
+        let mut contact = Self {
+            edge: problem.edges.len(),
+            points: Default::default(),
+            friction: Default::default(),
+            rolling_resistance: if has_friction { response.rolling_resistance.into() } else { 0.0 },
+            restitution: if response.stiffness > 0.0 { 0.0 } else { response.restitution.into() },
+            normal,
+            totals: [Vector3::zeros(); 3],
+            slop,
+            is_leaving: false,
+            held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
+        };
+
+        for (number, point) in manifold.points[..manifold.point_count()].iter().enumerate() {
+            let core = poses[0].rotation * point.position.cast::<f64>();
+            let arm = core - normal * f64::from(manifold.surface.radius);
+            let row = linear_row(arm, normal, manifold.normal_load.forces[number].into());
+            let (approach, own_response) = (-row.speed(velocities) - row.bias, row_response(&row, inertias));
+            let will_bounce = contact.restitution > 0.0 && approach > step.settings.bounce_threshold.into();
+            let is_acceleration = response.flags.contains(MaterialFlags::COMPLIANT_ACCELERATION_SPRING);
+            let mass = if is_acceleration && own_response > 0.0 { 1.0 / own_response } else { 1.0 };
+            let separation = normal.dot(&(core + offset)) - f64::from(point.rest_height);
+            contact.points.push(Point {
+                // Lifting a bouncing point out of an overlap would add to its energy.
+                separation: if will_bounce { max(separation, 0.0) } else { separation },
+                drive: row.bias,
+                response: own_response,
+                rebound: if will_bounce { contact.restitution * approach } else { 0.0 },
+                max_total: if own_response > 0.0 { manifold.limits.max_impulse[number].into() } else { 0.0 },
+                spring: [response.stiffness, response.damping].map(|part| f64::from(part) * mass),
+                ..Point::default()
+            });
+            problem.rows.push(row);
+        }
+
+        let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
+        let is_shared = count == 2 && response.flags.contains(MaterialFlags::IMPROVED_PATCH_FRICTION);
+        let forces = manifold.friction_force.at_anchors;
+        for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
+            let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
+            let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
+            let [u, v] = tangents(normal).map(|along| linear_row(arm, along, along.dot(&force)));
+            let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
+            let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
+            let coefficient = f64::from(if is_sliding { response.dynamic_friction } else { response.static_friction });
+            contact.friction.push(if is_shared { 0.5 * coefficient } else { coefficient });
+            problem.rows.extend([Row { cone: 2, ..u }, v]);
+        }
+        contact.held &= count > 0;
+
+        if contact.rolling_resistance > 0.0 {
+            problem.rows.extend((0..3).map(|axis| Row {
+                jacobian: Row::about(Vector3::ith(axis, 1.0)),
+                impulse: f64::from(manifold.rolling_torque.last[axis]) * h,
+                lever,
+                cone: if axis == 0 { 3 } else { 0 },
+                ..Row::default()
+            }));
+        }
+        problem.edges.push(Edge { bodies, rows: first_row..problem.rows.len() });
+        contact
+    }
+
+    pub(super) fn is_compliant(&self) -> bool {
+        self.points.first().is_some_and(|point| point.spring[0] > 0.0)
+    }
+
+    /// Sets the rows for a substep: a gap may close within it but not be passed, and an overlap may not deepen.
+    pub(super) fn begin_substep(&mut self, problem: &mut Problem, h: f64) {
+        let Edge { bodies, rows } = problem.edges[self.edge].clone();
+        let free = bodies.map(|body| problem.free.get(body).unwrap_or(&problem.velocities[body]));
+        let needs_approach = self.restitution > 0.0 || self.is_compliant();
+        for (point, row) in self.points.iter_mut().zip(&mut problem.rows[rows]) {
+            if needs_approach {
+                point.approach = -row.speed(free) - point.drive;
+            }
+            row.limits = [0.0, max(point.max_total - point.total, 0.0)];
+            row.bias = point.drive + if point.separation > self.slop { point.separation / h } else { 0.0 };
+            let [stiffness, damping] = point.spring;
+            if stiffness > 0.0 {
+                // The force is taken at the end of the substep, so that any stiffness is stable. Across a gap that seems
+                // set to stay open the damper does nothing, and the spring acts only if the gap closes after all.
+                let stays_open = point.separation > max(h * point.approach, 0.0);
+                let implicit_damping = if stays_open { 0.0 } else { damping } + h * stiffness;
+                row.compliance = 1.0 / (h * implicit_damping);
+                row.bias = point.drive + point.separation * (stiffness / implicit_damping);
+            }
+        }
+        self.limit_friction(problem, false, 0.0, 0.0);
+    }
+
+    /// Sets the limits of friction from the normal impulses as they are, and says whether one changed enough to matter: by
+    /// a `fraction` of itself, and by enough to change a `speed`.
+    /// With `only_lower` none is raised, which ends the see-saw that very high friction can set up.
+    pub(super) fn limit_friction(&self, problem: &mut Problem, only_lower: bool, fraction: f64, speed: f64) -> bool {
+        let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at_mut(self.points.len());
+        let load = points.iter().map(|row| row.impulse).sum::<f64>();
+        let response = self.points.iter().fold(0.0, |most, point| max(point.response, most));
+        let (mut changed, mut first) = (false, 0);
+        for coefficient in
+            self.friction.iter().chain((self.rolling_resistance > 0.0).then_some(&self.rolling_resistance))
+        {
+            let (old, count) = (cones[first].limits[1], cones[first].cone);
+            let limit = if only_lower { min(coefficient * load, old) } else { coefficient * load };
+            let used = cones[first..][..count].iter().map(|row| row.impulse * row.impulse).sum::<f64>().sqrt();
+            let matters = used >= (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * min(old, limit);
+            let change = (limit - old).abs();
+            changed |= matters && change > fraction * max(old, limit) && (count > 2 || change * response > speed);
+            cones[first].limits = [0.0, limit];
+            first += count;
+        }
+        changed
+    }
+
+    /// Moves the gaps on at some velocities, which either are the bodies' own or only correct their positions.
+    pub(super) fn advance(&mut self, problem: &Problem, time: f64, is_motion: bool) {
+        let (rows, velocities) = (&problem.rows[problem.edges[self.edge].rows.clone()], problem.ends(self.edge));
+        for (point, row) in self.points.iter_mut().zip(rows) {
+            point.separation += (row.speed(velocities) + if is_motion { point.drive } else { 0.0 }) * time;
+        }
+    }
+
+    /// Sets the rows for taking out the speed that closed the gaps. Says whether there is any such speed.
+    pub(super) fn begin_relaxing(&self, problem: &mut Problem, h: f64) -> bool {
+        let mut has_landed = false;
+        // Its rows are constant, so on a body that has since turned far, taking an impulse back would not undo it.
+        let is_whirling =
+            problem.ends(self.edge).iter().any(|velocity| angular(velocity).norm() * h > MAX_SUBSTEP_WHIRL.into());
+        for (point, row) in self.points.iter().zip(&mut problem.rows[problem.edges[self.edge].rows.clone()]) {
+            if point.spring[0] == 0.0 {
+                // A point that bears load has arrived, whatever rounding has left of its gap.
+                let is_apart = point.separation > self.slop && row.impulse == 0.0;
+                let bias = point.drive + if is_apart { point.separation / h } else { 0.0 };
+                has_landed |= row.impulse > 0.0 && bias != row.bias;
+                (row.bias, row.limits[0]) = (bias, if is_whirling { row.impulse } else { 0.0 });
+            }
+        }
+        has_landed
+    }
+
+    /// Whether a point that is due to bounce bears load.
+    pub(super) fn is_struck(&self, problem: &Problem) -> bool {
+        let rows = &problem.rows[problem.edges[self.edge].rows.clone()];
+        self.restitution > 0.0
+            && self.points.iter().zip(rows).any(|(point, row)| point.rebound > 0.0 && row.impulse > 0.0)
+    }
+
+    /// The work that a kinematic partner or a target velocity does through its present impulses.
+    pub(super) fn supplied_work(&self, problem: &Problem) -> f64 {
+        let Edge { bodies: [_, partner], rows } = problem.edges[self.edge].clone();
+        let velocity = if partner < problem.inertias.len() { &[0.0; 6] } else { &problem.velocities[partner] };
+        let work = problem.rows[rows].iter().enumerate().map(|(number, row)| {
+            let drive = self.points.get(number).map_or(row.bias, |point| point.drive);
+            -row.impulse * (dot(&row.jacobian[1], velocity) + drive)
+        });
+        work.sum()
+    }
+
+    /// A point's speed away from the other body.
+    pub(super) fn separating_speed(&self, problem: &Problem, number: usize) -> f64 {
+        problem.rows[problem.edges[self.edge].rows.start + number].speed(problem.ends(self.edge))
+            + self.points[number].drive
+    }
+
+    /// Adds a substep's impulses to the totals.
+    pub(super) fn end_substep(&mut self, problem: &mut Problem) {
+        let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at(self.points.len());
+        self.points.iter_mut().zip(points).for_each(|(point, row)| point.total += row.impulse);
+        let (impulses, ends) = (self.cone_impulses(cones), problem.ends(self.edge));
+        for (anchor, rows) in cones.chunks(2).take(self.friction.len()).enumerate() {
+            let slip = rows.iter().map(|row| (row.speed(ends) + row.bias).abs()).sum::<f64>();
+            self.held &=
+                impulses[anchor].norm() < (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * rows[0].limits[1] || slip < self.slop;
+        }
+        (0..3).for_each(|cone| self.totals[cone] += impulses[cone]);
+        if std::mem::take(&mut self.is_leaving) {
+            problem.rows[problem.edges[self.edge].rows.clone()].iter_mut().for_each(|row| row.impulse = 0.0);
+        }
+    }
+
+    /// The impulses of the two anchors and of rolling resistance, in the world frame.
+    fn cone_impulses(&self, cones: &[Row]) -> [Vector3; 3] {
+        let (anchors, rolling) = cones.split_at(2 * self.friction.len());
+        let mut impulses = [Vector3::zeros(); 3];
+        for (number, row) in anchors.iter().enumerate() {
+            impulses[number / 2] += super::spatial::linear(&row.jacobian[0]) * row.impulse;
+        }
+        rolling.iter().enumerate().for_each(|(axis, row)| impulses[2][axis] = row.impulse);
+        impulses
+    }
+
+    /// The deepest overlap of a rigid point, in metres, or zero.
+    pub(super) fn overlap(&self) -> f64 {
+        if self.is_compliant() {
+            0.0
+        } else {
+            self.points.iter().fold(0.0, |worst, point| max(-point.separation, worst))
+        }
+    }
+
+    /// How far the iterative solver would let it sink under its present load, in metres. It is infinite for a spring that
+    /// is too stiff for that solver.
+    pub(super) fn iterative_error(&self, problem: &Problem, step: &Step) -> f64 {
+        let (h, rows) = (f64::from(step.h), &problem.rows[problem.edges[self.edge].rows.clone()]);
+        let load = rows[..self.points.len()].iter().map(|row| row.impulse).sum::<f64>();
+        let touching = self.points.iter().filter(|point| point.separation <= self.slop && point.response > 0.0);
+        if self.is_compliant() {
+            let is_stiff = |point: &Point| point.spring[0] * h * h * point.response > MAX_ITERATIVE_SPRING.into();
+            return if load > 0.0 && self.points.iter().any(is_stiff) { f64::INFINITY } else { 0.0 };
+        }
+        let mass = touching.map(|point| 1.0 / point.response).sum::<f64>();
+        if mass > 0.0 { load / (h * mass) * f64::from(step.sinking_per_acceleration) } else { 0.0 }
+    }
+
+    pub(super) fn store(&self, problem: &Problem, step: &Step, manifold: &mut Manifold) {
+        let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at(self.points.len());
+        let (inverse_h, per_second) = (1.0 / f64::from(step.h), 1.0 / f64::from(step.duration));
+        let load = &mut manifold.normal_load;
+        (load.forces, load.impulses) = ([0.0; MAX_POINTS], [0.0; MAX_POINTS]);
+        for (number, (point, row)) in self.points.iter().zip(points).enumerate() {
+            (load.forces[number], load.impulses[number]) = (single(row.impulse * inverse_h), single(point.total));
+        }
+        let forces = self.cone_impulses(cones).map(|impulse| single_vector(impulse * inverse_h));
+        manifold.friction_force.at_anchors = [forces[0], forces[1]];
+        manifold.friction_force.held = Real::from(self.held);
+        // Nothing sinks in here, so an overlap that is left was there to begin with.
+        manifold.friction_force.initial_overlap =
+            if self.overlap() > 2.0 * self.slop { single(self.overlap()) } else { 0.0 };
+        manifold.friction_impulse.at_anchors = [self.totals[0], self.totals[1]].map(single_vector);
+        manifold.friction_impulse.per_second = 1.0 / step.duration;
+        (manifold.rolling_torque.last, manifold.rolling_torque.mean) =
+            (forces[2], single_vector(self.totals[2] * per_second));
+    }
+}
+
+/// The change in a row's speed that its own unit impulse makes, if its bodies are otherwise free.
+pub(super) fn row_response(row: &Row, inertias: [Option<&Inertia>; 2]) -> f64 {
+    let part =
+        |inertia: Option<&Inertia>, row: &Vector6| inertia.map_or(0.0, |inertia| dot(row, &inertia.response(row)));
+    part(inertias[0], &row.jacobian[0]) + part(inertias[1], &row.jacobian[1])
+}
+
+/// In single precision, finite, and with no negative zero.
+pub(super) fn single(value: f64) -> Real {
+    let value = value as Real;
+    if value.is_finite() { value + 0.0 } else { 0.0 }
+}
+
+pub(super) fn single_vector(vector: Vector3) -> Vec3 {
+    vector.map(single)
+}

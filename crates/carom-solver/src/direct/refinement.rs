@@ -1,0 +1,61 @@
+//! Cuts the substeps of a mechanism shorter, where they are too long for how fast its links turn.
+//!
+//! A whole island shares nothing with the rest of the world, so it can have its own number of substeps. That is chosen from
+//! how the step begins. A chain that snaps taut gives no such warning, so its step is taken a second time, more finely.
+
+use carom_core::manifold::Manifold;
+use carom_math::{Real, max};
+
+use super::system::{Members, System};
+use crate::inputs::Inputs;
+use crate::joint::Joint;
+use crate::step::Step;
+use crate::tuning::{MAX_ENERGY_LEAK, MAX_REFINEMENT, MAX_SUBSTEP_SWING, MAX_SUBSTEP_WHIRL, RETRY_REFINEMENT};
+
+impl System {
+    /// Loads a whole island and takes it through a step. Returns the step as it was taken.
+    pub(super) fn step_finely_enough(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        manifolds: &mut [Manifold],
+        joints: &[Joint],
+    ) -> Step {
+        let mut step = refine(inputs, members, joints);
+        for is_retry in [false, true] {
+            self.load(&Inputs { step: &step, ..*inputs }, members, manifolds, joints);
+            self.step(&step);
+            if is_retry || !self.was_too_coarse(&step) {
+                break;
+            }
+            step = step.refined(RETRY_REFINEMENT);
+        }
+        step
+    }
+
+    fn was_too_coarse(&self, step: &Step) -> bool {
+        let swing = self.bodies.iter().map(|body| body.mass * body.longest_arm).sum::<f64>();
+        let scale =
+            0.5 * self.problem.twice_energy(&self.problem.velocities) + swing * f64::from(step.settings.gravity.norm());
+        self.has_cut_corners || self.leaked_energy.abs() > MAX_ENERGY_LEAK * scale
+    }
+}
+
+/// The step as it should be taken, by how it begins.
+fn refine(inputs: &Inputs<'_>, members: Members<'_>, joints: &[Joint]) -> Step {
+    let (mut length, mut whirl): (Real, Real) = (0.0, 0.0);
+    for joint in members.joints.iter().map(|&index| &joints[index as usize]) {
+        let ends = joint.bodies.into_iter().zip(&joint.frames);
+        for (body, frame) in ends.filter(|(body, _)| members.bodies.binary_search(body).is_ok()) {
+            let (arm, reach) = (frame.position.norm(), inputs.masses[body as usize].motion.reach);
+            let spin = inputs.placements[body as usize].rotation.inverse() * inputs.velocities[body as usize].angular;
+            // A wheel on its own axle may spin at any rate, since its anchor goes nowhere.
+            whirl = max(spin.cross(&frame.position).norm() / (max(arm, reach) + Real::MIN_POSITIVE), whirl);
+            length = max(2.0 * max(arm, reach), length);
+        }
+    }
+    let step = inputs.step;
+    let swing = if length > 0.0 { (step.settings.gravity.norm() / length).sqrt() } else { 0.0 };
+    let parts = (step.h * max(swing / MAX_SUBSTEP_SWING, whirl / MAX_SUBSTEP_WHIRL)) as u32;
+    step.refined(parts.saturating_add(1).min(MAX_REFINEMENT))
+}

@@ -1,0 +1,259 @@
+//! Chooses what the direct solver takes in a step. Every choice is made for one island, from that island's own state.
+//!
+//! A body is *troubled* if the iterative solver's error there is above its island's tolerance. A small island with a
+//! troubled body or a joint is taken whole, and so is a middling one that is mostly troubled. From any other island the
+//! constraints of its troubled bodies are taken, in connected *regions*, as far as its size allows.
+
+use std::ops::Range;
+
+use carom_core::manifold::{ConstraintEdge, Limits, Manifold, RowFlags};
+use carom_core::{BodyKind, DenseSet, NONE, Velocity};
+
+use super::cholesky::{Cholesky, refill};
+use super::system::Members;
+use crate::graph::accuracy::Accuracy;
+use crate::graph::colours::Colours;
+use crate::graph::edges::{GraphEdge, JointEdge};
+use crate::graph::islands::Islands;
+use crate::tuning::{
+    FINE_TOLERANCE, MAX_FACTOR_WORK, MAX_ITERATIVE_SPIN, MAX_SYSTEM, REGION_ALLOWANCES, REGION_THRESHOLDS, SMALL_ISLAND,
+};
+
+/// One system, as ranges of [`Selection`]'s lists.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Job {
+    pub(crate) bodies: Range<usize>,
+    pub(crate) contacts: Range<usize>,
+    pub(crate) joints: Range<usize>,
+    /// The first body of its island, by its index in the list of awake bodies.
+    pub(crate) island: u32,
+    /// Whether it shares bodies with the iterative solver.
+    pub(crate) is_region: bool,
+}
+
+/// What the selection reads. Bodies are named by their index in the list of awake bodies.
+pub(crate) struct Graph<'a> {
+    pub(crate) awake: &'a DenseSet,
+    pub(crate) accuracy: &'a Accuracy,
+    /// By the bodies' own indices.
+    pub(crate) velocities: &'a [Velocity],
+    pub(crate) contacts: &'a [ConstraintEdge],
+    pub(crate) manifolds: &'a [Manifold],
+    pub(crate) joints: &'a [JointEdge],
+    pub(crate) colours: [&'a Colours; 2],
+}
+
+impl Graph<'_> {
+    /// Whether a joint of a small island has errors in the iterative solver that are too small to measure, but add up.
+    ///
+    /// Gaps add up along a chain that hangs from something fixed, and a turning joint is braked a little in every
+    /// substep. Beside the losses in a blow, that braking cannot be seen.
+    fn needs_direct(&self, joint: &JointEdge, ends: [u32; 2]) -> bool {
+        let turns =
+            |body: u32| self.velocities[body as usize].angular.norm_squared() > MAX_ITERATIVE_SPIN * MAX_ITERATIVE_SPIN;
+        joint.edge.partner != BodyKind::Dynamic
+            || joint.is_driven
+            || self.accuracy.allowance(ends).tolerance <= FINE_TOLERANCE && joint.edge.bodies.into_iter().any(turns)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Selection {
+    pub(crate) jobs: Vec<Job>,
+    pub(crate) bodies: Vec<u32>,
+    pub(crate) contacts: Vec<u32>,
+    pub(crate) joints: Vec<u32>,
+    /// For each of `bodies`, whether the iterative solver has some of its constraints.
+    pub(crate) is_shared: Vec<bool>,
+    /// The first bodies of the islands that have more trouble than their size allows for. One may be named twice.
+    pub(crate) capped: Vec<u32>,
+    /// At each island's first body, how many of its bodies are above each threshold.
+    counts: Vec<[u32; REGION_THRESHOLDS.len()]>,
+    /// There too, how many of its troubled bodies were solved directly in the last step.
+    kept: Vec<u32>,
+    /// For each body, whether its constraints are taken, and whether it has any that are not.
+    is_chosen: Vec<bool>,
+    has_others: Vec<bool>,
+    /// A forest over the bodies, whose trees are the systems. A body that is in none has `NONE`.
+    parents: Vec<u32>,
+    /// Bodies, contacts and joints: the system's first body, the order within it, and the index.
+    sorted: [Vec<[u32; 3]>; 3],
+    matrix: Cholesky,
+}
+
+impl Selection {
+    pub(crate) fn members(&self, job: &Job) -> Members<'_> {
+        Members {
+            bodies: &self.bodies[job.bodies.clone()],
+            contacts: &self.contacts[job.contacts.clone()],
+            joints: &self.joints[job.joints.clone()],
+        }
+    }
+
+    /// Chooses, and takes what it chose out of the islands' edges, so that the iterative solver leaves that alone.
+    ///
+    /// A `retry` comes after the iterative solver's step, and takes only whole small islands, to solve them again.
+    pub(crate) fn choose(&mut self, graph: &Graph<'_>, islands: &mut Islands, retry: bool) {
+        self.jobs.clear();
+        self.bodies.clear();
+        self.contacts.clear();
+        self.joints.clear();
+        self.is_shared.clear();
+        self.capped.clear();
+        if self.choose_bodies(graph, islands, retry) {
+            self.connect(graph, islands);
+            self.make_jobs(graph, islands, retry);
+        }
+    }
+
+    /// Says whether it chose any.
+    fn choose_bodies(&mut self, graph: &Graph<'_>, islands: &Islands, retry: bool) -> bool {
+        let Islands { roots, sizes, joint_ends, .. } = islands;
+        let size_of = |body: usize| sizes[roots[body] as usize];
+        let jointed = joint_ends.iter().zip(graph.joints).filter(|&(ends, joint)| {
+            ends[0] != NONE && size_of(ends[0] as usize) <= SMALL_ISLAND && graph.needs_direct(joint, *ends)
+        });
+        let troubled = graph.accuracy.excess.iter().enumerate();
+        let troubled = troubled.filter(|&(body, &excess)| excess > 0.0 && !(retry && size_of(body) > SMALL_ISLAND));
+        let (mut jointed, mut troubled) =
+            (jointed.take(if retry { 0 } else { usize::MAX }).peekable(), troubled.peekable());
+        let torn = if retry { &[][..] } else { &graph.accuracy.torn };
+        if jointed.peek().is_none() && troubled.peek().is_none() && torn.is_empty() {
+            return false;
+        }
+        refill(&mut self.counts, roots.len(), Default::default());
+        jointed.for_each(|(ends, _)| self.counts[roots[ends[0] as usize] as usize][0] = 1);
+        refill(&mut self.kept, roots.len(), 0);
+        let (mut any, was_direct) = (false, |body: usize| graph.accuracy.looseness[body] > 0.0);
+        for (body, &excess) in troubled {
+            self.kept[roots[body] as usize] += u32::from(was_direct(body));
+            let counts = self.counts[roots[body] as usize].iter_mut();
+            counts.zip(REGION_THRESHOLDS).for_each(|(count, threshold)| *count += u32::from(excess > threshold));
+        }
+        // Closing one joint by moving bodies opens the next, so it takes the whole island.
+        for &root in torn.iter().filter(|&&root| size_of(root as usize) as usize <= MAX_SYSTEM) {
+            self.counts[root as usize][0] = size_of(root as usize);
+        }
+        self.is_chosen.clear();
+        self.is_chosen.extend(roots.iter().enumerate().map(|(body, &root)| {
+            let (counts, size) = (self.counts[root as usize], sizes[root as usize]);
+            let is_whole =
+                counts[0] > 0 && size <= SMALL_ISLAND || 2 * counts[0] >= size && size as usize <= MAX_SYSTEM;
+            let is_chosen = is_whole
+                || counts[0] > 0 && {
+                    let level = (0..counts.len()).find(|&level| counts[level] <= region_allowance(level, size));
+                    self.capped.extend((root as usize == body && level != Some(0)).then_some(root));
+                    // A body that was let go for want of room would sink and be taken again, and never rest.
+                    let may_stay = self.kept[root as usize] <= region_allowance(counts.len() - 1, size);
+                    let level = if was_direct(body) && may_stay { Some(0) } else { level };
+                    level.is_some_and(|level| graph.accuracy.excess[body] > REGION_THRESHOLDS[level])
+                };
+            any |= is_chosen;
+            is_chosen
+        }));
+        any
+    }
+
+    /// Joins the ends of every edge that has a chosen body, and lists those edges and their bodies by system.
+    fn connect(&mut self, graph: &Graph<'_>, islands: &Islands) {
+        let Self { is_chosen, has_others, parents, sorted: [bodies, contacts, joints], .. } = self;
+        refill(parents, is_chosen.len(), NONE);
+        refill(has_others, is_chosen.len(), false);
+        let mut gather = |all_ends: &[[u32; 2]], list: &mut Vec<[u32; 3]>, order: &dyn Fn(usize) -> Option<u32>| {
+            list.clear();
+            for (index, ends) in all_ends.iter().enumerate().filter(|(_, ends)| ends[0] != NONE) {
+                let ends = [ends[0], if ends[1] == NONE { ends[0] } else { ends[1] }].map(|end| end as usize);
+                let Some(order) = (is_chosen[ends[0]] | is_chosen[ends[1]]).then(|| order(index)).flatten() else {
+                    (has_others[ends[0]], has_others[ends[1]]) = (true, true);
+                    continue;
+                };
+                ends.iter()
+                    .for_each(|&end| parents[end] = if parents[end] == NONE { end as u32 } else { parents[end] });
+                let roots = ends.map(|end| root_of(parents, end));
+                parents[roots[0].max(roots[1]) as usize] = roots[0].min(roots[1]);
+                list.push([ends[0] as u32, order, index as u32]);
+            }
+        };
+        // Oldest first, which no thread and no reload changes.
+        gather(&islands.contact_ends, contacts, &|index| {
+            let edge = &graph.contacts[index];
+            is_symmetric(edge, &graph.manifolds[index]).then(|| !graph.colours[0].age(edge))
+        });
+        gather(&islands.joint_ends, joints, &|index| Some(!graph.colours[1].age(graph.joints[index].edge())));
+        bodies.clear();
+        let members = graph.awake.members().iter().enumerate();
+        bodies.extend(
+            members.filter(|&(slot, _)| parents[slot] != NONE).map(|(slot, &body)| [slot as u32, body, slot as u32]),
+        );
+        for list in [bodies, contacts, joints] {
+            list.iter_mut().for_each(|item| item[0] = root_of(parents, item[0] as usize));
+            list.sort_unstable();
+        }
+    }
+
+    fn make_jobs(&mut self, graph: &Graph<'_>, islands: &mut Islands, retry: bool) {
+        let [all_bodies, all_contacts, all_joints] = &self.sorted;
+        let mut rest = [&all_contacts[..], &all_joints[..]];
+        for bodies in all_bodies.chunk_by(|a, b| a[0] == b[0]) {
+            let [contacts, joints] = [0, 1].map(|kind| {
+                let own;
+                (own, rest[kind]) =
+                    rest[kind].split_at(rest[kind].iter().take_while(|item| item[0] == bodies[0][0]).count());
+                own
+            });
+            let is_region = bodies.iter().any(|body| self.has_others[body[2] as usize]);
+            let island = islands.roots[bodies[0][0] as usize];
+            if retry && is_region {
+                continue;
+            }
+            if bodies.len() * bodies.len() > 6 * MAX_FACTOR_WORK {
+                let edges = contacts.iter().map(|item| &graph.contacts[item[2] as usize]);
+                let edges = edges.chain(joints.iter().map(|item| graph.joints[item[2] as usize].edge()));
+                let place =
+                    |body| bodies.binary_search_by_key(&body, |item| item[1]).map_or(NONE, |place| place as u32);
+                let pairs = edges.map(|edge| edge.bodies.map(place));
+                if bodies.len() > MAX_SYSTEM
+                    || !self.matrix.analyse(bodies.len(), pairs, MAX_FACTOR_WORK * bodies.len())
+                {
+                    self.capped.push(island);
+                    continue;
+                }
+            }
+            let append = |list: &mut Vec<u32>, items: &[[u32; 3]], field: usize| {
+                list.extend(items.iter().map(|item| item[field]));
+                list.len() - items.len()..list.len()
+            };
+            self.is_shared.extend(bodies.iter().map(|body| self.has_others[body[2] as usize]));
+            contacts.iter().for_each(|item| islands.contact_ends[item[2] as usize] = [NONE; 2]);
+            joints.iter().for_each(|item| islands.joint_ends[item[2] as usize] = [NONE; 2]);
+            self.jobs.push(Job {
+                bodies: append(&mut self.bodies, bodies, 1),
+                contacts: append(&mut self.contacts, contacts, 2),
+                joints: append(&mut self.joints, joints, 2),
+                island,
+                is_region,
+            });
+        }
+    }
+}
+
+/// How many bodies of an island may be solved directly, for errors above one of the thresholds.
+fn region_allowance(level: usize, bodies: u32) -> u32 {
+    let [one_in, least] = REGION_ALLOWANCES[level];
+    (bodies / one_in).max(least).max(if bodies as usize <= MAX_SYSTEM { SMALL_ISLAND } else { 0 })
+}
+
+/// A contact that scales a body's mass pushes its two bodies unequally, which no symmetric matrix can stand for.
+fn is_symmetric(edge: &ConstraintEdge, manifold: &Manifold) -> bool {
+    !edge.extras.contains(RowFlags::EXTENDED_ROWS)
+        || (manifold.limits.mass_scale, manifold.limits.inertia_scale)
+            == (Limits::NONE.mass_scale, Limits::NONE.inertia_scale)
+}
+
+fn root_of(parents: &mut [u32], mut body: usize) -> u32 {
+    while parents[body] as usize != body {
+        parents[body] = parents[parents[body] as usize];
+        body = parents[body] as usize;
+    }
+    body as u32
+}

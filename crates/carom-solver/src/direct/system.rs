@@ -1,0 +1,224 @@
+//! The bodies, contacts and joints that the direct solver takes together: loading them, and giving back the results.
+
+use carom_core::manifold::Manifold;
+use carom_core::{BodyKind, NONE, Velocity};
+use carom_math::Real;
+
+use super::body::{Body, Pose, spatial};
+use super::cholesky::refill;
+use super::contact::{Contact, Ends};
+use super::joint::{DirectJoint, JointEnds, JointResult, JointRow};
+use super::newton::Problem;
+use super::precision::Precision;
+use super::row::Row;
+use super::spatial::{Vector6, difference, linear, max, min};
+use crate::body::SolvedBody;
+use crate::contact::refresh_anchors;
+use crate::graph::accuracy::Errors;
+use crate::inputs::Inputs;
+use crate::joint::Joint;
+use crate::tuning::{COARSE_TOLERANCE, ROUNDING, SLOP, YIELD_TOLERANCES};
+
+/// What one system is made of, by index. The order is the same on every run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Members<'a> {
+    /// In rising order.
+    pub(crate) bodies: &'a [u32],
+    pub(crate) contacts: &'a [u32],
+    pub(crate) joints: &'a [u32],
+}
+
+/// What a step leaves for one body.
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
+pub(crate) struct BodyResult {
+    pub(crate) solved: SolvedBody,
+    /// The worst error that the iterative solver would make at this body, as a fraction of the size of the bodies there.
+    pub(crate) error: Real,
+    /// The factor on the tolerances of its next solve.
+    pub(crate) looseness: Real,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct System {
+    pub(super) problem: Problem,
+    /// The dynamic ones.
+    pub(super) bodies: Vec<Body>,
+    /// Of the dynamic bodies, and then of the static and kinematic ones.
+    pub(super) poses: Vec<Pose>,
+    pub(super) contacts: Vec<Contact>,
+    pub(super) joints: Vec<DirectJoint>,
+    pub(super) joint_rows: Vec<JointRow>,
+    /// The poses at the end of the substep, for the present velocities.
+    pub(super) ahead: Vec<Pose>,
+    /// Copies, to go back to after a solve for something else.
+    pub(super) saved_rows: Vec<Row>,
+    pub(super) saved_velocities: Vec<Vector6>,
+    pub(super) saved_impulses: Vec<f64>,
+    /// The thickness of the thinnest body, in metres.
+    pub(super) size: f64,
+    pub(super) total_mass: f64,
+    /// Newton iterations for each solve.
+    pub(super) budget: usize,
+    /// The error in velocity that a solve may leave, in m/s.
+    pub(super) tolerance: f64,
+    /// Twice the kinetic energy that the bodies may have after the last substep in which a point was struck.
+    pub(super) twice_available_energy: f64,
+    /// What [added inertia](super::tension) has given to the bodies in this step, in joules.
+    pub(super) leaked_energy: f64,
+    /// Whether a substep of this step found no curved path for the joints.
+    pub(super) has_cut_corners: bool,
+    pub(super) precision: Precision,
+    /// Whether a solve of this step ran out of iterations.
+    pub(super) is_capped: bool,
+}
+
+super::matching_capacity!(System {
+    bodies, poses, contacts, joints, joint_rows, ahead, saved_rows, saved_velocities, saved_impulses
+} parts { problem });
+
+impl System {
+    /// `manifolds` are copies of the members' own, and are given their anchors for this step.
+    pub(crate) fn load(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        manifolds: &mut [Manifold],
+        joints: &[Joint],
+    ) {
+        let (step, problem) = (inputs.step, &mut self.problem);
+        self.bodies.clear();
+        self.poses.clear();
+        self.contacts.clear();
+        self.joints.clear();
+        self.joint_rows.clear();
+        problem.clear(step.settings.simd);
+        for index in members.bodies.iter().map(|&index| index as usize) {
+            let (pose, velocity) = (Pose::from(&inputs.placements[index]), spatial(&inputs.velocities[index]));
+            let body = Body::new(step, &inputs.masses[index], &inputs.forces[index], &velocity);
+            let (inertia, free) = body.inertia(&pose.rotation, &velocity);
+            problem.inertias.push(inertia);
+            problem.free.push(free);
+            problem.velocities.push(inertia.unlocked(&velocity));
+            self.bodies.push(body);
+            self.poses.push(pose);
+        }
+        self.size = self.bodies.iter().fold(f64::MAX, |size, body| min(body.size, size));
+        self.total_mass = problem.inertias.iter().map(|inertia| inertia.mass).sum();
+        let lever =
+            (problem.inertias.iter().map(|inertia| inertia.tensor.trace()).sum::<f64>() / self.total_mass).sqrt();
+        let lever = self.bodies.iter().fold(lever, |lever, body| max(body.reach, lever));
+        let tolerance = inputs.accuracy.allowance([inputs.awake.position(members.bodies[0]), NONE]).tolerance;
+        let heaviest = problem.inertias.iter().fold(0.0, |most, inertia| max(inertia.mass, most));
+        let looseness =
+            members.bodies.iter().map(|&body| inputs.accuracy.looseness[inputs.awake.position(body) as usize]);
+        self.precision = Precision::new(tolerance.into(), looseness.fold(1.0, carom_math::max).into(), self.size);
+        problem.penalty = self.precision.penalty(self.total_mass, heaviest);
+        (self.is_capped, self.has_cut_corners, self.leaked_energy) = (false, false, 0.0);
+
+        for &index in members.joints {
+            let (joint, partner) = (&joints[index as usize], inputs.joint_edges[index as usize].edge.partner);
+            let (bodies, size, slop) = self.ends(inputs, members, joint.bodies, partner);
+            bodies.iter().for_each(|&end| self.bodies.get_mut(end).into_iter().for_each(|body| body.is_jointed = true));
+            let ends = JointEnds { bodies, size, slop, lever };
+            let mut joint = DirectJoint::new(joint, ends, step.h.into(), &mut self.problem, &mut self.joint_rows);
+            joint.follow(&mut self.problem, &self.joint_rows, &self.poses);
+            self.joints.push(joint);
+        }
+        refresh_anchors(inputs, members.contacts, manifolds);
+        for (&index, manifold) in members.contacts.iter().zip(&*manifolds) {
+            let edge = &inputs.edges[index as usize];
+            let (bodies, _, slop) = self.ends(inputs, members, edge.bodies, edge.partner);
+            let slop = slop + ROUNDING * f64::from(manifold.points[0].rest_height.abs());
+            let ends = Ends { bodies, poses: bodies.map(|body| self.poses[body]), slop, lever, step };
+            self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
+        }
+        if self.contacts.iter().any(|contact| contact.restitution > 0.0) {
+            // A row that gives way may do work, which no loss in a lively bounce would hide.
+            self.precision.yielding = YIELD_TOLERANCES[0] * self.size;
+        }
+        self.budget = self.problem.analyse();
+        if !self.joints.is_empty() {
+            self.measure_tension(step.h.into());
+            self.bodies.iter_mut().for_each(|body| body.geometric_stiffness = body.needed_stiffness);
+        }
+        self.measure_servos(step);
+    }
+
+    /// The places of an edge's bodies, the size of the smaller, and the slop. A body that is not dynamic is added.
+    fn ends(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        bodies: [u32; 2],
+        partner: BodyKind,
+    ) -> ([usize; 2], f64, f64) {
+        let places = bodies.map(|body| {
+            members.bodies.binary_search(&body).unwrap_or_else(|_| {
+                let is_moving = partner == BodyKind::Kinematic;
+                let velocity = if is_moving { inputs.velocities[body as usize] } else { Velocity::default() };
+                self.problem.velocities.push(spatial(&velocity));
+                self.poses.push(Pose::from(&inputs.placements[body as usize]));
+                self.poses.len() - 1
+            })
+        });
+        let size = self.size_at(places);
+        let extent =
+            |place: usize| self.poses[place].position.amax() + self.bodies.get(place).map_or(0.0, |body| body.reach);
+        (places, size, SLOP * size + ROUNDING * max(extent(places[0]), extent(places[1])))
+    }
+
+    fn size_at(&self, places: [usize; 2]) -> f64 {
+        places.iter().filter_map(|&place| self.bodies.get(place)).fold(f64::MAX, |size, body| min(body.size, size))
+    }
+
+    /// Finds the mass that each servo moves, which says how soon it must brake.
+    fn measure_servos(&mut self, step: &crate::step::Step) {
+        if self.joint_rows.iter().any(JointRow::is_servo) {
+            self.joints.iter().for_each(|joint| joint.set_laws(&mut self.problem, &self.joint_rows, step));
+            self.joints.iter().for_each(|joint| joint.measure_servos(&mut self.problem, &mut self.joint_rows));
+            self.problem.is_factored = false;
+        }
+    }
+
+    /// Writes the step's results, and returns the errors that are left.
+    pub(crate) fn store(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        (bodies, manifolds, joints): (&mut [BodyResult], &mut [Manifold], &mut [JointResult]),
+    ) -> Errors {
+        let (step, mut left) = (inputs.step, Errors { is_capped: self.is_capped, ..Errors::default() });
+        let mut errors = std::mem::take(&mut self.saved_impulses);
+        refill(&mut errors, self.poses.len(), 0.0);
+        let mut note = |edge: usize, error: f64| {
+            let ends = self.problem.edges[edge].bodies;
+            let error = error / self.size_at(ends);
+            ends.into_iter().for_each(|end| errors[end] = max(error, errors[end]));
+        };
+        for (contact, manifold) in self.contacts.iter().zip(manifolds) {
+            contact.store(&self.problem, step, manifold);
+            note(contact.edge, max(contact.iterative_error(&self.problem, step), contact.overlap()));
+            left.overlap = carom_math::max(contact.overlap() as Real, left.overlap);
+        }
+        for (joint, result) in self.joints.iter().zip(joints) {
+            *result = joint.result(&self.problem, &self.joint_rows, step);
+            let [gap, angle] = joint.gaps(&self.problem, &self.joint_rows);
+            let error = joint.iterative_error(&self.problem, &self.joint_rows, step);
+            note(joint.edge, max(error, max(gap, angle * joint.size)));
+            left.is_torn |= max(gap / joint.size, angle) > COARSE_TOLERANCE.into();
+            left.joint_gap = carom_math::max(gap as Real, left.joint_gap);
+        }
+        let searching = self.problem.searching as f64 / f64::from(step.settings.substeps);
+        let speeds = self.bodies.iter().zip(&self.problem.velocities).map(|(body, own)| linear(own).norm() / body.size);
+        let looseness = self.precision.next_looseness(searching, speeds.fold(0.0, max)) as Real;
+        for (place, (result, &index)) in bodies.iter_mut().zip(members.bodies).enumerate() {
+            // Taking out what the solves left unbalanced makes the reported impulses account for all its momentum.
+            let velocity = &difference(&self.problem.velocities[place], &self.bodies[place].imbalance);
+            let start = &inputs.placements[index as usize];
+            let solved = self.bodies[place].solved(start, &self.poses[place], velocity, step.duration.into());
+            *result = BodyResult { solved, error: errors[place] as Real, looseness };
+        }
+        self.saved_impulses = errors;
+        left
+    }
+}

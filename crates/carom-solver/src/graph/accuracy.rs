@@ -1,0 +1,296 @@
+//! How wrong the iterative solver is at each body, and how wrong it may be.
+//!
+//! That solver measures its own error as it stores its results. The direct solver predicts the error that the iterative
+//! one would make under the same loads, so a body goes back when its loads are light enough.
+//!
+//! An error is a fraction of the size of the thinner body there. An island's *tolerance* is the error that cannot be seen
+//! in it: more in a large pile than in a small stack, and more for a moment after a blow than at rest.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::{DenseSet, NONE, Velocity};
+use carom_math::{Real, Vec3, max, min};
+
+use super::islands::Islands;
+use crate::mass::Mass;
+use crate::step::Step;
+use crate::tuning::{
+    BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HYSTERESIS,
+    MAX_ITERATIVE_TUMBLE, SMALL_ISLAND, STRUCK_TOLERANCES,
+};
+
+/// What a step leaves known about one body, for the next step to choose its solver by.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trouble {
+    /// The iterative solver's error there, or zero if that was within the tolerance.
+    pub(crate) error: Real,
+    /// The tolerance that recent blows on it allow its island, or zero.
+    pub(crate) blow: Real,
+    /// Zero unless the direct solver had all of it. Otherwise the factor by which that solver's hard work there has
+    /// loosened its [precision](crate::direct::precision).
+    pub(crate) looseness: Real,
+    /// Whether a teleport has opened one of its joints, and that has yet to close.
+    pub(crate) is_torn: bool,
+}
+
+/// The error that cannot be seen in an island of this many bodies, while nothing strikes it.
+pub(crate) fn tolerance_at_rest(bodies: u32) -> Real {
+    min(FINE_TOLERANCE * max(bodies as Real / SMALL_ISLAND as Real, 1.0), COARSE_TOLERANCE)
+}
+
+/// What a solver has left wrong.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Errors {
+    /// In metres.
+    pub(crate) overlap: Real,
+    pub(crate) joint_gap: Real,
+    /// Whether a joint is visibly open.
+    pub(crate) is_torn: bool,
+    /// Whether it ran out of iterations.
+    pub(crate) is_capped: bool,
+}
+
+/// The greatest of some numbers that are not negative, from any threads.
+#[derive(Debug, Default)]
+struct Greatest(AtomicU32);
+
+impl Greatest {
+    #[inline]
+    fn raise(&self, value: Real) {
+        // The bits of positive floats are in the same order as the floats.
+        if value > self.get() {
+            self.0.fetch_max(value.to_bits(), Relaxed);
+        }
+    }
+
+    #[inline]
+    fn get(&self) -> Real {
+        Real::from_bits(self.0.load(Relaxed))
+    }
+
+    #[inline]
+    fn set(&self, value: Real) {
+        self.0.store(value.to_bits(), Relaxed);
+    }
+}
+
+/// What is allowed at one body, or between two.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    /// In metres.
+    pub(crate) size: Real,
+    pub(crate) tolerance: Real,
+    /// How many bodies its island has.
+    pub(crate) bodies: u32,
+}
+
+impl Allowance {
+    /// Whether its island is small enough to be solved again.
+    pub(crate) fn is_small(&self) -> bool {
+        self.bodies <= SMALL_ISLAND
+    }
+}
+
+/// What this step has found at one body.
+#[derive(Debug, Default)]
+struct Findings {
+    error: Greatest,
+    blow: Greatest,
+    looseness: Greatest,
+    is_torn: AtomicBool,
+    /// What the iterative solver left at its edges, in metres, where that was above the tolerance.
+    overlap: Greatest,
+    joint_gap: Greatest,
+}
+
+/// Bodies are named here by their index in the list of awake bodies.
+#[derive(Debug, Default)]
+pub(crate) struct Accuracy {
+    allowances: Vec<Allowance>,
+    findings: Vec<Findings>,
+    /// For each body, the error by which the [selection](crate::direct::selection) goes, as a multiple of the tolerance.
+    /// It is zero where that is not above 1.
+    pub(crate) excess: Vec<Real>,
+    /// For each body, its [`Trouble::looseness`] from the last step.
+    pub(crate) looseness: Vec<Real>,
+    /// The first bodies of the islands that have a torn joint.
+    pub(crate) torn: Vec<u32>,
+    any_error: Greatest,
+    any_initial_overlap: Greatest,
+    overlap: Greatest,
+    joint_gap: Greatest,
+    /// The least and the greatest inverse mass among the large islands.
+    inverse_masses: [Real; 2],
+}
+
+impl Accuracy {
+    /// `troubles` are by the bodies' own indices, from the last step.
+    pub(crate) fn begin(
+        &mut self,
+        step: &Step,
+        awake: &DenseSet,
+        islands: &Islands,
+        masses: &[Mass],
+        troubles: &[Trouble],
+    ) {
+        let (mut range, fading) = ([Real::MAX, 0.0], 1.0 / (1.0 + step.duration / BLOW_FADING_TIME));
+        self.allowances.clear();
+        self.findings.clear();
+        self.excess.clear();
+        self.looseness.clear();
+        self.torn.clear();
+        for (&body, &root) in awake.members().iter().zip(&islands.roots) {
+            let (motion, bodies) = (&masses[body as usize].motion, islands.sizes[root as usize]);
+            if bodies > SMALL_ISLAND {
+                range = [min(motion.inverse_mass, range[0]), max(motion.inverse_mass, range[1])];
+            }
+            let tolerance = tolerance_at_rest(bodies);
+            let (Trouble { error, blow, looseness, is_torn }, findings) =
+                (troubles[body as usize], Findings::default());
+            findings.blow.set(if blow > FINE_TOLERANCE { blow * fading } else { 0.0 });
+            self.allowances.push(Allowance { size: motion.size, tolerance, bodies });
+            self.findings.push(findings);
+            self.excess.push(error);
+            self.looseness.push(looseness);
+            self.torn.extend(is_torn.then_some(root));
+        }
+        (self.any_error, self.any_initial_overlap, self.overlap, self.joint_gap) = Default::default();
+        self.inverse_masses = range;
+        self.allow_for_blows(islands);
+    }
+
+    /// Raises each island's tolerance for the hardest blow in it, and turns the errors in `excess` into multiples of that.
+    fn allow_for_blows(&mut self, islands: &Islands) {
+        for (findings, &root) in self.findings.iter().zip(&islands.roots) {
+            let tolerance = &mut self.allowances[root as usize].tolerance;
+            *tolerance = max(findings.blow.get(), *tolerance);
+        }
+        for (body, (excess, &root)) in self.excess.iter_mut().zip(&islands.roots).enumerate() {
+            let tolerance = self.allowances[root as usize].tolerance;
+            self.allowances[body].tolerance = tolerance;
+            *excess = if *excess > tolerance { *excess / tolerance } else { 0.0 };
+        }
+    }
+
+    /// A large island is not solved twice, so a heavy body that has just met a light one is taken to weigh on it.
+    pub(crate) fn foresee(
+        &mut self,
+        step: &Step,
+        islands: &Islands,
+        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
+        masses: &[Mass],
+    ) {
+        let sinking = step.sinking_per_acceleration * step.settings.gravity.norm();
+        if self.inverse_masses[1] < FORESEEN_MASS_RATIO * self.inverse_masses[0] {
+            return;
+        }
+        for (index, ends) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] != NONE) {
+            let [a, b] = edges[index].bodies.map(|body| masses[body as usize].motion.inverse_mass);
+            let (ratio, allowance @ Allowance { size, tolerance, .. }) = (max(a / b, b / a), self.allowance(*ends));
+            let excess = ratio * sinking / (size * tolerance);
+            let is_wide = ratio >= FORESEEN_MASS_RATIO && !allowance.is_small();
+            if is_wide && excess > 1.0 && manifolds[index].is_new() {
+                ends.iter().for_each(|&end| self.excess[end as usize] = max(excess, self.excess[end as usize]));
+            }
+        }
+    }
+
+    /// The iterative solver holds a body's inertia still through a step, which lets a contact add energy to one that
+    /// tumbles through whole turns in that time.
+    pub(crate) fn foresee_tumbling(&mut self, step: &Step, awake: &DenseSet, masses: &[Mass], velocities: &[Velocity]) {
+        let fastest = MAX_ITERATIVE_TUMBLE / step.duration;
+        for ((&body, allowance), excess) in awake.members().iter().zip(&self.allowances).zip(&mut self.excess) {
+            if allowance.is_small()
+                && velocities[body as usize].angular.norm_squared() > fastest * fastest
+                && masses[body as usize].motion.precession != Vec3::zeros()
+            {
+                *excess = Real::MAX;
+            }
+        }
+    }
+
+    /// What is allowed between the ends of an edge.
+    #[inline(always)]
+    pub(crate) fn allowance(&self, [first, second]: [u32; 2]) -> Allowance {
+        let first = self.allowances[first as usize];
+        let size = self.allowances.get(second as usize).map_or(first.size, |second| min(second.size, first.size));
+        Allowance { size, ..first }
+    }
+
+    /// Notes the iterative solver's error at an edge, which is above the tolerance, and what it has `left` there. That
+    /// counts only if the edge is not solved again.
+    pub(crate) fn note_error(&self, ends: [u32; 2], error: Real, left: &Errors) {
+        ends.iter().filter_map(|&end| self.findings.get(end as usize)).for_each(|own| own.error.raise(error));
+        self.findings[ends[0] as usize].overlap.raise(left.overlap);
+        self.findings[ends[0] as usize].joint_gap.raise(left.joint_gap);
+        self.any_error.raise(1.0);
+    }
+
+    /// Notes that a contact of a body was struck at a speed that covers `travel` times the thinner body in a step.
+    #[inline]
+    pub(crate) fn note_blow(&self, body: u32, travel: Real) {
+        let most = STRUCK_TOLERANCES[usize::from(!self.allowances[body as usize].is_small())];
+        self.findings[body as usize].blow.raise(min(BLOW_TRAVEL * travel, most));
+    }
+
+    /// Notes the direct solver's prediction for a body. Unless the body `is_shared`, that replaces what was measured.
+    pub(crate) fn note_prediction(&self, body: u32, error: Real, looseness: Real, is_shared: bool) {
+        let own = &self.findings[body as usize];
+        if !is_shared {
+            [&own.error, &own.overlap, &own.joint_gap].into_iter().for_each(|found| found.set(0.0));
+            own.looseness.set(looseness);
+        }
+        if error * HYSTERESIS > self.allowances[body as usize].tolerance {
+            own.error.raise(min(error * HYSTERESIS, Real::MAX));
+        }
+    }
+
+    pub(crate) fn note_torn(&self, body: u32) {
+        self.findings[body as usize].is_torn.store(true, Relaxed);
+    }
+
+    pub(crate) fn note_initial_overlap(&self) {
+        self.any_initial_overlap.raise(1.0);
+    }
+
+    /// Whether the iterative solver has left any overlap for [`crate::recovery`].
+    pub(crate) fn has_initial_overlap(&self) -> bool {
+        self.any_initial_overlap.get() > 0.0
+    }
+
+    #[inline]
+    pub(crate) fn note_left(&self, errors: &Errors) {
+        self.overlap.raise(errors.overlap);
+        self.joint_gap.raise(errors.joint_gap);
+    }
+
+    /// Sets `excess` from what the iterative solver has just measured, and says whether it measured any error.
+    pub(crate) fn review(&mut self, islands: &Islands) -> bool {
+        let has_errors = self.any_error.get() > 0.0;
+        if has_errors {
+            self.excess.iter_mut().zip(&self.findings).for_each(|(excess, own)| *excess = own.error.get());
+            self.allow_for_blows(islands);
+        }
+        has_errors
+    }
+
+    /// Ends the step.
+    pub(crate) fn finish(&self, awake: &DenseSet, troubles: &mut [Trouble]) {
+        for (&body, own) in awake.members().iter().zip(&self.findings) {
+            troubles[body as usize] = Trouble {
+                error: own.error.get(),
+                blow: own.blow.get(),
+                looseness: own.looseness.get(),
+                is_torn: own.is_torn.load(Relaxed),
+            };
+            self.note_left(&Errors { overlap: own.overlap.get(), joint_gap: own.joint_gap.get(), ..Errors::default() });
+        }
+    }
+
+    /// The worst overlap and the worst joint gap of the step, in metres.
+    pub(crate) fn left(&self) -> [Real; 2] {
+        [self.overlap.get(), self.joint_gap.get()]
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds the islands that have come to rest, and puts them to sleep.
+
+use carom_core::BodyKind;
+use carom_core::manifold::{ConstraintEdge, RowFlags};
+use carom_math::{Real, Vec3};
+use carom_tasks::reserve_total;
+
+use super::{Bodies, Contacts, Scratch, Solver};
+use crate::graph::accuracy::tolerance_at_rest;
+use crate::graph::stillness::Watched;
+use crate::joint::Joints;
+use crate::settings::Settings;
+use crate::tuning::{AFLOAT_TOLERANCE, COARSE_TOLERANCE, HEAP_CREEP, HEAP_TOLERANCE};
+
+impl Solver {
+    /// After the commit, puts the islands that have been at rest for long enough to sleep, and returns their bodies.
+    ///
+    /// `disturbed` are dynamic bodies that something other than the solver has just moved.
+    #[doc(hidden)]
+    pub fn put_to_sleep(
+        &mut self,
+        settings: &Settings,
+        duration: Real,
+        (bodies, contacts): (Bodies<'_>, Contacts<'_>),
+        disturbed: impl Iterator<Item = u32>,
+    ) -> &[u32] {
+        self.scratch.falling_asleep.clear();
+        self.watch_bodies(settings, duration, &bodies, &contacts);
+        let Scratch { islands, must_stay_awake, .. } = &mut self.scratch;
+        for body in disturbed.chain(driven_bodies(&bodies, &contacts, &self.joints)) {
+            self.sleep.stillness[body as usize].time = 0.0;
+            if let Some(&root) = islands.roots.get(self.sleep.awake.position(body) as usize) {
+                must_stay_awake[root as usize] = true;
+            }
+        }
+
+        let Scratch { islands, must_stay_awake, falling_asleep, leaders, .. } = &mut self.scratch;
+        let members = self.sleep.awake.members();
+        reserve_total(falling_asleep, members.len());
+        reserve_total(leaders, members.len());
+        for (&body, &root) in members.iter().zip(&islands.roots).filter(|&(_, &root)| !must_stay_awake[root as usize]) {
+            falling_asleep.push(body);
+            leaders.push(members[root as usize]);
+        }
+        for (&body, leader) in falling_asleep.iter().zip(leaders.drain(..)) {
+            self.sleep.join(body, leader);
+            self.joints.set_body_awake(body, false);
+        }
+        falling_asleep
+    }
+
+    fn watch_bodies(&mut self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
+        let Scratch { islands, heaps, capped, must_stay_awake, is_grounded, .. } = &mut self.scratch;
+        for flags in [&mut *must_stay_awake, is_grounded] {
+            flags.clear();
+            flags.resize(islands.roots.len(), false);
+        }
+        let edges = contacts.links.iter().chain(self.joints.active().0.iter().map(|joint| &joint.edge));
+        for edge in edges.filter(|edge| edge.partner != BodyKind::Dynamic && edge.is_solved()) {
+            if let Some(&root) = islands.roots.get(self.sleep.awake.position(edge.bodies[0]) as usize) {
+                is_grounded[root as usize] = true;
+            }
+        }
+        for (&body, &root) in self.sleep.awake.members().iter().zip(&islands.roots) {
+            let (body, root) = (body as usize, root as usize);
+            let stillness = &mut self.sleep.stillness[body];
+            let is_at_rest = if settings.sleep_speed.is_some() {
+                stillness.time > 0.0 && stillness.time >= settings.sleep_delay
+            } else {
+                let tolerance = if heaps.is_heap(root as u32) || capped.binary_search(&(root as u32)).is_ok() {
+                    (HEAP_CREEP / bodies.masses[body].motion.size).clamp(COARSE_TOLERANCE, HEAP_TOLERANCE)
+                } else {
+                    tolerance_at_rest(islands.sizes[root])
+                };
+                let watched = Watched {
+                    placement: &bodies.placements[body],
+                    velocity: &bodies.velocities[body],
+                    mass: &bodies.masses[body],
+                    tolerance: tolerance * if is_grounded[root] { 1.0 } else { AFLOAT_TOLERANCE },
+                };
+                stillness.watch(&watched, duration, settings.sleep_delay)
+            };
+            must_stay_awake[root] |= !is_at_rest;
+        }
+    }
+}
+
+/// A body on a moving platform or a belt, or with a motor that is on its way, must not sleep however slow it is.
+fn driven_bodies(bodies: &Bodies<'_>, contacts: &Contacts<'_>, joints: &Joints) -> impl Iterator<Item = u32> {
+    let is_carried = move |edge: &ConstraintEdge| {
+        edge.partner == BodyKind::Kinematic && !bodies.velocities[edge.bodies[1] as usize].is_zero()
+    };
+    let by_contacts = contacts.links.iter().zip(&*contacts.manifolds).filter(move |(edge, manifold)| {
+        let is_belt = edge.extras.contains(RowFlags::EXTENDED_ROWS) && manifold.drive.target_velocity != Vec3::zeros();
+        edge.is_solved() && (is_carried(edge) || is_belt)
+    });
+    let by_joints = joints.needs_review().filter(move |(_, edge, joint)| is_carried(edge) || joint.is_driving());
+    by_contacts.map(|(edge, _)| edge.bodies[0]).chain(by_joints.map(|(_, edge, _)| edge.bodies[0]))
+}

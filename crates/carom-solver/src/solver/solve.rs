@@ -1,0 +1,168 @@
+//! The order of the solver's work in a step.
+
+use bytemuck::Zeroable;
+use carom_math::{Real, max};
+use carom_tasks::{Executor, Serial, for_each, reserve_total};
+
+use super::{Bodies, Contacts, Counts, Scratch, Solver};
+use crate::direct::selection::Graph;
+use crate::inputs::Inputs;
+use crate::recovery::Overlaps;
+use crate::schedule::capacity::Capacity;
+use crate::settings::Settings;
+use crate::step::Step;
+use crate::substeps::Groups;
+use crate::tuning::RETUNING_TIME;
+
+impl Solver {
+    /// Works out where the awake bodies will be in `duration` seconds. [`commit`](Self::commit) moves them there.
+    pub fn solve(
+        &mut self,
+        executor: &dyn Executor,
+        settings: &Settings,
+        duration: Real,
+        bodies: Bodies<'_>,
+        mut contacts: Contacts<'_>,
+    ) -> Counts {
+        let _span = tracing::debug_span!("solve").entered();
+        let step = self.tune(settings, duration);
+        let weight = step.h / self.tuned_substep;
+        self.scratch.short_step.begin(weight, contacts.manifolds, self.joints.active().1);
+        self.find_islands(executor, &step, &bodies, &contacts);
+        let mut counts = Counts {
+            bodies: self.sleep.awake.members().len(),
+            islands: self.scratch.islands.count,
+            ..Counts::default()
+        };
+
+        self.choose_direct(&bodies, &contacts, false);
+        self.schedule(executor, &mut contacts, &mut counts);
+        counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
+
+        // The small islands that the iterative solver turns out to have got wrong are solved again, from the same start.
+        let Scratch { accuracy, islands, selection, .. } = &mut self.scratch;
+        if accuracy.review(islands) {
+            selection.bodies.iter().for_each(|&body| accuracy.excess[self.sleep.awake.position(body) as usize] = 0.0);
+            self.choose_direct(&bodies, &contacts, true);
+            counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
+        }
+
+        let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut self.scratch;
+        if accuracy.has_initial_overlap() {
+            let overlaps =
+                Overlaps { manifolds: contacts.manifolds, edges: contacts.links, ends: &islands.contact_ends };
+            recovery.gather(overlaps, &self.sleep.awake, bodies.placements, bodies.masses);
+            recovery.apply(&step, partition, solved_bodies.as_flattened_mut());
+        }
+        accuracy.finish(&self.sleep.awake, &mut self.troubles);
+        capped.sort_unstable();
+        capped.dedup();
+        counts.capped_islands = capped.len();
+        self.scratch.short_step.end(contacts.manifolds, self.joints.active().1);
+        self.find_broken_joints();
+        counts
+    }
+
+    /// The deepest overlap of rigid contacts, and the widest gap of a joint, that the last solve left, in metres.
+    pub fn worst_overlap_and_joint_gap(&self) -> [Real; 2] {
+        self.scratch.accuracy.left()
+    }
+
+    fn find_broken_joints(&mut self) {
+        let broken = &mut self.scratch.broken;
+        broken.clear();
+        broken.extend(self.joints.needs_review().filter(|(.., joint)| joint.is_overloaded()).map(|(index, ..)| index));
+        broken.sort_unstable();
+    }
+
+    /// Springs that were tuned to each step would turn the depth at which a pile rests into a launch, at the first short
+    /// step. So they follow a longer substep at once, and a shorter one slowly.
+    fn tune(&mut self, settings: &Settings, duration: Real) -> Step {
+        let eased = self.tuned_substep / (1.0 + duration / RETUNING_TIME);
+        self.tuned_substep = max(duration / settings.substeps as Real, eased);
+        Step::new(settings, duration, self.tuned_substep)
+    }
+
+    fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
+        let (Scratch { islands, accuracy, heaps, capped, partition, .. }, awake) =
+            (&mut self.scratch, &self.sleep.awake);
+        islands.find(executor, awake, contacts.links, self.joints.active().0);
+        partition.make(executor.threads(), awake, islands, bodies.placements);
+        accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
+        capped.clear();
+        reserve_total(capped, 2 * awake.members().len());
+        heaps.excuse(accuracy, islands, (contacts.links, contacts.manifolds), bodies.masses, capped);
+        accuracy.foresee_tumbling(step, awake, bodies.masses, bodies.velocities);
+        accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
+    }
+
+    fn choose_direct(&mut self, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {
+        let (joints, _, joint_colours) = self.joints.active();
+        let graph = Graph {
+            awake: &self.sleep.awake,
+            accuracy: &self.scratch.accuracy,
+            velocities: bodies.velocities,
+            contacts: contacts.links,
+            manifolds: contacts.manifolds,
+            joints,
+            colours: [&self.colours, joint_colours],
+        };
+        self.scratch.selection.choose(&graph, &mut self.scratch.islands, retry);
+    }
+
+    /// Sorts what is left to the iterative solver into batches, and makes room for them.
+    fn schedule(&mut self, executor: &dyn Executor, contacts: &mut Contacts<'_>, counts: &mut Counts) {
+        let Scratch { islands, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, .. } =
+            &mut self.scratch;
+        let (joint_edges, _, joint_colours) = self.joints.active();
+        contact_schedule.make(executor, partition, &islands.contact_ends, contacts.links, &mut self.colours);
+        joint_schedule.make(executor, partition, &islands.joint_ends, joint_edges, joint_colours);
+        counts.stages = contact_schedule.run_count() + joint_schedule.run_count();
+        counts.batches = contact_schedule.batch_count() + joint_schedule.batch_count();
+        counts.uncoloured = contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count();
+        reserve_total(solved_bodies, partition.bodies.capacity());
+        solved_bodies.resize(partition.bodies.len(), Zeroable::zeroed());
+        workspaces.grow_for(executor);
+        let capacities = Capacity::of(partition, contact_schedule, joint_schedule);
+        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(capacities[worker.min(1)]));
+    }
+
+    /// Runs the direct solver on what was chosen and, unless this is a `retry`, the iterative one on the rest. Returns how
+    /// many bodies the direct solver had.
+    fn run(
+        &mut self,
+        executor: &dyn Executor,
+        step: &Step,
+        bodies: &Bodies<'_>,
+        contacts: &mut Contacts<'_>,
+        retry: bool,
+    ) -> usize {
+        let (scratch, (joint_edges, joints, _)) = (&mut self.scratch, self.joints.active());
+        let inputs = Inputs {
+            step,
+            placements: bodies.placements,
+            velocities: bodies.velocities,
+            masses: bodies.masses,
+            forces: bodies.forces,
+            edges: contacts.links,
+            joint_edges,
+            awake: &self.sleep.awake,
+            contact_ends: &scratch.islands.contact_ends,
+            joint_ends: &scratch.islands.joint_ends,
+            accuracy: &scratch.accuracy,
+            partition: &scratch.partition,
+            contacts: &scratch.contact_schedule,
+            joints: &scratch.joint_schedule,
+        };
+        let Scratch { selection, jobs, solved_bodies, workspaces, capped, .. } = scratch;
+        jobs.start(executor, &inputs, selection, contacts.manifolds, joints);
+        if !retry {
+            let (large, small) =
+                Groups::new(&inputs, &jobs.regions, contacts.manifolds, joints, solved_bodies).large_and_small();
+            large.solve(executor, workspaces.get_mut(0));
+            for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
+        }
+        jobs.finish(&inputs, selection, (solved_bodies, contacts.manifolds, joints), capped);
+        selection.bodies.len()
+    }
+}
