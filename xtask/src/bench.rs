@@ -28,11 +28,14 @@ pub(crate) struct Options {
     /// Time nothing: measure each engine's errors against closed form
     #[arg(long, conflicts_with_all = ["same_bits", "compare"])]
     accuracy: bool,
+    /// Judge each engine on the everyday cases of the conformance tests
+    #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "calls", "compare"])]
+    everyday: bool,
     /// Time snapshots, rays, batches and idle bodies, in place of the scenes
     #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "compare"])]
     calls: bool,
-    /// Time every engine on 1 and 2 threads, and write the results into the manual and the README. With --accuracy,
-    /// write the errors instead
+    /// Time every engine on 1 and 2 threads, and write the results into the manual and the README. With --accuracy
+    /// or --everyday, write that table instead
     #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "calls", "scale", "seed"])]
     publish: bool,
     /// Multiply the number of bodies
@@ -70,12 +73,13 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     if let Some(peers) = &peers {
         runners.extend(peers.runners()?);
     }
-    if options.accuracy {
+    if options.accuracy || options.everyday {
         if peers.is_some() {
             runners.extend(peers::mujoco_runners(&folder)?);
         }
-        let publish = options.publish.then_some("--publish");
-        return step(command("python3", &["xtask/bench/accuracy.py"]).args(&runners).args(publish));
+        runners.retain(|argument| options.accuracy || argument.starts_with("--runner"));
+        let script = if options.accuracy { "xtask/bench/accuracy.py" } else { "xtask/bench/everyday.py" };
+        return step(command("python3", &[script]).args(&runners).args(options.publish.then_some("--publish")));
     }
 
     if peers.is_some() {

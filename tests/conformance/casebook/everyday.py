@@ -53,7 +53,8 @@ def stacks(dice: Dice) -> Cases:
         )
 
     length = dice.about(0.075)
-    half, blocks = [length / 2, length / 10, length / 6 - length / 300], []
+    half = [length / 2, length / 10, length / 6 - length / 300]
+    blocks: list[Json] = []
     for level in range(18):
         facing = turn(Y, 90 * (level % 2))
         for slot in (-1, 0, 1) if level % 3 != 1 else (0,):
@@ -244,7 +245,7 @@ def joints(dice: Dice) -> Cases:
 
 def spins(dice: Dice) -> Cases:
     arm, rate = dice.about(0.3), dice.about(50)
-    motion = {"linear_velocity": [0, 0, -rate * arm], "angular_velocity": [0, rate, 0]}
+    motion: Json = {"linear_velocity": [0, 0, -rate * arm], "angular_velocity": [0, rate, 0]}
     yield case(
         "spin-weight-on-an-arm",
         "A weight whirls about a frictionless upright hinge at some 500 rpm, and keeps its speed.",
@@ -275,8 +276,8 @@ def spins(dice: Dice) -> Cases:
     )
 
     spin = [dice.about(8), dice.about(30), 0]
-    half = [0.1, 0.01, 0.1]
-    moments = [half[1] ** 2 + half[2] ** 2, half[0] ** 2 + half[2] ** 2]
+    plate = [0.1, 0.01, 0.1]
+    moments = [plate[1] ** 2 + plate[2] ** 2, plate[0] ** 2 + plate[2] ** 2]
     momentum = unit([moments[0] * spin[0], moments[1] * spin[1], 0])
     along_momentum = sum(a * b for a, b in zip(spin, momentum))
     yield case(
@@ -285,7 +286,7 @@ def spins(dice: Dice) -> Cases:
         **WEIGHTLESS,
         steps=600,
         states=10,
-        bodies=[body("plate", ZERO, {"box": half}, angular_velocity=spin)],
+        bodies=[body("plate", ZERO, {"box": plate}, angular_velocity=spin)],
         expect=[
             state("as fast", "plate", "angular_velocity", roughly(math.hypot(*spin)), length=True, steps=[10, 600]),
             state("energy", "plate", "angular_velocity", roughly(along_momentum), along=momentum, steps=[10, 600]),

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Runs the everyday cases on each engine, at its default settings, and has the conformance tests judge them."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+
+from harness import pages
+from harness.runs import Runner, named_runner
+from harness.tables import table
+
+PAGE = "docs/guide/accuracy.md"
+CASES = pages.ROOT / "tests/conformance/everyday"
+REPEATS = 5
+
+
+def verdicts(runner: Runner) -> dict[str, str]:
+    """A cell of the table for each case, by its name."""
+    environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(runner.words(Path("{}")))}
+    command = ["cargo", "test", "--quiet", "--workspace", "--test", "conformance", "--"]
+    options = ["--format=pretty", "--skip=checker::"]
+    log = subprocess.run([*command, *options], env=environment, stdout=subprocess.PIPE, text=True).stdout
+    passed = re.findall(r"^test (\S+) +\.\.\. (ok|FAILED)$", log, re.MULTILINE)
+    unrun = re.findall(r"^---- (\S+) ----\nthe runner gave no trace", log, re.MULTILINE)
+    return {name: "not run" if name in unrun else "✓" if result == "ok" else "–" for name, result in passed}
+
+
+def step_microseconds(runner: Runner, path: Path) -> float:
+    case = json.loads(path.read_text(encoding="utf-8"))
+    with tempfile.TemporaryDirectory(prefix="carom-everyday-") as folder:
+        scene = Path(folder, "scene.json")
+        scene.write_text(json.dumps({key: value for key, value in case.items() if key not in ("expect", "states")}))
+        runs = [subprocess.check_output([*runner.words(scene), "--threads", "1"]) for _ in range(REPEATS)]
+    return float(1e6 * min(json.loads(run.splitlines()[-1])["step_seconds"] for run in runs) / case["steps"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runner", type=named_runner, action="append", required=True, metavar="NAME='CMD {}'")
+    parser.add_argument("--publish", action="store_true", help=f"also write the table into {PAGE}")
+    options = parser.parse_args()
+    (subject, ours), names = options.runner[0], [name for name, _ in options.runner]
+    columns = [verdicts(runner) for _, runner in options.runner]
+    rows = [
+        [f"`{path.stem}`", *(column[path.stem] for column in columns), f"{step_microseconds(ours, path):,.0f}"]
+        for path in sorted(CASES.glob("*.json"))
+    ]
+    rows.append(["passed", *(str(list(column.values()).count("✓")) for column in columns), ""])
+    lines = list(table(["case", *names, f"{subject}, µs a step"], rows))
+    print("\n".join(lines))
+    if options.publish:
+        pages.rewrite(PAGE, "cargo xtask bench --everyday --publish", lines)
+
+
+if __name__ == "__main__":
+    main()
