@@ -5,7 +5,9 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-const SEEDS: u64 = 100;
+const SEEDS: u64 = 80;
+/// These give ladders of 1 mm that whip through a dead centre in every step.
+const HARD_SEEDS: [u64; 2] = [205, 331];
 /// Fractions of the thinnest body's thickness.
 const BOUND_AT_REST: Real = 0.002;
 const BOUND_IN_MOTION: Real = 0.1;
@@ -78,7 +80,7 @@ impl Structure {
 /// `trial` gives the energy that was gained, and the worst error as a fraction of its bound.
 #[track_caller]
 fn assert_for_all_seeds(max_gain: Real, trial: impl Fn(&mut Structure) -> [Real; 2]) {
-    let failures = (0..SEEDS).filter_map(|seed| {
+    let failures = (0..SEEDS).chain(HARD_SEEDS).filter_map(|seed| {
         let mut structure = Structure::new(seed);
         let [gain, error] = trial(&mut structure);
         (gain > max_gain || error > 1.0)

@@ -1,4 +1,4 @@
-//! The forces that are reported where the direct solver has taken over.
+//! Loads that need the direct solver: what bears them stays put, and reports the right forces.
 
 use crate::support::*;
 
@@ -90,5 +90,61 @@ fn a_stiff_compliant_contact_sinks_by_its_load() -> Outcome {
     run(&mut world, 60);
     let depth = 1000.1 * G / (4.0 * stiffness);
     assert_near(0.1 - world.body(light)?.position().y, depth, 0.01 * depth);
+    Ok(())
+}
+
+/// Runs for a second, and returns how far the body that strayed most ever was from where it began.
+fn worst_drift(world: &mut World) -> Real {
+    let start: Vec<Vec3> = world.bodies().map(|body| body.position()).collect();
+    greatest((0..60).map(|_| {
+        run(world, 1);
+        greatest(world.bodies().zip(&start).map(|(body, start)| (body.position() - start).norm()))
+    }))
+}
+
+#[test]
+fn a_tower_of_more_than_64_blocks_stands_from_the_first_step() -> Outcome {
+    for levels in [24, 80] {
+        let mut world = awake().build()?;
+        world.add_body(floor())?;
+        for (level, slot) in (0..levels).flat_map(|level| [-1.0, 0.0, 1.0].map(|slot| (level, slot))) {
+            let facing = rotation_about(Vec3::y() * std::f32::consts::FRAC_PI_2 * (level % 2) as Real);
+            let place = facing * Vec3::new(0.0, 0.015 * (level as Real + 0.5), 0.0255 * slot);
+            world.add_body(
+                Body::dynamic().position(place).rotation(facing).shape(Shape::cuboid([0.0375, 0.0075, 0.0125])),
+            )?;
+        }
+        assert_near(worst_drift(&mut world), 0.0, 5e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pile_of_135_cubes_bears_any_load() -> Outcome {
+    for load in [40.0, 10_000.0] {
+        let mut world = awake().build()?;
+        world.add_body(floor())?;
+        for (level, side) in (0..5).map(|level| (level as Real, 7 - level)) {
+            for at in 0..side * side {
+                let [x, z] = [at / side, at % side].map(|count| 0.205 * (count as Real + 0.5 * level - 3.0));
+                world.add_body(cube([x, 0.1 + 0.2 * level, z], 0.2, 1.0))?;
+            }
+        }
+        world.add_body(cube([0.0, 1.3, 0.0], 0.6, load))?;
+        assert_near(worst_drift(&mut world), 0.0, 1e-3);
+    }
+    Ok(())
+}
+
+/// Each is within the contact offset of twenty others.
+#[test]
+fn a_stack_of_thin_plates_keeps_its_height() -> Outcome {
+    let mut world = awake().build()?;
+    world.add_body(floor())?;
+    for level in 0..30 {
+        let plate = Body::dynamic().position([0.0, 0.001 + 0.002 * level as Real, 0.0]);
+        world.add_body(plate.shape(Shape::cuboid([0.03, 0.001, 0.045])))?;
+    }
+    assert_near(worst_drift(&mut world), 0.0, 1e-4);
     Ok(())
 }

@@ -98,7 +98,7 @@ impl From<Response> for Law {
     }
 }
 
-/// The scene that a [`Sweeper`] sweeps: the bodies and the pairs of one step. Bodies are named by dense indices.
+/// The scene that a [`Sweeper`](crate::Sweeper) sweeps: the bodies and the pairs of one step. Bodies are named by dense indices.
 pub trait Course: Sync {
     /// The trajectory that a body would follow if it hit nothing.
     fn flight(&self, body: u32) -> Flight;

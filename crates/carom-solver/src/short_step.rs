@@ -5,7 +5,7 @@
 //! substep's length, which keeps the impulse that it stands for.
 
 use carom_core::manifold::Manifold;
-use carom_math::Real;
+use carom_math::{Real, Vec3};
 
 use crate::joint::Joint;
 use crate::tuning::SHORT_STEP;
@@ -33,6 +33,12 @@ impl ShortStep {
             for_each_force(manifolds, joints, |force| {
                 *force = old.next().map_or(*force, |old| old + (*force - old) * self.weight);
             });
+            // An anchor that the step has dropped hands what is left of its old force to the one that remains.
+            for manifold in manifolds.iter_mut().filter(|manifold| manifold.anchors[1].present == 0.0) {
+                let [first, second] = manifold.friction_force.at_anchors;
+                let kept = if manifold.anchors[0].present > 0.0 { first + second } else { Vec3::zeros() };
+                manifold.friction_force.at_anchors = [kept, Vec3::zeros()];
+            }
         }
     }
 }

@@ -74,7 +74,9 @@ pub(crate) const BLOW_FADING_TIME: Real = 0.25;
 pub(crate) const FLAT_LANDING_SPREAD: Real = 0.05;
 /// A blow at several points is solved directly if its speed covers this many thicknesses in a step.
 pub(crate) const VIOLENT_TRAVEL: Real = 4.0;
-/// A body with unequal moments is solved directly where it touches, if it turns by more than this in a step, in radians.
+/// A body tumbles if the sine of the angle between its spin and its angular momentum is above this.
+pub(crate) const TUMBLING_SINE: Real = 0.02;
+/// Such a body is solved directly where it touches, if it turns by more than this in a step, in radians.
 pub(crate) const MAX_ITERATIVE_TUMBLE: Real = 4.0;
 /// A jointed body that turns faster than this, in rad/s, would be braked by the iterative solver at over 0.01% a second.
 pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
@@ -82,6 +84,8 @@ pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
 pub(crate) const HYSTERESIS: Real = 1.5;
 /// A large island is a heap unless its flat contacts are at least this many times the others.
 pub(crate) const FLAT_MAJORITY: i32 = 2;
+/// That counts the contacts that bear this fraction of the weight of their lighter body.
+pub(crate) const BEARING_SHARE: Real = 0.5;
 /// A heap with an error above this counts as capped.
 pub(crate) const HEAP_TOLERANCE: Real = 0.3;
 /// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.
@@ -95,6 +99,13 @@ pub(crate) const REGION_ALLOWANCES: [[u32; 2]; 3] = [[128, 16], [32, 64], [8, 25
 pub(crate) const MAX_SYSTEM: usize = 1024;
 /// The most products of 6×6 blocks that factoring a system of a large island may take, for each of its bodies.
 pub(crate) const MAX_FACTOR_WORK: usize = 100;
+/// That counts the contacts that bear load as the step begins. Those that come to do so may multiply it by this.
+pub(crate) const FACTOR_WORK_MARGIN: usize = 4;
+/// An island is calm while blows have raised its tolerance by no more than this factor.
+pub(crate) const CALM: Real = 4.0;
+/// A calm structure is taken whole if one in this many of its bodies is troubled, or it has no more bodies than the next.
+pub(crate) const WHOLE_STRUCTURE_SHARE: u32 = 16;
+pub(crate) const MIDDLING_ISLAND: u32 = 256;
 
 // The direct solver. Of a pair of tolerances, the first is for a small island at rest, and the second is the most to which
 // that grows with the island's own tolerance.
@@ -159,8 +170,10 @@ pub(crate) const MAX_SUBSTEP_SWING: Real = 0.05;
 pub(crate) const MAX_SUBSTEP_WHIRL: Real = 0.25;
 /// It is cut into at most this many parts.
 pub(crate) const MAX_REFINEMENT: u32 = 8;
-/// A step is taken again if added inertia gave or took this fraction of the mechanism's energy.
-pub(crate) const MAX_ENERGY_LEAK: f64 = 0.005;
+/// A step is taken again if added inertia took this fraction of the mechanism's energy.
+pub(crate) const MAX_ENERGY_LOSS: f64 = 0.005;
+/// It is taken again, up to twice, if added inertia gave this fraction.
+pub(crate) const MAX_ENERGY_GAIN: f64 = 0.001;
 /// Each substep is then cut into this many more parts.
 pub(crate) const RETRY_REFINEMENT: u32 = 4;
 /// The most corrections of position in a step. Each takes out a joint's gap to first order.

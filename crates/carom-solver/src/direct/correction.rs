@@ -42,7 +42,10 @@ impl System {
         saved_velocities.clone_from(&problem.velocities);
         problem.velocities.fill([0.0; 6]);
         problem.free.fill([0.0; 6]);
-        problem.rows.iter_mut().for_each(|row| (row.impulse, row.compliance, row.limits) = (0.0, 0.0, Row::OFF));
+        problem
+            .rows
+            .iter_mut()
+            .for_each(|row| (row.impulse, row.bias, row.compliance, row.limits) = (0.0, 0.0, 0.0, Row::OFF));
         joints.iter().for_each(|joint| joint.begin_correction(problem, joint_rows, fraction));
         for contact in contacts.iter().filter(|contact| !contact.is_compliant()) {
             let rows = &mut problem.rows[problem.edges[contact.edge].rows.clone()];
@@ -62,8 +65,13 @@ impl System {
             }
         }
         (problem.is_factored, problem.budget) = (false, self.budget);
-        let tolerance = 0.1 * SLOP * self.size;
-        self.is_capped |= (0..2).try_for_each(|_| problem.solve(tolerance).map(drop)).is_none();
+        let tolerance = max(0.1 * SLOP * self.size, self.precision.newton * overlap);
+        // With no friction, the least displacement would squeeze a brick out of a wall sooner than lift what is on it.
+        let solved = problem.solve(tolerance).and_then(|_| {
+            contacts.iter().for_each(|contact| _ = contact.limit_friction(problem, false, 0.0, 0.0));
+            problem.solve(tolerance)
+        });
+        self.is_capped |= solved.is_none();
 
         let mut scale = 1.0;
         for displacement in &problem.velocities[..bodies.len()] {

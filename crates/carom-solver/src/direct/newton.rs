@@ -13,8 +13,12 @@ use super::spatial::{
     Block, Matrix, Vector3, Vector6, add_outer, add_scaled, angular, difference, dot, join, linear, max,
 };
 use crate::tuning::{
-    LINE_SEARCH_ITERATIONS, LINE_SEARCH_TOLERANCE, MAX_FACTOR_WORK, NEWTON_ITERATIONS, STALE_FACTOR_PROGRESS,
+    FACTOR_WORK_MARGIN, LINE_SEARCH_ITERATIONS, LINE_SEARCH_TOLERANCE, MAX_FACTOR_WORK, NEWTON_ITERATIONS,
+    STALE_FACTOR_PROGRESS,
 };
+
+/// A factor of this many bodies is cheaper to leave full than to plan again.
+const FEW_BODIES: usize = 6;
 
 /// A body's block of M, along the world's axes.
 #[derive(Clone, Copy, Debug)]
@@ -78,12 +82,15 @@ pub(super) struct Problem {
     pub(super) matrix: Cholesky,
     /// Whether the factor is near enough to the Hessian to be used again, as long as the same rows are free.
     pub(super) is_factored: bool,
+    /// For each edge, whether the factor has room for its block between two bodies, and whether it can take no more.
+    is_coupled: Vec<bool>,
+    is_full: bool,
     states: Vec<RowState>,
     gradient: Vec<Vector6>,
     step: Vec<Vector6>,
 }
 
-super::matching_capacity!(Problem { inertias, free, velocities, edges, rows, states, gradient, step } parts { matrix });
+super::matching_capacity!(Problem { inertias, free, velocities, edges, rows, is_coupled, states, gradient, step } parts { matrix });
 
 impl Problem {
     pub(super) fn clear(&mut self, simd: SimdLevel) {
@@ -97,10 +104,41 @@ impl Problem {
 
     /// Plans the factor, once all the edges are there. Returns how many Newton iterations a solve may take.
     pub(super) fn analyse(&mut self) -> usize {
-        let count = self.inertias.len();
-        self.matrix.analyse(count, self.edges.iter().map(|edge| edge.bodies.map(|body| body as u32)), usize::MAX);
+        let is_loaded = |edge: &Edge| self.rows[edge.rows.clone()].iter().any(|row| row.impulse != 0.0);
+        self.is_coupled.clear();
+        self.is_coupled.extend(self.edges.iter().map(|edge| self.inertias.len() <= FEW_BODIES || is_loaded(edge)));
+        self.is_full = false;
+        self.plan();
         let [most, least] = NEWTON_ITERATIONS;
-        (least * MAX_FACTOR_WORK * count / self.matrix.work().max(1)).clamp(least, most)
+        (least * MAX_FACTOR_WORK * self.inertias.len() / self.matrix.work().max(1)).clamp(least, most)
+    }
+
+    /// Orders the factor for the coupled edges. If that is too dense, it keeps the first half of them, and so on.
+    ///
+    /// An edge that is left out still stiffens each of its bodies, so Newton's method only takes more iterations.
+    fn plan(&mut self) {
+        let (count, mut kept) = (self.inertias.len(), self.edges.len());
+        loop {
+            let coupled = self.edges.iter().zip(&self.is_coupled).filter(|(_, is_coupled)| **is_coupled);
+            let pairs = coupled.map(|(edge, _)| edge.bodies.map(|body| body as u32));
+            if self.matrix.analyse(count, pairs, FACTOR_WORK_MARGIN * MAX_FACTOR_WORK * count) {
+                return;
+            }
+            (kept, self.is_full) = (kept / 2, true);
+            self.is_coupled[kept..].fill(false);
+        }
+    }
+
+    /// Most contacts across a gap never bear load, and would only fill the factor. Each is given room when it first does.
+    fn couple_acting_edges(&mut self) {
+        let mut is_changed = false;
+        for (edge, is_coupled) in self.edges.iter().zip(&mut self.is_coupled).filter(|(_, is_coupled)| !**is_coupled) {
+            *is_coupled = self.states[edge.rows.clone()].iter().any(|state| state.is_free || state.impulse != 0.0);
+            is_changed |= *is_coupled && edge.bodies.iter().all(|&body| body < self.inertias.len());
+        }
+        if is_changed {
+            self.plan();
+        }
     }
 
     /// Replaces the free velocities with the sum of the rows' impulses on each dynamic body.
@@ -235,6 +273,9 @@ impl Problem {
 
     #[inline(always)]
     fn factor(&mut self) {
+        if !self.is_full {
+            self.couple_acting_edges();
+        }
         self.matrix.clear();
         for (body, Inertia { mass, tensor, .. }) in self.inertias.iter().enumerate() {
             let block = self.matrix.diagonal_mut(body);
@@ -297,7 +338,7 @@ impl Problem {
             let block = self.matrix.diagonal_mut(bodies[end]);
             (0..6).for_each(|row| add_scaled(&mut block[row], &sums[end][row], 1.0));
         }
-        if is_dynamic == [true; 2] {
+        if is_dynamic == [true; 2] && self.is_coupled[edge] {
             let (block, earlier) = self.matrix.coupling_mut(bodies);
             for (row, entries) in block.iter_mut().enumerate() {
                 let sum = if earlier == 0 { sums[2][row] } else { sums[2].map(|entries| entries[row]) };

@@ -17,7 +17,7 @@ use crate::tuning::{
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Precision {
     /// The error in velocity that a solve may leave, as a fraction of what gravity or a force adds in a substep.
-    newton: f64,
+    pub(super) newton: f64,
     /// The speed at which a row may give way, in m/s.
     pub(super) yielding: f64,
     /// The part of that which is due to the island's coarser tolerance. No round is spent on a smaller change of speed.

@@ -1,7 +1,7 @@
 //! Cuts the substeps of a mechanism shorter, where they are too long for how fast its links turn.
 //!
 //! A whole island shares nothing with the rest of the world, so it can have its own number of substeps. That is chosen from
-//! how the step begins. A chain that snaps taut gives no such warning, so its step is taken a second time, more finely.
+//! how the step begins. A chain that snaps taut gives no such warning, so its step is taken again, more finely.
 
 use carom_core::manifold::Manifold;
 use carom_math::{Real, max};
@@ -10,7 +10,9 @@ use super::system::{Members, System};
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::step::Step;
-use crate::tuning::{MAX_ENERGY_LEAK, MAX_REFINEMENT, MAX_SUBSTEP_SWING, MAX_SUBSTEP_WHIRL, RETRY_REFINEMENT};
+use crate::tuning::{
+    MAX_ENERGY_GAIN, MAX_ENERGY_LOSS, MAX_REFINEMENT, MAX_SUBSTEP_SWING, MAX_SUBSTEP_WHIRL, RETRY_REFINEMENT,
+};
 
 impl System {
     /// Loads a whole island and takes it through a step. Returns the step as it was taken.
@@ -22,10 +24,14 @@ impl System {
         joints: &[Joint],
     ) -> Step {
         let mut step = refine(inputs, members, joints);
-        for is_retry in [false, true] {
+        for attempt in 0.. {
             self.load(&Inputs { step: &step, ..*inputs }, members, manifolds, joints);
             self.step(&step);
-            if is_retry || !self.was_too_coarse(&step) {
+            let (leak, scale) = (self.leaked_energy, self.energy_scale(&step));
+            // A linkage that whips through a dead centre in every step would add up even a small gain.
+            let has_gained = leak > MAX_ENERGY_GAIN * scale;
+            let has_lost = self.has_cut_corners || -leak > MAX_ENERGY_LOSS * scale;
+            if !(has_gained && attempt < 2 || has_lost && attempt < 1) {
                 break;
             }
             step = step.refined(RETRY_REFINEMENT);
@@ -33,11 +39,10 @@ impl System {
         step
     }
 
-    fn was_too_coarse(&self, step: &Step) -> bool {
+    /// The kinetic energy, and what the links would gain by swinging down.
+    fn energy_scale(&self, step: &Step) -> f64 {
         let swing = self.bodies.iter().map(|body| body.mass * body.longest_arm).sum::<f64>();
-        let scale =
-            0.5 * self.problem.twice_energy(&self.problem.velocities) + swing * f64::from(step.settings.gravity.norm());
-        self.has_cut_corners || self.leaked_energy.abs() > MAX_ENERGY_LEAK * scale
+        0.5 * self.problem.twice_energy(&self.problem.velocities) + swing * f64::from(step.settings.gravity.norm())
     }
 }
 

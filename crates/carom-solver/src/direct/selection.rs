@@ -1,8 +1,9 @@
 //! Chooses what the direct solver takes in a step. Every choice is made for one island, from that island's own state.
 //!
 //! A body is *troubled* if the iterative solver's error there is above its island's tolerance. A small island with a
-//! troubled body or a joint is taken whole, and so is a middling one that is mostly troubled. From any other island the
-//! constraints of its troubled bodies are taken, in connected *regions*, as far as its size allows.
+//! troubled body or a joint is taken whole. So is a middling one that is mostly troubled, or that is a calm structure,
+//! unless it is too dense to factor. From any other island the constraints of its troubled bodies are taken, in connected
+//! *regions*, as far as its size allows.
 
 use std::ops::Range;
 
@@ -11,12 +12,14 @@ use carom_core::{BodyKind, DenseSet, NONE, Velocity};
 
 use super::cholesky::{Cholesky, refill};
 use super::system::Members;
-use crate::graph::accuracy::Accuracy;
+use crate::graph::accuracy::{Accuracy, tolerance_at_rest};
 use crate::graph::colours::Colours;
 use crate::graph::edges::{GraphEdge, JointEdge};
+use crate::graph::heaps::Heaps;
 use crate::graph::islands::Islands;
 use crate::tuning::{
-    FINE_TOLERANCE, MAX_FACTOR_WORK, MAX_ITERATIVE_SPIN, MAX_SYSTEM, REGION_ALLOWANCES, REGION_THRESHOLDS, SMALL_ISLAND,
+    CALM, FINE_TOLERANCE, MAX_FACTOR_WORK, MAX_ITERATIVE_SPIN, MAX_SYSTEM, MIDDLING_ISLAND, REGION_ALLOWANCES,
+    REGION_THRESHOLDS, SMALL_ISLAND, WHOLE_STRUCTURE_SHARE,
 };
 
 /// One system, as ranges of [`Selection`]'s lists.
@@ -35,6 +38,7 @@ pub(crate) struct Job {
 pub(crate) struct Graph<'a> {
     pub(crate) awake: &'a DenseSet,
     pub(crate) accuracy: &'a Accuracy,
+    pub(crate) heaps: &'a Heaps,
     /// By the bodies' own indices.
     pub(crate) velocities: &'a [Velocity],
     pub(crate) contacts: &'a [ConstraintEdge],
@@ -44,6 +48,15 @@ pub(crate) struct Graph<'a> {
 }
 
 impl Graph<'_> {
+    /// Whether an island, of which this many bodies are troubled, is better taken whole than in regions.
+    fn is_whole(&self, root: u32, size: u32, troubled: u32) -> bool {
+        let is_calm = || self.accuracy.allowance([root, NONE]).tolerance <= CALM * tolerance_at_rest(size);
+        let is_spread = size <= MIDDLING_ISLAND || WHOLE_STRUCTURE_SHARE * troubled >= size;
+        troubled > 0
+            && size as usize <= MAX_SYSTEM
+            && (size <= SMALL_ISLAND || 2 * troubled >= size || is_spread && !self.heaps.is_heap(root) && is_calm())
+    }
+
     /// Whether a joint of a small island has errors in the iterative solver that are too small to measure, but add up.
     ///
     /// Gaps add up along a chain that hangs from something fixed, and a turning joint is braked a little in every
@@ -78,6 +91,9 @@ pub(crate) struct Selection {
     parents: Vec<u32>,
     /// Bodies, contacts and joints: the system's first body, the order within it, and the index.
     sorted: [Vec<[u32; 3]>; 3],
+    /// In rising order, the first bodies of the systems that are too dense to factor, and of the large islands that are.
+    dense_systems: Vec<u32>,
+    dense_islands: Vec<u32>,
     matrix: Cholesky,
 }
 
@@ -92,7 +108,7 @@ impl Selection {
 
     /// Chooses, and takes what it chose out of the islands' edges, so that the iterative solver leaves that alone.
     ///
-    /// A `retry` comes after the iterative solver's step, and takes only whole small islands, to solve them again.
+    /// A `retry` comes after the iterative solver's step, and takes only whole islands, to solve them again.
     pub(crate) fn choose(&mut self, graph: &Graph<'_>, islands: &mut Islands, retry: bool) {
         self.jobs.clear();
         self.bodies.clear();
@@ -100,9 +116,16 @@ impl Selection {
         self.joints.clear();
         self.is_shared.clear();
         self.capped.clear();
-        if self.choose_bodies(graph, islands, retry) {
+        self.dense_islands.clear();
+        for is_second_choice in [false, true] {
+            if !self.choose_bodies(graph, islands, retry) {
+                return;
+            }
             self.connect(graph, islands);
-            self.make_jobs(graph, islands, retry);
+            self.find_dense_systems(graph, islands);
+            if is_second_choice || retry || self.dense_islands.is_empty() {
+                return self.make_jobs(islands, retry);
+            }
         }
     }
 
@@ -114,7 +137,8 @@ impl Selection {
             ends[0] != NONE && size_of(ends[0] as usize) <= SMALL_ISLAND && graph.needs_direct(joint, *ends)
         });
         let troubled = graph.accuracy.excess.iter().enumerate();
-        let troubled = troubled.filter(|&(body, &excess)| excess > 0.0 && !(retry && size_of(body) > SMALL_ISLAND));
+        let troubled =
+            troubled.filter(|&(body, &excess)| excess > 0.0 && !(retry && size_of(body) as usize > MAX_SYSTEM));
         let (mut jointed, mut troubled) =
             (jointed.take(if retry { 0 } else { usize::MAX }).peekable(), troubled.peekable());
         let torn = if retry { &[][..] } else { &graph.accuracy.torn };
@@ -137,10 +161,9 @@ impl Selection {
         self.is_chosen.clear();
         self.is_chosen.extend(roots.iter().enumerate().map(|(body, &root)| {
             let (counts, size) = (self.counts[root as usize], sizes[root as usize]);
-            let is_whole =
-                counts[0] > 0 && size <= SMALL_ISLAND || 2 * counts[0] >= size && size as usize <= MAX_SYSTEM;
+            let is_whole = graph.is_whole(root, size, counts[0]) && self.dense_islands.binary_search(&root).is_err();
             let is_chosen = is_whole
-                || counts[0] > 0 && {
+                || counts[0] > 0 && !retry && {
                     let level = (0..counts.len()).find(|&level| counts[level] <= region_allowance(level, size));
                     self.capped.extend((root as usize == body && level != Some(0)).then_some(root));
                     // A body that was let go for want of room would sink and be taken again, and never rest.
@@ -191,33 +214,37 @@ impl Selection {
         }
     }
 
-    fn make_jobs(&mut self, graph: &Graph<'_>, islands: &mut Islands, retry: bool) {
-        let [all_bodies, all_contacts, all_joints] = &self.sorted;
-        let mut rest = [&all_contacts[..], &all_joints[..]];
-        for bodies in all_bodies.chunk_by(|a, b| a[0] == b[0]) {
-            let [contacts, joints] = [0, 1].map(|kind| {
-                let own;
-                (own, rest[kind]) =
-                    rest[kind].split_at(rest[kind].iter().take_while(|item| item[0] == bodies[0][0]).count());
-                own
-            });
+    /// A contact that bears no load is left out of the factor until it does, so it is not counted.
+    fn find_dense_systems(&mut self, graph: &Graph<'_>, islands: &Islands) {
+        self.dense_systems.clear();
+        self.dense_islands.clear();
+        let is_large = |[bodies, ..]: &[&[[u32; 3]]; 3]| bodies.len() * bodies.len() > 6 * MAX_FACTOR_WORK;
+        for [bodies, contacts, joints] in systems(&self.sorted).filter(is_large) {
+            let is_loaded = |item: &&[u32; 3]| graph.manifolds[item[2] as usize].normal_load.forces != [0.0; 4];
+            let edges = contacts.iter().filter(is_loaded).map(|item| &graph.contacts[item[2] as usize]);
+            let edges = edges.chain(joints.iter().map(|item| graph.joints[item[2] as usize].edge()));
+            let place = |body| bodies.binary_search_by_key(&body, |item| item[1]).map_or(NONE, |place| place as u32);
+            let pairs = edges.map(|edge| edge.bodies.map(place));
+            if bodies.len() > MAX_SYSTEM || !self.matrix.analyse(bodies.len(), pairs, MAX_FACTOR_WORK * bodies.len()) {
+                let root = islands.roots[bodies[0][0] as usize];
+                let is_whole = bodies.len() == islands.sizes[root as usize] as usize;
+                self.dense_systems.push(bodies[0][0]);
+                self.dense_islands.extend((is_whole && bodies.len() > SMALL_ISLAND as usize).then_some(root));
+            }
+        }
+        self.dense_islands.sort_unstable();
+    }
+
+    fn make_jobs(&mut self, islands: &mut Islands, retry: bool) {
+        for [bodies, contacts, joints] in systems(&self.sorted) {
             let is_region = bodies.iter().any(|body| self.has_others[body[2] as usize]);
             let island = islands.roots[bodies[0][0] as usize];
             if retry && is_region {
                 continue;
             }
-            if bodies.len() * bodies.len() > 6 * MAX_FACTOR_WORK {
-                let edges = contacts.iter().map(|item| &graph.contacts[item[2] as usize]);
-                let edges = edges.chain(joints.iter().map(|item| graph.joints[item[2] as usize].edge()));
-                let place =
-                    |body| bodies.binary_search_by_key(&body, |item| item[1]).map_or(NONE, |place| place as u32);
-                let pairs = edges.map(|edge| edge.bodies.map(place));
-                if bodies.len() > MAX_SYSTEM
-                    || !self.matrix.analyse(bodies.len(), pairs, MAX_FACTOR_WORK * bodies.len())
-                {
-                    self.capped.push(island);
-                    continue;
-                }
+            if self.dense_systems.binary_search(&bodies[0][0]).is_ok() {
+                self.capped.push(island);
+                continue;
             }
             let append = |list: &mut Vec<u32>, items: &[[u32; 3]], field: usize| {
                 list.extend(items.iter().map(|item| item[field]));
@@ -235,6 +262,19 @@ impl Selection {
             });
         }
     }
+}
+
+/// The bodies, the contacts and the joints of each system.
+fn systems([bodies, contacts, joints]: &[Vec<[u32; 3]>; 3]) -> impl Iterator<Item = [&[[u32; 3]]; 3]> {
+    let mut rest = [&contacts[..], &joints[..]];
+    bodies.chunk_by(|a, b| a[0] == b[0]).map(move |bodies| {
+        let [contacts, joints] = rest.each_mut().map(|rest| {
+            let own;
+            (own, *rest) = rest.split_at(rest.iter().take_while(|item| item[0] == bodies[0][0]).count());
+            own
+        });
+        [bodies, contacts, joints]
+    })
 }
 
 /// How many bodies of an island may be solved directly, for errors above one of the thresholds.

@@ -10,15 +10,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_core::{DenseSet, NONE, Velocity};
-use carom_math::{Real, Vec3, max, min};
+use carom_core::{DenseSet, NONE, Placement, Velocity};
+use carom_math::{Real, max, min};
 
 use super::islands::Islands;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
     BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HYSTERESIS,
-    MAX_ITERATIVE_TUMBLE, SMALL_ISLAND, STRUCK_TOLERANCES,
+    MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
 };
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
@@ -117,6 +117,7 @@ pub(crate) struct Accuracy {
     pub(crate) looseness: Vec<Real>,
     /// The first bodies of the islands that have a torn joint.
     pub(crate) torn: Vec<u32>,
+    is_taken: Vec<bool>,
     any_error: Greatest,
     any_initial_overlap: Greatest,
     overlap: Greatest,
@@ -141,6 +142,7 @@ impl Accuracy {
         self.excess.clear();
         self.looseness.clear();
         self.torn.clear();
+        self.is_taken.resize(awake.members().len(), false);
         for (&body, &root) in awake.members().iter().zip(&islands.roots) {
             let (motion, bodies) = (&masses[body as usize].motion, islands.sizes[root as usize]);
             if bodies > SMALL_ISLAND {
@@ -199,14 +201,24 @@ impl Accuracy {
 
     /// The iterative solver holds a body's inertia still through a step, which lets a contact add energy to one that
     /// tumbles through whole turns in that time.
-    pub(crate) fn foresee_tumbling(&mut self, step: &Step, awake: &DenseSet, masses: &[Mass], velocities: &[Velocity]) {
+    pub(crate) fn foresee_tumbling(
+        &mut self,
+        step: &Step,
+        awake: &DenseSet,
+        masses: &[Mass],
+        (placements, velocities): (&[Placement], &[Velocity]),
+    ) {
         let fastest = MAX_ITERATIVE_TUMBLE / step.duration;
         for ((&body, allowance), excess) in awake.members().iter().zip(&self.allowances).zip(&mut self.excess) {
-            if allowance.is_small()
-                && velocities[body as usize].angular.norm_squared() > fastest * fastest
-                && masses[body as usize].motion.precession != Vec3::zeros()
-            {
-                *excess = Real::MAX;
+            let body = body as usize;
+            if allowance.is_small() && velocities[body].angular.norm_squared() > fastest * fastest {
+                // A wheel turns about its angular momentum, and does not tumble however fast it spins.
+                let spin = placements[body].rotation.inverse() * velocities[body].angular;
+                let scales = masses[body].inertia.inverse_sqrt_moments;
+                let momentum = spin.component_div(&(scales / scales.x).map(|scale| scale * scale));
+                if spin.cross(&momentum).norm() > TUMBLING_SINE * spin.norm() * momentum.norm() {
+                    *excess = Real::MAX;
+                }
             }
         }
     }
@@ -266,14 +278,21 @@ impl Accuracy {
         self.joint_gap.raise(errors.joint_gap);
     }
 
-    /// Sets `excess` from what the iterative solver has just measured, and says whether it measured any error.
-    pub(crate) fn review(&mut self, islands: &Islands) -> bool {
-        let has_errors = self.any_error.get() > 0.0;
-        if has_errors {
-            self.excess.iter_mut().zip(&self.findings).for_each(|(excess, own)| *excess = own.error.get());
-            self.allow_for_blows(islands);
+    /// Sets `excess` from what the iterative solver has just measured, in the islands that could be solved again. Says
+    /// whether there is any. `taken` are the first bodies of those of which the direct solver has had a part.
+    pub(crate) fn review(&mut self, islands: &Islands, taken: impl Iterator<Item = u32>) -> bool {
+        if self.any_error.get() == 0.0 {
+            return false;
         }
-        has_errors
+        self.is_taken.clear();
+        self.is_taken.resize(self.excess.len(), false);
+        taken.for_each(|root| self.is_taken[root as usize] = true);
+        for ((excess, own), &root) in self.excess.iter_mut().zip(&self.findings).zip(&islands.roots) {
+            let may_retry = !self.is_taken[root as usize] && islands.sizes[root as usize] as usize <= MAX_SYSTEM;
+            *excess = if may_retry { own.error.get() } else { 0.0 };
+        }
+        self.allow_for_blows(islands);
+        self.excess.iter().any(|&excess| excess > 0.0)
     }
 
     /// Ends the step.

@@ -7,12 +7,12 @@
 
 use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_math::max;
+use carom_math::{Real, max};
 
 use super::accuracy::Accuracy;
 use super::islands::Islands;
 use crate::mass::Mass;
-use crate::tuning::{FLAT_MAJORITY, FORESEEN_MASS_RATIO, HEAP_TOLERANCE};
+use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO, HEAP_TOLERANCE};
 
 /// Bodies are named here by their index in the list of awake bodies.
 #[derive(Debug, Default)]
@@ -22,9 +22,21 @@ pub(crate) struct Heaps {
     flat_lead: Vec<i32>,
     /// For each body, whether it has a joint, or touches one of a very different mass.
     is_exempt: Vec<bool>,
+    /// At each island's first body, whether it is large and has an error.
+    is_voting: Vec<bool>,
 }
 
 impl Heaps {
+    /// Forgets the last step's islands, and makes room for this many bodies.
+    pub(crate) fn begin(&mut self, bodies: usize) {
+        self.flat_lead.clear();
+        self.is_exempt.clear();
+        self.flat_lead.reserve(bodies);
+        self.is_exempt.reserve(bodies);
+        self.is_voting.clear();
+        self.is_voting.reserve(bodies);
+    }
+
     pub(crate) fn is_heap(&self, root: u32) -> bool {
         self.flat_lead.get(root as usize).is_some_and(|&lead| lead < 0)
     }
@@ -35,29 +47,34 @@ impl Heaps {
         accuracy: &mut Accuracy,
         islands: &Islands,
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
-        masses: &[Mass],
+        (masses, gravity): (&[Mass], Real),
         capped: &mut Vec<u32>,
     ) {
         let count = islands.roots.len();
         let allowance = |accuracy: &Accuracy, body: usize| accuracy.allowance([body as u32, NONE]);
         let is_troubled = |body: usize| accuracy.excess[body] > 0.0 && !allowance(accuracy, body).is_small();
-        self.flat_lead.clear();
-        self.is_exempt.clear();
-        self.flat_lead.reserve(count);
-        self.is_exempt.reserve(count);
         if !(0..count).any(is_troubled) {
             return;
         }
         // Only the troubled islands vote, so that no island's lot depends on another.
-        self.flat_lead.resize(count, i32::MAX);
-        self.is_exempt.resize(count, false);
-        (0..count).filter(|&body| is_troubled(body)).for_each(|body| self.flat_lead[islands.roots[body] as usize] = 0);
+        self.flat_lead.resize(count, 0);
+        for flags in [&mut self.is_exempt, &mut self.is_voting] {
+            flags.clear();
+            flags.resize(count, false);
+        }
+        for root in (0..count).filter(|&body| is_troubled(body)).map(|body| islands.roots[body] as usize) {
+            (self.flat_lead[root], self.is_voting[root]) = (0, true);
+        }
         for (index, ends) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] != NONE) {
-            let lead = &mut self.flat_lead[islands.roots[ends[0] as usize] as usize];
-            if *lead != i32::MAX {
-                let loaded = manifolds[index].normal_load.forces.iter().filter(|&&force| force > 0.0).count();
-                *lead += i32::from(loaded > 2) - FLAT_MAJORITY * i32::from(matches!(loaded, 1 | 2));
+            let root = islands.roots[ends[0] as usize] as usize;
+            if self.is_voting[root] {
                 let [a, b] = edges[index].bodies.map(|body| masses[body as usize].motion.inverse_mass);
+                let forces = manifolds[index].normal_load.forces;
+                // Neighbours in a wall brush each other anyhow, so only what holds a body up has a say.
+                if forces.iter().sum::<Real>() * max(a, b) > BEARING_SHARE * gravity {
+                    let is_flat = forces.iter().filter(|&&force| force > 0.0).count() > 2;
+                    self.flat_lead[root] += if is_flat { 1 } else { -FLAT_MAJORITY };
+                }
                 ends.iter().for_each(|&end| self.is_exempt[end as usize] |= max(a / b, b / a) >= FORESEEN_MASS_RATIO);
             }
         }

@@ -39,10 +39,16 @@ impl Solver {
         self.schedule(executor, &mut contacts, &mut counts);
         counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
 
-        // The small islands that the iterative solver turns out to have got wrong are solved again, from the same start.
-        let Scratch { accuracy, islands, selection, .. } = &mut self.scratch;
-        if accuracy.review(islands) {
-            selection.bodies.iter().for_each(|&body| accuracy.excess[self.sleep.awake.position(body) as usize] = 0.0);
+        // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
+        let Scratch { accuracy, heaps, islands, selection, capped, .. } = &mut self.scratch;
+        if accuracy.review(islands, selection.jobs.iter().map(|job| job.island)) {
+            heaps.excuse(
+                accuracy,
+                islands,
+                (contacts.links, contacts.manifolds),
+                (bodies.masses, step.settings.gravity.norm()),
+                capped,
+            );
             self.choose_direct(&bodies, &contacts, true);
             counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
         }
@@ -90,9 +96,16 @@ impl Solver {
         partition.make(executor.threads(), awake, islands, bodies.placements);
         accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
         capped.clear();
-        reserve_total(capped, 2 * awake.members().len());
-        heaps.excuse(accuracy, islands, (contacts.links, contacts.manifolds), bodies.masses, capped);
-        accuracy.foresee_tumbling(step, awake, bodies.masses, bodies.velocities);
+        heaps.begin(awake.members().len());
+        reserve_total(capped, 3 * awake.members().len());
+        heaps.excuse(
+            accuracy,
+            islands,
+            (contacts.links, contacts.manifolds),
+            (bodies.masses, step.settings.gravity.norm()),
+            capped,
+        );
+        accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
     }
 
@@ -101,6 +114,7 @@ impl Solver {
         let graph = Graph {
             awake: &self.sleep.awake,
             accuracy: &self.scratch.accuracy,
+            heaps: &self.scratch.heaps,
             velocities: bodies.velocities,
             contacts: contacts.links,
             manifolds: contacts.manifolds,
