@@ -13,7 +13,7 @@ pub(crate) struct ProxyState {
 
 pub(crate) const VACANT: ProxyState = ProxyState { bounds: Aabb::EMPTY, previous: Aabb::EMPTY, is_static: true };
 
-/// Where a [`BroadPhase`] puts what it finds. It keeps only the pairs that are new.
+/// Where a [`BroadPhase`](crate::BroadPhase) puts what it finds. It keeps only the pairs that are new.
 #[derive(Debug)]
 pub struct Candidates<'a> {
     pub(crate) records: &'a [ProxyState],
