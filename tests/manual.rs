@@ -11,6 +11,7 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme "../README.md"
+    accuracy "../docs/guide/accuracy.md"
     bodies "../docs/guide/bodies.md"
     events "../docs/guide/events.md"
     fast_bodies "../docs/guide/fast-bodies.md"
