@@ -78,7 +78,7 @@ fn the_damper_does_not_reach_across_a_gap() -> Outcome {
     let mut world = floor_of(Material::new().compliant(1000.0, 500.0), awake().gravity([0.0; 3]));
     let id = world.add_body(ball_at([0.0, 0.285, 0.0]).linear_velocity([0.0, -0.5, 0.0]))?;
     run(&mut world, 4);
-    assert_eq!((world.body(id)?.contacts().count(), world.body(id)?.linear_velocity().y), (1, -0.5));
+    assert_eq!((world.body(id)?.contacts().count(), world.body(id)?.linear_velocity().y), (0, -0.5));
     run(&mut world, 2);
     assert!(world.body(id)?.linear_velocity().y > -0.05);
     Ok(())

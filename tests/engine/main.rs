@@ -19,6 +19,7 @@ mod modify;
 mod queries;
 mod random_edits;
 mod random_events;
+mod random_paths;
 mod random_structures;
 mod recovery;
 mod reports;

@@ -253,3 +253,43 @@ fn a_ray_that_leaves_one_wall_of_a_concave_solid_meets_the_other() -> Outcome {
     assert_near(hit.unwrap().distance(), 1.7, 0.05);
     Ok(())
 }
+
+#[test]
+fn a_cast_that_starts_in_a_level_mesh_has_its_normal() -> Outcome {
+    let mut world = World::new();
+    world.add_body(Body::fixed().shape(Shape::new(flat_mesh(20, 0.1))))?;
+    for solid in [Geometry::Sphere { radius: 0.5 }, Geometry::Cuboid { half_extents: Vec3::repeat(0.5) }] {
+        for depth in [0.05, 0.2] {
+            let hit =
+                world.query().nearest(&Probe::cast(solid.clone(), [0.03, 0.5 - depth, 0.02], -Vec3::y()))?.unwrap();
+            assert_eq!(hit.distance(), 0.0);
+            assert_near(hit.normal(), [0.0, 1.0, 0.0], 1e-3);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_way_out_of_a_mesh_at_its_rim_is_sideways() -> Outcome {
+    for cells in [1, 8] {
+        let mut world = World::new();
+        world.add_body(Body::fixed().shape(Shape::new(flat_mesh(cells, 4.0 / cells as Real))))?;
+        let post = Probe::overlap(Geometry::Cuboid { half_extents: Vec3::new(0.2, 1.0, 0.2) }, [2.15, 0.1, 0.1]);
+        let hit = world.query().nearest(&post)?.unwrap();
+        assert_near(hit.distance(), -0.05, 1e-3);
+        assert_near(hit.normal(), [1.0, 0.0, 0.0], 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_gap_of_kilometres_is_right_to_a_millimetre() -> Outcome {
+    let sail = TriangleMesh::new([[0.0, -10.0, 10.0], [0.0, -10.0, -10.0], [0.0, 10.0, 0.0]], [[0, 1, 2]])?;
+    let mut world = World::new();
+    world.add_body(Body::fixed().shape(Shape::new(sail)))?;
+    for x in [2000.0, 5000.0, 7000.0] {
+        let probe = Probe::near(Geometry::Cuboid { half_extents: Vec3::repeat(10.0) }, [x, 0.0, 0.0]);
+        assert_near(world.query().nearest(&probe)?.unwrap().distance(), x - 10.0, 1e-3);
+    }
+    Ok(())
+}

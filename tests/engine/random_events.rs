@@ -54,7 +54,7 @@ impl Ledger {
         for report in events.contacts() {
             report.entries().for_each(|entry| self.note(false, entry.shapes().map(|shape| shape.id()), entry.events()));
             let markers: Vec<usize> = report.item_sets().map(|set| set.index().into()).collect();
-            assert!(markers.len() <= 1 && markers.iter().all(|&index| index < report.entries().len()));
+            assert!(markers.is_sorted_by(|a, b| a < b) && markers.iter().all(|&index| index < report.entries().len()));
             assert_eq!(markers.is_empty(), report.items().len() == 0);
         }
     }

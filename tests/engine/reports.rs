@@ -136,11 +136,16 @@ fn the_reported_impulses_account_for_every_change_of_momentum() -> Outcome {
     let ids = drops.map(falling).map(|body| world.add_body(body)).collect::<Result<Vec<_>, _>>()?;
     for _ in 0..150 {
         let before: Vec<_> = ids.iter().map(|&id| world.body(id).unwrap().linear_velocity()).collect();
-        run(&mut world, 1);
+        let (ccd, mut lost_time) = (world.step(DT)?.ccd, 0.0);
         for (&id, before) in ids.iter().zip(before) {
             let reported: Vec3 = world.events().contacts_of(id).map(|report| report.total_impulse()).sum();
-            assert_near(before + reported + world.gravity() * DT, world.body(id)?.linear_velocity().into(), 1e-4);
+            let fall = world.body(id)?.linear_velocity() - before - reported;
+            // Gravity does not act for the time that a body loses when it is stopped short.
+            let time = if ccd.stopped_bodies == 0 { DT } else { (-fall.y / G).clamp(0.0, DT) };
+            assert_near(fall, (world.gravity() * time).into(), 1e-4);
+            lost_time += DT - time;
         }
+        assert!(lost_time < ccd.dropped_seconds + 1e-4, "{lost_time} s lost, {ccd:?}");
     }
     Ok(())
 }

@@ -95,9 +95,9 @@ fn a_concave_dynamic_mesh_keeps_its_hollow_and_its_true_mass() -> Outcome {
     world.add_body(Body::dynamic().position([10.0, 0.0, 0.0]).shape(Shape::new(trough)))?;
     run(&mut world, 90);
     assert_near(world.body(lower)?.mass().unwrap(), 720.0, 0.01);
-    // The pieces follow the mesh to within a voxel, a sixty-fourth of its length.
-    assert_near(world.body(ball)?.position().y, 0.45, 0.035);
-    assert_near(world.body(upper)?.position().y, 0.2, 0.035);
+    // The pieces follow the mesh to within 1% of its length.
+    assert_near(world.body(ball)?.position().y, 0.45, 0.02);
+    assert_near(world.body(upper)?.position().y, 0.2, 0.02);
     Ok(())
 }
 

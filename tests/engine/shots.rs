@@ -1,4 +1,4 @@
-//! Seeded random shots in a closed room. `cargo xtask shots` fires 100,000 in each kind of room.
+//! Seeded random shots in a closed room. `cargo xtask shots` fires 100,000 in each kind of room, with CCD and without.
 
 use crate::support::*;
 
@@ -35,13 +35,13 @@ fn solid(random: &mut fastrand::Rng) -> Shape {
     }
 }
 
-fn shot(world: &mut World, random: &mut fastrand::Rng) -> BodyId {
+fn shot(world: &mut World, random: &mut fastrand::Rng, ccd: bool) -> BodyId {
     let restitution = [0.0, 1.0, random.f32()][random.usize(..3)];
     let material = Material::new().friction(random.f32() * f32::from(random.u8(..2))).restitution(restitution);
     let material = material.friction_combine(CombineMode::Max).restitution_combine(CombineMode::Max);
     let material = world.add_material(material).unwrap();
     let mut body = Body::dynamic()
-        .ccd(true)
+        .ccd(ccd)
         .position(random_vector(random))
         .rotation(rotation_about(random_vector(random) * 3.0))
         .linear_velocity(random_vector(random).normalize() * 10.0 * libm::powf(200.0, random.f32()))
@@ -58,6 +58,11 @@ fn shot(world: &mut World, random: &mut fastrand::Rng) -> BodyId {
 }
 
 fn fire(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool) {
+    let faults = [true, false].map(|ccd| faults(seeds.clone(), of_triangles, ccd)).concat();
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(20)].join("\n"));
+}
+
+fn faults(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool, ccd: bool) -> Vec<String> {
     let shots = seeds.clone().count() as u64 * VOLLEY;
     let mut faults = Vec::new();
     let (mut impacts, mut dropped, mut worst_gain) = (0, 0.0, 0.0);
@@ -66,11 +71,11 @@ fn fire(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool) {
         let mut world = World::builder().ccd_passes([1, 4, 8, 64][seed as usize % 4]).build().unwrap();
         world.set_material(world.default_material(), Material::new().friction(0.0)).unwrap();
         world.add_body(room(of_triangles)).unwrap();
-        let volley: Vec<_> = (0..VOLLEY).map(|_| shot(&mut world, &mut random)).collect();
+        let volley: Vec<_> = (0..VOLLEY).map(|_| shot(&mut world, &mut random, ccd)).collect();
         // Heights are taken from the floor, so that the energy is positive.
         let energy = |world: &World, id| {
             let body = world.body(id).unwrap();
-            energy_of(world, body) + body.mass().unwrap() * body.gravity_scale() * G * HALF_WIDTH
+            energy_in_flight(world, body) + body.mass().unwrap() * body.gravity_scale() * G * HALF_WIDTH
         };
         let mut flying: Vec<_> = volley.iter().map(|&id| (id, energy(&world, id))).collect();
         for step in 0..STEPS {
@@ -80,15 +85,19 @@ fn fire(seeds: impl Iterator<Item = u64> + Clone, of_triangles: bool) {
                 let (out, gain) = (world.body(id).unwrap().centre_of_mass().amax(), energy(&world, id) / start - 1.0);
                 worst_gain = greatest([worst_gain, gain]);
                 let sound = out < HALF_WIDTH && gain <= ROUNDING;
-                faults.extend((!sound).then(|| format!("seed {seed}, {id}, step {step}: {out} m out, gain {gain}")));
+                faults.extend(
+                    (!sound).then(|| format!("ccd {ccd}, seed {seed}, {id}, step {step}: {out} m out, gain {gain}")),
+                );
                 sound
             });
         }
     }
     let share = 100.0 * dropped / (shots as Real * STEPS as Real * DT);
-    println!("triangles {of_triangles}: {impacts} impacts, {share:.1}% of the time dropped, worst gain {worst_gain}");
+    println!(
+        "triangles {of_triangles}, ccd {ccd}: {impacts} impacts, {share:.1}% of the time dropped, worst gain {worst_gain}"
+    );
     assert!(impacts as u64 > 10 * shots);
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(20)].join("\n"));
+    faults
 }
 
 #[test]
@@ -96,6 +105,8 @@ fn no_shot_of_a_sample_escapes_or_gains_energy() {
     // In the last ten, a shot strikes at several points while it spins wildly, or is driven into a corner.
     fire((0..20).chain([182, 199, 252, 305, 423, 940, 997, 1276, 1426, 1620]), false);
     fire((0..20).chain([407]), true);
+    // In these, a ball that is off its body's centre swings round into the wall.
+    fire([1147, 1218, 1567, 1590].into_iter(), false);
 }
 
 #[test]

@@ -112,15 +112,13 @@ fn falling(name: &str, height: Real, attributes: &str) -> String {
 }
 
 #[test]
-fn a_static_mesh_is_solid_from_the_front_or_from_both_sides() {
-    for (loader, model, rest) in
-        [("", "", 3.6), ("flipNormals='1'", "", -2.4), ("flipNormals='1'", "bothSide='1'", 3.6)]
-    {
+fn a_static_mesh_is_solid_from_both_sides() {
+    for (loader, model) in [("", ""), ("flipNormals='1'", ""), ("flipNormals='1'", "bothSide='1'")] {
         let walls = format!(
             "<MeshOBJLoader name='l' filename='cube.obj' scale='3' {loader}/><Mesh src='@l'/><MechanicalObject/><Triangle {model}/>"
         );
         let run = settled(&format!("<Node>{walls}</Node>{}", falling("B", 4.0, "")));
-        assert_near(body(&run, "B").position().y, rest, 0.01);
+        assert_near(body(&run, "B").position().y, 3.6, 0.01);
     }
 }
 

@@ -68,7 +68,7 @@ fn a_continuous_method_covers_the_whole_step() -> Result<(), ModelError> {
             assert_near(approach.position() + approach.normal() * approach.time(), [6.49, 0.0, 0.0], 1e-3);
         }
 
-        let mut world = awake().stages(|stages| stages.intersection(method)).build().unwrap();
+        let mut world = awake().sweeps(false).stages(|stages| stages.intersection(method)).build().unwrap();
         world.add_body(Body::fixed().shape(Shape::new(flat_mesh(2, 1.0)))).unwrap();
         let id = world.add_body(ball_at([0.0, 3.0, 0.0]).linear_velocity([0.0, -600.0, 0.0])).unwrap();
         run(&mut world, 1);

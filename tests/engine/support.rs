@@ -154,6 +154,13 @@ pub(crate) fn energy_of(world: &World, body: carom::BodyRef<'_>) -> Real {
     properties.mass() * per_kg + 0.5 * spin.dot(&(properties.inertia() * spin))
 }
 
+/// The energy of a body that nothing holds up. Its velocity is half a substep behind its position, and this is what flight
+/// and an elastic bounce conserve.
+pub(crate) fn energy_in_flight(world: &World, body: carom::BodyRef<'_>) -> Real {
+    let lag = world.gravity() * (body.gravity_scale() * 0.5 * DT / world.substeps() as Real);
+    energy_of(world, body) + body.mass().unwrap_or(0.0) * lag.dot(&body.linear_velocity())
+}
+
 /// The speed of the fastest body's centre.
 pub(crate) fn top_speed(world: &World) -> Real {
     greatest(world.bodies().map(|body| body.linear_velocity().norm()))

@@ -173,6 +173,7 @@ fn a_swept_bounce_under_gravity_keeps_its_energy() -> Outcome {
     world.set_material(world.default_material(), Material::new().restitution(1.0))?;
     world.add_body(floor())?;
     world.add_body(flying([0.0, 0.3, 0.0], [0.0, -30.0, 0.0]).shape(Shape::sphere(RADIUS)))?;
+    let energy = |world: &World| world.bodies().map(|body| energy_in_flight(world, body)).sum::<Real>();
     let before = energy(&world);
     assert_eq!(run(&mut world, 1).ccd.impacts, 1);
     assert_near(energy(&world), before, 0.02);
@@ -272,4 +273,45 @@ fn a_manager_that_only_passes_its_contacts_on_changes_no_impact() {
     }
     let two = || World::builder().threads(2);
     assert!(brawl(two()) == brawl(two().stages(|stages| stages.contact_manager(Relay))));
+}
+
+#[test]
+fn pellets_that_meet_one_dynamic_body_cost_sweeps_in_proportion_to_their_number() -> Outcome {
+    let (mut world, count) = (weightless(), 400);
+    world.add_body(Body::dynamic().shape(Shape::cuboid([32.0, 0.05, 32.0])))?;
+    for at in 0..count {
+        let place =
+            [0.5 * (at % 20) as Real, 1.5 + (at * 7919 % count) as Real / count as Real, 0.5 * (at / 20) as Real];
+        world.add_body(flying(place, [0.0, -200.0, 0.0]).shape(Shape::sphere(RADIUS)))?;
+    }
+    assert!(run(&mut world, 1).ccd.sweeps <= 12 * count);
+    run(&mut world, 2);
+    assert!(world.bodies().all(|body| body.position().y > -0.1 && body.linear_velocity().y > -1.0));
+    Ok(())
+}
+
+/// A 1 kg shot stops dead at 120 m/s, so whatever holds the plate takes 120 N·s.
+#[test]
+fn a_swept_impact_passes_through_joints_and_resting_contacts() -> Outcome {
+    for (is_welded, threshold) in [(false, Real::INFINITY), (true, Real::INFINITY), (true, 60.0 / DT)] {
+        let mut world = range(awake(), 0.0);
+        let wall =
+            world.add_body(Body::fixed().position([if is_welded { 3.0 } else { 1.08 }, 0.0, 0.0]).shape(slab()))?;
+        let plate = world
+            .add_body(Body::dynamic().position([1.06, 0.0, 0.0]).mass(0.1).shape(Shape::cuboid([0.01, 0.3, 0.3])))?;
+        let weld = Joint::fixed(plate, wall).anchor([1.06, 0.0, 0.0]);
+        let weld = if threshold.is_finite() { weld.break_force(threshold) } else { weld };
+        let weld = is_welded.then(|| world.add_joint(weld)).transpose()?;
+        let shot = world.add_body(pellet(0.0, 120.0))?;
+        assert_eq!(run(&mut world, 1).ccd.impacts, 1);
+        assert_near(world.body(shot)?.linear_velocity(), [0.0; 3], 0.01);
+        assert_near(world.body(plate)?.position().x, 1.06, 1e-4);
+        match weld.map(|weld| world.joint(weld)) {
+            None => assert_near(world.body(wall)?.contact_force().x * DT, 120.0, 0.1),
+            Some(Ok(weld)) => assert_near(weld.force().x * DT, 120.0, 0.1),
+            Some(Err(_)) => {}
+        }
+        assert_eq!(world.joints().count(), usize::from(is_welded && threshold.is_infinite()));
+    }
+    Ok(())
 }

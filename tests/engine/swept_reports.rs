@@ -97,7 +97,7 @@ fn a_sweep_obeys_the_filter_and_the_modifier() -> Outcome {
     let (swept, modified) = (PairFlags::SOLVE_CONTACT | PairFlags::DETECT_CCD_CONTACT, PairFlags::MODIFY_CONTACTS);
     let trials: [(PairFlags, Edit, Real); 8] = [
         (swept, |_| {}, 1.0),
-        (PairFlags::CONTACT_DEFAULT, |_| {}, 2.0),
+        (PairFlags::CONTACT_DEFAULT, |_| {}, 1.0),
         (PairFlags::DETECT_CCD_CONTACT | FOUND, |_| {}, 2.0),
         (swept | modified, |point| point.set_ignored(true), 2.0),
         (swept | modified, |point| point.set_restitution(0.5), 0.5),
@@ -143,7 +143,7 @@ fn a_touch_that_only_a_sweep_can_begin_persists_and_is_lost_by_distance() -> Out
     );
     assert_eq!(story(&mut world, 3), ["wall+shot found ccd", "wall+shot persists", "wall+shot persists"]);
     world.body_mut(id)?.set_linear_velocity([-1.5, 0.0, 0.0])?;
-    assert_eq!(story(&mut world, 3), ["wall+shot persists", "wall+shot persists", "wall+shot lost"]);
+    assert_eq!(story(&mut world, 3), ["wall+shot persists", "wall+shot lost"]);
     world.body_mut(id)?.set_linear_velocity([0.4, 0.0, 0.0])?;
     assert_eq!(story(&mut world, 30), SILENCE);
     Ok(())
@@ -168,8 +168,8 @@ fn the_impact_that_lifts_the_force_above_the_threshold_carries_the_event() {
 #[test]
 fn ccd_can_be_switched_on_a_body_and_warns_in_a_world_without_passes() -> Outcome {
     for (passes, ccd, end) in [(8, true, 1.0), (8, false, 2.0), (0, true, 2.0)] {
-        let mut world = range(awake().ccd_passes(passes), 0.0);
-        wall_at(&mut world, "wall", 0.07, slab());
+        let mut world = range(awake().sweeps(false).ccd_passes(passes), 0.0);
+        wall_at(&mut world, "wall", 0.07, slab().contact_offset(0.02));
         let id = world.add_body(flying([0.0; 3], [0.0; 3]).ccd(!ccd).shape(Shape::sphere(RADIUS)))?;
         run(&mut world, 1);
         assert!(world.warnings().is_empty());

@@ -21,10 +21,14 @@ fn a_thin_sheet_is_not_pressed_through_a_mesh_even_across_a_sleep() -> Outcome {
 }
 
 #[test]
-fn a_ball_whose_centre_dips_through_a_mesh_comes_back_and_one_from_below_passes() -> Outcome {
-    for (start, speed, end) in [(0.07, -6.0, 0.05), (-0.5, 1.0, 0.5)] {
-        let mut world = weightless();
-        world.add_body(Body::fixed().shape(Shape::new(flat_mesh(4, 1.0))))?;
+fn a_ball_whose_centre_dips_through_a_mesh_comes_back_and_one_from_below_passes_only_a_one_sided_mesh() -> Outcome {
+    let (both, front) = (flat_mesh(4, 1.0), flat_mesh(4, 1.0).one_sided());
+    let trials =
+        [(&front, 0.07, -6.0, 0.05), (&front, -0.5, 1.0, 0.5), (&both, 0.07, -6.0, 0.05), (&both, -0.27, 6.0, -0.05)];
+    for (mesh, start, speed, end) in trials {
+        let mut world = awake().gravity([0.0; 3]).sweeps(false).build()?;
+        // A given offset keeps the ball from being stopped before it has dipped.
+        world.add_body(Body::fixed().shape(Shape::new(mesh.clone()).contact_offset(0.02)))?;
         let id = world.add_body(
             Body::dynamic()
                 .position([0.3, start + 0.1, 0.2])
@@ -32,7 +36,7 @@ fn a_ball_whose_centre_dips_through_a_mesh_comes_back_and_one_from_below_passes(
                 .shape(Shape::sphere(0.05)),
         )?;
         run(&mut world, 54);
-        assert_near(world.body(id)?.position().y, end, if speed < 0.0 { 1e-3 } else { 0.05 });
+        assert_near(world.body(id)?.position().y, end, if end < 0.5 { 1e-3 } else { 0.05 });
     }
     Ok(())
 }
@@ -73,7 +77,9 @@ fn an_open_dynamic_mesh_keeps_its_flat_walls() -> Outcome {
     world.add_body(Body::dynamic().position([0.0, 0.02, 0.0]).shape(Shape::new(bracket)))?;
     let ball = world.add_body(ball_at([0.6, 0.5, 0.0]).linear_velocity([-1.0, 0.0, 0.0]))?;
     run(&mut world, 90);
-    assert!(world.body(ball)?.position().x > 0.2 && world.body(ball)?.position().y > 0.26);
+    assert!(world.body(ball)?.position().x > 0.2);
+    // The ball's radius, on a wall that is 0.5% of the mesh's size thick.
+    assert!((world.body(ball)?.position().y - (0.25 + 0.005)).abs() < 1e-3);
     Ok(())
 }
 

@@ -25,7 +25,13 @@ fn every_solid_touches_in_just_the_steps_that_start_within_the_offsets() -> Outc
     for (name, solid, height) in solids() {
         let mut world = weightless();
         add(&mut world, "floor", Body::fixed(), Shape::new(flat_mesh(6, 0.3)), PairFlags::empty());
-        let (id, _) = add(&mut world, "probe", Body::dynamic().position([0.0, height + 0.0555, 0.0]), solid, TOUCHES);
+        let (id, _) = add(
+            &mut world,
+            "probe",
+            Body::dynamic().position([0.0, height + 0.0555, 0.0]),
+            solid.contact_offset(0.02),
+            TOUCHES,
+        );
         for step in 0..80 {
             world.body_mut(id)?.set_linear_velocity([0.01, if step < 30 { -0.06 } else { 0.06 }, 0.0])?;
             let near = world.body(id)?.position().y - height < 0.04;

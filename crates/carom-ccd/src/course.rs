@@ -3,7 +3,7 @@
 use carom_core::{Response, Velocity};
 use carom_geometry::Geometry;
 use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
-use carom_narrowphase::{Glide, Spot};
+use carom_narrowphase::{Glide, Sensitivity, Spot};
 use carom_tasks::Executor;
 
 /// A body's trajectory over the step, as it would be with no impact. Poses are of its centre of mass.
@@ -52,7 +52,7 @@ pub struct Shapes<'a> {
     pub reaches: [Real; 2],
     /// The gap at which they meet, in metres.
     pub rest_distance: Real,
-    /// They are not swept while their relative motion, over a whole step, is no more than this, in metres.
+    /// Until an impact disturbs one, they are not swept if their relative motion in the step is no more than this, in metres.
     pub least_travel: Real,
 }
 
@@ -62,18 +62,26 @@ pub struct Shapes<'a> {
 pub struct Rules {
     pub(crate) duration: Real,
     pub(crate) passes: u32,
-    pub(crate) bounce_threshold: Real,
+    pub(crate) bounce_threshold: Option<Real>,
+    pub(crate) substep: Real,
 }
 
 impl Rules {
     /// For a step of `duration` seconds, in which a body takes up to `passes` impacts.
     pub fn new(duration: Real, passes: u32) -> Self {
-        Self { duration, passes, bounce_threshold: 0.0 }
+        Self { duration, passes, bounce_threshold: None, substep: 0.0 }
     }
 
-    /// Sets the closing speed, in m/s, above which an impact bounces. The default is 0.
+    /// Sets the closing speed, in m/s, above which an impact bounces. By default a bounce is held back only if the
+    /// bodies' accelerations would end it within two steps.
     pub fn bounce_threshold(self, speed: Real) -> Self {
-        Self { bounce_threshold: speed, ..self }
+        Self { bounce_threshold: Some(speed), ..self }
+    }
+
+    /// Says that the flights come from semi-implicit Euler steps of this many seconds, whose velocities are half a step
+    /// behind their positions. A bounce that ignored that would lose energy.
+    pub fn substep(self, seconds: Real) -> Self {
+        Self { substep: seconds, ..self }
     }
 }
 
@@ -96,6 +104,35 @@ impl From<Response> for Law {
     fn from(response: Response) -> Self {
         Self { response, target_velocity: Vec3::zeros(), max_impulse: Real::MAX, scales: [[1.0; 2]; 2] }
     }
+}
+
+/// An impact on bodies that joints or resting contacts hold.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HeldImpact<'a> {
+    /// The pair.
+    pub pair: SweptPair,
+    /// The time that is left of the step, in seconds.
+    pub left: Real,
+    /// Where the shapes meet.
+    pub points: &'a [Vec3],
+    /// From the second shape to the first.
+    pub normal: Vec3,
+    /// The coefficient of friction that applies.
+    pub friction: Real,
+    /// The restitution that applies.
+    pub restitution: Real,
+}
+
+/// The impulse of an impact on the first body, in N·s, and where it acts.
+#[derive(Clone, Copy, Debug)]
+pub struct Impulse {
+    /// The centre of pressure.
+    pub position: Vec3,
+    /// Along the normal.
+    pub normal: Real,
+    /// Across it.
+    pub friction: Vec3,
 }
 
 /// The scene that a [`Sweeper`](crate::Sweeper) sweeps: the bodies and the pairs of one step. Bodies are named by dense indices.
@@ -131,4 +168,37 @@ pub trait Course: Sync {
     /// The parameters of an impact between bodies at these poses, or `None` to let the shapes pass through each other.
     /// It may change the hit point, `spot`.
     fn law(&mut self, pair: u32, poses: [Pose; 2], spot: &mut Spot) -> Option<Law>;
+
+    /// How closely a pair is swept, if at all, before and after an impact has `disturbed` one of its bodies.
+    fn sensitivity(&self, _pair: u32, _disturbed: bool) -> Option<Sensitivity> {
+        Some(Sensitivity::Plain)
+    }
+
+    /// The passes that a pair's bodies may take, if not those of the [`Rules`].
+    fn passes(&self, _pair: u32) -> Option<u32> {
+        None
+    }
+
+    /// Whether joints bend a body's flight.
+    fn is_jointed(&self, _body: u32) -> bool {
+        false
+    }
+
+    /// Whether joints or resting contacts may hold one of a pair's bodies.
+    fn is_held(&self, _pair: &SweptPair) -> bool {
+        false
+    }
+
+    /// Solves an impact of a held pair with all that holds it, and appends the new velocity of each body that it moves.
+    /// Returns the impulse and a [ticket](crate::Impact::ticket), or `None` to have the two bodies solved alone.
+    ///
+    /// `state` gives any body's pose and velocity at that moment, and whether it can be moved.
+    fn transmit(
+        &mut self,
+        _impact: &HeldImpact<'_>,
+        _state: impl Fn(&Self, u32) -> (Pose, Velocity, bool),
+        _moved: &mut Vec<(u32, Velocity)>,
+    ) -> Option<(Impulse, u32)> {
+        None
+    }
 }

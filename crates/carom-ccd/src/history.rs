@@ -1,6 +1,6 @@
 //! The bodies' paths through a step, segment by segment, and the events that join the segments.
 //!
-//! **An event gives a new segment to each of its bodies that an impact can move**, whether or not that body's motion
+//! **An impact gives a new segment to each of its bodies that it can move**, whether or not that body's motion
 //! changes. So undoing a segment leads to every event that depended on it.
 
 use std::borrow::Cow;
@@ -9,9 +9,8 @@ use carom_core::{DenseSet, NONE};
 use carom_math::{Real, min};
 use carom_tasks::{Executor, for_each};
 
-use crate::course::{Course, Flight};
+use crate::course::{Course, Rules};
 use crate::impact::Impact;
-use crate::outcome::Outcome;
 use crate::segment::Segment;
 
 /// Bodies in a block, when their first segments are made.
@@ -20,7 +19,8 @@ const GRAIN: usize = 128;
 /// An impact, or the stopping of a body short of one.
 #[derive(Clone, Copy, Debug)]
 struct Event {
-    bodies: [u32; 2],
+    /// Where its bodies begin and end among the members.
+    members: [u32; 2],
     time: Real,
     cancelled: bool,
     /// Its index among the impacts, or `NONE`.
@@ -59,13 +59,15 @@ impl Path<'_> {
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    duration: Real,
+    rules: Rules,
     /// The bodies that are swept, and those that they have deflected. Any other is on its first segment.
     bodies: DenseSet,
     /// The index of each one's last segment, by its position in `bodies`.
     last_segments: Vec<u32>,
     segments: Vec<Segment>,
     events: Vec<Event>,
+    /// The bodies to which each event gave a segment.
+    members: Vec<u32>,
     /// Every impact, including those that were undone.
     pub(crate) impacts: Vec<Impact>,
     /// Bodies whose paths have changed since they were swept. `changed_from` has the time of each one's change.
@@ -76,27 +78,28 @@ pub(crate) struct History {
 
 impl History {
     /// Starts a step, with each of these bodies on its first segment.
-    pub(crate) fn begin(
-        &mut self,
-        executor: &dyn Executor,
-        bodies: &[u32],
-        duration: Real,
-        flight: impl Fn(u32) -> Flight + Sync,
-    ) {
-        self.duration = duration;
+    pub(crate) fn begin(&mut self, executor: &dyn Executor, bodies: &[u32], rules: Rules, course: &impl Course) {
+        self.rules = rules;
         self.forget_changes();
         self.bodies.clear();
         self.last_segments.clear();
         self.events.clear();
+        self.members.clear();
         self.impacts.clear();
         let Some(&any) = bodies.first() else { return self.segments.clear() };
         bodies.iter().for_each(|&body| _ = self.bodies.insert(body));
         let bodies = self.bodies.members();
         self.last_segments.extend(0..bodies.len() as u32);
-        self.segments.resize(bodies.len(), Segment::first(flight(any), duration));
+        self.segments.resize(bodies.len(), Segment::first(course, any, &rules));
         for_each(executor, (bodies, &mut self.segments[..]), GRAIN, |_, (bodies, segments)| {
-            bodies.iter().zip(segments).for_each(|(&body, segment)| *segment = Segment::first(flight(body), duration));
+            bodies.iter().zip(segments).for_each(|(&body, segment)| *segment = Segment::first(course, body, &rules));
         });
+    }
+
+    /// Makes room for the bodies up to an index.
+    pub(crate) fn grow_for(&mut self, body: u32) {
+        self.bodies.grow_for(body);
+        self.changed.grow_for(body);
     }
 
     /// The bodies that it follows.
@@ -108,7 +111,7 @@ impl History {
     pub(crate) fn path(&self, body: u32, course: &impl Course) -> Path<'_> {
         let last = match self.bodies.contains(body) {
             true => Cow::Borrowed(self.last(body)),
-            false => Cow::Owned(Segment::first(course.flight(body), self.duration)),
+            false => Cow::Owned(Segment::first(course, body, &self.rules)),
         };
         Path { last, all: &self.segments }
     }
@@ -117,6 +120,12 @@ impl History {
     #[inline]
     pub(crate) fn last(&self, body: u32) -> &Segment {
         &self.segments[self.last_segments[self.bodies.position(body) as usize] as usize]
+    }
+
+    /// Whether an impact has changed a body's path.
+    #[inline]
+    pub(crate) fn is_disturbed(&self, body: u32) -> bool {
+        self.bodies.contains(body) && self.last(body).is_disturbed()
     }
 
     /// The time from which a body's path has changed since it was swept, if it has.
@@ -139,7 +148,7 @@ impl History {
     }
 
     /// Undoes all that has happened to a body after a time, and all that followed from that.
-    pub(crate) fn undo_after(&mut self, body: u32, time: Real) {
+    fn undo_after(&mut self, body: u32, time: Real) {
         self.to_undo.push((body, time, NONE));
         while let Some((body, time, event)) = self.to_undo.pop() {
             // Events at one time are told apart by their order.
@@ -152,27 +161,35 @@ impl History {
                 self.mark_changed(body, start);
                 let undone = &mut self.events[own as usize];
                 if !std::mem::replace(&mut undone.cancelled, true) {
-                    self.to_undo.push((undone.bodies[0] ^ undone.bodies[1] ^ body, undone.time, own));
+                    let members = &self.members[undone.members[0] as usize..undone.members[1] as usize];
+                    self.to_undo
+                        .extend(members.iter().filter(|&&other| other != body).map(|&other| (other, undone.time, own)));
                 }
             }
         }
     }
 
-    /// Records an event between two bodies.
-    pub(crate) fn record(&mut self, course: &impl Course, bodies: [u32; 2], Outcome { segments, impact }: &Outcome) {
-        let impact = impact.as_ref();
-        let event = self.events.len() as u32;
+    /// Records an event at a time, which gives some bodies new segments. All that has happened to them since is undone.
+    pub(crate) fn record(
+        &mut self,
+        course: &impl Course,
+        (time, impact): (Real, Option<&Impact>),
+        segments: impl Iterator<Item = (u32, Segment)> + Clone,
+    ) {
+        segments.clone().for_each(|(body, _)| self.undo_after(body, time));
+        let (event, first_member) = (self.events.len() as u32, self.members.len() as u32);
+        self.members.extend(segments.clone().map(|(body, _)| body));
         self.events.push(Event {
-            bodies,
-            time: segments[0].start,
+            members: [first_member, self.members.len() as u32],
+            time,
             cancelled: false,
             impact: impact.map_or(NONE, |_| self.impacts.len() as u32),
         });
         self.impacts.extend(impact);
-        for (body, segment) in bodies.into_iter().zip(segments).filter(|(_, segment)| segment.yields) {
+        for (body, segment) in segments {
             if self.bodies.insert(body) {
                 self.last_segments.push(self.segments.len() as u32);
-                self.segments.push(Segment::first(course.flight(body), self.duration));
+                self.segments.push(Segment::first(course, body, &self.rules));
             }
             let last = &mut self.last_segments[self.bodies.position(body) as usize];
             let previous = std::mem::replace(last, self.segments.len() as u32);

@@ -1,10 +1,10 @@
 //! One impact, and the segments that follow it.
 
 use carom_core::Velocity;
-use carom_math::{Pose, Real, Vec3};
+use carom_math::{Pose, Real, Vec3, max};
 use carom_narrowphase::Spot;
 
-use crate::course::{Law, Rules};
+use crate::course::{Impulse, Law, Rules};
 use crate::hit::Hit;
 use crate::impulse::BodyPair;
 use crate::segment::Segment;
@@ -33,6 +33,8 @@ pub struct Impact {
     pub normal_impulse: Real,
     /// On the first body, in N·s.
     pub friction_impulse: Vec3,
+    /// What [`Course::transmit`](crate::Course::transmit) returned for it, if it did.
+    pub ticket: Option<u32>,
     pub(crate) key: u64,
 }
 
@@ -52,6 +54,7 @@ pub(crate) fn impact_without_impulse(Hit { pair, time, .. }: &Hit, segments: &[S
         spot: None,
         normal_impulse: 0.0,
         friction_impulse: Vec3::zeros(),
+        ticket: None,
         key: pair.key,
     }
 }
@@ -67,6 +70,26 @@ pub(crate) fn stop_faster_body(mut segments: [Segment; 2], pair: u32) -> [Segmen
 }
 
 impl Rules {
+    /// The approach speed below which an impact between bodies on these segments does not bounce, in m/s.
+    pub(crate) fn least_bounce(&self, segments: &[Segment; 2], normal: Vec3, law: &Law) -> Real {
+        let pressing = (segments[1].acceleration - segments[0].acceleration).dot(&normal);
+        let by_default = || max(pressing, 0.0) * self.duration / max(law.restitution(), Real::EPSILON);
+        self.bounce_threshold.unwrap_or_else(by_default)
+    }
+
+    /// A bounce comes from the speed at the moment of the touch, which differs a little from that of the segments. This is
+    /// the velocity that the second surface would need to make up for it.
+    fn unseen_approach(
+        &self,
+        [first, second]: &[Segment; 2],
+        (normal, approach): (Vec3, Real),
+        restitution: Real,
+    ) -> Vec3 {
+        let to_come = if second.yields { 0.0 } else { first.speed_squared_to_come(normal) };
+        let gain = (approach * approach + max(to_come, 0.0)).sqrt() - approach;
+        second.lag(self) - first.lag(self) + normal * (gain * restitution / (1.0 + restitution))
+    }
+
     /// Fills in an impact, and turns the segments into those that follow it.
     pub(crate) fn collide(
         &self,
@@ -81,17 +104,44 @@ impl Rules {
             mobility.inverse_mass *= law.scales[0][side];
             mobility.inverse_inertia *= law.scales[1][side];
         }
-        let mut impulse = bodies.impulse(points, spot.normal, law, self.bounce_threshold);
+        let least_bounce = self.least_bounce(segments, spot.normal, law);
+        let approach = points.iter().fold(0.0, |most, &point| max(-bodies.velocity_at(point).dot(&spot.normal), most));
+        let mut law = *law;
+        if law.restitution() > 0.0 && approach > least_bounce {
+            law.target_velocity += self.unseen_approach(segments, (spot.normal, approach), law.restitution());
+        }
+        let mut impulse = bodies.impulse(points, spot.normal, &law, least_bounce);
         if impulse.normal > law.max_impulse {
             (impulse, segments[0].passing_through) = (impulse.scaled(law.max_impulse / impulse.normal), impact.pair);
         }
         bodies.apply_impulse(impulse.position, spot.normal * impulse.normal + impulse.friction);
+        self.part(&bodies, (impulse, spot), segments, impact);
+    }
+
+    /// Fills in an impact that has left the bodies as they are, and turns the segments into those that follow it.
+    #[inline]
+    pub(crate) fn part(
+        &self,
+        bodies: &BodyPair,
+        (impulse, spot): (Impulse, Spot),
+        segments: &mut [Segment; 2],
+        impact: &mut Impact,
+    ) {
         (impact.after, impact.spot) = (bodies.velocities, Some(Spot { position: impulse.position, ..spot }));
         (impact.normal_impulse, impact.friction_impulse) = (impulse.normal, impulse.friction);
-        let (left, parting) = (self.duration - impact.time, bodies.velocity_at(impulse.position).dot(&spot.normal));
-        let surfaces = [(spot.normal, parting), (-spot.normal, parting)];
+        let parting = bodies.velocity_at(impulse.position).dot(&spot.normal);
+        let (is_fixed, old_acceleration) = (!segments[1].yields, segments[0].acceleration);
+        let surfaces = [(spot.normal, parting, is_fixed), (-spot.normal, parting, false)];
         for (side, segment) in segments.iter_mut().enumerate().filter(|(_, segment)| segment.yields) {
-            *segment = segment.pushed(bodies.velocities[side], left, surfaces[side], impact.pass);
+            *segment = segment.pushed(self, bodies.velocities[side], surfaces[side], impact.pass);
+        }
+        // A body that stays on the surface is held up by it for the rest of the step, and one that leaves it no longer is.
+        let support = (segments[0].acceleration - old_acceleration).dot(&spot.normal) * (self.duration - impact.time);
+        let inverse_mass = bodies.mobilities[0].inverse_mass.dot(&spot.normal.component_mul(&spot.normal));
+        if is_fixed && inverse_mass > 0.0 {
+            let total = impact.normal_impulse + support / inverse_mass;
+            impact.normal_impulse = max(total, 0.0);
+            segments[0].lost_support += spot.normal * (max(-total, 0.0) * inverse_mass);
         }
     }
 }

@@ -7,7 +7,7 @@ use carom_core::manifold::{MAX_POINTS, SLIDING_SPEED};
 use carom_core::{MaterialFlags, Velocity};
 use carom_math::{Real, Vec3, any_perpendicular, max, min};
 
-use crate::course::{Law, Mobility};
+use crate::course::{Impulse, Law, Mobility};
 
 /// The most iterations over the points of one impact.
 const MAX_ITERATIONS: usize = 48;
@@ -23,14 +23,6 @@ pub(crate) struct BodyPair {
     pub(crate) centres: [Vec3; 2],
     pub(crate) mobilities: [Mobility; 2],
     pub(crate) velocities: [Velocity; 2],
-}
-
-/// An impulse on the first body, in N·s, and where it acts.
-#[derive(Clone, Copy)]
-pub(crate) struct Impulse {
-    pub(crate) position: Vec3,
-    pub(crate) normal: Real,
-    pub(crate) friction: Vec3,
 }
 
 impl BodyPair {
@@ -65,17 +57,22 @@ impl BodyPair {
         }
     }
 
+    /// The coefficient of friction at a point, by whether it slides.
+    pub(crate) fn friction(&self, point: Vec3, normal: Vec3, law: &Law) -> Real {
+        let response = &law.response;
+        if response.flags.contains(MaterialFlags::DISABLE_FRICTION) {
+            0.0
+        } else if (self.velocity_at(point) - law.target_velocity).cross(&normal).norm() > SLIDING_SPEED {
+            response.dynamic_friction
+        } else {
+            max(response.static_friction, response.dynamic_friction)
+        }
+    }
+
     /// The impulse that these parameters give, before its limit.
     pub(crate) fn impulse(&self, points: &[Vec3], normal: Vec3, law: &Law, bounce_threshold: Real) -> Impulse {
-        let (response, target) = (&law.response, law.target_velocity);
-        let restitution = if response.stiffness > 0.0 { 0.0 } else { response.restitution };
-        let rebound = |approach: Real| if approach > bounce_threshold { restitution * approach } else { 0.0 };
-        let sliding = (self.velocity_at(points[0]) - target).cross(&normal).norm() > SLIDING_SPEED;
-        let friction_coefficient =
-            if sliding { response.dynamic_friction } else { max(response.static_friction, response.dynamic_friction) };
-        let friction_coefficient =
-            if response.flags.contains(MaterialFlags::DISABLE_FRICTION) { 0.0 } else { friction_coefficient };
-
+        let (target, friction_coefficient) = (law.target_velocity, self.friction(points[0], normal, law));
+        let rebound = |approach: Real| if approach > bounce_threshold { law.restitution() * approach } else { 0.0 };
         let with = |friction_coefficient| {
             let impulse = self.solve(points, normal, target, rebound, friction_coefficient);
             // A fraction α of an impulse J adds the energy α J·v + α² J·KJ / 2.
@@ -151,5 +148,17 @@ impl BodyPair {
 impl Impulse {
     pub(crate) fn scaled(self, fraction: Real) -> Self {
         Self { normal: self.normal * fraction, friction: self.friction * fraction, ..self }
+    }
+}
+
+impl Law {
+    /// A compliant contact does not bounce.
+    pub(crate) fn restitution(&self) -> Real {
+        if self.response.stiffness > 0.0 { 0.0 } else { self.response.restitution }
+    }
+
+    /// Whether it has no target velocity, limit or scale.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.target_velocity == Vec3::zeros() && self.max_impulse == Real::MAX && self.scales == [[1.0; 2]; 2]
     }
 }

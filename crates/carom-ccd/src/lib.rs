@@ -21,7 +21,7 @@ mod search;
 mod segment;
 mod sweeper;
 
-pub use carom_narrowphase::{Glide, Spot};
-pub use course::{Course, Flight, Law, Mobility, Rules, Shapes, SweptPair};
+pub use carom_narrowphase::{Glide, Sensitivity, Spot};
+pub use course::{Course, Flight, HeldImpact, Impulse, Law, Mobility, Rules, Shapes, SweptPair};
 pub use impact::Impact;
 pub use sweeper::{Counts, Sweeper};

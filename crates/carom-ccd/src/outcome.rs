@@ -1,9 +1,10 @@
 //! The response to a hit. It is worked out apart from the history, so that any thread can do it ahead of its turn.
 
-use carom_math::Vec3;
-use carom_narrowphase::Spot;
+use carom_core::Velocity;
+use carom_math::{Real, Vec3, max};
 
-use crate::course::{Course, Law, Mobility, Rules};
+use crate::course::{Course, HeldImpact, Law, Mobility, Rules};
+use crate::history::History;
 use crate::hit::{ContactRegion, Hit};
 use crate::impact::{Impact, impact_without_impulse, stop_faster_body};
 use crate::impulse::BodyPair;
@@ -12,8 +13,15 @@ use crate::segment::Segment;
 /// The segments along which two bodies go on, and their impact unless one of them was stopped short of it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Outcome {
-    pub(crate) segments: [Segment; 2],
+    segments: [Segment; 2],
     pub(crate) impact: Option<Impact>,
+}
+
+/// The other bodies that the last impact moved, through joints and resting contacts.
+#[derive(Debug, Default)]
+pub(crate) struct Carried {
+    velocities: Vec<(u32, Velocity)>,
+    pub(crate) segments: Vec<(u32, Segment)>,
 }
 
 impl Outcome {
@@ -24,7 +32,7 @@ impl Outcome {
         Self { impact: Some(impact_without_impulse(hit, &segments)), segments }
     }
 
-    /// With parameters that do not depend on the hit point.
+    /// For bodies that nothing holds, with parameters that do not depend on the hit point.
     #[inline]
     pub(crate) fn with_known_law(
         rules: &Rules,
@@ -34,29 +42,85 @@ impl Outcome {
         law: &Law,
     ) -> Self {
         let mut outcome = Self::before_impulse(hit, segments);
-        if let Some((region, bodies)) = outcome.body_pair(course, hit) {
-            outcome.apply_impulse(rules, bodies, &region.points, region.spot(region.points[0]), law);
+        if let Some((region, bodies)) = outcome.body_pair(course, hit)
+            && let Some((segments, impact)) = outcome.if_passes_are_left(rules, course)
+        {
+            rules.collide(bodies, &region.points, region.spot(region.points[0]), law, segments, impact);
         }
         outcome
     }
 
-    /// With the parameters that the course gives once it has seen the hit point.
-    pub(crate) fn with_law_from_course(
+    /// For any hit, with the parameters that the course gives once it has seen the hit point.
+    pub(crate) fn with_course<C: Course>(
         rules: &Rules,
-        course: &mut impl Course,
+        course: &mut C,
+        history: &History,
         hit: &Hit,
-        segments: [&Segment; 2],
+        carried: &mut Carried,
     ) -> Self {
-        let mut outcome = Self::before_impulse(hit, segments);
-        let Some((region, bodies)) = outcome.body_pair(course, hit) else { return outcome };
-        let offered = region.spot(bodies.centre_of_pressure(&region.points, region.normal));
-        let mut spot = offered;
-        match course.law(hit.pair.id, outcome.segments.map(|segment| segment.glide.start), &mut spot) {
-            None => outcome.segments[0].passing_through = hit.pair.id,
-            Some(law) if spot == offered => outcome.apply_impulse(rules, bodies, &region.points, spot, &law),
-            Some(law) => outcome.apply_impulse(rules, bodies, &[spot.position], spot, &law),
+        let before = |course: &C, body: u32| *history.path(body, course).segment_at(hit.time).0;
+        let mut outcome = Self::before_impulse(hit, hit.pair.bodies.map(|body| before(course, body)).each_ref());
+        let Some((region, mut bodies)) = outcome.body_pair(course, hit) else { return outcome };
+        let (mut spot, mut points) = (region.spot(region.points[0]), region.points.clone());
+        let law = hit.known_law(course).or_else(|| {
+            let offered = region.spot(bodies.centre_of_pressure(&points, region.normal));
+            spot = offered;
+            let law = course.law(hit.pair.id, outcome.segments.map(|segment| segment.glide.start), &mut spot);
+            if spot != offered {
+                points = [spot.position].into_iter().collect();
+            }
+            law
+        });
+        let Some(law) = law else {
+            outcome.segments[0].passing_through = hit.pair.id;
+            return outcome;
+        };
+        let Some((segments, impact)) = outcome.if_passes_are_left(rules, course) else { return outcome };
+
+        let (left, normal) = (rules.duration - hit.time, spot.normal);
+        let approach = points.iter().fold(0.0, |most, &point| max(-bodies.velocity_at(point).dot(&normal), most));
+        let restitution = if approach > rules.least_bounce(segments, normal, &law) { law.restitution() } else { 0.0 };
+        let friction = bodies.friction(points[0], normal, &law);
+        let state = |course: &C, body: u32| {
+            let segment = before(course, body);
+            let (pose, velocity) = segment.state(hit.time);
+            match (hit.pair.bodies.iter().position(|&own| own == body), segment.stopped_at) {
+                (Some(side), _) => (pose, impact.before[side], segment.yields),
+                (None, None) => (pose, velocity, segment.yields),
+                (None, Some(_)) => (pose, Velocity::default(), false),
+            }
+        };
+        carried.velocities.clear();
+        let held = HeldImpact { pair: hit.pair, left, points: &points, normal, friction, restitution };
+        let may_transmit = law.is_plain() && course.is_held(&hit.pair);
+        let Some((impulse, ticket)) =
+            may_transmit.then(|| course.transmit(&held, state, &mut carried.velocities)).flatten()
+        else {
+            rules.collide(bodies, &points, spot, &law, segments, impact);
+            return outcome;
+        };
+        for &(body, velocity) in &carried.velocities {
+            if let Some(side) = hit.pair.bodies.iter().position(|&own| own == body) {
+                bodies.velocities[side] = velocity;
+            } else {
+                let segment = before(course, body).continued(hit.time);
+                carried
+                    .segments
+                    .push((body, segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), impact.pass)));
+            }
         }
+        impact.ticket = Some(ticket);
+        rules.part(&bodies, (impulse, spot), segments, impact);
         outcome
+    }
+
+    /// The new segments of a pair's bodies. A body that another has only stopped short of goes on as it was, so that
+    /// however many stop at it, its own path is not swept again.
+    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, Segment)> + Clone {
+        let is_changed = move |segment: &Segment| {
+            self.impact.is_some() || segment.stopped_at == Some(time) || segment.passing_through != carom_core::NONE
+        };
+        bodies.into_iter().zip(self.segments).filter(move |(_, segment)| segment.yields && is_changed(segment))
     }
 
     /// The contact points and the bodies' state. If the sweep gave up, one body is stopped and there is none.
@@ -74,15 +138,16 @@ impl Outcome {
         Some((region, BodyPair { centres, mobilities: [0, 1].map(mobility), velocities: impact.before }))
     }
 
+    /// The segments and the impact, to fill in. If the bodies may take no more impacts, one is stopped instead.
     #[inline(always)]
-    fn apply_impulse(&mut self, rules: &Rules, bodies: BodyPair, points: &[Vec3], spot: Spot, law: &Law) {
-        let Some(impact) = &mut self.impact else { return };
-        if impact.pass <= rules.passes && self.segments.iter().all(|segment| segment.stopped_at.is_none()) {
-            rules.collide(bodies, points, spot, law, &mut self.segments, impact);
-        } else {
-            let pair = impact.pair;
+    fn if_passes_are_left(&mut self, rules: &Rules, course: &impl Course) -> Option<(&mut [Segment; 2], &mut Impact)> {
+        let Impact { pair, pass, .. } = *self.impact.as_ref()?;
+        if pass > course.passes(pair).unwrap_or(rules.passes)
+            || self.segments.iter().any(|segment| segment.stopped_at.is_some())
+        {
             self.stop_short(pair);
         }
+        Some((&mut self.segments, self.impact.as_mut()?))
     }
 
     fn stop_short(&mut self, pair: u32) {

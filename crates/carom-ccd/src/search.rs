@@ -3,9 +3,9 @@
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Glide, Patch, TimeOfImpact, Workspace};
+use carom_narrowphase::{Cast, Glide, Patch, Sensitivity, TimeOfImpact, Workspace};
 
-use crate::course::{Course, Rules, Shapes, SweptPair};
+use crate::course::{Course, Rules, SweptPair};
 use crate::history::{History, Path};
 use crate::hit::{ContactRegion, Hit};
 use crate::outcome::Outcome;
@@ -76,13 +76,20 @@ impl Searcher {
                 self.sensors.push(pair);
                 continue;
             }
+            if !pair.bodies.into_iter().any(|body| history.is_disturbed(body))
+                && course.sensitivity(pair.id, false).is_none()
+            {
+                continue;
+            }
             let from = pair.bodies.into_iter().filter_map(|body| history.changed_from(body)).fold(Real::MAX, min);
             let paths = [&history.path(pair.bodies[0], course), &history.path(pair.bodies[1], course)];
-            self.search(paths, &pair, &course.shapes(pair.id), from, rules.duration);
+            self.search(paths, &pair, course, from, rules.duration);
         }
 
-        let Some(hit) = self.hits[found..].iter_mut().min_by_key(|hit| hit.order()) else { return };
-        if let Some(law) = hit.known_law(course) {
+        self.hits[found..].sort_unstable_by_key(Hit::order);
+        let Some((hit, later)) = self.hits[found..].split_first_mut() else { return };
+        later.iter_mut().for_each(|other| hit.join_landing(other, course));
+        if let Some(law) = hit.known_law(course).filter(|_| !course.is_held(&hit.pair)) {
             let paths = [&history.path(hit.pair.bodies[0], course), &history.path(hit.pair.bodies[1], course)];
             hit.outcome = self.outcomes.len() as u32;
             self.outcomes.push(Outcome::with_known_law(
@@ -100,19 +107,26 @@ impl Searcher {
         &mut self,
         paths: [&Path<'_>; 2],
         pair: &SweptPair,
-        shapes: &Shapes<'_>,
+        course: &impl Course,
         mut time: Real,
         duration: Real,
     ) {
         while time < duration {
             let ((first, first_end), (second, second_end)) = (paths[0].segment_at(time), paths[1].segment_at(time));
             let end = min(min(first_end, second_end), duration);
-            let turning =
-                first.glide.angular.norm() * shapes.reaches[0] + second.glide.angular.norm() * shapes.reaches[1];
+            let is_disturbed = first.is_disturbed() || second.is_disturbed();
+            let sensitivity = course.sensitivity(pair.id, is_disturbed);
+            let Some(sensitivity) = sensitivity.filter(|_| !paths[0].is_passing_through(pair.id, time)) else {
+                time = end;
+                continue;
+            };
+            let shapes = course.shapes(pair.id);
+            let turns = [first, second].map(|segment| segment.glide.angular.norm());
+            let turning = turns[0] * shapes.reaches[0] + turns[1] * shapes.reaches[1];
             let sinking = CONTACT_SPEED_WEIGHT * (first.contact_speed_change + second.contact_speed_change);
-            let is_fast = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration
-                > shapes.least_travel;
-            if is_fast && !paths[0].is_passing_through(pair.id, time) {
+            let travel = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration;
+            let is_exact = matches!(sensitivity, Sensitivity::Gentle | Sensitivity::Plain);
+            if travel > if is_disturbed && is_exact { 0.0 } else { shapes.least_travel } {
                 let cast = Cast {
                     shapes: shapes.geometries,
                     locals: shapes.locals,
@@ -122,9 +136,16 @@ impl Searcher {
                     solid: pair.solved,
                 };
                 self.sweeps += 1;
-                if let Some(impact) = self.workspace.cast(&cast) {
-                    let region = self.region(&cast, impact);
-                    self.hits.push(Hit { pair: *pair, time: min(time + impact.time, end), region, outcome: NONE });
+                if let Some(impact) = self.workspace.cast_with(&cast, sensitivity) {
+                    let (closing, region) = self.region(&cast, impact).unzip();
+                    let moment = closing.filter(|&speed| speed > 0.0).map_or(0.0, |speed| impact.skin / speed);
+                    self.hits.push(Hit {
+                        pair: *pair,
+                        time: min(time + impact.time, end),
+                        moment,
+                        region,
+                        outcome: NONE,
+                    });
                     if pair.solved {
                         return;
                     }
@@ -134,8 +155,8 @@ impl Searcher {
         }
     }
 
-    /// Of the patches that the shapes have as they meet, the one that closes fastest.
-    fn region(&mut self, cast: &Cast<'_>, impact: TimeOfImpact) -> Option<ContactRegion> {
+    /// Of the patches that the shapes have as they meet, the one that closes fastest, and how fast.
+    fn region(&mut self, cast: &Cast<'_>, impact: TimeOfImpact) -> Option<(Real, ContactRegion)> {
         if impact.gave_up {
             return None;
         }
@@ -154,6 +175,6 @@ impl Searcher {
                 region.points.iter().map(|&point| (velocity(1, point) - velocity(0, point)).dot(&region.normal));
             (closing.fold(Real::MIN, max), region)
         });
-        regions.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, region)| region)
+        regions.reduce(|best, next| if next.0 > best.0 { next } else { best })
     }
 }

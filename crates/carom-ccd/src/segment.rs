@@ -6,7 +6,10 @@ use carom_core::{NONE, Velocity};
 use carom_math::{Pose, Real, Vec3, direction, max, min, scaled_axis};
 use carom_narrowphase::Glide;
 
-use crate::course::Flight;
+use crate::course::{Course, Flight, Rules};
+
+/// A flight is free if its chord is within this fraction of a step's fall of where that would take it.
+const FREE_FLIGHT_TOLERANCE: Real = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
@@ -15,13 +18,18 @@ pub(crate) struct Segment {
     /// The motion that is swept. It is the chord of the true, curved path, whose velocity the next three fields give.
     pub(crate) glide: Glide,
     linear_at_start: Vec3,
-    acceleration: Vec3,
+    pub(crate) acceleration: Vec3,
+    /// If nothing bends the path but that acceleration, how long it lasts in seconds. Otherwise 0.
+    flight_time: Real,
+    /// Where the true path was as the segment began, from the chord that led here.
+    rise: Vec3,
+    is_jointed: bool,
     /// The acceleration that the body would have in free flight.
     free_acceleration: Vec3,
+    /// The velocity that the body's support would have given it in the rest of the step, had it not been lifted off.
+    pub(crate) lost_support: Vec3,
     /// The angular velocity in the body's frame. It is held constant there, so that turning the body changes no energy.
     spin: Vec3,
-    /// On a first segment, half the squared speed with which the solver ended the step, and the whole displacement.
-    at_end: Option<(Real, Vec3)>,
     /// On a first segment, how much the solver's contacts changed the body's speed, in m/s. They are springs, and give
     /// way under a hard hit.
     pub(crate) contact_speed_change: Real,
@@ -43,10 +51,11 @@ pub(crate) struct Segment {
 impl Segment {
     /// The segment of a body that hits nothing in the step.
     #[inline]
-    pub(crate) fn first(
-        Flight { poses: [from, to], velocities: [early, late], acceleration, yields }: Flight,
-        duration: Real,
-    ) -> Self {
+    pub(crate) fn first(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
+        let Flight { poses: [from, to], velocities: [early, late], acceleration, yields } = course.flight(body);
+        if !yields && late.is_zero() && from == to {
+            return Self::still(from);
+        }
         let mut turn = if to.rotation == from.rotation {
             Vec3::zeros()
         } else {
@@ -62,18 +71,47 @@ impl Segment {
         let angular = if yields { turn / duration } else { late.angular };
         // A body that rests on something gets only the part of its free acceleration by which it really fell.
         let fallen = (late.linear - early.linear).dot(&acceleration) / (acceleration.norm_squared() * duration);
-        let (free_acceleration, acceleration) = (acceleration, acceleration * min(max(fallen, 0.0), 1.0));
+        let (free_acceleration, mut acceleration) = (acceleration, acceleration * min(max(fallen, 0.0), 1.0));
+        let (change, is_jointed) = (late.linear - early.linear, yields && course.is_jointed(body));
+        let contact_speed_change = (change - acceleration * duration).norm();
+        if is_jointed {
+            acceleration = change / duration;
+        }
+        let linear = (to.translation.vector - from.translation.vector) / duration;
+        let bend = linear - (late.linear - acceleration * (0.5 * (duration - substep)));
+        let is_free = bend.norm() < FREE_FLIGHT_TOLERANCE * acceleration.norm() * duration;
         Self {
-            start: 0.0,
-            glide: Glide { start: from, linear: (to.translation.vector - from.translation.vector) / duration, angular },
+            glide: Glide { start: from, linear, angular },
             linear_at_start: late.linear - acceleration * duration,
             acceleration,
+            flight_time: if is_free { duration } else { 0.0 },
+            is_jointed,
             free_acceleration,
-            at_end: Some((0.5 * late.linear.norm_squared(), to.translation.vector - from.translation.vector)),
             spin: to.rotation.inverse() * late.angular,
-            contact_speed_change: (late.linear - early.linear - acceleration * duration).norm(),
-            passes: 0,
+            contact_speed_change,
             yields,
+            ..Self::still(from)
+        }
+    }
+
+    /// That of a static body.
+    #[inline]
+    fn still(pose: Pose) -> Self {
+        let zero = Vec3::zeros();
+        Self {
+            start: 0.0,
+            glide: Glide::still(pose),
+            linear_at_start: zero,
+            acceleration: zero,
+            flight_time: 0.0,
+            rise: zero,
+            is_jointed: false,
+            free_acceleration: zero,
+            lost_support: zero,
+            spin: zero,
+            contact_speed_change: 0.0,
+            passes: 0,
+            yields: false,
             stopped_at: None,
             passing_through: NONE,
             pushed: false,
@@ -86,21 +124,42 @@ impl Segment {
     #[inline]
     pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
         let pose = self.glide.at(time - self.start);
-        let mut linear = self.linear_at_start + self.acceleration * (time - self.start);
-        // Where contacts bent the solver's path, the chord may lie above it. Limit the speed, so that no energy is
-        // gained.
-        if let Some((final_energy, travel)) = self.at_end.filter(|_| self.free_acceleration != Vec3::zeros()) {
-            let allowed = final_energy - self.free_acceleration.dot(&(travel - self.glide.linear * time));
-            linear *= min(max(allowed, 0.0) / (0.5 * linear.norm_squared()), 1.0).sqrt();
-        }
+        let linear = self.linear_at_start + self.acceleration * (time - self.start);
         (pose, Velocity::new(linear, pose.rotation * self.spin))
+    }
+
+    /// How far the body's true velocity is ahead of the one that is kept. See [`Rules::substep`].
+    pub(crate) fn lag(&self, rules: &Rules) -> Vec3 {
+        if self.is_jointed { Vec3::zeros() } else { self.acceleration * (0.5 * rules.substep) }
+    }
+
+    /// The chord of a fall meets a surface too early. This is how much the square of the speed toward one with this normal
+    /// would have grown by the time that the true path does.
+    pub(crate) fn speed_squared_to_come(&self, normal: Vec3) -> Real {
+        -2.0 * self.acceleration.dot(&normal) * self.rise.dot(&normal)
+    }
+
+    /// Whether an impact has changed the body's path.
+    pub(crate) fn is_disturbed(&self) -> bool {
+        self.passes > 0 || self.stopped_at.is_some()
     }
 
     /// The same motion, as a segment that starts later.
     #[inline(always)]
     pub(crate) fn continued(&self, time: Real) -> Self {
         let (glide, linear_at_start) = (self.glide.after(time - self.start), self.state(time).1.linear);
-        Self { start: time, glide, linear_at_start, at_end: None, passing_through: NONE, pushed: false, ..*self }
+        let elapsed = time - self.start;
+        let rise = self.acceleration * (-0.5 * elapsed * max(self.flight_time - elapsed, 0.0));
+        Self {
+            start: time,
+            glide,
+            linear_at_start,
+            flight_time: 0.0,
+            rise,
+            passing_through: NONE,
+            pushed: false,
+            ..*self
+        }
     }
 
     /// The same segment, with the indices that join it to a history.
@@ -118,26 +177,49 @@ impl Segment {
         }
     }
 
-    /// The body leaves with a new velocity, for the `left` seconds of the step. `parting` is its speed away from the
-    /// surface that it hit, which has this normal.
+    /// The body leaves with a new velocity, for the rest of the step. `parting` is its speed away from the
+    /// surface that it hit, which has this normal and may be fixed.
     #[inline(always)]
-    pub(crate) fn pushed(self, velocity: Velocity, left: Real, (normal, parting): (Vec3, Real), passes: u32) -> Self {
-        // A body that was supported stays so, unless it leaves upward or downward.
-        let is_level =
-            velocity.linear.dot(&self.free_acceleration).abs() < self.free_acceleration.norm_squared() * left;
-        let free_acceleration = if is_level { self.acceleration } else { self.free_acceleration };
+    pub(crate) fn pushed(
+        self,
+        rules: &Rules,
+        velocity: Velocity,
+        (normal, parting, is_fixed): (Vec3, Real, bool),
+        passes: u32,
+    ) -> Self {
+        let left = rules.duration - self.start;
+        // A body that was supported stays so, unless it leaves upward.
+        let is_level = -velocity.linear.dot(&self.free_acceleration) < self.free_acceleration.norm_squared() * left;
+        let free_acceleration = if self.is_jointed {
+            // A joint pulls its body round in proportion to the square of its speed.
+            self.acceleration * min(velocity.linear.norm_squared() / self.linear_at_start.norm_squared(), 1.0)
+        } else if is_level {
+            self.acceleration
+        } else {
+            self.free_acceleration
+        };
+        let lost = if self.is_jointed { Vec3::zeros() } else { (self.acceleration - free_acceleration) * left };
+        // The impact on a fixed surface reports the part that is along its normal.
+        let lost = if is_fixed { lost - normal * lost.dot(&normal) } else { lost };
         // A body that would fall back to the surface within the step slides along it instead.
         let pressing = free_acceleration.dot(&normal);
-        let lies = pressing < 0.0 && parting + 0.5 * pressing * left < 0.0;
+        let lies = pressing < 0.0 && parting + 0.5 * pressing * (left + rules.substep) < 0.0;
         let acceleration = if lies { free_acceleration - normal * pressing } else { free_acceleration };
-        let glide =
-            Glide { linear: velocity.linear + acceleration * (0.5 * left), angular: velocity.angular, ..self.glide };
+        let glide = Glide {
+            linear: velocity.linear + acceleration * (0.5 * (left + rules.substep)),
+            angular: velocity.angular,
+            ..self.glide
+        };
+        // What holds it up must take the impulse, and a surface that can move takes that in the next step.
+        let acceleration = if is_fixed { acceleration } else { free_acceleration };
         let spin = glide.start.rotation.inverse() * velocity.angular;
         Self {
             glide,
             linear_at_start: velocity.linear,
             acceleration,
+            lost_support: self.lost_support + lost,
             spin,
+            flight_time: if lies { 0.0 } else { left },
             contact_speed_change: 0.0,
             passes,
             pushed: true,

@@ -10,7 +10,7 @@ use crate::course::{Course, Rules, SweptPair};
 use crate::history::History;
 use crate::hit::Hit;
 use crate::impact::{Impact, impact_without_impulse};
-use crate::outcome::Outcome;
+use crate::outcome::{Carried, Outcome};
 use crate::search::Searcher;
 
 /// Bodies, or unsolved pairs, in a block of the search: some microseconds of work.
@@ -27,6 +27,7 @@ struct FinalState {
     body: u32,
     state: (Pose, Velocity),
     stopped_at: Option<Real>,
+    lost_support: Vec3,
 }
 
 /// What the last step's sweeps did, and what they lost.
@@ -53,6 +54,7 @@ pub struct Sweeper {
     changed: Vec<u32>,
     sensors: Vec<SweptPair>,
     queue: Vec<QueuedHit>,
+    carried: Carried,
     final_state_collector: Collector<FinalState>,
     final_states: Vec<FinalState>,
     /// The valid impacts' times, passes, keys and indices, sorted. An impact itself is too large to sort.
@@ -60,6 +62,11 @@ pub struct Sweeper {
 }
 
 impl Sweeper {
+    /// Makes room for the bodies up to an index, so that what a sweep allocates does not depend on which of them move.
+    pub fn grow_for(&mut self, body: u32) {
+        self.history.grow_for(body);
+    }
+
     /// Sweeps the pairs of some bodies through a step, and those of whatever they strike.
     pub fn sweep(
         &mut self,
@@ -70,7 +77,7 @@ impl Sweeper {
     ) -> Counts {
         let _span = tracing::debug_span!("sweep").entered();
         self.rules = rules;
-        self.history.begin(executor, movers, duration, |body| course.flight(body));
+        self.history.begin(executor, movers, rules, course);
         self.searchers.grow_for(executor);
         self.searchers.iter_mut().for_each(|searcher| searcher.sensors.clear());
         self.paths.clear();
@@ -110,8 +117,14 @@ impl Sweeper {
         self.final_states.iter().map(|&FinalState { body, state: (pose, velocity), .. }| (body, pose, velocity))
     }
 
+    /// For each of those bodies, the velocity that its [`Flight`](crate::Flight) owed to a support after an impact had lifted
+    /// it off. Mostly that is zero.
+    pub fn lost_support(&self) -> impl Iterator<Item = Vec3> {
+        self.final_states.iter().map(|state| state.lost_support)
+    }
+
     fn finish(&mut self, executor: &dyn Executor) {
-        let (duration, Self { history, final_state_collector, final_states, .. }) = (self.rules.duration, self);
+        let Self { rules, history, final_state_collector, final_states, .. } = self;
         final_state_collector.collect(
             executor,
             history.bodies(),
@@ -119,11 +132,12 @@ impl Sweeper {
             final_states,
             |bodies, final_states| {
                 let segments = bodies.iter().map(|&body| (body, history.last(body)));
-                let deflected = segments.filter(|(_, segment)| segment.passes > 0 || segment.stopped_at.is_some());
+                let deflected = segments.filter(|(_, segment)| segment.is_disturbed());
                 final_states.extend(deflected.map(|(body, segment)| FinalState {
                     body,
-                    state: segment.state(duration),
+                    state: segment.state(rules.duration),
                     stopped_at: segment.stopped_at,
+                    lost_support: segment.lost_support,
                 }));
             },
         );
@@ -193,7 +207,7 @@ impl Sweeper {
             let mut searcher = self.searchers.get(worker);
             for pair in pairs {
                 let paths = pair.bodies.map(|body| self.history.path(body, course));
-                searcher.search(paths.each_ref(), pair, &course.shapes(pair.id), 0.0, self.rules.duration);
+                searcher.search(paths.each_ref(), pair, course, 0.0, self.rules.duration);
             }
         });
         self.queue_hits();
@@ -212,21 +226,18 @@ impl Sweeper {
 
     /// Applies a hit, unless an earlier one of this round has changed one of its bodies' paths.
     fn apply_hit(&mut self, course: &mut impl Course, (_, worker, index): QueuedHit) {
-        let Self { rules, history, searchers, .. } = self;
+        let Self { rules, history, searchers, carried, .. } = self;
         let searcher = searchers.get_mut(worker as usize);
         let hit @ &Hit { pair: SweptPair { bodies, .. }, time, .. } = &searcher.hits[index as usize];
         if let Some(&changed) = bodies.iter().find(|&&body| history.changed.contains(body)) {
             return history.mark_changed(changed, time);
         }
-        bodies.iter().for_each(|&body| history.undo_after(body, time));
-        if let Some(outcome) = searcher.outcomes.get(hit.outcome as usize) {
-            return history.record(course, bodies, outcome);
-        }
-        let segments = bodies.map(|body| *history.path(body, course).segment_at(time).0);
-        let outcome = match hit.known_law(course) {
-            Some(law) => Outcome::with_known_law(rules, course, hit, segments.each_ref(), &law),
-            None => Outcome::with_law_from_course(rules, course, hit, segments.each_ref()),
+        carried.segments.clear();
+        let outcome = match searcher.outcomes.get(hit.outcome as usize) {
+            Some(outcome) => outcome,
+            None => &Outcome::with_course(rules, course, history, hit, carried),
         };
-        history.record(course, bodies, &outcome);
+        let segments = outcome.new_segments(bodies, time).chain(carried.segments.iter().copied());
+        history.record(course, (time, outcome.impact.as_ref()), segments);
     }
 }

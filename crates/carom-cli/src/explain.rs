@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::ensure;
 use carom::scene::{Naming, Run};
-use carom::{Decider, Probe, ShapeId, World};
+use carom::{Decider, Geometry, Probe, ShapeId, World};
 
 use crate::output::printable;
 use crate::source::{SceneArgs, last_step};
@@ -53,19 +53,31 @@ fn describe(run: &Run, [first, second]: [ShapeId; 2]) -> anyhow::Result<String> 
         Some(line) => format!("rule       the one on line {line}\n"),
         None => "rule       none matches, so the pair has the default flags\n".into(),
     };
-    let state = match gap(run.world(), first, second).or_else(|| gap(run.world(), second, first)) {
-        _ if explanation.is_touching() => "now        touching\n".into(),
-        Some(gap) if gap < 0.0 => format!("now        overlapping by {:.3} m\n", -gap),
-        Some(gap) => format!("now        {gap:.3} m apart\n"),
-        None => String::new(),
-    };
+    let gap = gap(run.world(), first, second).or_else(|| gap(run.world(), second, first)).map(|gap| match gap < 0.0 {
+        true => format!("overlapping by {}", length(-gap)),
+        false => format!("{} apart", length(gap)),
+    });
+    let state: Vec<_> = explanation.is_touching().then(|| "touching".to_owned()).into_iter().chain(gap).collect();
+    let state = if state.is_empty() { String::new() } else { format!("now        {}\n", state.join(", ")) };
     Ok(format!("{} and {}\n{rule}{explanation}\n{state}", names[0], names[1]))
 }
 
-/// The distance between two shapes, negative if they overlap. There is none unless the first is a convex solid.
+/// A gap that decides a touch can be far less than a millimetre.
+fn length(metres: f32) -> String {
+    if metres < 0.01 { format!("{:.3} mm", 1000.0 * metres.abs()) } else { format!("{metres:.3} m") }
+}
+
+/// The distance between two shapes, negative if they overlap. There is none unless the first is a solid.
 fn gap(world: &World, first: ShapeId, second: ShapeId) -> Option<f32> {
     let shape = world.shape(first).ok()?;
-    let probe = Probe::near(shape.geometry().clone(), shape.pose().translation.vector).rotation(shape.pose().rotation);
-    let hit = world.query().with_triggers().filter(|target| target.shape().id() == second).nearest(&probe).ok()??;
-    Some(hit.distance())
+    let parts = match shape.geometry() {
+        Geometry::SolidMesh(solid) => solid.pieces().iter().cloned().map(Geometry::from).collect(),
+        convex => vec![convex.clone()],
+    };
+    let query = world.query().with_triggers().filter(|target| target.shape().id() == second);
+    let gaps = parts.into_iter().filter_map(|part| {
+        let probe = Probe::near(part, shape.pose().translation.vector).rotation(shape.pose().rotation);
+        Some(query.nearest(&probe).ok()??.distance())
+    });
+    gaps.min_by(f32::total_cmp)
 }

@@ -34,6 +34,10 @@ bitflags::bitflags! {
         const EXTENDED_ROWS = 1;
         /// It has restitution.
         const BOUNCY = 2;
+        /// It was made by looking ahead, and no modifier has seen it. So it may be hidden, or its bounce left to a sweep.
+        const FORESEEN = 4;
+        /// It lies behind another contact's plane, and is not solved in this step.
+        const HIDDEN = 8;
     }
 }
 

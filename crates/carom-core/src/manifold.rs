@@ -269,6 +269,33 @@ impl Manifold {
         self.normal_load.impulses.iter().sum()
     }
 
+    /// Says that it took no part in the last step.
+    #[doc(hidden)]
+    pub fn clear_loads(&mut self) {
+        (self.normal_load, self.friction_force, self.rolling_torque) =
+            (Zeroable::zeroed(), Zeroable::zeroed(), Zeroable::zeroed());
+        self.friction_impulse.at_anchors = [Vec3::zeros(); 2];
+    }
+
+    /// Adds the impulses of a blow that the solver did not see to those of a step of `duration` seconds. The normal one is
+    /// shared among the points.
+    #[doc(hidden)]
+    pub fn add_blow(&mut self, normal: Real, friction: Vec3, duration: Real) {
+        let count = self.point_count();
+        self.normal_load.impulses[..count].iter_mut().for_each(|impulse| *impulse += normal / count as Real);
+        if self.anchors[0].present == 0.0 && friction != Vec3::zeros() {
+            (self.anchors[0].on_first, self.anchors[0].present) = (self.points[0].position, 1.0);
+        }
+        self.friction_impulse.at_anchors[0] += friction;
+        self.friction_impulse.per_second = 1.0 / duration;
+    }
+
+    /// The normal impulse of the whole step, in N·s.
+    #[doc(hidden)]
+    pub fn step_impulse(&self) -> Real {
+        self.normal_load.impulses[..self.point_count()].iter().sum()
+    }
+
     /// The world normal, from the second body to the first.
     #[inline]
     pub fn world_normal(&self, second: &Placement) -> Vec3 {

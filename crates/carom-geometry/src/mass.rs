@@ -89,19 +89,58 @@ impl MassProperties {
     /// that meet at `apex`.
     pub(crate) fn of_polyhedron(apex: Vec3, triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
         let apex: Vector3<f64> = apex.cast();
-        let (mut mass, mut moment, mut covariance) = (0.0, Vector3::zeros(), Matrix3::zeros());
-        for triangle in triangles {
-            let [a, b, c] = triangle.map(|corner| corner.cast() - apex);
-            let (volume, sum) = (a.dot(&b.cross(&c)) / 6.0, a + b + c);
-            mass += volume;
-            moment += sum * (volume / 4.0);
-            covariance += [a, b, c, sum].iter().map(|v| v * v.transpose()).sum::<Matrix3<f64>>() * (volume / 20.0);
+        let mut moments = Moments::default();
+        triangles.for_each(|triangle| moments.add_tetrahedron(triangle.map(|corner| corner.cast() - apex)));
+        moments.about(apex)
+    }
+}
+
+/// The integrals of 1, x and x xᵀ over a mass. Unlike mass properties, they simply add, and parts may be negative.
+#[derive(Default)]
+pub(crate) struct Moments {
+    mass: f64,
+    first: Vector3<f64>,
+    second: Matrix3<f64>,
+}
+
+impl Moments {
+    pub(crate) fn mass(&self) -> f64 {
+        self.mass
+    }
+
+    /// Adds the signed tetrahedron from the origin to a triangle, at unit density.
+    pub(crate) fn add_tetrahedron(&mut self, [a, b, c]: [Vector3<f64>; 3]) {
+        let (volume, sum) = (a.dot(&b.cross(&c)) / 6.0, a + b + c);
+        self.mass += volume;
+        self.first += sum * (volume / 4.0);
+        self.second += [a, b, c, sum].iter().map(|v| v * v.transpose()).sum::<Matrix3<f64>>() * (volume / 20.0);
+    }
+
+    /// Adds a thin rod with this mass for each unit of its length.
+    pub(crate) fn add_rod(&mut self, [a, b]: [Vector3<f64>; 2], density: f64) {
+        let (mass, sum) = (density * (b - a).norm(), a + b);
+        self.mass += mass;
+        self.first += sum * (mass / 2.0);
+        self.second += [a, b, sum].iter().map(|v| v * v.transpose()).sum::<Matrix3<f64>>() * (mass / 6.0);
+    }
+
+    /// These moments, and `factor` times the others.
+    pub(crate) fn plus(&self, other: &Self, factor: f64) -> Self {
+        Self {
+            mass: self.mass + other.mass * factor,
+            first: self.first + other.first * factor,
+            second: self.second + other.second * factor,
         }
+    }
+
+    /// The mass properties, if the moments were taken about `origin`.
+    pub(crate) fn about(&self, origin: Vector3<f64>) -> MassProperties {
+        let Self { mass, first, second } = *self;
         if mass <= 0.0 {
-            return Self::ZERO;
+            return MassProperties::ZERO;
         }
-        let offset = moment / mass;
-        let about_apex = Matrix3::from_diagonal_element(covariance.trace()) - covariance;
-        Self { mass, centre: apex + offset, inertia: about_apex - point_inertia(offset) * mass }
+        let offset = first / mass;
+        let about_origin = Matrix3::from_diagonal_element(second.trace()) - second;
+        MassProperties { mass, centre: origin + offset, inertia: about_origin - point_inertia(offset) * mass }
     }
 }

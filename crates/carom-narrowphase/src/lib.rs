@@ -14,20 +14,24 @@ mod collide;
 mod convex;
 mod mesh;
 mod obstacle;
+mod outlook;
 mod overlap;
 mod patch;
+mod path;
 mod plane;
 mod query;
 mod spot;
 mod tolerances;
 mod workspace;
 
-pub use cast::{Cast, Glide, TimeOfImpact};
+pub use cast::{Cast, Glide, Sensitivity, TimeOfImpact};
 pub use cluster::MAX_PATCHES;
 pub use convex::Cache;
 #[doc(hidden)]
 pub use convex::CacheParts;
+pub use outlook::Outlook;
 pub use patch::{Patch, PatchPoint};
+pub use path::graze_depth;
 pub use query::Query;
 pub use spot::Spot;
 pub use workspace::Workspace;

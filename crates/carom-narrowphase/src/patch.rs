@@ -89,8 +89,8 @@ impl Patch {
                 points,
                 |point| if point.separation <= as_deep { TIE_BREAK_DIRECTION.dot(&point.core) } else { Real::MIN },
             );
-        // Prefer a point that bears load to a wider one that hangs in the air.
-        let bearing = max(deepest, 0.0) + level;
+        // Prefer a point that bears load to a wider one that hangs in the air. Across a gap it is not yet known which will land.
+        let bearing = 2.0 * max(deepest, 0.0) + level;
         let weight = |point: &PatchPoint| level / (level + AIRBORNE_PENALTY * max(point.separation - bearing, 0.0));
         let (second, _) =
             best(points, |point| (point.core - first.core).norm_squared() * weight(point) * weight(point));

@@ -1,7 +1,7 @@
 //! Every tolerance and iteration limit of the narrow phase. Changing one changes the results of simulations.
 //!
 //! Most lengths are fractions of the *size*, so that they hold at any scale. The size of a pair is the smaller of its
-//! shapes' inner radii. Only [`MAX_LEVEL_DEPTH`] and [`TOI_MIN_SKIN`] are tolerances in metres.
+//! shapes' inner radii. Only [`MAX_LEVEL_DEPTH`] and [`MIN_GRAZE_DEPTH`] are tolerances in metres.
 
 use carom_math::{Real, Vec3};
 
@@ -11,7 +11,7 @@ use carom_math::{Real, Vec3};
 pub(crate) const ROUNDING: Real = 2e-7;
 /// The most iterations of GJK. Polyhedra finish in a handful, but cylinders only converge.
 pub(crate) const GJK_MAX_ITERATIONS: usize = 32;
-/// GJK ends when its bounds on the distance agree to this fraction of it, which is near the limit of single precision.
+/// GJK ends when its bounds on the distance agree to this fraction of it, or of the size if that is less. It is near the limit of single precision.
 pub(crate) const GJK_CONVERGENCE: Real = 1e-5;
 /// For shapes beyond the margin, GJK ends when its lower bound on the distance is this fraction of its upper one. A
 /// tight bound lets the caller skip the pair for longer.
@@ -104,16 +104,41 @@ pub(crate) const VIEWPOINT_HEIGHT: Real = 0.5;
 /// A centre that passes within this fraction of the size of a triangle has crossed it, so that none slips between two.
 pub(crate) const CROSSING_SLOP: Real = 1e-3;
 
+/// An overlap along a triangle's normal that is deeper than this many grazes may be a shallow one from the side.
+pub(crate) const SIDEWAYS_GRAZES: Real = 1.2;
+/// It is one from the side if the way out there is shorter than this fraction of the way out along the normal.
+pub(crate) const SIDEWAYS_DEPTH: Real = 0.25;
+/// A push is from the side if its cosine with the triangle's normal is below this.
+pub(crate) const SIDEWAYS_COS: Real = 0.5;
+
+// Looking along a path
+
+/// A graze is between these fractions of the size deep. The first is more than a body sinks where that can be seen.
+pub(crate) const GRAZE_DEPTHS: [Real; 2] = [0.005, 0.02];
+/// Within those, it is this deep, in metres, which is more than a body of any size sinks under its own weight.
+pub(crate) const MIN_GRAZE_DEPTH: Real = 1e-3;
+/// A path is followed for this many steps, since forces may lengthen it.
+pub(crate) const PATH_OVERRUN: Real = 1.5;
+/// It is followed for at least this fraction of the size, which is more than a ball covers in passing over a seam.
+pub(crate) const PATH_MIN_LENGTH: Real = 0.3;
+/// Shapes that close by less than this fraction of their motion slide along each other.
+pub(crate) const PATH_SLIDING_COS: Real = 1e-4;
+/// Shapes have met when their gap is below this fraction of a graze.
+pub(crate) const PATH_ARRIVAL: Real = 0.02;
+/// Normals within this cosine (0.1°) are the same.
+pub(crate) const PATH_SAME_NORMAL_COS: Real = 0.999_998;
+/// A contact is made again where the shapes meet, if they move sideways by more than this fraction of the size on the way.
+pub(crate) const PATH_MAX_DRIFT: Real = 0.2;
+/// The most samples on the way to a depth. Each at least halves the distance that is left.
+pub(crate) const PATH_MAX_SAMPLES: usize = 10;
+/// A normal within this cosine (0.05°) of a face's is the face's own.
+pub(crate) const EXACT_FACE_COS: Real = 0.999_999_6;
+/// The face along which a sliver can pass is within this cosine (26°) of the direction across the sliver.
+pub(crate) const SLIVER_AXIS_COS: Real = 0.9;
+
 // Time of impact
 
-/// The skin, as a fraction of the size. A graze shallower than the skin is no impact, so that shapes can slide on each
-/// other.
-pub(crate) const TOI_SKIN: Real = 0.02;
-/// The skin is at least this, in metres, which is more than a resting body sinks.
-pub(crate) const TOI_MIN_SKIN: Real = 1e-3;
-/// The skin is never raised above this fraction of the size, so that tiny shapes still have impacts.
-pub(crate) const TOI_MAX_SKIN: Real = 0.1;
-/// Each of the first iterations aims this many skins deep, which is clearly past a graze.
+/// The *skin* is the depth of a graze. Each of the first iterations aims this many skins deep, which is clearly past a graze.
 pub(crate) const TOI_FINE_DEPTH: Real = 2.0;
 /// After this many iterations the advance takes coarse steps, so that a long slide ends soon. It may then pass a
 /// shallow hit.
@@ -125,6 +150,14 @@ pub(crate) const TOI_MAX_ITERATIONS: usize = 256;
 /// Shapes that start in contact have an impact once they have closed by this fraction of the skin, so that it comes
 /// later than the start.
 pub(crate) const TOI_MIN_CLOSING: Real = 0.125;
+/// A gentle impact is looked for only if the shapes close by this fraction of the skin, which is more than rounding.
+pub(crate) const TOI_GENTLE_CLOSING: Real = 0.01;
+/// It must also be set to pass the skin within this many times the cast's duration.
+pub(crate) const TOI_GENTLE_STEPS: Real = 1000.0;
+/// A shape comes down steeply if it closes at more than this fraction of its speed.
+pub(crate) const TOI_STEEP_COS: Real = 0.02;
+/// A deep overlap is this fraction of the size. With less, a shape's centre has not crossed the surface.
+pub(crate) const TOI_DEEP: Real = 0.75;
 /// The time of impact is refined until the gap is right to this fraction of the skin, so that the contact points are
 /// found there.
 pub(crate) const TOI_PRECISION: Real = 0.01;

@@ -14,12 +14,17 @@ pub struct Workspace {
     pub(crate) search: Search,
 }
 
+/// Few shapes have more triangles than this within reach.
+const USUAL_TRIANGLES: usize = 256;
+
 impl Workspace {
-    /// A workspace that already has the memory for a deep overlap. The default one allocates nothing until it must.
+    /// A workspace that already has the memory for a deep overlap and an ordinary mesh. The default one allocates nothing
+    /// until it must.
     #[doc(hidden)]
     pub fn preallocated() -> Self {
         let mut workspace = Self::default();
         workspace.epa.reserve();
+        workspace.triangles.reserve(USUAL_TRIANGLES);
         workspace
     }
 

@@ -45,11 +45,9 @@ pub struct BodyTable {
     pub velocities: Vec<Velocity>,
     pub(crate) slots: Slots<BodyId>,
     pub(crate) infos: Vec<BodyInfo>,
-    /// How many live bodies have continuous collision detection on.
-    pub(crate) ccd_count: usize,
 }
 
-carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos, ccd_count });
+carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos });
 
 impl BodyTable {
     /// A table with these handles. Each live one must then be [put](crate::BodyEditor::put) once.

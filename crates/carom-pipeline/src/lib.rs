@@ -39,7 +39,7 @@ mod space;
 
 pub use colliders::{Collider, Offsets};
 pub use debug::{Drawing, Explanation, LineKind};
-pub use detect::Counts;
+pub use detect::{Counts, Foresight};
 pub use error::ModelError;
 pub use filter::Decider;
 pub use query::{Hit, Probe, SceneQuery, Target};

@@ -14,7 +14,7 @@ use crate::bodies::BodyTable;
 use crate::colliders::{ColliderBounds, ColliderSet, Scene};
 use crate::continuous::{CcdContext, CcdScratch};
 use crate::debug::Inspector;
-use crate::detect::{Counts, Detector};
+use crate::detect::{Counts, Detector, Foresight};
 use crate::edit::{BodyEditor, ColliderEditor, EditedParts};
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::PairTable;
@@ -98,20 +98,21 @@ impl Pipeline {
         self.reporter.events.clear();
         self.warnings.begin_step();
         self.pairs.journal.begin_step();
+        self.pairs.to_sweep.clear();
         self.responder.reset();
         if self.verbose {
             info!(shapes = self.colliders.slots.count(), "reset");
         }
     }
 
-    /// Brings the pairs and their manifolds up to date with the bodies, for a step of `duration` seconds.
-    pub fn detect(&mut self, executor: &dyn Executor, bodies: &BodyTable, duration: Real) {
+    /// Brings the pairs and their manifolds up to date with the bodies, for the coming step.
+    pub fn detect(&mut self, executor: &dyn Executor, bodies: &BodyTable, foresight: Foresight) {
         let _span = debug_span!("detect").entered();
-        if !self.bounds.is_fitted {
-            self.refit(executor, bodies, duration);
+        if self.bounds.fitted_for != foresight.duration {
+            self.refit(executor, bodies, foresight.duration);
         }
         let Self { colliders, pairs, filter, detector, warnings, bounds, .. } = self;
-        bounds.is_fitted = false;
+        (bounds.fitted_for, detector.foresight) = (0.0, foresight);
         let scene = Scene::new(colliders, bodies);
         detector.broad_phase(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene });
         detector.narrow_phase(executor, pairs, scene);
@@ -143,12 +144,26 @@ impl Pipeline {
         self.detector.counts.manifolds = self.pairs.contacts.peak_count;
     }
 
+    /// Just before the solve, marks the contacts that others hide, which the solver then leaves out.
+    pub fn hide_seams(&mut self, bodies: &BodyTable) {
+        self.detector.seams.run(&mut self.pairs.contacts, Scene::new(&self.colliders, bodies));
+    }
+
+    /// After the solve, begins and ends the touches that it decides. `deferred` are the positions of the manifolds whose
+    /// bounces the solver has left to a sweep.
+    pub fn finish_contacts(&mut self, executor: &dyn Executor, bodies: &BodyTable, deferred: &[u32]) {
+        for &position in deferred {
+            self.pairs.list_for_sweep(self.pairs.contacts.caches[position as usize].bound.pair, true);
+        }
+        self.pairs.update_watched(executor, Scene::new(&self.colliders, bodies));
+    }
+
     /// Writes the step's events, once the manifolds hold its impulses. The bodies must be as the step found them.
     pub fn report(&mut self, executor: &dyn Executor, bodies: &BodyTable, details: &dyn BodyDetails, duration: Real) {
         let _span = debug_span!("report").entered();
         let (scene, simd) = (Scene::new(&self.colliders, bodies), self.detector.narrow.simd);
         self.reporter.report(executor, simd, &mut self.pairs, scene, details, duration);
-        self.pairs.commit_swept_touches(scene);
+        self.pairs.commit_swept_touches(scene, duration);
     }
 
     /// Moves the awake bodies' boxes. Detection does this itself unless it has been done since the last one. Doing it

@@ -7,8 +7,28 @@ use carom_math::Real;
 
 // Touching.
 
-/// The contact offset of a shape that is given none, in metres. It is PhysX's default, for bodies of about a metre.
+/// The contact offset of a shape that is given none, where the other shape is given one, in metres. It is PhysX's default.
 pub(crate) const DEFAULT_CONTACT_OFFSET: Real = 0.02;
+
+/// Where neither is given one, shapes have a manifold within this fraction of the smaller outer radius. It
+/// stops a body that another pushes in the course of the step.
+pub(crate) const NEAR_RANGE: Real = 0.05;
+/// That range is at most this, in metres, since gravity sets how much a body in a pile is jostled, whatever its size.
+pub(crate) const MAX_NEAR_RANGE: Real = 0.02;
+/// That range is at least this many times g Δt², which is more than a body falls from rest in a step.
+pub(crate) const FALL_RANGE: Real = 1.2;
+/// Such shapes meet at a gap of this many grazes, which is little more than rounding.
+pub(crate) const MEETING_GAP: Real = 0.1;
+/// If they are not solved, they touch within this many grazes.
+pub(crate) const UNSOLVED_TOUCH_GAP: Real = 0.25;
+
+/// Contacts whose normals are within this cosine (0.03°) lie in one plane, and do not hide each other.
+pub(crate) const FLUSH_COSINE: Real = 0.999_999_9;
+/// A shape's contact is hidden only if the shape rises above another's plane by less than this fraction of what the other
+/// rises above its own.
+pub(crate) const HIDDEN_RISE: Real = 0.25;
+/// A rise counts for at least this many grazes there, which is more than rounding.
+pub(crate) const MIN_RISE: Real = 0.02;
 
 // Fat boxes in the broad phase.
 
@@ -19,7 +39,7 @@ pub(crate) const BOX_MARGIN: Real = 0.2;
 pub(crate) const SURFACE_THICKNESS: Real = 0.01;
 /// A box is stretched over this many steps of its body's motion, so that steady motion seldom moves it.
 pub(crate) const PREDICTED_STEPS: Real = 4.0;
-/// The limit on that stretch, in outer radii. Beyond it the extra pairs cost more than the tree updates that it saves.
+/// The limit on that stretch beyond one step, in outer radii. Beyond it the extra pairs cost more than the tree updates that it saves.
 pub(crate) const MAX_STRETCH: Real = 3.0;
 /// A box is shrunk when it has this many times the margin and the stretch that a new one would have. Otherwise a body
 /// that has slowed down would keep the pairs of its fastest step.
@@ -38,18 +58,25 @@ pub(crate) const FLAT_REUSE_DISTANCE: Real = 0.03;
 pub(crate) const CURVED_REUSE_DISTANCE: Real = 0.002;
 /// Reuse also ends after this fraction of the speculative range, from the rest distance to the contact distance, so
 /// that a point that the manifold lacks cannot come into contact.
-pub(crate) const SPECULATIVE_REUSE_DISTANCE: Real = 0.25;
+pub(crate) const SPECULATIVE_REUSE_DISTANCE: Real = 0.5;
+/// A manifold that bears no load is reused for no further than its gap, or this many grazes.
+pub(crate) const UNLOADED_REUSE_DISTANCE: Real = 0.5;
 /// A new patch continues an old manifold of its pair, and takes over its warm start, if the cosine between their
 /// normals is above this. It is 11°: more than a resting contact turns in a step, and less than most edges.
 pub(crate) const SAME_MANIFOLD_COSINE: Real = 0.98;
 
 // Continuous collision detection.
 
-/// A pair is swept only if its relative travel in a step exceeds this fraction of the smaller inner radius. With less,
+/// A pair with CCD is swept only if its relative travel in a step exceeds this fraction of the smaller inner radius. With less,
 /// a shape's centre cannot cross a surface unseen, so discrete detection pushes it out on the correct side.
 pub(crate) const MIN_SWEPT_TRAVEL: Real = 0.75;
-/// For a pair to travel that far, one of its two bodies must travel half as far.
-pub(crate) const MIN_SWEPT_BODY_TRAVEL: Real = 0.5 * MIN_SWEPT_TRAVEL;
+/// A foreseen pair without CCD is swept if its travel exceeds this many of the smaller outer radii. With less, a path
+/// that the solver bends stays near its chord.
+pub(crate) const MAX_FORESEEN_TRAVEL: Real = 2.0;
+/// It is also swept if it turns by more than this in a step, in radians. Other corners come down than its manifold would hold.
+pub(crate) const MAX_FORESEEN_TURN: Real = 0.5;
+/// A thin shape may turn less. A corner sinks by about θ² R / 8 where the solver stops it, so θ² R is held to this many inner radii.
+pub(crate) const MAX_FORESEEN_BEND: Real = 4.0;
 
 // Scene queries.
 

@@ -10,6 +10,7 @@
 #![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 
 mod body;
+mod bounces;
 mod contact;
 mod direct;
 mod graph;
@@ -25,6 +26,8 @@ mod step;
 mod substeps;
 mod tuning;
 
+#[doc(hidden)]
+pub use direct::blow::{Blow, BlowBody, BlowContact};
 #[doc(hidden)]
 pub use joint::JointLoads;
 #[doc(hidden)]

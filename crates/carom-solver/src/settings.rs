@@ -11,8 +11,12 @@ pub struct Settings {
     pub gravity: Vec3,
     /// How many substeps make a step. At least 1.
     pub substeps: u32,
-    /// The approach speed below which nothing bounces, in m/s.
-    pub bounce_threshold: Real,
+    /// If given, the approach speed below which nothing bounces, in m/s. Otherwise a bounce is held back only if what presses
+    /// the bodies together would end it within two steps.
+    pub bounce_threshold: Option<Real>,
+    /// Whether the caller sweeps the [manifolds that are about to bounce](crate::Solver::deferred_contacts).
+    #[doc(hidden)]
+    pub defers_bounces: bool,
     /// The greatest speed at which overlapping shapes are pushed apart, in m/s.
     pub push_out_speed: Real,
     /// A point with a gap of this or more is no friction anchor, in metres.
@@ -33,7 +37,8 @@ impl Default for Settings {
         Self {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             substeps: 4,
-            bounce_threshold: 1.0,
+            bounce_threshold: None,
+            defers_bounces: false,
             push_out_speed: 3.0,
             friction_offset_threshold: 0.04,
             friction_correlation_distance: 0.025,

@@ -32,6 +32,17 @@ pub(crate) const MIN_ANCHOR_SPAN: Real = 1e-4;
 /// Iterations of restitution over the points of one manifold, so that a face that lands flat leaves flat.
 pub(crate) const RESTITUTION_ITERATIONS: usize = 8;
 
+/// A bounce is left to a sweep only if its approach covers this fraction of the thinner body in a step. A sweep could miss
+/// a slower one.
+pub(crate) const MIN_SWEPT_BOUNCE: Real = 4e-4;
+/// A blow on held bodies is solved up to this many times, each with the limits of friction that the one before it gave. In
+/// the last two they may only fall.
+pub(crate) const BLOW_ROUNDS: usize = 6;
+/// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
+/// fall. That is the range of its manifolds, which is at most the second of these, in metres.
+pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
+/// In a large island it is this fraction of its thickness. With less, its centre cannot pass a surface unseen.
+pub(crate) const CROWDED_STRAYING: Real = 0.375;
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
 /// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.

@@ -68,16 +68,24 @@ impl WorldBuilder {
         self
     }
 
-    /// Sets how many swept impacts a body may take in a step, up to [`World::MAX_CCD_PASSES`]. The default is 8. At 0
-    /// nothing is swept, and it costs nothing either while no body has [CCD](crate::Body::ccd) on.
+    /// Sets whether bodies without [CCD](crate::Body::ccd) are swept where they could otherwise pass through something, or
+    /// are about to bounce. The default is true. Turning it off saves a little time.
+    pub fn sweeps(mut self, sweeps: bool) -> Self {
+        self.settings.solver.defers_bounces = sweeps;
+        self
+    }
+
+    /// Sets how many impacts a body with [CCD](crate::Body::ccd) may take in a step, up to [`World::MAX_CCD_PASSES`]. The
+    /// default is 8. At 0 every body is treated as one without CCD.
     pub fn ccd_passes(mut self, passes: u32) -> Self {
         self.settings.ccd_passes = passes;
         self
     }
 
-    /// Sets the approach speed below which nothing bounces, in m/s. The default is 1.
+    /// Sets the approach speed below which nothing bounces, in m/s. By default a bounce is held back only if what presses
+    /// the bodies together would end it within two steps.
     pub fn bounce_threshold(mut self, speed: Real) -> Self {
-        self.settings.solver.bounce_threshold = speed;
+        self.settings.solver.bounce_threshold = Some(speed);
         self
     }
 

@@ -13,7 +13,7 @@ pub(crate) const MAX_CCD_PASSES: u32 = 1024;
 pub(crate) struct WorldSettings {
     pub(crate) solver: carom_solver::Settings,
     pub(crate) may_sleep: bool,
-    /// How many swept impacts a body may take in a step. At 0 nothing is swept.
+    /// How many impacts a body with CCD may take in a step. At 0 CCD is off.
     pub(crate) ccd_passes: u32,
     /// Whether all static bodies count as one towards a force threshold.
     pub(crate) pool_static_forces: bool,
@@ -21,17 +21,24 @@ pub(crate) struct WorldSettings {
 
 impl Default for WorldSettings {
     fn default() -> Self {
-        Self { solver: carom_solver::Settings::default(), may_sleep: true, ccd_passes: 8, pool_static_forces: false }
+        let mut solver = carom_solver::Settings::default();
+        solver.defers_bounces = true;
+        Self { solver, may_sleep: true, ccd_passes: 8, pool_static_forces: false }
     }
 }
 
 impl WorldSettings {
+    /// Whether pairs without CCD are swept too.
+    pub(crate) fn sweeps_by_default(&self) -> bool {
+        self.solver.defers_bounces
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let solver = &self.solver;
         check::bounded("gravity", solver.gravity)?;
         check_substeps(solver.substeps)?;
         check::within("the number of CCD passes", self.ccd_passes as Real, 0.0, MAX_CCD_PASSES as Real)?;
-        check::non_negative("the bounce threshold", solver.bounce_threshold)?;
+        check::non_negative("the bounce threshold", solver.bounce_threshold.unwrap_or(0.0))?;
         check::non_negative("the push-out speed", solver.push_out_speed)?;
         check::non_negative("the friction offset threshold", solver.friction_offset_threshold)?;
         check::non_negative("the friction correlation distance", solver.friction_correlation_distance)?;

@@ -82,6 +82,7 @@ impl World {
             let body = self.ccd.deflected[position].0;
             if !self.bodies.is_awake(body) {
                 self.wake(body);
+                self.edit_bodies().note_new_velocity();
             }
         }
     }

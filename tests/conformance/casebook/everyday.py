@@ -312,6 +312,158 @@ def spins(dice: Dice) -> Cases:
     )
 
 
+def bounces(dice: Dice) -> Cases:
+    for restitution, count_ in ((1, 20), (0.9, 5), (0.6, 1)):
+        drop, radius = dice.about(1), dice.about(0.03)
+        first = fall_time(drop)
+        flights = [2 * first * restitution**n for n in range(1, count_ + 1)]
+        start, end = first + sum(flights[:-1]), first + sum(flights)
+        window = [step_at(start + flights[-1] / 5), step_at(end - flights[-1] / 5)]
+        apex = drop * restitution ** (2 * count_)
+        yield case(
+            f"bounce-{count_}-with-restitution-{restitution}",
+            "After n bounces a ball rises to e²ⁿ of its drop.",
+            steps=window[1],
+            states=1,
+            materials={"lively": slick(restitution)},
+            bodies=[floor("lively"), ball("ball", [0, drop + radius, 0], "lively", radius)],
+            expect=[position("apex", "ball", near(apex + radius, 0.02 * apex), along=Y, take="max", steps=window)],
+        )
+
+    radius, table = 0.0286, {**WEIGHTLESS, "materials": {"ivory": slick(1)}}
+
+    def billiard(name: str, centre: Vector, moving: Vector = ZERO) -> Json:
+        return ball(name, centre, "ivory", radius, mass=0.17, linear_velocity=list(moving))
+
+    for label, nominal in (("soft", 1.8), ("hard", 8)):
+        speed, cut, gap = dice.about(nominal), math.radians(dice.about(30)), dice.about(0.4)
+        leaves = times(speed * math.cos(cut), [math.cos(cut), 0, math.sin(cut)])
+        cue, target = billiard("cue", ZERO, [speed, 0, 0]), billiard("object", [gap, 0, 2 * radius * math.sin(cut)])
+        yield case(
+            f"bounce-{label}-cut-shot",
+            "A pool ball that is cut by some 30° leaves along the line of centres at the moment of impact.",
+            **table,
+            steps=30,
+            bodies=[cue, target],
+            expect=[velocity("along the line of centres", "object", roughly(leaves, 0.02))],
+        )
+
+    speed = dice.about(3)
+    passed = [billiard(f"passed {n}", [dice.about(0.05) + 0.21 * (n + 1), 0, 2 * radius + 0.002]) for n in range(5)]
+    yield case(
+        "bounce-near-miss",
+        "A pool ball passes five others with 2 mm to spare, and touches none.",
+        **table,
+        steps=40,
+        bodies=[billiard("cue", ZERO, [speed, 0, 0]), *passed],
+        expect=[velocity("undisturbed", "cue", roughly([speed, 0, 0], 0.001))],
+    )
+
+    speed = dice.about(2)
+    row = [billiard(f"ball {n}", [0.3 + n * (2 * radius + 0.0005), 0, 0]) for n in range(4)]
+    yield case(
+        "bounce-along-a-row",
+        "A ball strikes a row of four that are half a millimetre apart. Only the last one leaves.",
+        **table,
+        steps=40,
+        bodies=[billiard("cue", ZERO, [speed, 0, 0]), *row],
+        expect=[
+            velocity("the last takes it all", "ball 3", roughly([speed, 0, 0], 0.03)),
+            velocity("the cue ball stops", "cue", near(ZERO, 0.03 * speed)),
+        ],
+    )
+
+    speed = dice.about(0.4)
+    yield case(
+        "bounce-gentle-kiss",
+        "A pool ball that meets another full at walking pace hands over its speed.",
+        **table,
+        steps=60,
+        bodies=[billiard("cue", ZERO, [speed, 0, 0]), billiard("object", [0.15, 0, 0])],
+        expect=[velocity("it takes it all", "object", roughly([speed, 0, 0], 0.03))],
+    )
+
+
+def falls(dice: Dice) -> Cases:
+    props: dict[str, Json] = {
+        "ball": {"sphere": 0.04},
+        "phone": {"box": [0.035, 0.004, 0.075]},
+        "bottle": {"capsule": {"radius": 0.035, "half_height": 0.08}},
+    }
+    grounds = {"mesh": grid(8, 20), "shelf": [80, 0.01, 80]}
+    for (ground, geometry), height in zip(grounds.items(), (20, 10)):
+        things = [
+            body(f"{kind} {n}", [n - 2, dice.about(height), k - 1], shape, rotation=dice.any_rotation())
+            for k, (kind, shape) in enumerate(props.items())
+            for n in range(5)
+        ]
+        surface = {"mesh": geometry} if ground == "mesh" else {"box": geometry, "position": [0, -0.01, 0]}
+        yield case(
+            f"fall-on-a-{ground}",
+            f"Small things that are dropped {height} m on a {ground} do not pass through it. None asks for CCD.",
+            steps=200,
+            states=1,
+            bodies=[static("ground", ZERO, surface), *things],
+            expect=[position("on top", t["name"], {"at_least": 0}, along=Y, steps=[1, 200]) for t in things],
+        )
+
+    for kind, shape, lies_at in (
+        ("pencil", {"box": [0.09, 0.0035, 0.0035]}, 0.0035),
+        ("die", {"box": [0.006] * 3}, 0.006),
+        ("card", {"box": [0.043, 0.0004, 0.027]}, 0.0004),
+    ):
+        things = [body(f"{kind} {n}", [n, dice.about(0.5), 0], shape, rotation=dice.any_rotation()) for n in range(5)]
+        yield case(
+            f"fall-{kind}-comes-to-rest",
+            "Dropped half a metre, it never passes into the floor, and soon lies flat and still.",
+            steps=240,
+            states=1,
+            bodies=[floor(), *things],
+            expect=[
+                check
+                for t in things
+                for check in (
+                    position("above the floor", t["name"], {"at_least": lies_at - 0.001}, along=Y, steps=[1, 240]),
+                    position("flat", t["name"], near(lies_at, 0.0002), along=Y, steps=[180, 240]),
+                    still(t["name"], [180, 240], 0.001),
+                )
+            ],
+        )
+
+
+def glides(dice: Dice) -> Cases:
+    for kind, shape in (("ball", {"sphere": 0.1}), ("crate", {"box": [0.1] * 3})):
+        tile, speeds = dice.about(1), [dice.about(speed) for speed in (0.5, 1, 2, 3, 5, 8)]
+        tiles = [block(f"tile {n}", [n * tile, -0.25, 0], [tile / 2, 0.25, 4], "ice") for n in range(24)]
+        gliders = [
+            body(f"glider {n}", [0, 0.1, n - 2.5], {**shape, "material": "ice"}, linear_velocity=[speed, 0, 0])
+            for n, speed in enumerate(speeds)
+        ]
+        yield case(
+            f"glide-{kind}-over-tiles",
+            "At any speed it crosses a level floor of separate boxes without a bump.",
+            steps=120,
+            states=1,
+            materials={"ice": slick()},
+            bodies=[*tiles, *gliders],
+            expect=[
+                velocity("undisturbed", glider["name"], near(glider["linear_velocity"], 0.02), steps=[1, 120])
+                for glider in gliders
+            ],
+        )
+
+    speed, radius = dice.about(0.012), 0.006
+    motion: Json = {"linear_velocity": [speed, 0, 0], "angular_velocity": [0, 0, -speed / radius]}
+    yield case(
+        "glide-slow-marble-stays-awake",
+        "A marble that rolls its own width in a second is not put to sleep.",
+        sleep=True,
+        steps=180,
+        bodies=[floor(), ball("marble", [0, radius, 0], radius=radius, mass=0.005, **motion)],
+        expect=[position("it rolled on", "marble", near([3 * speed, radius, 0], 0.05 * 3 * speed))],
+    )
+
+
 def cases(seed: int = 0) -> Cases:
-    for family in (stacks, loads, joints, spins):
+    for family in (stacks, loads, joints, spins, bounces, falls, glides):
         yield from family(Dice(f"{family.__name__} {seed}"))

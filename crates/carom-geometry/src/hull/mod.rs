@@ -10,6 +10,7 @@ use carom_core::check;
 use carom_math::{Aabb, Real, Vec3};
 use carom_simd::{LANES, Lanes, VectorLanes};
 
+pub(crate) use self::quickhull::triangulate;
 use crate::error::{GeometryError, collect_at_most};
 use crate::mass::MassProperties;
 

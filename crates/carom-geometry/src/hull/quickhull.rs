@@ -41,7 +41,7 @@ fn height(normal: &[i128; 3], origin: &Point, point: &Point) -> i128 {
 
 /// Outward triangles of indices into `sorted`, or `None` if it is flat. The farthest points are taken first, so a hull
 /// that stops at `max_vertices` is a close fit from inside.
-pub(super) fn triangulate(sorted: &[Vec3], max_vertices: usize) -> Option<Vec<[usize; 3]>> {
+pub(crate) fn triangulate(sorted: &[Vec3], max_vertices: usize) -> Option<Vec<[usize; 3]>> {
     let bounds = Aabb::of_points(sorted.iter().copied());
     let (low, size) = (bounds.low.cast::<f64>(), bounds.high.cast::<f64>() - bounds.low.cast::<f64>());
     let on_grid =

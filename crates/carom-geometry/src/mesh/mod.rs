@@ -5,10 +5,16 @@
 mod adjacency;
 mod decompose;
 mod height_field;
+mod interior;
+mod repair;
+mod sampling;
 mod search;
+mod slivers;
 mod solid;
 mod surface;
 mod tree;
+mod triangle;
+mod weigh;
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,12 +29,19 @@ pub use self::surface::Surface;
 use self::tree::TriangleTree;
 use crate::error::{GeometryError, collect_at_most};
 
-/// Triangles that are solid from the front, where their corners run counter-clockwise. Cloning it shares the data.
+/// Triangles that are solid from both sides, unless the mesh is made [one-sided](Self::one_sided). Cloning it shares the
+/// data.
 ///
 /// Triangles whose corners lie at the same places are neighbours, whether or not they share indices. A triangle with
 /// no area keeps its index and never collides.
 #[derive(Clone, Debug)]
-pub struct TriangleMesh(Arc<MeshData>);
+pub struct TriangleMesh(Arc<MeshData>, Sides);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sides {
+    Front,
+    Both,
+}
 
 #[derive(Debug)]
 struct MeshData {
@@ -74,14 +87,23 @@ impl TriangleMesh {
         }
         let across = adjacency::far_vertices(&vertices, &triangles, boxes.iter().map(|&(triangle, _)| triangle));
         let tree = TriangleTree::new(&mut boxes);
-        Ok(Self(Arc::new(MeshData {
-            vertices,
-            triangles,
-            across,
-            tree,
-            sorted: OnceLock::new(),
-            volume: OnceLock::new(),
-        })))
+        Ok(Self(
+            Arc::new(MeshData { vertices, triangles, across, tree, sorted: OnceLock::new(), volume: OnceLock::new() }),
+            Sides::Both,
+        ))
+    }
+
+    /// The same triangles, solid only from the front, where their corners run counter-clockwise. Bodies pass through from
+    /// behind. It makes no difference on a dynamic body, where a mesh is a solid.
+    #[must_use]
+    pub fn one_sided(self) -> Self {
+        Self(self.0, Sides::Front)
+    }
+
+    /// Whether bodies pass through it from behind.
+    #[inline]
+    pub fn is_one_sided(&self) -> bool {
+        self.1 == Sides::Front
     }
 
     /// The vertices, as they were given.

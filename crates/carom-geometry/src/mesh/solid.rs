@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
-use carom_core::NONE;
+use carom_math::Real;
 
 use super::TriangleMesh;
 use super::decompose::{self, decompose};
+use super::interior::UnitBox;
+use super::repair::{Repaired, repair};
 use super::search::Search;
+use super::weigh;
 use crate::convex::ConvexShape;
 use crate::error::GeometryError;
 use crate::hull::ConvexHull;
 use crate::mass::MassProperties;
 
-/// A closed mesh that fills this fraction of its hull is taken to be convex.
-const CONVEX_FRACTION: f64 = 0.999;
+/// A mesh whose volume is within this fraction of its hull's is convex, with no need to look for hollows.
+const SAME_VOLUME: f64 = 1e-6;
 
 /// A mesh that is solid inside, so that it can have mass and meet other meshes. Cloning it shares the data.
 #[derive(Clone, Debug)]
@@ -33,6 +36,10 @@ impl SolidMesh {
     pub const MAX_PIECES: u32 = decompose::MAX_PIECES;
 
     /// Splits a mesh into convex pieces, or one if it is convex. The work is done once for a mesh and its clones.
+    ///
+    /// The pieces cover the mesh, and stand out from it by at most 1% of the longest side of its box. A mesh that would
+    /// need more than [`MAX_PIECES`](Self::MAX_PIECES) for that gets a looser fit. The winding does not matter, cracks
+    /// and small holes are closed, and a surface that is still open becomes a wall 0.5% of that side thick.
     ///
     /// # Errors
     /// If the mesh is flat, cannot be split, or has more vertices than a hull can be made from.
@@ -71,35 +78,47 @@ impl Volume {
     fn of(mesh: &TriangleMesh, pieces: Option<Vec<ConvexHull>>) -> Result<Self, GeometryError> {
         let mut live = Vec::new();
         mesh.triangles_in(Search::DEEP, &mesh.bounds(), &mut live);
-        let corners = || live.iter().map(|&triangle| mesh.corners(triangle));
-        let closed = live.iter().all(|&triangle| !mesh.0.across[triangle as usize].contains(&NONE));
-        let enclosed = closed.then(|| MassProperties::of_polyhedron(mesh.bounds().centre(), corners()));
+        let unit_box = UnitBox::of(&mesh.bounds());
+        let corners = live.iter().map(|&triangle| mesh.corners(triangle).map(|corner| unit_box.to_unit(corner)));
+        let repaired = repair(corners);
+        let enclosed = repaired.as_ref().map(|repaired| weigh::unit_mass(&repaired.interior, unit_box));
         let enclosed = enclosed.filter(|mass| mass.precise_mass() > 0.0);
 
-        let pieces = pieces.map_or_else(|| split(mesh, &live, closed, enclosed), Ok)?;
-        // The pieces overlap and fill small hollows, so the mesh itself is the better measure where it is closed.
+        let pieces = pieces.map_or_else(|| split(hull_of(mesh, &live)?, repaired, enclosed, unit_box), Ok)?;
+        // The pieces overlap and fill small hollows, so the mesh itself is the better measure.
         let of_pieces = || pieces.iter().map(ConvexHull::unit_mass).fold(MassProperties::ZERO, MassProperties::joined);
         Ok(Self { unit_mass: enclosed.unwrap_or_else(of_pieces), pieces })
     }
 }
 
-fn split(
-    mesh: &TriangleMesh,
-    live: &[u32],
-    closed: bool,
-    enclosed: Option<MassProperties>,
-) -> Result<Vec<ConvexHull>, GeometryError> {
+/// The hull of the `live` triangles, which are those with area.
+fn hull_of(mesh: &TriangleMesh, live: &[u32]) -> Result<ConvexHull, GeometryError> {
     let mut used: Vec<u32> = live.iter().flat_map(|&triangle| mesh.triangles()[triangle as usize]).collect();
     used.sort_unstable();
     used.dedup();
-    match ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize])) {
-        Err(GeometryError::FlatHull) => Err(GeometryError::FlatMesh),
-        Ok(hull)
-            if enclosed
-                .is_some_and(|mass| mass.precise_mass() >= CONVEX_FRACTION * hull.unit_mass().precise_mass()) =>
-        {
-            Ok(vec![hull])
+    let hull = ConvexHull::new(used.iter().map(|&vertex| mesh.vertices()[vertex as usize]));
+    hull.map_err(|error| if error == GeometryError::FlatHull { GeometryError::FlatMesh } else { error })
+}
+
+/// The pieces of a mesh whose hull is `whole`.
+fn split(
+    whole: ConvexHull,
+    repaired: Option<Repaired>,
+    enclosed: Option<MassProperties>,
+    unit_box: UnitBox,
+) -> Result<Vec<ConvexHull>, GeometryError> {
+    let full = whole.unit_mass().precise_mass();
+    let is_convex = enclosed.is_some_and(|mass| (mass.precise_mass() - full).abs() <= SAME_VOLUME * full);
+    let Some(repaired) = repaired.filter(|_| !is_convex) else { return Ok(vec![whole]) };
+    let mut pieces = Vec::new();
+    for points in decompose(&repaired) {
+        match ConvexHull::new(points.into_iter().map(|point| unit_box.to_mesh(point).cast::<Real>())) {
+            // A flat shred of a closed surface adds nothing to its neighbours.
+            Err(GeometryError::FlatHull) => {}
+            piece => pieces.push(piece.map_err(|_| GeometryError::CannotSplit)?),
         }
-        _ => decompose(mesh, live, closed),
     }
+    // For one piece the mesh's own vertices are more exact, unless it is a sheet and needs the thickness.
+    let is_whole = pieces.is_empty() || pieces.len() == 1 && repaired.padding == 0.0;
+    Ok(if is_whole { vec![whole] } else { pieces })
 }

@@ -11,7 +11,7 @@ use super::search::Search;
 use crate::properties::ShapeProperties;
 use crate::ray::{Ray, RayHit};
 
-/// One-sided triangles, in their shape's frame.
+/// Triangles, in their shape's frame.
 #[derive(Clone, Copy, Debug)]
 pub enum Surface<'a> {
     /// A mesh.
@@ -27,6 +27,15 @@ impl Surface<'_> {
         match self {
             Self::Mesh(mesh) => mesh.bounds(),
             Self::HeightField(field) => field.bounds(),
+        }
+    }
+
+    /// Whether bodies pass through it from behind. A height field has only an upper side.
+    #[inline]
+    pub fn is_one_sided(&self) -> bool {
+        match self {
+            Self::Mesh(mesh) => mesh.is_one_sided(),
+            Self::HeightField(_) => true,
         }
     }
 

@@ -75,8 +75,10 @@ pub struct Settings {
     pub sleep: bool,
     /// The most swept impacts of one body in a step.
     pub ccd_passes: u32,
-    /// The approach speed below which nothing bounces, in m/s.
-    pub bounce_threshold: Real,
+    /// The approach speed below which nothing bounces, in m/s, if one is given.
+    pub bounce_threshold: Option<Real>,
+    /// Whether bodies without CCD are swept.
+    pub sweeps: bool,
     /// Whether the forces from all static bodies are summed against a body's force threshold.
     pub pool_static_forces: bool,
 }
@@ -91,7 +93,8 @@ impl Default for Settings {
             gravity: [0.0, -9.81, 0.0],
             sleep: true,
             ccd_passes: 0,
-            bounce_threshold: 1.0,
+            bounce_threshold: None,
+            sweeps: true,
             pool_static_forces: false,
         }
     }

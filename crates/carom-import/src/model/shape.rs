@@ -22,6 +22,8 @@ pub struct ShapeDef {
     pub rotation: Quaternion,
     /// With none, it has the world's default material.
     pub material: Option<NameRef>,
+    /// Whether bodies pass through its mesh from behind.
+    pub one_sided: bool,
     /// For a mesh or a height field.
     pub triangle_materials: Option<Box<TriangleMaterials>>,
     /// In kg/m³.
@@ -31,7 +33,7 @@ pub struct ShapeDef {
     /// A label for filter rules.
     pub layer: Option<Name>,
     /// Its share of the gap at which contacts begin, in metres.
-    pub contact_offset: Real,
+    pub contact_offset: Option<Real>,
     /// Its share of the gap at which shapes come to rest, in metres.
     pub rest_offset: Real,
     /// Returned with its events.
@@ -52,7 +54,8 @@ impl ShapeDef {
             density: 1000.0,
             trigger: false,
             layer: None,
-            contact_offset: 0.02,
+            contact_offset: None,
+            one_sided: false,
             rest_offset: 0.0,
             user_data: 0,
         }

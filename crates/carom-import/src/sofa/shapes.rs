@@ -75,7 +75,7 @@ impl<'a> ShapeReader<'a, '_> {
                 material: Some(material.clone().into()),
                 layer: layer.clone(),
                 // The intersection method sets the contact offset, which here need only be valid.
-                contact_offset: 2.0 * margin.abs() + 1.0,
+                contact_offset: Some(2.0 * margin.abs() + 1.0),
                 rest_offset: margin,
                 ..shape
             });

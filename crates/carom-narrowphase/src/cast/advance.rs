@@ -4,15 +4,17 @@
 //! little *into* the obstacle, so that a sample soon lands there, which brackets the time of impact; and so that
 //! shapes that slide or roll in contact still make headway.
 
-use carom_geometry::Convex;
+use carom_geometry::{Convex, Form};
 use carom_math::{Frame, Real, Rotation, Vec3, max, min};
 
-use super::{Cast, TimeOfImpact};
+use super::{Cast, Sensitivity, TimeOfImpact};
 use crate::convex::{self, Cache, ConvexPair, Epa};
 use crate::obstacle::Obstacle;
+use crate::path::graze_depth;
 use crate::tolerances::{
-    TOI_COARSE_DEPTH, TOI_FINE_DEPTH, TOI_FINE_ITERATIONS, TOI_MAX_ITERATIONS, TOI_MAX_REFINEMENTS, TOI_MAX_SKIN,
-    TOI_MIN_CLOSING, TOI_MIN_SKIN, TOI_PRECISION, TOI_SKIN,
+    EXACT_FACE_COS, PATH_MIN_LENGTH, TOI_COARSE_DEPTH, TOI_DEEP, TOI_FINE_DEPTH, TOI_FINE_ITERATIONS,
+    TOI_GENTLE_CLOSING, TOI_GENTLE_STEPS, TOI_MAX_ITERATIONS, TOI_MAX_REFINEMENTS, TOI_MIN_CLOSING, TOI_PRECISION,
+    TOI_STEEP_COS,
 };
 
 /// A bound on how the turning of its body moves a solid's core.
@@ -50,7 +52,7 @@ struct Sample {
     axis: Vec3,
     /// How much nearer the first solid could come by turning alone.
     turning_reach: Real,
-    /// Whether the solid's centre is behind the triangle.
+    /// Whether the solid's centre is behind a one-sided triangle.
     behind: bool,
 }
 
@@ -62,13 +64,17 @@ pub(super) struct Advancer<'a> {
     angular_bounds: [AngularBound; 2],
     size: Real,
     skin: Real,
+    /// An overlap up to this deep is no impact, in metres.
+    graze: Real,
+    is_gentle: bool,
+    is_one_sided: bool,
     cache: Cache,
     /// If no turn matters: the frame at the start, the velocity of its origin, and the second shape's rotation.
     straight: Option<(Frame, Vec3, Rotation)>,
 }
 
 impl<'a> Advancer<'a> {
-    pub(super) fn new(cast: &'a Cast<'a>, solid: Convex<'a>, obstacle: Obstacle<'a>) -> Self {
+    pub(super) fn new(cast: &'a Cast<'a>, sensitivity: Sensitivity, solid: Convex<'a>, obstacle: Obstacle<'a>) -> Self {
         let extent = |solid: Convex<'_>| solid.core_radius() + solid.rounding();
         let (size, angular_bound) = match obstacle {
             Obstacle::Solid(other) => (
@@ -80,7 +86,13 @@ impl<'a> Advancer<'a> {
                 (solid.inner_radius(), AngularBound::new(cast, 1, Convex::Triangle(corners)))
             }
         };
-        let skin = max(TOI_SKIN * size, min(TOI_MIN_SKIN, TOI_MAX_SKIN * size));
+        let (skin, is_gentle) = (graze_depth(size), sensitivity == Sensitivity::Gentle);
+        let graze = match sensitivity {
+            _ if !cast.solid => 0.0,
+            Sensitivity::Deep | Sensitivity::Core => TOI_DEEP * size,
+            Sensitivity::Gentle | Sensitivity::Plain => skin,
+        };
+        let is_one_sided = matches!(cast.shapes[1].form(), Form::Surface(surface) if surface.is_one_sided());
         let (angular_bounds, [first, second]) = ([AngularBound::new(cast, 0, solid), angular_bound], &cast.glides);
         let is_centred_ball = solid.has_point_core() && angular_bounds[0].speed == 0.0;
         let straight =
@@ -88,7 +100,19 @@ impl<'a> Advancer<'a> {
                 let (frame, rotation) = Self::placed(cast, 0.0);
                 (frame, rotation.inverse() * (first.linear - second.linear), rotation)
             });
-        Self { cast, solid, obstacle, angular_bounds, size, skin, cache: Cache::default(), straight }
+        Self {
+            cast,
+            solid,
+            obstacle,
+            angular_bounds,
+            size,
+            skin,
+            graze,
+            is_gentle,
+            is_one_sided,
+            cache: Cache::default(),
+            straight,
+        }
     }
 
     /// The first shape in the second's frame, and the second's rotation.
@@ -124,19 +148,24 @@ impl<'a> Advancer<'a> {
         for iteration in 0..TOI_MAX_ITERATIONS {
             let depth =
                 if iteration < TOI_FINE_ITERATIONS { TOI_FINE_DEPTH * self.skin } else { TOI_COARSE_DEPTH * self.size };
-            let wait = self.safe_time(&now, now.gap - (target_gap - depth));
+            let wait = self.safe_time(&now, now.gap - (target_gap - max(depth, self.graze + self.skin)));
             // A sample at the end is needed only if the gap could be below the target by then.
-            if self.safe_time(&now, now.gap - target_gap) >= self.cast.duration - now.time {
+            let unseen = if self.is_gentle { 0.0 } else { self.graze };
+            if self.safe_time(&now, now.gap - (target_gap - unseen)) >= self.cast.duration - now.time {
                 return None;
             }
-            let next = self.sample(min(now.time + wait, self.cast.duration), self.skin, epa);
-            let graze = if self.cast.solid { self.skin } else { 0.0 };
+            let mut next = self.sample(min(now.time + wait, self.cast.duration), self.skin, epa);
+            if next.gap < target_gap - self.graze {
+                self.find_least_overlap(&mut next, epa);
+            }
             if now.behind && clear.behind {
                 // The solid is behind the triangle. If it comes out through the front, the search starts again from
                 // there.
                 (target_gap, clear) = (min(next.gap, initial_overlap), next);
-            } else if next.gap < target_gap - graze {
+            } else if next.gap < target_gap - self.graze || self.will_deepen(&next, target_gap, epa) {
                 let time = self.refine(clear, next, target_gap, epa);
+                return Some(TimeOfImpact { time, skin: self.skin, gave_up: false });
+            } else if let Some(time) = self.landing(&now, next.time, target_gap, epa) {
                 return Some(TimeOfImpact { time, skin: self.skin, gave_up: false });
             } else if next.gap >= target_gap {
                 clear = next;
@@ -147,6 +176,58 @@ impl<'a> Advancer<'a> {
             now = next;
         }
         (self.cast.solid && !clear.behind).then_some(TimeOfImpact { time: now.time, skin: self.skin, gave_up: true })
+    }
+
+    /// A search that starts from the last axis finds how deep the solid has gone in by the way that it came. One that is
+    /// sliding onto a flush tile is far less deep from above.
+    fn find_least_overlap(&mut self, sample: &mut Sample, epa: &mut Epa) {
+        let (frame, to_world) = Self::placed(self.cast, sample.time);
+        if let Obstacle::Solid(second) = self.obstacle
+            && let Some((axis, gap)) =
+                convex::least_overlap(&ConvexPair { first: self.solid, second, frame: &frame }, self.cache.axis, epa)
+            && gap - self.cast.distance > sample.gap
+        {
+            (self.cache.axis, sample.axis, sample.gap, sample.turning_reach) =
+                (axis, to_world * axis, gap - self.cast.distance, Real::MAX);
+        }
+    }
+
+    /// The time at which a round solid came down steeply on a flat face, if it did. It may be past the edge before it is
+    /// deep, but a flush face beyond would then meet it at a slant.
+    fn landing(&mut self, from: &Sample, until: Real, target_gap: Real, epa: &mut Epa) -> Option<Real> {
+        let velocity = self.cast.glides[0].linear - self.cast.glides[1].linear;
+        let is_steep = |axis: Vec3| -velocity.dot(&axis) > TOI_STEEP_COS * velocity.norm();
+        let time = from.time + (from.gap - target_gap) / -velocity.dot(&from.axis);
+        let is_exact = self.graze == self.skin && self.solid.rounding() > 0.0;
+        if !(is_exact
+            && from.gap > target_gap + self.skin
+            && is_steep(from.axis)
+            && time < until
+            && until < self.cast.duration)
+        {
+            return None;
+        }
+        let Sample { axis, gap, .. } = self.sample(time, self.size, epa);
+        let normal = Self::placed(self.cast, time).1.inverse() * axis;
+        let is_face = match self.obstacle {
+            Obstacle::Solid(solid) => convex::face_toward(solid, normal, EXACT_FACE_COS).is_some(),
+            Obstacle::Plane(_) => true,
+            Obstacle::Triangle(corners) => normal.dot(&corners[3]).abs() > EXACT_FACE_COS,
+        };
+        (is_face && is_steep(axis) && gap < target_gap + TOI_PRECISION * self.skin).then_some(time)
+    }
+
+    /// Whether a gentle cast has ended in an overlap that is no graze, but the start of a slow hit.
+    fn will_deepen(&mut self, end: &Sample, target_gap: Real, epa: &mut Epa) -> bool {
+        if !self.is_gentle || end.time < self.cast.duration || end.gap > target_gap - TOI_GENTLE_CLOSING * self.skin {
+            return false;
+        }
+        let velocity = self.cast.glides[0].linear - self.cast.glides[1].linear;
+        let closing = -velocity.dot(&end.axis);
+        let time = min(TOI_FINE_DEPTH * self.skin / closing, PATH_MIN_LENGTH * self.size / velocity.norm());
+        closing > 0.0
+            && time < TOI_GENTLE_STEPS * end.time
+            && self.sample(end.time + time, self.skin, epa).gap < target_gap - self.skin
     }
 
     /// How long the gap takes to shrink by `room`, at the least.
@@ -168,7 +249,11 @@ impl<'a> Advancer<'a> {
     /// The time between two samples at which the gap falls to the target, by false position with some bisection.
     fn refine(&mut self, mut clear: Sample, mut deep: Sample, target_gap: Real, epa: &mut Epa) -> Real {
         // Shapes that start at the target gap may first part and only then close.
-        let goal = if self.cast.solid { min(target_gap, clear.gap - TOI_MIN_CLOSING * self.skin) } else { target_gap };
+        let goal = if self.cast.solid {
+            min(target_gap, max(clear.gap - TOI_MIN_CLOSING * self.skin, 0.5 * (clear.gap + deep.gap)))
+        } else {
+            target_gap
+        };
         for round in 0..TOI_MAX_REFINEMENTS {
             let fraction = if round % 3 == 2 { 0.5 } else { (clear.gap - goal) / (clear.gap - deep.gap) };
             let sample = self.sample(clear.time + (deep.time - clear.time) * fraction, self.size, epa);
@@ -201,7 +286,7 @@ impl<'a> Advancer<'a> {
             Obstacle::Plane(normal) => (normal.dot(&lowest(normal)) - solid.rounding(), normal, false),
             Obstacle::Triangle(corners @ &[a, .., normal]) => {
                 let behind = normal.dot(&(frame.point(solid.centre()) - a)) < 0.0;
-                let facing = if behind { -normal } else { normal };
+                let (facing, behind) = (if behind { -normal } else { normal }, behind && self.is_one_sided);
                 let core_gap = facing.dot(&(lowest(facing) - a));
                 if core_gap - solid.rounding() >= margin {
                     (core_gap - solid.rounding(), facing, behind)

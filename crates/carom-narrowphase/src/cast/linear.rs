@@ -59,7 +59,8 @@ impl PartQuery<'_> {
             let tolerance =
                 CAST_TOLERANCE * self.solid.inner_radius() + CAST_ROUNDING * (l1_norm(frame.origin) + moved);
             if moved == 0.0 && gap <= 0.0 && !free_to_leave {
-                return Some((0.0, spot));
+                // The depth lets the deepest of a mesh's triangles give the normal.
+                return Some((gap, spot));
             }
             if closing <= if free_to_leave && gap <= tolerance { CAST_SLIDING_COS } else { 0.0 } {
                 return None;
@@ -87,7 +88,10 @@ impl Workspace {
     /// the query's margin, and where. If it is `free_to_leave`, a touch at the start counts only if it would deepen.
     pub fn travel(&mut self, query: &Query<'_>, along: Vec3, free_to_leave: bool) -> Option<(Real, Spot)> {
         let swept_box = |bounds| SweptBox::new(&bounds, along);
-        self.nearest_hit(query, swept_box, |part, limit| part.travel(&query.frame, along, limit, free_to_leave))
+        self.nearest_hit(query, swept_box, |part, limit| {
+            part.travel(&query.frame, along, max(limit, 0.0), free_to_leave)
+        })
+        .map(|(distance, spot)| (max(distance, 0.0), spot))
     }
 
     /// The nearest hit between any two convex parts. Of equal ones, that with the lowest triangle.

@@ -7,8 +7,8 @@ mod advance;
 mod glide;
 mod linear;
 
-use carom_geometry::{Convex, Form, Geometry, Surface};
-use carom_math::{Aabb, Frame, Pose, Real, min};
+use carom_geometry::{Convex, Form, Geometry, Sphere, Surface};
+use carom_math::{Aabb, Frame, Pose, Real, Rotation, min, pose};
 
 use self::advance::Advancer;
 pub use self::glide::Glide;
@@ -17,7 +17,7 @@ use crate::obstacle::{Obstacle, with_normal};
 use crate::patch::Patch;
 use crate::query::Query;
 use crate::spot::Spot;
-use crate::tolerances::{MAX_PATH_SEGMENTS, PATH_SEGMENT_RADII};
+use crate::tolerances::{MAX_PATH_SEGMENTS, PATH_SEGMENT_RADII, TOI_DEEP};
 use crate::workspace::Workspace;
 
 /// The input of a time-of-impact query: two shapes on moving bodies.
@@ -33,10 +33,25 @@ pub struct Cast<'a> {
     pub duration: Real,
     /// They meet when their gap falls to this, in metres.
     pub distance: Real,
-    /// Whether they are to be kept apart. If so, shapes that start in contact meet when they go deeper, and a graze of
-    /// under 2% of their size does not count, so that one can slide on the other. If not, any overlap counts but one
+    /// Whether they are to be kept apart. If so, shapes that start in contact meet when they go deeper, and a
+    /// [graze](crate::graze_depth) does not count, so that one can slide on the other. If not, any overlap counts but one
     /// that is there from the start.
     pub solid: bool,
+}
+
+/// How slight an overlap of solid shapes counts as an impact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Sensitivity {
+    /// Any that is deeper than a graze, or would come to be if the motion went on.
+    Gentle,
+    /// Any that is deeper than a graze.
+    Plain,
+    /// Only one that takes a shape's centre near the surface.
+    Deep,
+    /// Only one that the middle of the first shape reaches. It suits shapes that a solver holds apart, since the chord of
+    /// the arc on which a body rolls over an edge dips into the surface.
+    Core,
 }
 
 /// When two moving shapes first meet.
@@ -67,9 +82,28 @@ impl Cast<'_> {
 }
 
 impl Workspace {
-    /// When the shapes first meet, if they do. A triangle is met only from its front.
+    /// When the shapes first meet, if they do. A one-sided triangle is met only from its front.
     pub fn cast(&mut self, cast: &Cast<'_>) -> Option<TimeOfImpact> {
-        cast.shapes[0].form().solids().fold(None, |known, solid| self.cast_solid(cast, solid, known))
+        self.cast_with(cast, Sensitivity::Plain)
+    }
+
+    /// As [`cast`](Self::cast), which has the plain sensitivity.
+    pub fn cast_with(&mut self, cast: &Cast<'_>, sensitivity: Sensitivity) -> Option<TimeOfImpact> {
+        let solids = || cast.shapes[0].form().solids();
+        if sensitivity != Sensitivity::Core {
+            return solids().fold(None, |known, solid| self.cast_solid(cast, sensitivity, solid, known));
+        }
+        let core_hit = solids().find_map(|solid| {
+            let core = Convex::Sphere(Sphere { radius: (1.0 - TOI_DEEP) * solid.inner_radius() });
+            let locals = [cast.locals[0] * pose(solid.centre(), Rotation::identity()), cast.locals[1]];
+            self.cast_solid(
+                &Cast { locals, distance: min(cast.distance, 0.0), ..*cast },
+                Sensitivity::Plain,
+                core,
+                None,
+            )
+        });
+        core_hit.and_then(|_| self.cast(cast))
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
@@ -91,11 +125,18 @@ impl Workspace {
         Some((impact.time, patches.first()?.middle(&frame)))
     }
 
-    fn cast_solid(&mut self, cast: &Cast<'_>, solid: Convex<'_>, known: Option<TimeOfImpact>) -> Option<TimeOfImpact> {
-        let mut against = |known, obstacle| Advancer::new(cast, solid, obstacle).advance(0.0, known, &mut self.epa);
+    fn cast_solid(
+        &mut self,
+        cast: &Cast<'_>,
+        sensitivity: Sensitivity,
+        solid: Convex<'_>,
+        known: Option<TimeOfImpact>,
+    ) -> Option<TimeOfImpact> {
+        let mut against =
+            |known, obstacle| Advancer::new(cast, sensitivity, solid, obstacle).advance(0.0, known, &mut self.epa);
         match cast.shapes[1].form() {
             Form::Plane(normal) => against(known, Obstacle::Plane(normal)),
-            Form::Surface(surface) => self.cast_at_surface(cast, solid, surface, known),
+            Form::Surface(surface) => self.cast_at_surface(cast, sensitivity, solid, surface, known),
             other => other.solids().fold(known, |known, other| against(known, Obstacle::Solid(other))),
         }
     }
@@ -103,6 +144,7 @@ impl Workspace {
     fn cast_at_surface(
         &mut self,
         cast: &Cast<'_>,
+        sensitivity: Sensitivity,
         solid: Convex<'_>,
         surface: Surface<'_>,
         known: Option<TimeOfImpact>,
@@ -116,14 +158,19 @@ impl Workspace {
             &mut self.triangles,
         );
         let near = self.triangles.iter().filter_map(|&triangle| corners(triangle));
-        let gaps =
-            near.map(|corners| Advancer::new(cast, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.epa));
+        let gaps = near.map(|corners| {
+            Advancer::new(cast, sensitivity, solid, Obstacle::Triangle(&corners)).starting_gap(&mut self.epa)
+        });
         let initial_overlap = gaps.fold(0.0, min);
 
         self.gather_along(cast, solid, surface);
         let on_the_way = self.triangles.iter().filter_map(|&triangle| corners(triangle));
         on_the_way.fold(known, |known, corners| {
-            Advancer::new(cast, solid, Obstacle::Triangle(&corners)).advance(initial_overlap, known, &mut self.epa)
+            Advancer::new(cast, sensitivity, solid, Obstacle::Triangle(&corners)).advance(
+                initial_overlap,
+                known,
+                &mut self.epa,
+            )
         })
     }
 

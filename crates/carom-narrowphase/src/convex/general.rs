@@ -4,15 +4,17 @@
 //! normal until there is a small clearance, and GJK gives a better normal. Each iteration can only lessen the depth,
 //! and with a cached simplex the first usually confirms the old answer. Only a deep overlap needs EPA, which is slow.
 
+use carom_geometry::{Convex, Face};
 use carom_math::{Real, Vec3, direction, l1_norm};
 
 use super::cache::Cache;
 use super::epa::Epa;
 use super::gjk::Separation;
 use super::{ConvexPair, Nearest};
+use crate::path::graze_depth;
 use crate::tolerances::{
     BACK_OFF_CLEARANCE, BACK_OFF_MAX_ITERATIONS, BACK_OFF_ROUNDINGS, MAX_SHALLOW_DEPTH, MIN_TRUSTED_GAP,
-    NORMAL_CONVERGED_COS, ROUNDING,
+    NORMAL_CONVERGED_COS, ROUNDING, SIDEWAYS_DEPTH, SIDEWAYS_GRAZES,
 };
 
 impl ConvexPair<'_> {
@@ -37,11 +39,46 @@ impl ConvexPair<'_> {
     }
 
     /// As [`nearest`](Self::nearest), for a triangle whose normal is the cache's axis and has this gap to the core.
-    /// A triangle has a front, so its normal is the right start at any depth.
+    /// A solid leaves a triangle along that normal at any depth, unless it has only just come in from the side.
     pub(crate) fn nearest_to_triangle(&self, margin: Real, gap: Real, cache: &mut Cache) -> Nearest {
         let reach = margin + self.rounding();
-        let apart = self.trusted_distance(reach, cache);
-        self.between_surfaces(apart.unwrap_or_else(|| self.refine_or_keep_normal(gap, reach, cache)))
+        let apart = self.trusted_distance(reach, cache).unwrap_or_else(|| {
+            let upward = self.refine_or_keep_normal(gap, reach, cache);
+            let sideways = self.may_be_sideways(upward.gap).then(|| self.way_out_sideways()).flatten();
+            let Some((axis, gap)) = sideways.filter(|&(_, gap)| gap > SIDEWAYS_DEPTH * upward.gap) else {
+                return upward;
+            };
+            cache.axis = axis;
+            self.refine_or_keep_normal(gap, reach, cache)
+        });
+        self.between_surfaces(apart)
+    }
+
+    /// The best of a few ways out of a triangle from the side, and the gap along it: across an edge, or away from the corner
+    /// that is nearest the solid's centre.
+    fn way_out_sideways(&self) -> Option<(Vec3, Real)> {
+        let Convex::Triangle(&[a, b, c, normal]) = self.second else { return None };
+        let centre = self.frame.point(self.first.centre());
+        let offset =
+            [a, b, c].map(|corner| centre - corner).into_iter().min_by_key(|offset| offset.norm_squared().to_bits())?;
+        let level = offset - normal * normal.dot(&offset);
+        let mut face = Face::default();
+        self.first.face(-self.frame.local_vector(direction(level).map_or(normal, |(away, _)| away)), &mut face);
+        let ways = [
+            (b - a).cross(&normal),
+            (c - b).cross(&normal),
+            (a - c).cross(&normal),
+            level,
+            -self.frame.vector(face.normal),
+        ];
+        let gaps = ways.into_iter().filter_map(direction).map(|(axis, _)| (axis, self.core_gap_along(axis)));
+        gaps.reduce(|best, own| if own.1 > best.1 { own } else { best })
+    }
+
+    /// Whether a core that is this far above a triangle's plane, or below it, may have come in from the side.
+    #[inline]
+    pub(crate) fn may_be_sideways(&self, gap: Real) -> bool {
+        gap < -SIDEWAYS_GRAZES * graze_depth(self.size())
     }
 
     /// A lower bound on the gap between the surfaces, along the cache's new axis, or `None` if they overlap.

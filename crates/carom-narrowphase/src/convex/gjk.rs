@@ -1,6 +1,6 @@
 //! The distance between two cores, by the method of Gilbert, Johnson and Keerthi, started from a cached simplex.
 
-use carom_math::{Real, Vec3, direction, l1_norm};
+use carom_math::{Real, Vec3, direction, l1_norm, min};
 
 use super::ConvexPair;
 use super::cache::{Cache, NO_VERTEX};
@@ -51,7 +51,9 @@ impl ConvexPair<'_> {
             // The axis of a triangle, whose inner radius is infinite, is not cached, so there any bound will do.
             let out_of_reach =
                 gap > reach && (gap > GJK_EARLY_EXIT * distance || self.second.inner_radius() == Real::INFINITY);
-            if out_of_reach || distance - gap <= GJK_CONVERGENCE * distance + noise || iterations == GJK_MAX_ITERATIONS
+            if out_of_reach
+                || distance - gap <= GJK_CONVERGENCE * min(distance, self.size()) + noise
+                || iterations == GJK_MAX_ITERATIONS
             {
                 break (normal, gap);
             }

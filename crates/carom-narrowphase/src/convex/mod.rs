@@ -5,6 +5,7 @@
 //! faces that meet along that normal against each other to find the points. Only the closed forms name shapes, so a new
 //! shape works with every other through its support function and its faces.
 
+mod ahead;
 mod cache;
 mod clip;
 mod cuboids;
@@ -18,6 +19,7 @@ use arrayvec::ArrayVec;
 use carom_geometry::{Convex, Cuboid, Cylinder, MAX_FACE_CORNERS, Sphere};
 use carom_math::{Frame, Real, Vec3, min};
 
+pub(crate) use self::ahead::{collide_ahead, face_toward};
 pub use self::cache::{Cache, CacheParts};
 pub(crate) use self::epa::Epa;
 use crate::patch::{Patch, PatchPoint};
@@ -29,6 +31,7 @@ pub(crate) const NEAREST_FEATURE: u32 = u32::MAX;
 pub(crate) type Points = ArrayVec<PatchPoint, { 2 * MAX_FACE_CORNERS + 1 }>;
 
 /// Two solids, in the second's frame.
+#[derive(Clone, Copy)]
 pub(crate) struct ConvexPair<'a> {
     pub(crate) first: Convex<'a>,
     pub(crate) second: Convex<'a>,
@@ -82,11 +85,12 @@ impl ConvexPair<'_> {
     }
 }
 
-/// Appends the patch, if there is one, and returns the gap along the cache's new axis.
-#[inline]
+/// Appends the patch, if the solids are within the margin, and returns the gap along the cache's new axis. The patch has the
+/// points that are within `point_margin`.
+#[inline(always)]
 pub(crate) fn collide(
     pair: &ConvexPair<'_>,
-    margin: Real,
+    [margin, point_margin]: [Real; 2],
     cache: &mut Cache,
     epa: &mut Epa,
     patches: &mut Vec<Patch>,
@@ -94,7 +98,7 @@ pub(crate) fn collide(
     if let (Convex::Cuboid(first), Convex::Cuboid(second)) = (pair.first, pair.second) {
         let (axis, gap) = cuboids::best_axis(first.half, second.half, pair.frame, margin, pair.size());
         cache.axis = axis;
-        if gap >= margin || pair.patch_along(axis, gap, margin).map(|patch| patches.push(patch)).is_some() {
+        if gap >= margin || pair.patch_along(axis, gap, point_margin).map(|patch| patches.push(patch)).is_some() {
             return gap;
         }
     }
@@ -106,7 +110,7 @@ pub(crate) fn collide(
         patches.push(if is_one_point {
             Patch::single(nearest.normal, pair.first.rounding(), lone)
         } else {
-            pair.patch_around(&nearest, margin)
+            pair.patch_around(&nearest, point_margin)
         });
     }
     nearest.separation
@@ -125,6 +129,15 @@ pub(crate) fn separation(pair: &ConvexPair<'_>, margin: Real, cache: &mut Cache,
         }
     };
     gap
+}
+
+/// For overlapping solids, the axis along which they are least deep and the gap along it, unless [`separation`] is sure to
+/// have found that.
+pub(crate) fn least_overlap(pair: &ConvexPair<'_>, guess: Vec3, epa: &mut Epa) -> Option<(Vec3, Real)> {
+    let is_exact =
+        matches!((pair.first, pair.second), (Convex::Cuboid(_), Convex::Cuboid(_))) || pair.core_gap_along(guess) > 0.0;
+    let (axis, gap) = (!is_exact).then(|| epa.min_penetration_axis(pair, guess))?;
+    Some((axis, gap - pair.rounding()))
 }
 
 /// Where any two solids are nearest, or deepest.

@@ -4,13 +4,14 @@
 //! the solid's centre to such a triangle's nearest edge is nearly always a separating axis, and testing it costs a
 //! small part of a GJK search.
 
+use carom_math::Vec3;
 use carom_simd::{Baseline, LANES, VectorLanes, WideMatrix, WideVector, baseline, set_lanes};
 
 use super::triangle::SurfacePair;
 
 type Vectors = WideVector<Baseline>;
 
-/// Keeps, in their order, the triangles that may touch the solid, and those that its viewpoint is behind.
+/// Keeps, in their order, the triangles that may touch the solid, and those whose planes it may have gone through.
 pub(crate) fn retain_near(pair: &SurfacePair<'_>, triangles: &mut Vec<u32>) {
     let (centre, mut kept) = (pair.frame.point(pair.solid.centre()), 0);
     for first in (0..triangles.len()).step_by(LANES) {
@@ -22,8 +23,7 @@ pub(crate) fn retain_near(pair: &SurfacePair<'_>, triangles: &mut Vec<u32>) {
             corners[2].set(lane, c);
         }
         let from_centre = |corner: usize| corners[corner].load(baseline()) - WideVector::splat(baseline(), centre);
-        let viewpoint = WideVector::splat(baseline(), pair.viewpoint - centre);
-        let clear = clear_lanes(pair, [from_centre(0), from_centre(1), from_centre(2)], viewpoint);
+        let clear = clear_lanes(pair, [from_centre(0), from_centre(1), from_centre(2)], centre);
         for lane in set_lanes(!clear & ((1 << count) - 1)) {
             triangles[kept] = triangles[first + lane];
             kept += 1;
@@ -32,10 +32,10 @@ pub(crate) fn retain_near(pair: &SurfacePair<'_>, triangles: &mut Vec<u32>) {
     triangles.truncate(kept);
 }
 
-/// One bit for each triangle that faces the viewpoint and is beyond the margin. All points are relative to the solid's
-/// centre.
+/// One bit for each triangle that is out of reach, and has the solid on the same side as before. The corners are relative to
+/// the solid's centre.
 #[inline(always)]
-fn clear_lanes(pair: &SurfacePair<'_>, [a, b, c]: [Vectors; 3], viewpoint: Vectors) -> u32 {
+fn clear_lanes(pair: &SurfacePair<'_>, [a, b, c]: [Vectors; 3], centre: Vec3) -> u32 {
     let nearer = |p: Vectors, q: Vectors| p.where_else(p.squared().lt(q.squared()), q);
     let toward = nearer(nearer(nearest_on(a, b), nearest_on(b, c)), nearest_on(c, a));
     let (length, lowest) = (toward.squared().sqrt(), toward.dot(a).min(toward.dot(b)).min(toward.dot(c)));
@@ -46,8 +46,13 @@ fn clear_lanes(pair: &SurfacePair<'_>, [a, b, c]: [Vectors; 3], viewpoint: Vecto
         WideVector::splat(baseline(), z),
     ]);
     let reach = pair.solid.wide_extent(axes.transposed_times(toward), length);
-    let is_clear = lowest.gt(reach + length * (pair.solid.rounding() + pair.margin));
-    (is_clear & (b - a).cross(c - a).dot(viewpoint - a).gt(length.constant(0.0))).bits()
+    let (zero, (travel, swing)) = (length.constant(0.0), pair.ahead());
+    let rest_distance = pair.outlook.map_or(0.0, |outlook| outlook.rest_distance);
+    let closing = toward.dot(WideVector::splat(baseline(), travel)) + length * (rest_distance + swing);
+    let is_clear = lowest.gt(reach + length * pair.solid.rounding() + closing.max(length * pair.margin));
+    let across = (b - a).cross(c - a);
+    let height = |point: Vec3| across.dot(WideVector::splat(baseline(), point - centre) - a);
+    (is_clear & (height(pair.viewpoint) * height(pair.earlier)).gt(zero)).bits()
 }
 
 /// The point of each segment that is nearest the origin.

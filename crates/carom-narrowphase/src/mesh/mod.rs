@@ -1,17 +1,18 @@
 //! A convex solid against the triangles of a mesh or a height field.
 //!
-//! A triangle is one-sided: it ignores a solid whose centre is behind it. But a thin solid's centre can be pressed or
-//! dropped just through. So the pair caches where the centre last was in front, and **a solid that has sunk through a
-//! triangle, and still reaches it, is treated as if its centre were in front**.
+//! A triangle pushes a solid toward the side that its centre is on, and a one-sided triangle ignores a solid behind it.
+//! But a thin solid's centre can be pressed or dropped just through. So the pair caches where the centre last was, and **a
+//! solid that has sunk through a triangle, and still reaches it, is treated as if its centre had not**.
 
 mod cull;
 mod triangle;
 
 use carom_geometry::{Convex, Surface};
-use carom_math::{Aabb, Frame, Real, Vec3};
+use carom_math::{Aabb, Frame, Real, Vec3, sign};
 
 use self::triangle::SurfacePair;
 use crate::obstacle::with_normal;
+use crate::outlook::Outlook;
 use crate::tolerances::{CROSSING_SLOP, VIEWPOINT_HEIGHT};
 use crate::workspace::Workspace;
 
@@ -24,11 +25,11 @@ impl Workspace {
         piece: u32,
         frame: &Frame,
         surface: Surface<'_>,
-        margin: Real,
+        (margin, outlook): (Real, Option<&Outlook>),
         retreat: Vec3,
     ) -> Vec3 {
         let centre = frame.point(solid.centre());
-        let pair = SurfacePair { solid, frame, surface, margin, viewpoint: centre, earlier: centre + retreat };
+        let pair = SurfacePair { solid, frame, surface, margin, outlook, viewpoint: centre, earlier: centre + retreat };
         let before = self.clusters.len();
         if !self.gather(&pair, piece) {
             return Vec3::zeros();
@@ -39,16 +40,19 @@ impl Workspace {
         retreat
     }
 
-    /// Adds the points of each triangle near the solid to the clusters. Says whether the solid's centre has gone behind
+    /// Adds the points of each triangle near the solid to the clusters. Says whether the solid's centre has gone through
     /// the plane of some triangle.
     fn gather(&mut self, pair: &SurfacePair<'_>, piece: u32) -> bool {
         self.triangles.clear();
-        pair.surface.triangles_in(self.search, &pair.solid.bounds(pair.frame).grown(pair.margin), &mut self.triangles);
+        let (travel, swing) = pair.ahead();
+        let region = pair.solid.bounds(pair.frame).grown(pair.margin + swing).swept(travel);
+        pair.surface.triangles_in(self.search, &region, &mut self.triangles);
         cull::retain_near(pair, &mut self.triangles);
         let mut gone_behind = false;
         for &index in &self.triangles {
-            gone_behind |=
-                triangle::collide(pair, index, |normal, point| self.clusters.add(normal, point, index ^ (piece << 26)));
+            gone_behind |= triangle::collide(pair, index, |normal, point| {
+                self.clusters.add(normal, point, index ^ piece.reverse_bits())
+            });
         }
         gone_behind
     }
@@ -56,12 +60,13 @@ impl Workspace {
     /// The shortest way from the centre to the front of the first triangle that it has just gone through, if any.
     fn offset_to_front(
         &mut self,
-        &SurfacePair { solid, frame, surface, margin, viewpoint, earlier }: &SurfacePair<'_>,
+        &SurfacePair { solid, frame, surface, margin, viewpoint, earlier, .. }: &SurfacePair<'_>,
     ) -> Option<Vec3> {
         self.triangles.clear();
         surface.triangles_in(self.search, &Aabb::of_points([viewpoint, earlier]), &mut self.triangles);
         let crossings = self.triangles.iter().filter_map(|&index| {
-            let corners @ [a, .., normal] = with_normal(surface.corners(index))?;
+            let corners @ [a, .., front] = with_normal(surface.corners(index))?;
+            let normal = if surface.is_one_sided() { front } else { front * sign(front.dot(&(earlier - a))) };
             let (above, below) = (normal.dot(&(earlier - a)), normal.dot(&(a - viewpoint)));
             let fraction = (above >= 0.0 && below > 0.0).then(|| above / (above + below))?;
             let highest = normal.dot(&(solid.support_in(frame, normal).0 - a)) + solid.rounding();

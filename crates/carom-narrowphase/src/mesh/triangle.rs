@@ -4,11 +4,15 @@
 //! far as the neighbour there bends away. That is what lets a body slide across the seams of a flat mesh.
 
 use carom_geometry::{Convex, Surface};
-use carom_math::{Frame, Real, Vec3, direction, l1_norm};
+use carom_math::{Frame, Real, Vec3, direction, l1_norm, max, min};
 
 use crate::convex::{Cache, ConvexPair, Nearest, Points};
+use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
-use crate::tolerances::{FLAT_EDGE_SIN, TRIANGLE_DEPTH_SLOP, TRIANGLE_NORMAL_COS};
+use crate::path::{Approach, Sample, Verdict, graze_depth};
+use crate::tolerances::{
+    FLAT_EDGE_SIN, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP, TRIANGLE_NORMAL_COS, UNBOUNDED_MARGIN,
+};
 
 /// A solid near a surface, in the surface's frame.
 #[derive(Clone, Copy)]
@@ -17,10 +21,20 @@ pub(crate) struct SurfacePair<'a> {
     pub(crate) frame: &'a Frame,
     pub(crate) surface: Surface<'a>,
     pub(crate) margin: Real,
-    /// Triangles that face away from this point are ignored.
+    pub(crate) outlook: Option<&'a Outlook>,
+    /// Each triangle pushes toward the side that this point is on.
     pub(crate) viewpoint: Vec3,
-    /// Where the solid's centre last was in front of the triangles.
+    /// Where the solid's centre last was, before it sank through any triangle.
     pub(crate) earlier: Vec3,
+}
+
+impl SurfacePair<'_> {
+    /// How far the solid goes toward the triangles that are wanted, and how much further turning and falling may take a point of it.
+    #[inline]
+    pub(crate) fn ahead(&self) -> (Vec3, Real) {
+        let outlook = self.outlook.filter(|outlook| !outlook.is_short_sighted);
+        outlook.map_or((Vec3::zeros(), 0.0), |outlook| (outlook.travel, outlook.swing + outlook.fall_length))
+    }
 }
 
 /// Whether a point is within about `slop` of lying over a triangle, given as its corners and its normal.
@@ -32,66 +46,163 @@ pub(crate) fn is_over(&[a, b, c, normal]: &[Vec3; 4], point: Vec3, slop: Real) -
     })
 }
 
-/// Calls `found` with the normal and each point of contact. Says whether the solid has gone behind the plane.
+/// Calls `found` with the normal and each point of contact. Says whether the solid has gone through the plane.
 #[inline]
-pub(crate) fn collide(pair: &SurfacePair<'_>, index: u32, found: impl FnMut(Vec3, PatchPoint)) -> bool {
+pub(crate) fn collide(pair: &SurfacePair<'_>, index: u32, mut found: impl FnMut(Vec3, PatchPoint)) -> bool {
     let [a, b, c] = pair.surface.corners(index);
     let across = (b - a).cross(&(c - a));
-    if across.dot(&(pair.viewpoint - a)) < 0.0 {
-        return across.dot(&(pair.earlier - a)) >= 0.0;
+    let [is_behind, was_behind] = [pair.viewpoint, pair.earlier].map(|point| across.dot(&(point - a)) < 0.0);
+    if is_behind && pair.surface.is_one_sided() {
+        return !was_behind;
     }
-    if let Some((normal, _)) = direction(across) {
-        collide_front(pair, index, [a, b, c, normal], found);
+    if let Some((normal, _)) = direction(across).filter(|_| !is_behind || !is_shielded(pair, index, [a, b, c], across))
+    {
+        let corners = &if is_behind { [a, c, b, -normal] } else { [a, b, c, normal] };
+        let mut points = Points::new();
+        let normal = Side { pair, index, corners, is_back: is_behind }.collide(&mut points);
+        points.iter().for_each(|&point| found(normal, PatchPoint { triangle: index, ..point }));
     }
-    false
+    is_behind != was_behind && !pair.surface.is_one_sided()
 }
 
+/// Whether the solid is behind a triangle only because it is round a ridge from it, in front of a neighbour.
 #[inline]
-fn collide_front(pair: &SurfacePair<'_>, index: u32, corners: [Vec3; 4], mut found: impl FnMut(Vec3, PatchPoint)) {
-    let (SurfacePair { solid, frame, surface, margin, .. }, [a, .., normal]) = (*pair, corners);
-    let (lowest, number) = solid.support_in(frame, -normal);
-    let separation = normal.dot(&(lowest - a)) - solid.rounding();
-    if separation >= margin {
-        return;
-    }
-
-    let convex = ConvexPair { first: solid, second: Convex::Triangle(&corners), frame };
-    let mut points = Points::new();
-    let contact_normal = if is_over(&corners, lowest, 0.0) {
-        convex.points_around(&Nearest { normal, separation, core: lowest }, margin, &mut points)
-    } else {
-        let mut cache = Cache::for_triangle(normal, number);
-        let nearest = convex.nearest_to_triangle(margin, separation + solid.rounding(), &mut cache);
-        if nearest.separation >= margin {
-            return;
-        }
-        let face_on = nearest.normal.dot(&normal) > TRIANGLE_NORMAL_COS;
-        if face_on || is_allowed_normal(surface, index, &corners, nearest.normal, cache.second_vertices()) {
-            convex.points_around(&nearest, margin, &mut points)
-        } else {
-            convex.clip_to_second(normal, margin, &mut points);
-            // A part that reaches round the edge and under the surface is not inside it.
-            let deepest_possible = nearest.separation - margin - TRIANGLE_DEPTH_SLOP * convex.size();
-            points.retain(|point| point.separation >= deepest_possible);
-            normal
-        }
-    };
-    points.iter().for_each(|&point| found(contact_normal, PatchPoint { triangle: index, ..point }));
+fn is_shielded(pair: &SurfacePair<'_>, index: u32, corners: [Vec3; 3], across: Vec3) -> bool {
+    (0..3).any(|edge| {
+        let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
+        let offset = pair.viewpoint - from;
+        let is_in_front = |far: Vec3| (far - from).cross(&along).dot(&offset) > 0.0 && across.dot(&(far - from)) < 0.0;
+        pair.surface.across(index, edge).is_some_and(is_in_front)
+    })
 }
 
-/// The internal-edge test: whether no neighbouring triangle rises into the normal `push`, at the edge or corner made by
-/// the vertices whose bits are in `touched`.
-fn is_allowed_normal(surface: Surface<'_>, index: u32, corners: &[Vec3; 4], push: Vec3, touched: u8) -> bool {
-    let clear_of = |edge: usize| {
-        let ends = (1 << edge) | (1 << ((edge + 1) % 3));
-        let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-        // With all three vertices in play it is not known which edge is touched, so each must be clear.
-        let elsewhere = touched != 0b111 && touched & !ends != 0;
-        elsewhere
-            || surface.across(index, edge).is_none_or(|far| {
-                let away = along.cross(&(far - from)).cross(&along);
-                direction(away).is_none_or(|(away, _)| push.dot(&away) <= FLAT_EDGE_SIN)
-            })
-    };
-    push.dot(&corners[3]) > -FLAT_EDGE_SIN && (0..3).all(clear_of)
+/// The side of a triangle that faces the solid.
+struct Side<'a> {
+    pair: &'a SurfacePair<'a>,
+    index: u32,
+    /// Counter-clockwise as the solid sees them, and then the normal.
+    corners: &'a [Vec3; 4],
+    is_back: bool,
+}
+
+impl Side<'_> {
+    #[inline(always)]
+    fn convex<'a>(&'a self, frame: &'a Frame) -> ConvexPair<'a> {
+        ConvexPair { first: self.pair.solid, second: Convex::Triangle(self.corners), frame }
+    }
+
+    /// The solid's lowest point over the plane, and a cache from which to search for a nearer one.
+    #[inline(always)]
+    fn lowest(&self, frame: &Frame) -> (Nearest, Cache) {
+        let (solid, &[a, .., normal]) = (self.pair.solid, self.corners);
+        let (core, number) = solid.support_in(frame, -normal);
+        let separation = normal.dot(&(core - a)) - solid.rounding();
+        (Nearest { normal, separation, core }, Cache::for_triangle(normal, number))
+    }
+
+    #[inline]
+    fn nearest(&self, frame: &Frame, lowest: Nearest, margin: Real, cache: &mut Cache) -> Nearest {
+        let (convex, gap) = (self.convex(frame), lowest.separation + self.pair.solid.rounding());
+        if is_over(self.corners, lowest.core, if convex.may_be_sideways(gap) { SIDEWAYS_DEPTH * gap } else { 0.0 }) {
+            return lowest;
+        }
+        convex.nearest_to_triangle(margin, gap, cache)
+    }
+
+    /// Fills `points`, and returns their normal.
+    #[inline]
+    fn collide(&self, points: &mut Points) -> Vec3 {
+        let (&SurfacePair { frame, margin, outlook, .. }, normal) = (self.pair, self.corners[3]);
+        let ((travel, swing), (lowest, mut cache)) = (self.pair.ahead(), self.lowest(frame));
+        let rest_distance = outlook.map_or(0.0, |outlook| outlook.rest_distance);
+        if lowest.separation >= max(margin, rest_distance + swing - travel.dot(&normal)) {
+            return normal;
+        }
+        let mut nearest = self.nearest(frame, lowest, margin, &mut cache);
+        if nearest.separation >= margin {
+            let ahead = outlook.filter(|outlook| !outlook.is_short_sighted);
+            if ahead.is_none_or(|outlook| nearest.separation - rest_distance >= outlook.closing(nearest.normal)) {
+                return normal;
+            }
+            nearest = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+        }
+        let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };
+        let range = margin + outlook.range(normal);
+        match self.judge(outlook, &lowest, &nearest) {
+            Verdict::Keep => self.points(frame, &nearest, &cache, max(range, nearest.separation), points),
+            Verdict::Drop => normal,
+            Verdict::HitAfter(shift) => {
+                let frame = &Frame { origin: frame.origin + shift, ..*frame };
+                let (lowest, mut cache) = self.lowest(frame);
+                let nearest = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+                let normal = self.points(frame, &nearest, &cache, range, points);
+                points.iter_mut().for_each(|point| *point = point.before(shift, normal));
+                normal
+            }
+        }
+    }
+
+    fn judge(&self, outlook: &Outlook, lowest: &Nearest, nearest: &Nearest) -> Verdict {
+        let (&SurfacePair { solid, frame, margin, .. }, face) = (self.pair, self.corners[3]);
+        let (size, normal) = (solid.inner_radius(), nearest.normal);
+        let (is_face, graze) = (|normal: Vec3| normal.dot(&face) > TRIANGLE_NORMAL_COS, graze_depth(size));
+        let is_near = nearest.separation < margin;
+        if is_near && outlook.is_bearing(normal)
+            || is_face(normal) && nearest.separation < outlook.rest_distance + graze
+        {
+            return Verdict::Keep;
+        }
+        let point = [PatchPoint::new(nearest.core, nearest.separation, 0)];
+        let approach = Approach { outlook, frame, size, normal, points: &point };
+        let path = approach.path();
+        // A solid that stays above the plane cannot hit an edge. That is nearly every edge near a body on a floor.
+        let ahead = Approach::extended(path.unwrap_or(outlook.travel), size);
+        let stays_above = lowest.separation - outlook.rest_distance + min(ahead.dot(&face), 0.0) > -graze;
+        let Some(path) = path else {
+            let is_seam = stays_above && normal.dot(&face) < SIDEWAYS_COS;
+            let may_swing_in = nearest.separation - outlook.rest_distance < outlook.swing - outlook.travel.dot(&normal);
+            return if (is_near || may_swing_in) && !is_seam { Verdict::Keep } else { Verdict::Drop };
+        };
+        if stays_above && !is_face(normal) {
+            return Verdict::Drop;
+        }
+        let sample = |frame: &Frame| {
+            let (lowest, mut cache) = self.lowest(frame);
+            let Nearest { separation, normal, .. } = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+            Sample { separation, normal }
+        };
+        approach.follow(path, sample, is_face)
+    }
+
+    /// Fills `points` with those around the nearest, and returns their normal.
+    fn points(&self, frame: &Frame, nearest: &Nearest, cache: &Cache, margin: Real, points: &mut Points) -> Vec3 {
+        let (convex, normal) = (self.convex(frame), self.corners[3]);
+        if nearest.normal.dot(&normal) > TRIANGLE_NORMAL_COS || self.is_allowed(nearest.normal, cache.second_vertices())
+        {
+            return convex.points_around(nearest, margin, points);
+        }
+        convex.clip_to_second(normal, margin, points);
+        // A part that reaches round the edge and under the surface is not inside it.
+        let deepest_possible = nearest.separation - self.pair.margin - TRIANGLE_DEPTH_SLOP * convex.size();
+        points.retain(|point| point.separation >= deepest_possible);
+        normal
+    }
+
+    /// The internal-edge test: whether no neighbouring triangle rises into the normal `push`, at the edge or corner made by
+    /// the vertices whose bits are in `touched`.
+    fn is_allowed(&self, push: Vec3, touched: u8) -> bool {
+        let corners = self.corners;
+        let clear_of = |edge: usize| {
+            let ends = (1 << edge) | (1 << ((edge + 1) % 3));
+            let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
+            // With all three vertices in play it is not known which edge is touched, so each must be clear.
+            let elsewhere = touched != 0b111 && touched & !ends != 0;
+            elsewhere
+                || self.pair.surface.across(self.index, if self.is_back { 2 - edge } else { edge }).is_none_or(|far| {
+                    let away = along.cross(&(far - from)).cross(&along);
+                    direction(away).is_none_or(|(away, _)| push.dot(&away) <= FLAT_EDGE_SIN)
+                })
+        };
+        push.dot(&corners[3]) > -FLAT_EDGE_SIN && (0..3).all(clear_of)
+    }
 }

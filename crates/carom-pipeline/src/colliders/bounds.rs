@@ -1,10 +1,10 @@
 //! The colliders' fat boxes in the broad phase.
 //!
-//! A fat box is larger than its shape, and stretched along the body's velocity. It is replaced only when the shape
+//! A fat box is larger than its shape, and holds all of its next step. It is replaced only when the shape
 //! leaves it or it has become much too large, so most steps move few boxes.
 
 use carom_broadphase::{BroadPhase, PairFinder, Proxy};
-use carom_core::{BodyKind, DenseSet};
+use carom_core::{BodyKind, DenseSet, Velocity};
 use carom_math::{Aabb, Real, Vec3, l1_norm, max, min};
 use carom_narrowphase::Glide;
 use carom_tasks::{Collector, Executor, reserve_total};
@@ -28,18 +28,18 @@ pub(crate) struct ColliderBounds {
     pub(crate) region: Option<Aabb>,
     /// Colliders whose overlaps the finder will all report as new, though some may be in the pair table already.
     pub(crate) requeried: DenseSet,
-    /// Whether the boxes have been refitted since the last detection.
-    pub(crate) is_fitted: bool,
+    /// The length of step that the boxes cover, in seconds, or 0 if they must be refitted before the next detection.
+    pub(crate) fitted_for: Real,
     collector: Collector<Proxy>,
     moved: Vec<Proxy>,
 }
 
-carom_core::clone_reusing_memory!(ColliderBounds { finder, region, requeried, is_fitted } scratch { collector, moved });
+carom_core::clone_reusing_memory!(ColliderBounds { finder, region, requeried, fitted_for } scratch { collector, moved });
 
 impl ColliderBounds {
     pub(crate) fn new(broad_phase: Box<dyn BroadPhase>, region: Option<Aabb>) -> Self {
         let (requeried, collector, moved) = Default::default();
-        Self { finder: PairFinder::new(broad_phase), region, requeried, is_fitted: false, collector, moved }
+        Self { finder: PairFinder::new(broad_phase), region, requeried, fitted_for: 0.0, collector, moved }
     }
 
     /// Gives a collider a new box where its body is now, after an edit.
@@ -52,6 +52,7 @@ impl ColliderBounds {
             let bounds =
                 if is_outside { Aabb::EMPTY } else { tight.grown(if is_static { 0.0 } else { margin(record) }) };
             self.finder.place(&[Proxy { id, bounds, is_static }]);
+            self.fitted_for = if is_static { self.fitted_for } else { 0.0 };
         }
     }
 
@@ -68,7 +69,7 @@ impl ColliderBounds {
             }));
         });
         finder.place_many(executor, moved);
-        self.is_fitted = true;
+        self.fitted_for = duration;
     }
 
     /// Grows the boxes of some bodies to hold their paths. No box shrinks, so no pair is lost.
@@ -107,22 +108,23 @@ fn refitted(
     if region.is_some_and(|region| !region.overlaps(&tight)) {
         return (!old.is_empty()).then_some(Aabb::EMPTY);
     }
-    let predicted = bodies.velocities[body].linear * (PREDICTED_STEPS * duration);
+    let Velocity { linear, angular, .. } = bodies.velocities[body];
+    // The contact offset is part of the tight box, and already has room for a little turning.
+    let swing = min(angular.norm() * duration, 1.0) * record.reach - record.offsets.contact();
+    let tight = tight.grown(max(swing, 0.0));
+    let predicted = linear * (PREDICTED_STEPS * duration);
     let length = l1_norm(predicted);
     let spare: Vec3 = old.size() - tight.size();
     let max_spare = 6.0 * MAX_BOX_LOOSENESS * margin + (1.0 + MAX_BOX_LOOSENESS) * length;
-    // A swept body's box holds all of its next step, so that the sweep seldom has to widen it.
-    let min_fraction = if record.ccd { 1.0 / PREDICTED_STEPS } else { 0.0 };
-    let needed = if record.ccd { tight.swept(predicted * min_fraction) } else { tight };
-    if old.contains(&needed) && spare.x + spare.y + spare.z <= max_spare {
+    if old.contains(&tight.swept(linear * duration)) && spare.x + spare.y + spare.z <= max_spare {
         return None;
     }
-    let fraction = max(min(MAX_STRETCH * record.shape.outer_radius / length, 1.0), min_fraction);
+    let fraction = min((MAX_STRETCH * record.shape.outer_radius / length) + 1.0 / PREDICTED_STEPS, 1.0);
     Some(tight.grown(margin).swept(predicted * fraction))
 }
 
 /// The old box grown to hold a collider all along a motion of its body, unless it does so already.
-pub(crate) fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) -> Option<Aabb> {
+fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) -> Option<Aabb> {
     let (angle, travel) = (motion.angular.norm() * duration, motion.linear * duration);
     let path = if angle < MAX_ARC_ANGLE && record.reach > 0.0 {
         // An arc of radius r stands off its chord by r (1 − cos(θ/2)), which is at most r θ² / 8.

@@ -10,7 +10,7 @@ mod record;
 mod scene;
 mod set;
 
-pub(crate) use self::bounds::{BodyPath, ColliderBounds, widened};
+pub(crate) use self::bounds::{BodyPath, ColliderBounds};
 pub use self::collider::Collider;
 pub use self::offsets::Offsets;
 pub(crate) use self::record::ColliderRecord;

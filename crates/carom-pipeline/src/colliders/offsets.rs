@@ -13,6 +13,7 @@ use crate::tolerances::DEFAULT_CONTACT_OFFSET;
 pub struct Offsets {
     contact: Real,
     rest: Real,
+    is_given: bool,
 }
 
 impl Offsets {
@@ -24,12 +25,32 @@ impl Offsets {
         if check::within("a rest offset", rest, -MAX_LENGTH, MAX_LENGTH)? >= contact {
             return Err(InvalidValue::Inconsistent("a shape's contact offset must be greater than its rest offset"));
         }
-        Ok(Self { contact, rest })
+        Ok(Self { contact, rest, is_given: true })
+    }
+
+    /// For a shape that was given no contact offset. Two such shapes touch when they meet.
+    ///
+    /// # Errors
+    /// If the rest offset is not below the default contact offset.
+    #[doc(hidden)]
+    pub fn automatic(rest: Real) -> Result<Self, InvalidValue> {
+        Ok(Self { is_given: false, ..Self::new(DEFAULT_CONTACT_OFFSET, rest)? })
+    }
+
+    /// Whether the contact offset was asked for.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_given(self) -> bool {
+        self.is_given
     }
 
     /// From a rest offset and the speculative range beyond it. A range that is not positive becomes the default one.
     pub(crate) fn with_range(rest: Real, range: Real) -> Self {
-        Self { contact: max(rest + if range > 0.0 { range } else { DEFAULT_CONTACT_OFFSET }, 0.0), rest }
+        Self {
+            contact: max(rest + if range > 0.0 { range } else { DEFAULT_CONTACT_OFFSET }, 0.0),
+            rest,
+            is_given: true,
+        }
     }
 
     /// The contact offset: contact points are generated within this distance.
@@ -48,6 +69,6 @@ impl Offsets {
 impl Default for Offsets {
     /// A contact offset of 2 cm, and no rest offset.
     fn default() -> Self {
-        Self { contact: DEFAULT_CONTACT_OFFSET, rest: 0.0 }
+        Self { contact: DEFAULT_CONTACT_OFFSET, rest: 0.0, is_given: true }
     }
 }

@@ -1,11 +1,12 @@
 //! A stored collider, with what is derived from it once so that no step has to.
 
-use carom_core::{ShapeId, ShapeTag, Tag};
+use carom_core::{BodyKind, ShapeId, ShapeTag, Tag};
 use carom_geometry::ShapeProperties;
 use carom_math::{Aabb, Frame, Pose, Real};
 use carom_simd::prefetch;
 
 use super::{Collider, Offsets};
+use crate::bodies::BodyInfo;
 
 /// The fields stay in this order, so that [`prefetch`](Self::prefetch) reaches every cache line.
 #[derive(Clone, Debug)]
@@ -17,17 +18,33 @@ pub(crate) struct ColliderRecord {
     pub(crate) offsets: Offsets,
     /// How far the shape's core reaches from the body's origin, in metres.
     pub(crate) reach: Real,
+    /// How far it reaches from its own.
+    pub(crate) own_reach: Real,
     pub(crate) shape: ShapeProperties,
     /// Whether its local pose is the identity, which saves a transform.
     pub(crate) at_body_origin: bool,
-    /// A copy of its body's CCD flag, so that a refit need not fetch the body.
+    /// A copy of its body's CCD flag, so that the narrow phase need not fetch the body.
     pub(crate) ccd: bool,
+    /// Whether its body is dynamic, likewise.
+    pub(crate) is_dynamic: bool,
 }
 
 impl ColliderRecord {
-    pub(super) fn new(id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) -> Self {
+    pub(super) fn new(id: ShapeId, collider: Collider, offsets: Offsets, body: Option<&BodyInfo>) -> Self {
         let (shape, reach) = (collider.geometry.properties(), collider.geometry.core_reach(&collider.local.into()));
-        Self { at_body_origin: collider.local == Pose::identity(), collider, id, offsets, reach, shape, ccd }
+        let (ccd, is_dynamic) = body.map_or((false, false), |body| (body.ccd, body.kind == BodyKind::Dynamic));
+        let own_reach = collider.geometry.core_reach(&Frame::IDENTITY);
+        Self {
+            at_body_origin: collider.local == Pose::identity(),
+            collider,
+            id,
+            offsets,
+            reach,
+            own_reach,
+            shape,
+            ccd,
+            is_dynamic,
+        }
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 
 use carom_core::{BodyId, BodyKind, BodyTag, Placement, ShapeTag};
 use carom_filter::{Attributes, FilterObject};
-use carom_math::Real;
+use carom_math::{Real, min};
+use carom_narrowphase::graze_depth;
 
 use super::{ColliderRecord, ColliderSet};
 use crate::bodies::{BodyInfo, BodyTable};
@@ -65,10 +66,25 @@ impl<'a> Scene<'a> {
         self.record(a).offsets.rest() + self.record(b).offsets.rest()
     }
 
-    /// The gap below which two shapes touch, in metres: the sum of their contact offsets.
+    /// Whether either shape was given a contact offset.
     #[inline(always)]
-    pub(crate) fn contact_distance(self, [a, b]: [u32; 2]) -> Real {
-        self.record(a).offsets.contact() + self.record(b).offsets.contact()
+    pub(crate) fn has_given_offset(self, [a, b]: [u32; 2]) -> bool {
+        self.record(a).offsets.is_given() || self.record(b).offsets.is_given()
+    }
+
+    /// The depth to which two shapes may overlap in passing, in metres.
+    #[inline]
+    pub(crate) fn graze(self, [a, b]: [u32; 2]) -> Real {
+        graze_depth(min(self.record(a).shape.inner_radius, self.record(b).shape.inner_radius))
+    }
+
+    /// The gap at which a touch ends, in metres.
+    #[inline]
+    pub(crate) fn contact_distance(self, colliders @ [a, b]: [u32; 2]) -> Real {
+        match self.has_given_offset(colliders) {
+            true => self.record(a).offsets.contact() + self.record(b).offsets.contact(),
+            false => self.rest_distance(colliders) + self.graze(colliders),
+        }
     }
 
     /// The materials of two colliders, at a triangle of the second.

@@ -1,9 +1,9 @@
 //! The store of colliders, and the indices into it by body and by activity.
 
 use carom_core::{DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, put};
-use carom_math::{Real, min};
 
 use super::{Collider, ColliderRecord, Offsets};
+use crate::bodies::BodyInfo;
 
 /// Every collider, in flat vectors by index.
 #[derive(Debug, Default)]
@@ -19,28 +19,17 @@ pub struct ColliderSet {
     material_lists: u32,
     /// The colliders of the awake bodies. It follows the bodies' `awake` flags, and is what a refit walks.
     pub(crate) awake: DenseSet,
-    /// A lower bound on the inner radius of every collider, in metres.
-    pub(crate) min_inner_radius: Real,
 }
 
-carom_core::clone_reusing_memory!(ColliderSet {
-    slots,
-    records,
-    parents,
-    by_body,
-    by_material,
-    material_lists,
-    awake,
-    min_inner_radius
-});
+carom_core::clone_reusing_memory!(ColliderSet { slots, records, parents, by_body, by_material, material_lists, awake });
 
 impl ColliderSet {
     /// An empty set with these handles. Each live one must then be [put](crate::ColliderEditor::put) once, in any
     /// order.
     pub fn with_handles(slots: Slots<ShapeId>) -> Self {
-        let vacant = ColliderRecord::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), false);
+        let vacant = ColliderRecord::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), None);
         let (parents, records) = (vec![vacant.collider.body; slots.span()], vec![vacant; slots.span()]);
-        Self { slots, records, parents, min_inner_radius: Real::MAX, ..Self::default() }
+        Self { slots, records, parents, ..Self::default() }
     }
 
     /// The live colliders.
@@ -93,11 +82,9 @@ impl ColliderSet {
     }
 
     /// Writes a new or edited collider's record.
-    pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets, ccd: bool) {
+    pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets, body: &BodyInfo) {
         put(&mut self.parents, id.index(), collider.body);
-        let record = ColliderRecord::new(id, collider, offsets, ccd);
-        let radius = record.shape.inner_radius;
-        self.min_inner_radius = if self.records.is_empty() { radius } else { min(radius, self.min_inner_radius) };
+        let record = ColliderRecord::new(id, collider, offsets, Some(body));
         put(&mut self.records, id.index(), record);
     }
 

@@ -6,7 +6,7 @@ use carom_narrowphase::{Cache, Query, Spot};
 
 use super::{CcdContext, CcdScratch};
 use crate::colliders::Scene;
-use crate::pairs::{Pair, SweptImpact, SweptState};
+use crate::pairs::{Pair, SweptImpact, SweptState, continued_manifold};
 use crate::stages::{ModifiablePoint, NewContact};
 
 impl CcdContext<'_> {
@@ -76,6 +76,13 @@ impl CcdContext<'_> {
             pairs.record_swept(index, None, touches == 0, scene);
         }
         pairs.record_swept(impact.pair, Some(impact), touches == 0, scene);
+        if let Some((_, normal, _)) = impact.point.filter(|_| pair.is_foreseen) {
+            let (contacts, normal) = (&pairs.contacts, impact.placements[1].rotation.inverse() * normal);
+            let id = continued_manifold(contacts, contacts.chain(pair.effective_manifold()), normal);
+            let load =
+                (id != NONE).then(|| (contacts.position(id) as u32, impact.normal_impulse, impact.friction_impulse));
+            pairs.journal.swept_loads.extend(load);
+        }
         scratch.other_pairs = others;
     }
 }

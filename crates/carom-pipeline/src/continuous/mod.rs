@@ -5,8 +5,9 @@
 
 mod impact;
 mod pair;
-mod select;
 
+use carom_core::NONE;
+use carom_core::manifold::{Manifold, RowFlags};
 use carom_filter::PairFlags;
 use carom_narrowphase::{Patch, Workspace};
 use carom_tasks::Executor;
@@ -22,10 +23,6 @@ use crate::warnings::Warnings;
 /// Memory that continuous collision detection reuses from step to step.
 #[derive(Debug, Default)]
 pub(crate) struct CcdScratch {
-    /// The paths that are not fast for their own shapes' size, but may be for a neighbour's.
-    slow_paths: Vec<BodyPath>,
-    /// For each path, whether the last call of `test_paths` found it fast.
-    passed: Vec<bool>,
     /// The keys and indices of the other touching pairs of two bodies that have collided.
     other_pairs: Vec<(u64, u32)>,
     /// For testing whether those still touch.
@@ -56,19 +53,50 @@ impl CcdContext<'_> {
         }
     }
 
-    /// The pairs of a body that are to be swept: those with `DETECT_CCD_CONTACT` and a moving body that has CCD on.
+    /// The bodies of the pairs that must be swept, whatever the solver has done. Some may come twice.
+    pub fn fast_bodies(&self) -> impl Iterator<Item = u32> {
+        let colliders = self.pairs.to_sweep.iter().flat_map(|&index| self.pairs.records[index as usize].colliders);
+        colliders.filter(|&collider| self.scene.is_awake(collider)).map(|collider| self.scene.body_of(collider))
+    }
+
+    /// The pairs of a body that may be swept.
     #[inline]
     pub fn pairs_of(&self, body: u32) -> impl Iterator<Item = CcdPair<'_>> {
-        self.pairs.of_body(body, self.scene.colliders).map(|index| self.pair(index)).filter(|pair| {
-            let Pair { flags, colliders, .. } = pair.record;
-            flags.contains(PairFlags::DETECT_CCD_CONTACT)
-                && colliders.iter().any(|&collider| self.scene.parent(collider).is_swept())
+        self.all_pairs_of(body).filter(|pair| {
+            let record @ Pair { flags, colliders, trigger, solved, .. } = pair.record;
+            let is_wanted = || *solved || *trigger != NONE || !self.scene.has_given_offset(*colliders);
+            let by_default = self.detector.foresight.sweeps_all && flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+            by_default && is_wanted() || record.has_ccd(self.scene)
         })
+    }
+
+    #[inline]
+    fn all_pairs_of(&self, body: u32) -> impl Iterator<Item = CcdPair<'_>> {
+        self.pairs.of_body(body, self.scene.colliders).map(|index| self.pair(index))
+    }
+
+    /// The manifolds of a body that the solver has, awake or not, each with its pair and its position.
+    pub fn manifolds_of(&self, body: u32) -> impl Iterator<Item = (CcdPair<'_>, u32, &Manifold)> {
+        let contacts = &self.pairs.contacts;
+        self.all_pairs_of(body).flat_map(move |pair| {
+            let positions = contacts.chain(pair.record.effective_manifold()).map(|id| contacts.position(id));
+            let is_hidden = |position: usize| {
+                position < contacts.active() && contacts.edges[position].extras.contains(RowFlags::HIDDEN)
+            };
+            let solved =
+                positions.filter(move |&position| contacts.edges[position].is_solved() && !is_hidden(position));
+            solved.map(move |position| (pair, position as u32, &contacts.manifolds[position]))
+        })
+    }
+
+    /// The manifold at a position, to add the part of a blow that it passed on.
+    pub fn manifold_mut(&mut self, position: u32) -> &mut Manifold {
+        &mut self.pairs.contacts.manifolds[position as usize]
     }
 
     /// A pair that is to be swept, by its index.
     #[inline]
     pub fn pair(&self, index: u32) -> CcdPair<'_> {
-        CcdPair { scene: self.scene, record: &self.pairs.records[index as usize], index }
+        CcdPair { scene: self.scene, record: &self.pairs.records[index as usize], index, step: self.pairs.journal.step }
     }
 }

@@ -1,12 +1,12 @@
 //! What a sweep needs to know of one pair.
 
+use carom_core::manifold::Manifold;
 use carom_core::{BodyKind, NONE, ShapeTag};
 use carom_filter::PairFlags;
-use carom_math::{Real, max, min};
+use carom_math::{Real, Vec3, min};
 
 use crate::colliders::{Collider, Scene};
 use crate::pairs::Pair;
-use crate::tolerances::MIN_SWEPT_TRAVEL;
 
 /// A pair that is to be swept. Each list of two is in the pair's own order, in which a dynamic body comes first.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,7 @@ pub struct CcdPair<'a> {
     pub(super) scene: Scene<'a>,
     pub(super) record: &'a Pair,
     pub(super) index: u32,
+    pub(super) step: u32,
 }
 
 impl<'a> CcdPair<'a> {
@@ -76,18 +77,40 @@ impl<'a> CcdPair<'a> {
         if self.record.trigger == NONE { self.scene.rest_distance(self.record.colliders) } else { 0.0 }
     }
 
-    /// The relative travel in a step, in metres, up to which the pair needs no sweep: a fraction of the thinner shape's
-    /// inner radius, or the range within which discrete detection has made speculative contacts, if that is more.
+    /// The smaller of its shapes' inner radii, in metres.
     #[inline]
-    pub fn min_travel(&self) -> Real {
-        let Pair { colliders, trigger, flags, .. } = *self.record;
-        let [first, second] = colliders.map(|collider| self.scene.record(collider).shape.inner_radius);
-        let by_size = MIN_SWEPT_TRAVEL * min(first, second);
-        let is_speculative = trigger == NONE && flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
-        if is_speculative {
-            max(by_size, self.scene.contact_distance(colliders) - self.rest_distance())
-        } else {
-            by_size
-        }
+    pub fn inner_radius(&self) -> Real {
+        let [first, second] = self.record.colliders.map(|collider| self.scene.record(collider).shape.inner_radius);
+        min(first, second)
+    }
+
+    /// Whether it asks for continuous collision detection.
+    #[inline]
+    pub fn has_ccd(&self) -> bool {
+        self.record.has_ccd(self.scene)
+    }
+
+    /// Whether detection or the solver has left its impacts in this step to a sweep.
+    #[inline]
+    pub fn is_listed(&self) -> bool {
+        self.record.listed_step == self.step
+    }
+
+    /// Whether the solver has, because it is about to bounce.
+    #[inline]
+    pub fn is_bouncing(&self) -> bool {
+        self.record.bounces_in(self.step)
+    }
+
+    /// The world normal that one of its manifolds had as the step began.
+    #[inline]
+    pub fn normal_of(&self, manifold: &Manifold) -> Vec3 {
+        manifold.world_normal(self.scene.parent_placement(self.record.colliders[1]))
+    }
+
+    /// Whether it has a manifold.
+    #[inline]
+    pub fn has_manifold(&self) -> bool {
+        self.record.manifold != NONE
     }
 }

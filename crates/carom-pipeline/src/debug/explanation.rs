@@ -132,6 +132,6 @@ impl Inspector<'_> {
             idle.push(Warning::new(WarningKind::PairNotSwept, PairFlags::empty(), shapes));
         }
         let flags = if is_kept { verdict.pair_flags() & PairFlags::all() } else { flags };
-        Explanation { decider, is_kept, flags, idle, is_touching: pair.is_some_and(|pair| pair.touch.touching) }
+        Explanation { decider, is_kept, flags, idle, is_touching: pair.is_some_and(|pair| pairs.touches(pair, scene)) }
     }
 }

@@ -30,7 +30,7 @@ impl<'a> Inspector<'a> {
     pub fn contacts_of(&self, body: u32) -> impl Iterator<Item = Contact<'a>> + Clone + use<'a> {
         let Self { scene, pairs, .. } = *self;
         let own = pairs.of_body(body, scene.colliders).map(|index| &pairs.records[index as usize]);
-        let touching = own.filter(|pair| pair.touch.touching && pair.trigger == NONE);
+        let touching = own.filter(move |pair| pair.trigger == NONE && pairs.touches(pair, scene));
         touching.map(move |pair| Contact::new(pair, body, &pairs.contacts, scene))
     }
 

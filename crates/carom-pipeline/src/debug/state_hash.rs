@@ -20,13 +20,13 @@ impl Inspector<'_> {
                 pair.colliders[0],
                 pair.colliders[1],
                 pair.flags.bits().into(),
-                pair.touch.above_threshold.into(),
+                u32::from(pair.touch.above_threshold) | u32::from(!pair.touch.touching) << 1,
             ]);
             pairs.contacts.manifolds_from(pair.effective_manifold()).fold(start, with_loads)
         };
         StateHasher::default().set(scene.colliders.slots.iter().map(|id| {
             let own = pairs.of(id.index()).map(|index| &pairs.records[index as usize]);
-            let touches = own.filter(|pair| pair.touch.touching && pair.colliders[0] == id.index());
+            let touches = own.filter(|pair| pair.is_near() && pair.colliders[0] == id.index());
             StateHasher::default()
                 .words([id.index(), id.generation(), scene.body_of(id.index())])
                 .set(touches.map(of_touch))

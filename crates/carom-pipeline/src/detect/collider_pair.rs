@@ -3,18 +3,20 @@
 
 use carom_core::manifold::Point;
 use carom_math::{Frame, Real, Vec3, max, min};
-use carom_narrowphase::{Patch, Query};
+use carom_narrowphase::{Patch, Query, graze_depth};
 
 use crate::colliders::{ColliderRecord, ColliderSet};
 use crate::pairs::{ManifoldGeometry, ManifoldPoints, PairCache};
 use crate::stages::PairTest;
-use crate::tolerances::{CURVED_REUSE_DISTANCE, FLAT_REUSE_DISTANCE, SPECULATIVE_REUSE_DISTANCE};
+use crate::tolerances::{
+    CURVED_REUSE_DISTANCE, FLAT_REUSE_DISTANCE, SPECULATIVE_REUSE_DISTANCE, UNLOADED_REUSE_DISTANCE,
+};
 
 /// The two colliders of a pair, in the pair's order.
 #[derive(Clone, Copy)]
 pub(super) struct ColliderPair<'a> {
-    first: &'a ColliderRecord,
-    second: &'a ColliderRecord,
+    pub(super) first: &'a ColliderRecord,
+    pub(super) second: &'a ColliderRecord,
 }
 
 impl<'a> ColliderPair<'a> {
@@ -24,18 +26,41 @@ impl<'a> ColliderPair<'a> {
     }
 
     #[inline(always)]
-    fn contact_distance(self) -> Real {
-        self.first.offsets.contact() + self.second.offsets.contact()
+    pub(super) fn has_ccd_body(self) -> bool {
+        self.first.ccd || self.second.ccd
     }
 
     #[inline(always)]
-    fn rest_distance(self) -> Real {
+    pub(super) fn inner_radius(self) -> Real {
+        min(self.first.shape.inner_radius, self.second.shape.inner_radius)
+    }
+
+    /// Of the smaller solid.
+    #[inline(always)]
+    pub(super) fn outer_radius(self) -> Real {
+        let [first, second] = [&self.first.shape, &self.second.shape];
+        if second.is_solid { min(first.outer_radius, second.outer_radius) } else { first.outer_radius }
+    }
+
+    #[inline(always)]
+    pub(super) fn rest_distance(self) -> Real {
         self.first.offsets.rest() + self.second.offsets.rest()
     }
 
-    /// The test of the pair at its cached pose, which must be up to date.
     #[inline(always)]
-    pub(super) fn test(self, cache: &PairCache) -> PairTest<'a> {
+    pub(super) fn has_given_offset(self) -> bool {
+        self.first.offsets.is_given() || self.second.offsets.is_given()
+    }
+
+    /// Whether it can have only one manifold.
+    #[inline(always)]
+    pub(super) fn is_single(self) -> bool {
+        self.first.shape.is_convex && (self.second.shape.is_convex || self.second.shape.is_half_space)
+    }
+
+    /// The test of the pair at its cached pose, which must be up to date. A trigger's has no margin.
+    #[inline(always)]
+    pub(super) fn test(self, cache: &PairCache, margin: Real) -> PairTest<'a> {
         let Self { first, second } = self;
         let mut relative = cache.pose.get();
         if !first.at_body_origin {
@@ -45,11 +70,16 @@ impl<'a> ColliderPair<'a> {
             relative = second.collider.local.inv_mul(&relative);
         }
         let overlap_only = first.collider.trigger || second.collider.trigger;
-        let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { self.contact_distance() });
+        let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { margin });
         let materials = second.collider.triangle_materials.as_deref().unwrap_or_default();
         let query =
             Query { first: &first.collider.geometry, second: &second.collider.geometry, frame, margin, materials };
-        PairTest { query, overlap_only, cache: cache.search_cache, patches: 0, gap: 0.0 }
+        PairTest { query, overlap_only, outlook: None, cache: cache.search_cache, patches: 0, gap: 0.0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn in_second_shape(self, direction: Vec3) -> Vec3 {
+        if self.second.at_body_origin { direction } else { self.second.collider.local.rotation.inverse() * direction }
     }
 
     #[inline(always)]
@@ -73,7 +103,14 @@ impl<'a> ColliderPair<'a> {
         // A manifold follows the first shape's rounding exactly, but holds its core and the second shape as flat.
         let is_curved = first.has_curved_core || second.is_curved;
         let fraction = if is_curved { CURVED_REUSE_DISTANCE } else { FLAT_REUSE_DISTANCE };
-        let by_size = fraction * min(first.inner_radius, second.inner_radius);
+        let mut by_size = fraction * self.inner_radius();
+        if test.outlook.as_ref().is_some_and(|outlook| !outlook.is_bearing(patches[0].normal)) {
+            // A plane across a gap is right only where it was made, and would stop shapes that go on to miss each other.
+            by_size = min(
+                by_size,
+                max(deepest - self.rest_distance(), UNLOADED_REUSE_DISTANCE * graze_depth(self.inner_radius())),
+            );
+        }
         let tolerance = min(by_size, SPECULATIVE_REUSE_DISTANCE * (margin - self.rest_distance()));
         cache.allow_motion(min(tolerance, margin - deepest), Vec3::zeros());
     }

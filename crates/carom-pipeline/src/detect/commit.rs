@@ -27,11 +27,13 @@ pub(super) fn commit(
     let apply = |pairs: &mut PairTable, change: &PairChange| {
         let NarrowPhaseWorker { geometries, continued, .. } = workers.get_mut(change.worker.into());
         replace_manifolds(pairs, change.pair, &geometries[change.range()], &continued[change.range()], scene);
-        if change.touching {
-            pairs.begin_touch(change.pair, scene);
-        } else {
+        let pair = &pairs.records[change.pair as usize];
+        if !change.is_near {
             pairs.end_touch(change.pair, LossCause::Separation, scene);
+        } else if !pair.is_foreseen {
+            pairs.begin_touch(change.pair, scene);
         }
+        pairs.update_lists(change.pair, scene);
     };
     for_each_fetched(
         pairs,
@@ -60,6 +62,7 @@ fn replace_manifolds(
         NONE => pairs.contacts.caches[pairs.contacts.position(pair.manifold)],
         position => pairs.detached_caches[position as usize],
     };
+    pairs.invalidate_report(index);
     let chain = pairs.replace_chain(pair.manifold, continued, |pairs, new| {
         let mut manifold = Manifold::default();
         geometries[new].write_to(&mut manifold);
@@ -69,6 +72,10 @@ fn replace_manifolds(
         id
     });
     pairs.records[index as usize].manifold = chain;
+    if (chain == NONE) != (pair.manifold == NONE) {
+        pairs.request_wake_if_solved(index, scene);
+        pairs.drop_modified(index);
+    }
     if pair.single_manifold && chain != NONE {
         pairs.drop_detached_cache(index);
     } else if pair.detached_cache == NONE {

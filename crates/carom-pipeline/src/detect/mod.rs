@@ -7,7 +7,9 @@ mod broad;
 mod collider_pair;
 mod commit;
 mod counts;
+mod foresight;
 mod narrow;
+mod seams;
 mod worker;
 
 use carom_simd::SimdLevel;
@@ -16,7 +18,9 @@ use tracing::debug_span;
 
 use self::broad::PairUpdater;
 pub use self::counts::Counts;
+pub use self::foresight::Foresight;
 use self::narrow::NarrowPhaseRunner;
+use self::seams::SeamFinder;
 use crate::colliders::{ColliderBounds, Scene};
 use crate::filter::FilterPass;
 use crate::pairs::PairTable;
@@ -25,16 +29,25 @@ use crate::stages::NarrowPhase;
 /// Runs the broad phase and the narrow phase, and counts their work.
 pub struct Detector {
     broad: PairUpdater,
+    pub(crate) seams: SeamFinder,
     pub(crate) narrow: NarrowPhaseRunner,
     pub(crate) counts: Counts,
+    /// Of the last detection.
+    pub(crate) foresight: Foresight,
 }
 
-carom_core::clone_reusing_memory!(Detector { narrow, counts } scratch { broad });
+carom_core::clone_reusing_memory!(Detector { narrow, counts, foresight } scratch { broad, seams });
 
 impl Detector {
     pub(crate) fn new(narrow_phase: Box<dyn NarrowPhase>, tree_depth: u32) -> Self {
         let narrow = NarrowPhaseRunner::new(narrow_phase, tree_depth);
-        Self { broad: PairUpdater::default(), narrow, counts: Counts::default() }
+        Self {
+            broad: PairUpdater::default(),
+            seams: SeamFinder::default(),
+            narrow,
+            counts: Counts::default(),
+            foresight: Foresight::default(),
+        }
     }
 
     /// How much work detection has done since the step began.
@@ -81,7 +94,7 @@ impl Detector {
     pub(crate) fn narrow_phase(&mut self, executor: &dyn Executor, pairs: &mut PairTable, scene: Scene<'_>) {
         let _span = debug_span!("narrow_phase").entered();
         pairs.contacts.peak_count = pairs.contacts.edges.len();
-        self.narrow.run(executor, pairs, scene, &mut self.counts);
+        self.narrow.run(executor, pairs, (scene, self.foresight), &mut self.counts);
         self.counts.manifolds = pairs.contacts.peak_count;
         pairs.clear_dirty(scene);
     }

@@ -15,6 +15,7 @@ use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use super::commit;
 use super::counts::Counts;
+use super::foresight::{Foresight, Lookout};
 use super::worker::{NarrowPhaseWorker, PairChange, TestContext};
 use crate::colliders::Scene;
 use crate::pairs::{BLOCK, PairTable};
@@ -47,17 +48,21 @@ impl NarrowPhaseRunner {
         &mut self,
         executor: &dyn Executor,
         pairs: &mut PairTable,
-        scene: Scene<'_>,
+        (scene, foresight): (Scene<'_>, Foresight),
         counts: &mut Counts,
     ) {
         self.workers.grow_for(executor);
         for (number, worker) in (0..).zip(self.workers.iter_mut()) {
             worker.begin(number, Search::Tree(self.tree_depth));
         }
-        let (placements, colliders) = (&scene.bodies.placements[..], scene.colliders);
-        let context = TestContext { stage: &*self.stage, simd: self.simd, placements, colliders };
         let PairTable { records, detached_caches, contacts, .. } = pairs;
-
+        let context = TestContext {
+            stage: &*self.stage,
+            simd: self.simd,
+            scene,
+            lookout: Lookout::new(scene.bodies, foresight),
+            records,
+        };
         let active = contacts.active();
         let attached =
             (&mut contacts.caches[..active], &mut contacts.manifolds[..active], &mut contacts.edges[..active]);
@@ -65,13 +70,18 @@ impl NarrowPhaseRunner {
             self.workers.get(worker).update_in_place(context, caches, manifolds, edges);
         });
         for_each(executor, &mut detached_caches[..], BLOCK, |worker, caches| {
-            self.workers.get(worker).test_detached(context, caches, records, contacts);
+            self.workers.get(worker).test_detached(context, caches, contacts);
         });
 
         self.changes.clear();
         self.workers.gather(|worker| &mut worker.changes, &mut self.changes);
         self.changes.sort_unstable_by_key(|change| change.key);
         self.count_and_reserve(counts);
+        let fast = self.workers.iter_mut().map(|worker| worker.tester.fast.len()).sum();
+        for worker in self.workers.iter_mut() {
+            worker.tester.fast.drain(..).for_each(|index| pairs.list_for_sweep(index, false));
+            reserve_total(&mut worker.tester.fast, fast);
+        }
         commit::commit(&mut self.workers, &self.changes, pairs, scene);
     }
 

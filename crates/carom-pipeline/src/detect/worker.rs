@@ -6,21 +6,24 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
+use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_core::{NONE, Placement};
 use carom_filter::PairFlags;
 use carom_geometry::Search;
-use carom_narrowphase::{MAX_PATCHES, Patch, Workspace};
+use carom_math::Real;
+use carom_narrowphase::{MAX_PATCHES, Outlook, Patch, Workspace};
 use carom_simd::SimdLevel;
 
 use super::collider_pair::ColliderPair;
-use crate::colliders::ColliderSet;
+use super::foresight::{FastPair, Lookout, Role};
+use crate::colliders::Scene;
 use crate::pairs::{
-    BLOCK, ContactStore, ManifoldGeometry, Pair, PairCache, continued_manifold, needs_update, prefetch_geometry,
+    BLOCK, ContactStore, ManifoldGeometry, Pair, PairCache, Prospects, continued_manifold, needs_update,
+    prefetch_geometry,
 };
 use crate::stages::{NarrowPhase, PairTest};
 
-/// A pair's new touch state, and its new set of manifolds, which may be empty.
+/// Whether a pair is now near, and its new set of manifolds, which may be empty.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PairChange {
     pub(super) key: u64,
@@ -29,13 +32,13 @@ pub(super) struct PairChange {
     first: u32,
     count: u8,
     pub(super) worker: u16,
-    pub(super) touching: bool,
+    pub(super) is_near: bool,
 }
 
 impl PairChange {
-    fn new(cache: &PairCache, worker: u16, geometries: Range<usize>, touching: bool) -> Self {
+    fn new(cache: &PairCache, worker: u16, geometries: Range<usize>, is_near: bool) -> Self {
         let (first, count) = (geometries.start as u32, geometries.len() as u8);
-        Self { key: Pair::key(cache.colliders), pair: cache.bound.pair, first, count, worker, touching }
+        Self { key: Pair::key(cache.colliders), pair: cache.bound.pair, first, count, worker, is_near }
     }
 
     pub(super) fn range(&self) -> Range<usize> {
@@ -48,8 +51,9 @@ impl PairChange {
 pub(super) struct TestContext<'a> {
     pub(super) stage: &'a dyn NarrowPhase,
     pub(super) simd: SimdLevel,
-    pub(super) placements: &'a [Placement],
-    pub(super) colliders: &'a ColliderSet,
+    pub(super) scene: Scene<'a>,
+    pub(super) lookout: Lookout<'a>,
+    pub(super) records: &'a [Pair],
 }
 
 /// One thread's scratch memory and results.
@@ -85,17 +89,36 @@ impl NarrowPhaseWorker {
         edges: &mut [ConstraintEdge],
     ) {
         let Self { number, tester, changes, .. } = self;
-        let prefetch = |manifolds: &&mut [Manifold], index: usize, _: &PairCache| prefetch_geometry(&manifolds[index]);
-        tester.test_moved(context, caches, manifolds, prefetch, |manifolds, index, cache, colliders, test, patches| {
-            match patches.first() {
+        type Stored<'a> = (&'a mut [Manifold], &'a mut [ConstraintEdge]);
+        let prefetch = |(manifolds, _): &Stored<'_>, index: usize, _: &PairCache| prefetch_geometry(&manifolds[index]);
+        let classify =
+            |(manifolds, edges): &Stored<'_>, index: usize, cache: &PairCache, colliders: ColliderPair<'_>| {
+                // The edge usually says enough, which saves fetching the pair's record.
+                let is_plain = edges[index].is_solved() && !colliders.has_ccd_body();
+                let role = if is_plain {
+                    Role::PLAIN
+                } else {
+                    Role::of(&context.records[cache.bound.pair as usize], context.scene)
+                };
+                // A modified pair's load is in other manifolds, out of this thread's reach.
+                let is_touching = || context.records[cache.bound.pair as usize].touch.touching;
+                (role, if edges[index].is_solved() { bears_load(&manifolds[index]) } else { is_touching() })
+            };
+        let hooks = (prefetch, classify, |_: &PairCache, _: ColliderPair<'_>, _: &mut Outlook| {});
+        tester.test_moved(
+            context,
+            caches,
+            (manifolds, edges),
+            hooks,
+            |(manifolds, edges), index, cache, colliders, test, patches| match patches.first() {
                 Some(patch) => {
                     colliders
                         .manifold_geometry(patch, &test.query.frame)
                         .rewrite(&mut manifolds[index], &mut edges[index]);
                 }
                 None => changes.push(PairChange::new(cache, *number, 0..0, false)),
-            }
-        });
+            },
+        );
     }
 
     /// Tests pairs that have no manifold or can have several, and records their new manifolds.
@@ -103,20 +126,30 @@ impl NarrowPhaseWorker {
         &mut self,
         context: TestContext<'_>,
         caches: &mut [PairCache],
-        records: &[Pair],
         contacts: &ContactStore,
     ) {
         let Self { number, tester, changes, geometries, continued } = self;
+        let records = context.records;
         let prefetch = |(): &(), _, cache: &PairCache| {
             contacts.manifolds_from(records[cache.bound.pair as usize].manifold).for_each(prefetch_geometry);
         };
-        tester.test_moved(context, caches, (), prefetch, |(), _, cache, colliders, test, patches| {
+        let classify = |(): &(), _, cache: &PairCache, _: ColliderPair<'_>| {
+            (Role::of(&records[cache.bound.pair as usize], context.scene), false)
+        };
+        let add_loads = |cache: &PairCache, colliders: ColliderPair<'_>, outlook: &mut Outlook| {
+            let manifolds = contacts.manifolds_from(records[cache.bound.pair as usize].effective_manifold());
+            for manifold in manifolds.filter(|manifold| bears_load(manifold)) {
+                outlook.add_bearing(colliders.in_second_shape(manifold.surface.normal));
+            }
+        };
+        let hooks = (prefetch, classify, add_loads);
+        tester.test_moved(context, caches, (), hooks, |(), _, cache, colliders, test, patches| {
             let pair = &records[cache.bound.pair as usize];
             // Without discrete detection a pair gets no manifold, and only a sweep can begin its touch.
             let is_discrete = pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
-            let touching = test.touches() && (is_discrete || pair.touch.touching);
+            let is_near = test.touches() && (is_discrete || pair.touch.touching);
             let wants_manifolds = is_discrete && !test.overlap_only;
-            if touching == pair.touch.touching && !(wants_manifolds && touching) {
+            if is_near == pair.is_near() && !(wants_manifolds && is_near) {
                 return;
             }
             let max_manifolds = usize::from(wants_manifolds) * if pair.single_manifold { 1 } else { MAX_PATCHES };
@@ -135,12 +168,17 @@ impl NarrowPhaseWorker {
                 geometries.push(geometry);
             }
             // A pair that keeps its touch and its manifolds needs no change, unless it has a cached report to discard.
-            let is_unreported = touching && pair.touch.touching && pair.touch.report_stamp == 0;
+            let is_unreported = is_near && (pair.touch.touching || pair.is_foreseen) && pair.touch.report_stamp == 0;
             if !(is_unreported && contacts.is_chain(pair.manifold, &continued[first..])) {
-                changes.push(PairChange::new(cache, *number, first..geometries.len(), touching));
+                changes.push(PairChange::new(cache, *number, first..geometries.len(), is_near));
             }
         });
     }
+}
+
+#[inline(always)]
+fn bears_load(manifold: &Manifold) -> bool {
+    manifold.normal_load.forces.iter().sum::<Real>() > 0.0
 }
 
 /// Calls the narrow-phase stage, a block of pairs at a time.
@@ -150,29 +188,43 @@ pub(super) struct PairTester {
     patches: Vec<Patch>,
     /// How many pairs it has tested in this step.
     pub(super) tested: usize,
+    /// The pairs that it has found to need a sweep.
+    pub(super) fast: Vec<u32>,
 }
 
 impl Default for PairTester {
     fn default() -> Self {
-        Self { workspace: Workspace::preallocated(), patches: Vec::with_capacity(BLOCK * MAX_PATCHES), tested: 0 }
+        Self {
+            workspace: Workspace::preallocated(),
+            patches: Vec::with_capacity(BLOCK * MAX_PATCHES),
+            tested: 0,
+            fast: Vec::new(),
+        }
     }
 }
 
 impl PairTester {
     /// Tests the pairs whose caches need an update, updates those, and calls `on_result` with each one's index and
     /// result. `prefetch` is called for each before the tests, so that what `on_result` needs of `state` arrives
-    /// meanwhile.
+    /// meanwhile. `classify` gives a pair's role and whether its only manifold bears load, and `add_loads` tells an outlook
+    /// of any others that do.
     #[inline(always)]
     fn test_moved<T>(
         &mut self,
         context: TestContext<'_>,
         caches: &mut [PairCache],
         mut state: T,
-        prefetch: impl Fn(&T, usize, &PairCache),
+        (prefetch, classify, add_loads): (
+            impl Fn(&T, usize, &PairCache),
+            impl Fn(&T, usize, &PairCache, ColliderPair<'_>) -> (Role, bool),
+            impl Fn(&PairCache, ColliderPair<'_>, &mut Outlook),
+        ),
         mut on_result: impl FnMut(&mut T, usize, &PairCache, ColliderPair<'_>, &PairTest<'_>, &[Patch]),
     ) {
+        let (lookout, mut prospects) = (&context.lookout, Prospects::default());
         for (number, block) in caches.chunks_mut(BLOCK).enumerate() {
-            let mut stale = needs_update(context.simd, context.placements, block);
+            let mut stale =
+                needs_update(context.simd, context.scene.bodies, lookout.foresight.duration, block, &mut prospects);
             if stale == 0 {
                 continue;
             }
@@ -182,17 +234,28 @@ impl PairTester {
                 stale &= stale - 1;
                 offsets.push(offset as u8);
                 prefetch(&state, number * BLOCK + offset, &block[offset]);
-                tests.push(ColliderPair::of(&block[offset], context.colliders).test(&block[offset]));
+            }
+            let mut fast = ArrayVec::<(usize, FastPair), BLOCK>::new();
+            for (place, offset) in offsets.iter().map(|&offset| usize::from(offset)).enumerate() {
+                let (cache, colliders) = (&block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
+                let class @ (role, _) = classify(&state, number * BLOCK + offset, cache, colliders);
+                tests.push(colliders.test(cache, lookout.margin(colliders, role)));
+                if let Some(own) = lookout.prepare(&mut tests[place], (colliders, cache), class, prospects.of(offset)) {
+                    fast.push((place, own));
+                }
+                tests[place].outlook.iter_mut().for_each(|outlook| add_loads(cache, colliders, outlook));
             }
             self.patches.clear();
             self.tested += tests.len();
             context.stage.collide(&mut self.workspace, &mut tests, &mut self.patches);
 
             let mut rest = &self.patches[..];
+            let to_sweep = fast.iter().filter(|(place, own)| own.needs_sweep(&tests[*place]));
+            self.fast.extend(to_sweep.map(|&(place, _)| block[usize::from(offsets[place])].bound.pair));
             for (offset, test) in offsets.iter().map(|&offset| usize::from(offset)).zip(&tests) {
                 let patches;
                 (patches, rest) = rest.split_at(test.patches.min(rest.len()));
-                let (cache, colliders) = (block[offset], ColliderPair::of(&block[offset], context.colliders));
+                let (cache, colliders) = (block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
                 colliders.update_cache(&mut block[offset], test, patches);
                 on_result(&mut state, number * BLOCK + offset, &cache, colliders, test, patches);
             }

@@ -38,7 +38,6 @@ impl BodyEditor<'_> {
     /// Removes a body with its colliders.
     pub fn remove(&mut self, body: u32) {
         self.for_each_collider(body, |editor, collider| editor.remove(collider));
-        self.bodies.ccd_count -= usize::from(self.bodies.info(body).ccd);
         self.parts.pairs.wake_requests.remove(body);
         self.bodies.slots.remove(body);
     }
@@ -62,7 +61,6 @@ impl BodyEditor<'_> {
     pub fn set_ccd(&mut self, body: u32, ccd: bool) {
         let ccd = ccd || self.forces_ccd;
         if std::mem::replace(&mut self.bodies.infos[body as usize].ccd, ccd) != ccd {
-            self.bodies.ccd_count = self.bodies.ccd_count.wrapping_add_signed(if ccd { 1 } else { -1 });
             self.for_each_collider(body, |editor, collider| {
                 editor.parts.colliders.records[collider as usize].ccd = ccd;
                 editor.parts.filter.changed.insert(collider);
@@ -88,11 +86,16 @@ impl BodyEditor<'_> {
             let scene = Scene::new(colliders, editor.bodies);
             pairs.for_each_of(collider, |pairs, index| {
                 pairs.update_activity(index, scene);
-                if wakes_touching && pairs.records[index as usize].touch.touching {
+                if wakes_touching && pairs.records[index as usize].is_near() {
                     pairs.request_wake_if_solved(index, scene);
                 }
             });
         });
+    }
+
+    /// Says that some body has been given another velocity, which its boxes must now cover.
+    pub fn note_new_velocity(&mut self) {
+        self.parts.bounds.fitted_for = 0.0;
     }
 
     /// Takes a sleeping body out of collision altogether, or brings it back.
@@ -111,6 +114,7 @@ impl BodyEditor<'_> {
         self.bodies.infos[body as usize].kind = kind;
         self.for_each_collider(body, |editor, collider| {
             let EditedParts { colliders, pairs, bounds, filter, .. } = &mut editor.parts;
+            colliders.records[collider as usize].is_dynamic = kind == BodyKind::Dynamic;
             let scene = Scene::new(colliders, editor.bodies);
             pairs.for_each_of(collider, |pairs, index| {
                 let pair = pairs.records[index as usize];
@@ -118,7 +122,7 @@ impl BodyEditor<'_> {
                     return pairs.remove(index, LossCause::Edit, scene);
                 }
                 pairs.rebuild(index, scene);
-                if pair.touch.touching {
+                if pair.is_near() {
                     pairs.request_wake_if_solved(index, scene);
                 }
             });

@@ -61,7 +61,11 @@ impl ColliderEditor<'_> {
     /// Gives a collider other offsets. If its rest offset changes, what it touches is to wake.
     pub fn set_offsets(&mut self, collider: u32, offsets: Offsets) {
         let moves_surface = offsets.rest() != self.parts.colliders.get(collider).offsets.rest();
+        let was_given = self.parts.colliders.record(collider).offsets.is_given();
         self.edit(collider, |collider| collider.offsets = offsets);
+        if self.parts.colliders.record(collider).offsets.is_given() != was_given {
+            self.for_each_pair(collider, PairTable::rebuild);
+        }
         if moves_surface {
             return self.after_teleport(collider);
         }
@@ -160,7 +164,7 @@ impl ColliderEditor<'_> {
     /// Removes a collider's pairs, and asks for what it touched to wake.
     fn remove_pairs(&mut self, collider: u32) {
         self.for_each_pair(collider, |pairs, index, scene| {
-            if pairs.records[index as usize].touch.touching {
+            if pairs.records[index as usize].is_near() {
                 pairs.request_wake(index, scene);
             }
             pairs.remove(index, LossCause::Edit, scene);
@@ -175,8 +179,8 @@ impl ColliderEditor<'_> {
     }
 
     fn store(&mut self, id: ShapeId, collider: Collider) {
-        let (offsets, ccd) = (self.parts.intersection.offsets(&collider), self.bodies.info(collider.body).ccd);
-        self.parts.colliders.store(id, collider, offsets, ccd);
+        let (offsets, body) = (self.parts.intersection.offsets(&collider), self.bodies.info(collider.body));
+        self.parts.colliders.store(id, collider, offsets, body);
     }
 
     fn for_each_pair(&mut self, collider: u32, mut visit: impl FnMut(&mut PairTable, u32, Scene<'_>)) {

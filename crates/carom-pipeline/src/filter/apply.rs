@@ -118,7 +118,7 @@ impl FilterPass<'_> {
         let (old, (status, flags)) = (self.pairs.records[index as usize], self.resolve(index, verdict, trigger));
         let (pairs, scene, switched) = (&mut *self.pairs, self.scene, flags ^ old.flags);
         let changes_solving = switched.intersects(MANIFOLD_FLAGS) || trigger != old.trigger;
-        if (status == PairStatus::Kept) != (old.status == PairStatus::Kept) || old.touch.touching && changes_solving {
+        if (status == PairStatus::Kept) != (old.status == PairStatus::Kept) || old.is_near() && changes_solving {
             pairs.request_wake(index, scene);
         }
         // A contact's touch cannot go on as a trigger's: in each stream of events, found and lost must alternate.
@@ -126,7 +126,10 @@ impl FilterPass<'_> {
             pairs.end_touch(index, LossCause::Edit, scene);
         }
 
+        // A touch that nothing has followed so far must not be reported as new.
+        let touching = pairs.touches(&pairs.records[index as usize], scene);
         let pair = &mut pairs.records[index as usize];
+        pair.touch.touching = touching && flags.intersects(PairFlags::DETECTION) && trigger == old.trigger;
         (pair.status, pair.flags, pair.trigger) = (status, flags, trigger);
         pair.touch.persists &= flags.contains(PairFlags::NOTIFY_TOUCH_PERSISTS);
         pair.touch.above_threshold &= flags.intersects(PairFlags::THRESHOLDS);

@@ -79,8 +79,8 @@ impl PairTable {
         let pair = self.records[index as usize];
         let active = pair.has_awake_body(scene) || self.dirty.contains(index);
         self.for_each_manifold(index, |pairs, id| pairs.contacts.set_active(id, active));
-        // Even without discrete detection, a touch that a sweep began must be tested until the shapes part.
-        let detects = pair.touch.touching || pair.flags.contains(PairFlags::DETECT_DISCRETE_CONTACT);
+        // Even without discrete detection, it takes a test to tell when a sweep is needed and when a touch has ended.
+        let detects = pair.flags.intersects(PairFlags::DETECTION);
         if !(active && detects) || pair.single_manifold && pair.manifold != NONE {
             // While a pair sleeps, its search cache is kept beside its first manifold.
             let detached = self.detached_caches.get(pair.detached_cache as usize).copied();
@@ -92,8 +92,8 @@ impl PairTable {
             let search_cache = self.attached_cache(&pair).map(|attached| attached.search_cache).unwrap_or_default();
             self.add_detached_cache(&PairCache { search_cache, ..self.new_cache(index, scene) });
         }
-        if pair.touch.touching {
-            self.update_touch_lists(index, scene);
+        if pair.is_near() {
+            self.update_lists(index, scene);
         }
     }
 

@@ -2,17 +2,18 @@
 //!
 //! It holds the first body's pose in the second's frame when the pair was last tested, and how far the first shape may
 //! move from there before the result could change. **That distance never exceeds the motion that could begin or end the
-//! touch**, so skipping a pair changes no event. The motion is relative, so bodies that fall or ride together cost as
+//! touch**, so skipping a pair changes no event. The coming step's motion counts too. The motion is relative, so bodies that fall or ride together cost as
 //! little as bodies at rest.
 
 use bytemuck::{Pod, Zeroable};
-use carom_core::Placement;
 use carom_math::{Pose, Real, Rotation, Vec3, pose};
 use carom_narrowphase::Cache;
 use carom_simd::{
-    LANES, Simd, SimdLevel, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of, row_of_mut, rows,
-    set_lanes,
+    LANES, Lanes, Simd, SimdLevel, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of,
+    row_of_mut, rows, set_lanes,
 };
+
+use crate::bodies::BodyTable;
 
 /// The first body's pose in the second's frame at the last test. It is laid out as one SIMD row.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -110,28 +111,58 @@ impl PairCache {
     }
 }
 
+/// Bounds on how far the first shapes of a block of pairs will move in the coming step, in metres.
+#[derive(Default)]
+pub(crate) struct Prospects {
+    /// By pack, in all and by turning alone.
+    packs: [[Lanes; 2]; BLOCK / LANES],
+}
+
+impl Prospects {
+    /// In all, and by turning alone.
+    #[inline(always)]
+    pub(crate) fn of(&self, offset: usize) -> [Real; 2] {
+        let [length, swing] = &self.packs[offset / LANES];
+        [length.0[offset % LANES], swing.0[offset % LANES]]
+    }
+}
+
 /// The most caches in one call of [`needs_update`].
 pub(crate) const BLOCK: usize = 64;
 
 /// Returns one bit for each pair that has moved too far since its last test. Those pairs' cached poses are brought up
-/// to date, and keep their old `max_motion`.
-pub(crate) fn needs_update(level: SimdLevel, placements: &[Placement], caches: &mut [PairCache]) -> u64 {
+/// to date, and keep their old `max_motion`. Their `prospects` are set.
+pub(crate) fn needs_update(
+    level: SimdLevel,
+    bodies: &BodyTable,
+    duration: Real,
+    caches: &mut [PairCache],
+    prospects: &mut Prospects,
+) -> u64 {
     dispatch!(level, simd => {
         let mut bits = 0;
         for (index, pack) in caches.chunks_mut(LANES).enumerate() {
-            bits |= u64::from(needs_update_in_pack(simd, placements, pack)) << (index * LANES);
+            bits |= u64::from(needs_update_in_pack(simd, bodies, duration, pack, &mut prospects.packs[index])) << (index * LANES);
         }
         bits
     })
 }
 
 #[inline(always)]
-fn needs_update_in_pack<S: Simd>(simd: S, placements: &[Placement], pack: &mut [PairCache]) -> u32 {
+fn needs_update_in_pack<S: Simd>(
+    simd: S,
+    bodies: &BodyTable,
+    duration: Real,
+    pack: &mut [PairCache],
+    prospects: &mut [Lanes; 2],
+) -> u32 {
+    let (placements, velocities) = (&bodies.placements[..], &bodies.velocities[..]);
     let caches = each_lane!(lane => pack.get(lane).unwrap_or(&pack[0]));
     let first = columns(simd, each_lane!(lane => row_of(&placements[caches[lane].bound.bodies[0] as usize])));
     let second = columns(simd, each_lane!(lane => row_of(&placements[caches[lane].bound.bodies[1] as usize])));
     let to_second = WideRotation::at(&second, 3).inverse();
-    let position = to_second.rotate(WideVector::at(&first, 0) - WideVector::at(&second, 0));
+    let offset = WideVector::at(&first, 0) - WideVector::at(&second, 0);
+    let position = to_second.rotate(offset);
     let rotation = to_second.after(WideRotation::at(&first, 3));
 
     let cached = columns(simd, each_lane!(lane => row_of(&caches[lane].pose)));
@@ -140,10 +171,20 @@ fn needs_update_in_pack<S: Simd>(simd: S, placements: &[Placement], pack: &mut [
     // A turn by θ moves a point at most 2 sin(θ/2) times its reach, and twice the quaternions' distance is no less.
     let (axis_change, cosine_change) = (rotation.vector - WideVector::at(&cached, 3), rotation.scalar - cached[6]);
     let swing = (axis_change.squared() + cosine_change * cosine_change).sqrt() * bound[4] * 2.0;
-    let travel = shift.squared().sqrt() * bound[3] - shift.dot(WideVector::at(&bound, 0)) + swing;
+    let first = columns(simd, each_lane!(lane => row_of(&velocities[caches[lane].bound.bodies[0] as usize])));
+    let second = columns(simd, each_lane!(lane => row_of(&velocities[caches[lane].bound.bodies[1] as usize])));
+    let (spin, axis) = (WideVector::at(&second, 3), WideVector::at(&bound, 0));
+    let velocity = WideVector::at(&first, 0) - WideVector::at(&second, 0) - spin.cross(offset);
+    let later = shift + to_second.rotate(velocity) * max_motion.constant(duration);
+    // Seen from a body that turns, a straight path is a curve.
+    let bend = spin.squared() * offset.squared().sqrt() * (0.5 * duration * duration);
+    let coming_swing = (WideVector::at(&first, 3) - spin).squared().sqrt() * bound[4] * duration + bend;
+    let swing = swing + coming_swing;
+    let travel = shift.squared().max(later.squared()).sqrt() * bound[3] - shift.dot(axis).min(later.dot(axis)) + swing;
     let stale = (!travel.le(max_motion) | max_motion.lt(max_motion.constant(0.0))).bits() & ((1 << pack.len()) - 1);
 
     if stale != 0 {
+        *prospects = [(velocity.squared().sqrt() * duration + coming_swing).store(), coming_swing.store()];
         let axis = rotation.vector;
         let poses =
             rows(simd, [position.x, position.y, position.z, axis.x, axis.y, axis.z, rotation.scalar, max_motion]);

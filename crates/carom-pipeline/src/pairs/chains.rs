@@ -1,7 +1,7 @@
 //! A pair's chains of manifolds, and what the solver is told as manifolds come and go.
 
 use carom_core::NONE;
-use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold, RowFlags};
 use carom_tasks::reserve_total;
 
 use super::{PairCache, PairTable};
@@ -40,6 +40,8 @@ impl PairTable {
     pub(crate) fn drop_manifolds(&mut self, index: u32) {
         self.for_each_manifold(index, Self::remove_manifold);
         (self.records[index as usize].manifold, self.records[index as usize].modified) = (NONE, NONE);
+        self.modifiable.remove(index);
+        self.watched.remove(index);
     }
 
     #[inline]
@@ -85,6 +87,8 @@ impl PairTable {
         let (bodies, partner) = (cache.bound.bodies, scene.bodies.info(cache.bound.bodies[1]).kind);
         let mut edge = ConstraintEdge::new(bodies, partner);
         edge.describe(manifold);
+        let pair = &self.records[cache.bound.pair as usize];
+        edge.extras.set(RowFlags::FORESEEN, pair.is_foreseen && !pair.is_modifiable());
         let id = self.contacts.insert(manifold, edge, cache);
         self.needs_response.grow_for(id);
         reserve_total(&mut self.added_edges, self.contacts.edges.len());

@@ -101,6 +101,8 @@ pub(crate) struct TouchJournal {
     pub(crate) trigger_changes: Vec<TriggerChange>,
     pub(crate) swept: Vec<SweptEvent>,
     pub(crate) impacts: Vec<SweptImpact>,
+    /// The positions of manifolds that are to show a swept impact once it has been reported, with its two impulses.
+    pub(crate) swept_loads: Vec<(u32, Real, Vec3)>,
     /// The pairs that a swept impact has hit or parted.
     pub(super) swept_pairs: Vec<u32>,
     last_stamp: u32,
@@ -115,7 +117,7 @@ carom_core::clone_reusing_memory!(TouchJournal {
     impacts,
     swept_pairs,
     last_stamp
-});
+} scratch { swept_loads });
 
 /// The next number of a count that wraps round and skips 0.
 fn next_nonzero(number: u32) -> u32 {

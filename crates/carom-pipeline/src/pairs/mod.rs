@@ -15,13 +15,14 @@ mod pair;
 mod prefetch;
 mod swept_touch;
 mod touch;
+mod watch;
 
 use carom_core::manifold::ConstraintEdge;
 use carom_core::{DenseSet, Handle, IndexPool, LinkedLists, NONE, ShapeId, put};
 use carom_filter::FilterPair;
-use carom_tasks::reserve_total;
+use carom_tasks::{Collector, reserve_total};
 
-pub(crate) use self::cache::{BLOCK, PairCache, needs_update};
+pub(crate) use self::cache::{BLOCK, PairCache, Prospects, needs_update};
 pub(crate) use self::contact_store::{ContactStore, prefetch_geometry};
 pub use self::journal::SweptImpact;
 pub(crate) use self::journal::{LossCause, LostTouch, ReportRequest, SweptEvent, TouchJournal, TriggerChange};
@@ -47,8 +48,13 @@ pub struct PairTable {
     pub(crate) journal: TouchJournal,
     /// Pairs that the next detection must look at even if their bodies sleep.
     pub(crate) dirty: DenseSet,
-    /// Touching pairs with an awake body that ask for the contact modifier.
+    /// Pairs with a manifold and an awake body that ask for the contact modifier.
     pub(crate) modifiable: DenseSet,
+    /// Pairs with a manifold and an awake body that are [watched](watch).
+    watched: DenseSet,
+    watch_scratch: (Collector<u32>, Vec<u32>),
+    /// The pairs that this step must sweep, in no order.
+    pub(crate) to_sweep: Vec<u32>,
     /// By pair, what the filter callback was shown, if it asked to hear when the pair is lost. It grows only as needed.
     pub(crate) tracked: Vec<Option<FilterPair>>,
     /// Tracked pairs that have been lost, and that the filter callback has yet to hear of.
@@ -73,19 +79,28 @@ carom_core::clone_reusing_memory!(PairTable {
     journal,
     dirty,
     modifiable,
+    watched,
     tracked,
     lost_tracked,
     wake_requests,
     needs_response,
     added_edges,
     removed_edges
-});
+} scratch { watch_scratch, to_sweep });
 
 impl PairTable {
-    /// Whether two shapes still exist, and touch.
-    pub fn are_touching(&self, shapes: [ShapeId; 2], colliders: &ColliderSet) -> bool {
+    /// Whether two shapes still exist, and touch or are about to.
+    pub fn are_near(&self, shapes: [ShapeId; 2], colliders: &ColliderSet) -> bool {
         let pair = || self.find(shapes.map(Handle::index)).map(|index| &self.records[index as usize]);
-        !shapes.iter().any(|&shape| colliders.is_removed(shape)) && pair().is_some_and(|pair| pair.touch.touching)
+        !shapes.iter().any(|&shape| colliders.is_removed(shape)) && pair().is_some_and(Pair::is_near)
+    }
+
+    /// Has this step sweep a pair.
+    #[inline]
+    pub(crate) fn list_for_sweep(&mut self, index: u32, is_bouncing: bool) {
+        let pair = &mut self.records[index as usize];
+        (pair.listed_step, pair.is_bouncing) = (self.journal.step, is_bouncing);
+        self.to_sweep.push(index);
     }
 
     /// The pairs of one collider.
@@ -142,6 +157,7 @@ impl PairTable {
         let (index, sorted) = (self.pool.take(), [a.min(b), a.max(b)]);
         put(&mut self.records, index, pair);
         self.dirty.grow_for(index);
+        self.watched.grow_for(index);
         put(&mut self.collider_indices, index, sorted);
         self.by_collider.push(sorted[0], 2 * index);
         self.by_collider.push(sorted[1], 2 * index + 1);

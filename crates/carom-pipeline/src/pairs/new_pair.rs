@@ -18,6 +18,7 @@ pub(crate) struct NewPair {
     status: PairStatus,
     single_manifold: bool,
     solved: bool,
+    is_foreseen: bool,
 }
 
 impl NewPair {
@@ -32,18 +33,19 @@ impl NewPair {
         let mut pair =
             Some(Pair { flags, trigger, ..Pair::new(colliders) }).filter(|pair| pair.has_awake_body(scene))?;
         pair.classify(scene);
-        let Pair { colliders, single_manifold, solved, .. } = pair;
+        let Pair { colliders, single_manifold, solved, is_foreseen, .. } = pair;
         let (bodies, reach) = (colliders.map(|collider| scene.body_of(collider)), scene.record(colliders[0]).reach);
-        Some(Self { colliders, bodies, reach, trigger, flags, status, single_manifold, solved })
+        Some(Self { colliders, bodies, reach, trigger, flags, status, single_manifold, solved, is_foreseen })
     }
 }
 
 impl PairTable {
     #[inline]
     pub(crate) fn insert_filtered(&mut self, new: &NewPair) {
-        let NewPair { colliders, bodies, reach, trigger, flags, status, single_manifold, solved } = *new;
-        let index = self.insert(Pair { trigger, flags, status, single_manifold, solved, ..Pair::new(colliders) });
-        if flags.contains(PairFlags::DETECT_DISCRETE_CONTACT) {
+        let NewPair { colliders, bodies, reach, trigger, flags, status, single_manifold, solved, is_foreseen } = *new;
+        let index =
+            self.insert(Pair { trigger, flags, status, single_manifold, solved, is_foreseen, ..Pair::new(colliders) });
+        if flags.intersects(PairFlags::DETECTION) {
             self.add_detached_cache(&PairCache::new(index, colliders, bodies, reach));
         }
     }

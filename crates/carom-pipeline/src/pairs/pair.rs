@@ -64,6 +64,8 @@ pub(crate) struct Pair {
     pub(crate) modified: u32,
     /// The step in which the contact modifier last saw the pair.
     pub(crate) modified_step: u32,
+    /// The last step in which it was listed for a sweep.
+    pub(crate) listed_step: u32,
     /// The position of its cache in [`PairTable::detached_caches`](super::PairTable::detached_caches).
     pub(crate) detached_cache: u32,
     /// The collider that was a trigger when the pair was last filtered.
@@ -76,6 +78,10 @@ pub(crate) struct Pair {
     pub(crate) single_manifold: bool,
     /// Whether its contacts go to the solver.
     pub(crate) solved: bool,
+    /// Whether it is solved and neither shape was given a contact offset. See [`watch`](super::watch).
+    pub(crate) is_foreseen: bool,
+    /// Whether it was last listed for a sweep because it is about to bounce.
+    pub(crate) is_bouncing: bool,
 }
 
 impl Pair {
@@ -94,10 +100,13 @@ impl Pair {
             status: PairStatus::Suppressed,
             single_manifold: true,
             solved: false,
+            is_foreseen: false,
+            is_bouncing: false,
+            listed_step: 0,
         }
     }
 
-    /// Orders its colliders, and derives `single_manifold` and `solved` from them and from its flags.
+    /// Orders its colliders, and derives `single_manifold`, `solved` and `is_foreseen` from them and from its flags.
     #[inline(always)]
     pub(super) fn classify(&mut self, scene: Scene<'_>) {
         self.colliders = scene.in_pair_order(self.colliders);
@@ -106,6 +115,26 @@ impl Pair {
         self.solved = self.flags.contains(PairFlags::CONTACT_DEFAULT)
             && self.trigger == NONE
             && scene.parent(self.colliders[0]).kind == BodyKind::Dynamic;
+        self.is_foreseen = self.solved && !scene.has_given_offset(self.colliders);
+    }
+
+    /// Whether it touches, or has a manifold for a touch that may come.
+    #[inline(always)]
+    pub(crate) fn is_near(&self) -> bool {
+        self.touch.touching || self.manifold != NONE
+    }
+
+    /// Whether it asks for continuous collision detection, and has a body that does.
+    #[inline]
+    pub(crate) fn has_ccd(&self, scene: Scene<'_>) -> bool {
+        self.flags.contains(PairFlags::DETECT_CCD_CONTACT)
+            && self.colliders.iter().any(|&collider| scene.parent(collider).is_swept())
+    }
+
+    /// Whether the solver has left its bounce to the sweep of this step.
+    #[inline]
+    pub(crate) fn bounces_in(&self, step: u32) -> bool {
+        self.listed_step == step && self.is_bouncing
     }
 
     /// A sort key that depends on a pair's colliders alone, and so not on which other pairs there have been.

@@ -6,6 +6,7 @@
 use carom_core::NONE;
 use carom_events::{ContactEvents, EntryFlags};
 use carom_filter::PairFlags;
+use carom_math::Real;
 use carom_simd::for_each_fetched;
 
 use super::{PairTable, SweptEvent, SweptImpact, SweptState, TouchState};
@@ -23,12 +24,17 @@ impl PairTable {
     ) {
         let pair = &mut self.records[index as usize];
         let found = |state| (ContactEvents::TOUCH_FOUND, EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH, state);
+        // Without CCD there is no event for an impact, so one more in a touch is reported as the touch going on.
+        let persists = !pair.has_ccd(scene) && (pair.touch.persists || !pair.touch.touching);
+        let again = |state| {
+            (if persists { ContactEvents::TOUCH_PERSISTS } else { ContactEvents::empty() }, EntryFlags::empty(), state)
+        };
         let (events, flag, state) = match (impact, pair.touch.swept) {
             (None, _) => (ContactEvents::TOUCH_LOST, EntryFlags::ACTOR_PAIR_LOST_TOUCH, SweptState::Lost),
             (_, SweptState::Lost) => found(SweptState::Regained),
             (_, SweptState::Unchanged) if !pair.touch.touching => found(SweptState::Hit),
-            (_, SweptState::Unchanged) => (ContactEvents::empty(), EntryFlags::empty(), SweptState::Hit),
-            (_, already) => (ContactEvents::empty(), EntryFlags::empty(), already),
+            (_, SweptState::Unchanged) => again(SweptState::Hit),
+            (_, already) => again(already),
         };
         if std::mem::replace(&mut pair.touch.swept, state) == SweptState::Unchanged {
             self.journal.swept_pairs.push(index);
@@ -52,8 +58,11 @@ impl PairTable {
     }
 
     /// After the report, gives each pair the touch state that the swept impacts left it with.
-    pub(crate) fn commit_swept_touches(&mut self, scene: Scene<'_>) {
+    pub(crate) fn commit_swept_touches(&mut self, scene: Scene<'_>, duration: Real) {
         self.journal.swept.clear();
+        for (position, impulse, friction) in self.journal.swept_loads.drain(..) {
+            self.contacts.manifolds[position as usize].add_blow(impulse, friction, duration);
+        }
         self.journal.impacts.clear();
         let mut swept = std::mem::take(&mut self.journal.swept_pairs);
         for_each_fetched(
@@ -82,8 +91,12 @@ impl PairTable {
             *cache = cache.cleared();
         }
         self.invalidate_report(index);
-        self.modifiable.remove(index);
-        self.drop_manifolds(index);
+        // A foreseen pair's manifold holds the blow for those who ask after the step, and is rewritten in the next.
+        if self.records[index as usize].is_foreseen {
+            self.invalidate_cache(index, scene);
+        } else {
+            self.drop_manifolds(index);
+        }
         self.mark_dirty(index, scene);
     }
 }

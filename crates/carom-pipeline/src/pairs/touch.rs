@@ -14,7 +14,7 @@ impl PairTable {
     /// Lets every present touch report that it persists, as if its pair had asked for that since the touch began. Each
     /// pair must be filtered again in the next step, which turns this off for those that do not ask.
     pub fn let_touches_persist(&mut self) {
-        self.records.iter_mut().for_each(|pair| pair.touch.persists = pair.touch.touching);
+        self.records.iter_mut().for_each(|pair| pair.touch.persists = pair.is_near());
     }
 
     /// Begins a touch, unless the pair touches already.
@@ -35,7 +35,7 @@ impl PairTable {
         if flags.contains(PairFlags::NOTIFY_TOUCH_FOUND) {
             if is_trigger { self.record_trigger_change(index, true, scene) } else { self.request_report(index, scene) }
         }
-        self.update_touch_lists(index, scene);
+        self.update_lists(index, scene);
     }
 
     /// Ends a touch, if there is one, with the events that the pair's flags ask for now.
@@ -47,8 +47,6 @@ impl PairTable {
         }
         self.invalidate_report(index);
         self.request_wake_if_solved(index, scene);
-        self.modifiable.remove(index);
-        self.drop_modified(index);
 
         let pair = &self.records[index as usize];
         let mut happened = ContactEvents::TOUCH_LOST;
@@ -64,18 +62,23 @@ impl PairTable {
         }
     }
 
-    /// Puts a touching pair on the contact modifier's list and the report list, as its flags and bodies call for.
+    /// Puts a pair on the contact modifier's list, the watched list and the report list, as its state calls for.
     #[inline]
-    pub(super) fn update_touch_lists(&mut self, index: u32, scene: Scene<'_>) {
+    pub(crate) fn update_lists(&mut self, index: u32, scene: Scene<'_>) {
         let pair = &self.records[index as usize];
         let awake = pair.trigger == NONE && pair.has_awake_body(scene);
-        if awake && pair.is_modifiable() {
-            self.modifiable.insert(index);
-        } else {
-            self.modifiable.remove(index);
+        let has_contact = awake && pair.manifold != NONE;
+        for (list, belongs) in
+            [(&mut self.modifiable, pair.is_modifiable()), (&mut self.watched, pair.is_watched(scene))]
+        {
+            if has_contact && belongs {
+                list.insert(index);
+            } else {
+                list.remove(index);
+            }
         }
         // The reporter takes a pair off the report list itself, once the pair has nothing more to report.
-        if awake && pair.reports_each_step() {
+        if awake && pair.touch.touching && pair.reports_each_step() {
             self.request_report(index, scene);
         }
     }

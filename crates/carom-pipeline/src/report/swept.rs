@@ -1,6 +1,7 @@
 //! The entries of a report that come from swept impacts, in the order of time.
 //!
-//! An impact is an entry with one point and its own extra data. Every entry that a sweep causes has `TOUCH_CCD`.
+//! An impact is an entry with one point and its own extra data. If the pair has CCD, every such entry has
+//! `TOUCH_CCD`.
 
 use carom_core::{Handle, MaterialId, NONE};
 use carom_events::{ContactEvents, ContactPoint, FrictionAnchor, ReportBuilder};
@@ -33,7 +34,8 @@ impl BodyPair<'_> {
                 events.set(ContactEvents::THRESHOLD_FORCE_LOST, !now && *above);
                 *above = now;
             }
-            events.set(ContactEvents::TOUCH_CCD, event.impact != NONE);
+            let mark = if pair.has_ccd(scene) { ContactEvents::TOUCH_CCD } else { ContactEvents::empty() };
+            events.set(mark, event.impact != NONE);
             events &= pair.flags.into();
             if events.is_empty() {
                 continue;
@@ -50,7 +52,7 @@ impl BodyPair<'_> {
                 }
                 write_extra_data(pair.flags, (impact.pass, impact.time), velocities, poses, report);
             }
-            report.entry(scene.tags(colliders).1, events | ContactEvents::TOUCH_CCD, event.flags);
+            report.entry(scene.tags(colliders).1, events | mark, event.flags);
             let impact = impact.filter(|_| pair.flags.contains(PairFlags::NOTIFY_CONTACT_POINTS));
             if let Some((point, anchor)) = impact.and_then(|impact| point_and_anchor(impact, pair, scene)) {
                 report.point(if swapped { point.swapped() } else { point });

@@ -94,7 +94,6 @@ impl SavedPairs {
     }
 
     fn load_bounds(&self, bounds: &mut ColliderBounds, scene: Scene<'_>) -> Result<(), InvalidValue> {
-        bounds.is_fitted = self.bounds_are_fitted;
         // Every box is new to the broad phase, so it will report the pairs that have just been loaded.
         scene.colliders.slots.iter().for_each(|id| _ = bounds.requeried.insert(id.index()));
         for (id, &saved) in scene.colliders.slots.iter().map(Handle::index).zip(&self.bounds) {
@@ -144,7 +143,7 @@ fn load_pair(pairs: &mut PairTable, saved: &SavedPair, scene: Scene<'_>) -> Resu
 
 fn load_manifolds(pairs: &mut PairTable, index: u32, saved: &SavedPair, scene: Scene<'_>) -> Result<(), InvalidValue> {
     let (pair, cache) = (pairs.records[index as usize], pairs.new_cache(index, scene));
-    let is_contact = pair.touch.touching && pair.trigger == NONE;
+    let is_contact = (pair.touch.touching || pair.is_foreseen) && pair.trigger == NONE;
     let max_detected = usize::from(is_contact) * if pair.single_manifold { 1 } else { MAX_PATCHES };
     // The contact modifier can give each point a manifold of its own.
     let max_counts = [max_detected, usize::from(pair.is_modifiable()) * MAX_POINTS * max_detected];

@@ -33,8 +33,6 @@ pub struct SavedPairs {
     pub wake_requests: Vec<u32>,
     /// The fat box of each live collider. If there are none, new ones are made.
     pub bounds: Vec<Aabb>,
-    /// Whether those have been refitted since the last detection.
-    pub bounds_are_fitted: bool,
 }
 
 /// One pair. Without its optional parts a world goes on soundly, but not with the same bits.

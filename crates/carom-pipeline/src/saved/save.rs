@@ -38,7 +38,6 @@ impl SavedPairs {
                 .collect(),
             wake_requests,
             bounds: colliders.slots.iter().map(|id| *bounds.finder.bounds(id.index())).collect(),
-            bounds_are_fitted: bounds.is_fitted,
         }
     }
 }

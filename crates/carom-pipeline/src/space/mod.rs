@@ -15,6 +15,7 @@ use carom_tasks::Executor;
 pub use self::model::Model;
 use crate::bodies::BodyTable;
 use crate::debug::Drawing;
+use crate::detect::Foresight;
 use crate::error::ModelError;
 use crate::pipeline::Pipeline;
 use crate::query::SceneQuery;
@@ -193,7 +194,7 @@ impl Space {
         check::duration("the length of a step", duration)?;
         self.advance(LastCall::Reset, LastCall::Detect)?;
         self.duration = duration;
-        self.pipeline.detect(executor, &self.bodies, duration);
+        self.pipeline.detect(executor, &self.bodies, Foresight { duration, ..Foresight::default() });
         if self.pipeline.is_continuous {
             self.find_approaches(executor);
         }

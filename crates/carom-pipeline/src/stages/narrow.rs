@@ -3,7 +3,7 @@
 use carom_core::Stage;
 use carom_geometry::Search;
 use carom_math::Real;
-use carom_narrowphase::{Cache, Patch, Query, Workspace};
+use carom_narrowphase::{Cache, Outlook, Patch, Query, Workspace};
 
 /// One pair for a [`NarrowPhase`] to test, with fields for the result.
 #[derive(Debug)]
@@ -13,6 +13,9 @@ pub struct PairTest<'a> {
     pub query: Query<'a>,
     /// Whether one is a trigger. Then no patch is wanted, and a negative gap says that their volumes overlap.
     pub overlap_only: bool,
+    /// How the shapes are about to move, if that can matter. It does not to a pair that is not solved, or that has a
+    /// given contact offset.
+    pub outlook: Option<Outlook>,
     /// What the pair's last test left, to start from and to update.
     pub cache: Cache,
     /// How many patches the narrow phase appended for this pair.
@@ -53,7 +56,7 @@ impl NarrowPhase for TreeNarrowPhase {
             test.gap = if test.overlap_only {
                 workspace.gap(&test.query, &mut test.cache).unwrap_or(Real::MIN)
             } else {
-                workspace.collide(&test.query, &mut test.cache, patches)
+                workspace.collide_ahead(&test.query, test.outlook.as_ref(), &mut test.cache, patches)
             };
             test.patches = patches.len() - before;
         }

@@ -77,6 +77,8 @@ records! {
         10 filter_data: [u32; 4] = [0; 4],
         /// The user's number.
         11 user_data: u64 = 0,
+        /// Whether a contact offset of 0.02 was asked for. If not, it stands for none.
+        12 default_offset_is_given: bool = false,
     }
 }
 

@@ -74,6 +74,8 @@ records! {
         1 vertices: Vec<Vector>,
         /// Three places in that list for each triangle, as they were given.
         2 triangles: Vec<[u32; 3]>,
+        /// Whether it is solid from behind too.
+        3 two_sided: bool = false,
     }
 
     /// The volume inside a mesh, as convex pieces. They are saved because splitting it again could give others.

@@ -31,6 +31,10 @@ records! {
         10 sleep_delay: f32,
         /// Whether the forces of all static bodies are added up before they are compared with a force threshold.
         11 pool_static_forces: bool,
+        /// Whether the bounce threshold follows what presses the bodies together, in place of the speed above.
+        12 automatic_bounce_threshold: bool = false,
+        /// Whether bodies without CCD are swept.
+        13 sweeps: bool = true,
     }
 
     /// The collision stages that affect results. Carom's own are saved whole, and a user's only as having been there.

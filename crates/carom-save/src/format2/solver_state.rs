@@ -11,8 +11,6 @@ records! {
     /// The state of the solver and of collision detection. Its lists run beside those of the [`World`].
     #[derive(Default)]
     pub struct SolverState {
-        /// Whether the bounds have followed the bodies since the last detection.
-        1 bounds_are_current: bool,
         /// The least and the greatest corner of each live shape's box in the broad phase, in the order of the indices.
         2 shape_bounds: Vec<[Vector; 2]>,
         /// One for each pair.

@@ -43,6 +43,7 @@ impl From<old::Shape> for new::Shape {
             local_pose: shape.local_pose.into(),
             density: shape.density,
             contact_offset: shape.contact_offset,
+            default_offset_is_given: false,
             rest_offset: shape.rest_offset,
             material: shape.material,
             triangle_materials: shape.triangle_materials,
@@ -63,7 +64,9 @@ impl From<old::Geometry> for new::Geometry {
             old::Geometry::Cylinder { radius, half_height } => Self::Cylinder(new::Cylinder { radius, half_height }),
             old::Geometry::Plane { normal } => Self::Plane(new::Plane { normal }),
             old::Geometry::Hull { vertices } => Self::Hull(hull(vertices)),
-            old::Geometry::Mesh { vertices, triangles } => Self::Mesh(new::Mesh { vertices, triangles }),
+            old::Geometry::Mesh { vertices, triangles } => {
+                Self::Mesh(new::Mesh { vertices, triangles, two_sided: false })
+            }
             old::Geometry::SolidMesh { mesh, pieces } => {
                 Self::SolidMesh(new::SolidMesh { mesh, pieces: pieces.into_iter().map(hull).collect() })
             }

@@ -71,6 +71,8 @@ impl From<old::Settings> for new::Settings {
             substeps: settings.substeps,
             ccd_passes: settings.ccd_passes,
             bounce_threshold: settings.bounce_threshold,
+            automatic_bounce_threshold: false,
+            sweeps: true,
             push_out_speed: settings.push_out_speed,
             friction_offset_threshold: settings.friction_offset_threshold,
             friction_correlation_distance: settings.friction_correlation_distance,

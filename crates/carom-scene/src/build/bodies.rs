@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use carom_core::InvalidValue;
+use carom_geometry::Geometry;
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
 use carom_import::model::{BodyDef, MassDef, Name, ShapeDef};
@@ -77,14 +79,21 @@ impl BodyBuilder<'_> {
         let (names, index) = (self.names, self.shape_count);
         self.shape_count += 1;
         let subject = fmt::from_fn(|formatter| write!(formatter, "shape {:?}", names.shape_name(index)));
-        let mut shape = Shape::new(self.geometries.cook(def.geometry).context(&subject)?)
+        let geometry = match self.geometries.cook(def.geometry).context(&subject)? {
+            Geometry::Mesh(mesh) if def.one_sided => mesh.one_sided().into(),
+            _ if def.one_sided => {
+                return Err(InvalidValue::Inconsistent("only a mesh can be one_sided")).context(&subject);
+            }
+            geometry => geometry,
+        };
+        let mut shape = Shape::new(geometry)
             .position(def.position)
             .rotation(def.rotation)
             .density(def.density)
-            .contact_offset(def.contact_offset)
             .rest_offset(def.rest_offset)
             .trigger(def.trigger)
             .user_data(def.user_data);
+        shape = def.contact_offset.into_iter().fold(shape, Shape::contact_offset);
         if let Some(name) = &def.material {
             shape = shape.material(self.materials.find(name, &subject)?);
         }

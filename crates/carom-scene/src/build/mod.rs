@@ -27,12 +27,13 @@ pub(crate) fn from_model(mut model: Model, builder: WorldBuilder) -> Result<(Wor
     let mut selectors = Selectors::default();
     let rules = Rules::new(&model.rules, pipeline.is_continuous(), &mut selectors)?;
 
+    let builder = settings.bounce_threshold.into_iter().fold(builder, WorldBuilder::bounce_threshold);
     let mut world = configure(builder, &pipeline, Some(&rules))?
         .gravity(settings.gravity)
         .substeps(settings.substeps)
         .ccd_passes(settings.ccd_passes)
         .sleep(settings.sleep)
-        .bounce_threshold(settings.bounce_threshold)
+        .sweeps(settings.sweeps)
         .pool_static_forces(settings.pool_static_forces)
         .build()
         .context("the settings")?;

@@ -32,6 +32,7 @@ impl<S: Simd> Candidates<S> {
         manifolds: &[&Manifold; LANES],
         frames: &Frames<S>,
         surface: &[Wide<S>; LANES],
+        closing: Wide<S>,
     ) -> Self {
         let (simd, zero) = (surface[0].simd(), surface[0].constant(0.0));
         let is_slick = surface[FLAGS].has_bits(MaterialFlags::DISABLE_FRICTION.bits().into());
@@ -47,8 +48,7 @@ impl<S: Simd> Candidates<S> {
             (low, high) = (low.min(local).where_else(present, low), high.max(local).where_else(present, high));
             let separation = frames.normal.dot(core + frames.offset) - rest_height;
             arms[number] = core - frames.normal * surface[RADIUS];
-            eligible[number] =
-                has_friction & present & separation.lt(zero.constant(settings.friction_offset_threshold));
+            eligible[number] = has_friction & present & separation.lt(closing + settings.friction_offset_threshold);
         }
         Self { arms, eligible, count: MAX_POINTS, diagonal: (high - low).squared() }
     }
@@ -196,7 +196,9 @@ pub(crate) fn refresh_anchors(inputs: &Inputs<'_>, edges: &[u32], manifolds: &mu
         let manifolds = each_lane!(lane => &own[lane.min(own.len() - 1)]);
         let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
         let frames = Frames::gather(simd, inputs.placements, &edges, WideVector::at(&surface, 0));
-        let candidates = Candidates::gather(settings, &manifolds, &frames, &surface);
+        let [first, second] = [0, 1].map(|side| columns(simd, each_lane!(lane => row_of(&inputs.velocities[edges[lane].bodies[side] as usize]))));
+        let closing = frames.normal.dot(WideVector::at(&second, 0) - WideVector::at(&first, 0)) * inputs.step.duration;
+        let candidates = Candidates::gather(settings, &manifolds, &frames, &surface, closing.max(closing.constant(0.0)));
         let held = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_force)))[6];
         let is_weak = surface[FLAGS].has_bits(MaterialFlags::DISABLE_STRONG_FRICTION.bits().into());
         let held = !is_weak & held.gt(held.constant(0.0));

@@ -63,6 +63,8 @@ pub(super) struct ExtendedInputs<S: Simd> {
 pub(super) struct BatchInputs<'a, S: Simd, const KIND: u8> {
     pub(super) step: &'a Step,
     pub(super) frames: Frames<S>,
+    /// The offset between the bodies when they will meet, from which the second's lever is taken.
+    pub(super) meeting_offset: WideVector<S>,
     pub(super) surface: [Wide<S>; LANES],
     pub(super) inverse_masses: [WideInverseMass<S>; 2],
     pub(super) velocity: BodyPair<S, KIND>,

@@ -72,9 +72,11 @@ impl Sources<'_> {
         let manifolds = each_lane!(lane => self.manifolds.get(index, lane).unwrap_or(lead));
         let rows = &self.warm_start.packs()[index];
         let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
+        let frames = Frames::gather(simd, self.inputs.placements, edges, WideVector::at(&surface, 0));
         let mut batch_inputs = BatchInputs::<S, KIND> {
             step: self.inputs.step,
-            frames: Frames::gather(simd, self.inputs.placements, edges, WideVector::at(&surface, 0)),
+            meeting_offset: frames.offset,
+            frames,
             surface,
             inverse_masses: [
                 WideInverseMass::of_rows(simd, self.inverse_masses, &rows.as_chunks().0[0]),

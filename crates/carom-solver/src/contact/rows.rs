@@ -34,7 +34,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
         if KIND != ONE_BODY {
             jacobian.0[1] = self.inverse_masses[1]
                 .sqrt_inverse_inertia
-                .transposed_times((arm + self.frames.offset).cross(along))
+                .transposed_times((arm + self.meeting_offset).cross(along))
                 .store();
         }
     }
@@ -85,6 +85,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
         let (may_bounce, mut bounces) = (!batch.bounce.is_empty(), false);
         let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [Mask::splat(simd, false); MAX_POINTS]);
         let (mut low, mut high, mut applied_impulse) = (WideVector::zero(simd), WideVector::zero(simd), zero);
+        let closing = (normal.dot(self.velocity.linear()) * -step.duration).max(zero);
         let (mut fields, mut fastest) = ([zero; LANES], zero);
         for (number, row) in batch.points.iter_mut().enumerate() {
             // A row holds two points.
@@ -107,7 +108,14 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             let mut separation = present.keep(normal.dot(core + self.frames.offset) - fields[3]);
             arms[number] = arm;
             eligible[number] =
-                present & has_friction & separation.lt(zero.constant(step.settings.friction_offset_threshold));
+                present & has_friction & separation.lt(closing + step.settings.friction_offset_threshold);
+            if KIND != ONE_BODY && number == 0 {
+                let meets = separation.gt(zero) & separation.lt(closing);
+                if meets.any() {
+                    let lead = self.velocity.linear() * meets.keep(separation * step.duration / closing);
+                    self.meeting_offset = (self.frames.offset + lead).where_else(meets, self.frames.offset);
+                }
+            }
 
             self.jacobian(arm, normal, &mut row.jacobian);
             let response = linear_response + self.angular_response(&row.jacobian, &row.jacobian);
@@ -124,8 +132,13 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
                 };
             }
             if may_bounce {
-                let will_bounce =
-                    present & restitution.gt(zero) & approach.gt(zero.constant(step.settings.bounce_threshold));
+                let pressing =
+                    normal.dot(WideVector::splat(simd, step.settings.gravity)).abs() + forces[number] * response;
+                let is_fast = match step.settings.bounce_threshold {
+                    Some(threshold) => approach.gt(zero.constant(threshold)),
+                    None => (restitution * approach).gt(pressing * step.duration),
+                };
+                let will_bounce = present & restitution.gt(zero) & is_fast;
                 batch.bounce[0].rebound[number] = will_bounce.keep(restitution * approach).store();
                 // Lifting a bouncing point out of an overlap would add to its energy.
                 separation = will_bounce.select(separation.max(zero), separation);

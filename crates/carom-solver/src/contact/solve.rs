@@ -88,6 +88,7 @@ fn relax_batch<S: Simd, const KIND: u8>(
     let delta_pose = BodyPair::<S, KIND>::read(simd, delta_pose, &rows.packs()[index]);
     let mut velocity = BodyPair::<S, KIND>::load(simd, rows, index);
     let normal = batch.header.normal.load(simd);
+    let is_last = elapsed + 0.5 * step.h > step.duration;
     let linear_delta = normal.dot(delta_pose.linear());
     let (mut linear_speed, mut applied_impulse, mut load) = (normal.dot(velocity.linear()), zero, zero);
     for (number, point) in batch.points.iter_mut().enumerate() {
@@ -101,6 +102,10 @@ fn relax_batch<S: Simd, const KIND: u8>(
         };
         let (before, speed) = (point.impulse.load(simd), (linear_speed + bias) + velocity.angular(&point.jacobian));
         let mut impulse = (before - point.mass.load(simd) * speed).max(zero);
+        if is_last {
+            // A point that is still on its way is not slowed ahead of the step in which it arrives.
+            impulse = (separation.le(zero) | before.gt(zero)).keep(impulse);
+        }
         if KIND == EXTENDED_ROWS {
             let allowed = (extended().max_impulse.load(simd) - point.total.load(simd)).max(zero);
             // A spring's push is real, and is not taken out.

@@ -8,7 +8,7 @@ use carom_math::{Real, Vec3};
 use super::body::Pose;
 use super::newton::{Inertia, Problem};
 use super::row::{Edge, Row};
-use super::spatial::{Vector3, Vector6, angular, dot, max, min, tangents};
+use super::spatial::{Vector3, Vector6, angular, dot, linear, max, min, tangents};
 use crate::step::Step;
 use crate::tuning::{FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL};
 
@@ -78,8 +78,9 @@ impl Contact {
         let (offset, target) = (poses[0].position - poses[1].position, manifold.drive.target_velocity.cast::<f64>());
         let (first_row, velocities) = (problem.rows.len(), bodies.map(|body| &problem.velocities[body]));
         let inertias = bodies.map(|body| problem.inertias.get(body));
+        let lead = meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into());
         let linear_row = |arm: Vector3, along: Vector3, force: f64| Row {
-            jacobian: Row::along(along, &[arm, arm + offset]),
+            jacobian: Row::along(along, &[arm, arm + offset + lead]),
             bias: -along.dot(&target),
             impulse: force * h,
             lever: 1.0,
@@ -104,7 +105,12 @@ impl Contact {
             let arm = core - normal * f64::from(manifold.surface.radius);
             let row = linear_row(arm, normal, manifold.normal_load.forces[number].into());
             let (approach, own_response) = (-row.speed(velocities) - row.bias, row_response(&row, inertias));
-            let will_bounce = contact.restitution > 0.0 && approach > step.settings.bounce_threshold.into();
+            let pressing = normal.dot(&step.settings.gravity.cast()).abs() + row.impulse / h * own_response;
+            let will_bounce = contact.restitution > 0.0
+                && match step.settings.bounce_threshold {
+                    Some(threshold) => approach > threshold.into(),
+                    None => contact.restitution * approach > pressing * f64::from(step.duration),
+                };
             let is_acceleration = response.flags.contains(MaterialFlags::COMPLIANT_ACCELERATION_SPRING);
             let mass = if is_acceleration && own_response > 0.0 { 1.0 / own_response } else { 1.0 };
             let separation = normal.dot(&(core + offset)) - f64::from(point.rest_height);
@@ -209,7 +215,7 @@ impl Contact {
     }
 
     /// Sets the rows for taking out the speed that closed the gaps. Says whether there is any such speed.
-    pub(super) fn begin_relaxing(&self, problem: &mut Problem, h: f64) -> bool {
+    pub(super) fn begin_relaxing(&self, problem: &mut Problem, h: f64, is_last: bool) -> bool {
         let mut has_landed = false;
         // Its rows are constant, so on a body that has since turned far, taking an impulse back would not undo it.
         let is_whirling =
@@ -221,6 +227,8 @@ impl Contact {
                 let bias = point.drive + if is_apart { point.separation / h } else { 0.0 };
                 has_landed |= row.impulse > 0.0 && bias != row.bias;
                 (row.bias, row.limits[0]) = (bias, if is_whirling { row.impulse } else { 0.0 });
+                // A point that is still on its way is not slowed ahead of the step in which it arrives.
+                row.limits[1] = if is_apart && is_last { 0.0 } else { row.limits[1] };
             }
         }
         has_landed
@@ -271,7 +279,7 @@ impl Contact {
         let (anchors, rolling) = cones.split_at(2 * self.friction.len());
         let mut impulses = [Vector3::zeros(); 3];
         for (number, row) in anchors.iter().enumerate() {
-            impulses[number / 2] += super::spatial::linear(&row.jacobian[0]) * row.impulse;
+            impulses[number / 2] += linear(&row.jacobian[0]) * row.impulse;
         }
         rolling.iter().enumerate().for_each(|(axis, row)| impulses[2][axis] = row.impulse);
         impulses
@@ -319,6 +327,20 @@ impl Contact {
         (manifold.rolling_torque.last, manifold.rolling_torque.mean) =
             (forces[2], single_vector(self.totals[2] * per_second));
     }
+}
+
+/// How far the first body goes, beside the second, before a manifold's first point arrives. Zero if it does not in the step.
+fn meeting_lead(
+    manifold: &Manifold,
+    first: &Pose,
+    (normal, offset): (Vector3, Vector3),
+    velocities: [&Vector6; 2],
+    duration: f64,
+) -> Vector3 {
+    let (point, velocity) = (&manifold.points[0], linear(velocities[0]) - linear(velocities[1]));
+    let gap = normal.dot(&(first.rotation * point.position.cast::<f64>() + offset)) - f64::from(point.rest_height);
+    let closing = -normal.dot(&velocity);
+    if gap > 0.0 && gap < closing * duration { velocity * (gap / closing) } else { Vector3::zeros() }
 }
 
 /// The change in a row's speed that its own unit impulse makes, if its bodies are otherwise free.

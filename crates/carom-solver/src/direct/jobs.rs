@@ -18,6 +18,10 @@ use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 
+/// Each worker keeps room for a row for each of the world's manifolds, up to this many. So a body that gains contacts in a
+/// pile allocates nothing, and a small world stays small.
+const SPARE_ROWS: usize = 512;
+
 /// The regions of a step, which their groups solve.
 #[derive(Debug, Default)]
 pub(crate) struct Regions {
@@ -86,6 +90,8 @@ impl Jobs {
         joints: &[Joint],
     ) {
         self.regions.owners.clear();
+        self.systems.grow_for(executor);
+        self.systems.iter_mut().for_each(|system| system.reserve(manifolds.len().min(SPARE_ROWS)));
         if selection.jobs.is_empty() {
             return;
         }
@@ -94,7 +100,6 @@ impl Jobs {
         self.errors.resize(selection.jobs.len(), Errors::default());
         self.bodies.resize(selection.bodies.len(), Zeroable::zeroed());
         self.joints.resize(selection.joints.len(), Zeroable::zeroed());
-        self.systems.grow_for(executor);
         let results = (&mut self.bodies[..], &mut self.manifolds[..], &mut self.joints[..]);
         let (work, systems) = (Work { jobs: &selection.jobs, errors: &mut self.errors, results }, &self.systems);
         for_each(executor, work, 1, |worker, mut work| {

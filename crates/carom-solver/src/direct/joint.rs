@@ -82,7 +82,7 @@ pub(super) struct DirectJoint {
     frames: Frames,
     coordinates: Coordinates,
     /// Of the force and the torque on the first body, in the step so far.
-    totals: [Vector3; 2],
+    pub(super) totals: [Vector3; 2],
     /// The thickness of its thinner body, which also turns an angle into a gap.
     pub(super) size: f64,
     /// A gap smaller than this is rounding, and counts as none.
@@ -226,6 +226,14 @@ impl DirectJoint {
                     ([-max_force * h, max_force * h], -(clamp_magnitude(rate * shortfall, max_speed) + feed_forward))
                 }
             };
+        }
+    }
+
+    /// After [`set_laws`](Self::set_laws), has its drives aim for the speeds that they have now. Their own work is done.
+    pub(super) fn resist_change(&self, problem: &mut Problem, joint_rows: &[JointRow]) {
+        let velocities = problem.ends(self.edge).map(|velocity| *velocity);
+        for (row, _) in self.rows(problem, joint_rows).filter(|(_, own)| own.gap(&self.coordinates).is_none()) {
+            row.bias = -row.speed(velocities.each_ref());
         }
     }
 

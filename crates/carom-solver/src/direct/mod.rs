@@ -5,6 +5,7 @@
 //! method](newton) with a [sparse factor](cholesky). So it is rigid at any ratio of masses and under any force, at ten or
 //! more times the cost. The [selection] says what it takes.
 
+pub(crate) mod blow;
 mod body;
 mod cholesky;
 mod contact;

@@ -93,6 +93,12 @@ pub(super) struct Problem {
 super::matching_capacity!(Problem { inertias, free, velocities, edges, rows, is_coupled, states, gradient, step } parts { matrix });
 
 impl Problem {
+    pub(super) fn reserve(&mut self, rows: usize) {
+        carom_tasks::reserve_total(&mut self.rows, rows);
+        carom_tasks::reserve_total(&mut self.states, rows);
+        carom_tasks::reserve_total(&mut self.velocities, rows);
+    }
+
     pub(super) fn clear(&mut self, simd: SimdLevel) {
         self.inertias.clear();
         self.free.clear();

@@ -156,8 +156,10 @@ impl System {
         }
         let is_struck = self.contacts.iter().any(|contact| contact.is_struck(&self.problem));
         if is_last || is_shared || is_struck {
-            let has_landed =
-                self.contacts.iter().fold(false, |any, contact| any | contact.begin_relaxing(&mut self.problem, h));
+            let has_landed = self
+                .contacts
+                .iter()
+                .fold(false, |any, contact| any | contact.begin_relaxing(&mut self.problem, h, is_last));
             if has_landed || is_shared || is_struck || !self.joints.is_empty() {
                 self.relax(step, is_struck);
             }

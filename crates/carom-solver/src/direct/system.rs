@@ -77,6 +77,13 @@ super::matching_capacity!(System {
 } parts { problem });
 
 impl System {
+    /// Makes room for a system of some rows.
+    pub(super) fn reserve(&mut self, rows: usize) {
+        self.problem.reserve(rows);
+        carom_tasks::reserve_total(&mut self.saved_rows, rows);
+        carom_tasks::reserve_total(&mut self.saved_velocities, rows);
+    }
+
     /// `manifolds` are copies of the members' own, and are given their anchors for this step.
     pub(crate) fn load(
         &mut self,

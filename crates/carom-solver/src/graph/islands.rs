@@ -9,6 +9,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use carom_core::manifold::RowFlags;
 use carom_core::{BodyKind, DenseSet, NONE};
 use carom_tasks::{Executor, for_each};
 
@@ -73,7 +74,10 @@ fn unite(
         for (edge, ends) in block.iter().map(GraphEdge::edge).zip(ends) {
             let (first, dynamic) = (awake.position(edge.bodies[0]), edge.partner == BodyKind::Dynamic);
             let second = if dynamic { awake.position(edge.bodies[1]) } else { NONE };
-            let is_idle = !edge.is_solved() || first == NONE || dynamic && second == NONE;
+            let is_idle = !edge.is_solved()
+                || edge.extras.contains(RowFlags::HIDDEN)
+                || first == NONE
+                || dynamic && second == NONE;
             *ends = if is_idle { [NONE; 2] } else { [first, second] };
             if dynamic && !is_idle {
                 join(parents, [first, second], is_alone);

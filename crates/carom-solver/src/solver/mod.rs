@@ -79,6 +79,8 @@ struct Scratch {
     selection: Selection,
     jobs: Jobs,
     capped: Vec<u32>,
+    /// The positions of the manifolds whose bounces are left to a sweep.
+    deferred: Vec<u32>,
     recovery: Recovery,
     partition: Partition,
     contact_schedule: Schedule,

@@ -1,10 +1,14 @@
 //! What follows the solve: reading its results, and committing them.
 
-use carom_core::{NONE, Placement, Velocity};
-use carom_math::Real;
+use carom_core::{DenseSet, NONE, Placement, Velocity};
+use carom_math::{Real, Vec3, max, min};
 
-use super::{Scratch, Solver};
+use super::{Bodies, Scratch, Solver};
+use crate::direct::blow::Blow;
+use crate::graph::islands::Islands;
+use crate::mass::MotionSettings;
 use crate::settings::Settings;
+use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING};
 
 impl Solver {
     #[inline]
@@ -19,23 +23,59 @@ impl Solver {
         solved.is_valid().then(|| (solved.placement, Velocity::new(solved.linear, solved.angular)))
     }
 
-    /// Before the commit, the speed of a body's fastest point, in m/s.
-    #[inline]
+    /// After the solve, the positions of the manifolds that were about to bounce, and were left for the caller to sweep.
     #[doc(hidden)]
-    pub fn max_point_speed(&self, body: u32) -> Option<Real> {
-        let lane = self.lane_of(body)?;
-        Some(self.scratch.solved_bodies.as_flattened()[lane].max_point_speed)
+    pub fn deferred_contacts(&self) -> &[u32] {
+        &self.scratch.deferred
     }
 
-    /// Before the commit, the bodies of which some point is faster than this, in m/s.
+    /// Before the commit, whether a body is in an island too large for each of its impacts to be followed.
+    #[inline]
     #[doc(hidden)]
-    pub fn faster_than(&self, speed: Real) -> impl Iterator<Item = u32> {
-        // The order of the lanes depends on the threads.
+    pub fn is_crowded(&self, body: u32) -> bool {
+        let Islands { roots, sizes, .. } = &self.scratch.islands;
+        roots.get(self.sleep.awake.position(body) as usize).is_some_and(|&root| sizes[root as usize] > SMALL_ISLAND)
+    }
+
+    /// Before the commit, the bodies that the step takes well off the path that they began on, in no order. They may reach
+    /// shapes with which they have no manifold.
+    #[doc(hidden)]
+    pub fn strays(&self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, strays: &mut DenseSet) {
         let Scratch { partition, solved_bodies, .. } = &self.scratch;
-        (0..).zip(self.sleep.awake.members()).filter_map(move |(place, &body)| {
-            let solved = &solved_bodies.as_flattened()[partition.lane_of(place)?];
-            (solved.max_point_speed > speed && solved.is_valid()).then_some(body)
-        })
+        let fall = settings.gravity.norm() * duration * duration;
+        for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
+            let Some(start) = bodies.velocities.get(body as usize) else { continue };
+            let off_course =
+                solved.placement.position - bodies.placements[body as usize].position - start.linear * duration;
+            let MotionSettings { reach, size, .. } = bodies.masses[body as usize].motion;
+            let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
+            let near = min(STRAYING[0] * max(reach, 0.5 * size), STRAYING[1]) + fall;
+            if distance > min(near, CROWDED_STRAYING * size + fall)
+                && solved.is_valid()
+                && (distance > CROWDED_STRAYING * size + fall || !self.is_crowded(body))
+            {
+                strays.insert(body);
+            }
+        }
+    }
+
+    /// Solves a blow that comes `left` seconds before the end of the step, and says whether it could.
+    #[doc(hidden)]
+    pub fn solve_blow(&self, settings: &Settings, left: Real, blow: &mut Blow) -> bool {
+        blow.solve(settings, left, |index| self.joints.get(index))
+    }
+
+    /// Adds the impulses of a blow to a joint's load in a step of `duration` seconds, which may break it.
+    #[doc(hidden)]
+    pub fn add_blow_to_joint(&mut self, index: u32, [force, torque]: [Vec3; 2], duration: Real) {
+        self.joints.edit(index, |joint| {
+            joint.wrench.force += force / duration;
+            joint.wrench.torque += torque / duration;
+        });
+        if let (true, Err(place)) = (self.joints.get(index).is_overloaded(), self.scratch.broken.binary_search(&index))
+        {
+            self.scratch.broken.insert(place, index);
+        }
     }
 
     /// Writes the bodies' new states, after [`solve`](Self::solve) with the same settings and duration.

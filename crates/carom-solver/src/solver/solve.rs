@@ -5,6 +5,7 @@ use carom_math::{Real, max};
 use carom_tasks::{Executor, Serial, for_each, reserve_total};
 
 use super::{Bodies, Contacts, Counts, Scratch, Solver};
+use crate::bounces::Bouncers;
 use crate::direct::selection::Graph;
 use crate::inputs::Inputs;
 use crate::recovery::Overlaps;
@@ -29,6 +30,7 @@ impl Solver {
         let weight = step.h / self.tuned_substep;
         self.scratch.short_step.begin(weight, contacts.manifolds, self.joints.active().1);
         self.find_islands(executor, &step, &bodies, &contacts);
+        self.defer_bounces(&step, &bodies, &mut contacts);
         let mut counts = Counts {
             bodies: self.sleep.awake.members().len(),
             islands: self.scratch.islands.count,
@@ -107,6 +109,16 @@ impl Solver {
         );
         accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
+    }
+
+    fn defer_bounces(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &mut Contacts<'_>) {
+        let (Scratch { islands, accuracy, deferred, .. }, &Bodies { placements, velocities, masses, .. }) =
+            (&mut self.scratch, bodies);
+        deferred.clear();
+        if step.settings.defers_bounces {
+            let bouncers = Bouncers { placements, velocities, masses, accuracy };
+            bouncers.defer(step, (contacts.links, contacts.manifolds), &mut islands.contact_ends, deferred);
+        }
     }
 
     fn choose_direct(&mut self, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {

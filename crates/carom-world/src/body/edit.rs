@@ -79,6 +79,7 @@ impl<'a> BodyMut<'a> {
     pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
         let velocity = self.dynamics().allowed_velocity(self.get().kind(), linear.into(), angular.into())?;
         self.world.bodies.table.velocities[self.index as usize] = velocity;
+        self.world.edit_bodies().note_new_velocity();
         self.wake();
         Ok(())
     }

@@ -34,7 +34,7 @@ impl GeometryList {
     pub(super) fn add(&mut self, geometry: &Geometry) -> Result<u32, InvalidValue> {
         let address = match geometry {
             Geometry::Hull(hull) => Some(hull.vertices().as_ptr().addr()),
-            Geometry::Mesh(mesh) => Some(mesh.vertices().as_ptr().addr()),
+            Geometry::Mesh(mesh) => Some(mesh.vertices().as_ptr().addr() + usize::from(mesh.is_one_sided())),
             Geometry::SolidMesh(solid) => Some(solid.pieces().as_ptr().addr()),
             Geometry::HeightField(field) => Some(field.heights().as_ptr().addr()),
             _ => None,
@@ -56,6 +56,7 @@ impl GeometryList {
             Geometry::Mesh(ref mesh) => file::Geometry::Mesh(file::Mesh {
                 vertices: save_points(mesh.vertices()),
                 triangles: mesh.triangles().to_vec(),
+                two_sided: !mesh.is_one_sided(),
             }),
             Geometry::SolidMesh(ref solid) => file::Geometry::SolidMesh(file::SolidMesh {
                 mesh: self.add(&solid.mesh().clone().into())?,
@@ -105,8 +106,9 @@ fn load_geometry(saved: &file::Geometry, earlier: &[Geometry]) -> Result<Geometr
             Ok(Geometry::Plane { normal: check::already_unit("a normal's squared length", normal)?.into() })
         }
         file::Geometry::Hull(ref hull) => load_hull(hull).map(Geometry::from),
-        file::Geometry::Mesh(file::Mesh { ref vertices, ref triangles }) => {
-            TriangleMesh::new(vertices.iter().copied(), triangles.iter().copied()).map(Geometry::from)
+        file::Geometry::Mesh(file::Mesh { ref vertices, ref triangles, two_sided }) => {
+            let mesh = TriangleMesh::new(vertices.iter().copied(), triangles.iter().copied())?;
+            Ok(if two_sided { mesh } else { mesh.one_sided() }.into())
         }
         file::Geometry::SolidMesh(file::SolidMesh { mesh, ref pieces }) => {
             let Some(Geometry::Mesh(mesh)) = earlier.get(mesh as usize) else {

@@ -171,7 +171,6 @@ impl World {
         };
         let [next_manifold_serial, next_joint_serial] = self.solver.next_serials();
         let solver_state = file::SolverState {
-            bounds_are_current: table.bounds_are_fitted,
             shape_bounds: table.bounds.iter().map(common::save_box).collect(),
             pairs: pair_states,
             joints: joint_states,

@@ -94,7 +94,6 @@ pub(super) fn load_pairs(world: &file::World, state: Option<&file::SolverState>)
         refilters: pending.refilters.iter().map(|refilter| (refilter.shape, refilter.includes_killed)).collect(),
         wake_requests: pending.bodies_to_wake.clone(),
         bounds: state.iter().flat_map(|state| &state.shape_bounds).copied().map(load_box).collect(),
-        bounds_are_fitted: state.is_some_and(|state| state.bounds_are_current),
     })
 }
 

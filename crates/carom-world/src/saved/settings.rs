@@ -16,7 +16,9 @@ pub(super) fn save_settings(settings: &WorldSettings) -> file::Settings {
         gravity: solver.gravity.into(),
         substeps: solver.substeps,
         ccd_passes: settings.ccd_passes,
-        bounce_threshold: solver.bounce_threshold,
+        bounce_threshold: solver.bounce_threshold.unwrap_or(0.0),
+        automatic_bounce_threshold: solver.bounce_threshold.is_none(),
+        sweeps: settings.sweeps_by_default(),
         push_out_speed: solver.push_out_speed,
         friction_offset_threshold: solver.friction_offset_threshold,
         friction_correlation_distance: solver.friction_correlation_distance,
@@ -31,7 +33,8 @@ pub(super) fn load_settings(saved: &file::Settings, settings: &mut WorldSettings
     settings.solver.gravity = saved.gravity.into();
     settings.solver.substeps = saved.substeps;
     settings.ccd_passes = saved.ccd_passes;
-    settings.solver.bounce_threshold = saved.bounce_threshold;
+    settings.solver.bounce_threshold = (!saved.automatic_bounce_threshold).then_some(saved.bounce_threshold);
+    settings.solver.defers_bounces = saved.sweeps;
     settings.solver.push_out_speed = saved.push_out_speed;
     settings.solver.friction_offset_threshold = saved.friction_offset_threshold;
     settings.solver.friction_correlation_distance = saved.friction_correlation_distance;

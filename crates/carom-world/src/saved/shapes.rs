@@ -22,6 +22,8 @@ impl World {
             local_pose: save_pose(pose),
             density,
             contact_offset: collider.offsets.contact(),
+            default_offset_is_given: collider.offsets.is_given()
+                && collider.offsets.contact() == Offsets::default().contact(),
             rest_offset: collider.offsets.rest(),
             material: collider.material,
             triangle_materials: collider.triangle_materials.as_deref().map(<[u32]>::to_vec),
@@ -40,7 +42,12 @@ impl World {
 
         let mut collider = Collider::new(body, geometry.clone());
         (collider.local, collider.trigger) = (self.bodies.placement_frame(body).inv_mul(&record.pose), saved.trigger);
-        collider.offsets = Offsets::new(saved.contact_offset, saved.rest_offset)?;
+        let is_given = saved.default_offset_is_given || saved.contact_offset != Offsets::default().contact();
+        collider.offsets = if is_given {
+            Offsets::new(saved.contact_offset, saved.rest_offset)
+        } else {
+            Offsets::automatic(saved.rest_offset)
+        }?;
         collider.material = self.material_index(material(&saved.material))?;
         let of_triangles = saved.triangle_materials.as_ref().map(|all| self.material_indices(all.iter().map(material)));
         collider.triangle_materials = of_triangles.transpose()?;

@@ -26,7 +26,9 @@ impl Shape {
     pub(crate) fn checked(self, world: &World, kind: BodyKind) -> Result<CheckedShape, Error> {
         let record =
             ShapeRecord { pose: check::pose(self.position, self.rotation)?, density: checked_density(self.density)? };
-        let offsets = Offsets::new(self.contact_offset, self.rest_offset)?;
+        let offsets = self
+            .contact_offset
+            .map_or_else(|| Offsets::automatic(self.rest_offset), |contact| Offsets::new(contact, self.rest_offset))?;
         let material = world.material_index(self.material.unwrap_or(world.default_material()))?;
         world.pipeline.filter.shader().check(self.filter_data)?;
         let mut collider = Collider::new(NONE, self.geometry);

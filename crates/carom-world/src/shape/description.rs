@@ -16,7 +16,7 @@ pub struct Shape {
     pub(crate) material: Option<MaterialId>,
     pub(crate) triangle_materials: Option<Vec<MaterialId>>,
     pub(crate) density: Real,
-    pub(crate) contact_offset: Real,
+    pub(crate) contact_offset: Option<Real>,
     pub(crate) rest_offset: Real,
     pub(crate) trigger: bool,
     pub(crate) filter_data: FilterData,
@@ -36,7 +36,7 @@ impl Shape {
             material: None,
             triangle_materials: None,
             density: 1000.0,
-            contact_offset: Offsets::default().contact(),
+            contact_offset: None,
             rest_offset: Offsets::default().rest(),
             trigger: false,
             filter_data: FilterData::default(),
@@ -94,9 +94,10 @@ impl Shape {
         Self { density, ..self }
     }
 
-    /// Sets its contact offset. Two shapes touch within the sum of theirs. The default is 0.02.
+    /// Sets its contact offset. As in PhysX, two shapes then touch within the sum of theirs, in which a shape that was given none
+    /// counts for 0.02. Two shapes that were given none touch when they meet.
     pub fn contact_offset(self, contact_offset: Real) -> Self {
-        Self { contact_offset, ..self }
+        Self { contact_offset: Some(contact_offset), ..self }
     }
 
     /// Sets its rest offset, which must be less than the contact offset. Two shapes settle at the sum of theirs. The

@@ -1,6 +1,7 @@
 //! The first phase: the broad phase, filtering and the narrow phase bring the pairs and their manifolds up to date.
 
 use carom_math::Real;
+use carom_pipeline::Foresight;
 use carom_tasks::Executor;
 
 use crate::world::World;
@@ -8,6 +9,7 @@ use crate::world::World;
 impl World {
     pub(super) fn detect(&mut self, executor: &dyn Executor, duration: Real) {
         self.pipeline.reset();
-        self.pipeline.detect(executor, &self.bodies.table, duration);
+        let (gravity, sweeps_all) = (self.settings.solver.gravity, self.settings.sweeps_by_default());
+        self.pipeline.detect(executor, &self.bodies.table, Foresight { duration, gravity, sweeps_all });
     }
 }

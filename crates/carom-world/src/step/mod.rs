@@ -5,6 +5,7 @@
 
 pub(crate) mod ccd_scratch;
 mod detect;
+mod held;
 mod report;
 mod respond;
 mod settle;

@@ -11,7 +11,16 @@ impl World {
         let Self { pipeline, solver, bodies, settings, .. } = self;
         pipeline.pairs.drain_removed_edges().for_each(|edge| solver.remove_contact(&edge));
         pipeline.pairs.drain_added_edges(|edge| solver.add_contact(edge));
+        pipeline.hide_seams(&bodies.table);
         let (edges, manifolds) = pipeline.pairs.active_contacts();
-        solver.solve(executor, &settings.solver, duration, bodies.for_solver(), Contacts { links: edges, manifolds })
+        let counts = solver.solve(
+            executor,
+            &settings.solver,
+            duration,
+            bodies.for_solver(),
+            Contacts { links: edges, manifolds },
+        );
+        pipeline.finish_contacts(executor, &bodies.table, solver.deferred_contacts());
+        counts
     }
 }

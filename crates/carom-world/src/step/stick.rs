@@ -20,8 +20,7 @@ impl World {
         let (mut pins, mut points) =
             (std::mem::take(&mut self.joints.pins), std::mem::take(&mut self.joints.stuck_points));
         pins.retain(|pin| {
-            if pin.stick == Stick::WhileTouching
-                && !self.pipeline.pairs.are_touching(pin.shapes, &self.pipeline.colliders)
+            if pin.stick == Stick::WhileTouching && !self.pipeline.pairs.are_near(pin.shapes, &self.pipeline.colliders)
             {
                 self.destroy_pin_joint(pin.joint);
             }

@@ -1,40 +1,67 @@
-//! The fourth phase, continuous collision detection: follows the fast bodies along the paths that the solver gave them,
-//! from impact to impact. It joins the sweeper of `carom-ccd` to the solver's result and the pipeline's pairs.
+//! The fourth phase: follows bodies along the paths that the solver gave them, from impact to impact. It joins the sweeper
+//! of `carom-ccd` to the solver's result and the pipeline's pairs.
+//!
+//! A body is swept if one of its pairs is too fast for a manifold, is about to bounce, or if the solver has knocked it off
+//! the path that its manifolds were made for.
 
-use carom_ccd::{Counts, Course, Flight, Law, Mobility, Rules, Shapes, Spot, SweptPair};
-use carom_core::{BodyKind, Material, Velocity};
-use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_ccd::{
+    Counts, Course, Flight, HeldImpact, Impulse, Law, Mobility, Rules, Sensitivity, Shapes, Spot, SweptPair,
+};
+use carom_core::{BodyKind, DenseSet, Material, NONE, Velocity};
+use carom_math::{Pose, Real, Rotation, Vec3, min};
 use carom_narrowphase::Glide;
-use carom_pipeline::{CcdContext, SweptImpact};
+use carom_pipeline::{CcdContext, CcdPair, SweptImpact};
 use carom_simd::prefetch;
-use carom_solver::Solver;
+use carom_solver::{Settings, Solver};
 use carom_tasks::Executor;
 
 use super::ccd_scratch::CcdScratch;
+use super::held::{HeldBlows, Surroundings, may_hold};
 use crate::body::store::BodyStore;
 use crate::world::World;
+
+/// The most impacts that follow one from another in a step, between shapes without CCD. A pool break needs about this many.
+const DEFAULT_PASSES: u32 = 32;
+/// A pair that is not listed is left alone while its travel is less than this fraction of the smaller inner radius.
+const SAFE_TRAVEL: Real = 0.75;
+/// A manifold holds a body whose turn in the step is within this of what was foreseen, in radians.
+const SPUN_TURN: Real = 0.5;
 
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
-        let CcdScratch { sweeper, candidates, deflected } = ccd;
+        let CcdScratch { sweeper, movers, strays, held, deflected } = ccd;
         deflected.clear();
+        strays.clear();
+        let room = bodies.dynamics.capacity() as u32;
+        strays.grow_for(room);
+        sweeper.grow_for(room);
+        if settings.sweeps_by_default() || settings.ccd_passes > 0 {
+            solver.strays(&settings.solver, duration, &bodies.for_solver(), strays);
+        }
         let collision = pipeline.ccd(&bodies.table);
-        let Some(min_travel) = collision.min_swept_travel().filter(|_| settings.ccd_passes > 0) else {
+        movers.clear();
+        movers.extend(collision.fast_bodies().chain(strays.members().iter().copied()));
+        if movers.is_empty() {
             return Counts::default();
-        };
-        candidates.clear();
-        candidates.extend(solver.faster_than(min_travel / duration));
-        let mut world = SweptWorld { bodies, solver, collision, materials, gravity: settings.solver.gravity, duration };
+        }
+        movers.sort_unstable();
+        movers.dedup();
+        held.clear();
 
-        candidates.extend(bodies.awake_kinematic.members().iter().filter(|&&body| !bodies.velocity(body).is_zero()));
-        let rules = Rules::new(duration, settings.ccd_passes).bounce_threshold(settings.solver.bounce_threshold);
-        let counts = sweeper.sweep(executor, &mut world, candidates, rules);
+        let mut rules = Rules::new(duration, settings.ccd_passes).substep(duration / settings.solver.substeps as Real);
+        rules = settings.solver.bounce_threshold.map_or(rules, |speed| rules.bounce_threshold(speed));
+        let settings = &settings.solver;
+        let mut world =
+            SweptWorld { bodies, solver, collision, materials, settings, strays, held: Some(held), duration };
+        let counts = sweeper.sweep(executor, &mut world, movers, rules);
 
+        let mut collision = world.collision;
         for impact in sweeper.impacts() {
             let body_pose = |side: usize| impact.poses[side] * bodies.placement_frame(impact.bodies[side]).inverse();
-            let is_reported = world.collision.pair(impact.pair).is_reported();
-            world.collision.record_impact(&SweptImpact {
+            let is_reported = collision.pair(impact.pair).is_reported();
+            impact.ticket.into_iter().for_each(|ticket| held.add_loads(ticket, &mut collision, solver, duration));
+            collision.record_impact(&SweptImpact {
                 pair: impact.pair,
                 pass: impact.pass,
                 time: impact.time,
@@ -46,22 +73,78 @@ impl World {
                 friction_impulse: impact.friction_impulse,
             });
         }
-        deflected.extend(sweeper.deflected().map(|(body, pose, velocity)| (body, pose.into(), velocity)));
+        for ((body, pose, mut velocity), lost) in sweeper.deflected().zip(sweeper.lost_support()) {
+            if lost != Vec3::zeros() {
+                let mass = bodies.dynamics[body as usize].inertia.mass;
+                velocity.linear += settle_support(&mut collision, bodies, body, lost * mass, duration) / mass;
+            }
+            deflected.push((body, pose.into(), velocity));
+        }
         counts
     }
 }
 
+/// The solver had something bear a body for the whole step, but an impact lifted the body off with `impulse` still to come.
+/// A fixed floor has that taken out of its report. Anything else has already felt it, so it is returned for the body to keep.
+fn settle_support(
+    collision: &mut CcdContext<'_>,
+    bodies: &BodyStore,
+    body: u32,
+    impulse: Vec3,
+    duration: Real,
+) -> Vec3 {
+    let supports = collision.manifolds_of(body).map(|(pair, position, manifold)| {
+        let [first, second] = pair.bodies();
+        let normal = pair.normal_of(manifold) * if first == body { 1.0 } else { -1.0 };
+        (position, normal, manifold.step_impulse(), bodies.kind(second) == BodyKind::Dynamic)
+    });
+    let lift = |&(_, normal, borne, _): &(u32, Vec3, Real, bool)| borne * normal.dot(&impulse);
+    let most = supports.filter(|support| lift(support) > 0.0).max_by(|a, b| lift(a).total_cmp(&lift(b)));
+    let Some((position, normal, borne, false)) = most else { return impulse };
+    let (manifold, along) = (collision.manifold_mut(position), normal.dot(&impulse));
+    let share = min(borne / along, 1.0);
+    manifold.normal_load.impulses.iter_mut().for_each(|own| *own *= 1.0 - share * along / borne);
+    manifold.add_blow(0.0, (normal * along - impulse) * share, duration);
+    impulse * (1.0 - share)
+}
+
 /// The world as the sweeper sees it: solved, but not yet moved.
-struct SweptWorld<'a> {
+struct SweptWorld<'a, 'b> {
     bodies: &'a BodyStore,
     solver: &'a Solver,
-    collision: CcdContext<'a>,
+    collision: CcdContext<'b>,
     materials: &'a [Material],
-    gravity: Vec3,
+    settings: &'a Settings,
+    strays: &'a DenseSet,
+    /// It is taken out while it works.
+    held: Option<&'a mut HeldBlows>,
     duration: Real,
 }
 
-impl Course for SweptWorld<'_> {
+impl SweptWorld<'_, '_> {
+    /// Whether an impact would be dear to follow, and is better left to the solver in the next step unless it goes deep.
+    fn is_entangled(&self, pair: &CcdPair<'_>) -> bool {
+        let is_link = |body: u32| self.bodies.kind(body) == BodyKind::Dynamic && self.is_jointed(body);
+        let is_dead = || self.known_law(pair.index(), NONE).is_some_and(|law| law.response.restitution == 0.0);
+        pair.bodies().into_iter().any(|body| self.solver.is_crowded(body))
+            || pair.bodies().into_iter().all(is_link) && is_dead()
+    }
+
+    /// Whether a blow in the solver set a body turning so fast that its manifolds no longer held it.
+    fn is_spun(&self, body: u32) -> bool {
+        let solved = self.strays.contains(body).then(|| self.solver.solved_state(body)).flatten();
+        solved.is_some_and(|(_, end)| {
+            (end.angular - self.bodies.velocity(body).angular).norm() * self.duration > SPUN_TURN
+        })
+    }
+
+    /// Whether nothing but the sweep would find the pair's next impact in time.
+    fn is_exact(&self, pair: &CcdPair<'_>) -> bool {
+        pair.is_listed() || !pair.has_manifold() && pair.is_solved() && !self.is_entangled(pair)
+    }
+}
+
+impl Course for SweptWorld<'_, '_> {
     #[inline]
     fn flight(&self, body: u32) -> Flight {
         let (kind, pose) = (self.bodies.kind(body), self.bodies.placement(body).pose());
@@ -75,7 +158,7 @@ impl Course for SweptWorld<'_> {
             trajectory.poses[1] = motion.at(self.duration);
         } else if let Some((placement, solved)) = is_dynamic.then(|| self.solver.solved_state(body)).flatten() {
             let dynamics = &self.bodies.dynamics[body as usize];
-            let acceleration = self.gravity * dynamics.motion.gravity_scale
+            let acceleration = self.settings.gravity * dynamics.motion.gravity_scale
                 + self.bodies.forces[body as usize].linear / dynamics.inertia.mass;
             (trajectory.poses[1], trajectory.velocities[1]) = (placement.pose(), solved);
             trajectory.acceleration = dynamics.motion.locks.apply(acceleration, Vec3::zeros()).0;
@@ -88,13 +171,6 @@ impl Course for SweptWorld<'_> {
         let dynamics = &self.bodies.dynamics[body as usize];
         let inverse_mass = dynamics.motion.locks.apply(Vec3::repeat(1.0 / dynamics.inertia.mass), Vec3::zeros()).0;
         Mobility { inverse_mass, inverse_inertia: dynamics.inverse_inertia(rotation).cast() }
-    }
-
-    fn choose(&mut self, executor: &dyn Executor, paths: &mut Vec<(u32, Glide, Real)>) {
-        // The solver has no speed for a kinematic body, which always counts as fast.
-        self.collision.retain_fast_paths(executor, paths, |body| {
-            self.solver.max_point_speed(body).map_or(Real::INFINITY, |speed| speed * self.duration)
-        });
     }
 
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
@@ -122,7 +198,7 @@ impl Course for SweptWorld<'_> {
             locals: pair.colliders().map(|collider| collider.local),
             reaches: pair.reaches(),
             rest_distance: pair.rest_distance(),
-            least_travel: pair.min_travel(),
+            least_travel: if self.is_exact(&pair) { 0.0 } else { SAFE_TRAVEL * pair.inner_radius() },
         }
     }
 
@@ -141,5 +217,52 @@ impl Course for SweptWorld<'_> {
             scales,
         };
         (!point.is_ignored()).then_some(parameters)
+    }
+
+    #[inline]
+    fn sensitivity(&self, pair: u32, disturbed: bool) -> Option<Sensitivity> {
+        let pair = self.collision.pair(pair);
+        if pair.is_listed() {
+            return Some(if pair.is_bouncing() { Sensitivity::Gentle } else { Sensitivity::Plain });
+        } else if !disturbed && !pair.bodies().into_iter().any(|body| self.strays.contains(body)) {
+            return None;
+        }
+        // Where the solver will take over in the next step, it is enough that nothing passes through.
+        let is_exact = self.is_exact(&pair) || disturbed && (pair.has_ccd() || !self.is_entangled(&pair));
+        let is_spun = || pair.bodies().into_iter().any(|body| self.is_spun(body)) && !self.is_entangled(&pair);
+        let lenient = if pair.has_manifold() && !is_spun() { Sensitivity::Core } else { Sensitivity::Deep };
+        Some(if is_exact { Sensitivity::Plain } else { lenient })
+    }
+
+    #[inline]
+    fn passes(&self, pair: u32) -> Option<u32> {
+        (!self.collision.pair(pair).has_ccd()).then_some(DEFAULT_PASSES)
+    }
+
+    #[inline]
+    fn is_jointed(&self, body: u32) -> bool {
+        self.solver.joints_of(body).next().is_some()
+    }
+
+    #[inline]
+    fn is_held(&self, pair: &SweptPair) -> bool {
+        pair.bodies.into_iter().filter(|&body| self.bodies.kind(body) == BodyKind::Dynamic).any(|body| {
+            self.is_jointed(body)
+                || self.collision.manifolds_of(body).any(|(own, _, manifold)| may_hold(&own, manifold))
+        })
+    }
+
+    fn transmit(
+        &mut self,
+        impact: &HeldImpact<'_>,
+        state: impl Fn(&Self, u32) -> (Pose, Velocity, bool),
+        moved: &mut Vec<(u32, Velocity)>,
+    ) -> Option<(Impulse, u32)> {
+        let held = self.held.take()?;
+        let Self { collision, solver, settings, bodies, .. } = &*self;
+        let around = Surroundings { collision, solver, settings, masses: bodies.for_solver().masses };
+        let result = held.transmit(&around, impact, |body| state(self, body), moved);
+        self.held = Some(held);
+        result
     }
 }

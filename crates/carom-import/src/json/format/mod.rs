@@ -44,6 +44,7 @@ pub(super) struct Scene {
     pub(super) ccd_passes: Option<u32>,
     pub(super) pipeline: Pipeline,
     bounce_threshold: Option<Real>,
+    sweeps: Option<bool>,
     pool_static_forces: bool,
     materials: BTreeMap<Name, Material>,
     pub(super) bodies: Vec<Body>,
@@ -62,7 +63,8 @@ impl Scene {
             gravity: self.gravity.unwrap_or(default.gravity),
             sleep: self.sleep.unwrap_or(default.sleep),
             ccd_passes: self.ccd_passes.unwrap_or(pipeline.default_ccd_passes()),
-            bounce_threshold: self.bounce_threshold.unwrap_or(default.bounce_threshold),
+            bounce_threshold: self.bounce_threshold,
+            sweeps: self.sweeps.unwrap_or(default.sweeps),
             pool_static_forces: self.pool_static_forces,
         };
         let materials = self.materials.into_iter().map(|(name, material)| {

@@ -34,6 +34,7 @@ pub(super) struct Shape {
     trigger: bool,
     layer: Option<Name>,
     contact_offset: Option<Real>,
+    one_sided: bool,
     rest_offset: Real,
     user_data: u64,
 }
@@ -94,7 +95,8 @@ impl Shape {
             density: self.density.unwrap_or(default.density),
             trigger: self.trigger,
             layer: self.layer,
-            contact_offset: self.contact_offset.unwrap_or(default.contact_offset),
+            contact_offset: self.contact_offset,
+            one_sided: self.one_sided,
             rest_offset: self.rest_offset,
             user_data: self.user_data,
         })

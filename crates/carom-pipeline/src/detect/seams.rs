@@ -1,0 +1,138 @@
+//! Finds the contacts that lie under a floor or behind a wall, so that shapes which are flush make one smooth surface.
+//!
+//! A body that has sunk a little into one tile meets the edge of the next, at a slant. But while the first tile's contact keeps
+//! the body above its plane, nothing under that plane can be in its way. Such a contact is *hidden*, and is not solved.
+
+use arrayvec::ArrayVec;
+use carom_core::manifold::{Manifold, RowFlags};
+use carom_core::{BodyKind, NONE, Placement};
+use carom_geometry::Form;
+use carom_math::{Frame, Real, Vec3, max};
+use carom_tasks::reserve_total;
+
+use crate::colliders::Scene;
+use crate::pairs::{ContactStore, Pair};
+use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE};
+
+/// The most planes of one shape that can hide its other contacts.
+const MAX_PLANES: usize = 8;
+/// The triangles of one mesh know their neighbours, so only a shape that meets several others is looked at.
+const SEVERAL: u32 = NONE - 1;
+
+/// Scratch memory.
+#[derive(Debug, Default)]
+pub(crate) struct SeamFinder {
+    /// By collider, the shape of a body that is not dynamic with which it has manifolds, or [`SEVERAL`]. It is all `NONE`
+    /// between steps.
+    partners: Vec<u32>,
+    positions: Vec<u32>,
+    /// For the colliders that have several: the first collider, a rank that puts wide contacts first, and the position.
+    sorted: Vec<(u32, (u8, u64, u32), u32)>,
+}
+
+/// A manifold as a plane in the world, on the second shape.
+#[derive(Clone, Copy)]
+struct Plane {
+    position: usize,
+    normal: Vec3,
+    point: Vec3,
+    /// How far the first shape is from that point, beyond the rest distance.
+    gap: Real,
+}
+
+impl SeamFinder {
+    /// Sets the hidden flag of each active manifold that is against a body that is not dynamic.
+    pub(crate) fn run(&mut self, contacts: &mut ContactStore, scene: Scene<'_>) {
+        let (Self { partners, positions, sorted }, active) = (self, contacts.active());
+        reserve_total(partners, scene.colliders.records.capacity());
+        partners.resize(scene.colliders.records.len(), NONE);
+        positions.clear();
+        sorted.clear();
+        reserve_total(positions, active);
+        reserve_total(sorted, active);
+        for (position, edge) in (0..).zip(&mut contacts.edges[..active]) {
+            if edge.partner != BodyKind::Dynamic && edge.extras.contains(RowFlags::FORESEEN) {
+                edge.extras.remove(RowFlags::HIDDEN);
+                let [first, second] = contacts.caches[position as usize].colliders;
+                let partner = &mut partners[first as usize];
+                *partner = if *partner == NONE || *partner == second { second } else { SEVERAL };
+                positions.push(position);
+            }
+        }
+        let first = |position: u32| contacts.caches[position as usize].colliders[0] as usize;
+        sorted.extend(positions.iter().filter(|&&position| partners[first(position)] == SEVERAL).map(|&position| {
+            let (edge, colliders) = (&contacts.edges[position as usize], contacts.caches[position as usize].colliders);
+            (colliders[0], (!edge.points, Pair::key(colliders), edge.serial), position)
+        }));
+        positions.iter().for_each(|&position| partners[first(position)] = NONE);
+        sorted.sort_unstable();
+        for own in sorted.chunk_by(|a, b| a.0 == b.0) {
+            hide_among(own.iter().map(|&(.., position)| position as usize), contacts, scene);
+        }
+    }
+}
+
+/// `positions` are those of one shape's manifolds.
+fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut ContactStore, scene: Scene<'_>) {
+    let is_flush = |a: &Plane, b: &Plane| a.normal.dot(&b.normal) > FLUSH_COSINE;
+    let mut planes = ArrayVec::<Plane, MAX_PLANES>::new();
+    for plane in positions.clone().map(|position| Plane::of(position, contacts, scene)) {
+        if !planes.is_full() && !planes.iter().any(|known| is_flush(known, &plane)) {
+            planes.push(plane);
+        }
+    }
+    for position in positions.filter(|_| planes.len() > 1) {
+        let known = planes.iter().find(|plane| plane.position == position).copied();
+        let own = known.unwrap_or_else(|| Plane::of(position, contacts, scene));
+        let graze = scene.graze(contacts.caches[own.position].colliders);
+        let is_hidden = planes.iter().filter(|other| !is_flush(other, &own)).any(|other| {
+            // Across a gap the point may have yet to come down to the shape.
+            (own.gap > graze || other.normal.dot(&(own.point - other.point)) < graze) && {
+                let rise = own.rise_above(other, contacts, scene);
+                // Where each would hide the other, the one that gives the truer plane stays.
+                rise < graze && max(rise, MIN_RISE * graze) < HIDDEN_RISE * other.rise_above(&own, contacts, scene)
+            }
+        });
+        if is_hidden {
+            contacts.edges[own.position].extras.insert(RowFlags::HIDDEN);
+            contacts.manifolds[own.position].clear_loads();
+        }
+    }
+}
+
+impl Plane {
+    #[inline]
+    fn of(position: usize, contacts: &ContactStore, scene: Scene<'_>) -> Self {
+        let (manifold, [first, second]) = (&contacts.manifolds[position], placements(position, contacts, scene));
+        let normal = manifold.world_normal(second);
+        let (point, gap) = manifold.world_point_along(normal, 0, first, second);
+        let rest_distance = scene.rest_distance(contacts.caches[position].colliders);
+        Self { position, normal, point: point - normal * (gap + rest_distance), gap }
+    }
+
+    /// How far the solid or the triangles that make this contact rise above another's plane, in metres.
+    fn rise_above(&self, other: &Self, contacts: &ContactStore, scene: Scene<'_>) -> Real {
+        let (manifold, second): (&Manifold, _) =
+            (&contacts.manifolds[self.position], contacts.caches[self.position].colliders[1]);
+        let record = scene.record(second);
+        let frame = Frame::from(record.world_pose(scene.parent_placement(second).pose()));
+        let (up, origin) = (frame.local_vector(other.normal), frame.local_point(other.point));
+        match record.collider.geometry.form() {
+            Form::Convex(solid) => up.dot(&(solid.support(up).0 - origin)) + solid.rounding(),
+            Form::Surface(surface) => {
+                // A saved world, or a narrow phase of the user's, may name any triangle.
+                let triangles = manifold.triangles[..manifold.point_count()].iter();
+                if triangles.clone().any(|&own| own as usize >= surface.triangle_count()) {
+                    return Real::MAX;
+                }
+                let corners = triangles.flat_map(|&own| surface.corners(own));
+                corners.fold(Real::MIN, |most, corner| max(up.dot(&(corner - origin)), most))
+            }
+            _ => Real::MAX,
+        }
+    }
+}
+
+fn placements<'a>(position: usize, contacts: &ContactStore, scene: Scene<'a>) -> [&'a Placement; 2] {
+    contacts.edges[position].bodies.map(|body| &scene.bodies.placements[body as usize])
+}

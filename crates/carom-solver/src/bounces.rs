@@ -1,0 +1,69 @@
+//! Which bounces the solver leaves to a sweep.
+//!
+//! The solver takes all the blows of a substep at once, so a row of balls would move off as one. A sweep takes them in the
+//! order of time, each at its own moment. That costs far more for each blow, so a large island keeps its bounces.
+
+use carom_core::BodyKind;
+use carom_core::manifold::{ConstraintEdge, Limits, Manifold, RowFlags};
+use carom_core::{NONE, Velocity};
+use carom_math::{Real, Vec3, max};
+
+use crate::graph::accuracy::Accuracy;
+use crate::mass::Mass;
+use crate::step::Step;
+use crate::tuning::MIN_SWEPT_BOUNCE;
+
+/// The bodies of a step.
+pub(crate) struct Bouncers<'a> {
+    pub(crate) placements: &'a [carom_core::Placement],
+    pub(crate) velocities: &'a [Velocity],
+    pub(crate) masses: &'a [Mass],
+    pub(crate) accuracy: &'a Accuracy,
+}
+
+impl Bouncers<'_> {
+    /// Takes the manifolds that are about to bounce out of `ends`, and lists their positions in `deferred`.
+    pub(crate) fn defer(
+        &self,
+        step: &Step,
+        (edges, manifolds): (&[ConstraintEdge], &mut [Manifold]),
+        ends: &mut [[u32; 2]],
+        deferred: &mut Vec<u32>,
+    ) {
+        let bouncy =
+            edges.iter().enumerate().filter(|(_, edge)| edge.extras.contains(RowFlags::BOUNCY | RowFlags::FORESEEN));
+        for (index, edge) in bouncy {
+            let (manifold, allowance) =
+                (&mut manifolds[index], (ends[index][0] != NONE).then(|| self.accuracy.allowance(ends[index])));
+            if allowance
+                .is_some_and(|allowance| allowance.is_small() && self.will_bounce(step, edge, manifold, allowance.size))
+            {
+                manifold.clear_loads();
+                ends[index] = [NONE; 2];
+                deferred.push(index as u32);
+            }
+        }
+    }
+
+    fn will_bounce(&self, step: &Step, edge: &ConstraintEdge, manifold: &Manifold, size: Real) -> bool {
+        let response = manifold.response();
+        let is_resting = manifold.normal_load.forces.iter().any(|&force| force > 0.0);
+        let [first, second] = edge.bodies.map(|body| &self.placements[body as usize]);
+        let normal = manifold.world_normal(second);
+        let scale = |side: usize| self.masses[edge.bodies[side] as usize].inertia.gravity_scale;
+        let weight = -step.settings.gravity.dot(&normal);
+        let pressing = max(weight * scale(0), if edge.partner == BodyKind::Dynamic { -weight * scale(1) } else { 0.0 });
+        let least = step.settings.bounce_threshold.unwrap_or(max(pressing, 0.0) * step.duration / response.restitution);
+        let is_plain = response.stiffness == 0.0 && response.stick.is_none() && manifold.limits == Limits::NONE;
+        let arrivals = (0..manifold.point_count()).map(|index| {
+            let (position, gap) = manifold.world_point_along(normal, index, first, second);
+            let velocity = |side: usize, origin: Vec3| {
+                let Velocity { linear, angular, .. } = self.velocities[edge.bodies[side] as usize];
+                linear + angular.cross(&(position - origin))
+            };
+            let approach = (velocity(1, second.position) - velocity(0, first.position)).dot(&normal);
+            if approach > 0.0 { (approach * approach + 2.0 * max(pressing * gap, 0.0)).sqrt() } else { 0.0 }
+        });
+        is_plain && !is_resting && arrivals.fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
+    }
+}

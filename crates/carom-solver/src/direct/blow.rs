@@ -1,0 +1,206 @@
+//! One blow between two bodies that joints or resting contacts hold, solved together with all that holds them.
+//!
+//! The impulse of a blow is too brief for any force to matter. So a joint or a contact takes just what keeps it as it was,
+//! and passes that on to its other body.
+
+use arrayvec::ArrayVec;
+use carom_core::manifold::MAX_POINTS;
+use carom_core::{Placement, Velocity};
+use carom_math::{Real, Vec3};
+
+use super::body::{Body, Pose, spatial};
+use super::contact::{single, single_vector};
+use super::joint::{DirectJoint, JointEnds, JointRow};
+use super::newton::Problem;
+use super::row::{Edge, Row};
+use super::spatial::{Vector3, add_scaled, angular, difference, dot, linear, max, min, tangents};
+use crate::joint::Joint;
+use crate::mass::{Force, Mass};
+use crate::settings::Settings;
+use crate::step::Step;
+use crate::tuning::{BLOW_ROUNDS, FRICTION_LIMIT_TOLERANCES, PENALTY_RATIO, SLOP, SPEED_TOLERANCES};
+
+/// A body at the moment of a blow.
+#[derive(Clone, Copy, Debug)]
+pub struct BlowBody {
+    /// The caller's index for it.
+    pub index: u32,
+    /// Where it is.
+    pub placement: Placement,
+    /// Before the blow, and then after it.
+    pub velocity: Velocity,
+    /// `None` if the blow cannot move it.
+    pub mass: Option<Mass>,
+}
+
+/// Points at which two bodies touch at the moment of a blow.
+#[derive(Clone, Debug, Default)]
+pub struct BlowContact {
+    /// The caller's indices for the bodies.
+    pub bodies: [u32; 2],
+    /// From the second to the first.
+    pub normal: Vec3,
+    /// In the world frame.
+    pub points: ArrayVec<Vec3, MAX_POINTS>,
+    /// The coefficient of friction.
+    pub friction: Real,
+    /// For the contact that strikes, its restitution. `None` for one that rests.
+    pub restitution: Option<Real>,
+    /// The result: the normal impulse on the first body, in N·s.
+    pub normal_impulse: Real,
+    /// The result: the impulse of friction on the first body.
+    pub friction_impulse: Vec3,
+    /// The result: the centre of pressure.
+    pub centre: Vec3,
+}
+
+/// Solves blows. It keeps nothing from one to the next but its memory.
+#[derive(Debug, Default)]
+pub struct Blow {
+    /// Every body that a contact or a joint names, once.
+    pub bodies: Vec<BlowBody>,
+    /// The contact that strikes, and those that rest.
+    pub contacts: Vec<BlowContact>,
+    /// The solver's indices of the joints. The solve gives each the impulses of its force and torque on its first body.
+    pub joints: Vec<(u32, [Vec3; 2])>,
+    problem: Problem,
+    poses: Vec<Pose>,
+    direct_joints: Vec<DirectJoint>,
+    joint_rows: Vec<JointRow>,
+}
+
+impl Blow {
+    /// Says whether it found the impulses. Drives resist with what they could give in the `left` seconds of the step.
+    pub(crate) fn solve<'a>(&mut self, settings: &Settings, left: Real, joint: impl Fn(u32) -> &'a Joint) -> bool {
+        let mut settings = *settings;
+        settings.substeps = 1;
+        let step = Step::new(&settings, left, left);
+        let size = self.load_bodies(&step);
+        self.load_joints(&step, size, joint);
+        let first_contact = self.problem.edges.len();
+        (0..self.contacts.len()).for_each(|index| self.load_contact(index));
+
+        let problem = &mut self.problem;
+        problem.penalty = PENALTY_RATIO * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
+        let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
+        let tolerance = SPEED_TOLERANCES[1] * (speed.fold(0.0, max).sqrt() + size);
+        let budget = problem.analyse();
+        for round in 0..BLOW_ROUNDS {
+            let mut is_settled = round > 1;
+            for (contact, edge) in self.contacts.iter().zip(&problem.edges[first_contact..]) {
+                let (points, cone) = problem.rows[edge.rows.clone()].split_at_mut(contact.points.len());
+                let limit = f64::from(contact.friction) * points.iter().map(|row| row.impulse).sum::<f64>();
+                let limit = if round + 2 < BLOW_ROUNDS { limit } else { min(limit, cone[0].limits[1]) };
+                is_settled &= (limit - cone[0].limits[1]).abs() <= FRICTION_LIMIT_TOLERANCES[0] * limit;
+                cone[0].limits = [0.0, limit];
+            }
+            if is_settled {
+                break;
+            }
+            problem.budget = budget;
+            if problem.solve(tolerance).is_none() {
+                return false;
+            }
+        }
+        self.limit_energy();
+        self.store(first_contact);
+        true
+    }
+
+    /// Returns the thickness of the thinnest body that can move.
+    fn load_bodies(&mut self, step: &Step) -> f64 {
+        self.bodies.sort_unstable_by_key(|body| (body.mass.is_none(), body.index));
+        self.problem.clear(step.settings.simd);
+        self.poses.clear();
+        let mut size = f64::MAX;
+        for body in &self.bodies {
+            let (pose, velocity) = (Pose::from(&body.placement), spatial(&body.velocity));
+            if let Some(mass) = &body.mass {
+                let own = Body::new(step, &mass.damping(0.0, 0.0), &Force::default(), &velocity);
+                self.problem.inertias.push(own.inertia(&pose.rotation, &velocity).0);
+                self.problem.free.push(velocity);
+                size = min(own.size, size);
+            }
+            self.problem.velocities.push(velocity);
+            self.poses.push(pose);
+        }
+        size
+    }
+
+    fn places(&self, bodies: [u32; 2]) -> [usize; 2] {
+        bodies.map(|index| self.bodies.iter().position(|body| body.index == index).unwrap_or(0))
+    }
+
+    fn load_joints<'a>(&mut self, step: &Step, size: f64, joint: impl Fn(u32) -> &'a Joint) {
+        self.direct_joints.clear();
+        self.joint_rows.clear();
+        for joint in self.joints.iter().map(|&(index, _)| joint(index)) {
+            let ends = JointEnds { bodies: self.places(joint.bodies), size, slop: SLOP * size, lever: size };
+            let mut joint = DirectJoint::new(joint, ends, 0.0, &mut self.problem, &mut self.joint_rows);
+            joint.follow(&mut self.problem, &self.joint_rows, &self.poses);
+            joint.set_laws(&mut self.problem, &self.joint_rows, step);
+            joint.resist_change(&mut self.problem, &self.joint_rows);
+            self.direct_joints.push(joint);
+        }
+    }
+
+    fn load_contact(&mut self, index: usize) {
+        let (contact, bodies) = (&self.contacts[index], self.places(self.contacts[index].bodies));
+        let (problem, normal) = (&mut self.problem, contact.normal.cast::<f64>());
+        let (first_row, centres) = (problem.rows.len(), bodies.map(|body| self.poses[body].position));
+        let row = |along: Vector3, point: Vec3| {
+            let jacobian = Row::along(along, &centres.map(|centre| point.cast() - centre));
+            Row { jacobian, lever: 1.0, limits: Row::UNILATERAL, ..Row::default() }
+        };
+        for row in contact.points.iter().map(|&point| row(normal, point)) {
+            let approach = max(-row.speed(bodies.map(|body| &problem.velocities[body])), 0.0);
+            problem
+                .rows
+                .push(Row { bias: contact.restitution.map_or(approach, |own| -f64::from(own) * approach), ..row });
+        }
+        let middle = contact.points.iter().sum::<Vec3>() / contact.points.len() as Real;
+        let [u, v] = tangents(normal).map(|along| row(along, middle));
+        problem.rows.extend([Row { cone: 2, ..u }, v]);
+        problem.edges.push(Edge { bodies, rows: first_row..problem.rows.len() });
+    }
+
+    /// Newton's law of restitution can add energy where there is friction. A fraction α of the impulses does the work
+    /// α linear + α² quadratic / 2.
+    fn limit_energy(&mut self) {
+        let Problem { inertias, free, velocities, edges, rows, .. } = &mut self.problem;
+        let (mut linear, mut quadratic) = (0.0, f64::MIN_POSITIVE);
+        for edge in &*edges {
+            let before = edge.bodies.map(|body| free.get(body).unwrap_or(&velocities[body]));
+            linear += rows[edge.rows.clone()].iter().map(|row| row.impulse * row.speed(before)).sum::<f64>();
+        }
+        for ((inertia, before), after) in inertias.iter().zip(&*free).zip(&*velocities) {
+            let change = difference(after, before);
+            quadratic += dot(&change, &inertia.times(&change));
+        }
+        let fraction = min(max(-2.0 * linear / quadratic, 0.0), 1.0);
+        rows.iter_mut().for_each(|row| row.impulse *= fraction);
+        for (before, after) in free.iter().zip(velocities) {
+            add_scaled(after, &difference(before, after), 1.0 - fraction);
+        }
+    }
+
+    fn store(&mut self, first_contact: usize) {
+        let problem = &self.problem;
+        for (body, velocity) in self.bodies.iter_mut().zip(&problem.velocities) {
+            body.velocity = Velocity::new(single_vector(linear(velocity)), single_vector(angular(velocity)));
+        }
+        for ((_, impulses), joint) in self.joints.iter_mut().zip(&mut self.direct_joints) {
+            joint.accumulate(problem, &mut self.joint_rows, 1.0);
+            *impulses = joint.totals.map(single_vector);
+        }
+        for (contact, edge) in self.contacts.iter_mut().zip(&problem.edges[first_contact..]) {
+            let (points, cone) = problem.rows[edge.rows.clone()].split_at(contact.points.len());
+            let (load, first) = (points.iter().map(|row| row.impulse).sum::<f64>(), contact.points[0]);
+            let moments = points.iter().zip(&contact.points).map(|(row, point)| (point - first).cast() * row.impulse);
+            contact.centre = first + single_vector(moments.sum::<Vector3>() / load);
+            contact.normal_impulse = single(load);
+            contact.friction_impulse =
+                single_vector(cone.iter().map(|row| linear(&row.jacobian[0]) * row.impulse).sum());
+        }
+    }
+}
