@@ -56,7 +56,7 @@ fn churning_pile(threads: usize) -> Result<World, carom::Error> {
     Ok(world)
 }
 
-fn counts(StepSummary { collision, solver, .. }: &StepSummary) -> [usize; 11] {
+fn counts(StepSummary { collision, solver, ccd, .. }: &StepSummary) -> [usize; 12] {
     [
         collision.moved_boxes,
         collision.new_pairs,
@@ -69,6 +69,7 @@ fn counts(StepSummary { collision, solver, .. }: &StepSummary) -> [usize; 11] {
         solver.stages,
         solver.batches,
         solver.uncoloured,
+        ccd.bodies,
     ]
 }
 

@@ -4,8 +4,7 @@ use crate::support::*;
 
 #[test]
 fn crates_that_start_in_one_place_part_without_a_throw() -> Outcome {
-    // In a large island a body that is moved into another is pushed back, though more slowly than the push-out speed.
-    for (count, most) in [(2, 0.01), (30, 0.05), (150, 3.0)] {
+    for (count, most) in [(2, 0.01), (30, 0.05), (150, 0.05)] {
         let (mut world, mut random) = (weightless(), fastrand::Rng::with_seed(count));
         for _ in 0..count {
             let place = random_vector(&mut random) * 0.05;

@@ -105,8 +105,12 @@ fn no_shot_of_a_sample_escapes_or_gains_energy() {
     // In the last ten, a shot strikes at several points while it spins wildly, or is driven into a corner.
     fire((0..20).chain([182, 199, 252, 305, 423, 940, 997, 1276, 1426, 1620]), false);
     fire((0..20).chain([407]), true);
+    // Here a spinning rod that has dipped into the floor is always about to bounce on its other end.
+    fire([1054].into_iter(), true);
     // In these, a ball that is off its body's centre swings round into the wall.
     fire([1147, 1218, 1567, 1590].into_iter(), false);
+    // In these an elastic shot bounces a hundred times, glances off the ceiling, or grazes the floor with a corner.
+    fire([1061, 1320, 1353, 1832].into_iter(), false);
 }
 
 #[test]

@@ -19,11 +19,14 @@ from harness.tables import table
 PAGE = "docs/guide/accuracy.md"
 CASES = pages.ROOT / "tests/conformance/everyday"
 REPEATS = 5
+TIME_LIMIT = 30
+"""In seconds. An engine that takes longer over a case has not run it."""
 
 
 def verdicts(runner: Runner) -> dict[str, str]:
     """A cell of the table for each case, by its name."""
-    environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(runner.words(Path("{}")))}
+    words = ["timeout", str(TIME_LIMIT), *runner.words(Path("{}"))]
+    environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(words)}
     command = ["cargo", "test", "--quiet", "--workspace", "--test", "conformance", "--"]
     options = ["--format=pretty", "--skip=checker::"]
     log = subprocess.run([*command, *options], env=environment, stdout=subprocess.PIPE, text=True).stdout

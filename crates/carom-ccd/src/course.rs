@@ -159,6 +159,12 @@ pub trait Course: Sync {
     /// The shapes of a pair.
     fn shapes(&self, pair: u32) -> Shapes<'_>;
 
+    /// The distance between a pair's bodies beyond which its shapes cannot meet, however they turn. In a crowd it rules out
+    /// most pairs at little cost. By default there is none.
+    fn range(&self, _pair: u32) -> Real {
+        Real::INFINITY
+    }
+
     /// The parameters of a solved pair's impacts on a triangle (`u32::MAX` for none), if they do not depend on the hit
     /// point. Any thread can then work out those impacts, and [`law`](Self::law) is not called. The default is `None`.
     fn known_law(&self, _pair: u32, _triangle: u32) -> Option<Law> {

@@ -170,11 +170,11 @@ impl History {
     }
 
     /// Records an event at a time, which gives some bodies new segments. All that has happened to them since is undone.
-    pub(crate) fn record(
+    pub(crate) fn record<'a>(
         &mut self,
         course: &impl Course,
         (time, impact): (Real, Option<&Impact>),
-        segments: impl Iterator<Item = (u32, Segment)> + Clone,
+        segments: impl Iterator<Item = (u32, &'a Segment)> + Clone,
     ) {
         segments.clone().for_each(|(body, _)| self.undo_after(body, time));
         let (event, first_member) = (self.events.len() as u32, self.members.len() as u32);

@@ -115,15 +115,17 @@ impl Rules {
             (impulse, segments[0].passing_through) = (impulse.scaled(law.max_impulse / impulse.normal), impact.pair);
         }
         bodies.apply_impulse(impulse.position, spot.normal * impulse.normal + impulse.friction);
-        self.part(&bodies, (impulse, spot), segments, impact);
+        self.part(&bodies, (impulse, spot), Some(points), segments, impact);
     }
 
     /// Fills in an impact that has left the bodies as they are, and turns the segments into those that follow it.
+    /// `points` are where the shapes touch, unless something else holds the bodies too.
     #[inline]
     pub(crate) fn part(
         &self,
         bodies: &BodyPair,
         (impulse, spot): (Impulse, Spot),
+        points: Option<&[Vec3]>,
         segments: &mut [Segment; 2],
         impact: &mut Impact,
     ) {
@@ -133,7 +135,8 @@ impl Rules {
         let (is_fixed, old_acceleration) = (!segments[1].yields, segments[0].acceleration);
         let surfaces = [(spot.normal, parting, is_fixed), (-spot.normal, parting, false)];
         for (side, segment) in segments.iter_mut().enumerate().filter(|(_, segment)| segment.yields) {
-            *segment = segment.pushed(self, bodies.velocities[side], surfaces[side], impact.pass);
+            let support = || points.filter(|_| is_fixed).map(|points| bodies.support(points, spot.normal));
+            *segment = segment.pushed(self, bodies.velocities[side], surfaces[side], support, impact.pass);
         }
         // A body that stays on the surface is held up by it for the rest of the step, and one that leaves it no longer is.
         let support = (segments[0].acceleration - old_acceleration).dot(&spot.normal) * (self.duration - impact.time);

@@ -14,8 +14,9 @@ const MAX_ITERATIONS: usize = 48;
 /// The iterations end when one changes the impulse by less than this fraction.
 const CONVERGENCE: Real = 1e-5;
 
-/// An elastic impulse falls short by this factor, so that the rounding of thousands of bounces cannot add up to a gain.
-const ELASTIC_FACTOR: Real = 1.0 - 0.5 * Real::EPSILON;
+/// An elastic impulse falls short by a fraction, so that the rounding of thousands of bounces cannot add up to a gain. It is
+/// the first of these, and the second times the share of the response that comes from turning, which is rounded more.
+const SHORTFALLS: [Real; 2] = [0.5 * Real::EPSILON, 8.0 * Real::EPSILON];
 
 /// Two bodies at the moment of an impact.
 #[derive(Clone, Copy)]
@@ -57,6 +58,16 @@ impl BodyPair {
         }
     }
 
+    /// How a surface that does not give way changes the first body's velocity, in holding these points up against a unit
+    /// speed toward it. A face is held up whole, but a body on a corner goes on toppling.
+    pub(crate) fn support(&self, points: &[Vec3], normal: Vec3) -> Velocity {
+        let mut pressed = Self { velocities: [Velocity::new(-normal, Vec3::zeros()), Velocity::default()], ..*self };
+        let impulse = pressed.solve(points, normal, Vec3::zeros(), |_| 0.0, 0.0);
+        pressed.velocities[0] = Velocity::default();
+        pressed.apply_impulse(impulse.position, normal * impulse.normal);
+        pressed.velocities[0]
+    }
+
     /// The coefficient of friction at a point, by whether it slides.
     pub(crate) fn friction(&self, point: Vec3, normal: Vec3, law: &Law) -> Real {
         let response = &law.response;
@@ -82,7 +93,9 @@ impl BodyPair {
                 total.dot(&self.response(impulse.position, total)),
             );
             impulse.scaled(if quadratic > 0.0 {
-                min(max(-2.0 * ELASTIC_FACTOR * linear / quadratic, 0.0), 1.0)
+                let inverse_mass = self.mobilities[0].inverse_mass + self.mobilities[1].inverse_mass;
+                let turning = max(1.0 - total.dot(&total.component_mul(&inverse_mass)) / quadratic, 0.0);
+                min(max(-2.0 * (1.0 - (SHORTFALLS[0] + SHORTFALLS[1] * turning)) * linear / quadratic, 0.0), 1.0)
             } else {
                 0.0
             })

@@ -106,21 +106,22 @@ impl Outcome {
                 let segment = before(course, body).continued(hit.time);
                 carried
                     .segments
-                    .push((body, segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), impact.pass)));
+                    .push((body, segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass)));
             }
         }
         impact.ticket = Some(ticket);
-        rules.part(&bodies, (impulse, spot), segments, impact);
+        rules.part(&bodies, (impulse, spot), None, segments, impact);
         outcome
     }
 
     /// The new segments of a pair's bodies. A body that another has only stopped short of goes on as it was, so that
     /// however many stop at it, its own path is not swept again.
-    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, Segment)> + Clone {
+    #[inline]
+    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, &Segment)> + Clone {
         let is_changed = move |segment: &Segment| {
             self.impact.is_some() || segment.stopped_at == Some(time) || segment.passing_through != carom_core::NONE
         };
-        bodies.into_iter().zip(self.segments).filter(move |(_, segment)| segment.yields && is_changed(segment))
+        bodies.into_iter().zip(&self.segments).filter(move |(_, segment)| segment.yields && is_changed(segment))
     }
 
     /// The contact points and the bodies' state. If the sweep gave up, one body is stopped and there is none.

@@ -1,5 +1,7 @@
 //! Sweeps one pair along its bodies' segments, and finds the points at which the shapes meet.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_math::{Real, Vec3, max, min};
@@ -9,6 +11,7 @@ use crate::course::{Course, Rules, SweptPair};
 use crate::history::{History, Path};
 use crate::hit::{ContactRegion, Hit};
 use crate::outcome::Outcome;
+use crate::segment::Segment;
 
 /// This fraction of the speed change that contacts gave a body counts as speed, so that the body is swept long before a
 /// hit could press it in by its own size.
@@ -111,9 +114,14 @@ impl Searcher {
         mut time: Real,
         duration: Real,
     ) {
+        let range = course.range(pair.id);
         while time < duration {
             let ((first, first_end), (second, second_end)) = (paths[0].segment_at(time), paths[1].segment_at(time));
             let end = min(min(first_end, second_end), duration);
+            if !comes_within(range, [first, second], time..end) {
+                time = end;
+                continue;
+            }
             let is_disturbed = first.is_disturbed() || second.is_disturbed();
             let sensitivity = course.sensitivity(pair.id, is_disturbed);
             let Some(sensitivity) = sensitivity.filter(|_| !paths[0].is_passing_through(pair.id, time)) else {
@@ -177,4 +185,15 @@ impl Searcher {
         });
         regions.reduce(|best, next| if next.0 > best.0 { next } else { best })
     }
+}
+
+/// Whether two bodies' centres come within a distance of each other, in a span of time.
+#[inline(always)]
+fn comes_within(distance: Real, [first, second]: [&Segment; 2], span: Range<Real>) -> bool {
+    let travel = |segment: &Segment| segment.glide.linear * (span.start - segment.start);
+    let apart = (first.glide.start.translation.vector - second.glide.start.translation.vector)
+        + (travel(first) - travel(second));
+    let velocity = first.glide.linear - second.glide.linear;
+    let time = min(max(-apart.dot(&velocity) / velocity.norm_squared(), 0.0), span.end - span.start);
+    (apart + velocity * time).norm_squared() <= distance * distance
 }

@@ -10,6 +10,10 @@ use crate::course::{Course, Flight, Rules};
 
 /// A flight is free if its chord is within this fraction of a step's fall of where that would take it.
 const FREE_FLIGHT_TOLERANCE: Real = 0.1;
+/// A support that takes over this fraction of a body's weight holds all of it up, however the body spins.
+const WHOLE_SUPPORT: Real = 0.999;
+/// Any other holds it only through a turn of up to this, in radians.
+const MAX_TOPPLING_TURN: Real = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
@@ -28,8 +32,10 @@ pub(crate) struct Segment {
     free_acceleration: Vec3,
     /// The velocity that the body's support would have given it in the rest of the step, had it not been lifted off.
     pub(crate) lost_support: Vec3,
-    /// The angular velocity in the body's frame. It is held constant there, so that turning the body changes no energy.
+    /// The angular velocity in the body's frame. It is held there, so that turning the body changes no energy.
     spin: Vec3,
+    /// The rate at which that grows, in a body that topples about a corner.
+    toppling: Vec3,
     /// On a first segment, how much the solver's contacts changed the body's speed, in m/s. They are springs, and give
     /// way under a hard hit.
     pub(crate) contact_speed_change: Real,
@@ -109,6 +115,7 @@ impl Segment {
             free_acceleration: zero,
             lost_support: zero,
             spin: zero,
+            toppling: zero,
             contact_speed_change: 0.0,
             passes: 0,
             yields: false,
@@ -125,7 +132,7 @@ impl Segment {
     pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
         let pose = self.glide.at(time - self.start);
         let linear = self.linear_at_start + self.acceleration * (time - self.start);
-        (pose, Velocity::new(linear, pose.rotation * self.spin))
+        (pose, Velocity::new(linear, pose.rotation * (self.spin + self.toppling * (time - self.start))))
     }
 
     /// How far the body's true velocity is ahead of the one that is kept. See [`Rules::substep`].
@@ -154,6 +161,7 @@ impl Segment {
             start: time,
             glide,
             linear_at_start,
+            spin: self.spin + self.toppling * elapsed,
             flight_time: 0.0,
             rise,
             passing_through: NONE,
@@ -163,8 +171,9 @@ impl Segment {
     }
 
     /// The same segment, with the indices that join it to a history.
-    pub(crate) fn linked(self, previous: u32, event: u32) -> Self {
-        Self { previous, event, ..self }
+    #[inline]
+    pub(crate) fn linked(&self, previous: u32, event: u32) -> Self {
+        Self { previous, event, ..*self }
     }
 
     /// The body stays where the segment starts, and keeps its velocity for the next step.
@@ -172,19 +181,22 @@ impl Segment {
         Self {
             glide: Glide::still(self.glide.start),
             acceleration: Vec3::zeros(),
+            toppling: Vec3::zeros(),
             stopped_at: Some(self.start),
             ..self
         }
     }
 
     /// The body leaves with a new velocity, for the rest of the step. `parting` is its speed away from the
-    /// surface that it hit, which has this normal and may be fixed.
+    /// surface that it hit, which has this normal and may be fixed. `support` says [how it holds the body
+    /// up](crate::impulse::BodyPair::support), if not whole.
     #[inline(always)]
     pub(crate) fn pushed(
         self,
         rules: &Rules,
         velocity: Velocity,
         (normal, parting, is_fixed): (Vec3, Real, bool),
+        support: impl FnOnce() -> Option<Velocity>,
         passes: u32,
     ) -> Self {
         let left = rules.duration - self.start;
@@ -203,23 +215,30 @@ impl Segment {
         let lost = if is_fixed { lost - normal * lost.dot(&normal) } else { lost };
         // A body that would fall back to the surface within the step slides along it instead.
         let pressing = free_acceleration.dot(&normal);
-        let lies = pressing < 0.0 && parting + 0.5 * pressing * (left + rules.substep) < 0.0;
-        let acceleration = if lies { free_acceleration - normal * pressing } else { free_acceleration };
+        let falls_back = pressing < 0.0 && parting + 0.5 * pressing * (left + rules.substep) < 0.0;
+        let support = falls_back.then(|| support().unwrap_or(Velocity::new(normal, Vec3::zeros())));
+        // A corner that is turning fast lifts off at once.
+        let support = support.filter(|own| {
+            own.linear.dot(&normal) > WHOLE_SUPPORT || velocity.angular.norm() * left < MAX_TOPPLING_TURN
+        });
+        let Velocity { linear, angular, .. } = support.unwrap_or_default();
+        let (acceleration, toppling) = (free_acceleration - linear * pressing, angular * -pressing);
         let glide = Glide {
             linear: velocity.linear + acceleration * (0.5 * (left + rules.substep)),
-            angular: velocity.angular,
+            angular: velocity.angular + toppling * (0.5 * (left + rules.substep)),
             ..self.glide
         };
         // What holds it up must take the impulse, and a surface that can move takes that in the next step.
         let acceleration = if is_fixed { acceleration } else { free_acceleration };
-        let spin = glide.start.rotation.inverse() * velocity.angular;
+        let [spin, toppling] = [velocity.angular, toppling].map(|own| glide.start.rotation.inverse() * own);
         Self {
             glide,
             linear_at_start: velocity.linear,
             acceleration,
             lost_support: self.lost_support + lost,
             spin,
-            flight_time: if lies { 0.0 } else { left },
+            toppling,
+            flight_time: if support.is_some() { 0.0 } else { left },
             contact_speed_change: 0.0,
             passes,
             pushed: true,

@@ -34,6 +34,8 @@ struct FinalState {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
+    /// Bodies whose paths were followed.
+    pub bodies: usize,
     /// Sweeps of one pair along one segment of its bodies' paths.
     pub sweeps: usize,
     /// Impacts, whether or not they pushed or were reported.
@@ -145,7 +147,8 @@ impl Sweeper {
 
     fn counts(&mut self) -> Counts {
         let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
-        let mut counts = Counts { sweeps, impacts: self.order.len(), ..Counts::default() };
+        let mut counts =
+            Counts { bodies: self.history.bodies().len(), sweeps, impacts: self.order.len(), ..Counts::default() };
         for time in self.final_states.iter().filter_map(|state| state.stopped_at) {
             counts.stopped_bodies += 1;
             counts.dropped_seconds += self.rules.duration - time;
@@ -237,7 +240,8 @@ impl Sweeper {
             Some(outcome) => outcome,
             None => &Outcome::with_course(rules, course, history, hit, carried),
         };
-        let segments = outcome.new_segments(bodies, time).chain(carried.segments.iter().copied());
+        let segments =
+            outcome.new_segments(bodies, time).chain(carried.segments.iter().map(|(body, segment)| (*body, segment)));
         history.record(course, (time, outcome.impact.as_ref()), segments);
     }
 }

@@ -290,12 +290,6 @@ impl Manifold {
         self.friction_impulse.per_second = 1.0 / duration;
     }
 
-    /// The normal impulse of the whole step, in N·s.
-    #[doc(hidden)]
-    pub fn step_impulse(&self) -> Real {
-        self.normal_load.impulses[..self.point_count()].iter().sum()
-    }
-
     /// The world normal, from the second body to the first.
     #[inline]
     pub fn world_normal(&self, second: &Placement) -> Vec3 {

@@ -34,7 +34,7 @@ fn degenerate_meshes_are_split_or_refused() {
 }
 
 #[test]
-#[ignore = "takes half a minute"]
+#[ignore = "it takes half a minute; `cargo test -p carom-geometry -- --ignored` runs it"]
 fn many_degenerate_meshes_are_split_or_refused() {
     assert!(count_split(60..3000) > 500);
 }

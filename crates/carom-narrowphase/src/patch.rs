@@ -6,7 +6,9 @@ use carom_core::manifold::MAX_POINTS;
 use carom_math::{Frame, Real, Vec3, max, min, sign};
 
 use crate::spot::Spot;
-use crate::tolerances::{AIRBORNE_PENALTY, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, TIE_BREAK_DIRECTION};
+use crate::tolerances::{
+    AIRBORNE_PENALTY, HANGING_SHARE, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, TIE_BREAK_DIRECTION,
+};
 
 /// One point of contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,8 +100,12 @@ impl Patch {
         if apart(&first, &second) {
             let (left, min_area) =
                 (normal.cross(&(second.core - first.core)), merge_distance * (second.core - first.core).norm());
-            let (third, third_area) = best(points, |point| left.dot(&(point.core - first.core)) * weight(point));
-            let (fourth, fourth_area) = best(points, |point| left.dot(&(first.core - point.core)) * weight(point));
+            let widest = |toward: Vec3| {
+                // A tilted face brings its far side down next, so the height of a hanging point does not count here.
+                let share = |point: &PatchPoint| if point.separation <= as_deep { 1.0 } else { HANGING_SHARE };
+                best(points, |point| toward.dot(&(point.core - first.core)) * share(point))
+            };
+            let [(third, third_area), (fourth, fourth_area)] = [left, -left].map(widest);
             patch.points.push(second);
             if third_area > min_area {
                 patch.points.push(third);

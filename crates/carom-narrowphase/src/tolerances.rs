@@ -84,6 +84,8 @@ pub(crate) const MAX_LEVEL_DEPTH: Real = 2e-3;
 /// A point's score is divided by 1 + this × its height in the air, in units of the level depth, so that points which
 /// bear load are kept before wider ones.
 pub(crate) const AIRBORNE_PENALTY: Real = 4.0;
+/// That chooses the longest span. To either side of it, a point that hangs in the air counts for this share of its area.
+pub(crate) const HANGING_SHARE: Real = 0.7;
 /// Of points that are equally deep, the one farthest in this direction is kept. It lies along no axis and no diagonal,
 /// so that the choice does not flicker.
 pub(crate) const TIE_BREAK_DIRECTION: Vec3 = Vec3::new(0.8, 0.52, 0.3);

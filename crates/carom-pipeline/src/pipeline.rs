@@ -170,7 +170,7 @@ impl Pipeline {
     /// as soon as the bodies have moved keeps the boxes right for queries, and for bodies that then fall asleep.
     pub fn refit(&mut self, executor: &dyn Executor, bodies: &BodyTable, duration: Real) {
         let _span = debug_span!("refit").entered();
-        self.bounds.refit(executor, Scene::new(&self.colliders, bodies), duration);
+        self.bounds.refit(executor, Scene::new(&self.colliders, bodies), duration, self.responder.modifier.is_used());
     }
 
     /// Adds, changes and removes bodies.

@@ -32,9 +32,11 @@ pub(crate) const MIN_RISE: Real = 0.02;
 
 // Fat boxes in the broad phase.
 
+/// Every box extends at least this far beyond its shape, in metres: more than a body falls from rest in a step of 1/60 s.
+pub(crate) const MIN_BOX_OFFSET: Real = 0.004;
 /// A moving shape's box is enlarged by this fraction of the geometric mean of its inner and outer radii. A larger
 /// margin moves boxes less often, and finds more pairs that never touch.
-pub(crate) const BOX_MARGIN: Real = 0.2;
+pub(crate) const BOX_MARGIN: Real = 0.1;
 /// For a shape with no inside, this fraction of its outer radius stands in for the inner radius in that margin.
 pub(crate) const SURFACE_THICKNESS: Real = 0.01;
 /// A box is stretched over this many steps of its body's motion, so that steady motion seldom moves it.
@@ -76,7 +78,9 @@ pub(crate) const MAX_FORESEEN_TRAVEL: Real = 2.0;
 /// It is also swept if it turns by more than this in a step, in radians. Other corners come down than its manifold would hold.
 pub(crate) const MAX_FORESEEN_TURN: Real = 0.5;
 /// A thin shape may turn less. A corner sinks by about θ² R / 8 where the solver stops it, so θ² R is held to this many inner radii.
-pub(crate) const MAX_FORESEEN_BEND: Real = 4.0;
+pub(crate) const MAX_FORESEEN_BEND: Real = 2.5;
+/// Shapes are not swept if the balls round them stay apart by this fraction of their radii, which is more than a graze.
+pub(crate) const RANGE_MARGIN: Real = 0.05;
 
 // Scene queries.
 

@@ -11,7 +11,7 @@ use carom_math::{Real, Vec3, max};
 use crate::graph::accuracy::Accuracy;
 use crate::mass::Mass;
 use crate::step::Step;
-use crate::tuning::MIN_SWEPT_BOUNCE;
+use crate::tuning::{MAX_SWEPT_OVERLAP, MIN_SWEPT_BOUNCE};
 
 /// The bodies of a step.
 pub(crate) struct Bouncers<'a> {
@@ -64,6 +64,12 @@ impl Bouncers<'_> {
             let approach = (velocity(1, second.position) - velocity(0, first.position)).dot(&normal);
             if approach > 0.0 { (approach * approach + 2.0 * max(pressing * gap, 0.0)).sqrt() } else { 0.0 }
         });
-        is_plain && !is_resting && arrivals.fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
+        // A sweep sees only what goes deeper than the shapes already are, and lifts nothing out.
+        let gap = |index: usize| manifold.world_point_along(normal, index, first, second).1;
+        let is_sunk = || (0..manifold.point_count()).any(|index| gap(index) < -MAX_SWEPT_OVERLAP * size);
+        is_plain
+            && !is_resting
+            && !is_sunk()
+            && arrivals.fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
     }
 }

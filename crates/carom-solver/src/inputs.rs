@@ -28,3 +28,10 @@ pub(crate) struct Inputs<'a> {
     pub(crate) contacts: &'a Schedule,
     pub(crate) joints: &'a Schedule,
 }
+
+impl Inputs<'_> {
+    /// The step as one group takes it.
+    pub(crate) fn step_of(&self, group: usize) -> Step {
+        self.step.stiffened(self.partition.groups[group].parts)
+    }
+}

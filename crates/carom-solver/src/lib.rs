@@ -5,7 +5,7 @@
 //! affect each other: **a result depends on the colours, and never on batches, groups, threads or SIMD level.**
 //!
 //! That iterative solver measures its own error. Where the error would show, a direct solver takes the island or a region
-//! of it, and solves all its constraints at once.
+//! of it, and solves all its constraints at once. An island that is too large or dense for that takes shorter substeps.
 //!
 #![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 

@@ -7,7 +7,8 @@
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement};
 use carom_math::nalgebra::Vector3;
-use carom_math::{Real, Vec3, min};
+use carom_math::{Real, Vec3, max, min};
+use carom_tasks::reserve_total;
 
 use crate::body::SolvedBody;
 use crate::mass::Mass;
@@ -21,19 +22,27 @@ const UNIT: f64 = 1.0 / (1u64 << 32) as f64;
 pub(crate) struct Recovery {
     /// For each awake body, the sum of the moves that are asked of it, and the sum of their lengths and the greatest.
     moves: Vec<(Vector3<i64>, [i64; 2])>,
+    /// For each, the move that it made.
+    made: Vec<Vec3>,
 }
 
 /// The manifolds, their edges, and their bodies' indices in the list of awake bodies if the iterative solver had them.
 pub(crate) struct Overlaps<'a> {
-    pub(crate) manifolds: &'a [Manifold],
+    pub(crate) manifolds: &'a mut [Manifold],
     pub(crate) edges: &'a [ConstraintEdge],
     pub(crate) ends: &'a [[u32; 2]],
 }
 
 impl Recovery {
+    /// Makes room for this many awake bodies, so that the first overlap in a running world allocates nothing.
+    pub(crate) fn reserve(&mut self, bodies: usize) {
+        reserve_total(&mut self.moves, bodies);
+        reserve_total(&mut self.made, bodies);
+    }
+
     pub(crate) fn gather(
         &mut self,
-        overlaps: Overlaps<'_>,
+        overlaps: &Overlaps<'_>,
         awake: &DenseSet,
         placements: &[Placement],
         masses: &[Mass],
@@ -65,9 +74,11 @@ impl Recovery {
         }
     }
 
-    pub(crate) fn apply(&self, step: &Step, partition: &Partition, solved_bodies: &mut [SolvedBody]) {
+    pub(crate) fn apply(&mut self, step: &Step, partition: &Partition, solved_bodies: &mut [SolvedBody]) {
         // Two bodies may both move, and together they keep to the push-out speed.
         let farthest = 0.5 * step.settings.push_out_speed * step.duration;
+        self.made.clear();
+        self.made.resize(self.moves.len(), Vec3::zeros());
         for (slot, &(sum, [lengths, greatest])) in
             (0..).zip(&self.moves).filter(|(_, (sum, _))| *sum != Vector3::zeros())
         {
@@ -75,8 +86,20 @@ impl Recovery {
             // The mean is weighted by depth, so that shallow overlaps do not slow the recovery of a deep one.
             let mean = sum.map(|part| (part as f64 * (UNIT * greatest as f64 / lengths as f64)) as Real);
             let (length, solved) = (mean.norm(), &mut solved_bodies[lane]);
-            solved.placement.position += mean * min(farthest / length, 1.0);
+            self.made[slot as usize] = mean * min(farthest / length, 1.0);
+            solved.placement.position += self.made[slot as usize];
             solved.max_point_speed += min(length, farthest) / step.duration;
+        }
+    }
+
+    /// A body that was moved into another is parted from that one in the same way, and not pushed back.
+    pub(crate) fn pass_on(&self, overlaps: Overlaps<'_>, placements: &[Placement]) {
+        for ((manifold, edge), ends) in overlaps.manifolds.iter_mut().zip(overlaps.edges).zip(overlaps.ends) {
+            let [first, second] = ends.map(|end| self.made.get(end as usize).copied().unwrap_or_default());
+            if first != second && manifold.response().stiffness == 0.0 {
+                let normal = manifold.world_normal(&placements[edge.bodies[1] as usize]);
+                manifold.friction_force.initial_overlap += max(normal.dot(&(second - first)), 0.0);
+            }
         }
     }
 }

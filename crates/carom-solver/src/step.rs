@@ -8,7 +8,7 @@ use carom_simd::{Simd, Wide};
 use crate::settings::Settings;
 use crate::tuning::{
     CONTACT_DAMPING_RATIO, FRICTION_DAMPING_RATIO, FRICTION_FREQUENCY, JOINT_DAMPING_RATIO, JOINT_FREQUENCY,
-    MAX_SPRING_GAIN, SINK_FREQUENCY, TILT_FREQUENCY,
+    MAX_SPRING_GAIN, REFINED_STIFFNESS, SINK_FREQUENCY, TILT_FREQUENCY,
 };
 
 /// An implicit spring and damper in units of the row's own effective mass m.
@@ -28,6 +28,12 @@ impl Softness {
         let gain = h * omega * implicit_damping;
         Self { bias_rate: omega / implicit_damping, mass_scale: gain / (1.0 + gain) }
     }
+
+    /// For a substep that is cut into `parts`: `stiffening` times as stiff, with a bias rate √`parts` times as high.
+    fn stiffened(self, parts: Real, stiffening: Real) -> Self {
+        let gain = stiffening / (parts * parts.sqrt()) * self.mass_scale / (1.0 - self.mass_scale);
+        Self { mass_scale: gain / (1.0 + gain), bias_rate: self.bias_rate * parts.sqrt() }
+    }
 }
 
 /// The [`Softness`] mass scale of a spring k and a damper c, whose `gain` is h (c + h k) / m. Its bias rate is k / (c +
@@ -45,6 +51,8 @@ pub(crate) struct Step {
     pub(crate) duration: Real,
     /// The substep.
     pub(crate) h: Real,
+    /// How many times stiffer the springs are than with the settings' own substeps.
+    pub(crate) stiffening: Real,
     pub(crate) inverse_h: Real,
     pub(crate) contact: Softness,
     /// A patch's extra compliance to its whole load: the speed that it gives way at, for each m/s of impulse over mass.
@@ -71,6 +79,7 @@ impl Step {
             settings: *settings,
             duration,
             h,
+            stiffening: 1.0,
             inverse_h,
             contact,
             patch_compliance: contact.bias_rate * (depth(SINK_FREQUENCY) - depth(TILT_FREQUENCY)) * inverse_h,
@@ -88,4 +97,28 @@ impl Step {
         (self.h, self.inverse_h) = (self.h / parts as Real, self.inverse_h * parts as Real);
         self
     }
+
+    /// For the iterative solver, the same step with each substep cut into `parts`, and springs as stiff as that allows. A
+    /// bias rate in proportion would throw a pile that has sunk, and an unchanged one would leave it ringing.
+    pub(crate) fn stiffened(self, parts: u32) -> Self {
+        if parts == 1 {
+            return self;
+        }
+        let (factor, stiffening) = (parts as Real, stiffening(parts));
+        // These springs are stiff enough to hold a column up with no extra stiffness against tilting.
+        let softer = SINK_FREQUENCY / TILT_FREQUENCY;
+        Self {
+            stiffening,
+            contact: self.contact.stiffened(factor, stiffening * softer * softer),
+            patch_compliance: 0.0,
+            friction: self.friction.stiffened(factor, stiffening),
+            joint: self.joint.stiffened(factor, stiffening),
+            ..self.refined(parts)
+        }
+    }
+}
+
+/// How many times stiffer the iterative solver's springs are made when its substeps are cut into `parts`.
+pub(crate) fn stiffening(parts: u32) -> Real {
+    if parts == 1 { 1.0 } else { REFINED_STIFFNESS * (parts * parts) as Real }
 }

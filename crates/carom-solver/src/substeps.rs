@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use carom_core::manifold::Manifold;
 use carom_math::Real;
 use carom_simd::{LANES, Lanes};
-use carom_tasks::{Executor, Split, for_each, reserve_total};
+use carom_tasks::{Executor, Serial, Split, for_each, reserve_total};
 
 use crate::body::{self, FreeMotion, InverseMass, Pack, SolvedBody};
 use crate::contact::{ContactPasses, ContactScratch};
@@ -103,20 +103,33 @@ impl<'a> Groups<'a> {
         Self { inputs, regions, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
     }
 
-    pub(crate) fn large_and_small(self) -> (Self, Self) {
-        self.cut(1)
+    /// Solves the groups that all threads share, one after another.
+    pub(crate) fn solve_large(self, executor: &dyn Executor, workspace: &mut Workspace) {
+        self.each().filter(Self::is_large).for_each(|group| group.solve_one(executor, workspace));
     }
 
-    pub(crate) fn solve(mut self, executor: &dyn Executor, workspace: &mut Workspace) {
-        while !self.groups.is_empty() {
-            let (first, rest) = self.cut(1);
-            first.solve_one(executor, workspace);
-            self = rest;
-        }
+    /// Solves the others, on this thread.
+    pub(crate) fn solve_small(self, workspace: &mut Workspace) {
+        self.each().filter(|group| !group.is_large()).for_each(|group| group.solve_one(&Serial, workspace));
+    }
+
+    fn each(self) -> impl Iterator<Item = Self> {
+        let mut rest = Some(self);
+        std::iter::from_fn(move || {
+            let (first, others) = rest.take().filter(|rest| !rest.groups.is_empty())?.cut(1);
+            rest = Some(others);
+            Some(first)
+        })
+    }
+
+    fn is_large(&self) -> bool {
+        self.inputs.partition.groups[self.groups.start].is_large
     }
 
     fn solve_one(self, executor: &dyn Executor, workspace: &mut Workspace) {
-        let (inputs, step, group) = (self.inputs, self.inputs.step, self.groups.start);
+        let group = self.groups.start;
+        let step = &self.inputs.step_of(group);
+        let inputs = &Inputs { step, ..*self.inputs };
         let bodies = &inputs.partition.bodies[inputs.partition.groups[group].packs.clone()];
         let [velocity, delta_pose, warm_start] =
             [&mut workspace.velocity, &mut workspace.delta_pose, &mut workspace.warm_start]

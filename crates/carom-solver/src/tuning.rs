@@ -27,6 +27,11 @@ pub(crate) const JOINT_DAMPING_RATIO: Real = 2.0;
 
 /// A body whose mean spin in a step is within this fraction of its last spin was turning freely.
 pub(crate) const FREE_TURN_TOLERANCE: Real = 0.02;
+/// A contact's last impulse was a blow if the bodies' approach explains it, and only this fraction of it starts the next step:
+/// enough to show that it bears load. With high friction at a corner, a blow that came again would hold itself up.
+pub(crate) const KEPT_BLOW: Real = 1e-3;
+/// It explains up to this many times the impulse that would stop them, since friction can press a corner in harder.
+pub(crate) const BLOW_MARGIN: Real = 2.0;
 /// Points closer than this, in metres, do not make two friction anchors.
 pub(crate) const MIN_ANCHOR_SPAN: Real = 1e-4;
 /// Iterations of restitution over the points of one manifold, so that a face that lands flat leaves flat.
@@ -35,9 +40,13 @@ pub(crate) const RESTITUTION_ITERATIONS: usize = 8;
 /// A bounce is left to a sweep only if its approach covers this fraction of the thinner body in a step. A sweep could miss
 /// a slower one.
 pub(crate) const MIN_SWEPT_BOUNCE: Real = 4e-4;
+/// Nor is it left to a sweep if the bodies already overlap by this fraction.
+pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
 /// A blow on held bodies is solved up to this many times, each with the limits of friction that the one before it gave. In
-/// the last two they may only fall.
-pub(crate) const BLOW_ROUNDS: usize = 6;
+/// the last two they may only fall. The second number is for a large island.
+pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
+/// There it is solved to this fraction of its speed.
+pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
 /// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
 /// fall. That is the range of its manifolds, which is at most the second of these, in metres.
 pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
@@ -71,7 +80,10 @@ pub(crate) const REWIND_MARGIN: Real = 0.01;
 pub(crate) const MIN_THICKNESS: Real = 0.02;
 /// An island of up to this many bodies is solved directly as a whole, in the very step in which it goes wrong.
 pub(crate) const SMALL_ISLAND: u32 = 64;
-/// The error that is accepted in such an island: 0.1 mm on a 5 cm cube.
+/// A *tangle* is one of more than this many, most of them jointed and none to anything fixed, that is being struck. Ragdolls
+/// that collide would cost the direct solver a hundred times what shorter substeps do.
+pub(crate) const TANGLE: u32 = 24;
+/// The error that is accepted in a small island: 0.1 mm on a 5 cm cube.
 pub(crate) const FINE_TOLERANCE: Real = 0.002;
 /// The accepted error grows in proportion to the number of bodies, up to this. In a large pile it cannot be seen.
 pub(crate) const COARSE_TOLERANCE: Real = 0.03;
@@ -85,6 +97,9 @@ pub(crate) const BLOW_FADING_TIME: Real = 0.25;
 pub(crate) const FLAT_LANDING_SPREAD: Real = 0.05;
 /// A blow at several points is solved directly if its speed covers this many thicknesses in a step.
 pub(crate) const VIOLENT_TRAVEL: Real = 4.0;
+/// So is a blow on a corner with more friction than this. A corner is a point whose effective mass is below the next fraction.
+pub(crate) const JAMMING_FRICTION: Real = 0.7;
+pub(crate) const CORNER_MASS: Real = 0.95;
 /// A body tumbles if the sine of the angle between its spin and its angular momentum is above this.
 pub(crate) const TUMBLING_SINE: Real = 0.02;
 /// Such a body is solved directly where it touches, if it turns by more than this in a step, in radians.
@@ -97,15 +112,25 @@ pub(crate) const HYSTERESIS: Real = 1.5;
 pub(crate) const FLAT_MAJORITY: i32 = 2;
 /// That counts the contacts that bear this fraction of the weight of their lighter body.
 pub(crate) const BEARING_SHARE: Real = 0.5;
-/// A heap with an error above this counts as capped.
-pub(crate) const HEAP_TOLERANCE: Real = 0.3;
+/// Jointed bodies are loose too, in a heap that has a joint for every this many bodies.
+pub(crate) const JOINTED_HEAP_SHARE: u32 = 2;
+/// The error that is accepted among the loose bodies of a heap.
+pub(crate) const HEAP_TOLERANCE: Real = 0.1;
 /// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.
 pub(crate) const FORESEEN_MASS_RATIO: Real = 30.0;
-/// In a large island, the bodies whose error is this many times the tolerance are solved directly: the first of these for
-/// which they are few enough.
-pub(crate) const REGION_THRESHOLDS: [Real; 3] = [1.0, 8.0, 64.0];
-/// For each threshold, few enough is one in the first number of the island's bodies, or the second number if that is more.
-pub(crate) const REGION_ALLOWANCES: [[u32; 2]; 3] = [[128, 16], [32, 64], [8, 256]];
+/// The troubled bodies of a large island are few while they are one in the first of these, or in a structure the second.
+pub(crate) const REGION_ALLOWANCE: [u32; 2] = [128, 16];
+/// So are the loose bodies of a heap while they are one in the first of these, or the second.
+pub(crate) const LOOSE_ALLOWANCE: [u32; 2] = [32, 8];
+/// None of those may have an error of this many times the tolerance.
+pub(crate) const GROSS_ERROR: Real = 3.0;
+/// The most times that a large island's substeps are halved, which makes its contacts 512 times as stiff.
+pub(crate) const MAX_HALVINGS: usize = 5;
+/// With shorter substeps the springs get this fraction of the stiffness that those could carry. With all of it, a heavy load
+/// would ring on and on.
+pub(crate) const REFINED_STIFFNESS: Real = 0.5;
+/// A halving that is no longer needed fades in this time, in seconds, and is given up when half of it has.
+pub(crate) const HALVING_HOLD_TIME: Real = 1.0;
 /// The most bodies in one system.
 pub(crate) const MAX_SYSTEM: usize = 1024;
 /// The most products of 6×6 blocks that factoring a system of a large island may take, for each of its bodies.

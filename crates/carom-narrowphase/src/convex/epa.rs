@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use carom_geometry::Convex;
-use carom_math::{Frame, Real, Vec3, direction};
+use carom_math::{Frame, Real, Vec3, direction, sign};
 use parry3d::math::{Pose, Vector};
 use parry3d::query::epa::EPA;
 use parry3d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
@@ -54,6 +54,13 @@ impl Epa {
             unit(toward) + Vec3::new(0.03, -0.02, 0.01)
         });
         self.normal(&first, &Support(unit), Vec3::new(0.48, 0.6, 0.64));
+        // A flat face can be seen from many faces of the polytope at once, which takes memory of another kind.
+        let drum = |toward: Vec3| unit(Vec3::new(toward.x, 0.0, toward.z)) + Vec3::y() * sign(toward.y);
+        self.normal(
+            &Support(|toward| drum(toward) + Vec3::new(0.003, -0.002, 0.001)),
+            &Support(drum),
+            Vec3::new(0.48, 0.6, 0.64),
+        );
         support_points.get()
     }
 

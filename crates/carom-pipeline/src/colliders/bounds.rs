@@ -12,7 +12,8 @@ use carom_tasks::{Collector, Executor, reserve_total};
 use super::{ColliderRecord, ColliderSet, Scene};
 use crate::bodies::BodyTable;
 use crate::tolerances::{
-    BOX_MARGIN, MAX_ARC_ANGLE, MAX_BOX_LOOSENESS, MAX_STRETCH, PREDICTED_STEPS, SURFACE_THICKNESS,
+    BOX_MARGIN, DEFAULT_CONTACT_OFFSET, MAX_ARC_ANGLE, MAX_BOX_LOOSENESS, MAX_STRETCH, PREDICTED_STEPS,
+    SURFACE_THICKNESS,
 };
 
 /// Colliders in one task of the refit.
@@ -49,22 +50,31 @@ impl ColliderBounds {
             let is_static = body.kind == BodyKind::Static;
             let tight = record.tight_bounds(scene.parent_placement(id).pose());
             let is_outside = self.region.is_some_and(|region| !region.overlaps(&tight));
-            let bounds =
-                if is_outside { Aabb::EMPTY } else { tight.grown(if is_static { 0.0 } else { margin(record) }) };
+            // A static box is never refitted, so it is ready for a contact modifier from the start.
+            let spare = if is_static { max(DEFAULT_CONTACT_OFFSET - record.box_offset, 0.0) } else { margin(record) };
+            let bounds = if is_outside { Aabb::EMPTY } else { tight.grown(spare) };
             self.finder.place(&[Proxy { id, bounds, is_static }]);
             self.fitted_for = if is_static { self.fitted_for } else { 0.0 };
         }
     }
 
-    /// Replaces the boxes of awake colliders that no longer fit, predicting steps of `duration` seconds.
-    pub(crate) fn refit(&mut self, executor: &dyn Executor, scene: Scene<'_>, duration: Real) {
+    /// Replaces the boxes of awake colliders that no longer fit, predicting steps of `duration` seconds. A contact
+    /// modifier is shown all points within the default contact offsets, so with one the boxes must reach that far.
+    pub(crate) fn refit(&mut self, executor: &dyn Executor, scene: Scene<'_>, duration: Real, has_modifier: bool) {
+        let least_offset = if has_modifier { DEFAULT_CONTACT_OFFSET } else { 0.0 };
         let Self { finder, region, collector, moved, .. } = self;
         let awake = scene.colliders.awake.members();
         collector.reserve(executor, awake.len());
         reserve_total(moved, awake.len());
         collector.collect(executor, awake, GRAIN, moved, |block, moved| {
             moved.extend(block.iter().filter_map(|&id| {
-                let bounds = refitted(scene.record(id), finder.bounds(id), region.as_ref(), scene.bodies, duration)?;
+                let bounds = refitted(
+                    scene.record(id),
+                    finder.bounds(id),
+                    region.as_ref(),
+                    scene.bodies,
+                    [duration, least_offset],
+                )?;
                 Some(Proxy { id, bounds, is_static: false })
             }));
         });
@@ -101,7 +111,7 @@ fn refitted(
     old: &Aabb,
     region: Option<&Aabb>,
     bodies: &BodyTable,
-    duration: Real,
+    [duration, least_offset]: [Real; 2],
 ) -> Option<Aabb> {
     let body = record.collider.body as usize;
     let (tight, margin) = (record.tight_bounds(bodies.placements[body].pose()), margin(record));
@@ -109,9 +119,9 @@ fn refitted(
         return (!old.is_empty()).then_some(Aabb::EMPTY);
     }
     let Velocity { linear, angular, .. } = bodies.velocities[body];
-    // The contact offset is part of the tight box, and already has room for a little turning.
-    let swing = min(angular.norm() * duration, 1.0) * record.reach - record.offsets.contact();
-    let tight = tight.grown(max(swing, 0.0));
+    // The offset is part of the tight box, and already has room for a little turning.
+    let swing = min(angular.norm() * duration, 1.0) * record.reach;
+    let tight = tight.grown(max(max(swing, least_offset) - record.box_offset, 0.0));
     let predicted = linear * (PREDICTED_STEPS * duration);
     let length = l1_norm(predicted);
     let spare: Vec3 = old.size() - tight.size();
@@ -132,7 +142,7 @@ fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) 
         record.tight_bounds(motion.start).union(&record.tight_bounds(motion.at(duration))).grown(bulge)
     } else {
         let rounding = min(record.shape.inner_radius, record.shape.outer_radius);
-        let radius = record.reach + rounding + record.offsets.contact();
+        let radius = record.reach + rounding + record.box_offset;
         Aabb::around(motion.start.translation.vector, Vec3::repeat(radius)).swept(travel)
     };
     (!old.contains(&path) && !old.is_empty()).then(|| old.union(&path.grown(margin(record))))

@@ -2,11 +2,12 @@
 
 use carom_core::{BodyKind, ShapeId, ShapeTag, Tag};
 use carom_geometry::ShapeProperties;
-use carom_math::{Aabb, Frame, Pose, Real};
+use carom_math::{Aabb, Frame, Pose, Real, max};
 use carom_simd::prefetch;
 
 use super::{Collider, Offsets};
 use crate::bodies::BodyInfo;
+use crate::tolerances::{DEFAULT_CONTACT_OFFSET, MAX_NEAR_RANGE, MIN_BOX_OFFSET, NEAR_RANGE};
 
 /// The fields stay in this order, so that [`prefetch`](Self::prefetch) reaches every cache line.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub(crate) struct ColliderRecord {
     pub(crate) reach: Real,
     /// How far it reaches from its own.
     pub(crate) own_reach: Real,
+    /// How far its box extends beyond it, so that two boxes meet before their shapes need a manifold.
+    pub(crate) box_offset: Real,
     pub(crate) shape: ShapeProperties,
     /// Whether its local pose is the identity, which saves a transform.
     pub(crate) at_body_origin: bool,
@@ -34,7 +37,16 @@ impl ColliderRecord {
         let (shape, reach) = (collider.geometry.properties(), collider.geometry.core_reach(&collider.local.into()));
         let (ccd, is_dynamic) = body.map_or((false, false), |body| (body.ccd, body.kind == BodyKind::Dynamic));
         let own_reach = collider.geometry.core_reach(&Frame::IDENTITY);
+        let box_offset = match offsets.is_given() {
+            // A partner that was given none counts as having the default, which its own box lacks.
+            true => offsets.contact() + (DEFAULT_CONTACT_OFFSET - MIN_BOX_OFFSET),
+            false => {
+                max(offsets.rest(), 0.0)
+                    + (0.5 * NEAR_RANGE * shape.outer_radius).clamp(MIN_BOX_OFFSET, 0.5 * MAX_NEAR_RANGE)
+            }
+        };
         Self {
+            box_offset,
             at_body_origin: collider.local == Pose::identity(),
             collider,
             id,
@@ -58,10 +70,10 @@ impl ColliderRecord {
         if self.at_body_origin { body } else { body * self.collider.local }
     }
 
-    /// The box that holds the shape and its contact offset, for a placement of its body.
+    /// The box that holds the shape and its offset, for a placement of its body.
     #[inline(always)]
     pub(crate) fn tight_bounds(&self, body: Pose) -> Aabb {
-        self.collider.geometry.bounds(&Frame::from(self.world_pose(body))).grown(self.offsets.contact())
+        self.collider.geometry.bounds(&Frame::from(self.world_pose(body))).grown(self.box_offset)
     }
 
     /// Prefetches the whole record.

@@ -70,6 +70,12 @@ impl CcdContext<'_> {
         })
     }
 
+    /// How many pairs a body has.
+    #[inline]
+    pub fn pair_count(&self, body: u32) -> usize {
+        self.scene.colliders.of_body(body).map(|collider| self.pairs.count_of(collider)).sum()
+    }
+
     #[inline]
     fn all_pairs_of(&self, body: u32) -> impl Iterator<Item = CcdPair<'_>> {
         self.pairs.of_body(body, self.scene.colliders).map(|index| self.pair(index))

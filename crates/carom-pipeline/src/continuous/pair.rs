@@ -3,10 +3,12 @@
 use carom_core::manifold::Manifold;
 use carom_core::{BodyKind, NONE, ShapeTag};
 use carom_filter::PairFlags;
-use carom_math::{Real, Vec3, min};
+use carom_math::{Real, Vec3, max, min};
 
-use crate::colliders::{Collider, Scene};
+use crate::colliders::{Collider, ColliderRecord, Scene};
+use crate::detect::foresight::max_swing_squared;
 use crate::pairs::Pair;
+use crate::tolerances::{MIN_SWEPT_TRAVEL, RANGE_MARGIN};
 
 /// A pair that is to be swept. Each list of two is in the pair's own order, in which a dynamic body comes first.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +73,15 @@ impl<'a> CcdPair<'a> {
         self.record.colliders.map(|collider| self.scene.record(collider).reach)
     }
 
+    /// The distance between its bodies' origins beyond which its shapes are well apart, in metres.
+    #[inline]
+    pub fn range(&self) -> Real {
+        let [first, second] = self.record.colliders.map(|collider| self.scene.record(collider));
+        let radius =
+            |record: &ColliderRecord| record.reach + record.shape.rounding_radius + max(record.offsets.rest(), 0.0);
+        (radius(first) + radius(second)) * (1.0 + RANGE_MARGIN)
+    }
+
     /// The gap at which the shapes meet, in metres.
     #[inline]
     pub fn rest_distance(&self) -> Real {
@@ -82,6 +93,20 @@ impl<'a> CcdPair<'a> {
     pub fn inner_radius(&self) -> Real {
         let [first, second] = self.record.colliders.map(|collider| self.scene.record(collider).shape.inner_radius);
         min(first, second)
+    }
+
+    /// The relative travel in a step that cannot take one shape's centre through the other's surface, in metres.
+    #[inline]
+    pub fn safe_travel(&self) -> Real {
+        MIN_SWEPT_TRAVEL * self.inner_radius()
+    }
+
+    /// Whether a manifold holds its shapes through a step in which one turns by this angle, in radians.
+    #[inline]
+    pub fn holds_turn(&self, angle: Real) -> bool {
+        let [first, second] = self.record.colliders.map(|collider| self.scene.record(collider).shape.outer_radius);
+        let size = min(first, second);
+        (angle * size) * (angle * size) <= max_swing_squared(size, self.inner_radius())
     }
 
     /// Whether it asks for continuous collision detection.

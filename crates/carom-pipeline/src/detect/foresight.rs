@@ -54,6 +54,12 @@ impl Role {
     }
 }
 
+/// The square of the farthest that turning may move a shape's outline in a step, for a manifold to hold it.
+#[inline(always)]
+pub(crate) fn max_swing_squared(outer_radius: Real, inner_radius: Real) -> Real {
+    outer_radius * min(MAX_FORESEEN_TURN * MAX_FORESEEN_TURN * outer_radius, MAX_FORESEEN_BEND * inner_radius)
+}
+
 /// What looking ahead needs, for every pair of a step.
 #[derive(Clone, Copy)]
 pub(super) struct Lookout<'a> {
@@ -134,8 +140,7 @@ impl<'a> Lookout<'a> {
         let max_travel = self.max_travel(pair, role, test, range);
         let is_foreseen = role.is_solved && !pair.has_given_offset() && !test.overlap_only;
         let size = pair.outer_radius();
-        let max_swing_squared =
-            size * min(MAX_FORESEEN_TURN * MAX_FORESEEN_TURN * size, MAX_FORESEEN_BEND * pair.inner_radius());
+        let max_swing_squared = max_swing_squared(size, pair.inner_radius());
         let is_calm = is_bearing && swing * swing <= max_swing_squared;
         if length <= max_travel && (is_calm || !is_foreseen) {
             // Most tests in a pile are of a contact that bears load. It is real, and needs only the points that may swing in.

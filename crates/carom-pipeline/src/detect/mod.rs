@@ -7,7 +7,7 @@ mod broad;
 mod collider_pair;
 mod commit;
 mod counts;
-mod foresight;
+pub(crate) mod foresight;
 mod narrow;
 mod seams;
 mod worker;

@@ -222,9 +222,11 @@ impl PairTester {
         mut on_result: impl FnMut(&mut T, usize, &PairCache, ColliderPair<'_>, &PairTest<'_>, &[Patch]),
     ) {
         let (lookout, mut prospects) = (&context.lookout, Prospects::default());
-        for (number, block) in caches.chunks_mut(BLOCK).enumerate() {
+        let mut blocks = caches.chunks_mut(BLOCK).enumerate().peekable();
+        while let Some((number, block)) = blocks.next() {
+            let both = (&mut *block, blocks.peek().map_or(&[][..], |(_, next)| next));
             let mut stale =
-                needs_update(context.simd, context.scene.bodies, lookout.foresight.duration, block, &mut prospects);
+                needs_update(context.simd, context.scene.bodies, lookout.foresight.duration, both, &mut prospects);
             if stale == 0 {
                 continue;
             }

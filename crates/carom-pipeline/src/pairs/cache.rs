@@ -131,21 +131,25 @@ impl Prospects {
 pub(crate) const BLOCK: usize = 64;
 
 /// Returns one bit for each pair that has moved too far since its last test. Those pairs' cached poses are brought up
-/// to date, and keep their old `max_motion`. Their `prospects` are set.
+/// to date, and keep their old `max_motion`. Their `prospects` are set. Meanwhile the `next` block is fetched.
 pub(crate) fn needs_update(
     level: SimdLevel,
     bodies: &BodyTable,
     duration: Real,
-    caches: &mut [PairCache],
+    (caches, next): (&mut [PairCache], &[PairCache]),
     prospects: &mut Prospects,
 ) -> u64 {
     dispatch!(level, simd => {
-        let mut bits = 0;
-        for (index, pack) in caches.chunks_mut(LANES).enumerate() {
-            bits |= u64::from(needs_update_in_pack(simd, bodies, duration, pack, &mut prospects.packs[index])) << (index * LANES);
-        }
-        bits
-    })
+            let mut bits = 0;
+            for (index, pack) in caches.chunks_mut(LANES).enumerate() {
+                for cache in next.iter().skip(index * LANES).take(LANES) {
+    prefetch(&cache.pose);
+    prefetch(&cache.bound.pair);
+    }
+                bits |= u64::from(needs_update_in_pack(simd, bodies, duration, pack, &mut prospects.packs[index])) << (index * LANES);
+            }
+            bits
+        })
 }
 
 #[inline(always)]

@@ -109,6 +109,12 @@ impl PairTable {
         self.by_collider.members(collider).map(|member| member / 2)
     }
 
+    /// How many those are.
+    #[inline]
+    pub(crate) fn count_of(&self, collider: u32) -> usize {
+        self.by_collider.count(collider)
+    }
+
     /// The pairs of all of a body's colliders.
     #[inline]
     pub(crate) fn of_body(&self, body: u32, colliders: &ColliderSet) -> impl Iterator<Item = u32> + Clone {

@@ -40,7 +40,8 @@ impl PairTable {
             self.journal.swept_pairs.push(index);
         }
         if pair.trigger != NONE {
-            if events.intersects(pair.flags.into()) {
+            // A trigger has no event for a touch that goes on.
+            if (events - ContactEvents::TOUCH_PERSISTS).intersects(pair.flags.into()) {
                 self.record_trigger_change(index, impact.is_some(), scene);
             }
         } else if pair.flags.intersects(PairFlags::EVENTS) {

@@ -37,6 +37,10 @@ impl ModifierRunner {
         Self { modifier, ..Self::default() }
     }
 
+    pub(crate) fn is_used(&self) -> bool {
+        self.modifier.as_ref().is_some_and(|modifier| !modifier.is_unused())
+    }
+
     /// Modifies the pairs that are awake and have not yet been modified in this step, in the order of their keys.
     pub(crate) fn run(&mut self, pairs: &mut PairTable, scene: Scene<'_>, warnings: &mut Warnings) {
         let waiting = pairs.modifiable.members().iter().map(|&index| (&pairs.records[index as usize], index));

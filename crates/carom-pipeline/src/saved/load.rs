@@ -105,6 +105,7 @@ impl SavedPairs {
                 bounds.finder.place(&[Proxy { id, bounds: saved, is_static: body.kind == BodyKind::Static }]);
             }
         }
+        bounds.fitted_for = check::non_negative("the step that the boxes cover", self.fitted_for)?;
         Ok(())
     }
 }

@@ -33,6 +33,8 @@ pub struct SavedPairs {
     pub wake_requests: Vec<u32>,
     /// The fat box of each live collider. If there are none, new ones are made.
     pub bounds: Vec<Aabb>,
+    /// The length of step that those boxes cover, in seconds, or 0 if they are yet to be refitted.
+    pub fitted_for: carom_math::Real,
 }
 
 /// One pair. Without its optional parts a world goes on soundly, but not with the same bits.

@@ -37,6 +37,7 @@ impl SavedPairs {
                 .map(|collider| (collider, filter.refilter_killed.contains(collider)))
                 .collect(),
             wake_requests,
+            fitted_for: bounds.fitted_for,
             bounds: colliders.slots.iter().map(|id| *bounds.finder.bounds(id.index())).collect(),
         }
     }

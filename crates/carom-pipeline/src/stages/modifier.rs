@@ -16,6 +16,12 @@ const MAX_SCALE: Real = 1e6;
 pub trait ContactModifier: Send + Sync {
     /// Changes one pair's contacts.
     fn modify(&self, pair: &mut ModifiablePair<'_>);
+
+    /// Whether no pair will ask for it, so that small shapes need not look as far for their contacts.
+    #[doc(hidden)]
+    fn is_unused(&self) -> bool {
+        false
+    }
 }
 
 impl<F: Fn(&mut ModifiablePair<'_>) + Send + Sync> ContactModifier for F {

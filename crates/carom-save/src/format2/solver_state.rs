@@ -25,6 +25,8 @@ records! {
         7 tuned_substep: f32,
         /// One for each body.
         8 bodies: Vec<BodyState>,
+        /// The length of step that the boxes cover, in seconds, or 0 if they are yet to be refitted.
+        9 bounds_fitted_for: f32 = 0.0,
     }
 
     /// What decides when a dynamic body sleeps, and which solver takes it.
@@ -40,6 +42,8 @@ records! {
         4 is_torn: bool = false,
         /// The factor on the direct solver's tolerances, or zero if that solver did not have it.
         5 looseness: f32 = 0.0,
+        /// How many times its island's substeps have lately had to be halved.
+        6 halvings: f32 = 0.0,
     }
 
     /// A constraint's place in the order of solving.

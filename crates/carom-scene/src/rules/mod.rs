@@ -83,4 +83,12 @@ impl ContactModifier for Rules {
         }
         modify::apply(changes, pair);
     }
+
+    fn is_unused(&self) -> bool {
+        !self
+            .list
+            .iter()
+            .filter_map(|rule| rule.verdict)
+            .any(|verdict| verdict.pair_flags().contains(PairFlags::MODIFY_CONTACTS))
+    }
 }

@@ -6,7 +6,7 @@ use carom_simd::{LANES, Lanes, Mask, Simd, Wide, each_lane, set_lanes};
 use super::batch::Batch;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
-use crate::tuning::{FINE_TOLERANCE, FLAT_LANDING_SPREAD, VIOLENT_TRAVEL};
+use crate::tuning::{CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, VIOLENT_TRAVEL};
 
 #[inline(always)]
 pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, edges: &[u32; LANES]) {
@@ -15,7 +15,7 @@ pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, 
     let ends = each_lane!(lane => *inputs.contact_ends.get(edges[lane] as usize).unwrap_or(first));
     let allowances = each_lane!(lane => inputs.accuracy.allowance(ends[lane]));
     let size = Lanes(each_lane!(lane => allowances[lane].size)).load(simd);
-    let tolerance = Lanes(each_lane!(lane => allowances[lane].tolerance)).load(simd);
+    let tolerance = Lanes(each_lane!(lane => allowances[lane].notable(inputs.step))).load(simd);
 
     let [mut overlap, mut spread, mut load, mut bearing_mass] = [zero; 4];
     let [mut one_loaded, mut two_loaded, mut is_too_stiff] = [no; 3];
@@ -37,22 +37,30 @@ pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, 
     }
 
     let (limit, travel) = (size * tolerance, one_loaded.keep(batch.header.approach.load(simd) * inputs.step.duration));
-    let (is_calm, is_struck) = (tolerance.le(zero.constant(FINE_TOLERANCE)), travel.gt(size * FINE_TOLERANCE));
+    let is_calm = if inputs.step.stiffening > 1.0 { no } else { tolerance.le(zero.constant(FINE_TOLERANCE)) };
+    let is_struck = travel.gt(size * FINE_TOLERANCE);
     // The points of a face that lands flat take the blow one after another, which sets the body turning.
     let lands_flat = is_calm & is_struck & two_loaded & spread.lt(travel * FLAT_LANDING_SPREAD);
     // What a blow drives in comes out again. So where there are blows, only the overlap that a load keeps there counts.
-    let sinking =
-        load * bearing_mass.inverse_or_zero() * (inputs.step.inverse_h * inputs.step.sinking_per_acceleration);
+    let compliance = inputs.step.inverse_h * inputs.step.sinking_per_acceleration / inputs.step.stiffening;
+    let sinking = load * bearing_mass.inverse_or_zero() * compliance;
     let (initial_overlap, sunk) = (batch.header.initial_overlap.load(simd), overlap.min(sinking));
     overlap += initial_overlap;
-    let error = (is_calm & !is_struck).select(overlap, sunk);
+    let error = (is_calm & !is_struck).select(overlap, sunk) * inputs.step.stiffening;
     if initial_overlap.gt(zero).any() {
         inputs.accuracy.note_initial_overlap();
     }
     // Two passes do not converge for a violent blow at several points, and may leave a body with more energy.
     let is_violent =
         (two_loaded & travel.gt(size * VIOLENT_TRAVEL)) | (one_loaded & overlap.gt(size + initial_overlap));
-    let mut is_too_hard = is_too_stiff | is_violent;
+    // High friction at a corner presses the corner in, and two passes cannot take back a blow that holds itself up like that.
+    let is_corner =
+        (batch.points[0].mass.load(simd) * batch.header.linear_response.load(simd)).lt(zero.constant(CORNER_MASS));
+    let anchors = batch.anchors.iter().take(batch.header.anchors.into());
+    let friction =
+        anchors.fold(zero, |sum, own| sum + own.mass.load(simd).gt(zero).keep(own.friction_coefficient.load(simd)));
+    let may_jam = is_struck & is_corner & friction.gt(zero.constant(JAMMING_FRICTION));
+    let mut is_too_hard = is_too_stiff | is_violent | may_jam;
     if is_too_hard.any() {
         let is_small = each_lane!(lane => Real::from(u8::from(allowances[lane].is_small())));
         is_too_hard = is_too_hard & Lanes(is_small).load(simd).gt(zero);

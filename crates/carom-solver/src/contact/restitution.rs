@@ -167,10 +167,10 @@ fn restitution_impulses<S: Simd, const KIND: u8>(
         }
     }
 
-    // Gravity sped the body up for a whole substep, though what it met let it fall for only a part.
+    // Gravity acted for a whole substep, though the body went only a part of the way. At a floor or a ceiling that is a gain.
     let is_fixed = batch.header.inverse_mass[1].load(simd).squared().le(zero);
     let gravity_excess =
-        is_fixed.keep(normal.dot(WideVector::splat(simd, step.settings.gravity * (-2.0 * step.h))).max(zero));
+        is_fixed.keep(normal.dot(WideVector::splat(simd, step.settings.gravity * (2.0 * step.h))).abs());
     // A fraction α of the impulses does the work α linear + α² quadratic / 2.
     let (mut twice_absorbed, mut linear, mut quadratic) = (zero, zero, zero);
     for (number, point) in batch.points.iter().enumerate() {

@@ -10,6 +10,7 @@ use crate::body::SpatialVector;
 use crate::inputs::Inputs;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
+use crate::tuning::{BLOW_MARGIN, KEPT_BLOW};
 
 pub(super) fn store(inputs: &Inputs<'_>, mut batches: Batches<'_>, mut manifolds: DisjointSlice<'_, Manifold, LANES>) {
     dispatch!(inputs.step.settings.simd, simd => {
@@ -30,16 +31,19 @@ fn store_batch<S: Simd>(
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
-    let mut normal = [zero; 2 * MAX_POINTS];
+    let (mut normal, mut last) = ([zero; 2 * MAX_POINTS], zero);
+    for point in batch.points.iter() {
+        last += point.impulse.load(simd);
+    }
+    let is_blow = (last * batch.header.linear_response.load(simd)).lt(batch.header.approach.load(simd) * BLOW_MARGIN);
+    let to_force = is_blow.select(zero.constant(KEPT_BLOW * step.inverse_h), zero.constant(step.inverse_h));
     for (number, point) in batch.points.iter().enumerate() {
-        (normal[number], normal[MAX_POINTS + number]) =
-            (point.impulse.load(simd) * step.inverse_h, point.total.load(simd));
+        (normal[number], normal[MAX_POINTS + number]) = (point.impulse.load(simd) * to_force, point.total.load(simd));
     }
     let (mut forces, mut impulses) = ([WideVector::zero(simd); 2], [WideVector::zero(simd); 2]);
     for (number, anchor) in batch.anchors.iter().enumerate().take(batch.header.anchors.into()) {
         let (u, v) = (batch.header.tangents[0].load(simd), batch.header.tangents[1].load(simd));
-        forces[number] =
-            (u * anchor.impulse[0].load(simd) + v * anchor.impulse[1].load(simd)) * zero.constant(step.inverse_h);
+        forces[number] = (u * anchor.impulse[0].load(simd) + v * anchor.impulse[1].load(simd)) * to_force;
         impulses[number] = u * anchor.total[0].load(simd) + v * anchor.total[1].load(simd);
     }
     let held = Lanes(each_lane!(lane => Real::from(batch.header.held >> lane & 1))).load(simd);

@@ -18,7 +18,10 @@ use crate::joint::Joint;
 use crate::mass::{Force, Mass};
 use crate::settings::Settings;
 use crate::step::Step;
-use crate::tuning::{BLOW_ROUNDS, FRICTION_LIMIT_TOLERANCES, PENALTY_RATIO, SLOP, SPEED_TOLERANCES};
+use crate::tuning::{
+    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, FRICTION_LIMIT_TOLERANCES, MIN_PENALTY_RATIO, PENALTY_RATIO, SLOP,
+    SPEED_TOLERANCES,
+};
 
 /// A body at the moment of a blow.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +66,8 @@ pub struct Blow {
     pub contacts: Vec<BlowContact>,
     /// The solver's indices of the joints. The solve gives each the impulses of its force and torque on its first body.
     pub joints: Vec<(u32, [Vec3; 2])>,
+    /// Whether it is in a large island, where little can be seen of it.
+    pub is_crowded: bool,
     problem: Problem,
     poses: Vec<Pose>,
     direct_joints: Vec<DirectJoint>,
@@ -81,16 +86,20 @@ impl Blow {
         (0..self.contacts.len()).for_each(|index| self.load_contact(index));
 
         let problem = &mut self.problem;
-        problem.penalty = PENALTY_RATIO * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
+        let (penalty_ratio, accuracy, rounds) = match self.is_crowded {
+            true => (MIN_PENALTY_RATIO, CROWDED_BLOW_TOLERANCE, BLOW_ROUNDS[1]),
+            false => (PENALTY_RATIO, SPEED_TOLERANCES[1], BLOW_ROUNDS[0]),
+        };
+        problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
         let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
-        let tolerance = SPEED_TOLERANCES[1] * (speed.fold(0.0, max).sqrt() + size);
+        let tolerance = accuracy * (speed.fold(0.0, max).sqrt() + size);
         let budget = problem.analyse();
-        for round in 0..BLOW_ROUNDS {
+        for round in 0..rounds {
             let mut is_settled = round > 1;
             for (contact, edge) in self.contacts.iter().zip(&problem.edges[first_contact..]) {
                 let (points, cone) = problem.rows[edge.rows.clone()].split_at_mut(contact.points.len());
                 let limit = f64::from(contact.friction) * points.iter().map(|row| row.impulse).sum::<f64>();
-                let limit = if round + 2 < BLOW_ROUNDS { limit } else { min(limit, cone[0].limits[1]) };
+                let limit = if round < 2 || round + 2 < rounds { limit } else { min(limit, cone[0].limits[1]) };
                 is_settled &= (limit - cone[0].limits[1]).abs() <= FRICTION_LIMIT_TOLERANCES[0] * limit;
                 cone[0].limits = [0.0, limit];
             }

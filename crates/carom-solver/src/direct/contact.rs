@@ -10,7 +10,7 @@ use super::newton::{Inertia, Problem};
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, linear, max, min, tangents};
 use crate::step::Step;
-use crate::tuning::{FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL};
+use crate::tuning::{BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, KEPT_BLOW, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
@@ -52,6 +52,8 @@ pub(super) struct Contact {
     pub(super) slop: f64,
     /// Whether its anchors may be kept: they have strong friction, and none has slipped.
     held: bool,
+    /// The impulse that would stop its bodies, at the speed of the fastest point that arrives in the step.
+    blow: f64,
     /// Whether it has just bounced.
     pub(super) is_leaving: bool,
 }
@@ -96,6 +98,7 @@ impl Contact {
             normal,
             totals: [Vector3::zeros(); 3],
             slop,
+            blow: 0.0,
             is_leaving: false,
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
         };
@@ -114,6 +117,10 @@ impl Contact {
             let is_acceleration = response.flags.contains(MaterialFlags::COMPLIANT_ACCELERATION_SPRING);
             let mass = if is_acceleration && own_response > 0.0 { 1.0 / own_response } else { 1.0 };
             let separation = normal.dot(&(core + offset)) - f64::from(point.rest_height);
+            if separation < approach * f64::from(step.duration) {
+                let inverse_mass = inertias.iter().flatten().map(|inertia| 1.0 / inertia.mass).sum::<f64>();
+                contact.blow = max(approach / inverse_mass, contact.blow);
+            }
             contact.points.push(Point {
                 // Lifting a bouncing point out of an overlap would add to its energy.
                 separation: if will_bounce { max(separation, 0.0) } else { separation },
@@ -310,13 +317,15 @@ impl Contact {
 
     pub(super) fn store(&self, problem: &Problem, step: &Step, manifold: &mut Manifold) {
         let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at(self.points.len());
-        let (inverse_h, per_second) = (1.0 / f64::from(step.h), 1.0 / f64::from(step.duration));
+        let last = points.iter().map(|row| row.impulse).sum::<f64>();
+        let lasting = if last < f64::from(BLOW_MARGIN) * self.blow { KEPT_BLOW.into() } else { 1.0 };
+        let (to_force, per_second) = (lasting / f64::from(step.h), 1.0 / f64::from(step.duration));
         let load = &mut manifold.normal_load;
         (load.forces, load.impulses) = ([0.0; MAX_POINTS], [0.0; MAX_POINTS]);
         for (number, (point, row)) in self.points.iter().zip(points).enumerate() {
-            (load.forces[number], load.impulses[number]) = (single(row.impulse * inverse_h), single(point.total));
+            (load.forces[number], load.impulses[number]) = (single(row.impulse * to_force), single(point.total));
         }
-        let forces = self.cone_impulses(cones).map(|impulse| single_vector(impulse * inverse_h));
+        let forces = self.cone_impulses(cones).map(|impulse| single_vector(impulse * to_force));
         manifold.friction_force.at_anchors = [forces[0], forces[1]];
         manifold.friction_force.held = Real::from(self.held);
         // Nothing sinks in here, so an overlap that is left was there to begin with.

@@ -133,7 +133,8 @@ impl Jobs {
         for (owner, region) in owners.iter().zip(&*regions) {
             let (job, mut region) = (&selection.jobs[owner[1] as usize], lock(region));
             let members = selection.members(job);
-            region.system.load(inputs, members, &mut self.manifolds[job.contacts.clone()], joints);
+            let step = &inputs.step_of(owner[0] as usize);
+            region.system.load(&Inputs { step, ..*inputs }, members, &mut self.manifolds[job.contacts.clone()], joints);
             let shared =
                 members.bodies.iter().enumerate().filter(|(place, _)| selection.is_shared[job.bodies.start + place]);
             region.share(
@@ -155,6 +156,7 @@ impl Jobs {
             let job = &selection.jobs[owner[1] as usize];
             let (bodies, joints) = (&mut self.bodies[job.bodies.clone()], &mut self.joints[job.joints.clone()]);
             let results = (bodies, &mut self.manifolds[job.contacts.clone()], joints);
+            let inputs = &Inputs { step: &inputs.step_of(owner[0] as usize), ..*inputs };
             self.errors[owner[1] as usize] = lock(region).system.store(inputs, selection.members(job), results);
         }
         capped.extend(&selection.capped);

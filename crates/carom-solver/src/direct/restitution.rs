@@ -31,9 +31,9 @@ impl System {
         let mut twice_absorbed = 0.0;
         for contact in contacts.iter_mut().filter(|contact| contact.restitution > 0.0) {
             let edge = problem.edges[contact.edge].clone();
-            // Gravity sped the body up for a whole substep, though what it met let it fall for only a part.
-            let falling = contact.normal.dot(&step.settings.gravity.cast()) * (-2.0 * f64::from(step.h));
-            let gravity_excess = if edge.bodies[1] < problem.inertias.len() { 0.0 } else { max(falling, 0.0) };
+            // Gravity acted for a whole substep, though the body went only a part of the way.
+            let falling = contact.normal.dot(&step.settings.gravity.cast()) * (2.0 * f64::from(step.h));
+            let gravity_excess = if edge.bodies[1] < problem.inertias.len() { 0.0 } else { falling.abs() };
             for number in 0..contact.points.len() {
                 let (speed, point) = (contact.separating_speed(problem, number), &mut contact.points[number]);
                 let row = &mut problem.rows[edge.rows.start + number];

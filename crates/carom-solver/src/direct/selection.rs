@@ -1,26 +1,18 @@
-//! Chooses what the direct solver takes in a step. Every choice is made for one island, from that island's own state.
-//!
-//! A body is *troubled* if the iterative solver's error there is above its island's tolerance. A small island with a
-//! troubled body or a joint is taken whole. So is a middling one that is mostly troubled, or that is a calm structure,
-//! unless it is too dense to factor. From any other island the constraints of its troubled bodies are taken, in connected
-//! *regions*, as far as its size allows.
+//! Makes the direct solver's systems for a step: the connected sets of constraints on the bodies that the
+//! [triage](crate::graph::triage) has chosen, but for those that are too dense to factor.
 
 use std::ops::Range;
 
 use carom_core::manifold::{ConstraintEdge, Limits, Manifold, RowFlags};
-use carom_core::{BodyKind, DenseSet, NONE, Velocity};
+use carom_core::{DenseSet, NONE};
 
 use super::cholesky::{Cholesky, refill};
 use super::system::Members;
-use crate::graph::accuracy::{Accuracy, tolerance_at_rest};
 use crate::graph::colours::Colours;
-use crate::graph::edges::{GraphEdge, JointEdge};
-use crate::graph::heaps::Heaps;
+use crate::graph::edges::GraphEdge;
 use crate::graph::islands::Islands;
-use crate::tuning::{
-    CALM, FINE_TOLERANCE, MAX_FACTOR_WORK, MAX_ITERATIVE_SPIN, MAX_SYSTEM, MIDDLING_ISLAND, REGION_ALLOWANCES,
-    REGION_THRESHOLDS, SMALL_ISLAND, WHOLE_STRUCTURE_SHARE,
-};
+use crate::graph::triage::{Symptoms, Triage};
+use crate::tuning::{MAX_FACTOR_WORK, MAX_SYSTEM, SMALL_ISLAND};
 
 /// One system, as ranges of [`Selection`]'s lists.
 #[derive(Clone, Debug, Default)]
@@ -37,37 +29,10 @@ pub(crate) struct Job {
 /// What the selection reads. Bodies are named by their index in the list of awake bodies.
 pub(crate) struct Graph<'a> {
     pub(crate) awake: &'a DenseSet,
-    pub(crate) accuracy: &'a Accuracy,
-    pub(crate) heaps: &'a Heaps,
-    /// By the bodies' own indices.
-    pub(crate) velocities: &'a [Velocity],
+    pub(crate) symptoms: Symptoms<'a>,
     pub(crate) contacts: &'a [ConstraintEdge],
     pub(crate) manifolds: &'a [Manifold],
-    pub(crate) joints: &'a [JointEdge],
     pub(crate) colours: [&'a Colours; 2],
-}
-
-impl Graph<'_> {
-    /// Whether an island, of which this many bodies are troubled, is better taken whole than in regions.
-    fn is_whole(&self, root: u32, size: u32, troubled: u32) -> bool {
-        let is_calm = || self.accuracy.allowance([root, NONE]).tolerance <= CALM * tolerance_at_rest(size);
-        let is_spread = size <= MIDDLING_ISLAND || WHOLE_STRUCTURE_SHARE * troubled >= size;
-        troubled > 0
-            && size as usize <= MAX_SYSTEM
-            && (size <= SMALL_ISLAND || 2 * troubled >= size || is_spread && !self.heaps.is_heap(root) && is_calm())
-    }
-
-    /// Whether a joint of a small island has errors in the iterative solver that are too small to measure, but add up.
-    ///
-    /// Gaps add up along a chain that hangs from something fixed, and a turning joint is braked a little in every
-    /// substep. Beside the losses in a blow, that braking cannot be seen.
-    fn needs_direct(&self, joint: &JointEdge, ends: [u32; 2]) -> bool {
-        let turns =
-            |body: u32| self.velocities[body as usize].angular.norm_squared() > MAX_ITERATIVE_SPIN * MAX_ITERATIVE_SPIN;
-        joint.edge.partner != BodyKind::Dynamic
-            || joint.is_driven
-            || self.accuracy.allowance(ends).tolerance <= FINE_TOLERANCE && joint.edge.bodies.into_iter().any(turns)
-    }
 }
 
 #[derive(Debug, Default)]
@@ -80,12 +45,8 @@ pub(crate) struct Selection {
     pub(crate) is_shared: Vec<bool>,
     /// The first bodies of the islands that have more trouble than their size allows for. One may be named twice.
     pub(crate) capped: Vec<u32>,
-    /// At each island's first body, how many of its bodies are above each threshold.
-    counts: Vec<[u32; REGION_THRESHOLDS.len()]>,
-    /// There too, how many of its troubled bodies were solved directly in the last step.
-    kept: Vec<u32>,
-    /// For each body, whether its constraints are taken, and whether it has any that are not.
-    is_chosen: Vec<bool>,
+    pub(crate) triage: Triage,
+    /// For each body, whether it has any constraints that are not taken.
     has_others: Vec<bool>,
     /// A forest over the bodies, whose trees are the systems. A body that is in none has `NONE`.
     parents: Vec<u32>,
@@ -118,7 +79,13 @@ impl Selection {
         self.capped.clear();
         self.dense_islands.clear();
         for is_second_choice in [false, true] {
-            if !self.choose_bodies(graph, islands, retry) {
+            let Self { triage, dense_islands, capped, .. } = self;
+            let any = match retry {
+                true => triage.choose_again(&graph.symptoms, islands),
+                false => triage.choose(&graph.symptoms, islands, dense_islands),
+            };
+            capped.clone_from(&triage.capped);
+            if !any {
                 return;
             }
             self.connect(graph, islands);
@@ -129,57 +96,10 @@ impl Selection {
         }
     }
 
-    /// Says whether it chose any.
-    fn choose_bodies(&mut self, graph: &Graph<'_>, islands: &Islands, retry: bool) -> bool {
-        let Islands { roots, sizes, joint_ends, .. } = islands;
-        let size_of = |body: usize| sizes[roots[body] as usize];
-        let jointed = joint_ends.iter().zip(graph.joints).filter(|&(ends, joint)| {
-            ends[0] != NONE && size_of(ends[0] as usize) <= SMALL_ISLAND && graph.needs_direct(joint, *ends)
-        });
-        let troubled = graph.accuracy.excess.iter().enumerate();
-        let troubled =
-            troubled.filter(|&(body, &excess)| excess > 0.0 && !(retry && size_of(body) as usize > MAX_SYSTEM));
-        let (mut jointed, mut troubled) =
-            (jointed.take(if retry { 0 } else { usize::MAX }).peekable(), troubled.peekable());
-        let torn = if retry { &[][..] } else { &graph.accuracy.torn };
-        if jointed.peek().is_none() && troubled.peek().is_none() && torn.is_empty() {
-            return false;
-        }
-        refill(&mut self.counts, roots.len(), Default::default());
-        jointed.for_each(|(ends, _)| self.counts[roots[ends[0] as usize] as usize][0] = 1);
-        refill(&mut self.kept, roots.len(), 0);
-        let (mut any, was_direct) = (false, |body: usize| graph.accuracy.looseness[body] > 0.0);
-        for (body, &excess) in troubled {
-            self.kept[roots[body] as usize] += u32::from(was_direct(body));
-            let counts = self.counts[roots[body] as usize].iter_mut();
-            counts.zip(REGION_THRESHOLDS).for_each(|(count, threshold)| *count += u32::from(excess > threshold));
-        }
-        // Closing one joint by moving bodies opens the next, so it takes the whole island.
-        for &root in torn.iter().filter(|&&root| size_of(root as usize) as usize <= MAX_SYSTEM) {
-            self.counts[root as usize][0] = size_of(root as usize);
-        }
-        self.is_chosen.clear();
-        self.is_chosen.extend(roots.iter().enumerate().map(|(body, &root)| {
-            let (counts, size) = (self.counts[root as usize], sizes[root as usize]);
-            let is_whole = graph.is_whole(root, size, counts[0]) && self.dense_islands.binary_search(&root).is_err();
-            let is_chosen = is_whole
-                || counts[0] > 0 && !retry && {
-                    let level = (0..counts.len()).find(|&level| counts[level] <= region_allowance(level, size));
-                    self.capped.extend((root as usize == body && level != Some(0)).then_some(root));
-                    // A body that was let go for want of room would sink and be taken again, and never rest.
-                    let may_stay = self.kept[root as usize] <= region_allowance(counts.len() - 1, size);
-                    let level = if was_direct(body) && may_stay { Some(0) } else { level };
-                    level.is_some_and(|level| graph.accuracy.excess[body] > REGION_THRESHOLDS[level])
-                };
-            any |= is_chosen;
-            is_chosen
-        }));
-        any
-    }
-
     /// Joins the ends of every edge that has a chosen body, and lists those edges and their bodies by system.
     fn connect(&mut self, graph: &Graph<'_>, islands: &Islands) {
-        let Self { is_chosen, has_others, parents, sorted: [bodies, contacts, joints], .. } = self;
+        let Self { triage: Triage { is_chosen, .. }, has_others, parents, sorted: [bodies, contacts, joints], .. } =
+            self;
         refill(parents, is_chosen.len(), NONE);
         refill(has_others, is_chosen.len(), false);
         let mut gather = |all_ends: &[[u32; 2]], list: &mut Vec<[u32; 3]>, order: &dyn Fn(usize) -> Option<u32>| {
@@ -202,7 +122,7 @@ impl Selection {
             let edge = &graph.contacts[index];
             is_symmetric(edge, &graph.manifolds[index]).then(|| !graph.colours[0].age(edge))
         });
-        gather(&islands.joint_ends, joints, &|index| Some(!graph.colours[1].age(graph.joints[index].edge())));
+        gather(&islands.joint_ends, joints, &|index| Some(!graph.colours[1].age(graph.symptoms.joints[index].edge())));
         bodies.clear();
         let members = graph.awake.members().iter().enumerate();
         bodies.extend(
@@ -222,7 +142,7 @@ impl Selection {
         for [bodies, contacts, joints] in systems(&self.sorted).filter(is_large) {
             let is_loaded = |item: &&[u32; 3]| graph.manifolds[item[2] as usize].normal_load.forces != [0.0; 4];
             let edges = contacts.iter().filter(is_loaded).map(|item| &graph.contacts[item[2] as usize]);
-            let edges = edges.chain(joints.iter().map(|item| graph.joints[item[2] as usize].edge()));
+            let edges = edges.chain(joints.iter().map(|item| graph.symptoms.joints[item[2] as usize].edge()));
             let place = |body| bodies.binary_search_by_key(&body, |item| item[1]).map_or(NONE, |place| place as u32);
             let pairs = edges.map(|edge| edge.bodies.map(place));
             if bodies.len() > MAX_SYSTEM || !self.matrix.analyse(bodies.len(), pairs, MAX_FACTOR_WORK * bodies.len()) {
@@ -275,12 +195,6 @@ fn systems([bodies, contacts, joints]: &[Vec<[u32; 3]>; 3]) -> impl Iterator<Ite
         });
         [bodies, contacts, joints]
     })
-}
-
-/// How many bodies of an island may be solved directly, for errors above one of the thresholds.
-fn region_allowance(level: usize, bodies: u32) -> u32 {
-    let [one_in, least] = REGION_ALLOWANCES[level];
-    (bodies / one_in).max(least).max(if bodies as usize <= MAX_SYSTEM { SMALL_ISLAND } else { 0 })
 }
 
 /// A contact that scales a body's mass pushes its two bodies unequally, which no symmetric matrix can stand for.

@@ -17,14 +17,14 @@ use super::islands::Islands;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HYSTERESIS,
-    MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
+    BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HALVING_HOLD_TIME,
+    HYSTERESIS, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES, TANGLE, TUMBLING_SINE,
 };
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Trouble {
-    /// The iterative solver's error there, or zero if that was within the tolerance.
+    /// The iterative solver's error there at the settings' own substeps, or zero if that was too small to note.
     pub(crate) error: Real,
     /// The tolerance that recent blows on it allow its island, or zero.
     pub(crate) blow: Real,
@@ -33,6 +33,8 @@ pub(crate) struct Trouble {
     pub(crate) looseness: Real,
     /// Whether a teleport has opened one of its joints, and that has yet to close.
     pub(crate) is_torn: bool,
+    /// How many times its island's substeps have lately had to be [halved](super::triage). It fades.
+    pub(crate) halvings: Real,
 }
 
 /// The error that cannot be seen in an island of this many bodies, while nothing strikes it.
@@ -57,6 +59,11 @@ pub(crate) struct Errors {
 struct Greatest(AtomicU32);
 
 impl Greatest {
+    #[inline]
+    fn new(value: Real) -> Self {
+        Self(AtomicU32::new(value.to_bits()))
+    }
+
     #[inline]
     fn raise(&self, value: Real) {
         // The bits of positive floats are in the same order as the floats.
@@ -91,6 +98,18 @@ impl Allowance {
     pub(crate) fn is_small(&self) -> bool {
         self.bodies <= SMALL_ISLAND
     }
+
+    /// The error below which a refined island may go back to longer substeps. Going back makes it sag, and if that counted as
+    /// a blow it would go back further.
+    pub(crate) fn easy(&self) -> Real {
+        tolerance_at_rest(self.bodies) / HYSTERESIS
+    }
+
+    /// The least error that is worth noting in a step.
+    #[inline(always)]
+    pub(crate) fn notable(&self, step: &Step) -> Real {
+        if step.stiffening > 1.0 { self.easy() } else { self.tolerance }
+    }
 }
 
 /// What this step has found at one body.
@@ -100,6 +119,8 @@ struct Findings {
     blow: Greatest,
     looseness: Greatest,
     is_torn: AtomicBool,
+    /// At an island's first body.
+    halvings: Greatest,
     /// What the iterative solver left at its edges, in metres, where that was above the tolerance.
     overlap: Greatest,
     joint_gap: Greatest,
@@ -110,13 +131,17 @@ struct Findings {
 pub(crate) struct Accuracy {
     allowances: Vec<Allowance>,
     findings: Vec<Findings>,
-    /// For each body, the error by which the [selection](crate::direct::selection) goes, as a multiple of the tolerance.
-    /// It is zero where that is not above 1.
+    /// For each body, the error by which the [triage](super::triage) goes, as a multiple of the tolerance.
+    /// It is that of the settings' own substeps, and is zero where none was noted.
     pub(crate) excess: Vec<Real>,
     /// For each body, its [`Trouble::looseness`] from the last step.
     pub(crate) looseness: Vec<Real>,
     /// The first bodies of the islands that have a torn joint.
     pub(crate) torn: Vec<u32>,
+    /// For each body that has any, its island's first body and its [`Trouble::halvings`].
+    pub(crate) refined: Vec<(u32, Real)>,
+    /// How much of that fades in this step.
+    pub(crate) halvings_fade: Real,
     is_taken: Vec<bool>,
     any_error: Greatest,
     any_initial_overlap: Greatest,
@@ -137,29 +162,36 @@ impl Accuracy {
         troubles: &[Trouble],
     ) {
         let (mut range, fading) = ([Real::MAX, 0.0], 1.0 / (1.0 + step.duration / BLOW_FADING_TIME));
+        let (members, Islands { roots, sizes, .. }) = (awake.members(), islands);
+        let troubles = || members.iter().map(|&body| &troubles[body as usize]);
         self.allowances.clear();
-        self.findings.clear();
-        self.excess.clear();
-        self.looseness.clear();
-        self.torn.clear();
-        self.is_taken.resize(awake.members().len(), false);
-        for (&body, &root) in awake.members().iter().zip(&islands.roots) {
-            let (motion, bodies) = (&masses[body as usize].motion, islands.sizes[root as usize]);
+        self.allowances.extend(members.iter().zip(roots).map(|(&body, &root)| {
+            let (motion, bodies) = (&masses[body as usize].motion, sizes[root as usize]);
             if bodies > SMALL_ISLAND {
                 range = [min(motion.inverse_mass, range[0]), max(motion.inverse_mass, range[1])];
             }
-            let tolerance = tolerance_at_rest(bodies);
-            let (Trouble { error, blow, looseness, is_torn }, findings) =
-                (troubles[body as usize], Findings::default());
-            findings.blow.set(if blow > FINE_TOLERANCE { blow * fading } else { 0.0 });
-            self.allowances.push(Allowance { size: motion.size, tolerance, bodies });
-            self.findings.push(findings);
-            self.excess.push(error);
-            self.looseness.push(looseness);
-            self.torn.extend(is_torn.then_some(root));
+            Allowance { size: motion.size, tolerance: tolerance_at_rest(bodies), bodies }
+        }));
+        self.findings.clear();
+        self.findings.extend(troubles().map(|&Trouble { blow, .. }| Findings {
+            blow: Greatest::new(if blow > FINE_TOLERANCE { blow * fading } else { 0.0 }),
+            ..Findings::default()
+        }));
+        self.excess.clear();
+        self.excess.extend(troubles().map(|trouble| trouble.error));
+        self.looseness.clear();
+        self.looseness.extend(troubles().map(|trouble| trouble.looseness));
+        self.torn.clear();
+        self.refined.clear();
+        self.refined.reserve(members.len());
+        self.is_taken.resize(members.len(), false);
+        for (trouble, &root) in troubles().zip(roots).filter(|(trouble, _)| trouble.is_torn | (trouble.halvings > 0.0))
+        {
+            self.torn.extend(trouble.is_torn.then_some(root));
+            self.refined.extend((sizes[root as usize] > TANGLE).then_some((root, trouble.halvings)));
         }
         (self.any_error, self.any_initial_overlap, self.overlap, self.joint_gap) = Default::default();
-        self.inverse_masses = range;
+        (self.inverse_masses, self.halvings_fade) = (range, step.duration / HALVING_HOLD_TIME);
         self.allow_for_blows(islands);
     }
 
@@ -172,7 +204,7 @@ impl Accuracy {
         for (body, (excess, &root)) in self.excess.iter_mut().zip(&islands.roots).enumerate() {
             let tolerance = self.allowances[root as usize].tolerance;
             self.allowances[body].tolerance = tolerance;
-            *excess = if *excess > tolerance { *excess / tolerance } else { 0.0 };
+            *excess /= tolerance;
         }
     }
 
@@ -217,7 +249,7 @@ impl Accuracy {
                 let scales = masses[body].inertia.inverse_sqrt_moments;
                 let momentum = spin.component_div(&(scales / scales.x).map(|scale| scale * scale));
                 if spin.cross(&momentum).norm() > TUMBLING_SINE * spin.norm() * momentum.norm() {
-                    *excess = Real::MAX;
+                    *excess = Real::INFINITY;
                 }
             }
         }
@@ -259,6 +291,19 @@ impl Accuracy {
         }
     }
 
+    /// Notes that the island with this first body has needed its substeps halved so many times.
+    pub(crate) fn note_refinement(&self, root: u32, halvings: Real) {
+        self.findings[root as usize].halvings.raise(halvings);
+    }
+
+    /// Notes that the direct solver could not cope with an island, which is then refined further.
+    pub(crate) fn note_failure(&self, root: u32) {
+        if !self.allowances[root as usize].is_small() {
+            let halvings = &self.findings[root as usize].halvings;
+            halvings.set(min(halvings.get().ceil() + 1.0, MAX_HALVINGS as Real));
+        }
+    }
+
     pub(crate) fn note_torn(&self, body: u32) {
         self.findings[body as usize].is_torn.store(true, Relaxed);
     }
@@ -292,17 +337,18 @@ impl Accuracy {
             *excess = if may_retry { own.error.get() } else { 0.0 };
         }
         self.allow_for_blows(islands);
-        self.excess.iter().any(|&excess| excess > 0.0)
+        self.excess.iter().any(|&excess| excess > 1.0)
     }
 
     /// Ends the step.
-    pub(crate) fn finish(&self, awake: &DenseSet, troubles: &mut [Trouble]) {
-        for (&body, own) in awake.members().iter().zip(&self.findings) {
+    pub(crate) fn finish(&self, awake: &DenseSet, islands: &Islands, troubles: &mut [Trouble]) {
+        for ((&body, own), &root) in awake.members().iter().zip(&self.findings).zip(&islands.roots) {
             troubles[body as usize] = Trouble {
                 error: own.error.get(),
                 blow: own.blow.get(),
                 looseness: own.looseness.get(),
                 is_torn: own.is_torn.load(Relaxed),
+                halvings: self.findings[root as usize].halvings.get(),
             };
             self.note_left(&Errors { overlap: own.overlap.get(), joint_gap: own.joint_gap.get(), ..Errors::default() });
         }

@@ -2,8 +2,8 @@
 //!
 //! A wall or a tower stands on flat faces, and a small error in each adds up to a fall. A heap rests on points and edges,
 //! has nowhere to fall, and hides its overlaps. Its contacts also keep changing between sticking and sliding, which makes
-//! the direct solver slow, and the border of a region would keep it trembling. So a heap is left to the iterative solver,
-//! except at a joint or where heavy meets light. A gross error in the rest counts the island as capped.
+//! the direct solver slow, and the border of a region would keep it trembling. So a heap's bodies are *loose*: they have a
+//! wider tolerance, and are left to the iterative solver. The exceptions are in a mechanism, or where heavy meets light.
 
 use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, Manifold};
@@ -12,7 +12,7 @@ use carom_math::{Real, max};
 use super::accuracy::Accuracy;
 use super::islands::Islands;
 use crate::mass::Mass;
-use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO, HEAP_TOLERANCE};
+use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO, JOINTED_HEAP_SHARE};
 
 /// Bodies are named here by their index in the list of awake bodies.
 #[derive(Debug, Default)]
@@ -20,10 +20,12 @@ pub(crate) struct Heaps {
     /// At each island's first body: its flat contacts between dynamic bodies, less a multiple of the others. It is empty if
     /// no large island has an error.
     flat_lead: Vec<i32>,
-    /// For each body, whether it has a joint, or touches one of a very different mass.
+    /// For each body, whether it has one of its island's few joints, or touches one of a very different mass.
     is_exempt: Vec<bool>,
     /// At each island's first body, whether it is large and has an error.
     is_voting: Vec<bool>,
+    /// There too, how many joints it has.
+    joints: Vec<u32>,
 }
 
 impl Heaps {
@@ -35,29 +37,36 @@ impl Heaps {
         self.is_exempt.reserve(bodies);
         self.is_voting.clear();
         self.is_voting.reserve(bodies);
+        self.joints.clear();
+        self.joints.reserve(bodies);
     }
 
     pub(crate) fn is_heap(&self, root: u32) -> bool {
         self.flat_lead.get(root as usize).is_some_and(|&lead| lead < 0)
     }
 
-    /// Finds the heaps, and clears the excess of their bodies. Adds a heap's first body to `capped` for each gross error.
-    pub(crate) fn excuse(
+    pub(crate) fn is_loose(&self, root: u32, body: usize) -> bool {
+        self.is_heap(root) && !self.is_exempt[body]
+    }
+
+    /// Finds the heaps, and their loose bodies.
+    pub(crate) fn find(
         &mut self,
-        accuracy: &mut Accuracy,
+        accuracy: &Accuracy,
         islands: &Islands,
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
         (masses, gravity): (&[Mass], Real),
-        capped: &mut Vec<u32>,
     ) {
         let count = islands.roots.len();
-        let allowance = |accuracy: &Accuracy, body: usize| accuracy.allowance([body as u32, NONE]);
-        let is_troubled = |body: usize| accuracy.excess[body] > 0.0 && !allowance(accuracy, body).is_small();
+        let is_troubled =
+            |body: usize| accuracy.excess[body] > 0.0 && !accuracy.allowance([body as u32, NONE]).is_small();
         if !(0..count).any(is_troubled) {
             return;
         }
         // Only the troubled islands vote, so that no island's lot depends on another.
         self.flat_lead.resize(count, 0);
+        self.joints.clear();
+        self.joints.resize(count, 0);
         for flags in [&mut self.is_exempt, &mut self.is_voting] {
             flags.clear();
             flags.resize(count, false);
@@ -78,12 +87,12 @@ impl Heaps {
                 ends.iter().for_each(|&end| self.is_exempt[end as usize] |= max(a / b, b / a) >= FORESEEN_MASS_RATIO);
             }
         }
-        let jointed = islands.joint_ends.as_flattened().iter().filter(|&&end| end != NONE);
-        jointed.for_each(|&end| self.is_exempt[end as usize] = true);
-        for body in (0..count).filter(|&body| self.is_heap(islands.roots[body]) && !self.is_exempt[body]) {
-            if std::mem::take(&mut accuracy.excess[body]) * allowance(accuracy, body).tolerance > HEAP_TOLERANCE {
-                capped.push(islands.roots[body]);
-            }
+        // In a heap of ragdolls, a joint is as well hidden as a contact.
+        let joints = || islands.joint_ends.iter().filter(|ends| ends[0] != NONE);
+        joints().for_each(|ends| self.joints[islands.roots[ends[0] as usize] as usize] += 1);
+        for &end in joints().flatten().filter(|&&end| end != NONE) {
+            let root = islands.roots[end as usize] as usize;
+            self.is_exempt[end as usize] |= JOINTED_HEAP_SHARE * self.joints[root] < islands.sizes[root];
         }
     }
 }

@@ -9,3 +9,4 @@ pub(crate) mod heaps;
 pub(crate) mod islands;
 pub(crate) mod sleep;
 pub(crate) mod stillness;
+pub(crate) mod triage;

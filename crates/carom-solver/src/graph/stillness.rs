@@ -32,8 +32,15 @@ impl Stillness {
     /// Takes in a step, and says whether the body has been at rest for `delay` seconds.
     pub(crate) fn watch(&mut self, body: &Watched<'_>, duration: Real, delay: Real) -> bool {
         let (size, rotation) = (min(body.mass.motion.size, MAX_SLEEP_SIZE), body.placement.rotation);
-        let speed = typical_length(body.mass, body.velocity.linear, rotation.inverse() * body.velocity.angular);
-        if speed > SLEEP_TREMBLE_RATE * min(body.tolerance, COARSE_TOLERANCE) * size {
+        let (Velocity { linear, angular, .. }, most) =
+            (*body.velocity, SLEEP_TREMBLE_RATE * min(body.tolerance, COARSE_TOLERANCE) * size);
+        // Most awake bodies are plainly moving.
+        let speed = if linear.norm_squared() > most * most {
+            Real::MAX
+        } else {
+            typical_length(body.mass, linear, rotation.inverse() * angular)
+        };
+        if speed > most {
             self.time = 0.0;
             return false;
         }

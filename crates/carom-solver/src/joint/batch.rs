@@ -223,6 +223,21 @@ impl<const N: usize, const M: usize> Batch<N, M> {
         [squares[0].sqrt(), squares[1].sqrt()]
     }
 
+    /// The greatest change of speed that a row's impulse stands for: along the linear axes, and about the angular.
+    #[inline(always)]
+    pub(super) fn loads<S: Simd>(&self, simd: S) -> [Wide<S>; 2] {
+        let mut loads = [Wide::splat(simd, 0.0); 2];
+        for (axis, (lock, impulse)) in self.locks.iter().zip(&self.impulses).enumerate() {
+            let load = &mut loads[usize::from(axis >= LINEAR_AXES)];
+            *load = load.max(impulse.load(simd).abs() * lock.mass.load(simd).inverse_or_zero());
+        }
+        for (axis, row) in self.axes.iter().enumerate().filter(|(axis, _)| self.configured >> axis & 1 != 0) {
+            let load = &mut loads[usize::from(axis >= LINEAR_AXES)];
+            *load = load.max(row.impulse(simd).abs() * row.row.mass.load(simd).inverse_or_zero());
+        }
+        loads
+    }
+
     /// The sum of the rows, each times its impulse.
     #[inline(always)]
     fn applied<S: Simd>(&self, simd: S) -> Row<S> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use carom_core::{BodyKind, Velocity};
 use carom_math::{Real, max};
-use carom_simd::{LANES, Lanes, Simd, Wide, dispatch, each_lane, row_of};
+use carom_simd::{LANES, Lanes, Simd, dispatch, each_lane, row_of};
 use carom_tasks::{Executor, for_each, reserve_total};
 
 use super::batch::Batch;
@@ -148,7 +148,7 @@ impl<'a> JointPasses<'a> {
             for_each(self.executor, work, 4 * GRAIN, |_, (batches, mut joints)| {
                 dispatch!(step.settings.simd, simd => for (index, batch) in batches.iter().enumerate() {
                     batch.store(simd, step, &mut joints, index);
-                    note_errors(inputs, batch.gaps(simd), &joints.packs()[index]);
+                    note_errors(simd, inputs, batch, &joints.packs()[index]);
                 });
             });
         });
@@ -182,13 +182,28 @@ fn prepare<const N: usize, const M: usize>(
 
 /// Notes the gaps and the angles by which eight joints are off.
 #[inline(always)]
-fn note_errors<S: Simd>(inputs: &Inputs<'_>, [gaps, angles]: [Wide<S>; 2], joints: &[u32; LANES]) {
-    let (gaps, angles, mut worst) = (gaps.store().0, angles.store().0, 0.0);
+fn note_errors<S: Simd, const N: usize, const M: usize>(
+    simd: S,
+    inputs: &Inputs<'_>,
+    batch: &Batch<N, M>,
+    joints: &[u32; LANES],
+) {
+    let (step, mut errors) = (inputs.step, batch.gaps(simd));
+    let gaps = errors[0].store().0;
+    if step.stiffening > 1.0 {
+        // Only the part of a gap that a load keeps open would be wider with longer substeps.
+        for (error, load) in errors.iter_mut().zip(batch.loads(simd)) {
+            *error =
+                error.max((*error * step.stiffening).min(load * (step.inverse_h * step.joint_gap_per_acceleration)));
+        }
+    }
+    let (lengths, angles, mut worst) = (errors[0].store().0, errors[1].store().0, 0.0);
     for (lane, &ends) in joints.iter().map_while(|&joint| inputs.joint_ends.get(joint as usize)).enumerate() {
-        let Allowance { size, tolerance, .. } = inputs.accuracy.allowance(ends);
-        if gaps[lane] > size * tolerance || angles[lane] > tolerance {
+        let allowance @ Allowance { size, .. } = inputs.accuracy.allowance(ends);
+        let error = max(lengths[lane] / size, angles[lane]);
+        if error > allowance.notable(step) {
             let left = Errors { joint_gap: gaps[lane], ..Errors::default() };
-            inputs.accuracy.note_error(ends, max(gaps[lane] / size, angles[lane]), &left);
+            inputs.accuracy.note_error(ends, error, &left);
         } else {
             worst = max(gaps[lane], worst);
         }

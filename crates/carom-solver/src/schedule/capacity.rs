@@ -22,7 +22,7 @@ pub(crate) struct Capacity {
 }
 
 impl Capacity {
-    /// That of the first worker, which has the large group, and that of the others.
+    /// That of the first worker, which has the large groups, and that of the others.
     pub(crate) fn of(
         Partition { groups, bodies, .. }: &Partition,
         contacts: &Schedule,
@@ -35,10 +35,22 @@ impl Capacity {
             joint_runs: joints.run_count(),
         };
         let of_small = |schedule: &Schedule| {
-            schedule.spans[1..].iter().map(|span| span.batches.len()).fold(USUAL_GROUP, usize::max)
+            schedule
+                .spans
+                .iter()
+                .zip(groups)
+                .filter(|(_, group)| !group.is_large)
+                .map(|(span, _)| span.batches.len())
+                .fold(USUAL_GROUP, usize::max)
         };
         let small = Self {
-            packs: all.packs.min(groups[1..].iter().map(|group| group.packs.len()).fold(USUAL_GROUP, usize::max)),
+            packs: all.packs.min(
+                groups
+                    .iter()
+                    .filter(|group| !group.is_large)
+                    .map(|group| group.packs.len())
+                    .fold(USUAL_GROUP, usize::max),
+            ),
             contact_batches: all.contact_batches.min(of_small(contacts)),
             joint_batches: all.joint_batches.min(of_small(joints)),
             ..all

@@ -1,8 +1,8 @@
 //! Lays a step's bodies out in groups.
 //!
-//! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together; each other group is
-//! small enough for one thread to solve in its cache. A *zone* is one of the [slabs](super::slabs) of group 0, or the
-//! whole of another group.
+//! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together. A
+//! [refined](crate::graph::triage) island has a group to itself, since its substeps are its own. Any other group is small enough
+//! for one thread to solve in its cache. A *zone* is one of the [slabs](super::slabs) of group 0, or the whole of another group.
 
 use std::ops::Range;
 
@@ -12,6 +12,7 @@ use carom_tasks::{MAX_SHARES, reserve_total};
 
 use super::slabs::{SAMPLES, Slabs};
 use crate::graph::islands::Islands;
+use crate::graph::triage::Triage;
 
 /// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
 const GROUP_WEIGHT: usize = 640;
@@ -25,11 +26,16 @@ pub(crate) struct Group {
     /// In [`Partition::bodies`], by packs of eight.
     pub(crate) packs: Range<usize>,
     pub(crate) zones: Range<usize>,
+    /// Into how many parts its substeps are cut.
+    pub(crate) parts: u32,
+    /// Whether all threads solve it together.
+    pub(crate) is_large: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Zone {
     pub(crate) group: u32,
+    parts: u32,
     body_count: u32,
     /// In its group.
     first_row: u32,
@@ -55,7 +61,13 @@ pub(crate) struct Partition {
 }
 
 impl Partition {
-    pub(crate) fn make(&mut self, threads: usize, awake: &DenseSet, islands: &Islands, placements: &[Placement]) {
+    pub(crate) fn make(
+        &mut self,
+        threads: usize,
+        awake: &DenseSet,
+        (islands, triage): (&Islands, &Triage),
+        placements: &[Placement],
+    ) {
         // With room for the most groups that there could be, regrouping alone never allocates.
         let (bodies, edges) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
         let groups = 4 + (bodies + edges) / GROUP_WEIGHT;
@@ -69,8 +81,12 @@ impl Partition {
         let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
         let slabs = Slabs::new(threads, in_large.map(|place| *position(place)));
         reserve_total(&mut self.zones, groups + threads.min(MAX_SHARES));
-        self.choose_zones(islands, [full, large], slabs.count(), |place| slabs.holding(position(place)));
-        self.lay_out(awake);
+        self.choose_zones((islands, triage), [full, large], slabs.count(), |place| slabs.holding(position(place)));
+        self.lay_out(awake, large);
+    }
+
+    pub(crate) fn refined_bodies(&self) -> usize {
+        self.zones.iter().filter(|zone| zone.parts > 1).map(|zone| zone.body_count as usize).sum()
     }
 
     /// Where in [`Self::bodies`] an awake body is, by its place among the awake ones.
@@ -84,36 +100,41 @@ impl Partition {
     /// start of the zone for now.
     fn choose_zones(
         &mut self,
-        islands: &Islands,
+        (islands, triage): (&Islands, &Triage),
         [full, large]: [u32; 2],
         slabs: usize,
         slab_of: impl Fn(usize) -> usize,
     ) {
         let Self { zones, slots, .. } = self;
         zones.clear();
-        zones.resize(slabs, Zone::default());
+        zones.resize(slabs, Zone { parts: 1, ..Zone::default() });
         slots.clear();
-        let mut in_open_group = full;
+        let (mut open_group, mut in_open_group) = (0, full);
         for (body, &root) in islands.roots.iter().enumerate() {
-            let size = islands.sizes[root as usize];
-            let zone = if size > large {
+            let (size, parts) = (islands.sizes[root as usize], triage.parts(root));
+            let mut add_group = || {
+                zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, parts, ..Zone::default() });
+                zones.len() - 1
+            };
+            let zone = if size > large && parts == 1 {
                 slab_of(body)
             } else if root as usize != body {
                 slots[root as usize].zone as usize
+            } else if parts > 1 {
+                add_group()
             } else {
                 if in_open_group >= full {
-                    zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, ..Zone::default() });
-                    in_open_group = 0;
+                    (open_group, in_open_group) = (add_group(), 0);
                 }
                 in_open_group += size;
-                zones.len() - 1
+                open_group
             };
             slots.push(BodySlot { zone: zone as u32, row: zones[zone].body_count });
             zones[zone].body_count += 1;
         }
     }
 
-    fn lay_out(&mut self, awake: &DenseSet) {
+    fn lay_out(&mut self, awake: &DenseSet, large: u32) {
         let Self { groups, zones, bodies, slots } = self;
         groups.clear();
         let mut last = Group::default();
@@ -124,8 +145,12 @@ impl Partition {
                 rows += zone.body_count;
             }
             let next = |last: Range<usize>, count: usize| last.end..last.end + count;
-            last =
-                Group { packs: next(last.packs, (rows as usize).div_ceil(LANES)), zones: next(last.zones, own.len()) };
+            last = Group {
+                packs: next(last.packs, (rows as usize).div_ceil(LANES)),
+                zones: next(last.zones, own.len()),
+                parts: own[0].parts,
+                is_large: own[0].group == 0 || own[0].parts > 1 && rows > large,
+            };
             groups.push(last.clone());
         }
         bodies.clear();

@@ -67,6 +67,8 @@ pub struct Counts {
     pub uncoloured: usize,
     /// Bodies that were solved directly, since the iterative solver would have got them visibly wrong.
     pub direct_bodies: usize,
+    /// Bodies of large islands that took shorter substeps, for the same reason.
+    pub refined_bodies: usize,
     /// Islands that needed more effort than their size allows, and may be left with a visible error.
     pub capped_islands: usize,
 }

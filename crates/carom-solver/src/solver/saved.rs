@@ -7,6 +7,7 @@ use carom_math::Real;
 use super::Solver;
 use crate::graph::accuracy::Trouble;
 use crate::graph::stillness::Stillness;
+use crate::tuning::MAX_HALVINGS;
 
 /// What decides when a body sleeps, and which solver takes it.
 #[doc(hidden)]
@@ -22,6 +23,8 @@ pub struct BodyMemory {
     pub looseness: Real,
     /// Whether a teleport has opened one of its joints.
     pub is_torn: bool,
+    /// How many times its island's substeps have lately had to be halved.
+    pub halvings: Real,
 }
 
 #[doc(hidden)]
@@ -40,15 +43,17 @@ impl Solver {
     pub fn body_memory(&self, body: u32) -> BodyMemory {
         let (Stillness { anchor, time }, trouble) = (self.sleep.stillness[body as usize], self.troubles[body as usize]);
         let anchor = (time > 0.0 && self.sleep.awake.contains(body)).then_some(anchor);
-        let Trouble { error, blow, looseness, is_torn } = trouble;
-        BodyMemory { anchor, error, blow, looseness, is_torn }
+        let Trouble { error, blow, looseness, is_torn, halvings } = trouble;
+        BodyMemory { anchor, error, blow, looseness, is_torn, halvings }
     }
 
     /// Sets what is remembered of a dynamic body.
-    pub fn set_body_memory(&mut self, body: u32, BodyMemory { anchor, error, blow, looseness, is_torn }: BodyMemory) {
+    pub fn set_body_memory(&mut self, body: u32, memory: BodyMemory) {
+        let BodyMemory { anchor, error, blow, looseness, is_torn, halvings } = memory;
+        let halvings = carom_math::min(halvings, MAX_HALVINGS as Real);
         let stillness = &mut self.sleep.stillness[body as usize];
         stillness.anchor = anchor.unwrap_or(stillness.anchor);
-        self.troubles[body as usize] = Trouble { error, blow, looseness, is_torn };
+        self.troubles[body as usize] = Trouble { error, blow, looseness, is_torn, halvings };
     }
 
     /// The substep to which the iterative solver's springs are tuned, in seconds.

@@ -2,11 +2,12 @@
 
 use bytemuck::Zeroable;
 use carom_math::{Real, max};
-use carom_tasks::{Executor, Serial, for_each, reserve_total};
+use carom_tasks::{Executor, Split, for_each, reserve_total};
 
 use super::{Bodies, Contacts, Counts, Scratch, Solver};
 use crate::bounces::Bouncers;
 use crate::direct::selection::Graph;
+use crate::graph::triage::Symptoms;
 use crate::inputs::Inputs;
 use crate::recovery::Overlaps;
 use crate::schedule::capacity::Capacity;
@@ -37,34 +38,30 @@ impl Solver {
             ..Counts::default()
         };
 
-        self.choose_direct(&bodies, &contacts, false);
-        self.schedule(executor, &mut contacts, &mut counts);
+        self.choose_direct(&step, &bodies, &contacts, false);
+        self.schedule(executor, &bodies, &mut contacts, &mut counts);
         counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
 
         // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
-        let Scratch { accuracy, heaps, islands, selection, capped, .. } = &mut self.scratch;
+        let Scratch { accuracy, islands, selection, .. } = &mut self.scratch;
         if accuracy.review(islands, selection.jobs.iter().map(|job| job.island)) {
-            heaps.excuse(
-                accuracy,
-                islands,
-                (contacts.links, contacts.manifolds),
-                (bodies.masses, step.settings.gravity.norm()),
-                capped,
-            );
-            self.choose_direct(&bodies, &contacts, true);
+            self.choose_direct(&step, &bodies, &contacts, true);
             counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
         }
 
         let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut self.scratch;
+        recovery.reserve(counts.bodies);
         if accuracy.has_initial_overlap() {
             let overlaps =
                 Overlaps { manifolds: contacts.manifolds, edges: contacts.links, ends: &islands.contact_ends };
-            recovery.gather(overlaps, &self.sleep.awake, bodies.placements, bodies.masses);
+            recovery.gather(&overlaps, &self.sleep.awake, bodies.placements, bodies.masses);
             recovery.apply(&step, partition, solved_bodies.as_flattened_mut());
+            recovery.pass_on(overlaps, bodies.placements);
         }
-        accuracy.finish(&self.sleep.awake, &mut self.troubles);
         capped.sort_unstable();
         capped.dedup();
+        capped.iter().for_each(|&root| accuracy.note_failure(root));
+        accuracy.finish(&self.sleep.awake, islands, &mut self.troubles);
         counts.capped_islands = capped.len();
         self.scratch.short_step.end(contacts.manifolds, self.joints.active().1);
         self.find_broken_joints();
@@ -92,21 +89,12 @@ impl Solver {
     }
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let (Scratch { islands, accuracy, heaps, capped, partition, .. }, awake) =
-            (&mut self.scratch, &self.sleep.awake);
+        let (Scratch { islands, accuracy, heaps, capped, .. }, awake) = (&mut self.scratch, &self.sleep.awake);
         islands.find(executor, awake, contacts.links, self.joints.active().0);
-        partition.make(executor.threads(), awake, islands, bodies.placements);
         accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
         capped.clear();
         heaps.begin(awake.members().len());
         reserve_total(capped, 3 * awake.members().len());
-        heaps.excuse(
-            accuracy,
-            islands,
-            (contacts.links, contacts.manifolds),
-            (bodies.masses, step.settings.gravity.norm()),
-            capped,
-        );
         accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
     }
@@ -121,26 +109,39 @@ impl Solver {
         }
     }
 
-    fn choose_direct(&mut self, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {
-        let (joints, _, joint_colours) = self.joints.active();
+    fn choose_direct(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {
+        let (Scratch { accuracy, heaps, islands, selection, .. }, (joints, _, joint_colours)) =
+            (&mut self.scratch, self.joints.active());
+        heaps.find(
+            accuracy,
+            islands,
+            (contacts.links, contacts.manifolds),
+            (bodies.masses, step.settings.gravity.norm()),
+        );
         let graph = Graph {
             awake: &self.sleep.awake,
-            accuracy: &self.scratch.accuracy,
-            heaps: &self.scratch.heaps,
-            velocities: bodies.velocities,
+            symptoms: Symptoms { accuracy, heaps, velocities: bodies.velocities, joints },
             contacts: contacts.links,
             manifolds: contacts.manifolds,
-            joints,
             colours: [&self.colours, joint_colours],
         };
-        self.scratch.selection.choose(&graph, &mut self.scratch.islands, retry);
+        selection.choose(&graph, islands, retry);
     }
 
     /// Sorts what is left to the iterative solver into batches, and makes room for them.
-    fn schedule(&mut self, executor: &dyn Executor, contacts: &mut Contacts<'_>, counts: &mut Counts) {
-        let Scratch { islands, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, .. } =
-            &mut self.scratch;
+    fn schedule(
+        &mut self,
+        executor: &dyn Executor,
+        bodies: &Bodies<'_>,
+        contacts: &mut Contacts<'_>,
+        counts: &mut Counts,
+    ) {
+        let Scratch {
+            islands, selection, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
+        } = &mut self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
+        partition.make(executor.threads(), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
+        counts.refined_bodies = partition.refined_bodies();
         contact_schedule.make(executor, partition, &islands.contact_ends, contacts.links, &mut self.colours);
         joint_schedule.make(executor, partition, &islands.joint_ends, joint_edges, joint_colours);
         counts.stages = contact_schedule.run_count() + joint_schedule.run_count();
@@ -183,10 +184,11 @@ impl Solver {
         let Scratch { selection, jobs, solved_bodies, workspaces, capped, .. } = scratch;
         jobs.start(executor, &inputs, selection, contacts.manifolds, joints);
         if !retry {
-            let (large, small) =
-                Groups::new(&inputs, &jobs.regions, contacts.manifolds, joints, solved_bodies).large_and_small();
-            large.solve(executor, workspaces.get_mut(0));
-            for_each(executor, small, 1, |worker, groups| groups.solve(&Serial, &mut workspaces.get(worker)));
+            let (manifolds, regions) = (&mut *contacts.manifolds, &jobs.regions);
+            Groups::new(&inputs, regions, manifolds, joints, solved_bodies)
+                .solve_large(executor, workspaces.get_mut(0));
+            let groups = Groups::new(&inputs, regions, manifolds, joints, solved_bodies).cut(1).1;
+            for_each(executor, groups, 1, |worker, groups| groups.solve_small(&mut workspaces.get(worker)));
         }
         jobs.finish(&inputs, selection, (solved_bodies, contacts.manifolds, joints), capped);
         selection.bodies.len()

@@ -64,9 +64,16 @@ impl World {
     }
 
     pub(super) fn save_body_states(&self) -> Vec<file::BodyState> {
-        let state = |BodyMemory { anchor, error, blow, looseness, is_torn }| {
+        let state = |BodyMemory { anchor, error, blow, looseness, is_torn, halvings }| {
             let anchor = anchor.filter(|_| self.settings.solver.sleep_speed.is_none());
-            file::BodyState { anchor: anchor.map(|anchor| save_pose(anchor.pose())), error, blow, looseness, is_torn }
+            file::BodyState {
+                anchor: anchor.map(|anchor| save_pose(anchor.pose())),
+                error,
+                blow,
+                looseness,
+                is_torn,
+                halvings,
+            }
         };
         let memory =
             |body: BodyRef<'_>| (body.kind() == BodyKind::Dynamic).then(|| self.solver.body_memory(body.index));
@@ -82,6 +89,7 @@ impl World {
                     blow: check::within("a body's tolerance", state.blow, 0.0, 1.0)?,
                     looseness: check::within("a body's looseness", state.looseness, 0.0, 100.0)?,
                     is_torn: state.is_torn,
+                    halvings: check::non_negative("a body's halvings", state.halvings)?,
                 };
                 self.solver.set_body_memory(id.index(), memory);
             }

@@ -172,6 +172,7 @@ impl World {
         let [next_manifold_serial, next_joint_serial] = self.solver.next_serials();
         let solver_state = file::SolverState {
             shape_bounds: table.bounds.iter().map(common::save_box).collect(),
+            bounds_fitted_for: table.fitted_for,
             pairs: pair_states,
             joints: joint_states,
             next_manifold_serial,

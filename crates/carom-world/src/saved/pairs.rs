@@ -94,6 +94,7 @@ pub(super) fn load_pairs(world: &file::World, state: Option<&file::SolverState>)
         refilters: pending.refilters.iter().map(|refilter| (refilter.shape, refilter.includes_killed)).collect(),
         wake_requests: pending.bodies_to_wake.clone(),
         bounds: state.iter().flat_map(|state| &state.shape_bounds).copied().map(load_box).collect(),
+        fitted_for: state.map_or(0.0, |state| state.bounds_fitted_for),
     })
 }
 

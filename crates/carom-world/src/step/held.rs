@@ -99,7 +99,7 @@ impl HeldBlows {
 
     /// Fills the blow, going outward from its two bodies.
     fn gather(&mut self, around: &Surroundings<'_, '_>, impact: &HeldImpact<'_>, body: impl Fn(u32) -> BlowBody) {
-        let (Blow { bodies, contacts, joints, .. }, positions) = (&mut self.blow, &mut self.positions);
+        let (Blow { bodies, contacts, joints, is_crowded, .. }, positions) = (&mut self.blow, &mut self.positions);
         bodies.clear();
         contacts.clear();
         joints.clear();
@@ -114,8 +114,8 @@ impl HeldBlows {
             ..BlowContact::default()
         });
         let known = |bodies: &[BlowBody], index: u32| bodies.iter().find(|own| own.index == index).copied();
-        let is_crowded = impact.pair.bodies.into_iter().any(|body| around.solver.is_crowded(body));
-        let most = if is_crowded { MAX_CROWDED_BODIES } else { MAX_HELD_BODIES };
+        *is_crowded = impact.pair.bodies.into_iter().any(|body| around.solver.is_crowded(body));
+        let most = if *is_crowded { MAX_CROWDED_BODIES } else { MAX_HELD_BODIES };
         for next in 0.. {
             let Some(&BlowBody { index, mass, .. }) = bodies.get(next).filter(|_| next < 2 || bodies.len() < most)
             else {
@@ -124,13 +124,17 @@ impl HeldBlows {
             if mass.is_none() {
                 continue;
             }
-            for joint in around.solver.joints_of(index).take(MAX_HOLDS) {
-                if joints.len() < MAX_HOLDS && joints.iter().all(|&(own, _)| own != joint) {
-                    joints.push((joint, Default::default()));
-                    for end in around.solver.joint(joint).bodies() {
-                        bodies.extend(known(bodies, end).is_none().then(|| body(end)));
-                    }
-                }
+            let first = joints.len();
+            for joint in around.solver.joints_of(index) {
+                joints.extend(
+                    joints[..first].iter().all(|&(own, _)| own != joint).then_some((joint, Default::default())),
+                );
+            }
+            // A saved world does not keep the order of a body's joints.
+            joints[first..].sort_unstable_by_key(|&(joint, _)| joint);
+            joints.truncate(MAX_HOLDS);
+            for end in joints[first..].iter().flat_map(|&(joint, _)| around.solver.joint(joint).bodies()) {
+                bodies.extend(known(bodies, end).is_none().then(|| body(end)));
             }
             let resting = around.collision.manifolds_of(index).filter(|(pair, _, manifold)| may_hold(pair, manifold));
             for (pair, position, manifold) in resting.take(MAX_HOLDS) {

@@ -8,7 +8,7 @@ use carom_ccd::{
     Counts, Course, Flight, HeldImpact, Impulse, Law, Mobility, Rules, Sensitivity, Shapes, Spot, SweptPair,
 };
 use carom_core::{BodyKind, DenseSet, Material, NONE, Velocity};
-use carom_math::{Pose, Real, Rotation, Vec3, min};
+use carom_math::{Pose, Real, Rotation, Vec3, max, min};
 use carom_narrowphase::Glide;
 use carom_pipeline::{CcdContext, CcdPair, SweptImpact};
 use carom_simd::prefetch;
@@ -21,11 +21,11 @@ use crate::body::store::BodyStore;
 use crate::world::World;
 
 /// The most impacts that follow one from another in a step, between shapes without CCD. A pool break needs about this many.
-const DEFAULT_PASSES: u32 = 32;
-/// A pair that is not listed is left alone while its travel is less than this fraction of the smaller inner radius.
-const SAFE_TRAVEL: Real = 0.75;
-/// A manifold holds a body whose turn in the step is within this of what was foreseen, in radians.
-const SPUN_TURN: Real = 0.5;
+const DEFAULT_PASSES: usize = 32;
+/// Each impact has all of a body's pairs swept again, and dead ones in a crowd come without end. So passes times pairs are
+/// held to the first of these, or to the second for a bounce outside a large island. The solver takes the blows that are left.
+const PASS_BUDGETS: [usize; 2] = [128, 512];
+const MIN_PASSES: usize = 2;
 
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
@@ -96,7 +96,7 @@ fn settle_support(
     let supports = collision.manifolds_of(body).map(|(pair, position, manifold)| {
         let [first, second] = pair.bodies();
         let normal = pair.normal_of(manifold) * if first == body { 1.0 } else { -1.0 };
-        (position, normal, manifold.step_impulse(), bodies.kind(second) == BodyKind::Dynamic)
+        (position, normal, manifold.normal_impulse(), bodies.kind(second) == BodyKind::Dynamic)
     });
     let lift = |&(_, normal, borne, _): &(u32, Vec3, Real, bool)| borne * normal.dot(&impulse);
     let most = supports.filter(|support| lift(support) > 0.0).max_by(|a, b| lift(a).total_cmp(&lift(b)));
@@ -125,16 +125,23 @@ impl SweptWorld<'_, '_> {
     /// Whether an impact would be dear to follow, and is better left to the solver in the next step unless it goes deep.
     fn is_entangled(&self, pair: &CcdPair<'_>) -> bool {
         let is_link = |body: u32| self.bodies.kind(body) == BodyKind::Dynamic && self.is_jointed(body);
-        let is_dead = || self.known_law(pair.index(), NONE).is_some_and(|law| law.response.restitution == 0.0);
         pair.bodies().into_iter().any(|body| self.solver.is_crowded(body))
-            || pair.bodies().into_iter().all(is_link) && is_dead()
+            || pair.bodies().into_iter().all(is_link) && self.is_dead(pair)
     }
 
-    /// Whether a blow in the solver set a body turning so fast that its manifolds no longer held it.
-    fn is_spun(&self, body: u32) -> bool {
-        let solved = self.strays.contains(body).then(|| self.solver.solved_state(body)).flatten();
-        solved.is_some_and(|(_, end)| {
-            (end.angular - self.bodies.velocity(body).angular).norm() * self.duration > SPUN_TURN
+    fn is_dead(&self, pair: &CcdPair<'_>) -> bool {
+        self.known_law(pair.index(), NONE).is_some_and(|law| law.response.restitution == 0.0)
+    }
+
+    /// Whether a blow in the solver turned one of a pair's bodies so far that its manifolds no longer held it.
+    fn is_spun(&self, pair: &CcdPair<'_>) -> bool {
+        let strays = pair.bodies().into_iter().filter(|&body| self.strays.contains(body));
+        strays.filter_map(|body| Some((body, self.solver.solved_state(body)?))).any(|(body, (placement, end))| {
+            // A second blow may have stopped the turn that the first began.
+            let start = self.bodies.velocity(body).angular;
+            let turn = 2.0 * (placement.rotation * self.bodies.placement(body).rotation.inverse()).imag().norm();
+            let unforeseen = max((end.angular - start).norm() * self.duration, turn - start.norm() * self.duration);
+            !pair.holds_turn(unforeseen)
         })
     }
 
@@ -198,8 +205,13 @@ impl Course for SweptWorld<'_, '_> {
             locals: pair.colliders().map(|collider| collider.local),
             reaches: pair.reaches(),
             rest_distance: pair.rest_distance(),
-            least_travel: if self.is_exact(&pair) { 0.0 } else { SAFE_TRAVEL * pair.inner_radius() },
+            least_travel: if self.is_exact(&pair) { 0.0 } else { pair.safe_travel() },
         }
+    }
+
+    #[inline]
+    fn range(&self, pair: u32) -> Real {
+        self.collision.pair(pair).range()
     }
 
     #[inline]
@@ -228,15 +240,26 @@ impl Course for SweptWorld<'_, '_> {
             return None;
         }
         // Where the solver will take over in the next step, it is enough that nothing passes through.
-        let is_exact = self.is_exact(&pair) || disturbed && (pair.has_ccd() || !self.is_entangled(&pair));
-        let is_spun = || pair.bodies().into_iter().any(|body| self.is_spun(body)) && !self.is_entangled(&pair);
-        let lenient = if pair.has_manifold() && !is_spun() { Sensitivity::Core } else { Sensitivity::Deep };
-        Some(if is_exact { Sensitivity::Plain } else { lenient })
+        let (is_entangled, has_manifold) = (self.is_entangled(&pair), pair.has_manifold());
+        Some(if disturbed && pair.has_ccd() || !is_entangled && (disturbed || !has_manifold && pair.is_solved()) {
+            Sensitivity::Plain
+        } else if !has_manifold || !is_entangled && self.is_spun(&pair) {
+            Sensitivity::Deep
+        } else {
+            Sensitivity::Core
+        })
     }
 
     #[inline]
     fn passes(&self, pair: u32) -> Option<u32> {
-        (!self.collision.pair(pair).has_ccd()).then_some(DEFAULT_PASSES)
+        let pair = Some(self.collision.pair(pair)).filter(|pair| !pair.has_ccd())?;
+        let is_crowded = pair.bodies().into_iter().any(|body| self.solver.is_crowded(body));
+        let [first, second] = pair
+            .bodies()
+            .map(|body| (self.bodies.kind(body) == BodyKind::Dynamic).then(|| self.collision.pair_count(body)));
+        let most = first.max(second).filter(|_| is_crowded || second.is_some()).unwrap_or(1).max(1);
+        let budget = PASS_BUDGETS[usize::from(!is_crowded && !self.is_dead(&pair))];
+        Some((budget / most).clamp(MIN_PASSES, DEFAULT_PASSES) as u32)
     }
 
     #[inline]
