@@ -238,5 +238,7 @@ pub(crate) const SLEEP_EXCURSION: Real = 0.01;
 pub(crate) const SLEEP_TREMBLE_RATE: Real = 125.0;
 /// The iterative solver's creep in a heap does not shrink with its bodies, so the tolerance there is at least this, in metres.
 pub(crate) const HEAP_CREEP: Real = 0.01;
+/// It is at most this fraction of a body's thickness. A refined island creeps as a heap does.
+pub(crate) const MAX_HEAP_CREEP: Real = 0.3;
 /// A body is watched afresh once it is this many times slower than it has been on average.
 pub(crate) const SLEEP_SETTLING: Real = 3.0;

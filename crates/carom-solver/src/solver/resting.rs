@@ -10,7 +10,7 @@ use crate::graph::accuracy::tolerance_at_rest;
 use crate::graph::stillness::Watched;
 use crate::joint::Joints;
 use crate::settings::Settings;
-use crate::tuning::{AFLOAT_TOLERANCE, COARSE_TOLERANCE, HEAP_CREEP, HEAP_TOLERANCE};
+use crate::tuning::{AFLOAT_TOLERANCE, COARSE_TOLERANCE, HEAP_CREEP, MAX_HEAP_CREEP};
 
 impl Solver {
     /// After the commit, puts the islands that have been at rest for long enough to sleep, and returns their bodies.
@@ -67,11 +67,13 @@ impl Solver {
             let is_at_rest = if settings.sleep_speed.is_some() {
                 stillness.time > 0.0 && stillness.time >= settings.sleep_delay
             } else {
-                let tolerance = if heaps.is_heap(root as u32) || capped.binary_search(&(root as u32)).is_ok() {
-                    (HEAP_CREEP / bodies.masses[body].motion.size).clamp(COARSE_TOLERANCE, HEAP_TOLERANCE)
-                } else {
-                    tolerance_at_rest(islands.sizes[root])
-                };
+                let is_refined = self.troubles[body].halvings > 0.0;
+                let tolerance =
+                    if heaps.is_heap(root as u32) || is_refined || capped.binary_search(&(root as u32)).is_ok() {
+                        (HEAP_CREEP / bodies.masses[body].motion.size).clamp(COARSE_TOLERANCE, MAX_HEAP_CREEP)
+                    } else {
+                        tolerance_at_rest(islands.sizes[root])
+                    };
                 let watched = Watched {
                     placement: &bodies.placements[body],
                     velocity: &bodies.velocities[body],
