@@ -76,15 +76,14 @@ impl Selection {
         self.contacts.clear();
         self.joints.clear();
         self.is_shared.clear();
-        self.capped.clear();
         self.dense_islands.clear();
         for is_second_choice in [false, true] {
             let Self { triage, dense_islands, capped, .. } = self;
+            capped.clear();
             let any = match retry {
                 true => triage.choose_again(&graph.symptoms, islands),
-                false => triage.choose(&graph.symptoms, islands, dense_islands),
+                false => triage.choose(&graph.symptoms, islands, dense_islands, capped),
             };
-            capped.clone_from(&triage.capped);
             if !any {
                 return;
             }

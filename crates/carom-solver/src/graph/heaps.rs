@@ -12,7 +12,7 @@ use carom_math::{Real, max};
 use super::accuracy::Accuracy;
 use super::islands::Islands;
 use crate::mass::Mass;
-use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO, JOINTED_HEAP_SHARE};
+use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO};
 
 /// Bodies are named here by their index in the list of awake bodies.
 #[derive(Debug, Default)]
@@ -24,8 +24,6 @@ pub(crate) struct Heaps {
     is_exempt: Vec<bool>,
     /// At each island's first body, whether it is large and has an error.
     is_voting: Vec<bool>,
-    /// There too, how many joints it has.
-    joints: Vec<u32>,
 }
 
 impl Heaps {
@@ -37,8 +35,6 @@ impl Heaps {
         self.is_exempt.reserve(bodies);
         self.is_voting.clear();
         self.is_voting.reserve(bodies);
-        self.joints.clear();
-        self.joints.reserve(bodies);
     }
 
     pub(crate) fn is_heap(&self, root: u32) -> bool {
@@ -65,8 +61,6 @@ impl Heaps {
         }
         // Only the troubled islands vote, so that no island's lot depends on another.
         self.flat_lead.resize(count, 0);
-        self.joints.clear();
-        self.joints.resize(count, 0);
         for flags in [&mut self.is_exempt, &mut self.is_voting] {
             flags.clear();
             flags.resize(count, false);
@@ -88,11 +82,8 @@ impl Heaps {
             }
         }
         // In a heap of ragdolls, a joint is as well hidden as a contact.
-        let joints = || islands.joint_ends.iter().filter(|ends| ends[0] != NONE);
-        joints().for_each(|ends| self.joints[islands.roots[ends[0] as usize] as usize] += 1);
-        for &end in joints().flatten().filter(|&&end| end != NONE) {
-            let root = islands.roots[end as usize] as usize;
-            self.is_exempt[end as usize] |= JOINTED_HEAP_SHARE * self.joints[root] < islands.sizes[root];
+        for &end in islands.joint_ends.as_flattened().iter().filter(|&&end| end != NONE) {
+            self.is_exempt[end as usize] |= !islands.is_mostly_jointed(islands.roots[end as usize]);
         }
     }
 }

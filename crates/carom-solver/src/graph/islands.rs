@@ -14,6 +14,7 @@ use carom_core::{BodyKind, DenseSet, NONE};
 use carom_tasks::{Executor, for_each};
 
 use super::edges::GraphEdge;
+use crate::tuning::JOINTED_HEAP_SHARE;
 
 /// Edges in a block.
 const GRAIN: usize = 1024;
@@ -25,6 +26,8 @@ pub(crate) struct Islands {
     pub(crate) roots: Vec<u32>,
     /// At each root, how many bodies the island has.
     pub(crate) sizes: Vec<u32>,
+    /// There too, how many joints it has.
+    joints: Vec<u32>,
     /// For each manifold, its dynamic bodies. The first is `NONE` if it is not solved in this step.
     pub(crate) contact_ends: Vec<[u32; 2]>,
     /// For each joint, its dynamic bodies. The first is `NONE` if it is not solved in this step.
@@ -40,7 +43,7 @@ impl Islands {
         contacts: &[impl GraphEdge],
         joints: &[impl GraphEdge],
     ) {
-        let Self { parents, roots, sizes, contact_ends, joint_ends, count } = self;
+        let Self { parents, roots, sizes, joints: joint_counts, contact_ends, joint_ends, count } = self;
         let bodies = awake.members().len();
         parents.clear();
         parents.extend((0..bodies as u32).map(AtomicU32::new));
@@ -58,6 +61,16 @@ impl Islands {
             sizes[root as usize] += 1;
             *count += usize::from(root as usize == body);
         }
+        joint_counts.clear();
+        joint_counts.resize(bodies, 0);
+        for ends in joint_ends.iter().filter(|ends| ends[0] != NONE) {
+            joint_counts[roots[ends[0] as usize] as usize] += 1;
+        }
+    }
+
+    /// Whether most of an island's bodies have joints, as ragdolls do.
+    pub(crate) fn is_mostly_jointed(&self, root: u32) -> bool {
+        JOINTED_HEAP_SHARE * self.joints[root as usize] >= self.sizes[root as usize]
     }
 }
 

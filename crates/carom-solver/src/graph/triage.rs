@@ -16,8 +16,8 @@ use super::heaps::Heaps;
 use super::islands::Islands;
 use crate::step::stiffening;
 use crate::tuning::{
-    CALM, FINE_TOLERANCE, GROSS_ERROR, HEAP_TOLERANCE, HYSTERESIS, JOINTED_HEAP_SHARE, LOOSE_ALLOWANCE, MAX_HALVINGS,
-    MAX_ITERATIVE_SPIN, MAX_SYSTEM, MIDDLING_ISLAND, REGION_ALLOWANCE, SMALL_ISLAND, TANGLE, WHOLE_STRUCTURE_SHARE,
+    CALM, FINE_TOLERANCE, GROSS_ERROR, HEAP_TOLERANCE, HYSTERESIS, LOOSE_ALLOWANCE, MAX_HALVINGS, MAX_ITERATIVE_SPIN,
+    MAX_SYSTEM, MIDDLING_ISLAND, REGION_ALLOWANCE, SMALL_ISLAND, TANGLE, WHOLE_STRUCTURE_SHARE,
 };
 
 const UNITS_OF_A_HALVING: Real = 65_536.0;
@@ -41,7 +41,6 @@ struct Case {
     /// The sum of its bodies' recent halvings, in whole units so that their order cannot matter, and the rounded mean.
     remembered: u64,
     held: u8,
-    joints: u32,
     halvings: u8,
     is_whole: bool,
     has_regions: bool,
@@ -53,8 +52,6 @@ pub(crate) struct Triage {
     cases: Vec<Case>,
     /// For each body, whether the direct solver takes its constraints.
     pub(crate) is_chosen: Vec<bool>,
-    /// The first bodies of the islands that have more trouble than any remedy can mend.
-    pub(crate) capped: Vec<u32>,
 }
 
 impl Triage {
@@ -65,15 +62,20 @@ impl Triage {
     }
 
     /// Chooses for every island, and says whether the direct solver has anything to take. `dense` are the first bodies of
-    /// the islands that cannot be factored, in rising order.
-    pub(crate) fn choose(&mut self, symptoms: &Symptoms<'_>, islands: &Islands, dense: &[u32]) -> bool {
+    /// the islands that cannot be factored, in rising order. Those that no remedy can mend are added to `capped`.
+    pub(crate) fn choose(
+        &mut self,
+        symptoms: &Symptoms<'_>,
+        islands: &Islands,
+        dense: &[u32],
+        capped: &mut Vec<u32>,
+    ) -> bool {
         let (Islands { roots, sizes, joint_ends, .. }, accuracy) = (islands, symptoms.accuracy);
         let mut mechanisms = (joint_ends.iter().zip(symptoms.joints))
             .filter(|&(ends, joint)| ends[0] != NONE && symptoms.needs_direct(joint, *ends))
             .map(|(ends, _)| roots[ends[0] as usize])
             .peekable();
         self.cases.clear();
-        self.capped.clear();
         let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0);
         if mechanisms.peek().is_none() && is_untroubled && accuracy.torn.is_empty() && accuracy.refined.is_empty() {
             return false;
@@ -95,10 +97,10 @@ impl Triage {
         mechanisms.chain(torn).for_each(|root| self.cases[root as usize].is_whole = true);
         for (root, (case, &size)) in (0..).zip(self.cases.iter_mut().zip(sizes)).filter(|(_, (_, size))| **size > 0) {
             case.is_whole =
-                (case.is_whole || symptoms.is_whole(root, size, case)) && dense.binary_search(&root).is_err();
+                (case.is_whole || symptoms.is_whole(islands, root, case)) && dense.binary_search(&root).is_err();
             if !case.is_whole && size > TANGLE {
                 let needed = symptoms.needed_halvings(root, size, case);
-                self.capped.extend(needed.is_none().then_some(root));
+                capped.extend(needed.is_none().then_some(root));
                 case.has_regions = needed.is_some() && size > SMALL_ISLAND;
                 case.halvings = needed.unwrap_or(MAX_HALVINGS as u8);
                 accuracy.note_refinement(root, case.halvings.into());
@@ -112,18 +114,14 @@ impl Triage {
     pub(crate) fn choose_again(&mut self, symptoms: &Symptoms<'_>, islands: &Islands) -> bool {
         self.cases.resize(islands.roots.len(), Case::default());
         self.cases.iter_mut().for_each(|case| *case = Case { held: case.halvings, ..Case::default() });
-        self.capped.clear();
         self.count(symptoms, islands);
-        for (root, (case, &size)) in (0..).zip(self.cases.iter_mut().zip(&islands.sizes)) {
-            case.is_whole = symptoms.is_whole(root, size, case);
+        for (root, case) in (0..).zip(&mut self.cases) {
+            case.is_whole = symptoms.is_whole(islands, root, case);
         }
         self.choose_bodies(symptoms, islands)
     }
 
     fn count(&mut self, Symptoms { accuracy, heaps, .. }: &Symptoms<'_>, islands: &Islands) {
-        for ends in islands.joint_ends.iter().filter(|ends| ends[0] != NONE) {
-            self.cases[islands.roots[ends[0] as usize] as usize].joints += 1;
-        }
         for (body, &excess) in accuracy.excess.iter().enumerate().filter(|&(_, &excess)| excess > 0.0) {
             let root = islands.roots[body];
             let case = &mut self.cases[root as usize];
@@ -174,10 +172,11 @@ impl Symptoms<'_> {
                 || allowance.tolerance <= FINE_TOLERANCE && joint.edge.bodies.into_iter().any(turns))
     }
 
-    fn is_whole(&self, root: u32, size: u32, &Case { troubled: [[troubled, _], ..], held, joints, .. }: &Case) -> bool {
+    fn is_whole(&self, islands: &Islands, root: u32, &Case { troubled: [[troubled, _], ..], held, .. }: &Case) -> bool {
+        let size = islands.sizes[root as usize];
         let is_calm = troubled > 0 && self.accuracy.allowance([root, NONE]).tolerance <= CALM * tolerance_at_rest(size);
         if troubled == 0 || size <= SMALL_ISLAND {
-            let is_tangle = size > TANGLE && JOINTED_HEAP_SHARE * joints >= size && !is_calm;
+            let is_tangle = size > TANGLE && islands.is_mostly_jointed(root) && !is_calm;
             return troubled > 0 && !is_tangle;
         }
         // The border of a region would keep a calm structure trembling.
