@@ -97,3 +97,33 @@ fn dice_that_are_poured_cost_sweeps_in_proportion_to_their_number() -> Outcome {
     assert!(world.bodies().skip(5).all(|die| die.position().y > 0.005 && die.position().xz().amax() < 0.056));
     Ok(())
 }
+
+/// The reference is the same pour in steps so short that no body covers its own width in one.
+#[test]
+fn a_dense_stream_lands_on_time_and_is_not_pressed_together() -> Outcome {
+    for (shape, pitch) in [(Shape::cuboid([0.008; 3]), 0.029), (Shape::sphere(0.008), 0.024)] {
+        let heights = |parts: u32| -> Result<Vec<Real>, carom::Error> {
+            let (mut world, mut heights) = (shaft(&shape, pitch, 640)?, Vec::new());
+            for _ in 0..36 {
+                (0..parts).try_for_each(|_| world.step(DT / parts as Real).map(drop))?;
+                heights.push(world.bodies().skip(5).map(|body| body.position().y).sum::<Real>() / 640.0);
+            }
+            Ok(heights)
+        };
+        for (step, (own, reference)) in heights(1)?.into_iter().zip(heights(8)?).enumerate() {
+            assert!((own / reference - 1.0).abs() < 0.1, "step {step}: {own} m for {reference} m");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_landing_stream_gives_the_same_bits_on_any_threads_and_through_a_save() -> Outcome {
+    let mut world = shaft(&Shape::cuboid([0.008; 3]), 0.029, 320)?;
+    run(&mut world, 14);
+    let mut other = World::builder().threads(3).load(&world.save()?).build()?;
+    assert!(run(&mut world, 12).solver.refined_bodies > 0);
+    run(&mut other, 12);
+    assert!(state_bits(&other) == state_bits(&world));
+    Ok(())
+}

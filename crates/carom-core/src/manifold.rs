@@ -269,6 +269,12 @@ impl Manifold {
         self.normal_load.impulses.iter().sum()
     }
 
+    /// Whether it was pushing as the last step ended.
+    #[inline(always)]
+    pub fn bears_load(&self) -> bool {
+        self.normal_load.forces.iter().sum::<Real>() > 0.0
+    }
+
     /// Says that it took no part in the last step.
     #[doc(hidden)]
     pub fn clear_loads(&mut self) {

@@ -82,6 +82,19 @@ pub(crate) const MAX_FORESEEN_BEND: Real = 2.5;
 /// Shapes are not swept if the balls round them stay apart by this fraction of their radii, which is more than a graze.
 pub(crate) const RANGE_MARGIN: Real = 0.05;
 
+// Dense streams of bodies.
+
+/// A shape can be landing if it goes this many of its outer radii in a step, in the world and against a shape that it is near.
+pub(crate) const MIN_STREAM_TRAVEL: Real = 0.5;
+/// It must have this many pairs. With fewer, sweeps have passes enough.
+pub(crate) const MIN_STREAM_PAIRS: usize = 8;
+/// It must be in a group of this many neighbours that are as fast. Sweeps can follow fewer, such as the balls of a break.
+pub(crate) const MIN_STREAM_SIZE: usize = 32;
+/// It has a manifold with each dynamic shape within this many of the smaller outer radii.
+pub(crate) const STREAM_RANGE: Real = 1.0;
+/// Its pairs are left to the solver up to this travel in a step, in the smaller outer radii. A faster one is a shot.
+pub(crate) const MAX_STREAM_TRAVEL: Real = 32.0;
+
 // Scene queries.
 
 /// A point is measured as a ball of this radius, in metres, which is then added back to the distance. The narrow

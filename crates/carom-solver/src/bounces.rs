@@ -47,7 +47,6 @@ impl Bouncers<'_> {
 
     fn will_bounce(&self, step: &Step, edge: &ConstraintEdge, manifold: &Manifold, size: Real) -> bool {
         let response = manifold.response();
-        let is_resting = manifold.normal_load.forces.iter().any(|&force| force > 0.0);
         let [first, second] = edge.bodies.map(|body| &self.placements[body as usize]);
         let normal = manifold.world_normal(second);
         let scale = |side: usize| self.masses[edge.bodies[side] as usize].inertia.gravity_scale;
@@ -68,7 +67,7 @@ impl Bouncers<'_> {
         let gap = |index: usize| manifold.world_point_along(normal, index, first, second).1;
         let is_sunk = || (0..manifold.point_count()).any(|index| gap(index) < -MAX_SWEPT_OVERLAP * size);
         is_plain
-            && !is_resting
+            && !manifold.bears_load()
             && !is_sunk()
             && arrivals.fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
     }

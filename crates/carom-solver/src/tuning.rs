@@ -242,3 +242,6 @@ pub(crate) const HEAP_CREEP: Real = 0.01;
 pub(crate) const MAX_HEAP_CREEP: Real = 0.3;
 /// A body is watched afresh once it is this many times slower than it has been on average.
 pub(crate) const SLEEP_SETTLING: Real = 3.0;
+
+/// A body of a dense stream that is landing goes at most this fraction of its size in a substep.
+pub(crate) const LANDING_TRAVEL: Real = 0.1;

@@ -14,8 +14,8 @@ use crate::colliders::{ColliderRecord, Scene};
 use crate::pairs::{Pair, PairCache};
 use crate::stages::PairTest;
 use crate::tolerances::{
-    FALL_RANGE, MAX_FORESEEN_BEND, MAX_FORESEEN_TRAVEL, MAX_FORESEEN_TURN, MAX_NEAR_RANGE, MIN_SWEPT_TRAVEL,
-    NEAR_RANGE, UNSOLVED_TOUCH_GAP,
+    FALL_RANGE, MAX_FORESEEN_BEND, MAX_FORESEEN_TRAVEL, MAX_FORESEEN_TURN, MAX_NEAR_RANGE, MAX_STREAM_TRAVEL,
+    MIN_SWEPT_TRAVEL, NEAR_RANGE, STREAM_RANGE, UNSOLVED_TOUCH_GAP,
 };
 
 /// What the caller of a pipeline is going to do with its contacts.
@@ -36,11 +36,20 @@ pub(super) struct Role {
     pub(super) is_discrete: bool,
     pub(super) has_ccd: bool,
     is_modified: bool,
+    /// Whether one of its shapes is in a [stream](super::streams) that is landing.
+    pub(super) is_landing: bool,
 }
 
 impl Role {
     /// That of nearly every pair.
-    pub(super) const PLAIN: Self = Self { is_solved: true, is_discrete: true, has_ccd: false, is_modified: false };
+    pub(super) const PLAIN: Self =
+        Self { is_solved: true, is_discrete: true, has_ccd: false, is_modified: false, is_landing: false };
+
+    /// Whether both shapes may be thrown about in a landing stream. A fixed one must still not be passed, so it has sweeps.
+    #[inline(always)]
+    fn is_in_stream(self, pair: ColliderPair<'_>) -> bool {
+        self.is_landing && pair.second.is_dynamic && !self.has_ccd
+    }
 
     #[inline]
     pub(super) fn of(pair: &Pair, scene: Scene<'_>) -> Self {
@@ -50,6 +59,7 @@ impl Role {
             is_discrete,
             has_ccd: pair.has_ccd(scene),
             is_modified: pair.is_modifiable(),
+            is_landing: false,
         }
     }
 }
@@ -102,7 +112,10 @@ impl<'a> Lookout<'a> {
             return pair.first.offsets.contact() + pair.second.offsets.contact();
         }
         let graze = graze_depth(pair.inner_radius());
-        let by_size = min(NEAR_RANGE * pair.outer_radius(), MAX_NEAR_RANGE);
+        let by_size = match role.is_in_stream(pair) {
+            true => STREAM_RANGE * pair.outer_radius(),
+            false => min(NEAR_RANGE * pair.outer_radius(), MAX_NEAR_RANGE),
+        };
         let range =
             if role.is_solved { max(by_size, max(self.fall_range, 2.0 * graze)) } else { UNSOLVED_TOUCH_GAP * graze };
         pair.rest_distance() + range
@@ -118,6 +131,7 @@ impl<'a> Lookout<'a> {
             _ if test.overlap_only => {
                 if pair.first.collider.trigger { pair.second } else { pair.first }.shape.inner_radius
             }
+            (true, false) if role.is_landing => MAX_STREAM_TRAVEL * pair.outer_radius(),
             (true, false) => MAX_FORESEEN_TRAVEL * pair.outer_radius(),
             (true, true) => unseen(),
             (false, false) => 0.0,
@@ -153,7 +167,8 @@ impl<'a> Lookout<'a> {
             outlook.set_bearing();
         }
         let turning = outlook.angle() * size;
-        let is_whirling = is_foreseen && max_travel < Real::MAX && turning * turning > max_swing_squared;
+        let may_whirl = is_foreseen && max_travel < Real::MAX && !role.is_in_stream(pair);
+        let is_whirling = may_whirl && turning * turning > max_swing_squared;
         let fast = (outlook.length() > max_travel || is_whirling).then(|| {
             outlook.shorten();
             // A manifold holds only one plane, and a hard blow on it sets a body tumbling.

@@ -10,6 +10,7 @@ mod counts;
 pub(crate) mod foresight;
 mod narrow;
 mod seams;
+mod streams;
 mod worker;
 
 use carom_simd::SimdLevel;
@@ -53,6 +54,11 @@ impl Detector {
     /// How much work detection has done since the step began.
     pub fn counts(&self) -> Counts {
         self.counts
+    }
+
+    /// The bodies of dense streams that are landing in this step, once for each such shape, in no order.
+    pub fn landing(&self) -> &[u32] {
+        &self.narrow.streams.bodies
     }
 
     /// Chooses the instruction set.

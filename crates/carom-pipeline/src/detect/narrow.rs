@@ -16,6 +16,7 @@ use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 use super::commit;
 use super::counts::Counts;
 use super::foresight::{Foresight, Lookout};
+use super::streams::StreamFinder;
 use super::worker::{NarrowPhaseWorker, PairChange, TestContext};
 use crate::colliders::Scene;
 use crate::pairs::{BLOCK, PairTable};
@@ -28,16 +29,17 @@ pub(crate) struct NarrowPhaseRunner {
     pub(crate) tree_depth: u32,
     pub(crate) simd: SimdLevel,
     workers: PerWorker<NarrowPhaseWorker>,
+    pub(super) streams: StreamFinder,
     /// The changes of all the workers, sorted by their pairs' keys.
     changes: Vec<PairChange>,
 }
 
-carom_core::clone_reusing_memory!(NarrowPhaseRunner { stage, tree_depth, simd } scratch { workers, changes });
+carom_core::clone_reusing_memory!(NarrowPhaseRunner { stage, tree_depth, simd } scratch { workers, streams, changes });
 
 impl NarrowPhaseRunner {
     pub(super) fn new(stage: Box<dyn NarrowPhase>, tree_depth: u32) -> Self {
-        let (workers, changes) = Default::default();
-        Self { stage: BoxedStage(stage), tree_depth, simd: SimdLevel::best(), workers, changes }
+        let (workers, streams, changes) = Default::default();
+        Self { stage: BoxedStage(stage), tree_depth, simd: SimdLevel::best(), workers, streams, changes }
     }
 
     pub(super) fn swap_scratch(&mut self, other: &mut Self) {
@@ -55,6 +57,7 @@ impl NarrowPhaseRunner {
         for (number, worker) in (0..).zip(self.workers.iter_mut()) {
             worker.begin(number, Search::Tree(self.tree_depth));
         }
+        self.streams.find(pairs, scene, if foresight.sweeps_all { foresight.duration } else { 0.0 });
         let PairTable { records, detached_caches, contacts, .. } = pairs;
         let context = TestContext {
             stage: &*self.stage,
@@ -62,6 +65,7 @@ impl NarrowPhaseRunner {
             scene,
             lookout: Lookout::new(scene.bodies, foresight),
             records,
+            streams: &self.streams,
         };
         let active = contacts.active();
         let attached =

@@ -10,12 +10,12 @@ use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_filter::PairFlags;
 use carom_geometry::Search;
-use carom_math::Real;
 use carom_narrowphase::{MAX_PATCHES, Outlook, Patch, Workspace};
 use carom_simd::SimdLevel;
 
 use super::collider_pair::ColliderPair;
 use super::foresight::{FastPair, Lookout, Role};
+use super::streams::StreamFinder;
 use crate::colliders::Scene;
 use crate::pairs::{
     BLOCK, ContactStore, ManifoldGeometry, Pair, PairCache, Prospects, continued_manifold, needs_update,
@@ -54,6 +54,7 @@ pub(super) struct TestContext<'a> {
     pub(super) scene: Scene<'a>,
     pub(super) lookout: Lookout<'a>,
     pub(super) records: &'a [Pair],
+    pub(super) streams: &'a StreamFinder,
 }
 
 /// One thread's scratch memory and results.
@@ -102,7 +103,7 @@ impl NarrowPhaseWorker {
                 };
                 // A modified pair's load is in other manifolds, out of this thread's reach.
                 let is_touching = || context.records[cache.bound.pair as usize].touch.touching;
-                (role, if edges[index].is_solved() { bears_load(&manifolds[index]) } else { is_touching() })
+                (role, if edges[index].is_solved() { manifolds[index].bears_load() } else { is_touching() })
             };
         let hooks = (prefetch, classify, |_: &PairCache, _: ColliderPair<'_>, _: &mut Outlook| {});
         tester.test_moved(
@@ -138,7 +139,7 @@ impl NarrowPhaseWorker {
         };
         let add_loads = |cache: &PairCache, colliders: ColliderPair<'_>, outlook: &mut Outlook| {
             let manifolds = contacts.manifolds_from(records[cache.bound.pair as usize].effective_manifold());
-            for manifold in manifolds.filter(|manifold| bears_load(manifold)) {
+            for manifold in manifolds.filter(|manifold| manifold.bears_load()) {
                 outlook.add_bearing(colliders.in_second_shape(manifold.surface.normal));
             }
         };
@@ -174,11 +175,6 @@ impl NarrowPhaseWorker {
             }
         });
     }
-}
-
-#[inline(always)]
-fn bears_load(manifold: &Manifold) -> bool {
-    manifold.normal_load.forces.iter().sum::<Real>() > 0.0
 }
 
 /// Calls the narrow-phase stage, a block of pairs at a time.
@@ -240,7 +236,9 @@ impl PairTester {
             let mut fast = ArrayVec::<(usize, FastPair), BLOCK>::new();
             for (place, offset) in offsets.iter().map(|&offset| usize::from(offset)).enumerate() {
                 let (cache, colliders) = (&block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
-                let class @ (role, _) = classify(&state, number * BLOCK + offset, cache, colliders);
+                let (mut role, is_bearing) = classify(&state, number * BLOCK + offset, cache, colliders);
+                role.is_landing = context.streams.has_landing(cache.colliders, context.scene);
+                let class = (role, is_bearing);
                 tests.push(colliders.test(cache, lookout.margin(colliders, role)));
                 if let Some(own) = lookout.prepare(&mut tests[place], (colliders, cache), class, prospects.of(offset)) {
                     fast.push((place, own));

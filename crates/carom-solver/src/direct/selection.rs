@@ -139,7 +139,7 @@ impl Selection {
         self.dense_islands.clear();
         let is_large = |[bodies, ..]: &[&[[u32; 3]]; 3]| bodies.len() * bodies.len() > 6 * MAX_FACTOR_WORK;
         for [bodies, contacts, joints] in systems(&self.sorted).filter(is_large) {
-            let is_loaded = |item: &&[u32; 3]| graph.manifolds[item[2] as usize].normal_load.forces != [0.0; 4];
+            let is_loaded = |item: &&[u32; 3]| graph.manifolds[item[2] as usize].bears_load();
             let edges = contacts.iter().filter(is_loaded).map(|item| &graph.contacts[item[2] as usize]);
             let edges = edges.chain(joints.iter().map(|item| graph.symptoms.joints[item[2] as usize].edge()));
             let place = |body| bodies.binary_search_by_key(&body, |item| item[1]).map_or(NONE, |place| place as u32);

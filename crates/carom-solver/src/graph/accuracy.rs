@@ -18,7 +18,8 @@ use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
     BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HALVING_HOLD_TIME,
-    HYSTERESIS, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES, TANGLE, TUMBLING_SINE,
+    HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES,
+    TANGLE, TUMBLING_SINE,
 };
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
@@ -142,6 +143,8 @@ pub(crate) struct Accuracy {
     pub(crate) refined: Vec<(u32, Real)>,
     /// How much of that fades in this step.
     pub(crate) halvings_fade: Real,
+    /// For each landing body of a large island, the island's first body and the halvings that its blow needs.
+    pub(crate) landing: Vec<(u32, u8)>,
     is_taken: Vec<bool>,
     any_error: Greatest,
     any_initial_overlap: Greatest,
@@ -228,6 +231,27 @@ impl Accuracy {
             if is_wide && excess > 1.0 && manifolds[index].is_new() {
                 ends.iter().for_each(|&end| self.excess[end as usize] = max(excess, self.excess[end as usize]));
             }
+        }
+    }
+
+    /// A stream that lands in too few substeps is pressed together before its error can be seen, and stays so.
+    pub(crate) fn foresee_landing(
+        &mut self,
+        step: &Step,
+        (awake, islands): (&DenseSet, &Islands),
+        bodies: impl Iterator<Item = u32>,
+        velocities: &[Velocity],
+    ) {
+        self.landing.clear();
+        self.landing.reserve(awake.members().len());
+        for body in bodies {
+            let place = awake.position(body) as usize;
+            let Some(allowance) = self.allowances.get(place).filter(|allowance| !allowance.is_small()) else {
+                continue;
+            };
+            let parts = velocities[body as usize].linear.norm() * step.h / (LANDING_TRAVEL * allowance.size);
+            let halvings = (0..MAX_HALVINGS as u8).take_while(|&halvings| parts > Real::from(1u8 << halvings)).count();
+            self.landing.push((islands.roots[place], halvings as u8));
         }
     }
 

@@ -36,6 +36,8 @@ pub(crate) struct Symptoms<'a> {
 struct Case {
     /// How many bodies would be troubled after each number of halvings: of those that a region could mend, and of the loose.
     troubled: [[u32; 2]; MAX_HALVINGS + 1],
+    /// How many landing bodies need more than each number of halvings.
+    landing: [u32; MAX_HALVINGS],
     /// The fewest halvings that leave no loose body with a gross error.
     least: u8,
     /// The sum of its bodies' recent halvings, in whole units so that their order cannot matter, and the rounded mean.
@@ -76,7 +78,7 @@ impl Triage {
             .map(|(ends, _)| roots[ends[0] as usize])
             .peekable();
         self.cases.clear();
-        let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0);
+        let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0) && accuracy.landing.is_empty();
         if mechanisms.peek().is_none() && is_untroubled && accuracy.torn.is_empty() && accuracy.refined.is_empty() {
             return false;
         }
@@ -92,6 +94,15 @@ impl Triage {
             accuracy.note_refinement(root, mean - accuracy.halvings_fade);
         }
         self.count(symptoms, islands);
+        for &(root, halvings) in &accuracy.landing {
+            let case = &mut self.cases[root as usize];
+            for (fewer, count) in (0..halvings).zip(&mut case.landing) {
+                *count += 1;
+                if *count > LOOSE_ALLOWANCE[1] {
+                    case.least = case.least.max(fewer + 1);
+                }
+            }
+        }
         // Closing one joint by moving bodies opens the next, so a torn joint takes its whole island.
         let torn = accuracy.torn.iter().copied().filter(|&root| sizes[root as usize] as usize <= MAX_SYSTEM);
         mechanisms.chain(torn).for_each(|root| self.cases[root as usize].is_whole = true);

@@ -81,6 +81,8 @@ struct Scratch {
     selection: Selection,
     jobs: Jobs,
     capped: Vec<u32>,
+    /// The bodies that are [expected to be struck](Solver::expect_blows).
+    landing: Vec<u32>,
     /// The positions of the manifolds whose bounces are left to a sweep.
     deferred: Vec<u32>,
     recovery: Recovery,

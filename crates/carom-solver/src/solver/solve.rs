@@ -68,6 +68,14 @@ impl Solver {
         counts
     }
 
+    /// Before a solve, names the bodies of dense streams that are landing. Their islands get substeps that are short enough for
+    /// the blows, before any error shows the need.
+    pub fn expect_blows(&mut self, bodies: &[u32]) {
+        self.scratch.landing.clear();
+        self.scratch.landing.reserve(self.sleep.awake.members().len());
+        self.scratch.landing.extend_from_slice(bodies);
+    }
+
     /// The deepest overlap of rigid contacts, and the widest gap of a joint, that the last solve left, in metres.
     pub fn worst_overlap_and_joint_gap(&self) -> [Real; 2] {
         self.scratch.accuracy.left()
@@ -89,13 +97,14 @@ impl Solver {
     }
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let (Scratch { islands, accuracy, heaps, capped, .. }, awake) = (&mut self.scratch, &self.sleep.awake);
+        let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) = (&mut self.scratch, &self.sleep.awake);
         islands.find(executor, awake, contacts.links, self.joints.active().0);
         accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
         capped.clear();
         heaps.begin(awake.members().len());
         reserve_total(capped, 3 * awake.members().len());
         accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
+        accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
     }
 

@@ -46,7 +46,7 @@ pub(super) struct Surroundings<'a, 'b> {
 /// spring has no time to.
 pub(super) fn may_hold(pair: &CcdPair<'_>, manifold: &Manifold) -> bool {
     let response = manifold.response();
-    let is_loaded = manifold.normal_load.forces.iter().any(|&force| force > 0.0);
+    let is_loaded = manifold.bears_load();
     response.stiffness == 0.0 && (is_loaded || response.restitution == 0.0 && !pair.is_listed())
 }
 
