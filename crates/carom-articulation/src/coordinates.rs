@@ -1,0 +1,79 @@
+//! Arithmetic on lists of joint positions, in which ball and free joints have quaternions.
+
+use carom_math::nalgebra::{Quaternion, Vector3};
+
+use crate::number::{Number, half_sin_cos};
+use crate::{LinkJointKind, Tree, Vector};
+
+/// The quaternion at the end of a joint's positions.
+#[inline(always)]
+pub(crate) fn quaternion<T: Number>(positions: &[T]) -> Quaternion<T> {
+    let own = &positions[positions.len() - 4..];
+    Quaternion::new(own[3], own[0], own[1], own[2])
+}
+
+/// The axis of a rotation times its angle, the short way round.
+fn rotation_vector(rotation: Quaternion<f64>) -> Vector {
+    let (sine, sign) = (rotation.imag().norm(), if rotation.w < 0.0 { -2.0 } else { 2.0 });
+    rotation.imag() * (sign * libm::atan2(sine, rotation.w.abs()) / (sine + f64::MIN_POSITIVE))
+}
+
+impl Tree {
+    /// Moves positions on at steady velocities for a time.
+    ///
+    /// # Panics
+    /// If a list is too short.
+    #[inline]
+    pub fn advance<T: Number>(&self, positions: &mut [T], velocities: &[T], time: f64) {
+        let time = T::splat(time);
+        for joint in &self.joints {
+            let (own, speeds) = (&mut positions[joint.positions()], &velocities[joint.velocities()]);
+            if let [position] = own {
+                *position += speeds[0] * time;
+                continue;
+            }
+            let shifts = speeds.len() - 3;
+            (0..shifts).for_each(|axis| own[axis] += speeds[axis] * time);
+            let turn = Vector3::from_column_slice(&speeds[shifts..]) * time;
+            let angle = (turn.dot(&turn) + T::splat(f64::MIN_POSITIVE)).simd_sqrt();
+            let (sine, cosine) = half_sin_cos(angle);
+            let turned = (quaternion(own) * Quaternion::from_parts(cosine, turn * (sine / angle))).coords;
+            own[shifts..].copy_from_slice((turned / turned.dot(&turned).simd_sqrt()).as_slice());
+        }
+    }
+
+    /// The velocities that would take one joint from one list of positions to another in a second.
+    ///
+    /// # Panics
+    /// If a list is too short, or there is no such joint.
+    pub fn joint_difference(&self, joint: usize, from: &[f64], to: &[f64]) -> [f64; 6] {
+        let joint = &self.joints[joint];
+        let (from, to) = (&from[joint.positions()], &to[joint.positions()]);
+        let turn = || rotation_vector(quaternion(from).conjugate() * quaternion(to)).into();
+        let shift = || [0, 1, 2].map(|axis| to[axis] - from[axis]);
+        let [[a, b, c], [d, e, f]] = match joint.kind {
+            LinkJointKind::Hinge | LinkJointKind::Slide => [[to[0] - from[0], 0.0, 0.0], [0.0; 3]],
+            LinkJointKind::Ball => [turn(), [0.0; 3]],
+            LinkJointKind::Free => [shift(), turn()],
+        };
+        [a, b, c, d, e, f]
+    }
+
+    /// Puts the first joint of each tendon of a fixed length where the others need it, such as one that mimics another.
+    ///
+    /// # Panics
+    /// If the list is too short.
+    pub fn follow_mimics(&self, positions: &mut [f64]) {
+        let place = |degree: usize| self.joints[self.nodes[degree + 1].joint].position;
+        // A follower may be another's leader, and come after it.
+        for _ in 0..4 {
+            for (tendon, terms) in self.description.tendons.iter().zip(&self.tendon_terms) {
+                let ([length, upper], (follower, weight)) = (tendon.passive.limits, terms[0]);
+                if length == upper && weight != 0.0 {
+                    let others = terms[1..].iter().map(|&(degree, weight)| weight * positions[place(degree)]);
+                    positions[place(follower)] = (length - others.sum::<f64>()) / weight;
+                }
+            }
+        }
+    }
+}
