@@ -78,6 +78,7 @@ fn counts(StepSummary { collision, solver, ccd, .. }: &StepSummary) -> [usize; 1
 fn memory_is_used_as_promised() -> Result<(), carom::Error> {
     a_churning_pile_allocates_only_at_a_new_peak();
     a_snapshot_into_a_used_buffer_allocates_nothing()?;
+    a_control_loop_allocates_nothing()?;
     a_large_mesh_adds_nothing_to_a_snapshot()?;
     one_more_pair_after_a_large_load_copies_no_table()?;
     a_world_of_ten_bodies_takes_under_100_kb()
@@ -122,6 +123,31 @@ fn a_snapshot_into_a_used_buffer_allocates_nothing() -> Result<(), carom::Error>
         }
         assert_eq!(allocations[1], 0);
     }
+    Ok(())
+}
+
+fn a_control_loop_allocates_nothing() -> Result<(), carom::Error> {
+    let robot = carom::scene::Robot::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/scenes/crawler.xml")).unwrap();
+    let mut world = World::builder().gravity(robot.gravity()).build()?;
+    let id = robot.add_to(&mut world).unwrap();
+    let (start, mut dynamics) = (world.articulation(id)?.positions().to_vec(), world.articulation(id)?.dynamics());
+    let (mut forces, mut snapshot, mut allocations) = ([0.0; 12], world.snapshot()?, 0);
+    // The first episodes meet every peak.
+    for _ in 0..3 {
+        let before = ALLOCATIONS.load(Ordering::Relaxed);
+        world.articulation_mut(id)?.reset(&start, &[0.0; 12])?;
+        for step in 0..120 {
+            dynamics.update(world.articulation(id)?);
+            dynamics.gravity_forces(&mut forces)?;
+            forces[..6].fill(0.0);
+            world.articulation_mut(id)?.set_forces(&forces)?;
+            world.articulation_mut(id)?.set_controls(&[f64::from(step / 20 % 2); 5])?;
+            world.step(1.0 / 60.0)?;
+            world.snapshot_into(&mut snapshot)?;
+        }
+        allocations = ALLOCATIONS.load(Ordering::Relaxed) - before;
+    }
+    assert_eq!(allocations, 0);
     Ok(())
 }
 

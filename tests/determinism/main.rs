@@ -67,4 +67,5 @@ macro_rules! scenes {
 scenes! {
     large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world contact_reports
     tall_stack deep_overlap slope mesh_seams fast_spin mass_removal joint_grid ragdoll_pile heavy_chain bullets thin_walls every_feature
+    robots
 }

@@ -43,6 +43,16 @@ fn sofa_scenes() {
 }
 
 #[test]
+fn robot_files() {
+    replay(&targets::ROBOT);
+}
+
+#[test]
+fn collada_meshes() {
+    replay(&targets::COLLADA);
+}
+
+#[test]
 fn obj_meshes() {
     replay(&targets::OBJ);
 }

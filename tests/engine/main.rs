@@ -1,5 +1,6 @@
 //! The engine's behaviour, against closed-form physics and the numbered rules in `docs/`.
 
+mod articulations;
 mod bad_input;
 mod batches;
 mod bodies;

@@ -3,7 +3,7 @@
 use crate::shell::{cargo, command, run as step};
 use crate::{viewer, workspace};
 
-const PYTHON_FOLDERS: [&str; 3] = ["xtask/bench", "xtask/peers/mujoco", "tests/conformance"];
+const PYTHON_FOLDERS: [&str; 4] = ["xtask/bench", "xtask/robots", "xtask/peers/mujoco", "tests/conformance"];
 const SHELL_SCRIPTS: [&str; 2] = [".ci/run", "xtask/peers/build.sh"];
 
 pub(crate) fn run() -> anyhow::Result<()> {

@@ -8,6 +8,7 @@ mod fuzz;
 #[cfg(test)]
 mod markdown;
 mod peers;
+mod robots;
 mod shell;
 mod viewer;
 mod workspace;
@@ -21,6 +22,8 @@ enum Chore {
     Ci,
     /// Times Carom beside its peers, and judges the physics of every run
     Bench(bench::Options),
+    /// Installs public robots and MuJoCo, and compares their loading, dynamics, control and speed
+    Robots(robots::Options),
     /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
     Shots,
     /// Lints the replay page, and tests it in headless Chromium. It needs Node.js and Chromium
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Aarch64(options) => aarch64::run(&options),
         Chore::Viewer => viewer::run(),
         Chore::Fuzz(options) => fuzz::run(&options),
+        Chore::Robots(options) => robots::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
         Chore::Shots => shell::run(&mut shell::cargo(&[

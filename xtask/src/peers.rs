@@ -66,8 +66,8 @@ pub(crate) fn scene_options() -> [String; 4] {
     JOLT_OPTIONS.map(|(scene, options)| format!("--scene-options=jolt:{scene}={options}"))
 }
 
-/// Installs MuJoCo in a virtual environment within `folder`, and gives the arguments of `accuracy.py` that run it.
-pub(crate) fn mujoco_runners(folder: &Path) -> anyhow::Result<Vec<String>> {
+/// Installs MuJoCo in a virtual environment within `folder`, and gives its Python.
+pub(crate) fn mujoco_python(folder: &Path) -> anyhow::Result<PathBuf> {
     let environment = folder.join("mujoco");
     let (python, pip) = (environment.join("bin/python"), environment.join("bin/pip"));
     if !pip.exists() {
@@ -75,8 +75,12 @@ pub(crate) fn mujoco_runners(folder: &Path) -> anyhow::Result<Vec<String>> {
     }
     let requirements = "--requirement=xtask/peers/mujoco/requirements.txt";
     step(&mut command(pip, &["install", "--quiet", "--disable-pip-version-check", requirements]))?;
+    Ok(python)
+}
 
-    let line = format!("{} xtask/peers/mujoco/runner.py {{}}", quoted(&python)?);
+/// The arguments of `accuracy.py` that run MuJoCo.
+pub(crate) fn mujoco_runners(folder: &Path) -> anyhow::Result<Vec<String>> {
+    let line = format!("{} xtask/peers/mujoco/runner.py {{}}", quoted(&mujoco_python(folder)?)?);
     let arguments = |(name, options)| [runner(name, &format!("{line} {options}")), format!("--no-substeps={name}")];
     Ok(MUJOCO.into_iter().flat_map(arguments).collect())
 }

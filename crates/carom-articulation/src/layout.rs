@@ -102,7 +102,17 @@ fn z_toward(axis: Vector) -> UnitQuaternion<f64> {
     })
 }
 
-pub(crate) fn lay_out(description: Description) -> Result<Tree, TreeError> {
+impl Tree {
+    /// Checks a description, and lays it out.
+    ///
+    /// # Errors
+    /// If a name is repeated or unknown, a number is out of range, or a joint has nothing to move.
+    pub fn new(description: Description) -> Result<Self, TreeError> {
+        lay_out(description)
+    }
+}
+
+fn lay_out(description: Description) -> Result<Tree, TreeError> {
     let mut tree = Tree {
         description: Description::default(),
         joints: Vec::new(),

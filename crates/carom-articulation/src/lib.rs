@@ -27,7 +27,7 @@ pub use error::TreeError;
 pub use medium::Medium;
 pub use number::Number;
 pub use spatial::Inertia;
-pub use tree::{JointInfo, MAX_DEGREES, MAX_LINKS, MAX_VALUE, Tree};
+pub use tree::{JointInfo, MAX_VALUE, Tree};
 #[doc(hidden)]
 pub use tree::{Mount, Node, Terms};
 

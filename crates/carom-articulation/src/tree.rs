@@ -6,12 +6,12 @@
 
 use std::ops::Range;
 
-use crate::{Description, Inertia, Isometry, LinkJointKind, TreeError};
+use crate::{Description, Inertia, Isometry, LinkJointKind};
 
 /// The most links in a tree. The same limit holds for its tendons and for its actuators.
-pub const MAX_LINKS: usize = 16_384;
+pub(crate) const MAX_LINKS: usize = 16_384;
 /// The most degrees of freedom in a tree.
-pub const MAX_DEGREES: usize = 16_384;
+pub(crate) const MAX_DEGREES: usize = 16_384;
 /// The greatest size of any number that is given, other than a limit.
 pub const MAX_VALUE: f64 = 1e15;
 
@@ -105,13 +105,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Checks a description, and lays it out.
-    ///
-    /// # Errors
-    /// If a name is repeated or unknown, a number is out of range, or a joint has nothing to move.
-    pub fn new(description: Description) -> Result<Self, TreeError> {
-        crate::layout::lay_out(description)
-    }
+    /// The most links that it can have.
+    pub const MAX_LINKS: usize = MAX_LINKS;
 
     /// What it was made from.
     pub fn description(&self) -> &Description {

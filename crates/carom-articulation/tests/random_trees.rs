@@ -95,7 +95,8 @@ fn jacobians_are_the_rates_of_the_poses() {
             let centre = own.inertia.centre().into();
             let (shift, turn) =
                 (to.transform_point(&centre) - from.transform_point(&centre), to.rotation / from.rotation);
-            let expected = Vector6::from_iterator(shift.iter().chain(&turn.scaled_axis()).copied()) / 2e-6;
+            let expected =
+                Vector6::from_iterator(shift.iter().chain(&(turn.imag() * 2.0 * turn.w.signum())).copied()) / 2e-6;
             let motion = centre_jacobian(&tree, &now, link).0 * DVector::from_column_slice(&velocities);
             assert!((motion - expected).amax() < 1e-6);
         }

@@ -12,9 +12,9 @@ use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub(crate) struct SceneArgs {
-    /// The scene file: JSON, SOFA's XML, or a world from `carom run --save`
+    /// The scene file: JSON, SOFA's XML, a robot's URDF or MJCF, or a world from `carom run --save`
     pub(crate) scene: PathBuf,
-    /// Also look for the scene's meshes in this folder; may be repeated
+    /// Also look for the scene's meshes and packages in this folder; may be repeated
     #[arg(long, value_name = "FOLDER")]
     search: Vec<PathBuf>,
 }
@@ -48,7 +48,7 @@ impl SceneArgs {
         show_warnings(&run, 0);
         let (bodies, joints, steps) = (
             run.world().body_count(),
-            run.world().joints().count(),
+            run.world().joints().count() + run.world().articulations().map(|own| own.joints().len()).sum::<usize>(),
             run.steps_planned().saturating_sub(run.steps_done()),
         );
         Ok(writeln!(io::stdout(), "{} is sound: bodies {bodies}, joints {joints}, steps {steps}", self.name())?)

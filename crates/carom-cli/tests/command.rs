@@ -58,12 +58,13 @@ impl Folder {
 
 #[test]
 fn every_sample_scene_runs_without_a_warning() {
-    let scenes: Vec<_> =
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/scenes")).unwrap().collect();
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/scenes");
+    let scenes: Vec<_> = fs::read_dir(&samples).unwrap().collect();
     assert!(scenes.len() >= 3);
     for scene in scenes {
-        let (status, summary, errors) =
-            Folder::with(&fs::read_to_string(scene.unwrap().path()).unwrap()).carom("run scene.json");
+        let folder = Folder::with(&fs::read_to_string(scene.unwrap().path()).unwrap());
+        folder.write("arm.urdf", fs::read(samples.join("arm.urdf")).unwrap());
+        let (status, summary, errors) = folder.carom("run scene.json");
         assert!(
             status == 0 && errors.is_empty() && summary.contains("simulated") && summary.lines().count() < 24,
             "{summary}{errors}"

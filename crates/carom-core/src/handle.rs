@@ -60,6 +60,8 @@ handles! {
     ShapeId "shape";
     /// Names a joint in one world. After the joint breaks or is removed it names nothing, for good.
     JointId "joint";
+    /// Names an articulation in one world. After it is removed it names nothing, for good.
+    ArticulationId "articulation";
     /// Names a material in one world.
     MaterialId "material";
 }

@@ -25,7 +25,7 @@ pub use body::{BodyKind, Placement, Velocity};
 pub use check::InvalidValue;
 #[doc(hidden)]
 pub use containers::{Cursor, DenseSet, IndexPool, LinkedLists, Slots, SortedBoxes, put};
-pub use handle::{BodyId, Handle, JointId, MaterialId, ShapeId};
+pub use handle::{ArticulationId, BodyId, Handle, JointId, MaterialId, ShapeId};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use response::{Response, ResponseKind, Stick};
 #[doc(hidden)]

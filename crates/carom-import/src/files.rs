@@ -54,7 +54,7 @@ impl<'a> FileLoader<'a> {
         self.loaded.into_iter().collect()
     }
 
-    fn find(&self, name: &str) -> Result<PathBuf, SceneError> {
+    pub(crate) fn find(&self, name: &str) -> Result<PathBuf, SceneError> {
         // A scene that was written on Windows may separate folders with backslashes.
         let spellings = [name.to_owned(), name.replace('\\', "/")];
         let mut paths = self.folders.iter().flat_map(|folder| spellings.iter().map(|name| folder.join(name)));

@@ -1,6 +1,6 @@
 //! Reads scene files into one [`Model`], which is plain data and belongs to no file format.
 //!
-//! Each scene format has a reader, [`json`] or [`sofa`], that knows no other. Both load the OBJ and STL files that a
+//! Each format has a reader: [`json`], [`sofa`] or [`robot`]. They load the OBJ, STL and COLLADA files that a
 //! scene names. `carom-scene` builds a world from a model, and runs it.
 //!
 #![doc = concat!("```\n", include_str!("../examples/list_bodies.rs"), "```")]
@@ -15,15 +15,18 @@ mod mesh;
 #[doc(hidden)]
 pub mod message;
 pub mod model;
+pub mod robot;
+mod rotation;
 pub mod sofa;
 mod text;
+mod xml;
 
 use std::path::PathBuf;
 
 pub use error::{SceneError, SceneErrorKind};
 pub use model::Model;
 
-/// Reads the bytes of a scene file: SOFA's XML if the text starts with `<`, and JSON otherwise. The files that the
+/// Reads the bytes of a scene file: a URDF, an MJCF or SOFA's XML if the text starts with `<`, and JSON otherwise. The files that the
 /// scene names are looked for in `folders`, in order.
 ///
 /// # Errors
@@ -31,7 +34,8 @@ pub use model::Model;
 pub fn read(bytes: &[u8], folders: &[PathBuf]) -> Result<Model, SceneError> {
     let text = text::decode(bytes)?;
     if text.lossy().trim_start().starts_with('<') {
-        sofa::read(text.lossy(), folders)
+        let is_robot = xml::root_name(text.lossy()).is_some_and(|root| robot::is_robot(&root));
+        if is_robot { robot::read_scene(text.lossy(), folders) } else { sofa::read(text.lossy(), folders) }
     } else {
         json::read(text.exact()?, folders)
     }

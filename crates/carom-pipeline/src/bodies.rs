@@ -7,6 +7,8 @@
 use carom_core::{BodyId, BodyKind, BodyTag, Handle, Placement, Slots, Tag, Velocity, put};
 use carom_math::{Pose, Real};
 
+use crate::links::LinkPlace;
+
 /// A body's identity, and the settings that decide how it collides and reports.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyInfo {
@@ -22,12 +24,22 @@ pub struct BodyInfo {
     pub enabled: bool,
     /// Whether it has continuous collision detection on.
     pub ccd: bool,
+    /// Whether it is a link of an articulation.
+    pub is_link: bool,
 }
 
 impl BodyInfo {
     /// An enabled, sleeping body with default settings.
     fn new(id: BodyId, kind: BodyKind) -> Self {
-        Self { tag: Tag::new(id, 0), force_threshold: Real::INFINITY, kind, awake: false, enabled: true, ccd: false }
+        Self {
+            tag: Tag::new(id, 0),
+            force_threshold: Real::INFINITY,
+            kind,
+            awake: false,
+            enabled: true,
+            ccd: false,
+            is_link: false,
+        }
     }
 
     #[inline(always)]
@@ -45,9 +57,11 @@ pub struct BodyTable {
     pub velocities: Vec<Velocity>,
     pub(crate) slots: Slots<BodyId>,
     pub(crate) infos: Vec<BodyInfo>,
+    /// It is only as long as the last link needs.
+    pub(crate) links: Vec<LinkPlace>,
 }
 
-carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos });
+carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos, links });
 
 impl BodyTable {
     /// A table with these handles. Each live one must then be [put](crate::BodyEditor::put) once.

@@ -15,6 +15,7 @@
 mod bodies;
 mod colliders;
 mod error;
+mod links;
 mod pairs;
 mod stages;
 mod tolerances;
@@ -42,6 +43,9 @@ pub use debug::{Drawing, Explanation, LineKind};
 pub use detect::{Counts, Foresight};
 pub use error::ModelError;
 pub use filter::Decider;
+#[doc(hidden)]
+pub use links::LinkPlace;
+pub use links::SelfCollision;
 pub use query::{Hit, Probe, SceneQuery, Target};
 pub use report::Contact;
 pub use space::{Approach, Model, Space};

@@ -95,6 +95,13 @@ pub(crate) const STREAM_RANGE: Real = 1.0;
 /// Its pairs are left to the solver up to this travel in a step, in the smaller outer radii. A faster one is a shot.
 pub(crate) const MAX_STREAM_TRAVEL: Real = 32.0;
 
+// Links of articulations.
+
+/// A link has a manifold with what this acceleration, in m/s², could bring it to in a step. Its drives give it far more than gravity does.
+pub(crate) const LINK_ACCELERATION: Real = 100.0;
+/// That range is at most this, in metres.
+pub(crate) const MAX_LINK_RANGE: Real = 0.05;
+
 // Scene queries.
 
 /// A point is measured as a ball of this radius, in metres, which is then added back to the distance. The narrow

@@ -5,11 +5,11 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use carom_core::{BodyId, Handle, JointId, ShapeId};
+use carom_core::{ArticulationId, BodyId, Handle, JointId, ShapeId};
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
 use carom_import::message::unknown;
-use carom_import::model::{BodyDef, JointDef, Name, NameRef, RuleDef, default_name, default_shape_name};
+use carom_import::model::{BodyDef, JointDef, Name, NameRef, PlacedRobot, RuleDef, default_name, default_shape_name};
 
 #[derive(Clone, Debug)]
 struct ShapeName {
@@ -31,6 +31,8 @@ pub(crate) struct Names {
     /// Only those that were given names.
     joints: BTreeMap<u32, Name>,
     joints_by_name: BTreeMap<Name, u32>,
+    /// By the index of the articulation.
+    pub(crate) robots: Vec<Name>,
 }
 
 /// The index of the second thing with some name.
@@ -46,15 +48,26 @@ impl Names {
     pub(crate) fn new(
         bodies: impl Iterator<Item = (Name, Vec<Option<Name>>)>,
         joints: impl Iterator<Item = (u32, Name)>,
+        robots: Vec<Name>,
     ) -> Option<Self> {
-        let mut names = Self { joints: joints.collect(), ..Self::default() };
+        let mut names = Self { joints: joints.collect(), robots, ..Self::default() };
         bodies.for_each(|(name, shapes)| names.push_body(name, shapes.into_iter()));
         names.build_lookups().ok().map(|()| names)
     }
 
     /// Moves the names out of a model's bodies and joints, which saves copying them.
-    pub(crate) fn take_from(bodies: &mut [BodyDef], joints: &mut [JointDef]) -> Result<Self, SceneError> {
-        let mut names = Self::default();
+    pub(crate) fn take_from(
+        bodies: &mut [BodyDef],
+        joints: &mut [JointDef],
+        robots: &[PlacedRobot],
+    ) -> Result<Self, SceneError> {
+        let mut names = Self { robots: robots.iter().map(|placed| placed.name.clone()).collect(), ..Self::default() };
+        let mut seen = std::collections::BTreeSet::new();
+        if let Some(PlacedRobot { name, line, .. }) = robots.iter().find(|placed| !seen.insert(&placed.name)) {
+            return Err(
+                SceneError::invalid_in(format_args!("robot {name:?}"), "two robots have this name").at_line(*line)
+            );
+        }
         for body in &mut *bodies {
             if &*body.name == RuleDef::ANY {
                 return Err(
@@ -168,6 +181,21 @@ impl Names {
     pub(crate) fn resolve_joint(&self, name: &NameRef, subject: &str) -> Result<JointId, SceneError> {
         let all = self.joints.values();
         self.find_joint(name).ok_or_else(|| unknown("joint", name, all)).context(subject).at_line(name.line)
+    }
+
+    /// The robot whose name the name of a joint or an actuator begins with, and the rest of that.
+    pub(crate) fn resolve_robot<'a>(
+        &self,
+        name: &'a NameRef,
+        subject: &str,
+    ) -> Result<(ArticulationId, &'a str), SceneError> {
+        let found = (0..)
+            .zip(&self.robots)
+            .filter_map(|(index, robot)| Some((index, name.strip_prefix(&**robot)?.strip_prefix('/')?)));
+        let found =
+            found.min_by_key(|(_, rest)| rest.len()).map(|(index, rest)| (ArticulationId::from_parts(index, 0), rest));
+        let robot = name.split_once('/').map_or(&**name, |(robot, _)| robot);
+        found.ok_or_else(|| unknown("robot", robot, &self.robots)).context(subject).at_line(name.line)
     }
 
     pub(crate) fn find_body(&self, name: &str) -> Option<BodyId> {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use carom_core::{BodyId, Handle, JointId, ShapeId, check};
+use carom_core::{ArticulationId, BodyId, Handle, JointId, ShapeId, check};
 use carom_events::{Events, Header};
 use carom_filter::{LayerShader, PairFlags};
 use carom_import::SceneError;
@@ -182,6 +182,15 @@ impl Run {
     /// The joint that was given this name, though it may have gone.
     pub fn joint(&self, name: &str) -> Option<JointId> {
         self.script.names.find_joint(name)
+    }
+
+    /// The articulation of the robot with this name.
+    pub fn robot(&self, name: &str) -> Option<ArticulationId> {
+        self.robots().find(|&(_, own)| own == name).map(|(id, _)| id)
+    }
+
+    pub(crate) fn robots(&self) -> impl Iterator<Item = (ArticulationId, &str)> {
+        (0..).zip(&self.script.names.robots).map(|(index, name)| (ArticulationId::from_parts(index, 0), &**name))
     }
 
     pub(crate) fn named_joints(&self) -> impl Iterator<Item = (JointId, &str)> {

@@ -36,7 +36,7 @@ impl Scene {
     /// The largest file that is read, in bytes.
     pub const MAX_BYTES: u64 = files::MAX_BYTES;
 
-    /// Reads a file of JSON, of SOFA's XML, or of a saved world. The files that it names are looked for beside it.
+    /// Reads a file of JSON, of SOFA's XML, of a robot's URDF or MJCF, or of a saved world. The files that it names are looked for beside it.
     ///
     /// # Errors
     /// If it or a file that it names cannot be read, is too large, or is not a scene that Carom can run.
@@ -117,7 +117,7 @@ impl Scene {
         if let Source::Saved(world, _) = &self.source { Some(world) } else { None }
     }
 
-    /// The names of a SOFA scene's components that were skipped, because they change no motion.
+    /// The names of a SOFA scene's components, or of a robot's elements, that were skipped, because they change no motion.
     pub fn skipped(&self) -> impl ExactSizeIterator<Item = &str> {
         self.diagnostics.skipped.iter().map(String::as_str)
     }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use carom_core::{BodyId, JointId, Material, MaterialId, ShapeId};
+use carom_core::{ArticulationId, BodyId, JointId, Material, MaterialId, ShapeId};
 use carom_filter::PairFlags;
 use carom_import::SceneError;
 use carom_import::error::Context;
-use carom_import::model::{ActionDef, MotorDef, Quaternion, Vector};
+use carom_import::model::{ActionDef, MotorDef, Name, Quaternion, RobotCommand, Vector};
 use carom_math::Vec3;
-use carom_world::{Error, JointAxis, World};
+use carom_world::{JointAxis, World};
 
 use crate::motor::build_motor;
 use crate::rules::Rules;
@@ -26,6 +26,7 @@ pub(crate) enum Edit {
     SetForce { body: BodyId, force: Vector, torque: Vector },
     ApplyImpulse { body: BodyId, impulse: Vector, point: Option<Vector> },
     SetGravity(Vector),
+    Command { robot: ArticulationId, name: Name, command: RobotCommand },
     Refilter { body: BodyId, rules: Option<Rules> },
 }
 
@@ -69,8 +70,9 @@ impl Timeline {
         Ok(())
     }
 
-    fn apply(&mut self, edit: Edit, world: &mut World) -> Result<(), Error> {
-        match edit {
+    fn apply(&mut self, edit: Edit, world: &mut World) -> Result<(), Box<dyn std::error::Error>> {
+        Ok(match edit {
+            Edit::Command { robot, name, command } => return Ok(crate::command::apply(robot, &name, &command, world)?),
             Edit::RemoveBody(body) => {
                 self.forces.remove(&body);
                 world.remove_body(body)
@@ -113,6 +115,6 @@ impl Timeline {
                 }
                 world.body_mut(body).map(|mut body| body.refilter())
             }
-        }
+        }?)
     }
 }

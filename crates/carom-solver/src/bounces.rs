@@ -2,12 +2,14 @@
 //!
 //! The solver takes all the blows of a substep at once, so a row of balls would move off as one. A sweep takes them in the
 //! order of time, each at its own moment. That costs far more for each blow, so a large island keeps its bounces.
+//! So does a link, whose whole articulation feels the blow.
 
 use carom_core::BodyKind;
 use carom_core::manifold::{ConstraintEdge, Limits, Manifold, RowFlags};
 use carom_core::{NONE, Velocity};
 use carom_math::{Real, Vec3, max};
 
+use crate::articulation::Articulations;
 use crate::graph::accuracy::Accuracy;
 use crate::mass::Mass;
 use crate::step::Step;
@@ -19,6 +21,7 @@ pub(crate) struct Bouncers<'a> {
     pub(crate) velocities: &'a [Velocity],
     pub(crate) masses: &'a [Mass],
     pub(crate) accuracy: &'a Accuracy,
+    pub(crate) articulations: &'a Articulations,
 }
 
 impl Bouncers<'_> {
@@ -32,7 +35,8 @@ impl Bouncers<'_> {
     ) {
         let bouncy =
             edges.iter().enumerate().filter(|(_, edge)| edge.extras.contains(RowFlags::BOUNCY | RowFlags::FORESEEN));
-        for (index, edge) in bouncy {
+        let is_link = |body: u32| self.articulations.is_moving_link(body);
+        for (index, edge) in bouncy.filter(|(_, edge)| !edge.bodies.into_iter().any(is_link)) {
             let (manifold, allowance) =
                 (&mut manifolds[index], (ends[index][0] != NONE).then(|| self.accuracy.allowance(ends[index])));
             if allowance

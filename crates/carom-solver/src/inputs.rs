@@ -3,6 +3,7 @@
 use carom_core::manifold::ConstraintEdge;
 use carom_core::{DenseSet, Placement, Velocity};
 
+use crate::articulation::Articulations;
 use crate::graph::accuracy::Accuracy;
 use crate::graph::edges::JointEdge;
 use crate::mass::{Force, Mass};
@@ -19,6 +20,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) forces: &'a [Force],
     pub(crate) edges: &'a [ConstraintEdge],
     pub(crate) joint_edges: &'a [JointEdge],
+    pub(crate) articulations: &'a Articulations,
     pub(crate) awake: &'a DenseSet,
     /// For each manifold and each joint, its bodies' indices in the list of awake bodies.
     pub(crate) contact_ends: &'a [[u32; 2]],

@@ -6,9 +6,11 @@
 //!
 //! That iterative solver measures its own error. Where the error would show, a direct solver takes the island or a region
 //! of it, and solves all its constraints at once. An island that is too large or dense for that takes shorter substeps.
+//! Articulations always go to the direct solver, which takes their joint coordinates and free bodies in one solve.
 //!
 #![doc = concat!("```\n", include_str!("../examples/free_fall.rs"), "```")]
 
+mod articulation;
 mod body;
 mod bounces;
 mod contact;
@@ -26,6 +28,8 @@ mod step;
 mod substeps;
 mod tuning;
 
+#[doc(hidden)]
+pub use articulation::{Articulation, Articulations, Command, JointState, LinkBody};
 #[doc(hidden)]
 pub use direct::blow::{Blow, BlowBody, BlowContact};
 #[doc(hidden)]

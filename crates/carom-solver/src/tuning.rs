@@ -245,3 +245,31 @@ pub(crate) const SLEEP_SETTLING: Real = 3.0;
 
 /// A body of a dense stream that is landing goes at most this fraction of its size in a substep.
 pub(crate) const LANDING_TRAVEL: Real = 0.1;
+
+// Articulations.
+
+/// The most that the predicted speed of a joint may be off, times the substep, in radians or metres.
+pub(crate) const MAX_MISPREDICTION: f64 = 1e-3;
+/// The same for a tree with no damper, in which the errors in its energy add up for good.
+pub(crate) const MAX_UNDAMPED_MISPREDICTION: f64 = 1e-5;
+/// A joint's limit that is passed by less than this, in radians or metres, is left as it is.
+pub(crate) const COORDINATE_SLOP: f64 = 2e-6;
+/// No pivot of a tree is less than this fraction of its typical inertia. Joints that line up would have none.
+pub(crate) const MIN_NODE_PIVOT: f64 = 1e-6;
+/// The most pairs of links, or of a link and a free body, that the factor couples. Its cost grows with their square.
+pub(crate) const MAX_COUPLINGS: usize = 64;
+/// The most parts into which the substeps of an articulation that whirls are cut.
+pub(crate) const MAX_TREE_REFINEMENT: u32 = 64;
+/// A link with no shape is taken to be at least this thick, as a fraction of the lever of the joint that moves it.
+pub(crate) const SHAPELESS_THICKNESS: f64 = 0.3;
+/// An articulation's substeps are cut until no joint moves by more than this in one, in radians or metres.
+pub(crate) const MAX_JOINT_TRAVEL: Real = 0.1;
+/// A joint that dry friction holds gives way like a spring by this much before it slips, in radians or metres, as real ones do.
+/// With none, friction and the contacts that hold the same joint contend for its load, and each solve takes more iterations.
+pub(crate) const PRESLIDING: f64 = 1e-5;
+/// The share of its drift from a link's friction anchor that a body makes good in a step.
+pub(crate) const GRIP_RECOVERY: f64 = 0.5;
+/// A solve with an articulation takes this many whole Newton steps before it turns to a line search.
+pub(crate) const BOLD_STEPS: usize = 8;
+/// It may take this many times as many iterations, since no other solver can take over. The last hundred are never whole steps.
+pub(crate) const TREE_BUDGET_FACTOR: usize = 4;

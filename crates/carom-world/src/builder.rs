@@ -235,6 +235,7 @@ impl WorldBuilder {
             bodies: Default::default(),
             shapes: Vec::new(),
             joints: Default::default(),
+            articulations: Default::default(),
             pipeline,
             solver: Solver::default(),
             ccd: Default::default(),

@@ -1,6 +1,7 @@
 //! Why a call was refused.
 
-use carom_core::{BodyId, BodyKind, InvalidValue, JointId, MaterialId, ShapeId};
+use carom_articulation::TreeError;
+use carom_core::{ArticulationId, BodyId, BodyKind, InvalidValue, JointId, MaterialId, ShapeId};
 use carom_filter::InvalidFilterData;
 use carom_geometry::GeometryError;
 use carom_pipeline::ModelError;
@@ -36,6 +37,36 @@ pub enum Error {
     /// The joint has broken or been removed, or belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchJoint(JointId),
+    /// The articulation has been removed, or belongs to another world.
+    #[error("{0} is not in this world")]
+    NoSuchArticulation(ArticulationId),
+    /// An articulation cannot be made.
+    #[error(transparent)]
+    Articulation(#[from] TreeError),
+    /// An articulation has nothing of this name.
+    #[error("the articulation has no {part} {name:?}")]
+    NoSuchPart {
+        /// What was looked for, such as `link`.
+        part: &'static str,
+        /// The name.
+        name: String,
+    },
+    /// A list has too many numbers, or too few.
+    #[error("{what}: {expected} numbers are needed, not {found}")]
+    Length {
+        /// What the list is.
+        what: &'static str,
+        /// How many it must have.
+        expected: usize,
+        /// How many it has.
+        found: usize,
+    },
+    /// A link was asked for what only its articulation can do.
+    #[error("a link cannot {what}: edit its articulation")]
+    Link {
+        /// What was asked for.
+        what: &'static str,
+    },
     /// Both ends of a joint were on one body.
     #[error("a joint needs two bodies, and both of these are {0}")]
     JoinedToItself(BodyId),
@@ -82,6 +113,12 @@ pub enum Error {
     /// The system would not start the threads.
     #[error("cannot start the worker threads: {0}")]
     Threads(String),
+}
+
+impl Error {
+    pub(crate) fn no_such_part(part: &'static str, name: &str) -> Self {
+        Self::NoSuchPart { part, name: name.to_owned() }
+    }
 }
 
 impl From<ModelError> for Error {

@@ -6,6 +6,7 @@
 #![doc = concat!("```\n", include_str!("../examples/drop_a_ball.rs"), "```")]
 #![forbid(unsafe_code)]
 
+mod articulation;
 mod batch;
 mod body;
 mod builder;
@@ -21,9 +22,16 @@ mod step;
 
 mod world;
 
+pub use articulation::{
+    Articulation, ArticulationDynamics, ArticulationMut, ArticulationRef, Drive, ImuReading, Link, LinkJointRef,
+};
 pub use batch::Batch;
 pub use body::{Body, BodyMut, BodyRef};
 pub use builder::WorldBuilder;
+pub use carom_articulation::{
+    Actuator, LinkJoint, LinkJointKind, Medium, Passive, Tendon, Transmission, Tree, TreeError,
+};
+pub use carom_pipeline::SelfCollision;
 pub use error::Error;
 pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor, Spring};
 pub use saved::{SaveError, SavedWorld};

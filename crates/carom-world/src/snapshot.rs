@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use carom_core::{BodyKind, Handle};
+use carom_solver::Command;
 use carom_tasks::{Executor, Serial};
 
 use crate::error::Error;
@@ -54,7 +55,8 @@ impl World {
         self.pipeline.detector.set_simd(simd);
     }
 
-    /// A hash of the handles, the bodies' motion, pending forces and sleep, and the loads of the touches and joints.
+    /// A hash of the handles, the bodies' motion, pending forces and sleep, the loads of the touches and joints, and the
+    /// articulations' coordinates and commands.
     ///
     /// Worlds that were given the same calls have the same hash, on any processor and with any threads, under one
     /// release. A difference in a setting shows once it has moved something. It allocates nothing.
@@ -77,6 +79,14 @@ impl World {
         for joint in self.joints() {
             hasher = hasher.words([joint.id().index(), joint.id().generation()]);
             hasher = hasher.reals::<3>(joint.force().into()).reals::<3>(joint.torque().into());
+        }
+        for own in self.articulations().map(|own| own.inner()) {
+            let Command { position_targets, velocity_targets, forces, controls, .. } = &own.command;
+            let lists =
+                [&own.state.positions, &own.state.velocities, position_targets, velocity_targets, forces, controls];
+            for bits in lists.into_iter().flatten().map(|value| (value + 0.0).to_bits()) {
+                hasher = hasher.words([bits as u32, (bits >> 32) as u32]);
+            }
         }
         hasher.finish()
     }

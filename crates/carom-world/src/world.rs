@@ -13,6 +13,7 @@ use carom_pipeline::{BodyEditor, ColliderEditor, ContactModifier, Drawing, Expla
 use carom_solver::Solver;
 use carom_tasks::Executor;
 
+use crate::articulation::ArticulationStore;
 use crate::body::store::BodyStore;
 use crate::error::Error;
 use crate::joint::store::JointStore;
@@ -33,13 +34,14 @@ pub struct World {
     /// By the index of the pipeline's collider.
     pub(crate) shapes: Vec<ShapeRecord>,
     pub(crate) joints: JointStore,
+    pub(crate) articulations: ArticulationStore,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
     pub(crate) ccd: CcdScratch,
 }
 
 carom_core::clone_reusing_memory!(World {
-    settings, is_stepping, executor, materials, bodies, shapes, joints, pipeline, solver
+    settings, is_stepping, executor, materials, bodies, shapes, joints, articulations, pipeline, solver
 } scratch {
     ccd
 });

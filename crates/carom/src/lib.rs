@@ -22,8 +22,8 @@
 pub use carom_ccd::Counts as CcdCounts;
 pub use carom_character::{CharacterController, Movement};
 pub use carom_core::{
-    BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, JointId, JointTag, Material, MaterialFlags, MaterialId,
-    ShapeId, ShapeTag, Tag,
+    ArticulationId, BodyId, BodyKind, BodyTag, CombineMode, InvalidValue, JointId, JointTag, Material, MaterialFlags,
+    MaterialId, ShapeId, ShapeTag, Tag,
 };
 pub use carom_events as events;
 pub use carom_events::{ContactEvents, Events};

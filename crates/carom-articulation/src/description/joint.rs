@@ -4,7 +4,6 @@ use crate::Vector;
 
 /// How a joint lets its link move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum LinkJointKind {
     /// It turns about the axis, right-handed. Its position is in radians.
     Hinge,

@@ -47,7 +47,7 @@ pub fn read(text: &str, folders: &[PathBuf]) -> Result<Model, SceneError> {
     let scene = parsed?;
     let warnings = warnings::find(&scene);
     let mut model = scene.into_model(folders)?;
-    model.diagnostics.warnings = warnings;
+    model.diagnostics.warnings.extend(warnings);
     Ok(model)
 }
 

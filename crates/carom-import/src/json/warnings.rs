@@ -25,7 +25,13 @@ pub(super) fn find(scene: &Scene) -> Vec<String> {
     let last_step = scene.steps.unwrap_or(Settings::default().steps);
     let late = scene.actions.iter().find(|action| action.step > last_step);
 
+    let on_its_side = scene.robots.iter().find(|robot| scene.gravity.is_none() && robot.rotation.is_none());
+
     let cases = [
+        (
+            on_its_side.map(|robot| robot.line),
+            "a robot has z up, and the default gravity is along -y; give the scene a `gravity`",
+        ),
         (shadowed.map(|rule| rule.line), "this rule comes after one that matches every pair"),
         (not_dynamic.map(|body| body.line), "only a dynamic body uses a mass, damping, locks or a gravity scale"),
         (static_ccd.map(|body| body.line), "`ccd` does nothing on a static body"),

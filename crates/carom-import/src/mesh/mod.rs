@@ -1,8 +1,10 @@
-//! Reads OBJ and STL files. **Every index in a mesh that is read is in range.**
+//! Reads OBJ, STL and COLLADA files. **Every index in a mesh that is read is in range.**
 //!
 //! Scenes refer to a file's vertices and triangles by number, so both keep the file's order. That rules out the
-//! `mesh-loader` crate, which numbers vertices anew, and drops lines and indented statements without an error.
+//! `mesh-loader` crate, which numbers vertices anew, and drops lines and indented statements without an error. Its
+//! COLLADA reader panics on an index that is out of range, and places a geometry only once.
 
+mod collada;
 mod obj;
 pub(crate) mod polygon;
 mod stl;
@@ -31,20 +33,22 @@ impl<'a> MeshCache<'a> {
         if let Some(mesh) = self.meshes.get(name) {
             return Ok(Arc::clone(mesh));
         }
-        let parse = match Path::new(name).extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "obj" => obj::parse,
-            Some(extension) if extension == "stl" => stl::parse,
-            _ => return Err(SceneError::invalid(format_args!("{name:?} is not an OBJ or an STL file"))),
-        };
-        let mesh = self.files.load(name, |bytes| {
-            let mesh = parse(bytes)?;
-            if mesh.vertices.is_empty() {
-                Err(SceneError::invalid("the file has no vertices"))
-            } else {
-                Ok(Arc::new(mesh))
-            }
-        })?;
+        let mesh = self.files.load(name, parser(name)?)?;
         self.meshes.insert(name.into(), Arc::clone(&mesh));
         Ok(mesh)
     }
+}
+
+/// What reads the bytes of the file with this name.
+pub(crate) fn parser(name: &str) -> Result<impl Fn(&[u8]) -> Result<Arc<Mesh>, SceneError> + use<>, SceneError> {
+    let parse = match Path::new(name.trim()).extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "obj" => obj::parse,
+        Some(extension) if extension == "stl" => stl::parse,
+        Some(extension) if extension == "dae" => collada::parse,
+        _ => return Err(SceneError::invalid(format_args!("{name:?} is not an OBJ or an STL file, or a COLLADA one"))),
+    };
+    Ok(move |bytes: &[u8]| {
+        let mesh = parse(bytes)?;
+        if mesh.vertices.is_empty() { Err(SceneError::invalid("the file has no vertices")) } else { Ok(Arc::new(mesh)) }
+    })
 }

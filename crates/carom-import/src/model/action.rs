@@ -2,7 +2,7 @@
 
 use carom_world::JointAxis;
 
-use super::{MaterialDef, MotorDef, NameRef, Quaternion, RuleDef, Vector};
+use super::{MaterialDef, MotorDef, NameRef, Quaternion, RobotCommand, RuleDef, Vector};
 
 /// An edit that is made just before a step.
 #[derive(Clone, Debug)]
@@ -45,6 +45,8 @@ pub enum EditDef {
     SetForce { body: NameRef, force: Vector, torque: Vector },
     /// Applies an impulse, in N·s, at a point or else at the centre of mass.
     ApplyImpulse { body: NameRef, impulse: Vector, point: Option<Vector> },
+    /// Commands the joint or the actuator with this name, which begins with its robot's.
+    Command(NameRef, RobotCommand),
     /// Sets gravity, in m/s².
     SetGravity(Vector),
     /// Replaces all the filter rules if new ones are given, and then filters a body's pairs again.

@@ -9,6 +9,7 @@ mod body;
 mod filter;
 mod joint;
 mod pipeline;
+mod robot;
 mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +25,7 @@ pub use self::body::{BodyDef, MassDef};
 pub use self::filter::{ModifyDef, RuleDef};
 pub use self::joint::{AnchorDef, AxisDef, FrameDef, JointDef, MotorDef, SpringDef};
 pub use self::pipeline::{BroadPhaseKind, IntersectionKind, NarrowPhaseKind, PipelineDef};
+pub use self::robot::{DriveDef, LinkDef, LoopDef, PlacedRobot, RobotCommand, RobotDef, Visual, VisualShape};
 pub use self::shape::{GeometryDef, Mesh, ShapeDef, TriangleMaterials};
 
 /// `[x, y, z]`.
@@ -50,6 +52,8 @@ pub struct Model {
     pub bodies: Vec<BodyDef>,
     /// The joints.
     pub joints: Vec<JointDef>,
+    /// The robots. Their links are the last of the bodies.
+    pub robots: Vec<PlacedRobot>,
     /// The filter rules. The first that matches a pair of shapes decides.
     pub rules: Vec<RuleDef>,
     /// The timed edits. Those of one step are applied in this order.

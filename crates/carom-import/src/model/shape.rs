@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use carom_geometry::Geometry;
 use carom_math::Real;
+use carom_world::SelfCollision;
 
 use super::{IDENTITY, Name, NameRef, Quaternion, Vector};
 
@@ -36,6 +37,8 @@ pub struct ShapeDef {
     pub contact_offset: Option<Real>,
     /// Its share of the gap at which shapes come to rest, in metres.
     pub rest_offset: Real,
+    /// On a link, how it meets the other shapes of its robot.
+    pub self_collision: SelfCollision,
     /// Returned with its events.
     pub user_data: u64,
 }
@@ -57,6 +60,7 @@ impl ShapeDef {
             contact_offset: None,
             one_sided: false,
             rest_offset: 0.0,
+            self_collision: SelfCollision::default(),
             user_data: 0,
         }
     }

@@ -11,6 +11,7 @@ use carom_tasks::{Collector, Executor, reserve_total};
 
 use super::{ColliderRecord, ColliderSet, Scene};
 use crate::bodies::BodyTable;
+use crate::detect::foresight::link_range;
 use crate::tolerances::{
     BOX_MARGIN, DEFAULT_CONTACT_OFFSET, MAX_ARC_ANGLE, MAX_BOX_LOOSENESS, MAX_STRETCH, PREDICTED_STEPS,
     SURFACE_THICKNESS,
@@ -121,6 +122,7 @@ fn refitted(
     let Velocity { linear, angular, .. } = bodies.velocities[body];
     // The offset is part of the tight box, and already has room for a little turning.
     let swing = min(angular.norm() * duration, 1.0) * record.reach;
+    let swing = if record.is_link { swing + link_range(duration) } else { swing };
     let tight = tight.grown(max(max(swing, least_offset) - record.box_offset, 0.0));
     let predicted = linear * (PREDICTED_STEPS * duration);
     let length = l1_norm(predicted);

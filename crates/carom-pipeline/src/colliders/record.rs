@@ -30,6 +30,8 @@ pub(crate) struct ColliderRecord {
     pub(crate) ccd: bool,
     /// Whether its body is dynamic, likewise.
     pub(crate) is_dynamic: bool,
+    /// Whether its body is a link that can move, likewise.
+    pub(crate) is_link: bool,
 }
 
 impl ColliderRecord {
@@ -56,6 +58,7 @@ impl ColliderRecord {
             shape,
             ccd,
             is_dynamic,
+            is_link: is_dynamic && body.is_some_and(|body| body.is_link),
         }
     }
 

@@ -4,6 +4,7 @@ use carom_core::{DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, put};
 
 use super::{Collider, ColliderRecord, Offsets};
 use crate::bodies::BodyInfo;
+use crate::links::SelfCollision;
 
 /// Every collider, in flat vectors by index.
 #[derive(Debug, Default)]
@@ -19,9 +20,20 @@ pub struct ColliderSet {
     material_lists: u32,
     /// The colliders of the awake bodies. It follows the bodies' `awake` flags, and is what a refit walks.
     pub(crate) awake: DenseSet,
+    /// It is only as long as the last collider that has other than the default needs.
+    self_collisions: Vec<SelfCollision>,
 }
 
-carom_core::clone_reusing_memory!(ColliderSet { slots, records, parents, by_body, by_material, material_lists, awake });
+carom_core::clone_reusing_memory!(ColliderSet {
+    slots,
+    records,
+    parents,
+    by_body,
+    by_material,
+    material_lists,
+    awake,
+    self_collisions
+});
 
 impl ColliderSet {
     /// An empty set with these handles. Each live one must then be [put](crate::ColliderEditor::put) once, in any
@@ -86,6 +98,21 @@ impl ColliderSet {
         put(&mut self.parents, id.index(), collider.body);
         let record = ColliderRecord::new(id, collider, offsets, Some(body));
         put(&mut self.records, id.index(), record);
+    }
+
+    /// How a collider meets those of its own articulation.
+    #[inline]
+    pub fn self_collision(&self, collider: u32) -> SelfCollision {
+        self.self_collisions.get(collider as usize).copied().unwrap_or_default()
+    }
+
+    /// Sets that, for a collider that has no pairs yet.
+    pub fn set_self_collision(&mut self, collider: u32, rule: SelfCollision) {
+        if rule != self.self_collision(collider) {
+            self.self_collisions
+                .resize(self.self_collisions.len().max(collider as usize + 1), SelfCollision::default());
+            self.self_collisions[collider as usize] = rule;
+        }
     }
 
     pub(crate) fn remove(&mut self, collider: u32) {

@@ -14,8 +14,8 @@ use crate::colliders::{ColliderRecord, Scene};
 use crate::pairs::{Pair, PairCache};
 use crate::stages::PairTest;
 use crate::tolerances::{
-    FALL_RANGE, MAX_FORESEEN_BEND, MAX_FORESEEN_TRAVEL, MAX_FORESEEN_TURN, MAX_NEAR_RANGE, MAX_STREAM_TRAVEL,
-    MIN_SWEPT_TRAVEL, NEAR_RANGE, STREAM_RANGE, UNSOLVED_TOUCH_GAP,
+    FALL_RANGE, LINK_ACCELERATION, MAX_FORESEEN_BEND, MAX_FORESEEN_TRAVEL, MAX_FORESEEN_TURN, MAX_LINK_RANGE,
+    MAX_NEAR_RANGE, MAX_STREAM_TRAVEL, MIN_SWEPT_TRAVEL, NEAR_RANGE, STREAM_RANGE, UNSOLVED_TOUCH_GAP,
 };
 
 /// What the caller of a pipeline is going to do with its contacts.
@@ -38,12 +38,20 @@ pub(super) struct Role {
     is_modified: bool,
     /// Whether one of its shapes is in a [stream](super::streams) that is landing.
     pub(super) is_landing: bool,
+    /// Whether one of its shapes is on a link that can move, and the other is not on another such link of the same articulation.
+    pub(super) is_on_a_link: bool,
 }
 
 impl Role {
     /// That of nearly every pair.
-    pub(super) const PLAIN: Self =
-        Self { is_solved: true, is_discrete: true, has_ccd: false, is_modified: false, is_landing: false };
+    pub(super) const PLAIN: Self = Self {
+        is_solved: true,
+        is_discrete: true,
+        has_ccd: false,
+        is_modified: false,
+        is_landing: false,
+        is_on_a_link: false,
+    };
 
     /// Whether both shapes may be thrown about in a landing stream. A fixed one must still not be passed, so it has sweeps.
     #[inline(always)]
@@ -60,6 +68,7 @@ impl Role {
             has_ccd: pair.has_ccd(scene),
             is_modified: pair.is_modifiable(),
             is_landing: false,
+            is_on_a_link: false,
         }
     }
 }
@@ -70,6 +79,12 @@ pub(crate) fn max_swing_squared(outer_radius: Real, inner_radius: Real) -> Real 
     outer_radius * min(MAX_FORESEEN_TURN * MAX_FORESEEN_TURN * outer_radius, MAX_FORESEEN_BEND * inner_radius)
 }
 
+/// How far a link's drives may take it off its path in a step of `duration` seconds, for all that its manifolds allow.
+#[inline(always)]
+pub(crate) fn link_range(duration: Real) -> Real {
+    min(0.5 * LINK_ACCELERATION * duration * duration, MAX_LINK_RANGE)
+}
+
 /// What looking ahead needs, for every pair of a step.
 #[derive(Clone, Copy)]
 pub(super) struct Lookout<'a> {
@@ -78,6 +93,7 @@ pub(super) struct Lookout<'a> {
     /// g Δt², and the range of manifolds that it calls for.
     fall: Vec3,
     fall_range: Real,
+    link_range: Real,
 }
 
 /// A pair that is too fast for discrete detection alone.
@@ -101,7 +117,13 @@ impl FastPair {
 impl<'a> Lookout<'a> {
     pub(super) fn new(bodies: &'a BodyTable, foresight: Foresight) -> Self {
         let fall = foresight.gravity * (foresight.duration * foresight.duration);
-        Self { bodies, foresight, fall, fall_range: FALL_RANGE * fall.norm() }
+        Self {
+            bodies,
+            foresight,
+            fall,
+            fall_range: FALL_RANGE * fall.norm(),
+            link_range: link_range(foresight.duration),
+        }
     }
 
     /// The gap within which a pair that is not a trigger's has a manifold, however it moves.
@@ -116,6 +138,7 @@ impl<'a> Lookout<'a> {
             true => STREAM_RANGE * pair.outer_radius(),
             false => min(NEAR_RANGE * pair.outer_radius(), MAX_NEAR_RANGE),
         };
+        let by_size = if role.is_on_a_link { max(by_size, self.link_range) } else { by_size };
         let range =
             if role.is_solved { max(by_size, max(self.fall_range, 2.0 * graze)) } else { UNSOLVED_TOUCH_GAP * graze };
         pair.rest_distance() + range
@@ -131,12 +154,26 @@ impl<'a> Lookout<'a> {
             _ if test.overlap_only => {
                 if pair.first.collider.trigger { pair.second } else { pair.first }.shape.inner_radius
             }
+            (true, false) if self.leaves_link_to_solver(pair, role) => Real::MAX,
             (true, false) if role.is_landing => MAX_STREAM_TRAVEL * pair.outer_radius(),
             (true, false) => MAX_FORESEEN_TRAVEL * pair.outer_radius(),
             (true, true) => unseen(),
             (false, false) => 0.0,
             (false, true) => Real::MAX,
         }
+    }
+
+    /// Whether a pair has a link, and no body that is shot at it. A sweep would follow one blow at a time on a free articulation,
+    /// where the solver feels them all, with its limits and its drives.
+    #[inline(always)]
+    fn leaves_link_to_solver(&self, pair: ColliderPair<'_>, role: Role) -> bool {
+        let is_shot = |record: &ColliderRecord| {
+            let speed = || self.bodies.velocities[record.collider.body as usize].linear.norm();
+            record.is_dynamic
+                && !record.is_link
+                && speed() * self.foresight.duration > MAX_FORESEEN_TRAVEL * record.shape.outer_radius
+        };
+        (pair.first.is_link || pair.second.is_link) && !role.has_ccd && !is_shot(pair.first) && !is_shot(pair.second)
     }
 
     /// Gives a test its outlook, if it needs one. `prospect` bounds the pair's motion, in all and by turning, and

@@ -117,6 +117,7 @@ impl Flow<'_> {
             && record.is_dynamic
             && self.scene.is_awake(collider)
             && !record.ccd
+            && !record.is_link
             && !record.offsets.is_given()
     }
 

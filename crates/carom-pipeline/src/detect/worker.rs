@@ -238,6 +238,8 @@ impl PairTester {
                 let (cache, colliders) = (&block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
                 let (mut role, is_bearing) = classify(&state, number * BLOCK + offset, cache, colliders);
                 role.is_landing = context.streams.has_landing(cache.colliders, context.scene);
+                role.is_on_a_link = (colliders.first.is_link || colliders.second.is_link)
+                    && context.scene.is_link_among_strangers(cache.colliders);
                 let class = (role, is_bearing);
                 tests.push(colliders.test(cache, lookout.margin(colliders, role)));
                 if let Some(own) = lookout.prepare(&mut tests[place], (colliders, cache), class, prospects.of(offset)) {

@@ -6,6 +6,7 @@ use carom_math::Real;
 use super::{ColliderEditor, EditedParts};
 use crate::bodies::BodyTable;
 use crate::colliders::Scene;
+use crate::links::LinkPlace;
 use crate::pairs::{LossCause, PairTable};
 
 /// Changes the caller's bodies, and keeps the pipeline in step with them. It takes indices of live bodies.
@@ -66,6 +67,22 @@ impl BodyEditor<'_> {
                 editor.parts.filter.changed.insert(collider);
             });
         }
+    }
+
+    /// Makes a body that has no pairs yet a link, or a link that is about to be removed a plain body.
+    pub fn set_link(&mut self, body: u32, place: Option<LinkPlace>) {
+        let BodyTable { links, infos, .. } = self.bodies;
+        links.resize(links.len().max(body as usize + 1), LinkPlace::NONE);
+        (links[body as usize], infos[body as usize].is_link) = (place.unwrap_or(LinkPlace::NONE), place.is_some());
+        self.for_each_collider(body, |editor, collider| {
+            let record = &mut editor.parts.colliders.records[collider as usize];
+            record.is_link = record.is_dynamic && place.is_some();
+        });
+    }
+
+    /// Forgets all of a body's pairs. Each touch is lost, and is found again if it still holds.
+    pub fn forget_pairs(&mut self, body: u32) {
+        self.for_each_collider(body, |editor, collider| editor.reset_filtering(collider));
     }
 
     /// Marks a body as awake or asleep, and moves its colliders and pairs into or out of the lists that a step walks.

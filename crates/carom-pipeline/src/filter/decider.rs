@@ -26,6 +26,8 @@ pub enum Decider {
     Callback,
     /// The pair keeps an earlier verdict, since it has not been filtered again.
     EarlierVerdict,
+    /// They are on neighbouring links of an articulation, or their masks for its own links do not match.
+    Articulation,
 }
 
 impl fmt::Display for Decider {
@@ -37,6 +39,7 @@ impl fmt::Display for Decider {
             Self::NoSolid => "planes, meshes and height fields do not meet each other",
             Self::BothTriggers => "both are triggers",
             Self::Joint => "a joint ties their bodies, and does not let them collide",
+            Self::Articulation => "their articulation does not let them collide",
             Self::KinematicPairs => "the setting for kinematic pairs says so",
             Self::Shader => "the shader says so",
             Self::Callback => "the filter callback decides",

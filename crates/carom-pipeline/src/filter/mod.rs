@@ -146,6 +146,9 @@ impl PairFilter {
         if both_have_joints && self.joints_between.contains_key(&[first.min(second), first.max(second)]) {
             return Some((Decider::Joint, Verdict::suppress()));
         }
+        if scene.are_kept_apart(colliders) {
+            return Some((Decider::Articulation, Verdict::suppress()));
+        }
         let setting = match (a.attributes().kind(), b.attributes().kind()) {
             (BodyKind::Kinematic, BodyKind::Static) | (BodyKind::Static, BodyKind::Kinematic) => {
                 self.kinematic_pairs[0]

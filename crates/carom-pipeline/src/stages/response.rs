@@ -17,6 +17,9 @@ pub struct NewContact {
     /// The distance between the shapes' cores when they rest on each other, in metres.
     span: Real,
     is_simulated: bool,
+    is_smooth: bool,
+    /// Which of the two materials count. It is both, unless one shape of an articulation outranks another.
+    sides: [u8; 2],
     pub(crate) response: Response,
 }
 
@@ -24,13 +27,15 @@ impl NewContact {
     #[inline]
     pub(crate) fn new(scene: Scene<'_>, colliders: [u32; 2], triangle: u32) -> Self {
         let radius = |collider| scene.record(collider).shape.rounding_radius;
-        let (bodies, shapes) = scene.tags(colliders);
+        let ((bodies, shapes), (sides, is_smooth)) = (scene.tags(colliders), scene.deciding_sides(colliders));
         Self {
             bodies,
             shapes,
             materials: scene.materials(colliders, triangle),
             span: scene.rest_distance(colliders) + radius(colliders[0]) + radius(colliders[1]),
             is_simulated: scene.parent(colliders[1]).kind == BodyKind::Dynamic,
+            is_smooth,
+            sides: sides.map(|side| side as u8),
             response: Response::default(),
         }
     }
@@ -58,8 +63,14 @@ impl NewContact {
     /// The response that a contact law gives it. `materials` is the list that the manager was given.
     #[inline]
     pub fn response_by(&self, kind: ResponseKind, materials: &[Material]) -> Response {
-        match self.materials.map(|index| materials.get(index as usize)) {
-            [Some(first), Some(second)] => kind.between(first, second, self.span),
+        match self.sides.map(|side| materials.get(self.materials[usize::from(side)] as usize)) {
+            [Some(first), Some(second)] => {
+                let mut response = kind.between(first, second, self.span);
+                if self.is_smooth {
+                    response.flags |= carom_core::MaterialFlags::DISABLE_FRICTION;
+                }
+                response
+            }
             _ => Response::default(),
         }
     }

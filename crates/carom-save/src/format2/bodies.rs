@@ -79,6 +79,12 @@ records! {
         11 user_data: u64 = 0,
         /// Whether a contact offset of 0.02 was asked for. If not, it stands for none.
         12 default_offset_is_given: bool = false,
+        /// Its kind and its affinity, among the shapes of its own articulation.
+        13 self_collision_masks: [u32; 2] = [1; 2],
+        /// Whether it has no friction with those of them that say so too.
+        14 is_smooth: bool = false,
+        /// Among them, the higher of two alone gives the material.
+        15 priority: i32 = 0,
     }
 }
 

@@ -45,6 +45,11 @@ records! {
     }
 }
 
+impl Handles {
+    /// Where there has never been one.
+    pub const NONE: Self = Self { stamps: vec![], free: vec![] };
+}
+
 impl Pose {
     /// No offset and no rotation.
     pub const IDENTITY: Self = Self { position: ZERO, rotation: [0.0, 0.0, 0.0, 1.0] };

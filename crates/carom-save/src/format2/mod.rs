@@ -9,6 +9,7 @@
 //!
 //! Units are SI. A body, shape or material that is given as one `u32` is the index of its handle.
 
+mod articulations;
 mod bodies;
 mod common;
 mod geometry;
@@ -23,6 +24,7 @@ mod tests;
 mod value;
 mod world;
 
+pub use self::articulations::*;
 pub use self::bodies::*;
 pub use self::common::*;
 pub use self::geometry::*;

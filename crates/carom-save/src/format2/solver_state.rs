@@ -27,6 +27,8 @@ records! {
         8 bodies: Vec<BodyState>,
         /// The length of step that the boxes cover, in seconds, or 0 if they are yet to be refitted.
         9 bounds_fitted_for: f32 = 0.0,
+        /// For each articulation, the forces of its limits, friction, springs and drives in the last substep.
+        10 articulation_forces: Vec<Vec<f64>> = vec![],
     }
 
     /// What decides when a dynamic body sleeps, and which solver takes it.

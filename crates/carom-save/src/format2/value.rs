@@ -108,8 +108,23 @@ scalars! {
     u16 => u64::from,
     u32 => u64::from,
     u64 => u64::from,
+    i32 => i64::from,
     f32 => f32::to_bits,
     f64 => f64::to_bits,
+}
+
+impl Value for String {
+    fn encode(&self, encoder: &mut Encoder<'_>) -> Encoded {
+        encoder.str(self).map(drop)
+    }
+
+    fn decode(decoder: &mut Decoder<'_>) -> Result<Self, DecodeError> {
+        Ok(decoder.str()?.to_owned())
+    }
+
+    fn same_bits(&self, other: &Self) -> bool {
+        self == other
+    }
 }
 
 /// `None` is CBOR's null, so `T` must not be an option itself.

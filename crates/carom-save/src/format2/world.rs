@@ -1,5 +1,6 @@
 //! A world as a whole, and what edits have left for its next step.
 
+use super::articulations::Articulation;
 use super::bodies::Body;
 use super::common::{Handles, Tag, Vector};
 use super::geometry::Geometry;
@@ -36,6 +37,10 @@ records! {
         11 pairs: Vec<Pair> = vec![],
         /// What edits since the last step have left for the next.
         12 pending: Pending,
+        /// The articulations' handles.
+        13 articulation_handles: Handles = Handles::NONE,
+        /// One for each live articulation handle, in the order of the indices.
+        14 articulations: Vec<Articulation> = vec![],
     }
 
     /// What edits have left for the next step to do or to report.

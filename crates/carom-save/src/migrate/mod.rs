@@ -51,6 +51,8 @@ impl From<old::World> for new::World {
             joint_handles: handles(world.joint_handles),
             bodies: convert(world.bodies),
             joints: convert(world.joints),
+            articulation_handles: new::Handles::NONE,
+            articulations: Vec::new(),
             pins: pins.collect(),
             pairs: convert(world.pairs),
             pending: new::Pending {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use carom_core::{BodyId, BodyKind, Handle, InvalidValue, JointId, ShapeId, check};
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
-use carom_import::model::{ActionDef, BodyDef, EditDef, JointDef, NameRef, Vector};
+use carom_import::model::{ActionDef, BodyDef, EditDef, JointDef, NameRef, PlacedRobot, Vector};
 use carom_world::World;
 
 use super::materials::{self, Materials};
@@ -17,6 +17,8 @@ use crate::timeline::{Action, Edit};
 pub(super) struct ActionResolver<'a> {
     names: &'a Names,
     bodies: &'a [BodyDef],
+    /// The bodies from this one on are links.
+    first_link: usize,
     joints: &'a [JointDef],
     materials: &'a Materials,
     is_continuous: bool,
@@ -34,12 +36,13 @@ struct Removed {
 impl<'a> ActionResolver<'a> {
     pub(super) fn new(
         names: &'a Names,
-        bodies: &'a [BodyDef],
+        (bodies, robots): (&'a [BodyDef], &[PlacedRobot]),
         joints: &'a [JointDef],
         materials: &'a Materials,
         is_continuous: bool,
     ) -> Self {
-        Self { names, bodies, joints, materials, is_continuous, removed: Removed::default() }
+        let first_link = bodies.len().saturating_sub(robots.iter().map(|placed| placed.robot.links.len()).sum());
+        Self { names, bodies, first_link, joints, materials, is_continuous, removed: Removed::default() }
     }
 
     /// The actions must be in the order of their steps.
@@ -56,7 +59,19 @@ impl<'a> ActionResolver<'a> {
 
         let subject = &ActionDef::subject(def.step);
         check_values(&def.edit).context(subject)?;
+        if let EditDef::RemoveBody(body) | EditDef::SetVelocity { body, .. } | EditDef::SetPose { body, .. } = &def.edit
+            && self.names.find_body(body).is_some_and(|body| body.index() as usize >= self.first_link)
+        {
+            return Err(SceneError::invalid_in(
+                subject,
+                format_args!("body {body:?} is a link, which only its joints can move"),
+            ));
+        }
         let edit = match def.edit {
+            EditDef::Command(ref name, command) => {
+                let (robot, name) = self.names.resolve_robot(name, subject)?;
+                Edit::Command { robot, name: name.into(), command }
+            }
             EditDef::RemoveBody(ref name) => {
                 let body = self.body(name, Static, subject)?;
                 self.removed.bodies.insert(body);

@@ -7,7 +7,7 @@ use carom_core::InvalidValue;
 use carom_geometry::Geometry;
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
-use carom_import::model::{BodyDef, MassDef, Name, ShapeDef};
+use carom_import::model::{BodyDef, MassDef, Name, PlacedRobot, RobotDef, ShapeDef};
 use carom_world::{Body, Shape, World};
 
 use super::geometry::GeometryCache;
@@ -28,6 +28,7 @@ struct BodyBuilder<'a> {
 /// It also checks that each of the rules' selectors matches some body, shape or layer.
 pub(super) fn add_all(
     defs: Vec<BodyDef>,
+    robots: &[PlacedRobot],
     names: &Names,
     materials: &Materials,
     selectors: Selectors,
@@ -35,12 +36,31 @@ pub(super) fn add_all(
 ) -> Result<(), SceneError> {
     let (geometries, layers) = Default::default();
     let mut builder = BodyBuilder { names, materials, selectors, geometries, layers, shape_count: 0 };
-    for (index, def) in (0..).zip(defs) {
+    let plain = defs.len().saturating_sub(robots.iter().map(|placed| placed.robot.links.len()).sum());
+    let mut defs = (0..).zip(defs);
+    for (index, def) in defs.by_ref().take(plain) {
         let (name, line) = (names.body_name(index), def.line);
         world.add_body(builder.body(name, def).at_line(line)?).context(format_args!("body {name:?}")).at_line(line)?;
     }
+    for placed in robots {
+        let links =
+            defs.by_ref().take(placed.robot.links.len()).map(|(index, def)| builder.body(names.body_name(index), def));
+        let (bodies, pose) =
+            (links.collect::<Result<_, _>>().at_line(placed.line)?, (placed.position.into(), placed.rotation.into()));
+        let id = super::robots::add_links(&placed.robot, bodies, pose, world).at_line(placed.line)?;
+        super::robots::start(placed, id, world)?;
+    }
     let layers = builder.layers.iter().map(|layer| (**layer).into());
     builder.selectors.check_all_matched(layers.chain(names.body_and_shape_names()))
+}
+
+/// The bodies of a robot's links, for a world that has no names or rules.
+pub(super) fn of_robot(robot: &RobotDef, materials: &Materials) -> Result<Vec<Body>, SceneError> {
+    let unnamed = robot.bodies.iter().map(|body| (body.name.clone(), vec![None; body.shapes.len()]));
+    let names = &Names::new(unnamed, std::iter::empty(), Vec::new()).unwrap_or_default();
+    let (selectors, geometries, layers) = Default::default();
+    let mut builder = BodyBuilder { names, materials, selectors, geometries, layers, shape_count: 0 };
+    robot.bodies.iter().map(|def| builder.body(&def.name, def.clone())).collect()
 }
 
 impl BodyBuilder<'_> {
@@ -92,6 +112,7 @@ impl BodyBuilder<'_> {
             .density(def.density)
             .rest_offset(def.rest_offset)
             .trigger(def.trigger)
+            .self_collision(def.self_collision)
             .user_data(def.user_data);
         shape = def.contact_offset.into_iter().fold(shape, Shape::contact_offset);
         if let Some(name) = &def.material {

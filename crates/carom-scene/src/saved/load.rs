@@ -2,7 +2,9 @@
 
 use carom_core::{CombineMode, Handle, InvalidValue, Material, MaterialFlags, ResponseKind, Stick, check};
 use carom_filter::{FilterFlags, PairFlags, Verdict};
-use carom_import::model::{BroadPhaseKind, IntersectionKind, ModifyDef, MotorDef, NarrowPhaseKind, PipelineDef};
+use carom_import::model::{
+    BroadPhaseKind, DriveDef, IntersectionKind, ModifyDef, MotorDef, NarrowPhaseKind, PipelineDef, RobotCommand,
+};
 use carom_world::JointAxis;
 
 use super::mirror::mirror;
@@ -19,6 +21,7 @@ mirror!(enum v2::BroadPhase, BroadPhaseKind { Tree, BruteForce, SweepAndPrune })
 mirror!(enum v2::NarrowPhase, NarrowPhaseKind { Tree, SweepAndPrune });
 mirror!(enum v2::Intersection, IntersectionKind { ShapeOffsets, Discrete, Proximity });
 mirror!(struct v2::Motor, MotorDef { position, velocity, max_force, max_speed, gains });
+mirror!(struct v2::Drive, DriveDef { position, velocity, force, stiffness, damping, max_force });
 mirror!(struct v2::Modify, ModifyDef {
     ignore, static_friction, dynamic_friction, rolling_resistance, restitution, stiffness, damping, max_impulse,
     target_velocity, one_way,
@@ -32,6 +35,7 @@ pub(super) fn load(stored: v2::Script) -> Result<Script, InvalidValue> {
     let names = Names::new(
         bodies.into_iter().map(|body| (body.name, body.shapes)),
         joints.into_iter().map(|joint| (joint.index, joint.name)),
+        stored.robots,
     );
     let names = names.ok_or(InvalidValue::Inconsistent("a name is given twice"))?;
     let timeline = Timeline {
@@ -60,6 +64,15 @@ fn edit(stored: v2::Edit) -> Edit {
         v2::Edit::SetPose { body, position, rotation } => Edit::SetPose { body: handle(body), position, rotation },
         v2::Edit::SetForce { body, force, torque } => Edit::SetForce { body: handle(body), force, torque },
         v2::Edit::ApplyImpulse { body, impulse, point } => Edit::ApplyImpulse { body: handle(body), impulse, point },
+        v2::Edit::SetJoint { robot, name, position, velocity } => {
+            Edit::Command { robot: handle(robot), name, command: RobotCommand::State([position, velocity]) }
+        }
+        v2::Edit::SetDrive { robot, name, drive } => {
+            Edit::Command { robot: handle(robot), name, command: RobotCommand::Drive(drive.into()) }
+        }
+        v2::Edit::SetControl { robot, name, control } => {
+            Edit::Command { robot: handle(robot), name, command: RobotCommand::Control(control) }
+        }
         v2::Edit::SetGravity { gravity } => Edit::SetGravity(gravity),
         v2::Edit::Refilter { body, rules: new } => Edit::Refilter { body: handle(body), rules: new.map(rules) },
     }

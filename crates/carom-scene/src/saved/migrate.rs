@@ -10,6 +10,7 @@ const MU: f32 = 0.8;
 
 pub(super) fn from_v1(old: v1::Script) -> serde_json::Result<v2::Script> {
     Ok(v2::Script {
+        robots: Vec::new(),
         about: old.about,
         bodies: old.bodies.into_iter().map(|(name, shapes)| v2::BodyNames { name, shapes }).collect(),
         joints: old.joints.into_iter().map(|(index, name)| v2::JointName { index, name }).collect(),

@@ -1,7 +1,7 @@
 //! Converts a live script to its stored form.
 
 use carom_core::{CombineMode, Handle, Material, ResponseKind, Stick};
-use carom_import::model::PipelineDef;
+use carom_import::model::{PipelineDef, RobotCommand};
 
 use super::v2;
 use crate::rules::Rules;
@@ -21,6 +21,7 @@ pub(super) fn store(script: &Script) -> Result<v2::Script, Unstorable> {
         about: about.clone(),
         bodies: bodies.collect(),
         joints: joints.collect(),
+        robots: names.robots.clone(),
         actions: actions.collect::<Result<_, Unstorable>>()?,
         forces: forces.collect(),
         rules: timeline.rules.as_ref().map(rules),
@@ -50,6 +51,13 @@ fn edit(edit: &Edit) -> Result<v2::Edit, Unstorable> {
         Edit::SetPose { body, position, rotation } => v2::Edit::SetPose { body: id(body), position, rotation },
         Edit::SetForce { body, force, torque } => v2::Edit::SetForce { body: id(body), force, torque },
         Edit::ApplyImpulse { body, impulse, point } => v2::Edit::ApplyImpulse { body: id(body), impulse, point },
+        Edit::Command { robot, ref name, command } => match (id(robot), name.clone(), command) {
+            (robot, name, RobotCommand::State([position, velocity])) => {
+                v2::Edit::SetJoint { robot, name, position, velocity }
+            }
+            (robot, name, RobotCommand::Drive(drive)) => v2::Edit::SetDrive { robot, name, drive: drive.into() },
+            (robot, name, RobotCommand::Control(control)) => v2::Edit::SetControl { robot, name, control },
+        },
         Edit::SetGravity(gravity) => v2::Edit::SetGravity { gravity },
         Edit::Refilter { body, rules: ref new } => {
             v2::Edit::Refilter { body: id(body), rules: new.as_ref().map(rules) }

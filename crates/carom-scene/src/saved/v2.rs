@@ -20,6 +20,8 @@ pub(super) struct Script {
     pub(super) about: String,
     pub(super) bodies: Vec<BodyNames>,
     pub(super) joints: Vec<JointName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) robots: Vec<Name>,
     /// The next one is last.
     pub(super) actions: Vec<Action>,
     pub(super) forces: Vec<Force>,
@@ -74,6 +76,20 @@ pub(super) enum Edit {
     ApplyImpulse { body: Id, impulse: Vector, point: Option<Vector> },
     SetGravity { gravity: Vector },
     Refilter { body: Id, rules: Option<Rules> },
+    SetJoint { robot: Id, name: Name, position: Option<f64>, velocity: Option<f64> },
+    SetDrive { robot: Id, name: Name, drive: Drive },
+    SetControl { robot: Id, name: Name, control: f64 },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Drive {
+    pub(super) position: Option<f64>,
+    pub(super) velocity: Option<f64>,
+    pub(super) force: Option<f64>,
+    pub(super) stiffness: Option<f64>,
+    pub(super) damping: Option<f64>,
+    pub(super) max_force: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]

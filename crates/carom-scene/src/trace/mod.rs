@@ -10,6 +10,7 @@ use carom_events::Events;
 use carom_import::model::{Quaternion, Vector};
 use carom_math::Real;
 use carom_pipeline::LineKind;
+use carom_world::ArticulationRef;
 use serde::Serialize;
 
 use self::event_lines::{ContactLine, JointLine, TriggerLine};
@@ -66,12 +67,30 @@ struct BodyState<'a> {
 
 #[derive(Serialize)]
 struct JointState<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     position: Real,
     velocity: Real,
     motor_force: Real,
     force: Vector,
     torque: Vector,
+}
+
+/// The states of a robot's hinges and slides. Those of its other joints are in the poses of its links.
+fn robot_joints<'a>(robot: ArticulationRef<'a>, name: &'a str) -> impl Iterator<Item = JointState<'a>> {
+    let dynamics = robot.dynamics();
+    robot.joints().enumerate().filter_map(move |(index, joint)| {
+        let (&[position], [force, torque]) = (joint.positions(), dynamics.joint_wrench(index).ok()?) else {
+            return None;
+        };
+        Some(JointState {
+            name: format!("{name}/{}", joint.description().name).into(),
+            position: position as Real,
+            velocity: joint.velocities()[0] as Real,
+            motor_force: joint.efforts()[0] as Real,
+            force: force.into(),
+            torque: torque.into(),
+        })
+    })
 }
 
 /// Writes the lines of a trace. Give it a buffered writer.
@@ -97,7 +116,7 @@ impl<W: Write> TraceWriter<W> {
         events.contacts().try_for_each(|report| self.line(&Line::Contact(ContactLine::new(step, &report, naming))))
     }
 
-    /// Writes the state of every body that is not static, and of every joint that has a name. A drawing comes first,
+    /// Writes the state of every link and every other body that is not static, and of every joint that has a name. A drawing comes first,
     /// if the scene asks for them.
     pub fn state(&mut self, run: &Run) -> io::Result<()> {
         if run.pipeline().draws() {
@@ -107,7 +126,8 @@ impl<W: Write> TraceWriter<W> {
             let points = drawing.points().iter().map(|&point| point.into()).collect();
             self.line(&Line::Drawing { step: run.steps_done(), lines, points })?;
         }
-        let moving = run.world().bodies().filter(|body| body.kind() != BodyKind::Static);
+        let moving =
+            run.world().bodies().filter(|body| body.kind() != BodyKind::Static || body.articulation().is_some());
         let bodies = moving.map(|body| BodyState {
             name: run.body_name(body.id()),
             position: body.position().into(),
@@ -120,7 +140,7 @@ impl<W: Write> TraceWriter<W> {
             let joint = run.world().joint(id).ok()?;
             let (position, velocity, motor_force) = (joint.position(), joint.velocity(), joint.motor_force());
             Some(JointState {
-                name,
+                name: name.into(),
                 position,
                 velocity,
                 motor_force,
@@ -128,7 +148,15 @@ impl<W: Write> TraceWriter<W> {
                 torque: joint.torque().into(),
             })
         });
-        self.line(&Line::State { step: run.steps_done(), bodies: bodies.collect(), joints: joints.collect() })
+        let of_robots = run
+            .robots()
+            .filter_map(|(id, name)| Some(robot_joints(run.world().articulation(id).ok()?, name)))
+            .flatten();
+        self.line(&Line::State {
+            step: run.steps_done(),
+            bodies: bodies.collect(),
+            joints: joints.chain(of_robots).collect(),
+        })
     }
 
     /// Writes that a body was set aside in the last step.

@@ -147,7 +147,7 @@ impl Blow {
             let ends = JointEnds { bodies: self.places(joint.bodies), size, slop: SLOP * size, lever: size };
             let mut joint = DirectJoint::new(joint, ends, 0.0, &mut self.problem, &mut self.joint_rows);
             joint.follow(&mut self.problem, &self.joint_rows, &self.poses);
-            joint.set_laws(&mut self.problem, &self.joint_rows, step);
+            joint.set_laws(&mut self.problem, &self.joint_rows, step, step.h.into());
             joint.resist_change(&mut self.problem, &self.joint_rows);
             self.direct_joints.push(joint);
         }

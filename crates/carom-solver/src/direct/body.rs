@@ -5,7 +5,7 @@ use carom_core::{Placement, Velocity};
 use carom_math::nalgebra::Quaternion;
 use carom_math::{Real, pose};
 
-use super::newton::Inertia;
+use super::inertia::Inertia;
 use super::spatial::{Matrix, Rotation, Vector3, Vector6, angular, dot, join, linear, max, precise, rotation_about};
 use crate::body::SolvedBody;
 use crate::mass::{Force, LockedAxes, Mass};
@@ -13,7 +13,7 @@ use crate::step::Step;
 use crate::tuning::{MAX_FLIGHT_GAIN, MAX_FLIGHT_PIECES, MAX_FLIGHT_TURN, MAX_SPEED};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pose {
+pub(crate) struct Pose {
     pub(super) position: Vector3,
     pub(super) rotation: Rotation,
 }
@@ -100,6 +100,12 @@ impl Body {
         }
     }
 
+    /// Has forces and damping act for a multiple of the time that they did.
+    pub(super) fn scale_kick(&mut self, factor: f64) {
+        self.external_impulse = self.external_impulse.map(|part| part * factor);
+        self.damping = self.damping.map(|own| 1.0 + (own - 1.0) * factor);
+    }
+
     /// Its principal moments, or its geometric stiffness where that is more.
     pub(super) fn raised_moments(&self) -> Vector3 {
         self.moments.zip_map(&self.geometric_stiffness, max)
@@ -171,19 +177,25 @@ impl Body {
         let before = Pose::from(start);
         let turned = 2.0 * (end.rotation * before.rotation.inverse()).imag().norm();
         let mean_speed = ((end.position - before.position).norm() + self.reach * turned) / duration;
-        let (speed, turning) = (linear(velocity).norm(), angular(velocity).norm());
-        let is_valid =
-            self.is_valid && end.position.iter().all(|part| part.abs() <= f64::from(MAX_LENGTH)) && turned.is_finite();
-        // Adding zero gives every zero the same sign.
-        let single = |vector: Vector3| vector.map(|part| part as Real + 0.0);
-        let rotation = end.rotation.into_inner().normalize().coords.map(|part| part as Real + 0.0);
-        let rotation = carom_math::Rotation::new_unchecked(Quaternion::from(rotation));
-        SolvedBody {
-            placement: pose(single(end.position), rotation).into(),
-            linear: single(linear(velocity)),
-            angular: single(angular(velocity)),
-            max_point_speed: max(speed + self.reach * turning, mean_speed) as Real,
-            speed_bound: if is_valid { (speed + turning) as Real } else { Real::INFINITY },
-        }
+        let solved = solved_body(end, velocity, self.reach, self.is_valid && turned.is_finite());
+        SolvedBody { max_point_speed: carom_math::max(solved.max_point_speed, mean_speed as Real), ..solved }
+    }
+}
+
+/// A body's state in single precision. It is not valid if it is out of range.
+#[inline]
+pub(super) fn solved_body(end: &Pose, velocity: &Vector6, reach: f64, is_valid: bool) -> SolvedBody {
+    let (speed, turning) = (linear(velocity).norm(), angular(velocity).norm());
+    let is_valid = is_valid && end.position.iter().all(|part| part.abs() <= f64::from(MAX_LENGTH));
+    // Adding zero gives every zero the same sign.
+    let single = |vector: Vector3| vector.map(|part| part as Real + 0.0);
+    let rotation = end.rotation.into_inner().normalize().coords.map(|part| part as Real + 0.0);
+    let rotation = carom_math::Rotation::new_unchecked(Quaternion::from(rotation));
+    SolvedBody {
+        placement: pose(single(end.position), rotation).into(),
+        linear: single(linear(velocity)),
+        angular: single(angular(velocity)),
+        max_point_speed: (speed + reach * turning) as Real,
+        speed_bound: if is_valid { (speed + turning) as Real } else { Real::INFINITY },
     }
 }

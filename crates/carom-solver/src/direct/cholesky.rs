@@ -9,7 +9,7 @@ use super::spatial::{Block, Vector6, add_scaled, dot};
 const MIN_PIVOT: f64 = 1e-15;
 
 #[derive(Debug, Default)]
-pub(super) struct Cholesky {
+pub(crate) struct Cholesky {
     /// The bodies, in the order of elimination.
     order: Vec<u32>,
     /// For each body, its place in that order.

@@ -6,11 +6,14 @@ use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
 use carom_math::{Real, Vec3};
 
 use super::body::Pose;
-use super::newton::{Inertia, Problem};
+use super::inertia::Inertia;
+use super::newton::Problem;
 use super::row::{Edge, Row};
-use super::spatial::{Vector3, Vector6, angular, dot, linear, max, min, tangents};
+use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
 use crate::step::Step;
-use crate::tuning::{BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, KEPT_BLOW, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL};
+use crate::tuning::{
+    BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, GRIP_RECOVERY, KEPT_BLOW, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
@@ -79,7 +82,8 @@ impl Contact {
         let normal = (poses[1].rotation * manifold.surface.normal.cast::<f64>()).normalize();
         let (offset, target) = (poses[0].position - poses[1].position, manifold.drive.target_velocity.cast::<f64>());
         let (first_row, velocities) = (problem.rows.len(), bodies.map(|body| &problem.velocities[body]));
-        let inertias = bodies.map(|body| problem.inertias.get(body));
+        let inertias = bodies.map(|body| problem.inertia_of(body).copied());
+        let inertias = inertias.each_ref().map(Option::as_ref);
         let lead = meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into());
         let linear_row = |arm: Vector3, along: Vector3, force: f64| Row {
             jacobian: Row::along(along, &[arm, arm + offset + lead]),
@@ -137,14 +141,24 @@ impl Contact {
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
         let is_shared = count == 2 && response.flags.contains(MaterialFlags::IMPROVED_PATCH_FRICTION);
         let forces = manifold.friction_force.at_anchors;
+        // What a hand swings about would creep by each step's small error, so it is drawn back to its anchors.
+        let is_gripping =
+            target == Vector3::zeros() && bodies.iter().any(|&body| problem.forest.attachment(body).is_some());
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
-            let [u, v] = tangents(normal).map(|along| linear_row(arm, along, along.dot(&force)));
+            let [mut u, mut v] = tangents(normal).map(|along| linear_row(arm, along, along.dot(&force)));
             let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
             let coefficient = f64::from(if is_sliding { response.dynamic_friction } else { response.static_friction });
             contact.friction.push(if is_shared { 0.5 * coefficient } else { coefficient });
+            if is_gripping {
+                let drift = arm + offset - poses[1].rotation * anchor.on_second.cast::<f64>();
+                for row in [&mut u, &mut v] {
+                    let drift = drift.dot(&linear(&row.jacobian[0]));
+                    row.bias += (drift - drift.clamp(-slop, slop)) * (GRIP_RECOVERY / f64::from(step.duration));
+                }
+            }
             problem.rows.extend([Row { cone: 2, ..u }, v]);
         }
         contact.held &= count > 0;
@@ -166,8 +180,8 @@ impl Contact {
         self.points.first().is_some_and(|point| point.spring[0] > 0.0)
     }
 
-    /// Sets the rows for a substep: a gap may close within it but not be passed, and an overlap may not deepen.
-    pub(super) fn begin_substep(&mut self, problem: &mut Problem, h: f64) {
+    /// Sets the rows for a kick and the move of `h` after it: a gap may close but not be passed, and an overlap may not deepen.
+    pub(super) fn begin_substep(&mut self, problem: &mut Problem, kick: f64, h: f64) {
         let Edge { bodies, rows } = problem.edges[self.edge].clone();
         let free = bodies.map(|body| problem.free.get(body).unwrap_or(&problem.velocities[body]));
         let needs_approach = self.restitution > 0.0 || self.is_compliant();
@@ -183,7 +197,7 @@ impl Contact {
                 // set to stay open the damper does nothing, and the spring acts only if the gap closes after all.
                 let stays_open = point.separation > max(h * point.approach, 0.0);
                 let implicit_damping = if stays_open { 0.0 } else { damping } + h * stiffness;
-                row.compliance = 1.0 / (h * implicit_damping);
+                row.compliance = 1.0 / (kick * implicit_damping);
                 row.bias = point.drive + point.separation * (stiffness / implicit_damping);
             }
         }
@@ -241,6 +255,35 @@ impl Contact {
         has_landed
     }
 
+    /// After [`begin_substep`](Self::begin_substep), sets the rows for a kick that no move follows.
+    pub(super) fn begin_closing(&self, problem: &mut Problem) {
+        let rows = &mut problem.rows[problem.edges[self.edge].rows.clone()];
+        for (point, row) in self.points.iter().zip(rows).filter(|(point, _)| point.spring[0] == 0.0) {
+            row.bias = point.drive;
+            if point.separation > self.slop && row.impulse == 0.0 {
+                row.limits = Row::OFF;
+            }
+        }
+    }
+
+    /// Turns the rows for a time with the slower of its bodies, if one is a link. Constant rows would let what a turning hand
+    /// holds creep outward.
+    pub(super) fn turn_with_link(&mut self, problem: &mut Problem, time: f64) {
+        let Edge { bodies, rows } = problem.edges[self.edge].clone();
+        let [first, second] = bodies.map(|body| angular(&problem.velocities[body]));
+        let spin = if first.norm_squared() < second.norm_squared() { first } else { second };
+        if spin != Vector3::zeros() && bodies.iter().any(|&body| problem.forest.attachment(body).is_some()) {
+            let turn = rotation_about(spin * time).to_rotation_matrix();
+            self.normal = turn * self.normal;
+            for part in problem.rows[rows][..self.points.len() + 2 * self.friction.len()]
+                .iter_mut()
+                .flat_map(|row| &mut row.jacobian)
+            {
+                *part = join(turn * linear(part), turn * angular(part));
+            }
+        }
+    }
+
     /// Whether a point that is due to bounce bears load.
     pub(super) fn is_struck(&self, problem: &Problem) -> bool {
         let rows = &problem.rows[problem.edges[self.edge].rows.clone()];
@@ -251,7 +294,7 @@ impl Contact {
     /// The work that a kinematic partner or a target velocity does through its present impulses.
     pub(super) fn supplied_work(&self, problem: &Problem) -> f64 {
         let Edge { bodies: [_, partner], rows } = problem.edges[self.edge].clone();
-        let velocity = if partner < problem.inertias.len() { &[0.0; 6] } else { &problem.velocities[partner] };
+        let velocity = if problem.inertia_of(partner).is_some() { &[0.0; 6] } else { &problem.velocities[partner] };
         let work = problem.rows[rows].iter().enumerate().map(|(number, row)| {
             let drive = self.points.get(number).map_or(row.bias, |point| point.drive);
             -row.impulse * (dot(&row.jacobian[1], velocity) + drive)

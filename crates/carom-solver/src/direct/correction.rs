@@ -17,7 +17,8 @@ impl System {
         for _ in 0..CORRECTION_ROUNDS {
             let overlaps = self.contacts.iter().filter(|contact| contact.overlap() > 2.0 * contact.slop);
             let overlap = overlaps.fold(0.0, |worst, contact| max(min(contact.overlap(), push_out), worst));
-            let (mut gap, mut fraction) = (0.0, 1.0);
+            let coordinate = self.trees.worst_gap();
+            let (mut gap, mut fraction) = (coordinate * self.size, min(MAX_CORRECTION_TURN / coordinate, 1.0));
             for joint in &self.joints {
                 let [own, angle] = joint.gaps(&self.problem, &self.joint_rows);
                 if max(own, angle * joint.size) > joint.slop {
@@ -40,6 +41,11 @@ impl System {
         let Self { problem, bodies, poses, contacts, joints, joint_rows, saved_rows, saved_velocities, .. } = self;
         saved_rows.clone_from(&problem.rows);
         saved_velocities.clone_from(&problem.velocities);
+        self.saved_speeds.clone_from(&problem.forest.speeds);
+        self.saved_impulses.clear();
+        self.saved_impulses.extend(problem.forest.rows.iter().map(|row| row.impulse));
+        self.trees.begin_correction(&mut problem.forest, fraction);
+        problem.forest.is_unsolved = !self.trees.is_empty();
         problem.velocities.fill([0.0; 6]);
         problem.free.fill([0.0; 6]);
         problem
@@ -73,7 +79,8 @@ impl System {
         });
         self.is_capped |= solved.is_none();
 
-        let mut scale = 1.0;
+        let mut scale =
+            problem.forest.speeds.iter().fold(1.0, |scale, shift| min(MAX_CORRECTION_TURN / shift.abs(), scale));
         for displacement in &problem.velocities[..bodies.len()] {
             let (shift, turn) = (linear(displacement).norm(), angular(displacement).norm());
             scale = min(max(push_out, joints.len() as f64 * gap) / shift, min(MAX_CORRECTION_TURN / turn, scale));
@@ -92,6 +99,12 @@ impl System {
             if !body.is_shared {
                 problem.inertias[place] = body.inertia(&turned.rotation, &[0.0; 6]).0;
             }
+        }
+        if !self.trees.is_empty() {
+            self.trees.advance(problem, poses, scale);
+            std::mem::swap(&mut problem.forest.speeds, &mut self.saved_speeds);
+            problem.forest.rows.iter_mut().zip(&self.saved_impulses).for_each(|(row, &impulse)| row.impulse = impulse);
+            self.trees.restore_laws(&mut problem.forest);
         }
         std::mem::swap(&mut problem.rows, saved_rows);
         std::mem::swap(&mut problem.velocities, saved_velocities);

@@ -12,7 +12,9 @@ use carom_tasks::{Executor, PerWorker, Split, for_each};
 use super::joint::JointResult;
 use super::region::Region;
 use super::selection::{Job, Selection};
-use super::system::{BodyResult, System};
+use super::system::{BodyResult, Results, System};
+use super::tree::TreeResult;
+use crate::articulation::Articulations;
 use crate::body::SolvedBody;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
@@ -52,13 +54,15 @@ pub(crate) struct Jobs {
     bodies: Vec<BodyResult>,
     manifolds: Vec<Manifold>,
     joints: Vec<JointResult>,
+    /// There may be spare ones, which keep their memory.
+    trees: Vec<TreeResult>,
 }
 
 /// Consecutive jobs, with their own stretches of the results.
 struct Work<'a> {
     jobs: &'a [Job],
     errors: &'a mut [Errors],
-    results: (&'a mut [BodyResult], &'a mut [Manifold], &'a mut [JointResult]),
+    results: Results<'a>,
 }
 
 impl Split for Work<'_> {
@@ -69,12 +73,21 @@ impl Split for Work<'_> {
     fn cut(self, count: usize) -> (Self, Self) {
         let ((front, back), errors) = (self.jobs.split_at(count), self.errors.split_at_mut(count));
         let length = |part: fn(&Job) -> usize| front.iter().map(part).sum();
-        let bodies = self.results.0.split_at_mut(length(|job| job.bodies.len()));
-        let manifolds = self.results.1.split_at_mut(length(|job| job.contacts.len()));
-        let joints = self.results.2.split_at_mut(length(|job| job.joints.len()));
+        let bodies = self.results.bodies.split_at_mut(length(|job| job.bodies.len()));
+        let manifolds = self.results.manifolds.split_at_mut(length(|job| job.contacts.len()));
+        let joints = self.results.joints.split_at_mut(length(|job| job.joints.len()));
+        let trees = self.results.trees.split_at_mut(length(|job| job.articulations.len()));
         (
-            Self { jobs: front, errors: errors.0, results: (bodies.0, manifolds.0, joints.0) },
-            Self { jobs: back, errors: errors.1, results: (bodies.1, manifolds.1, joints.1) },
+            Self {
+                jobs: front,
+                errors: errors.0,
+                results: Results { bodies: bodies.0, manifolds: manifolds.0, joints: joints.0, trees: trees.0 },
+            },
+            Self {
+                jobs: back,
+                errors: errors.1,
+                results: Results { bodies: bodies.1, manifolds: manifolds.1, joints: joints.1, trees: trees.1 },
+            },
         )
     }
 }
@@ -100,7 +113,13 @@ impl Jobs {
         self.errors.resize(selection.jobs.len(), Errors::default());
         self.bodies.resize(selection.bodies.len(), Zeroable::zeroed());
         self.joints.resize(selection.joints.len(), Zeroable::zeroed());
-        let results = (&mut self.bodies[..], &mut self.manifolds[..], &mut self.joints[..]);
+        self.trees.resize_with(self.trees.len().max(selection.articulations.len()), TreeResult::default);
+        let results = Results {
+            bodies: &mut self.bodies,
+            manifolds: &mut self.manifolds,
+            joints: &mut self.joints,
+            trees: &mut self.trees,
+        };
         let (work, systems) = (Work { jobs: &selection.jobs, errors: &mut self.errors, results }, &self.systems);
         for_each(executor, work, 1, |worker, mut work| {
             let mut system = systems.get(worker);
@@ -108,7 +127,7 @@ impl Jobs {
                 let own;
                 (own, work) = work.cut(1);
                 if !job.is_region {
-                    let step = system.step_finely_enough(inputs, selection.members(job), own.results.1, joints);
+                    let step = system.step_finely_enough(inputs, selection.members(job), own.results.manifolds, joints);
                     let inputs = &Inputs { step: &step, ..*inputs };
                     own.errors[0] = system.store(inputs, selection.members(job), own.results);
                 }
@@ -155,7 +174,9 @@ impl Jobs {
         for (owner, region) in self.regions.owners.iter().zip(&self.regions.regions) {
             let job = &selection.jobs[owner[1] as usize];
             let (bodies, joints) = (&mut self.bodies[job.bodies.clone()], &mut self.joints[job.joints.clone()]);
-            let results = (bodies, &mut self.manifolds[job.contacts.clone()], joints);
+            let (manifolds, trees) =
+                (&mut self.manifolds[job.contacts.clone()], &mut self.trees[job.articulations.clone()]);
+            let results = Results { bodies, manifolds, joints, trees };
             let inputs = &Inputs { step: &inputs.step_of(owner[0] as usize), ..*inputs };
             self.errors[owner[1] as usize] = lock(region).system.store(inputs, selection.members(job), results);
         }
@@ -164,7 +185,11 @@ impl Jobs {
             capped.extend(errors.is_capped.then_some(job.island));
             inputs.accuracy.note_left(errors);
             if errors.is_torn && !job.is_region {
-                inputs.accuracy.note_torn(inputs.awake.position(selection.bodies[job.bodies.start]));
+                // The island's own first body will not do: it goes by the order of waking, which a saved world does not keep.
+                let members = selection.members(job);
+                let links = members.articulations.iter().flat_map(|&own| inputs.articulations[own].moving_links());
+                let first = members.bodies.iter().copied().chain(links.map(|(_, body)| body)).next();
+                first.into_iter().for_each(|body| inputs.accuracy.note_torn(inputs.awake.position(body)));
             }
         }
         for ((&body, result), &is_shared) in selection.bodies.iter().zip(&self.bodies).zip(&selection.is_shared) {
@@ -174,11 +199,24 @@ impl Jobs {
                 solved_bodies.as_flattened_mut()[lane] = result.solved;
             }
         }
+        for (&index, result) in selection.articulations.iter().zip(&self.trees) {
+            for ((_, body), solved) in inputs.articulations[index].moving_links().zip(&result.bodies) {
+                let lane = inputs.partition.lane_of(inputs.awake.position(body));
+                lane.into_iter().for_each(|lane| solved_bodies.as_flattened_mut()[lane] = *solved);
+            }
+        }
         selection.contacts.iter().zip(&self.manifolds).for_each(|(&index, result)| manifolds[index as usize] = *result);
         selection
             .joints
             .iter()
             .zip(&self.joints)
             .for_each(|(&index, result)| result.write(&mut joints[index as usize]));
+    }
+
+    /// After that, gives the articulations their new states, but for those that overflowed.
+    pub(crate) fn write_articulations(&self, selection: &Selection, articulations: &mut Articulations) {
+        for (&index, result) in selection.articulations.iter().zip(&self.trees).filter(|(_, result)| result.is_valid) {
+            articulations[index].state.clone_from(&result.state);
+        }
     }
 }

@@ -204,7 +204,7 @@ impl DirectJoint {
     }
 
     /// Sets the rows' laws for a substep. A lock keeps the gap that it has, which is mended apart from the motion.
-    pub(super) fn set_laws(&self, problem: &mut Problem, joint_rows: &[JointRow], step: &Step) {
+    pub(super) fn set_laws(&self, problem: &mut Problem, joint_rows: &[JointRow], step: &Step, kick: f64) {
         let h = f64::from(step.h);
         for (row, own) in self.rows(problem, joint_rows) {
             (row.limits, row.bias) = match own.law {
@@ -222,8 +222,11 @@ impl DirectJoint {
                         rate = step.servo_rate.into();
                     }
                     let feed_forward = f64::from(drive.velocity) * (f64::from(drive.damping) / implicit_damping);
-                    row.compliance = 1.0 / (h * implicit_damping);
-                    ([-max_force * h, max_force * h], -(clamp_magnitude(rate * shortfall, max_speed) + feed_forward))
+                    row.compliance = 1.0 / (kick * implicit_damping);
+                    (
+                        [-max_force * kick, max_force * kick],
+                        -(clamp_magnitude(rate * shortfall, max_speed) + feed_forward),
+                    )
                 }
             };
         }
@@ -271,14 +274,15 @@ impl DirectJoint {
     /// Sets the rows for making the velocities true to the joint where it now is, having moved there.
     ///
     /// The impulses so far were applied along the old rows, so they go into the totals, and the changes from here on are
-    /// added later. A spring's push is real, and is left as it is.
-    pub(super) fn begin_relaxing(&self, problem: &mut Problem, joint_rows: &[JointRow], h: f64) {
+    /// added later. With `holds_springs`, a spring's push is left as it is.
+    pub(super) fn begin_relaxing(&self, problem: &mut Problem, joint_rows: &[JointRow], h: f64, holds_springs: bool) {
         for (row, own) in self.rows(problem, joint_rows) {
             match own.law {
                 Law::Lock => row.bias = 0.0,
                 Law::Limit(..) => row.bias = if row.impulse > 0.0 { 0.0 } else { self.closing_speed(own, h) },
                 Law::Motor(drive) if drive.damping == carom_math::Real::MAX => {}
-                Law::Spring(_) | Law::Motor(_) => row.limits = [row.impulse; 2],
+                Law::Spring(_) | Law::Motor(_) if holds_springs => row.limits = [row.impulse; 2],
+                Law::Spring(_) | Law::Motor(_) => {}
             }
         }
     }
@@ -319,7 +323,7 @@ impl DirectJoint {
     /// How far the iterative solver would let it open under its present load, in metres.
     pub(super) fn iterative_error(&self, problem: &Problem, joint_rows: &[JointRow], step: &Step) -> f64 {
         let Edge { bodies, rows } = &problem.edges[self.edge];
-        let inertias = bodies.map(|body| problem.inertias.get(body));
+        let inertias = bodies.map(|body| problem.inertia_of(body));
         let held = problem.rows[rows.clone()].iter().zip(&joint_rows[rows.clone()]);
         let speeds = held.filter(|(_, own)| own.gap(&self.coordinates).is_some()).map(|(row, own)| {
             row.impulse.abs() * super::contact::row_response(row, inertias) * self.gap_scale(own.axis)

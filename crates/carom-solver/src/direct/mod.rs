@@ -11,8 +11,11 @@ mod cholesky;
 mod contact;
 mod coordinates;
 mod correction;
+mod inertia;
 pub(crate) mod jobs;
 mod joint;
+mod leapfrog;
+pub(crate) mod link;
 mod newton;
 pub(crate) mod precision;
 mod refinement;
@@ -24,12 +27,13 @@ mod spatial;
 mod substep;
 mod system;
 mod tension;
+pub(crate) mod tree;
 
 /// Implements `match_capacity`, which gives each vector of two values the greater of their two capacities.
 macro_rules! matching_capacity {
     ($type:ty { $($list:ident),* } $(parts { $($part:ident),* })?) => {
         impl $type {
-            pub(super) fn match_capacity(&mut self, other: &mut Self) {
+            pub(crate) fn match_capacity(&mut self, other: &mut Self) {
                 $(
                     let capacity = self.$list.capacity().max(other.$list.capacity());
                     self.$list.reserve_exact(capacity - self.$list.len());

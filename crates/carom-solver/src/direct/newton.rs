@@ -8,70 +8,30 @@
 use carom_simd::{SimdLevel, dispatch};
 
 use super::cholesky::{Cholesky, refill};
-use super::row::{Edge, MAX_CONE, Row, RowState, project};
-use super::spatial::{
-    Block, Matrix, Vector3, Vector6, add_outer, add_scaled, angular, difference, dot, join, linear, max,
-};
+use super::inertia::Inertia;
+use super::row::{Edge, MAX_CONE, Row, RowState, memory_and_gain, project, project_boldly};
+use super::spatial::{Block, Vector3, Vector6, add_outer, add_scaled, difference, dot, join, max};
+use super::tree::forest::Forest;
 use crate::tuning::{
-    FACTOR_WORK_MARGIN, LINE_SEARCH_ITERATIONS, LINE_SEARCH_TOLERANCE, MAX_FACTOR_WORK, NEWTON_ITERATIONS,
-    STALE_FACTOR_PROGRESS,
+    BOLD_STEPS, FACTOR_WORK_MARGIN, LINE_SEARCH_ITERATIONS, LINE_SEARCH_TOLERANCE, MAX_FACTOR_WORK, NEWTON_ITERATIONS,
+    STALE_FACTOR_PROGRESS, TREE_BUDGET_FACTOR,
 };
 
 /// A factor of this many bodies is cheaper to leave full than to plan again.
 const FEW_BODIES: usize = 6;
 
-/// A body's block of M, along the world's axes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Inertia {
-    pub(super) mass: f64,
-    pub(super) tensor: Matrix,
-    /// It is zero about a locked axis.
-    pub(super) inverse_tensor: Matrix,
-    /// The length that turns the body's angular velocity into a speed.
-    pub(super) reach: f64,
-    /// One bit for each of the six axes that is locked.
-    pub(super) locks: u8,
-}
-
-impl Inertia {
-    #[inline(always)]
-    pub(super) fn times(&self, velocity: &Vector6) -> Vector6 {
-        join(linear(velocity) * self.mass, self.tensor * angular(velocity))
-    }
-
-    /// The change of velocity that an impulse makes.
-    #[inline(always)]
-    pub(super) fn response(&self, impulse: &Vector6) -> Vector6 {
-        let impulse = self.unlocked(impulse);
-        join(linear(&impulse) * (1.0 / self.mass), self.inverse_tensor * angular(&impulse))
-    }
-
-    /// About the square of the speed of the body's fastest point.
-    #[inline(always)]
-    pub(super) fn speed_squared(&self, velocity: &Vector6) -> f64 {
-        linear(velocity).norm_squared() + angular(velocity).norm_squared() * (self.reach * self.reach)
-    }
-
-    #[inline(always)]
-    pub(super) fn unlocked(&self, vector: &Vector6) -> Vector6 {
-        if self.locks == 0 {
-            return *vector;
-        }
-        std::array::from_fn(|axis| if self.locks >> axis & 1 == 0 { vector[axis] } else { 0.0 })
-    }
-}
-
 /// The bodies and rows of one solve.
 #[derive(Debug, Default)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     /// Of the dynamic bodies, which come first.
     pub(super) inertias: Vec<Inertia>,
     /// What the dynamic bodies' velocities would be with no constraint.
     pub(super) free: Vec<Vector6>,
-    /// The first guess, and then the result. Those of static and kinematic bodies follow, and do not change.
+    /// The first guess, and then the result. Those of static and kinematic bodies follow, which do not change, and of links.
     pub(super) velocities: Vec<Vector6>,
     pub(super) edges: Vec<Edge>,
     pub(super) rows: Vec<Row>,
+    pub(super) forest: Forest,
     /// In kg.
     pub(super) penalty: f64,
     /// How many more Newton iterations may be taken.
@@ -85,12 +45,15 @@ pub(super) struct Problem {
     /// For each edge, whether the factor has room for its block between two bodies, and whether it can take no more.
     is_coupled: Vec<bool>,
     is_full: bool,
+    /// The free bodies that coupled edges tie to links.
+    on_links: Vec<u32>,
+    /// Of the rows, and then of the forest's.
     states: Vec<RowState>,
     gradient: Vec<Vector6>,
     step: Vec<Vector6>,
 }
 
-super::matching_capacity!(Problem { inertias, free, velocities, edges, rows, is_coupled, states, gradient, step } parts { matrix });
+super::matching_capacity!(Problem { inertias, free, velocities, edges, rows, is_coupled, on_links, states, gradient, step } parts { matrix, forest });
 
 impl Problem {
     pub(super) fn reserve(&mut self, rows: usize) {
@@ -105,7 +68,14 @@ impl Problem {
         self.velocities.clear();
         self.edges.clear();
         self.rows.clear();
+        self.forest.clear();
         (self.simd, self.is_factored, self.searching) = (Some(simd), false, 0);
+    }
+
+    /// A dynamic body's inertia, or what stands in for a link's.
+    #[inline(always)]
+    pub(super) fn inertia_of(&self, place: usize) -> Option<&Inertia> {
+        self.inertias.get(place).or_else(|| self.forest.attachment(place).map(|own| &own.stand_in))
     }
 
     /// Plans the factor, once all the edges are there. Returns how many Newton iterations a solve may take.
@@ -116,7 +86,9 @@ impl Problem {
         self.is_full = false;
         self.plan();
         let [most, least] = NEWTON_ITERATIONS;
-        (least * MAX_FACTOR_WORK * self.inertias.len() / self.matrix.work().max(1)).clamp(least, most)
+        let size = self.inertias.len() + self.forest.speeds.len();
+        let budget = (least * MAX_FACTOR_WORK * size / self.matrix.work().max(1)).clamp(least, most);
+        if self.forest.is_empty() { budget } else { TREE_BUDGET_FACTOR * budget }
     }
 
     /// Orders the factor for the coupled edges. If that is too dense, it keeps the first half of them, and so on.
@@ -126,7 +98,19 @@ impl Problem {
         let (count, mut kept) = (self.inertias.len(), self.edges.len());
         loop {
             let coupled = self.edges.iter().zip(&self.is_coupled).filter(|(_, is_coupled)| **is_coupled);
-            let pairs = coupled.map(|(edge, _)| edge.bodies.map(|body| body as u32));
+            // Eliminating the links couples all the free bodies that they touch.
+            let with_link = coupled
+                .clone()
+                .filter(|(edge, _)| edge.bodies.iter().any(|&end| self.forest.attachment(end).is_some()));
+            self.on_links.clear();
+            self.on_links
+                .extend(with_link.flat_map(|(edge, _)| edge.bodies).filter(|&end| end < count).map(|end| end as u32));
+            self.on_links.sort_unstable();
+            self.on_links.dedup();
+            let on_links = &self.on_links;
+            let through_links =
+                (0..on_links.len()).flat_map(|own| on_links[..own].iter().map(move |&other| [on_links[own], other]));
+            let pairs = coupled.map(|(edge, _)| edge.bodies.map(|body| body as u32)).chain(through_links);
             if self.matrix.analyse(count, pairs, FACTOR_WORK_MARGIN * MAX_FACTOR_WORK * count) {
                 return;
             }
@@ -140,22 +124,26 @@ impl Problem {
         let mut is_changed = false;
         for (edge, is_coupled) in self.edges.iter().zip(&mut self.is_coupled).filter(|(_, is_coupled)| !**is_coupled) {
             *is_coupled = self.states[edge.rows.clone()].iter().any(|state| state.is_free || state.impulse != 0.0);
-            is_changed |= *is_coupled && edge.bodies.iter().all(|&body| body < self.inertias.len());
+            is_changed |= *is_coupled
+                && edge.bodies.iter().all(|&body| body < self.inertias.len() || self.forest.attachment(body).is_some());
         }
         if is_changed {
             self.plan();
         }
     }
 
-    /// Replaces the free velocities with the sum of the rows' impulses on each dynamic body.
+    /// Replaces the free velocities with the sum of the rows' impulses on each dynamic body, and balances the forest with them.
     pub(super) fn sum_impulses(&mut self) {
-        self.free.fill([0.0; 6]);
+        refill(&mut self.step, self.velocities.len(), [0.0; 6]);
         for Edge { bodies, rows } in &self.edges {
-            for (end, sum) in bodies.iter().enumerate() {
-                let Some(sum) = self.free.get_mut(*sum) else { continue };
-                self.rows[rows.clone()].iter().for_each(|row| add_scaled(sum, &row.jacobian[end], row.impulse));
+            for (end, &body) in bodies.iter().enumerate() {
+                self.rows[rows.clone()]
+                    .iter()
+                    .for_each(|row| add_scaled(&mut self.step[body], &row.jacobian[end], row.impulse));
             }
         }
+        self.free.copy_from_slice(&self.step[..self.inertias.len()]);
+        self.forest.balance(&self.step);
     }
 
     #[inline(always)]
@@ -184,13 +172,26 @@ impl Problem {
             self.factor();
         }
         refill(&mut self.step, self.velocities.len(), [0.0; 6]);
-        let (bodies, row) = (self.edges[edge].bodies, &self.rows[row]);
+        let (bodies, row) = (self.edges[edge].bodies, self.rows[row]);
         for (body, jacobian) in bodies.into_iter().zip(&row.jacobian) {
-            self.step[body] = self.inertias.get(body).map_or([0.0; 6], |inertia| inertia.unlocked(jacobian));
+            self.step[body] = self.inertia_of(body).map_or([0.0; 6], |inertia| inertia.unlocked(jacobian));
         }
-        self.matrix.solve(&mut self.step);
+        let [.., of_forest] = self.solve_for_step(false);
         let speed = row.speed(bodies.map(|body| &self.step[body]));
-        self.twice_energy(&self.step) / (speed * speed + f64::MIN_POSITIVE)
+        (self.twice_energy(&self.step) + of_forest) / (speed * speed + f64::MIN_POSITIVE)
+    }
+
+    /// Multiplies the step by the inverse of the Hessian, and returns the forest's [slopes](Forest::slopes). That has its own
+    /// gradient on the right-hand side if the step `is_downhill`.
+    #[inline(always)]
+    fn solve_for_step(&mut self, is_downhill: bool) -> [f64; 3] {
+        if self.forest.is_empty() {
+            self.matrix.solve(&mut self.step);
+            return [0.0; 3];
+        }
+        self.forest.begin_step(is_downhill);
+        self.forest.solve(&self.matrix, &mut self.step);
+        self.forest.slopes()
     }
 
     /// Twice the kinetic energy of the dynamic bodies at some velocities.
@@ -200,11 +201,12 @@ impl Problem {
 
     #[inline(always)]
     fn start(&mut self) {
-        self.states.resize(self.rows.len(), RowState::default());
+        self.states.resize(self.rows.len() + self.forest.rows.len(), RowState::default());
+        self.forest.start(self.penalty, &mut self.states[self.rows.len()..]);
         for Edge { bodies, rows } in &self.edges {
             let velocities = bodies.map(|body| &self.velocities[body]);
             for (row, state) in self.rows[rows.clone()].iter().zip(&mut self.states[rows.clone()]) {
-                let [memory, gain] = row.memory_and_gain(self.penalty);
+                let [memory, gain] = memory_and_gain(self.penalty, row.lever, row.compliance);
                 state.trial = memory * row.impulse - gain * (row.speed(velocities) + row.bias);
                 (state.limits, state.cone, state.gain, state.fall, state.step_speed) =
                     (row.limits, row.cone, gain, 0.0, 0.0);
@@ -219,7 +221,7 @@ impl Problem {
         let mut last_residual = f64::INFINITY;
         for iteration in 0.. {
             let residual = self.update_gradient();
-            if residual <= tolerance {
+            if residual <= if std::mem::take(&mut self.forest.is_unsolved) { 0.0 } else { tolerance } {
                 break;
             }
             self.budget = self.budget.checked_sub(1).filter(|_| residual.is_finite())?;
@@ -229,12 +231,14 @@ impl Problem {
             }
             last_residual = residual;
             self.searching += usize::from(iteration >= 2);
-            if !self.take_step() {
+            let bold_steps = if self.forest.is_empty() || self.budget < NEWTON_ITERATIONS[0] { 0 } else { BOLD_STEPS }
+                .saturating_sub(iteration);
+            if !self.take_step(bold_steps) {
                 break;
             }
         }
-        let (mut yielded, mut first) = (0.0, 0);
-        while let Some(&RowState { cone, is_free, .. }) = self.states.get(first) {
+        let (mut yielded, mut first) = (self.forest.finish(&self.states[self.rows.len()..]), 0);
+        while let Some(&RowState { cone, is_free, .. }) = self.states[..self.rows.len()].get(first) {
             let (rows, states) = (&mut self.rows[first..][..cone.max(1)], &self.states[first..][..cone.max(1)]);
             first += rows.len();
             // An impulse at its limit would be as large whatever had been guessed, but in a cone it might point elsewhere.
@@ -269,12 +273,12 @@ impl Problem {
             add_scaled(&mut gradient[bodies[1]], &sums[1], -1.0);
         }
         let mut worst = 0.0;
-        for (inertia, gradient) in inertias.iter().zip(gradient) {
+        for (inertia, gradient) in inertias.iter().zip(&mut *gradient) {
             *gradient = inertia.unlocked(gradient);
             let squared = inertia.speed_squared(&inertia.response(gradient));
             worst = if squared.is_nan() { f64::INFINITY } else { max(squared, worst) };
         }
-        worst.sqrt()
+        max(self.forest.update_gradient(gradient, &self.states[self.rows.len()..]), worst.sqrt())
     }
 
     #[inline(always)]
@@ -290,9 +294,11 @@ impl Problem {
                 block[3 + axis] = join(Vector3::zeros(), tensor.column(axis).into());
             }
         }
+        self.forest.begin_factor(&self.states[self.rows.len()..], &mut self.matrix);
         for edge in 0..self.edges.len() {
             self.add_edge_to_matrix(edge);
         }
+        self.forest.factor(&mut self.matrix);
         self.states.iter_mut().for_each(|state| state.was_free = state.is_free);
         self.matrix.factor();
         self.is_factored = true;
@@ -301,7 +307,7 @@ impl Problem {
     #[inline(always)]
     fn add_edge_to_matrix(&mut self, edge: usize) {
         let Edge { bodies, rows } = self.edges[edge].clone();
-        let is_dynamic = bodies.map(|body| body < self.inertias.len());
+        let is_dynamic = bodies.map(|body| self.inertia_of(body).is_some());
         let (mut sums, mut is_used) = ([[[0.0; 6]; 6]; 3], false);
         let mut index = rows.start;
         while index < rows.end {
@@ -331,7 +337,7 @@ impl Problem {
         if !is_used {
             return;
         }
-        let inertias = bodies.map(|body| self.inertias.get(body));
+        let inertias = bodies.map(|body| self.inertia_of(body));
         if inertias.iter().flatten().any(|inertia| inertia.locks != 0) {
             for (block, ends) in sums.iter_mut().zip([[0, 0], [1, 1], [0, 1]]) {
                 let [Some(of_rows), Some(of_columns)] = ends.map(|end| inertias[end]) else { continue };
@@ -339,6 +345,9 @@ impl Problem {
                     *row = if of_rows.locks >> axis & 1 == 0 { of_columns.unlocked(row) } else { [0.0; 6] };
                 }
             }
+        }
+        if bodies.iter().any(|&body| self.forest.attachment(body).is_some()) {
+            return self.forest.add_edge(bodies, self.inertias.len(), &sums, self.is_coupled[edge], &mut self.matrix);
         }
         for end in (0..2).filter(|&end| is_dynamic[end]) {
             let block = self.matrix.diagonal_mut(bodies[end]);
@@ -354,13 +363,15 @@ impl Problem {
     }
 
     /// Moves to the minimum along the Newton direction. Returns false if rounding leaves no way down.
+    ///
+    /// A line search stops at the first row that comes to stick, so a robot whose joints all have friction would need a step for
+    /// each. While there are `bold_steps` left, the whole step is taken, as an active-set method does. That may go uphill.
     #[inline(always)]
-    fn take_step(&mut self) -> bool {
-        let Self { inertias, free, velocities, gradient, step, states, .. } = self;
-        refill(step, velocities.len(), [0.0; 6]);
-        (0..inertias.len()).for_each(|body| step[body] = gradient[body].map(|entry| -entry));
-        self.matrix.solve(step);
-        let (mut start_slope, mut inertial_slope, mut inertial_curvature) = (0.0, 0.0, 0.0);
+    fn take_step(&mut self, bold_steps: usize) -> bool {
+        refill(&mut self.step, self.velocities.len(), [0.0; 6]);
+        (0..self.inertias.len()).for_each(|body| self.step[body] = self.gradient[body].map(|entry| -entry));
+        let [mut start_slope, mut inertial_slope, mut inertial_curvature] = self.solve_for_step(true);
+        let Self { inertias, free, velocities, gradient, step, states, forest, .. } = self;
         for (body, inertia) in inertias.iter().enumerate() {
             let momentum = inertia.times(&step[body]);
             start_slope += dot(&step[body], &gradient[body]);
@@ -378,9 +389,14 @@ impl Problem {
             }
         }
 
+        forest.aim_rows(&mut states[self.rows.len()..]);
+
         // The slope along the line rises, in straight pieces or nearly so: Newton's method, kept within a bracket.
         let (mut fraction, mut bracket) = (1.0, [0.0, f64::INFINITY]);
-        for left in (0..LINE_SEARCH_ITERATIONS).rev() {
+        if bold_steps > 0 {
+            project_boldly(states, bold_steps > 1);
+        }
+        for left in (0..if bold_steps > 0 { 0 } else { LINE_SEARCH_ITERATIONS }).rev() {
             let [power, stiffness] = project(states, fraction);
             let slope = inertial_slope + fraction * inertial_curvature - power;
             if slope.abs() <= -LINE_SEARCH_TOLERANCE * start_slope || left == 0 {
@@ -394,6 +410,7 @@ impl Problem {
         }
         states.iter_mut().for_each(|state| state.trial -= fraction * state.fall);
         (0..inertias.len()).for_each(|body| add_scaled(&mut velocities[body], &step[body], fraction));
+        forest.take_step(fraction, step, velocities);
         true
     }
 }

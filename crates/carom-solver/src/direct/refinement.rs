@@ -11,7 +11,8 @@ use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::step::Step;
 use crate::tuning::{
-    MAX_ENERGY_GAIN, MAX_ENERGY_LOSS, MAX_REFINEMENT, MAX_SUBSTEP_SWING, MAX_SUBSTEP_WHIRL, RETRY_REFINEMENT,
+    MAX_ENERGY_GAIN, MAX_ENERGY_LOSS, MAX_JOINT_TRAVEL, MAX_REFINEMENT, MAX_SUBSTEP_SWING, MAX_SUBSTEP_WHIRL,
+    MAX_TREE_REFINEMENT, RETRY_REFINEMENT,
 };
 
 impl System {
@@ -31,6 +32,13 @@ impl System {
             // A linkage that whips through a dead centre in every step would add up even a small gain.
             let has_gained = leak > MAX_ENERGY_GAIN * scale;
             let has_lost = self.has_cut_corners || -leak > MAX_ENERGY_LOSS * scale;
+            // A strong motor can set a light link whirling within a step.
+            let needed = tree_parts(&self.problem.forest.speeds, &step);
+            let room = MAX_TREE_REFINEMENT * inputs.step.settings.substeps / step.settings.substeps;
+            if needed > 2 && room > 1 {
+                step = step.refined(needed.min(room));
+                continue;
+            }
             if !(has_gained && attempt < 2 || has_lost && attempt < 1) {
                 break;
             }
@@ -62,5 +70,14 @@ fn refine(inputs: &Inputs<'_>, members: Members<'_>, joints: &[Joint]) -> Step {
     let step = inputs.step;
     let swing = if length > 0.0 { (step.settings.gravity.norm() / length).sqrt() } else { 0.0 };
     let parts = (step.h * max(swing / MAX_SUBSTEP_SWING, whirl / MAX_SUBSTEP_WHIRL)) as u32;
-    step.refined(parts.saturating_add(1).min(MAX_REFINEMENT))
+    let of_trees =
+        members.articulations.iter().map(|&index| tree_parts(&inputs.articulations[index].state.velocities, step));
+    step.refined(of_trees.fold(parts.saturating_add(1).min(MAX_REFINEMENT), u32::max))
+}
+
+/// Into how many parts substeps must be cut for joints with these speeds.
+fn tree_parts(speeds: &[f64], step: &Step) -> u32 {
+    let top =
+        speeds.iter().fold(0.0, |most: f64, speed| if speed.is_nan() { f64::INFINITY } else { most.max(speed.abs()) });
+    ((top as Real * step.h / MAX_JOINT_TRAVEL) as u32).saturating_add(1).min(MAX_TREE_REFINEMENT)
 }

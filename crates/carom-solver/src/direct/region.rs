@@ -8,6 +8,7 @@ use carom_math::Real;
 use carom_simd::Lanes;
 
 use super::spatial::{Matrix, Vector6, add_scaled, angular, difference, join, linear};
+use super::substep::Pass;
 use super::system::System;
 use crate::body::InverseMass;
 use crate::step::Step;
@@ -67,7 +68,7 @@ impl Region {
 
     /// The region's part of the pass before the bodies move.
     pub(crate) fn solve(&mut self, step: &Step, velocities: &[Lanes]) {
-        self.system.begin_substep(step);
+        self.system.begin_substep(step, Pass::Move);
         for body in &self.shared {
             let (problem, velocity) = (&mut self.system.problem, body.read(velocities));
             (problem.velocities[body.place], problem.free[body.place]) =

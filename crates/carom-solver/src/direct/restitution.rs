@@ -18,22 +18,27 @@ impl System {
             };
             dot(start, &problem.inertias[place].times(start)) + 2.0 * work
         });
-        self.twice_available_energy = each.sum();
+        let of_bodies = each.sum::<f64>();
+        self.twice_available_energy =
+            of_bodies + self.trees.twice_available_energy(&mut self.problem.forest, &mut self.saved_speeds);
     }
 
     /// The struck points must have been brought to rest.
     pub(super) fn bounce(&mut self, step: &Step) {
-        let Self { problem, bodies, contacts, saved_rows, saved_velocities, .. } = self;
+        let Self { problem, bodies, contacts, saved_rows, saved_velocities, saved_speeds, .. } = self;
+        saved_speeds.clone_from(&problem.forest.speeds);
         saved_rows.clone_from(&problem.rows);
         saved_velocities.clone_from(&problem.velocities);
         let supplied: f64 = contacts.iter().map(|contact| contact.supplied_work(problem)).sum();
-        let twice_lost = self.twice_available_energy + 2.0 * supplied - problem.twice_energy(&problem.velocities);
+        let twice_lost = self.twice_available_energy + 2.0 * supplied
+            - problem.twice_energy(&problem.velocities)
+            - problem.forest.twice_energy(saved_speeds);
         let mut twice_absorbed = 0.0;
         for contact in contacts.iter_mut().filter(|contact| contact.restitution > 0.0) {
             let edge = problem.edges[contact.edge].clone();
             // Gravity acted for a whole substep, though the body went only a part of the way.
             let falling = contact.normal.dot(&step.settings.gravity.cast()) * (2.0 * f64::from(step.h));
-            let gravity_excess = if edge.bodies[1] < problem.inertias.len() { 0.0 } else { falling.abs() };
+            let gravity_excess = if problem.inertia_of(edge.bodies[1]).is_some() { 0.0 } else { falling.abs() };
             for number in 0..contact.points.len() {
                 let (speed, point) = (contact.separating_speed(problem, number), &mut contact.points[number]);
                 let row = &mut problem.rows[edge.rows.start + number];
@@ -54,7 +59,8 @@ impl System {
         self.is_capped |= solved.is_none();
 
         // A fraction α of the change has the energy α linear + α² quadratic / 2. The rows that held did no work.
-        let (mut linear, mut quadratic) = (0.0, 0.0);
+        saved_speeds.iter_mut().zip(&problem.forest.speeds).for_each(|(before, now)| *before -= now);
+        let (mut linear, mut quadratic) = (0.0, problem.forest.twice_energy(saved_speeds));
         for ((inertia, now), before) in problem.inertias.iter().zip(&problem.velocities).zip(&*saved_velocities) {
             let change = difference(now, before);
             quadratic += dot(&change, &inertia.times(&change));
@@ -73,6 +79,7 @@ impl System {
         for (now, before) in problem.velocities.iter_mut().zip(&*saved_velocities) {
             add_scaled(now, &difference(before, now), undone);
         }
+        problem.forest.speeds.iter_mut().zip(&*saved_speeds).for_each(|(now, back)| *now += back * undone);
         for (place, body) in bodies.iter_mut().enumerate().filter(|_| solved.is_some()) {
             add_scaled(&mut body.imbalance, &difference(&problem.imbalance(place), &body.start), 1.0 - undone);
         }

@@ -54,14 +54,14 @@ impl Row {
     pub(super) fn speed(&self, velocities: [&Vector6; 2]) -> f64 {
         dot(&self.jacobian[0], velocities[0]) + dot(&self.jacobian[1], velocities[1])
     }
+}
 
-    /// Solving the law for λ gives λ = Π(`memory` λ₀ − `gain` (J v + b)). These are those two, for a penalty in kg.
-    #[inline(always)]
-    pub(super) fn memory_and_gain(&self, penalty: f64) -> [f64; 2] {
-        let penalty = penalty * self.lever * self.lever;
-        let memory = 1.0 / (1.0 + max(self.compliance * penalty, SELF_STRESS_DECAY));
-        [memory, memory * penalty]
-    }
+/// Solving a row's law for λ gives λ = Π(`memory` λ₀ − `gain` (J v + b)). These are those two, for a penalty in kg.
+#[inline(always)]
+pub(super) fn memory_and_gain(penalty: f64, lever: f64, compliance: f64) -> [f64; 2] {
+    let penalty = penalty * lever * lever;
+    let memory = 1.0 / (1.0 + max(compliance * penalty, SELF_STRESS_DECAY));
+    [memory, memory * penalty]
 }
 
 /// The rows of one manifold or one joint.
@@ -73,7 +73,7 @@ pub(super) struct Edge {
 
 /// What a solve keeps for each row.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct RowState {
+pub(crate) struct RowState {
     pub(super) limits: [f64; 2],
     pub(super) cone: usize,
     pub(super) gain: f64,
@@ -122,4 +122,20 @@ pub(super) fn project(states: &mut [RowState], fraction: f64) -> [f64; 2] {
         stiffness += gain * scale * turning;
     }
     [power, stiffness]
+}
+
+/// Limits the trial impulses after a whole Newton step. With `may_stick`, a row that has gone from one of its limits to the
+/// opposite one is left without any, since it most likely belongs between them.
+#[inline(always)]
+pub(super) fn project_boldly(states: &mut [RowState], may_stick: bool) {
+    let mut rest = states;
+    while let Some(&RowState { limits, cone, is_free: was_free, .. }) = rest.first() {
+        let own;
+        (own, rest) = rest.split_at_mut(cone.max(1));
+        let along = own.iter().map(|state| state.impulse * (state.trial - state.fall)).sum::<f64>();
+        project(own, 1.0);
+        if may_stick && !was_free && along < 0.0 && (cone > 1 || limits[0] * limits[1] < 0.0) {
+            own.iter_mut().for_each(|state| (state.impulse, state.is_free) = (state.trial - state.fall, true));
+        }
+    }
 }

@@ -50,6 +50,11 @@ pub(super) fn add_outer(block: &mut Block, left: &Vector6, right: &Vector6, fact
     }
 }
 
+#[inline(always)]
+pub(super) fn transposed(block: &Block) -> Block {
+    std::array::from_fn(|column| block.each_ref().map(|row| row[column]))
+}
+
 /// `a` if it is less than `b`, otherwise `b`. Unlike the standard one, it treats zeros alike on every processor.
 #[inline(always)]
 pub(super) fn min(a: f64, b: f64) -> f64 {

@@ -5,18 +5,32 @@ use super::system::System;
 use crate::step::Step;
 use crate::tuning::{CURVATURE_PROGRESS, FRICTION_ROUNDS, MAX_ROUNDS};
 
+/// What a solve is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pass {
+    /// A kick, whose velocities then move the bodies.
+    Move,
+    /// The [kick that ends a step](super::leapfrog).
+    Close,
+    /// The last kick again, at the new poses.
+    Relax,
+}
+
 impl System {
     /// A whole step, for a system that shares no body with the iterative solver.
     pub(crate) fn step(&mut self, step: &Step) {
+        if !self.trees.is_empty() {
+            return self.leapfrog(step);
+        }
         for left in (0..step.settings.substeps).rev() {
-            self.begin_substep(step);
+            self.begin_substep(step, Pass::Move);
             self.solve_and_move(step);
             self.end_substep(step, left == 0, false);
         }
     }
 
     /// Works out the inertias and the free velocities of the bodies that are the system's alone.
-    pub(super) fn begin_substep(&mut self, step: &Step) {
+    pub(super) fn begin_substep(&mut self, step: &Step, pass: Pass) {
         self.bodies.iter_mut().zip(&self.problem.velocities).for_each(|(body, velocity)| body.start = *velocity);
         if !self.joints.is_empty() {
             self.measure_tension(step.h.into());
@@ -24,6 +38,10 @@ impl System {
             self.damp_zigzags();
         }
         self.set_free_velocities();
+        if !self.trees.is_empty() {
+            self.trees.begin_kick(&mut self.problem, self.kick, pass == Pass::Close);
+            self.contacts.iter_mut().for_each(|contact| contact.turn_with_link(&mut self.problem, self.kick));
+        }
     }
 
     fn set_free_velocities(&mut self) {
@@ -33,11 +51,14 @@ impl System {
         }
     }
 
-    pub(super) fn solve_and_move(&mut self, step: &Step) {
+    /// Sets the rows and the tolerance for a kick.
+    pub(super) fn set_laws(&mut self, step: &Step) {
         let (h, problem) = (f64::from(step.h), &mut self.problem);
-        self.joints.iter().for_each(|joint| joint.set_laws(problem, &self.joint_rows, step));
-        self.contacts.iter_mut().for_each(|contact| contact.begin_substep(problem, h));
-        let (mut kick, mut speed) = (0.0, 0.0);
+        self.joints.iter().for_each(|joint| joint.set_laws(problem, &self.joint_rows, step, self.kick));
+        self.contacts.iter_mut().for_each(|contact| contact.begin_substep(problem, self.kick, h));
+        let forest = &problem.forest;
+        let [mut kick, mut speed] =
+            [forest.top_response(&forest.momenta), forest.top_speed(&forest.speeds)].map(|own| own * own);
         for ((inertia, free), velocity) in problem.inertias.iter().zip(&problem.free).zip(&problem.velocities) {
             kick = max(inertia.speed_squared(&difference(free, velocity)), kick);
             speed = max(inertia.speed_squared(velocity), speed);
@@ -46,7 +67,12 @@ impl System {
         let weight = f64::from(step.settings.gravity.norm()) * h;
         let kick = if weight > 0.0 { min(kick.sqrt(), weight) } else { kick.sqrt() };
         self.tolerance = self.precision.speed_tolerance(kick, speed.sqrt() + self.size);
-        self.solve(h, !self.joints.is_empty());
+    }
+
+    pub(super) fn solve_and_move(&mut self, step: &Step) {
+        let h = f64::from(step.h);
+        self.set_laws(step);
+        self.solve(h, Pass::Move);
         if !self.joints.is_empty() {
             self.leaked_energy += self.energy_from_added_inertia();
         }
@@ -54,13 +80,16 @@ impl System {
             self.note_available_energy();
         }
 
-        let Self { problem, bodies, poses, contacts, joints, joint_rows, .. } = self;
+        let Self { problem, bodies, poses, contacts, joints, joint_rows, trees, .. } = self;
         contacts.iter_mut().for_each(|contact| contact.advance(problem, h, true));
         for (place, (pose, velocity)) in poses.iter_mut().zip(&mut problem.velocities).enumerate() {
             (*pose, *velocity) = match bodies.get(place) {
                 Some(body) => body.fly(pose, velocity, h),
                 None => (pose.moved(velocity, h), *velocity),
             };
+        }
+        if !trees.is_empty() {
+            trees.advance(problem, poses, h);
         }
         for joint in joints {
             joint.accumulate(problem, joint_rows, 1.0);
@@ -69,10 +98,10 @@ impl System {
         }
     }
 
-    /// Solves again and again, until the impulses, the limits of friction and, if `is_curved`, the joints' curvature agree
+    /// Solves again and again, until the impulses, the limits of friction and, in a kick, the joints' curvature and the trees' bias agree
     /// with those that the solve began from.
-    fn solve(&mut self, h: f64, is_curved: bool) {
-        if self.solve_in_rounds(h, is_curved).is_none() {
+    pub(super) fn solve(&mut self, h: f64, pass: Pass) {
+        if self.solve_in_rounds(h, pass).is_none() {
             self.is_capped = true;
             return;
         }
@@ -82,7 +111,8 @@ impl System {
     }
 
     /// Returns nothing if it runs out of iterations.
-    fn solve_in_rounds(&mut self, h: f64, mut is_curved: bool) -> Option<()> {
+    fn solve_in_rounds(&mut self, h: f64, pass: Pass) -> Option<()> {
+        let mut is_curved = pass == Pass::Move && !self.joints.is_empty();
         self.problem.budget = self.budget;
         let (mut last_yield, mut last_change, mut curved_rounds) = (f64::INFINITY, f64::INFINITY, 0);
         let precision = self.precision;
@@ -100,6 +130,7 @@ impl System {
                     negligible,
                 );
             }
+            again |= pass != Pass::Relax && round < FRICTION_ROUNDS && self.trees.predict_again(&mut self.problem);
             if is_curved && round + 4 < MAX_ROUNDS && self.has_snapped_taut(h) {
                 self.follow_tension();
                 self.set_free_velocities();
@@ -164,6 +195,13 @@ impl System {
                 self.relax(step, is_struck);
             }
         }
+        self.add_to_totals();
+    }
+
+    pub(super) fn add_to_totals(&mut self) {
+        if !self.trees.is_empty() {
+            self.trees.end_kick(&mut self.problem);
+        }
         self.contacts.iter_mut().for_each(|contact| contact.end_substep(&mut self.problem));
     }
 
@@ -173,6 +211,8 @@ impl System {
         for (place, body) in bodies.iter().enumerate().filter(|(_, body)| !body.is_shared && !body.turns_steadily) {
             problem.inertias[place] = body.inertia(&poses[place].rotation, &[0.0; 6]).0;
         }
+        problem.forest.write_velocities(&mut problem.velocities);
+        self.trees.begin_relaxing(&mut problem.forest, true);
         problem.sum_impulses();
         for ((free, inertia), velocity) in problem.free.iter_mut().zip(&problem.inertias).zip(&problem.velocities) {
             *free = difference(velocity, &inertia.response(free));
@@ -181,9 +221,9 @@ impl System {
         saved_impulses.extend(problem.rows[..joint_rows.len()].iter().map(|row| row.impulse));
         for joint in joints {
             joint.accumulate(problem, joint_rows, -1.0);
-            joint.begin_relaxing(problem, joint_rows, step.h.into());
+            joint.begin_relaxing(problem, joint_rows, step.h.into(), true);
         }
-        self.solve(step.h.into(), false);
+        self.solve(step.h.into(), Pass::Relax);
         if is_struck {
             self.bounce(step);
         }

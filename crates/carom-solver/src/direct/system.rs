@@ -12,20 +12,31 @@ use super::newton::Problem;
 use super::precision::Precision;
 use super::row::Row;
 use super::spatial::{Vector6, difference, linear, max, min};
+use super::tree::{TreeResult, Trees};
 use crate::body::SolvedBody;
 use crate::contact::refresh_anchors;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
-use crate::tuning::{COARSE_TOLERANCE, ROUNDING, SLOP, YIELD_TOLERANCES};
+use crate::tuning::{COARSE_TOLERANCE, FINE_TOLERANCE, ROUNDING, SLOP, SMALL_ISLAND, YIELD_TOLERANCES};
 
 /// What one system is made of, by index. The order is the same on every run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Members<'a> {
-    /// In rising order.
+    /// In rising order. None is a link.
     pub(crate) bodies: &'a [u32],
     pub(crate) contacts: &'a [u32],
     pub(crate) joints: &'a [u32],
+    /// In rising order.
+    pub(crate) articulations: &'a [u32],
+}
+
+/// One system's own stretches of the lists of results.
+pub(crate) struct Results<'a> {
+    pub(crate) bodies: &'a mut [BodyResult],
+    pub(crate) manifolds: &'a mut [Manifold],
+    pub(crate) joints: &'a mut [JointResult],
+    pub(crate) trees: &'a mut [TreeResult],
 }
 
 /// What a step leaves for one body.
@@ -43,17 +54,21 @@ pub(crate) struct System {
     pub(super) problem: Problem,
     /// The dynamic ones.
     pub(super) bodies: Vec<Body>,
-    /// Of the dynamic bodies, and then of the static and kinematic ones.
+    /// Of the dynamic bodies, and then of static ones, kinematic ones and links.
     pub(super) poses: Vec<Pose>,
     pub(super) contacts: Vec<Contact>,
     pub(super) joints: Vec<DirectJoint>,
     pub(super) joint_rows: Vec<JointRow>,
+    pub(super) trees: Trees,
+    /// The time for which forces act in a solve, in seconds. It is the substep, but for the ends of a [leapfrog](super::leapfrog).
+    pub(super) kick: f64,
     /// The poses at the end of the substep, for the present velocities.
     pub(super) ahead: Vec<Pose>,
     /// Copies, to go back to after a solve for something else.
     pub(super) saved_rows: Vec<Row>,
     pub(super) saved_velocities: Vec<Vector6>,
     pub(super) saved_impulses: Vec<f64>,
+    pub(super) saved_speeds: Vec<f64>,
     /// The thickness of the thinnest body, in metres.
     pub(super) size: f64,
     pub(super) total_mass: f64,
@@ -73,8 +88,8 @@ pub(crate) struct System {
 }
 
 super::matching_capacity!(System {
-    bodies, poses, contacts, joints, joint_rows, ahead, saved_rows, saved_velocities, saved_impulses
-} parts { problem });
+    bodies, poses, contacts, joints, joint_rows, ahead, saved_rows, saved_velocities, saved_impulses, saved_speeds
+} parts { problem, trees });
 
 impl System {
     /// Makes room for a system of some rows.
@@ -109,13 +124,21 @@ impl System {
             self.bodies.push(body);
             self.poses.push(pose);
         }
-        self.size = self.bodies.iter().fold(f64::MAX, |size, body| min(body.size, size));
-        self.total_mass = problem.inertias.iter().map(|inertia| inertia.mass).sum();
+        let [tree_mass, tree_size, tree_reach] = self.trees.load(inputs, members.articulations, &mut problem.forest);
+        self.kick = step.h.into();
+        self.size = self.bodies.iter().fold(tree_size, |size, body| min(body.size, size));
+        self.total_mass = problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>() + tree_mass;
         let lever =
             (problem.inertias.iter().map(|inertia| inertia.tensor.trace()).sum::<f64>() / self.total_mass).sqrt();
-        let lever = self.bodies.iter().fold(lever, |lever, body| max(body.reach, lever));
-        let tolerance = inputs.accuracy.allowance([inputs.awake.position(members.bodies[0]), NONE]).tolerance;
-        let heaviest = problem.inertias.iter().fold(0.0, |most, inertia| max(inertia.mass, most));
+        let lever = self.bodies.iter().fold(max(lever, tree_reach), |lever, body| max(body.reach, lever));
+        let lever = if self.trees.is_empty() { lever } else { max(lever, self.size) };
+        let tolerance = match members.bodies.first() {
+            Some(&body) if members.bodies.len() > SMALL_ISLAND as usize || self.trees.is_empty() => {
+                inputs.accuracy.allowance([inputs.awake.position(body), NONE]).tolerance
+            }
+            _ => FINE_TOLERANCE,
+        };
+        let heaviest = problem.inertias.iter().fold(tree_mass, |most, inertia| max(inertia.mass, most));
         let looseness =
             members.bodies.iter().map(|&body| inputs.accuracy.looseness[inputs.awake.position(body) as usize]);
         self.precision = Precision::new(tolerance.into(), looseness.fold(1.0, carom_math::max).into(), self.size);
@@ -161,27 +184,34 @@ impl System {
     ) -> ([usize; 2], f64, f64) {
         let places = bodies.map(|body| {
             members.bodies.binary_search(&body).unwrap_or_else(|_| {
-                let is_moving = partner == BodyKind::Kinematic;
+                let link = inputs.articulations.place_of(body).filter(|_| inputs.awake.contains(body));
+                let link = link.and_then(|(own, link)| Some((members.articulations.binary_search(&own).ok()?, link)));
+                let pose = link.and_then(|link| self.trees.attach(inputs, link, &mut self.problem));
+                let is_moving = partner == BodyKind::Kinematic || pose.is_some();
                 let velocity = if is_moving { inputs.velocities[body as usize] } else { Velocity::default() };
                 self.problem.velocities.push(spatial(&velocity));
-                self.poses.push(Pose::from(&inputs.placements[body as usize]));
+                self.poses.push(pose.unwrap_or_else(|| Pose::from(&inputs.placements[body as usize])));
                 self.poses.len() - 1
             })
         });
         let size = self.size_at(places);
-        let extent =
-            |place: usize| self.poses[place].position.amax() + self.bodies.get(place).map_or(0.0, |body| body.reach);
+        let extent = |place: usize| {
+            self.poses[place].position.amax() + self.problem.inertia_of(place).map_or(0.0, |own| own.reach)
+        };
         (places, size, SLOP * size + ROUNDING * max(extent(places[0]), extent(places[1])))
     }
 
     fn size_at(&self, places: [usize; 2]) -> f64 {
-        places.iter().filter_map(|&place| self.bodies.get(place)).fold(f64::MAX, |size, body| min(body.size, size))
+        let size = |place: usize| {
+            self.bodies.get(place).map(|body| body.size).or_else(|| Some(self.problem.forest.attachment(place)?.size))
+        };
+        places.into_iter().filter_map(size).fold(f64::MAX, min)
     }
 
     /// Finds the mass that each servo moves, which says how soon it must brake.
     fn measure_servos(&mut self, step: &crate::step::Step) {
         if self.joint_rows.iter().any(JointRow::is_servo) {
-            self.joints.iter().for_each(|joint| joint.set_laws(&mut self.problem, &self.joint_rows, step));
+            self.joints.iter().for_each(|joint| joint.set_laws(&mut self.problem, &self.joint_rows, step, self.kick));
             self.joints.iter().for_each(|joint| joint.measure_servos(&mut self.problem, &mut self.joint_rows));
             self.problem.is_factored = false;
         }
@@ -192,7 +222,7 @@ impl System {
         &mut self,
         inputs: &Inputs<'_>,
         members: Members<'_>,
-        (bodies, manifolds, joints): (&mut [BodyResult], &mut [Manifold], &mut [JointResult]),
+        Results { bodies, manifolds, joints, trees }: Results<'_>,
     ) -> Errors {
         let (step, mut left) = (inputs.step, Errors { is_capped: self.is_capped, ..Errors::default() });
         let mut errors = std::mem::take(&mut self.saved_impulses);
@@ -226,6 +256,7 @@ impl System {
             *result = BodyResult { solved, error: errors[place] as Real, looseness };
         }
         self.saved_impulses = errors;
+        self.trees.store(inputs, members.articulations, &self.problem.forest, trees);
         left
     }
 }

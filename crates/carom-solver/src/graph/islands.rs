@@ -14,6 +14,7 @@ use carom_core::{BodyKind, DenseSet, NONE};
 use carom_tasks::{Executor, for_each};
 
 use super::edges::GraphEdge;
+use crate::articulation::Articulations;
 use crate::tuning::JOINTED_HEAP_SHARE;
 
 /// Edges in a block.
@@ -28,6 +29,10 @@ pub(crate) struct Islands {
     pub(crate) sizes: Vec<u32>,
     /// There too, how many joints it has.
     joints: Vec<u32>,
+    /// There too, how many of its bodies are links. It is empty if no articulation is awake.
+    links: Vec<u32>,
+    /// Every awake link.
+    pub(crate) all_links: Vec<u32>,
     /// For each manifold, its dynamic bodies. The first is `NONE` if it is not solved in this step.
     pub(crate) contact_ends: Vec<[u32; 2]>,
     /// For each joint, its dynamic bodies. The first is `NONE` if it is not solved in this step.
@@ -41,12 +46,20 @@ impl Islands {
         executor: &dyn Executor,
         awake: &DenseSet,
         contacts: &[impl GraphEdge],
-        joints: &[impl GraphEdge],
+        (joints, articulations): (&[impl GraphEdge], &Articulations),
     ) {
-        let Self { parents, roots, sizes, joints: joint_counts, contact_ends, joint_ends, count } = self;
+        let Self { parents, roots, sizes, joints: joint_counts, links, all_links, contact_ends, joint_ends, count } =
+            self;
         let bodies = awake.members().len();
         parents.clear();
         parents.extend((0..bodies as u32).map(AtomicU32::new));
+        all_links.clear();
+        for (_, own, first) in articulations.awake(awake) {
+            for link in own.moving_links().map(|(_, body)| awake.position(body)) {
+                join(parents, [first, link], true);
+                all_links.push(link);
+            }
+        }
         unite(executor, awake, contacts, parents, contact_ends);
         unite(executor, awake, joints, parents, joint_ends);
 
@@ -61,11 +74,20 @@ impl Islands {
             sizes[root as usize] += 1;
             *count += usize::from(root as usize == body);
         }
+        links.clear();
+        links.resize(if all_links.is_empty() { 0 } else { bodies }, 0);
+        all_links.iter().for_each(|&link| links[roots[link as usize] as usize] += 1);
         joint_counts.clear();
         joint_counts.resize(bodies, 0);
         for ends in joint_ends.iter().filter(|ends| ends[0] != NONE) {
             joint_counts[roots[ends[0] as usize] as usize] += 1;
         }
+    }
+
+    /// How many of an island's bodies are not links.
+    #[inline]
+    pub(crate) fn free_bodies(&self, root: u32) -> u32 {
+        self.sizes[root as usize] - self.links.get(root as usize).unwrap_or(&0)
     }
 
     /// Whether most of an island's bodies have joints, as ragdolls do.

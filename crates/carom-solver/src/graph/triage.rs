@@ -78,7 +78,9 @@ impl Triage {
             .map(|(ends, _)| roots[ends[0] as usize])
             .peekable();
         self.cases.clear();
-        let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0) && accuracy.landing.is_empty();
+        let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0)
+            && accuracy.landing.is_empty()
+            && islands.all_links.is_empty();
         if mechanisms.peek().is_none() && is_untroubled && accuracy.torn.is_empty() && accuracy.refined.is_empty() {
             return false;
         }
@@ -105,7 +107,9 @@ impl Triage {
         }
         // Closing one joint by moving bodies opens the next, so a torn joint takes its whole island.
         let torn = accuracy.torn.iter().copied().filter(|&root| sizes[root as usize] as usize <= MAX_SYSTEM);
-        mechanisms.chain(torn).for_each(|root| self.cases[root as usize].is_whole = true);
+        let with_links = islands.all_links.iter().map(|&link| roots[link as usize]);
+        let with_links = with_links.filter(|&root| islands.free_bodies(root) <= SMALL_ISLAND);
+        mechanisms.chain(torn).chain(with_links).for_each(|root| self.cases[root as usize].is_whole = true);
         for (root, (case, &size)) in (0..).zip(self.cases.iter_mut().zip(sizes)).filter(|(_, (_, size))| **size > 0) {
             case.is_whole =
                 (case.is_whole || symptoms.is_whole(islands, root, case)) && dense.binary_search(&root).is_err();
@@ -118,7 +122,9 @@ impl Triage {
                 case.halvings = case.halvings.max(case.held);
             }
         }
-        self.choose_bodies(symptoms, islands)
+        let any = self.choose_bodies(symptoms, islands);
+        islands.all_links.iter().for_each(|&link| self.is_chosen[link as usize] = true);
+        any || !islands.all_links.is_empty()
     }
 
     /// After the iterative solver's step, chooses the islands that are better solved again whole.

@@ -12,6 +12,7 @@ use carom_simd::LANES;
 use carom_tasks::PerWorker;
 
 pub use self::saved::BodyMemory;
+use crate::articulation::Articulations;
 use crate::body::SolvedBody;
 use crate::direct::jobs::Jobs;
 use crate::direct::selection::Selection;
@@ -107,6 +108,9 @@ struct Scratch {
 pub struct Solver {
     colours: Colours,
     joints: Joints,
+    /// The caller adds, edits and removes them between steps. All the links of one are woken together.
+    #[doc(hidden)]
+    pub articulations: Articulations,
     sleep: Sleep,
     /// By body.
     troubles: Vec<Trouble>,
@@ -115,7 +119,7 @@ pub struct Solver {
     scratch: Scratch,
 }
 
-carom_core::clone_reusing_memory!(Solver { colours, joints, sleep, troubles, tuned_substep } scratch { scratch });
+carom_core::clone_reusing_memory!(Solver { colours, joints, articulations, sleep, troubles, tuned_substep } scratch { scratch });
 
 impl Solver {
     /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
@@ -139,6 +143,12 @@ impl Solver {
         self.sleep.awake.remove(body);
         self.troubles.get_mut(body as usize).into_iter().for_each(|trouble| *trouble = Trouble::default());
         self.joints.set_body_awake(body, false);
+    }
+
+    /// Forgets how long an awake body has been still, and what trouble it has given.
+    #[doc(hidden)]
+    pub fn forget_body(&mut self, body: u32) {
+        (self.troubles[body as usize], self.sleep.stillness[body as usize].time) = (Trouble::default(), 0.0);
     }
 
     /// Adds a joint between bodies of these kinds. Its index must be small, and not in use.

@@ -5,7 +5,6 @@ use carom_math::{Real, Vec3, max, min};
 
 use super::{Bodies, Scratch, Solver};
 use crate::direct::blow::Blow;
-use crate::graph::islands::Islands;
 use crate::mass::MotionSettings;
 use crate::settings::Settings;
 use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING};
@@ -33,8 +32,11 @@ impl Solver {
     #[inline]
     #[doc(hidden)]
     pub fn is_crowded(&self, body: u32) -> bool {
-        let Islands { roots, sizes, .. } = &self.scratch.islands;
-        roots.get(self.sleep.awake.position(body) as usize).is_some_and(|&root| sizes[root as usize] > SMALL_ISLAND)
+        let islands = &self.scratch.islands;
+        islands
+            .roots
+            .get(self.sleep.awake.position(body) as usize)
+            .is_some_and(|&root| islands.free_bodies(root) > SMALL_ISLAND)
     }
 
     /// Before the commit, the bodies that the step takes well off the path that they began on, in no order. They may reach
@@ -49,10 +51,12 @@ impl Solver {
                 solved.placement.position - bodies.placements[body as usize].position - start.linear * duration;
             let MotionSettings { reach, size, .. } = bodies.masses[body as usize].motion;
             let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
+            let is_link = || self.articulations.place_of(body).is_some();
             let near = min(STRAYING[0] * max(reach, 0.5 * size), STRAYING[1]) + fall;
             if distance > min(near, CROWDED_STRAYING * size + fall)
                 && solved.is_valid()
-                && (distance > CROWDED_STRAYING * size + fall || !self.is_crowded(body))
+                && (distance > CROWDED_STRAYING * size + fall || !self.is_crowded(body) && !is_link())
+                && (reach > 0.0 || !is_link())
             {
                 strays.insert(body);
             }

@@ -1,5 +1,6 @@
 //! Finds the islands that have come to rest, and puts them to sleep.
 
+use carom_articulation::LinkJointKind;
 use carom_core::BodyKind;
 use carom_core::manifold::{ConstraintEdge, RowFlags};
 use carom_math::{Real, Vec3};
@@ -27,7 +28,9 @@ impl Solver {
         self.scratch.falling_asleep.clear();
         self.watch_bodies(settings, duration, &bodies, &contacts);
         let Scratch { islands, must_stay_awake, .. } = &mut self.scratch;
-        for body in disturbed.chain(driven_bodies(&bodies, &contacts, &self.joints)) {
+        let driven = self.articulations.awake(&self.sleep.awake).filter(|(_, own, _)| own.is_driving());
+        let driven = driven.map(|(.., first)| self.sleep.awake.members()[first as usize]);
+        for body in disturbed.chain(driven).chain(driven_bodies(&bodies, &contacts, &self.joints)) {
             self.sleep.stillness[body as usize].time = 0.0;
             if let Some(&root) = islands.roots.get(self.sleep.awake.position(body) as usize) {
                 must_stay_awake[root as usize] = true;
@@ -45,6 +48,9 @@ impl Solver {
         for (&body, leader) in falling_asleep.iter().zip(leaders.drain(..)) {
             self.sleep.join(body, leader);
             self.joints.set_body_awake(body, false);
+            if let Some((own, link)) = self.articulations.place_of(body) {
+                self.articulations[own].stop_link(link);
+            }
         }
         falling_asleep
     }
@@ -61,6 +67,10 @@ impl Solver {
                 is_grounded[root as usize] = true;
             }
         }
+        // A tree that does not float hangs from the world.
+        for (_, own, first) in self.articulations.awake(&self.sleep.awake) {
+            is_grounded[islands.roots[first as usize] as usize] |= own.tree.joints()[0].kind() != LinkJointKind::Free;
+        }
         for (&body, &root) in self.sleep.awake.members().iter().zip(&islands.roots) {
             let (body, root) = (body as usize, root as usize);
             let stillness = &mut self.sleep.stillness[body];
@@ -72,12 +82,14 @@ impl Solver {
                     if heaps.is_heap(root as u32) || is_refined || capped.binary_search(&(root as u32)).is_ok() {
                         (HEAP_CREEP / bodies.masses[body].motion.size).clamp(COARSE_TOLERANCE, MAX_HEAP_CREEP)
                     } else {
-                        tolerance_at_rest(islands.sizes[root])
+                        tolerance_at_rest(islands.free_bodies(root as u32).max(1))
                     };
+                let place = self.articulations.place_of(body as u32);
+                let of_link = place.map(|(own, link)| self.articulations[own].judged_mass(link, bodies.masses));
                 let watched = Watched {
                     placement: &bodies.placements[body],
                     velocity: &bodies.velocities[body],
-                    mass: &bodies.masses[body],
+                    mass: of_link.as_ref().unwrap_or(&bodies.masses[body]),
                     tolerance: tolerance * if is_grounded[root] { 1.0 } else { AFLOAT_TOLERANCE },
                 };
                 stillness.watch(&watched, duration, settings.sleep_delay)

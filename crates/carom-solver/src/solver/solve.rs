@@ -98,7 +98,7 @@ impl Solver {
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
         let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) = (&mut self.scratch, &self.sleep.awake);
-        islands.find(executor, awake, contacts.links, self.joints.active().0);
+        islands.find(executor, awake, contacts.links, (self.joints.active().0, &self.articulations));
         accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
         capped.clear();
         heaps.begin(awake.members().len());
@@ -113,7 +113,7 @@ impl Solver {
             (&mut self.scratch, bodies);
         deferred.clear();
         if step.settings.defers_bounces {
-            let bouncers = Bouncers { placements, velocities, masses, accuracy };
+            let bouncers = Bouncers { placements, velocities, masses, accuracy, articulations: &self.articulations };
             bouncers.defer(step, (contacts.links, contacts.manifolds), &mut islands.contact_ends, deferred);
         }
     }
@@ -133,6 +133,7 @@ impl Solver {
             contacts: contacts.links,
             manifolds: contacts.manifolds,
             colours: [&self.colours, joint_colours],
+            articulations: &self.articulations,
         };
         selection.choose(&graph, islands, retry);
     }
@@ -182,6 +183,7 @@ impl Solver {
             forces: bodies.forces,
             edges: contacts.links,
             joint_edges,
+            articulations: &self.articulations,
             awake: &self.sleep.awake,
             contact_ends: &scratch.islands.contact_ends,
             joint_ends: &scratch.islands.joint_ends,
@@ -192,7 +194,10 @@ impl Solver {
         };
         let Scratch { selection, jobs, solved_bodies, workspaces, capped, .. } = scratch;
         jobs.start(executor, &inputs, selection, contacts.manifolds, joints);
-        if !retry {
+        // Where the direct solver has everything, as in a world of one robot, the iterative one's work would be thrown away.
+        let is_all_direct = selection.bodies.len() + scratch.islands.all_links.len() == inputs.awake.members().len()
+            && selection.jobs.iter().all(|job| !job.is_region);
+        if !retry && !is_all_direct {
             let (manifolds, regions) = (&mut *contacts.manifolds, &jobs.regions);
             Groups::new(&inputs, regions, manifolds, joints, solved_bodies)
                 .solve_large(executor, workspaces.get_mut(0));
@@ -200,6 +205,7 @@ impl Solver {
             for_each(executor, groups, 1, |worker, groups| groups.solve_small(&mut workspaces.get(worker)));
         }
         jobs.finish(&inputs, selection, (solved_bodies, contacts.manifolds, joints), capped);
-        selection.bodies.len()
+        jobs.write_articulations(selection, &mut self.articulations);
+        selection.bodies.len() + if retry { 0 } else { scratch.islands.all_links.len() }
     }
 }

@@ -27,7 +27,8 @@ impl World {
 /// A body of a world, to edit. All vectors are in the world frame.
 ///
 /// An edit that can change how the body moves wakes it. Each fails, and changes nothing, if a number is not finite or
-/// is out of range, or if the body's kind does not allow it.
+/// is out of range, or if the body's kind does not allow it. A [link](crate::Link) gets its pose and its velocity from its
+/// articulation, which feels any force or impulse on it.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     world: &'a mut World,
@@ -56,6 +57,7 @@ impl<'a> BodyMut<'a> {
     /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes
     /// back.
     pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
+        self.world.ensure_not_link(self.index, "be given a pose")?;
         let pose = check::pose(position.into(), rotation.into())?;
         let placement = Placement::from(pose * self.world.bodies.placement_frame(self.index));
         self.world.edit_bodies().teleport(self.index, placement);
@@ -77,6 +79,7 @@ impl<'a> BodyMut<'a> {
 
     /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
     pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
+        self.world.ensure_not_link(self.index, "be given a velocity")?;
         let velocity = self.dynamics().allowed_velocity(self.get().kind(), linear.into(), angular.into())?;
         self.world.bodies.table.velocities[self.index as usize] = velocity;
         self.world.edit_bodies().note_new_velocity();
@@ -156,6 +159,7 @@ impl<'a> BodyMut<'a> {
 
     /// Sets the world axes along or about which it cannot move, and stops its motion in them.
     pub fn set_locked_axes(&mut self, locks: LockedAxes) -> Result<(), Error> {
+        self.world.ensure_not_link(self.index, "have locked axes")?;
         self.edit_motion(|motion| MotionSettings { locks, ..motion })
     }
 
@@ -182,6 +186,7 @@ impl<'a> BodyMut<'a> {
         if old_kind == kind {
             return Ok(());
         }
+        world.ensure_not_link(body, "change its kind")?;
         let prepare = |shape| {
             let mut collider = world.pipeline.colliders.get(shape).clone();
             if let Geometry::SolidMesh(solid) = &collider.geometry {
@@ -279,6 +284,11 @@ impl<'a> BodyMut<'a> {
 
     fn apply_impulses(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         self.require_dynamic("an impulse")?;
+        if let Some(place) = self.world.solver.articulations.place_of(self.index) {
+            self.world.strike_link(place, self.get().centre_of_mass().cast(), [linear, angular])?;
+            self.world.restart_links(place.0);
+            return Ok(());
+        }
         let (dynamics, rotation) = (*self.dynamics(), self.world.bodies.table.placements[self.index as usize].rotation);
         let spin: Vec3 = (dynamics.inverse_inertia(rotation) * angular.cast()).cast();
         let velocity = self.world.bodies.table.velocities[self.index as usize];
@@ -302,6 +312,7 @@ impl<'a> BodyMut<'a> {
 
     fn set_mass_source(&mut self, source: MassSource) -> Result<(), Error> {
         let inertia = PrincipalInertia::new(source, self.world.mass_of_shapes(self.index, None))?;
+        self.world.tree_with(self.index, &inertia)?;
         self.world.finish_mass_edit(self.index, inertia);
         Ok(())
     }

@@ -2,12 +2,26 @@
 
 use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity, check};
 use carom_geometry::MassProperties;
+use carom_math::{Pose, Real};
 
 use super::description::Body;
-use super::inertia::PrincipalInertia;
+use super::inertia::{MassSource, PrincipalInertia};
 use super::store::{BodyDynamics, checked_force_threshold};
 use crate::error::Error;
+use crate::shape::attach::CheckedShape;
 use crate::world::World;
+
+/// A body that can be added without fail.
+pub(crate) struct CheckedBody {
+    pub(crate) kind: BodyKind,
+    pub(crate) pose: Pose,
+    pub(crate) dynamics: BodyDynamics,
+    velocity: Velocity,
+    shapes: Vec<CheckedShape>,
+    threshold: Option<Real>,
+    ccd: bool,
+    user_data: u64,
+}
 
 impl World {
     /// Adds a body with its shapes.
@@ -16,14 +30,28 @@ impl World {
     /// If a value is out of range, a material is not of this world, or a shape does not suit the body's kind.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
         self.ensure_not_poisoned()?;
+        let body = self.check_body(body, None)?;
+        Ok(self.insert_body(body))
+    }
+
+    /// If nothing gives the body a mass, it gets the `fallback`, or else that of a ball of 1 kg.
+    pub(crate) fn check_body(&self, body: Body, fallback: Option<MassProperties>) -> Result<CheckedBody, Error> {
         let (kind, pose) = (body.kind, check::pose(body.position, body.rotation)?);
         let shapes = body.shapes.into_iter().map(|shape| shape.checked(self, kind)).collect::<Result<Vec<_>, _>>()?;
         let masses = shapes.iter().filter(|_| kind == BodyKind::Dynamic).map(|shape| shape.mass());
-        let inertia = PrincipalInertia::new(body.mass, masses.fold(MassProperties::ZERO, MassProperties::joined))?;
-        let dynamics = BodyDynamics::new(inertia, body.motion.checked()?);
+        let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
+        let source = match (body.mass, fallback) {
+            (MassSource::Densities, Some(fallback)) if of_shapes == MassProperties::ZERO => MassSource::Given(fallback),
+            (source, _) => source,
+        };
+        let dynamics = BodyDynamics::new(PrincipalInertia::new(source, of_shapes)?, body.motion.checked()?);
         let threshold = checked_force_threshold(body.force_threshold, kind)?;
         let velocity = dynamics.allowed_velocity(kind, body.linear_velocity, body.angular_velocity)?;
+        Ok(CheckedBody { kind, pose, velocity, dynamics, shapes, threshold, ccd: body.ccd, user_data: body.user_data })
+    }
 
+    pub(crate) fn insert_body(&mut self, body: CheckedBody) -> BodyId {
+        let CheckedBody { kind, pose, velocity, dynamics, shapes, threshold, .. } = body;
         let mut editor = self.edit_bodies();
         let id = editor.add(kind, Placement::from(pose * dynamics.placement_frame(kind)), velocity);
         editor.set_user_data(id.index(), body.user_data);
@@ -35,22 +63,27 @@ impl World {
         }
         self.update_reach(id.index());
         self.wake(id.index());
-        Ok(id)
+        id
     }
 
     /// Removes a body with its shapes and its joints, and wakes what it touched or was joined to. The next step has a
     /// [`JointEvent`](carom_events::JointEvent) for each joint.
     ///
     /// # Errors
-    /// If it is not in this world.
+    /// If it is not in this world, or is a link.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
         self.ensure_not_poisoned()?;
         let body = self.body_index(id)?;
+        self.ensure_not_link(body, "be removed alone")?;
+        self.destroy_body(body);
+        Ok(())
+    }
+
+    pub(crate) fn destroy_body(&mut self, body: u32) {
         self.remove_joints_of(body);
         self.deactivate(body);
         self.edit_bodies().remove(body);
         self.wake_requested();
-        Ok(())
     }
 
     /// Takes a body whose state has overflowed out of the simulation, until it is teleported.

@@ -31,10 +31,11 @@ impl World {
         added: MassProperties,
     ) -> Result<PrincipalInertia, Error> {
         let inertia = &self.bodies.dynamics[body as usize].inertia;
-        match self.bodies.kind(body) {
-            BodyKind::Dynamic => inertia.for_shapes(self.mass_of_shapes(body, without).joined(added)),
-            _ => Ok(*inertia),
-        }
+        let inertia = match self.bodies.kind(body) {
+            BodyKind::Dynamic => inertia.for_shapes(self.mass_of_shapes(body, without).joined(added))?,
+            _ => *inertia,
+        };
+        self.tree_with(body, &inertia).map(|_| inertia)
     }
 
     /// Ends an edit of a body's shapes or mass: gives the body its new inertia, and wakes it.
@@ -66,6 +67,7 @@ impl World {
             self.wake_jointed(body);
         }
         self.update_reach(body);
+        self.update_tree(body);
     }
 
     /// Measures how far a dynamic body's solid shapes reach, and passes that and its mass on to the solver.

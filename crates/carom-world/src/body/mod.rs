@@ -3,7 +3,7 @@
 mod description;
 mod edit;
 pub(crate) mod inertia;
-mod lifecycle;
+pub(crate) mod lifecycle;
 mod mass;
 pub(crate) mod store;
 mod view;

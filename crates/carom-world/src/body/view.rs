@@ -158,6 +158,15 @@ impl<'a> BodyRef<'a> {
         self.contacts().fold(Vec3::zeros(), |sum, contact| sum + contact.force())
     }
 
+    /// The articulation that it is a link of, if any.
+    pub fn articulation(&self) -> Option<carom_core::ArticulationId> {
+        self.world
+            .solver
+            .articulations
+            .place_of(self.index)
+            .map(|(index, _)| self.world.articulations.slots.handle(index))
+    }
+
     /// Whether it is asleep, and so costs a step nothing. Where bodies may sleep, a kinematic one does while its
     /// velocity is zero. A static body never does.
     pub fn is_sleeping(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Reading and editing a joint.
 
-use carom_core::{BodyId, Handle, JointId};
+use carom_core::{BodyId, BodyKind, Handle, JointId, check};
 use carom_math::{Pose, Real, Vec3};
 
 use super::axes::JointAxes;
@@ -9,6 +9,9 @@ use super::kind::{JointAxis, JointKind};
 use super::store::{JointRecord, checked_break_thresholds};
 use crate::error::Error;
 use crate::world::World;
+
+/// In newtons or N·m. No sum of such forces, or of their moments, can overflow in practice.
+const MAX_JOINT_FORCE: Real = 1e15;
 
 impl World {
     /// A joint, to read.
@@ -175,6 +178,34 @@ impl<'a> JointMut<'a> {
     /// Sets the least and the greatest position along its [main axis](JointKind), or takes them away.
     pub fn set_limits(&mut self, limits: Option<[Real; 2]>) -> Result<(), Error> {
         self.edit_axes(|axes| axes.edit_main(|freedom| Freedom { limits, ..freedom }))
+    }
+
+    /// Adds a force along its [main axis](JointKind) throughout the next step, in newtons or N·m. It acts to raise the position,
+    /// and both bodies feel it.
+    pub fn add_force(&mut self, force: Real) -> Result<(), Error> {
+        self.add_force_along(self.get().kind().main_axis(), force)
+    }
+
+    /// The same along any axis of its frame on the first body.
+    pub fn add_force_along(&mut self, axis: JointAxis, force: Real) -> Result<(), Error> {
+        let (joint, force) = (self.get(), check::within("a joint's force", force, -MAX_JOINT_FORCE, MAX_JOINT_FORCE)?);
+        let ([first, second], bodies) = (joint.frames(), joint.bodies());
+        let mut direction = first.rotation * Vec3::ith(axis as usize % 3, 1.0);
+        if joint.kind() == JointKind::Distance && axis == JointAxis::X {
+            direction = carom_math::direction(second.translation.vector - first.translation.vector)
+                .map_or(direction, |own| own.0);
+        }
+        for (body, force) in bodies.into_iter().zip([-force, force]) {
+            let mut body = self.world.body_mut(body)?;
+            match body.get().kind() {
+                BodyKind::Dynamic if axis < JointAxis::Twist => {
+                    body.add_force_at(direction * force, second.translation.vector)?
+                }
+                BodyKind::Dynamic => body.add_torque(direction * force)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Gives its main axis a spring, or `None`.

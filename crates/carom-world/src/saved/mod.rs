@@ -4,6 +4,7 @@
 //! only a file's structure: **every index and every number is checked here**, as the calls that build a world check
 //! theirs.
 
+mod articulations;
 mod bodies;
 mod common;
 mod geometry;
@@ -122,6 +123,7 @@ impl SavedWorld {
         check::that(!saved.materials.is_empty(), "there is no default material")?;
         world.materials = saved.materials.iter().map(materials::load_material).collect::<Result<_, _>>()?;
         world.load_bodies(saved)?;
+        world.load_articulations(saved, state)?;
         world.load_joints(saved, state)?;
 
         let World { pipeline, solver, bodies, .. } = world;
@@ -150,6 +152,7 @@ impl World {
         self.ensure_not_poisoned()?;
         let (body_handles, shape_handles) = (self.bodies.handles(), self.pipeline.colliders.handles());
         check_span(body_handles).and(check_span(shape_handles)).and(check_span(&self.joints.slots))?;
+        check_span(&self.articulations.slots)?;
 
         let (mut geometries, table) = (GeometryList::default(), SavedPairs::of(&self.pipeline));
         let bodies = self.save_bodies(&mut geometries)?;
@@ -165,6 +168,8 @@ impl World {
             joint_handles: save_handles(&self.joints.slots),
             bodies,
             joints,
+            articulation_handles: save_handles(&self.articulations.slots),
+            articulations: self.articulations().map(|own| self.save_articulation(own)).collect::<Result<_, _>>()?,
             pins: self.save_pins()?,
             pairs,
             pending: pairs::save_pending(&table, self.save_joint_events()?),
@@ -179,6 +184,7 @@ impl World {
             next_joint_serial,
             tuned_substep: self.solver.tuned_substep(),
             bodies: self.save_body_states(),
+            articulation_forces: self.articulations().map(|own| own.inner().state.warm_start.clone()).collect(),
         };
         Ok(SavedWorld {
             world: Arc::new(world),

@@ -3,7 +3,7 @@
 use carom_core::{BodyKind, Handle, InvalidValue, MaterialId, check};
 use carom_filter::FilterData;
 use carom_geometry::Geometry;
-use carom_pipeline::{Collider, Offsets};
+use carom_pipeline::{Collider, Offsets, SelfCollision};
 use carom_save::format2 as file;
 
 use super::common::{load_pose, save_pose};
@@ -16,7 +16,11 @@ impl World {
     pub(super) fn save_shape(&self, index: u32, geometries: &mut GeometryList) -> Result<file::Shape, InvalidValue> {
         let (collider, ShapeRecord { pose, density }) =
             (self.pipeline.colliders.get(index), self.shapes[index as usize]);
+        let (self_collision_masks, is_smooth, priority) = self.pipeline.colliders.self_collision(index).parts();
         Ok(file::Shape {
+            self_collision_masks,
+            is_smooth,
+            priority,
             index,
             geometry: geometries.add(&collider.geometry)?,
             local_pose: save_pose(pose),
@@ -64,6 +68,11 @@ impl World {
         self.shapes.resize(handles.span(), record);
         self.shapes[saved.index as usize] = record;
         self.edit_colliders().put(id, collider);
+        let [kind, affinity] = saved.self_collision_masks;
+        self.pipeline.colliders.set_self_collision(
+            saved.index,
+            SelfCollision::masks(kind, affinity).smooth(saved.is_smooth).priority(saved.priority),
+        );
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use carom_core::{BodyKind, Handle, NONE, ShapeId, check, put};
 use carom_geometry::MassProperties;
-use carom_pipeline::{Collider, Offsets};
+use carom_pipeline::{Collider, Offsets, SelfCollision};
 
 use super::description::Shape;
 use super::record::{ShapeRecord, checked_density};
@@ -13,6 +13,7 @@ use crate::world::World;
 pub(crate) struct CheckedShape {
     collider: Collider,
     record: ShapeRecord,
+    self_collision: SelfCollision,
 }
 
 impl CheckedShape {
@@ -36,7 +37,7 @@ impl Shape {
         collider.triangle_materials = self.triangle_materials.map(|all| world.material_indices(all)).transpose()?;
         collider.prepare_for(kind)?;
         (collider.filter_data, collider.user_data) = (self.filter_data, self.user_data);
-        Ok(CheckedShape { collider, record })
+        Ok(CheckedShape { collider, record, self_collision: self.self_collision })
     }
 }
 
@@ -56,9 +57,14 @@ impl World {
     }
 
     /// Puts a shape on a body. The body's mass is for the caller to update.
-    pub(crate) fn attach(&mut self, body: u32, CheckedShape { mut collider, record }: CheckedShape) -> ShapeId {
+    pub(crate) fn attach(
+        &mut self,
+        body: u32,
+        CheckedShape { mut collider, record, self_collision }: CheckedShape,
+    ) -> ShapeId {
         (collider.body, collider.local) = (body, self.bodies.placement_frame(body).inv_mul(&record.pose));
         let id = self.edit_colliders().add(collider);
+        self.pipeline.colliders.set_self_collision(id.index(), self_collision);
         put(&mut self.shapes, id.index(), record);
         id
     }

@@ -4,7 +4,7 @@ use carom_core::MaterialId;
 use carom_filter::{FilterData, LayerShader, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::{RawRotation, Real, Vec3};
-use carom_pipeline::Offsets;
+use carom_pipeline::{Offsets, SelfCollision};
 
 /// A shape to put on a body. Its values are checked when it is added. Lengths are in metres.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Shape {
     pub(crate) rest_offset: Real,
     pub(crate) trigger: bool,
     pub(crate) filter_data: FilterData,
+    pub(crate) self_collision: SelfCollision,
     pub(crate) user_data: u64,
 }
 
@@ -40,6 +41,7 @@ impl Shape {
             rest_offset: Offsets::default().rest(),
             trigger: false,
             filter_data: FilterData::default(),
+            self_collision: SelfCollision::default(),
             user_data: 0,
         }
     }
@@ -77,6 +79,13 @@ impl Shape {
     /// Sets its rotation in its body's frame, as a quaternion `[x, y, z, w]` of any length but zero.
     pub fn rotation(self, rotation: impl Into<RawRotation>) -> Self {
         Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Turns it a quarter about its own x, after any rotation that it has been given. The axis of a capsule or a cylinder, or the
+    /// heights of a height field, then go along z, as a world with z up needs.
+    pub fn z_up(self) -> Self {
+        let [x, y, z, w] = self.rotation.components();
+        self.rotation([x + w, y + z, z - y, w - x])
     }
 
     /// Sets its material. The default is the world's [default](crate::World::default_material).
@@ -130,6 +139,11 @@ impl Shape {
     /// and [`notify`](Self::notify) have set.
     pub fn filter_data(self, data: impl Into<FilterData>) -> Self {
         Self { filter_data: data.into(), ..self }
+    }
+
+    /// On a link, sets how it meets the shapes of the same articulation.
+    pub fn self_collision(self, self_collision: SelfCollision) -> Self {
+        Self { self_collision, ..self }
     }
 
     /// Sets a number that Carom only keeps and reports.

@@ -2,7 +2,7 @@
 //!
 //! The pipeline owns each shape's collider. The world adds a [`record`] of what only dynamics needs.
 
-mod attach;
+pub(crate) mod attach;
 mod description;
 pub(crate) mod record;
 mod views;

@@ -125,7 +125,12 @@ impl HeldBlows {
                 continue;
             }
             let first = joints.len();
-            for joint in around.solver.joints_of(index) {
+            // A link takes what reaches it as a blow of its own.
+            let has_no_link =
+                |ends: [u32; 2]| !ends.into_iter().any(|end| around.solver.articulations.is_moving_link(end));
+            for joint in
+                around.solver.joints_of(index).filter(|&joint| has_no_link(around.solver.joint(joint).bodies()))
+            {
                 joints.extend(
                     joints[..first].iter().all(|&(own, _)| own != joint).then_some((joint, Default::default())),
                 );
@@ -136,7 +141,10 @@ impl HeldBlows {
             for end in joints[first..].iter().flat_map(|&(joint, _)| around.solver.joint(joint).bodies()) {
                 bodies.extend(known(bodies, end).is_none().then(|| body(end)));
             }
-            let resting = around.collision.manifolds_of(index).filter(|(pair, _, manifold)| may_hold(pair, manifold));
+            let resting = around
+                .collision
+                .manifolds_of(index)
+                .filter(|(pair, _, manifold)| may_hold(pair, manifold) && has_no_link(pair.bodies()));
             for (pair, position, manifold) in resting.take(MAX_HOLDS) {
                 if contacts.len() > MAX_HOLDS || positions.iter().any(|&(own, _)| own == position) {
                     continue;

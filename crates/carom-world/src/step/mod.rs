@@ -6,9 +6,11 @@
 pub(crate) mod ccd_scratch;
 mod detect;
 mod held;
+mod link_blows;
 mod report;
 mod respond;
 mod settle;
+mod settle_links;
 mod solve;
 mod stick;
 mod summary;

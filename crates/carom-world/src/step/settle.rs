@@ -29,6 +29,9 @@ impl World {
         self.solver.commit(&self.settings.solver, duration, &mut table.placements, &mut table.velocities);
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
         self.move_deflected(&mut overflowed);
+        if !self.ccd.deflected.is_empty() {
+            self.settle_link_blows();
+        }
         self.move_kinematic(duration, &mut overflowed);
         self.bodies.clear_forces();
         overflowed.sort_unstable();
@@ -39,7 +42,9 @@ impl World {
     /// Replaces the solver's result with the sweep's, for the bodies that a swept impact deflected.
     fn move_deflected(&mut self, overflowed: &mut Vec<BodyId>) {
         let table = &mut self.bodies.table;
-        for &(body, placement, velocity) in &self.ccd.deflected {
+        for &(body, placement, velocity) in
+            self.ccd.deflected.iter().filter(|own| self.solver.articulations.place_of(own.0).is_none())
+        {
             let vectors = [placement.position, velocity.linear, velocity.angular];
             if vectors.into_iter().all(|vector| check::bounded("a body's state", vector).is_ok()) {
                 (table.placements[body as usize], table.velocities[body as usize]) = (placement, velocity);

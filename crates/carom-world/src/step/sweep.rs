@@ -17,6 +17,7 @@ use carom_tasks::Executor;
 
 use super::ccd_scratch::CcdScratch;
 use super::held::{HeldBlows, Surroundings, may_hold};
+use super::link_blows::{LinkBlows, Struck};
 use crate::body::store::BodyStore;
 use crate::world::World;
 
@@ -30,7 +31,7 @@ const MIN_PASSES: usize = 2;
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
-        let CcdScratch { sweeper, movers, strays, held, deflected } = ccd;
+        let CcdScratch { sweeper, movers, strays, held, links, deflected } = ccd;
         deflected.clear();
         strays.clear();
         let room = bodies.dynamics.capacity() as u32;
@@ -53,14 +54,17 @@ impl World {
         rules = settings.solver.bounce_threshold.map_or(rules, |speed| rules.bounce_threshold(speed));
         let settings = &settings.solver;
         let mut world =
-            SweptWorld { bodies, solver, collision, materials, settings, strays, held: Some(held), duration };
+            SweptWorld { bodies, solver, collision, materials, settings, strays, held: Some((held, links)), duration };
         let counts = sweeper.sweep(executor, &mut world, movers, rules);
 
         let mut collision = world.collision;
         for impact in sweeper.impacts() {
             let body_pose = |side: usize| impact.poses[side] * bodies.placement_frame(impact.bodies[side]).inverse();
             let is_reported = collision.pair(impact.pair).is_reported();
-            impact.ticket.into_iter().for_each(|ticket| held.add_loads(ticket, &mut collision, solver, duration));
+            if let Some(ticket) = impact.ticket.filter(|&ticket| ticket != NONE) {
+                held.add_loads(ticket, &mut collision, solver, duration);
+            }
+            links.note(bodies, impact, duration);
             collision.record_impact(&SweptImpact {
                 pair: impact.pair,
                 pass: impact.pass,
@@ -74,7 +78,7 @@ impl World {
             });
         }
         for ((body, pose, mut velocity), lost) in sweeper.deflected().zip(sweeper.lost_support()) {
-            if lost != Vec3::zeros() {
+            if lost != Vec3::zeros() && !bodies.table.info(body).is_link {
                 let mass = bodies.dynamics[body as usize].inertia.mass;
                 velocity.linear += settle_support(&mut collision, bodies, body, lost * mass, duration) / mass;
             }
@@ -117,16 +121,23 @@ struct SweptWorld<'a, 'b> {
     settings: &'a Settings,
     strays: &'a DenseSet,
     /// It is taken out while it works.
-    held: Option<&'a mut HeldBlows>,
+    held: Option<(&'a mut HeldBlows, &'a mut LinkBlows)>,
     duration: Real,
 }
 
 impl SweptWorld<'_, '_> {
     /// Whether an impact would be dear to follow, and is better left to the solver in the next step unless it goes deep.
     fn is_entangled(&self, pair: &CcdPair<'_>) -> bool {
-        let is_link = |body: u32| self.bodies.kind(body) == BodyKind::Dynamic && self.is_jointed(body);
-        pair.bodies().into_iter().any(|body| self.solver.is_crowded(body))
-            || pair.bodies().into_iter().all(is_link) && self.is_dead(pair)
+        let is_jointed = |body: u32| self.bodies.kind(body) == BodyKind::Dynamic && self.is_jointed(body);
+        pair.bodies().into_iter().any(|body| self.solver.is_crowded(body) || self.is_link(body))
+            || pair.bodies().into_iter().all(is_jointed) && self.is_dead(pair)
+    }
+
+    /// Whether a body is a link that can move.
+    #[inline]
+    fn is_link(&self, body: u32) -> bool {
+        let info = self.bodies.table.info(body);
+        info.is_link && info.kind == BodyKind::Dynamic
     }
 
     fn is_dead(&self, pair: &CcdPair<'_>) -> bool {
@@ -239,6 +250,12 @@ impl Course for SweptWorld<'_, '_> {
         } else if !disturbed && !pair.bodies().into_iter().any(|body| self.strays.contains(body)) {
             return None;
         }
+        // The solver has held a link off whatever it has a manifold with, along a path that is no straight line.
+        let is_free = |body: u32| self.bodies.kind(body) == BodyKind::Dynamic && !self.is_link(body);
+        let has_link = pair.bodies().into_iter().any(|body| self.is_link(body));
+        if has_link && pair.has_manifold() && !(disturbed && pair.bodies().into_iter().any(is_free)) {
+            return None;
+        }
         // Where the solver will take over in the next step, it is enough that nothing passes through.
         let (is_entangled, has_manifold) = (self.is_entangled(&pair), pair.has_manifold());
         Some(if disturbed && pair.has_ccd() || !is_entangled && (disturbed || !has_manifold && pair.is_solved()) {
@@ -264,7 +281,7 @@ impl Course for SweptWorld<'_, '_> {
 
     #[inline]
     fn is_jointed(&self, body: u32) -> bool {
-        self.solver.joints_of(body).next().is_some()
+        self.solver.joints_of(body).next().is_some() || self.is_link(body)
     }
 
     #[inline]
@@ -281,11 +298,24 @@ impl Course for SweptWorld<'_, '_> {
         state: impl Fn(&Self, u32) -> (Pose, Velocity, bool),
         moved: &mut Vec<(u32, Velocity)>,
     ) -> Option<(Impulse, u32)> {
-        let held = self.held.take()?;
+        let (held, links) = self.held.take()?;
         let Self { collision, solver, settings, bodies, .. } = &*self;
-        let around = Surroundings { collision, solver, settings, masses: bodies.for_solver().masses };
-        let result = held.transmit(&around, impact, |body| state(self, body), moved);
-        self.held = Some(held);
+        let result = if impact.pair.bodies.into_iter().any(|body| self.is_link(body)) {
+            let ends = impact.pair.bodies.map(|body| {
+                let (pose, velocity, yields) = state(self, body);
+                Struck {
+                    body,
+                    pose,
+                    velocity,
+                    mobility: if yields { self.mobility(body, pose.rotation) } else { Mobility::default() },
+                }
+            });
+            Some((links.transmit(&solver.articulations, (impact, ends), moved), NONE))
+        } else {
+            let around = Surroundings { collision, solver, settings, masses: bodies.for_solver().masses };
+            held.transmit(&around, impact, |body| state(self, body), moved)
+        };
+        self.held = Some((held, links));
         result
     }
 }

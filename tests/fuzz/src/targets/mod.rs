@@ -24,6 +24,11 @@ pub struct Target {
 pub const JSON: Target = Target { name: "json", seeds: scenes::json_seeds, run: scenes::run_scene };
 /// SOFA scenes.
 pub const SOFA: Target = Target { name: "sofa", seeds: scenes::sofa_seeds, run: scenes::run_scene };
+/// URDF and MJCF robots.
+pub const ROBOT: Target = Target { name: "robot", seeds: scenes::robot_seeds, run: scenes::run_scene };
+/// COLLADA meshes.
+pub const COLLADA: Target =
+    Target { name: "collada", seeds: scenes::collada_seeds, run: |bytes| scenes::run_mesh("dae", bytes) };
 /// OBJ meshes.
 pub const OBJ: Target = Target { name: "obj", seeds: scenes::obj_seeds, run: |bytes| scenes::run_mesh("obj", bytes) };
 /// STL meshes, in text and binary.

@@ -21,6 +21,10 @@ pub(super) fn seeds(root: &Path) -> Vec<Vec<u8>> {
             Err(error) => assert!(error.to_string().contains("of its user's own"), "{error}"),
         }
     }
+    for robot in ["arm.json", "crawler.xml"] {
+        let run = Scene::read(root.join("docs/scenes").join(robot)).unwrap().start(World::builder()).unwrap();
+        seeds.push(run.save().unwrap().to_bytes().unwrap());
+    }
     seeds
 }
 

@@ -20,6 +20,14 @@ pub(super) fn sofa_seeds(root: &Path) -> Vec<Vec<u8>> {
     sample_files(root, &["docs/scenes"], "scn")
 }
 
+pub(super) fn robot_seeds(root: &Path) -> Vec<Vec<u8>> {
+    ["urdf", "xml"].into_iter().flat_map(|extension| sample_files(root, &["docs/scenes"], extension)).collect()
+}
+
+pub(super) fn collada_seeds(root: &Path) -> Vec<Vec<u8>> {
+    sample_files(root, &["tests/fuzz/seeds"], "dae")
+}
+
 pub(super) fn obj_seeds(_: &Path) -> Vec<Vec<u8>> {
     let concave = "# an ell\no ell\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0.5 0.5 -1 1\nvn 0 0 1\nvt 0 0\n\
         f 3 4 5 6 1 2\nf 2/1/1 1/1/1 \\\n 7/1/1\nf -5//1 -6//1 -1//1\nl 1 7\n";
@@ -41,7 +49,7 @@ pub(super) fn stl_seeds(_: &Path) -> Vec<Vec<u8>> {
 }
 
 pub(super) fn run_scene(bytes: &[u8]) -> Outcome {
-    run_files(&[("scene", bytes)])
+    run_files(&[("arm.urdf", include_bytes!("../../../../docs/scenes/arm.urdf")), ("scene", bytes)])
 }
 
 /// Uses a mesh file both as a static mesh and as a dynamic hull.
@@ -53,11 +61,11 @@ pub(super) fn run_mesh(extension: &str, bytes: &[u8]) -> Outcome {
     run_files(&[("scene", scene.as_bytes()), (&name, bytes)])
 }
 
-/// Runs the first of some files. The last is the input, so an error's line must be one that it has.
+/// Runs the one of some files that is named `scene`. The last is the input, so an error's line must be one that it has.
 fn run_files(files: &[(&str, &[u8])]) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let started = Scene::read(folder.path().join(files[0].0)).and_then(|scene| scene.start(World::builder()));
+    let started = Scene::read(folder.path().join("scene")).and_then(|scene| scene.start(World::builder()));
     let mut run = started.inspect_err(|error| {
         let line_breaks = files[files.len() - 1].1.iter().filter(|byte| b"\r\n".contains(byte)).count();
         assert!(error.line().is_none_or(|line| line as usize <= line_breaks + 1), "{error}");

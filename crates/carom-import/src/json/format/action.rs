@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::joint::{JointAxis, Motor};
 use super::material::Material;
 use super::rule::Rule;
-use super::{convert_all, exactly_one};
+use super::{convert_all, exactly_one, robot};
 use crate::error::{AtLine, Context, SceneError};
 use crate::json::located::Reference;
 use crate::model::{ActionDef, EditDef, Quaternion, Vector};
@@ -26,6 +26,9 @@ pub(in crate::json) struct Action {
     set_force: Option<SetForce>,
     apply_impulse: Option<ApplyImpulse>,
     set_gravity: Option<Vector>,
+    set_drive: Option<robot::SetDrive>,
+    set_joint: Option<robot::SetJoint>,
+    set_control: Option<robot::SetControl>,
     pub(in crate::json) refilter: Option<Refilter>,
 }
 
@@ -128,6 +131,9 @@ impl Action {
             self.set_gravity.map(EditDef::SetGravity),
             refilter.transpose()?,
         ];
-        exactly_one(edits.into_iter().flatten()).ok_or("an action has exactly one edit").context(subject)
+        let commands = robot::commands(self.set_drive, self.set_joint, self.set_control).into_iter().flatten();
+        exactly_one(edits.into_iter().flatten().chain(commands.map(|(name, command)| EditDef::Command(name, command))))
+            .ok_or("an action has exactly one edit")
+            .context(subject)
     }
 }

@@ -7,6 +7,7 @@ mod body;
 mod joint;
 mod material;
 mod pipeline;
+mod robot;
 mod rule;
 mod shape;
 
@@ -38,7 +39,7 @@ pub(super) struct Scene {
     about: String,
     pub(super) steps: Option<u64>,
     timestep: Option<Real>,
-    gravity: Option<Vector>,
+    pub(super) gravity: Option<Vector>,
     substeps: Option<u32>,
     sleep: Option<bool>,
     pub(super) ccd_passes: Option<u32>,
@@ -49,6 +50,7 @@ pub(super) struct Scene {
     materials: BTreeMap<Name, Material>,
     pub(super) bodies: Vec<Body>,
     joints: Vec<Joint>,
+    pub(super) robots: Vec<robot::Robot>,
     pub(super) filter: Vec<Rule>,
     pub(super) actions: Vec<Action>,
 }
@@ -71,7 +73,7 @@ impl Scene {
             material.into_model(&format!("material {name:?}")).map(|material| (name, material))
         });
         let mut meshes = MeshCache::new(FileLoader::new(folders));
-        Ok(Model {
+        let mut model = Model {
             about: self.about,
             settings,
             pipeline,
@@ -81,8 +83,9 @@ impl Scene {
             rules: convert_all(self.filter, |rule, _| rule.into_model())?,
             actions: convert_all(self.actions, |action, _| action.into_model())?,
             files: meshes.files.into_loaded_paths(),
-            diagnostics: Default::default(),
-        })
+            ..Model::default()
+        };
+        robot::add_all(self.robots, folders, &mut model).map(|()| model)
     }
 }
 

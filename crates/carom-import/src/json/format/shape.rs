@@ -35,6 +35,7 @@ pub(super) struct Shape {
     layer: Option<Name>,
     contact_offset: Option<Real>,
     one_sided: bool,
+    z_up: bool,
     rest_offset: Real,
     user_data: u64,
 }
@@ -84,12 +85,14 @@ impl Shape {
             let names = materials.names.into_iter().map(|name| name.0).collect();
             Box::new(model::TriangleMaterials { names, indices: materials.indices })
         });
+        let [x, y, z, w] = self.rotation.unwrap_or(default.rotation);
         Ok(ShapeDef {
             line: self.line,
             name,
             geometry: default.geometry,
             position: self.position,
-            rotation: self.rotation.unwrap_or(default.rotation),
+            // A quarter turn about its own x takes y to z.
+            rotation: if self.z_up { [x + w, y + z, z - y, w - x] } else { [x, y, z, w] },
             material: self.material.map(|name| name.0),
             triangle_materials,
             density: self.density.unwrap_or(default.density),
@@ -98,6 +101,7 @@ impl Shape {
             contact_offset: self.contact_offset,
             one_sided: self.one_sided,
             rest_offset: self.rest_offset,
+            self_collision: default.self_collision,
             user_data: self.user_data,
         })
     }

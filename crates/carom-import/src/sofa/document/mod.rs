@@ -1,26 +1,20 @@
-//! A scene's XML, as nodes and their components. **No entity is ever expanded**, beyond XML's own five and numbers.
+//! A scene's XML, as nodes and their components.
 
 mod links;
 mod values;
 
-use std::borrow::Cow;
 use std::fmt::Display;
-
-use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
 
 pub(super) use self::links::MAX_LINKS;
 pub(super) use self::values::{ValueSource, parse_bool};
 use super::components::ElementKind;
 use crate::error::{SceneError, SceneErrorKind};
 use crate::model::Diagnostics;
-use crate::text::count_line_breaks;
+use crate::xml::{self, MAX_ELEMENTS, Tag, check_limit};
 
 const MAX_NESTING: usize = 64;
-const MAX_ELEMENTS: usize = 1 << 20;
-/// Components and attributes are found by linear search, so these two limits bound the time that a file can take.
+/// Components are found by linear search, so this bounds the time that a file can take.
 const MAX_COMPONENTS: usize = 1024;
-const MAX_ATTRIBUTES: usize = 256;
 
 #[derive(Debug)]
 struct ElementData {
@@ -45,73 +39,24 @@ pub(super) struct Element<'a> {
 }
 
 impl ElementData {
-    fn new(start: &BytesStart<'_>, line: u32, parent: usize) -> Result<Self, SceneError> {
-        let mut attributes = Vec::new();
-        for attribute in start.attributes().take(MAX_ATTRIBUTES + 1) {
-            let attribute = attribute.map_err(malformed)?;
-            // SOFA takes the bare `&` between a response's parameters as it is.
-            let value =
-                quick_xml::escape::unescape(&attribute.value).map_or(attribute.value.to_string(), Cow::into_owned);
-            attributes.push((attribute.key.as_ref().to_owned(), value));
-        }
-        check_limit("attributes on one element", attributes.len(), MAX_ATTRIBUTES)?;
-        let tag = start.name().as_ref().to_owned();
-        Ok(Self {
-            kind: ElementKind::of(&tag),
-            tag,
+    fn new(Tag { name, attributes, line }: Tag, parent: usize) -> Self {
+        Self {
+            kind: ElementKind::of(&name),
+            tag: name,
             line,
             attributes,
             parent,
             components: Vec::new(),
             nodes: Vec::new(),
-        })
-    }
-}
-
-fn malformed(error: impl Display) -> SceneError {
-    SceneError::invalid(format_args!("the XML is malformed: {error}"))
-}
-
-fn check_limit(what: &str, count: usize, max: usize) -> Result<(), SceneError> {
-    if count > max { Err(SceneError::invalid(format_args!("there are more than {max} {what}"))) } else { Ok(()) }
-}
-
-impl Document {
-    pub(super) fn parse(text: &str) -> Result<Self, SceneError> {
-        let text = text.trim_start_matches('\u{FEFF}');
-        let mut reader = Reader::from_str(text);
-        let mut document = Self(vec![ElementData::new(&BytesStart::new("Node"), 0, 0)?]);
-        // Each open element's index, unless it is left out, and its line.
-        let (mut open, mut line) = (vec![(Some(0), 0)], 1);
-        loop {
-            let start = reader.buffer_position() as usize;
-            let event = reader.read_event().map_err(|error| malformed(error).at_line(line))?;
-            match &event {
-                Event::Start(tag) | Event::Empty(tag) => {
-                    check_limit("levels of nesting", open.len(), MAX_NESTING).map_err(|error| error.at_line(line))?;
-                    let added = open[open.len() - 1].0.map(|parent| document.add(tag, line, parent)).transpose();
-                    let added = added.map_err(|error| error.at_line(line))?.flatten();
-                    open.extend(matches!(event, Event::Start(_)).then_some((added, line)));
-                }
-                Event::End(_) => open.truncate((open.len() - 1).max(1)),
-                Event::DocType(declaration) if declaration.contains('[') => {
-                    return Err(malformed("it declares entities, which Carom does not expand").at_line(line));
-                }
-                Event::Eof if open.len() > 1 => {
-                    return Err(malformed("this element is never closed").at_line(open[open.len() - 1].1));
-                }
-                Event::Eof => return Ok(document),
-                _ => {}
-            }
-            let read = text.as_bytes().get(start..reader.buffer_position() as usize).unwrap_or_default();
-            line += count_line_breaks(read);
         }
     }
+}
 
-    fn add(&mut self, tag: &BytesStart<'_>, line: u32, parent: usize) -> Result<Option<usize>, SceneError> {
+impl xml::Builder for Document {
+    fn open(&mut self, tag: Tag, parent: usize) -> Result<Option<usize>, SceneError> {
         let index = self.0.len();
         check_limit("elements", index, MAX_ELEMENTS)?;
-        self.0.push(ElementData::new(tag, line, parent)?);
+        self.0.push(ElementData::new(tag, parent));
         let (element, parent_kind) = (self.at(index), self.at(parent).kind());
         if parent_kind.is_skipped()
             || element.kind() == ElementKind::Node && !element.boolean("activated")?.unwrap_or(true)
@@ -125,6 +70,13 @@ impl Document {
         let (is_node, parent) = (element.kind() == ElementKind::Node, &mut self.0[parent]);
         if is_node { &mut parent.nodes } else { &mut parent.components }.push(index);
         check_limit("components in one node", parent.components.len(), MAX_COMPONENTS).map(|()| Some(index))
+    }
+}
+
+impl Document {
+    pub(super) fn parse(text: &str) -> Result<Self, SceneError> {
+        let mut document = Self(vec![ElementData::new(Tag { name: "Node".to_owned(), ..Tag::default() }, 0)]);
+        xml::walk(text, MAX_NESTING, &mut document).map(|()| document)
     }
 
     fn at(&self, index: usize) -> Element<'_> {
