@@ -40,7 +40,16 @@ pub(crate) fn apply(id: ArticulationId, name: &str, command: &RobotCommand, worl
                 .try_for_each(|name| change_drive(&mut robot, name, changes))
         }
         _ if !names.iter().any(|own| own == name) => return Err(unknown("hinge or slide", name, &names)),
-        RobotCommand::Drive(changes) => change_drive(&mut robot, name, changes),
+        RobotCommand::Drive(changes) => {
+            let [stiffness, damping] =
+                robot.get().joint(name).ok().and_then(|own| own.drive()).unwrap_or_default().gains();
+            if changes.position.is_some() && changes.stiffness.unwrap_or(stiffness) == 0.0 {
+                return Err(format!("the drive of {name:?} needs a stiffness to reach a position"));
+            } else if changes.velocity.is_some_and(|speed| speed != 0.0) && changes.damping.unwrap_or(damping) == 0.0 {
+                return Err(format!("the drive of {name:?} needs a damping to reach a velocity"));
+            }
+            change_drive(&mut robot, name, changes)
+        }
         RobotCommand::State(values) => set_state(&mut robot, name, values),
     };
     applied.map_err(|error| error.to_string())
@@ -63,6 +72,16 @@ fn set_state(robot: &mut ArticulationMut<'_>, name: &str, [position, velocity]: 
     position.into_iter().for_each(|position| positions[joint.position_range().start] = position);
     velocity.into_iter().for_each(|velocity| velocities[joint.velocity_range().start] = velocity);
     own.tree().follow_mimics(&mut positions);
+    // A follower's velocity is how far it would go in a second.
+    let mut later = positions.clone();
+    scalar_joints(own)
+        .for_each(|joint| later[joint.position_range().start] += velocities[joint.velocity_range().start]);
+    let unled = later.clone();
+    own.tree().follow_mimics(&mut later);
+    for joint in scalar_joints(own) {
+        let at = joint.position_range().start;
+        velocities[joint.velocity_range().start] += later[at] - unled[at];
+    }
     velocity.map_or(Ok(()), |_| robot.set_velocities(&velocities))?;
     position.map_or(Ok(()), |_| robot.set_positions(&positions))
 }

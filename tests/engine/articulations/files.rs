@@ -247,3 +247,46 @@ fn a_scene_refuses_a_bad_command_before_its_first_step() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_floating_joint_beside_a_fixed_robot_falls() -> Outcome {
+    let urdf = format!(
+        r#"<robot name="r"><link name="world"/><link name="arm">{MASS}</link><link name="ball">{MASS}</link>{}{}</robot>"#,
+        joint("weld", "world", "arm").replace("continuous", "fixed"),
+        joint("loose", "world", "ball").replace("continuous", "floating")
+    );
+    let (mut world, id) = start(&read(&[("r.urdf", &urdf)])?);
+    run(&mut world, 60);
+    assert_close(positions(&world, id)[2], -0.5 * 9.81, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_margin_of_any_width_keeps_a_geom_off_the_floor() -> Outcome {
+    for margin in [0.01, 0.02, 0.05] {
+        let mjcf = format!(
+            r#"<mujoco><worldbody><geom type="plane" size="1 1 1"/>
+            <body pos="0 0 0.2"><freejoint/><geom size="0.1" margin="{margin}"/></body></worldbody></mujoco>"#
+        );
+        let (mut world, id) = start(&read(&[("r.xml", &mjcf)])?);
+        run(&mut world, 60);
+        assert_close(positions(&world, id)[2], 0.1 + margin, 1e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_scene_starts_a_mimic_at_its_leaders_speed_and_refuses_a_target_with_no_gain() -> Outcome {
+    let (folder, arm) = (tempfile::tempdir()?, sample("arm.urdf"));
+    let open = |robot: Value| -> Result<_, Box<dyn std::error::Error>> {
+        fs::write(folder.path().join("s.json"), serde_json::json!({"robots": [robot]}).to_string())?;
+        Ok(Scene::read(folder.path().join("s.json"))?.start(World::builder())?)
+    };
+    let moving = open(serde_json::json!({"name": "r", "file": arm, "velocities": {"grip": 0.25}}))?;
+    moving.world().articulations().next().unwrap().velocities()[5..]
+        .iter()
+        .for_each(|&own| assert_close(own, 0.25, 1e-12));
+    let idle = open(serde_json::json!({"name": "r", "file": arm, "drives": {"elbow": {"position": 1}}}));
+    assert!(idle.is_err_and(|error| error.to_string().contains("needs a stiffness")));
+    Ok(())
+}

@@ -37,17 +37,18 @@ pub(super) fn read(
         }
     }
     let mut shape_names = BTreeSet::new();
-    for (link, joint, parent) in in_tree_order(root, &links)? {
+    let order = in_tree_order(root, &links)?;
+    // A file may hang its base, and nothing else, from a link that stands for the world.
+    let on_root = Vec::from_iter(order.iter().filter(|own| own.2 == Some(0)).filter_map(|own| own.1));
+    let floats = matches!(on_root[..], [joint] if joint.get("type") == Some("floating"));
+    for (link, joint, parent) in order {
+        [link].into_iter().chain(joint).for_each(|element| note_unread(element, file));
         let name = link.require("name")?;
         let mut joints = joint.map_or(Ok(Vec::new()), |joint| read_joint(joint, file))?;
         let robot = &mut file.robot;
-        // A file may hang its base from a link that stands for the world.
-        let floats = root
-            .all("joint")
-            .any(|joint| joint.get("type") == Some("floating") && end(joint, "parent").ok() == Some(name));
         match (base, parent) {
             (Base::Free, None) if !floats => joints.push(robot.floating_base()),
-            (Base::Fixed, Some(0)) if robot.bodies[0].shapes.is_empty() => {
+            (Base::Fixed, Some(0)) if floats && robot.bodies[0].shapes.is_empty() => {
                 joints.retain(|joint| joint.kind != LinkJointKind::Free)
             }
             _ => {}
@@ -69,6 +70,31 @@ pub(super) fn read(
     add_mimics(root, file)?;
     exclude_across_bare_links(&mut file.robot);
     Ok(())
+}
+
+/// URDF lets other programs add what they like, so that is not refused. It is listed, since it may be a slip of the pen.
+fn note_unread(element: &Element, file: &mut RobotFile) {
+    for child in &element.children {
+        let known = match &*child.tag.name {
+            "inertial" | "collision" => {
+                note_unread(child, file);
+                continue;
+            }
+            "visual" | "geometry" | "material" | "parent" | "child" | "mass" => continue,
+            "origin" => "xyz rpy quat_xyzw",
+            "axis" => "xyz",
+            "inertia" => "ixx iyy izz ixy ixz iyz",
+            "dynamics" => "damping friction",
+            "limit" => "lower upper effort velocity",
+            "mimic" => "joint multiplier offset",
+            other => {
+                file.diagnostics.skipped.insert(other.to_owned());
+                continue;
+            }
+        };
+        let unread = child.tag.attributes.iter().filter(|(name, _)| !known.split(' ').any(|own| own == name));
+        file.diagnostics.skipped.extend(unread.map(|(name, _)| format!("{} {name}", child.tag.name)));
+    }
 }
 
 /// Macros that are left in a file would hide links and joints, or stand where numbers should.

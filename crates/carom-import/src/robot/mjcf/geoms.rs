@@ -15,6 +15,8 @@ use crate::model::{BodyDef, MaterialDef, NameRef};
 use crate::robot::assets::Form;
 use crate::robot::{Isometry, Vector};
 
+/// In metres.
+const WIDE_MARGIN: Real = 0.02;
 const KNOWN: &str = "type size pos quat axisangle euler xyaxes zaxis fromto mesh mass density contype conaffinity condim priority \
     friction margin gap solmix solref solimp material rgba fluidcoef";
 
@@ -43,6 +45,8 @@ impl<'a> Reader<'a, '_> {
                 .priority(node.number("priority", 0.0)? as i32);
             (shape.material, shape.rest_offset) =
                 (Some(self.material(node, dimensions)?), node.number("margin", 0.0)? as Real);
+            // A rest offset must be under the contact offset, which is this unless one is given.
+            shape.contact_offset = (shape.rest_offset >= WIDE_MARGIN).then_some(shape.rest_offset + WIDE_MARGIN);
             body.shapes.push(shape);
         }
         let of_material = node.get("material").and_then(|name| self.colours.get(name)?.numbers("rgba").ok()?);

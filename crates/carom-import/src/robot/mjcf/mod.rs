@@ -162,7 +162,11 @@ impl<'a> Reader<'a, '_> {
         let joints = &mut self.file.robot.links[root].joints;
         match base {
             Base::Fixed => joints.retain(|joint| joint.kind != LinkJointKind::Free),
-            Base::Free => joints.extend(joints.is_empty().then_some(joint)),
+            Base::Free if joints.is_empty() => joints.push(joint),
+            Base::Free if joints[0].kind == LinkJointKind::Free => {}
+            Base::Free => {
+                self.file.diagnostics.warnings.push("the base has joints of its own, so it is not made free".to_owned())
+            }
         }
     }
 }
