@@ -64,16 +64,35 @@ impl Tree {
     /// # Panics
     /// If the list is too short.
     pub fn follow_mimics(&self, positions: &mut [f64]) {
-        let place = |degree: usize| self.joints[self.nodes[degree + 1].joint].position;
+        self.follow(positions, 1.0, |degree| self.joints[self.nodes[degree + 1].joint].position);
+    }
+
+    /// Gives each of those joints the velocity that keeps its tendon's length.
+    ///
+    /// # Panics
+    /// If the list is too short.
+    pub fn follow_mimic_velocities(&self, velocities: &mut [f64]) {
+        self.follow(velocities, 0.0, |degree| degree);
+    }
+
+    /// Whether this degree of freedom is one that [follows](Self::follow_mimics) others.
+    pub fn is_follower(&self, degree: usize) -> bool {
+        self.fixed_tendons().any(|(_, terms)| terms[0].0 == degree)
+    }
+
+    /// The length and the terms of each tendon that decides its first joint.
+    fn fixed_tendons(&self) -> impl Iterator<Item = (f64, &[(usize, f64)])> {
+        let all = self.description.tendons.iter().map(|tendon| tendon.passive.limits).zip(&self.tendon_terms);
+        all.filter(|([lower, upper], terms)| lower == upper && terms[0].1 != 0.0)
+            .map(|(limits, terms)| (limits[0], &terms[..]))
+    }
+
+    /// Makes each such tendon's sum `share` times its length.
+    fn follow(&self, values: &mut [f64], share: f64, place: impl Fn(usize) -> usize) {
         // A follower may be another's leader, and come after it.
-        for _ in 0..4 {
-            for (tendon, terms) in self.description.tendons.iter().zip(&self.tendon_terms) {
-                let ([length, upper], (follower, weight)) = (tendon.passive.limits, terms[0]);
-                if length == upper && weight != 0.0 {
-                    let others = terms[1..].iter().map(|&(degree, weight)| weight * positions[place(degree)]);
-                    positions[place(follower)] = (length - others.sum::<f64>()) / weight;
-                }
-            }
+        for (length, terms) in (0..4).flat_map(|_| self.fixed_tendons()) {
+            let others = terms[1..].iter().map(|&(degree, weight)| weight * values[place(degree)]);
+            values[place(terms[0].0)] = (share * length - others.sum::<f64>()) / terms[0].1;
         }
     }
 }

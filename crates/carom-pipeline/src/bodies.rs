@@ -29,6 +29,12 @@ pub struct BodyInfo {
 }
 
 impl BodyInfo {
+    /// Whether it is a link that some joint moves.
+    #[inline]
+    pub fn is_moving_link(&self) -> bool {
+        self.is_link && self.kind == BodyKind::Dynamic
+    }
+
     /// An enabled, sleeping body with default settings.
     fn new(id: BodyId, kind: BodyKind) -> Self {
         Self {

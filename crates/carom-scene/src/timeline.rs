@@ -72,7 +72,7 @@ impl Timeline {
 
     fn apply(&mut self, edit: Edit, world: &mut World) -> Result<(), Box<dyn std::error::Error>> {
         Ok(match edit {
-            Edit::Command { robot, name, command } => return Ok(crate::command::apply(robot, &name, &command, world)?),
+            Edit::Command { robot, name, command } => return crate::command::apply(robot, &name, &command, world),
             Edit::RemoveBody(body) => {
                 self.forces.remove(&body);
                 world.remove_body(body)

@@ -234,6 +234,7 @@ fn a_scene_refuses_a_bad_command_before_its_first_step() {
     let cases = [
         (r#""positions": {"elbo": 1}"#, "", "the nearest is \"elbow\""),
         (r#""drives": {"*": {"stiffness": -1}}"#, "", "gain"),
+        (r#""drives": {"*": {"position": 1}}"#, "", "needs a stiffness"),
         ("", r#"{"step": 9, "set_drive": {"joint": "arms/turn", "drive": {}}}"#, "no robot \"arms\""),
         ("", r#"{"step": 9, "set_control": {"actuator": "arm/turn", "control": 1}}"#, "no actuator \"turn\""),
         ("", r#"{"step": 9, "remove_body": "arm/hand"}"#, "is a link"),

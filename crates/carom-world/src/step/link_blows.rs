@@ -53,23 +53,21 @@ pub(crate) struct LinkBlows {
 }
 
 impl LinkBlows {
-    /// The changes in the two bodies' velocities that an impulse at a point makes. The first gets it, and the second its opposite.
-    fn respond(
-        &mut self,
-        articulations: &Articulations,
-        ends: &[Struck; 2],
-        point: Vec3,
-        impulse: Vector,
-    ) -> [[Vector; 2]; 2] {
-        let mut changes = [[Vector::zeros(); 2]; 2];
+    /// The changes in the two bodies' velocities that a unit impulse along each axis makes at a point. The first body gets the
+    /// impulse, and the second its opposite.
+    fn respond(&mut self, articulations: &Articulations, ends: &[Struck; 2], point: Vec3) -> [[[Vector; 2]; 2]; 3] {
+        let mut changes = [[[Vector::zeros(); 2]; 2]; 3];
         let places =
             ends.map(|end| articulations.place_of(end.body).filter(|_| articulations.is_moving_link(end.body)));
         for (side, end) in ends.iter().enumerate() {
-            let (impulse, arm) = (if side == 0 { impulse } else { -impulse }, point - end.pose.translation.vector);
+            let arm = (point - end.pose.translation.vector).cast();
+            let each = changes.iter_mut().zip([0, 1, 2].map(|axis| Vector::ith(axis, [1.0, -1.0][side])));
             let Some((index, link)) = places[side] else {
                 let Mobility { inverse_mass, inverse_inertia } = end.mobility;
-                changes[side] =
-                    [inverse_mass.cast().component_mul(&impulse), inverse_inertia.cast() * arm.cast().cross(&impulse)];
+                for (changes, impulse) in each {
+                    changes[side] =
+                        [inverse_mass.cast().component_mul(&impulse), inverse_inertia.cast() * arm.cross(&impulse)];
+                }
                 continue;
             };
             let (own, dynamics) = (&articulations[index], &mut self.dynamics);
@@ -78,13 +76,15 @@ impl LinkBlows {
             };
             dynamics.set_positions(&own.tree, &own.state.positions);
             self.changes.resize(own.tree.velocity_count(), 0.0);
-            let at = (link, centre(dynamics, link) + arm.cast());
-            dynamics.impulse_response(&own.tree, at, &join(impulse, Vector::zeros()), &mut self.changes);
-            dynamics.set_velocities(&own.tree, &self.changes);
-            for (change, place) in changes.iter_mut().zip(places) {
-                let Some((_, link)) = place.filter(|&(other, _)| other == index) else { continue };
-                let [linear, angular] = split(&dynamics.link_velocity(&own.tree, link, centre(dynamics, link)));
-                *change = [change[0] + linear, change[1] + angular];
+            let at = (link, centre(dynamics, link) + arm);
+            for (changes, impulse) in each {
+                dynamics.impulse_response(&own.tree, at, &join(impulse, Vector::zeros()), &mut self.changes);
+                dynamics.set_velocities(&own.tree, &self.changes);
+                for (change, place) in changes.iter_mut().zip(places) {
+                    let Some((_, link)) = place.filter(|&(other, _)| other == index) else { continue };
+                    let [linear, angular] = split(&dynamics.link_velocity(&own.tree, link, centre(dynamics, link)));
+                    *change = [change[0] + linear, change[1] + angular];
+                }
             }
         }
         changes
@@ -106,10 +106,12 @@ impl LinkBlows {
             at_point(0) - at_point(1)
         };
         let velocity = relative(ends.map(|end| [end.velocity.linear.cast(), end.velocity.angular.cast()]));
-        let columns = [0, 1, 2].map(|axis| relative(self.respond(articulations, &ends, point, Vector::ith(axis, 1.0))));
+        let responses = self.respond(articulations, &ends, point);
         let law = [impact.restitution, impact.friction].map(f64::from);
-        let impulse = coulomb_impulse(&Matrix3::from_columns(&columns), velocity, normal, law);
-        for (end, [linear, angular]) in ends.iter().zip(self.respond(articulations, &ends, point, impulse)) {
+        let impulse = coulomb_impulse(&Matrix3::from_columns(&responses.map(relative)), velocity, normal, law);
+        for (side, end) in ends.iter().enumerate() {
+            let [linear, angular] =
+                [0, 1].map(|part| Matrix3::from_columns(&responses.map(|own| own[side][part])) * impulse);
             moved.push((
                 end.body,
                 Velocity::new(end.velocity.linear + linear.cast(), end.velocity.angular + angular.cast()),
@@ -159,7 +161,7 @@ impl LinkBlows {
     /// Notes an impact of a step of `duration` seconds, for the articulations to feel when the bodies are moved.
     pub(super) fn note(&mut self, bodies: &BodyStore, impact: &Impact, duration: Real) {
         let infos = impact.bodies.map(|body| bodies.table.info(body));
-        for side in (0..2).filter(|&side| infos[side].is_link && infos[side].kind == BodyKind::Dynamic) {
+        for side in (0..2).filter(|&side| infos[side].is_moving_link()) {
             let (Some(spot), other) = (impact.spot, infos[1 - side]) else { return };
             let (arm, after) = (spot.position - impact.poses[side].translation.vector, impact.after[side]);
             self.blows.push(LinkBlow {

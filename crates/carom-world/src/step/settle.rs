@@ -29,7 +29,7 @@ impl World {
         self.solver.commit(&self.settings.solver, duration, &mut table.placements, &mut table.velocities);
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
         self.move_deflected(&mut overflowed);
-        if !self.ccd.deflected.is_empty() {
+        if !self.ccd.deflected.is_empty() && self.articulations().next().is_some() {
             self.settle_link_blows();
         }
         self.move_kinematic(duration, &mut overflowed);

@@ -136,8 +136,7 @@ impl SweptWorld<'_, '_> {
     /// Whether a body is a link that can move.
     #[inline]
     fn is_link(&self, body: u32) -> bool {
-        let info = self.bodies.table.info(body);
-        info.is_link && info.kind == BodyKind::Dynamic
+        self.bodies.table.info(body).is_moving_link()
     }
 
     fn is_dead(&self, pair: &CcdPair<'_>) -> bool {

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use carom_core::{CombineMode, Material};
 use carom_geometry::MassProperties;
 use carom_math::{Mat3, Real, Vec3};
+use carom_pipeline::Offsets;
 use carom_world::SelfCollision;
 
 use super::Reader;
@@ -15,8 +16,6 @@ use crate::model::{BodyDef, MaterialDef, NameRef};
 use crate::robot::assets::Form;
 use crate::robot::{Isometry, Vector};
 
-/// In metres.
-const WIDE_MARGIN: Real = 0.02;
 const KNOWN: &str = "type size pos quat axisangle euler xyaxes zaxis fromto mesh mass density contype conaffinity condim priority \
     friction margin gap solmix solref solimp material rgba fluidcoef";
 
@@ -45,8 +44,9 @@ impl<'a> Reader<'a, '_> {
                 .priority(node.number("priority", 0.0)? as i32);
             (shape.material, shape.rest_offset) =
                 (Some(self.material(node, dimensions)?), node.number("margin", 0.0)? as Real);
-            // A rest offset must be under the contact offset, which is this unless one is given.
-            shape.contact_offset = (shape.rest_offset >= WIDE_MARGIN).then_some(shape.rest_offset + WIDE_MARGIN);
+            // A rest offset must be under the contact offset.
+            let usual = Offsets::default().contact();
+            shape.contact_offset = (shape.rest_offset >= usual).then_some(shape.rest_offset + usual);
             body.shapes.push(shape);
         }
         let of_material = node.get("material").and_then(|name| self.colours.get(name)?.numbers("rgba").ok()?);
