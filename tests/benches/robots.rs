@@ -101,12 +101,37 @@ fn roll_out(job: &Value) -> Outcome<Value> {
     )
 }
 
+/// Steps copies as a training loop does: every copy once, and then again. Copy `c` starts at row `c` of the controls.
+fn step_in_turn(job: &Value) -> Outcome<Value> {
+    let (world, id, _) = start(job)?;
+    let controls = Vec::from_iter(job["controls"].as_array().into_iter().flatten().map(numbers));
+    let timestep = job["timestep"].as_f64().ok_or("no timestep")? as Real;
+    let mut worlds = vec![world; job["copies"].as_u64().unwrap_or(1) as usize];
+    let (mut batch, began) = (Batch::new(1)?, Instant::now());
+    for step in 0..controls.len() {
+        let states = batch.map(&mut worlds, |copy, world| {
+            world.articulation_mut(id)?.set_controls(&controls[(step + copy) % controls.len()])?;
+            world.step(timestep)?;
+            world.articulation(id).map(|own| [own.positions(), own.velocities()].concat())
+        });
+        std::hint::black_box(states.into_iter().collect::<Result<Vec<_>, _>>()?);
+    }
+    Ok(
+        json!({"seconds": began.elapsed().as_secs_f64(), "hashes": Vec::from_iter(worlds.iter().map(World::state_hash))}),
+    )
+}
+
 fn main() -> Outcome<()> {
     // Cargo runs every benchmark with this flag, and gives this one no job.
     if !std::env::args().any(|argument| argument == "--job") {
         return Ok(());
     }
     let job: Value = serde_json::from_reader(std::io::stdin().lock())?;
-    println!("{}", if job["steps"].is_null() { describe(&job)? } else { roll_out(&job)? });
+    let answer = match job["steps"] {
+        _ if job["in_turn"] == true => step_in_turn(&job),
+        Value::Null => describe(&job),
+        _ => roll_out(&job),
+    };
+    println!("{}", answer?);
     Ok(())
 }

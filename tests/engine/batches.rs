@@ -72,3 +72,36 @@ fn a_distant_group_changes_no_bit_of_another() -> Outcome {
     assert!(history(25, 0)? == alone && history(0, 600)? == alone && history(9, 9)? == alone);
     Ok(())
 }
+
+#[test]
+fn a_batch_says_which_worlds_overflowed_and_the_others_go_on() -> Outcome {
+    let mut template = World::new();
+    let ball = template.add_body(ball_at([0.0; 3]))?;
+    let (mut worlds, mut batch) = (vec![template; 5], Batch::new(2)?);
+    worlds[3].body_mut(ball)?.add_force([1e30, 0.0, 0.0])?;
+    batch.step(&mut worlds, DT)?;
+    assert_eq!(batch.overflowed(), [3]);
+    assert!(worlds[4].body(ball)?.position().y < 0.0);
+    batch.step(&mut worlds, DT)?;
+    assert!(batch.overflowed().is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_copy_that_is_saved_beside_its_template_leaves_out_the_terrain() -> Outcome {
+    let mut template = World::new();
+    template.add_body(Body::fixed().shape(Shape::new(HeightField::new(vec![0.0; 40_000], 200, [1.0; 2])?)))?;
+    template.add_body(ball_at([0.3, 1.0, 0.2]))?;
+    let mut copy = template.clone();
+    (0..30).try_for_each(|_| copy.step(DT).map(drop))?;
+    let bytes = copy.save_beside(&template)?.to_bytes()?;
+    assert!(bytes.len() < 4_000, "{} bytes", bytes.len());
+
+    let saved = carom::SavedWorld::from_bytes(&bytes)?;
+    assert!(World::builder().load(&saved).build().is_err());
+    let sent = World::builder().load(&template.save()?).build()?;
+    let mut loaded = World::builder().load(&saved.beside(&sent)).build()?;
+    (0..30).try_for_each(|_| copy.step(DT).and(loaded.step(DT)).map(drop))?;
+    assert_eq!(loaded.state_hash(), copy.state_hash());
+    Ok(())
+}

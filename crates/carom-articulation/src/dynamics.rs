@@ -4,7 +4,9 @@ use carom_math::nalgebra::{Isometry3, Matrix3, Quaternion, UnitQuaternion, Vecto
 
 use crate::coordinates::quaternion;
 use crate::number::{Number, half_sin_cos};
-use crate::spatial::{cross_motion, cross_wrench, join, motion_at, split, times, wrench_from};
+use crate::spatial::{
+    columns, cross_motion, cross_wrench, join, motion_at, rotation_matrix, split, times, wrench_from,
+};
 use crate::{Inertia, LinkJointKind, Tree};
 
 /// A joint's moving frame, from the [origin](Dynamics::origin).
@@ -92,13 +94,14 @@ impl<T: Number> Dynamics<T> {
     #[doc(hidden)]
     pub fn place(&mut self, tree: &Tree, positions: &[T]) {
         let Self { origin, frames, axes, inertias, inverse_pivots, .. } = self;
-        let zero = Vector3::zeros();
-        refill(frames, 1, Frame { rotation: Quaternion::identity(), axes: Matrix3::identity(), position: zero });
-        refill(axes, 1, Vector6::zeros());
-        refill(inertias, 1, Inertia::default());
+        let (zero, count) = (Vector3::zeros(), tree.nodes.len());
+        let world = Frame { rotation: Quaternion::identity(), axes: Matrix3::identity(), position: zero };
+        frames.resize(tree.joints.len() + 1, world);
+        axes.resize(count, Vector6::zeros());
+        inertias.resize(count, Inertia::default());
         inverse_pivots.clear();
-        *origin = zero;
-        for joint in &tree.joints {
+        (*origin, frames[0].position) = (zero, zero);
+        for (index, joint) in tree.joints.iter().enumerate() {
             let (parent, own) = (&frames[joint.parent], &positions[joint.positions()]);
             let mut rotation = parent.rotation * Quaternion::from(joint.frame.rotation.coords.map(T::splat));
             let mut position = parent.position + times(&parent.axes, &joint.frame.translation.vector.map(T::splat));
@@ -111,29 +114,32 @@ impl<T: Number> Dynamics<T> {
                 LinkJointKind::Slide => {}
                 LinkJointKind::Ball | LinkJointKind::Free => rotation *= quaternion(own),
             }
-            let matrix = UnitQuaternion::new_unchecked(rotation).to_rotation_matrix().into_inner();
-            let columns = matrix.data.0.map(Vector3::from);
+            let matrix = rotation_matrix(&rotation);
+            let [x, y, z] = columns(&matrix);
             match joint.kind {
-                LinkJointKind::Slide => position += columns[2] * (own[0] - T::splat(joint.reference)),
-                LinkJointKind::Free => position += Vector3::from_column_slice(&own[..3]),
+                LinkJointKind::Slide => position += z * (own[0] - T::splat(joint.reference)),
+                LinkJointKind::Free => position += Vector3::new(own[0], own[1], own[2]),
                 _ => {}
             }
-            if frames.len() == 1 {
+            if index == 0 {
                 (*origin, frames[0].position, position) = (position, -position, zero);
             }
-            let about = |axis: Vector3<T>| join(position.cross(&axis), axis);
-            match joint.kind {
-                LinkJointKind::Hinge => axes.push(about(columns[2])),
-                LinkJointKind::Slide => axes.push(join(columns[2], zero)),
-                LinkJointKind::Ball => axes.extend(columns.map(about)),
-                LinkJointKind::Free => {
-                    axes.extend([0, 1, 2].map(|axis| Vector6::ith(axis, T::one())));
-                    axes.extend(columns.map(about));
-                }
+            let (about, last) = (|axis: Vector3<T>| join(position.cross(&axis), axis), joint.velocities().end);
+            axes[last] = if joint.kind == LinkJointKind::Slide { join(z, zero) } else { about(z) };
+            if last > joint.velocity + 1 {
+                (axes[last - 2], axes[last - 1]) = (about(x), about(y));
+                (joint.velocity + 1..last - 2)
+                    .enumerate()
+                    .for_each(|(axis, node)| axes[node] = Vector6::ith(axis, T::one()));
+                inertias[joint.velocity + 1..last].fill(Inertia::default());
             }
-            inertias.resize(axes.len() - 1, Inertia::default());
-            inertias.push(joint.inertia.splat().placed(&matrix, &position));
-            frames.push(Frame { rotation, axes: matrix, position });
+            // Where a link has several joints, only the last carries anything.
+            inertias[last] = if tree.nodes[last].has_mass {
+                joint.inertia.splat().placed(&matrix, &position)
+            } else {
+                Inertia::default()
+            };
+            frames[index + 1] = Frame { rotation, axes: matrix, position };
         }
     }
 
@@ -177,9 +183,11 @@ impl<T: Number> Dynamics<T> {
                     self.accelerations[node.parent] + self.axes[index] * accelerations[index - 1];
             }
             let (inertia, velocity) = (&self.inertias[index], &self.velocities[index]);
-            self.wrenches[index] = inertia.times(&(self.accelerations[index] + self.drifts[index]))
-                + cross_wrench(velocity, &inertia.times(velocity))
-                - self.external[index];
+            self.wrenches[index] = -self.external[index];
+            if node.has_mass {
+                self.wrenches[index] += inertia.times(&(self.accelerations[index] + self.drifts[index]))
+                    + cross_wrench(velocity, &inertia.times(velocity));
+            }
         }
         self.wrenches[0] = Vector6::zeros();
         for (index, node) in tree.nodes.iter().enumerate().skip(1).rev() {

@@ -158,6 +158,7 @@ impl Tree {
         }
         if let Some(joint) = mount.frame.checked_sub(1).map(|joint| &mut self.joints[joint]) {
             joint.inertia = joint.inertia.joined(&link.inertia.moved(&mount.pose));
+            self.nodes[mount.node].has_mass |= link.inertia != crate::Inertia::default();
         }
         self.mounts.push(mount);
         Ok(())
@@ -179,6 +180,7 @@ impl Tree {
         };
         self.initial_positions.extend(start);
         self.rest_positions.extend(if rest.is_empty() { start } else { rest });
+        let frame = if kind == LinkJointKind::Free { local } else { mount.pose * local };
         self.joints.push(JointInfo {
             kind,
             link: self.mounts.len(),
@@ -186,7 +188,8 @@ impl Tree {
             position,
             velocity,
             parent: mount.frame,
-            frame: if kind == LinkJointKind::Free { local } else { mount.pose * local },
+            frame,
+            axes: frame.rotation.to_rotation_matrix().into_inner(),
             reference: joint.reference,
             inertia: Default::default(),
         });

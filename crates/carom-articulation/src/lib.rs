@@ -18,6 +18,8 @@ mod forward;
 mod layout;
 mod medium;
 mod number;
+#[doc(hidden)]
+pub mod packed;
 pub mod spatial;
 mod tree;
 

@@ -12,6 +12,16 @@ impl<T: SimdRealField<Element = f64> + Copy> Number for T {}
 /// Adding this and taking it away rounds to a whole number.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
+/// One over each factorial.
+const SERIES: [f64; 20] = {
+    let (mut terms, mut index) = ([1.0; 20], 1);
+    while index < terms.len() {
+        terms[index] = terms[index - 1] / index as f64;
+        index += 1;
+    }
+    terms
+};
+
 /// The sine and the cosine of half an angle, or both their negatives, which make the same rotation. The system's functions
 /// would differ between machines.
 #[inline(always)]
@@ -20,10 +30,10 @@ pub(crate) fn half_sin_cos<T: Number>(angle: T) -> (T, T) {
     let half = angle * T::splat(0.5) - turns * T::splat(PI);
     let square = half * half;
     // Within a right angle of zero, ten terms of each Taylor series are right to 10⁻¹⁴.
-    let (mut sine, mut cosine) = (T::one(), T::one());
-    for term in (1..10).rev().map(|term| 2.0 * f64::from(term)) {
-        sine = T::one() - sine * (square * T::splat(1.0 / (term * (term + 1.0))));
-        cosine = T::one() - cosine * (square * T::splat(1.0 / (term * (term - 1.0))));
+    let (mut sine, mut cosine) = (T::splat(SERIES[19]), T::splat(SERIES[18]));
+    for term in (0..9).rev() {
+        sine = T::splat(SERIES[2 * term + 1]) - sine * square;
+        cosine = T::splat(SERIES[2 * term]) - cosine * square;
     }
     (sine * half, cosine)
 }

@@ -4,7 +4,7 @@
 //! and then its moment about the origin. All the links of a tree share one origin and the world's axes, so nothing has to be
 //! transformed from link to link.
 
-use carom_math::nalgebra::{Matrix3, Matrix6, Vector3, Vector6};
+use carom_math::nalgebra::{Matrix3, Matrix6, Quaternion, Vector3, Vector6};
 
 use crate::Isometry;
 use crate::number::Number;
@@ -112,7 +112,8 @@ impl<T: Number> Inertia<T> {
     /// After a rotation and then a translation.
     #[inline(always)]
     pub(crate) fn placed(&self, axes: &Matrix3<T>, position: &Vector3<T>) -> Self {
-        let half = [0, 1, 2].map(|column| times(axes, &self.tensor.column(column).into()));
+        let [x, y, z] = columns(&self.tensor);
+        let half = [times(axes, &x), times(axes, &y), times(axes, &z)];
         let column = |row: usize| half[0] * axes[(row, 0)] + half[1] * axes[(row, 1)] + half[2] * axes[(row, 2)];
         let tensor = Matrix3::from([column(0).into(), column(1).into(), column(2).into()]);
         Self::new(self.mass, times(axes, &self.centre) + position, tensor)
@@ -142,6 +143,26 @@ impl Inertia {
 /// nalgebra's own product is a general loop, which is not always inlined.
 #[inline(always)]
 pub(crate) fn times<T: Number>(matrix: &Matrix3<T>, vector: &Vector3<T>) -> Vector3<T> {
-    let [x, y, z] = matrix.data.0.map(Vector3::from);
+    let [x, y, z] = columns(matrix);
     x * vector.x + y * vector.y + z * vector.z
+}
+
+/// Nor is an array's `map`.
+#[inline(always)]
+pub(crate) fn columns<T: Number>(matrix: &Matrix3<T>) -> [Vector3<T>; 3] {
+    let [x, y, z] = matrix.data.0;
+    [x.into(), y.into(), z.into()]
+}
+
+/// Of a unit quaternion.
+#[inline(always)]
+pub(crate) fn rotation_matrix<T: Number>(rotation: &Quaternion<T>) -> Matrix3<T> {
+    let [x, y, z, w]: [T; 4] = rotation.coords.into();
+    let ([x2, y2, z2], one) = ([x + x, y + y, z + z], T::one());
+    let [xx, yy, zz, xy, xz, yz, wx, wy, wz] = [x * x2, y * y2, z * z2, x * y2, x * z2, y * z2, w * x2, w * y2, w * z2];
+    Matrix3::from([
+        [one - (yy + zz), xy + wz, xz - wy],
+        [xy - wz, one - (xx + zz), yz + wx],
+        [xz + wy, yz - wx, one - (xx + yy)],
+    ])
 }

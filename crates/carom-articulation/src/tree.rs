@@ -31,6 +31,8 @@ pub struct JointInfo {
     pub(crate) parent: usize,
     /// Its frame in that one, at the reference position. A hinge or a slide acts along this frame's z.
     pub(crate) frame: Isometry,
+    /// The rotation of that, as a matrix.
+    pub(crate) axes: carom_math::nalgebra::Matrix3<f64>,
     pub(crate) reference: f64,
     /// Of all the links in its frame.
     pub(crate) inertia: Inertia,
@@ -67,6 +69,8 @@ pub struct Node {
     pub parent: usize,
     /// The node whose motion turns its axis. The three axes of a ball joint turn as one.
     pub(crate) carrier: usize,
+    /// Whether a link that has mass is mounted on it.
+    pub(crate) has_mass: bool,
     /// The index of its joint.
     pub joint: usize,
     /// In kg·m² or kg.

@@ -162,3 +162,35 @@ fn eight_copies_in_lanes_get_the_bits_that_each_gets_alone() {
         }
     }
 }
+
+#[test]
+fn the_packed_kernels_give_the_bias_and_the_mass_matrix_of_the_plain_ones() {
+    use carom_articulation::packed::{MassFactor, PackedTree};
+    const BLOCKS: usize = MassFactor::MAX_BLOCKS;
+    let (mut random, simd, gravity) =
+        (fastrand::Rng::with_seed(5), carom_simd::baseline(), Vector::new(1.0, -9.0, 2.0));
+    let (mut packed, mut mass) = (PackedTree::default(), MassFactor::default());
+    for (tree, positions) in (0..50).map(|_| random_tree(&mut random.fork())) {
+        let (count, velocities) = (tree.velocity_count(), speeds(&tree, &mut fastrand::Rng::with_seed(1)));
+        let (mut plain, mut expected, mut matrix) = (at(&tree, &positions), vec![0.0; count], vec![0.0; count * count]);
+        plain.set_velocities(&tree, &velocities);
+        plain.inverse_dynamics(&tree, gravity, None, &mut expected);
+        plain.mass_matrix(&tree, &mut matrix);
+
+        let (mut forces, mut pivots) = ([[0.0; 4]; BLOCKS], [[0.0; 4]; BLOCKS]);
+        packed.load(&tree);
+        mass.load(&tree, BLOCKS);
+        packed.place(simd, &tree, &positions);
+        packed.find_bias(simd, &tree, &gravity, &velocities, forces.as_flattened_mut());
+        let (expected, head) =
+            (DVector::from_vec(expected), |own: &[[f64; 4]]| DVector::from_row_slice(&own.as_flattened()[..count]));
+        assert!((head(&forces) - &expected).amax() < 1e-10 * expected.amax());
+
+        mass.update::<_, BLOCKS>(simd, &packed);
+        mass.factor(simd, &tree, 0.0, &mut pivots);
+        mass.reduce(simd, &mut forces);
+        forces.as_flattened_mut().iter_mut().zip(pivots.as_flattened()).for_each(|(force, pivot)| *force *= pivot);
+        mass.expand(simd, &mut forces);
+        assert!((DMatrix::from_vec(count, count, matrix) * head(&forces) - &expected).amax() < 1e-8 * expected.amax());
+    }
+}

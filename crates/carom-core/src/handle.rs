@@ -22,6 +22,18 @@ macro_rules! handles {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(u32, u32);
 
+        impl $name {
+            /// The handle as one integer, for another language or an array.
+            pub const fn to_bits(self) -> u64 {
+                (self.1 as u64) << 32 | self.0 as u64
+            }
+
+            /// From [`to_bits`](Self::to_bits). Any other integer makes a handle that a world refuses, or another thing's.
+            pub const fn from_bits(bits: u64) -> Self {
+                Self(bits as u32, (bits >> 32) as u32)
+            }
+        }
+
         impl Handle for $name {
             #[inline]
             fn from_parts(index: u32, generation: u32) -> Self {

@@ -15,8 +15,12 @@ mod edge;
 mod handle;
 pub mod manifold;
 mod material;
+#[doc(hidden)]
+pub mod prefetch;
 mod response;
 mod saved;
+#[doc(hidden)]
+pub mod scratch;
 mod stage;
 mod state_hasher;
 mod tag;

@@ -138,6 +138,12 @@ impl Events {
     }
 }
 
+impl carom_core::prefetch::Prefetch for Events {
+    fn prefetch(&self, hint: impl carom_core::prefetch::Hint) {
+        self.buffers.prefetch(hint);
+    }
+}
+
 impl Clone for Events {
     fn clone(&self) -> Self {
         let mut copy = Self::default();

@@ -28,6 +28,6 @@ pub use carom_import::{SceneError, SceneErrorKind};
 pub use naming::Naming;
 pub use pipeline::PipelineSettings;
 pub use robot::Robot;
-pub use run::Run;
+pub use run::{Run, RunSnapshot};
 pub use scene::Scene;
 pub use trace::TraceWriter;

@@ -12,7 +12,7 @@ use carom_import::SceneError;
 use carom_import::error::Context;
 use carom_import::message::unknown;
 use carom_math::Real;
-use carom_world::{SavedWorld, StepSummary, World};
+use carom_world::{SavedWorld, Snapshot, StepSummary, World};
 
 use crate::naming::{Naming, unnamed_joint};
 use crate::pipeline::PipelineSettings;
@@ -20,7 +20,7 @@ use crate::saved;
 use crate::script::Script;
 
 /// A scene's world, with its names and the actions still to come.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Run {
     world: World,
     pub(crate) script: Script,
@@ -29,6 +29,17 @@ pub struct Run {
     reports: u64,
     step_time: Duration,
     slowest_step: Duration,
+}
+
+/// The whole state of a [`Run`] at one moment, in memory.
+#[derive(Clone, Debug)]
+pub struct RunSnapshot(Snapshot, Script);
+
+/// A run of a world that was built in code. It has no names, rules or actions, and its steps are 1/60 s.
+impl From<World> for Run {
+    fn from(world: World) -> Self {
+        Self::new(world, Script::default(), Vec::new())
+    }
 }
 
 impl Run {
@@ -53,14 +64,40 @@ impl Run {
         Ok(self.world.save().context("the world")?.with_attachment(&saved::encode(&self.script)?))
     }
 
+    /// A snapshot of the world, with the actions that are still to come.
+    ///
+    /// # Errors
+    /// As for [`World::snapshot`].
+    pub fn snapshot(&self) -> Result<RunSnapshot, carom_world::Error> {
+        Ok(RunSnapshot(self.world.snapshot()?, self.script.clone()))
+    }
+
+    /// Goes back to a snapshot. See [`World::restore`].
+    pub fn restore(&mut self, RunSnapshot(world, script): &RunSnapshot) {
+        self.world.restore(world);
+        self.script.clone_from(script);
+    }
+
     /// Applies the actions that are due, and takes one step.
     ///
     /// # Errors
     /// If the world refuses an action.
     pub fn step(&mut self) -> Result<StepSummary, SceneError> {
+        self.step_by(self.script.timestep)
+    }
+
+    /// The same, with a step of another length, in seconds. At 0 it is a pause, which is not counted and brings on no action.
+    ///
+    /// # Errors
+    /// If the world refuses the length or an action.
+    pub fn step_by(&mut self, duration: Real) -> Result<StepSummary, SceneError> {
+        if duration == 0.0 {
+            return self.world.step(0.0).context("timestep");
+        }
+        check::duration("the length of a step", duration).map_err(SceneError::invalid)?;
         self.script.timeline.apply_before(self.script.steps_done + 1, &mut self.world)?;
         let start = Instant::now();
-        let summary = self.world.step(self.script.timestep).context("timestep")?;
+        let summary = self.world.step(duration).context("timestep")?;
         self.reports += visit_and_count(self.world.events());
         let elapsed = start.elapsed();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
@@ -124,6 +161,21 @@ impl Run {
         &self.world
     }
 
+    /// The world, to edit. If the scene [has rules](Self::has_rules), they read the shapes' filter data in their own way.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Whether a scene's filter rules are the world's shader, so that layers and `notify` mean nothing to it.
+    pub fn has_rules(&self) -> bool {
+        self.script.timeline.rules.is_some()
+    }
+
+    /// Whether it has actions still to come, or forces that it adds in every step.
+    pub fn has_actions(&self) -> bool {
+        !self.script.timeline.pending.is_empty() || !self.script.timeline.forces.is_empty()
+    }
+
     /// The files that the scene named and read, such as its meshes.
     pub fn files(&self) -> impl Iterator<Item = &Path> + Clone {
         self.files.iter().map(PathBuf::as_path)
@@ -137,6 +189,15 @@ impl Run {
     /// The length of a step, in seconds.
     pub fn timestep(&self) -> Real {
         self.script.timestep
+    }
+
+    /// Sets the length of a step, in seconds.
+    ///
+    /// # Errors
+    /// If it is not from 10⁻⁹ to 1,000.
+    pub fn set_timestep(&mut self, timestep: Real) -> Result<(), carom_world::Error> {
+        self.script.timestep = check::duration("the timestep", timestep)?;
+        Ok(())
     }
 
     /// How many steps the scene asks for. More may be taken.
@@ -210,7 +271,7 @@ impl Run {
 /// Something that was never part of this scene is named by its handle.
 impl Naming for Run {
     fn body_name(&self, id: BodyId) -> Cow<'_, str> {
-        if (id.index() as usize) < self.script.names.body_count() {
+        if id.generation() == 0 && (id.index() as usize) < self.script.names.body_count() {
             self.script.names.body_name(id.index()).into()
         } else {
             id.to_string().into()
@@ -218,7 +279,7 @@ impl Naming for Run {
     }
 
     fn shape_name(&self, id: ShapeId) -> Cow<'_, str> {
-        if (id.index() as usize) < self.script.names.shape_count() {
+        if id.generation() == 0 && (id.index() as usize) < self.script.names.shape_count() {
             self.script.names.shape_name(id.index())
         } else {
             id.to_string().into()

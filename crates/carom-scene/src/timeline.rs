@@ -63,6 +63,8 @@ impl Timeline {
         while let Some(action) = self.pending.pop_if(|action| action.step <= step) {
             self.apply(action.edit, world).context(ActionDef::subject(step))?;
         }
+        // The world's owner may have removed a body.
+        self.forces.retain(|&body, _| world.body(body).is_ok());
         for (&body, &[force, torque]) in &self.forces {
             let applied = world.body_mut(body).and_then(|mut body| body.add_force(force).and(body.add_torque(torque)));
             applied.context(format_args!("a force in step {step}"))?;

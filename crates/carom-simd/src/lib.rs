@@ -11,6 +11,7 @@
 
 mod level;
 mod prefetch;
+mod quad;
 mod rotation;
 mod transpose;
 mod vector;
@@ -19,6 +20,7 @@ mod wide;
 pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
 pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
+pub use quad::{Four, Quad, add_multiple, dot_of_lists};
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Row, columns, row_of, row_of_mut, rows, rows_to_keep};
 pub use vector::{VectorLanes, WideVector};

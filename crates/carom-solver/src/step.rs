@@ -8,7 +8,7 @@ use carom_simd::{Simd, Wide};
 use crate::settings::Settings;
 use crate::tuning::{
     CONTACT_DAMPING_RATIO, FRICTION_DAMPING_RATIO, FRICTION_FREQUENCY, JOINT_DAMPING_RATIO, JOINT_FREQUENCY,
-    MAX_SPRING_GAIN, REFINED_STIFFNESS, SINK_FREQUENCY, TILT_FREQUENCY,
+    MAX_JOINT_TRAVEL, MAX_SPRING_GAIN, REFINED_STIFFNESS, SINK_FREQUENCY, TILT_FREQUENCY,
 };
 
 /// An implicit spring and damper in units of the row's own effective mass m.
@@ -65,6 +65,8 @@ pub(crate) struct Step {
     pub(crate) sinking_per_acceleration: Real,
     /// How far a joint opens for the same.
     pub(crate) joint_gap_per_acceleration: Real,
+    /// How far an articulation's joint may move in a substep, in radians or metres.
+    pub(crate) joint_travel: Real,
 }
 
 impl Step {
@@ -88,6 +90,7 @@ impl Step {
             servo_rate: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h).bias_rate,
             sinking_per_acceleration: depth(SINK_FREQUENCY),
             joint_gap_per_acceleration: depth(JOINT_FREQUENCY),
+            joint_travel: carom_math::max(MAX_JOINT_TRAVEL[0], MAX_JOINT_TRAVEL[1] / settings.substeps as Real),
         }
     }
 
@@ -95,6 +98,13 @@ impl Step {
     pub(crate) fn refined(mut self, parts: u32) -> Self {
         self.settings.substeps *= parts;
         (self.h, self.inverse_h) = (self.h / parts as Real, self.inverse_h * parts as Real);
+        self
+    }
+
+    /// For the direct solver, the same step in any number of substeps.
+    pub(crate) fn in_substeps(mut self, count: u32) -> Self {
+        (self.settings.substeps, self.h, self.inverse_h) =
+            (count, self.duration / count as Real, count as Real / self.duration);
         self
     }
 

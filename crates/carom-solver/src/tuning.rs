@@ -250,7 +250,9 @@ pub(crate) const LANDING_TRAVEL: Real = 0.1;
 
 /// The most that the predicted speed of a joint may be off, times the substep, in radians or metres.
 pub(crate) const MAX_MISPREDICTION: f64 = 1e-3;
-/// The same for a tree with no damper, in which the errors in its energy add up for good.
+/// To that is added this share of how much farther than usual a joint may move in a substep, whose own error then hides more.
+pub(crate) const COARSE_MISPREDICTION: f64 = 0.3;
+/// The first of those, for a tree with no damper, in which the errors in its energy add up for good.
 pub(crate) const MAX_UNDAMPED_MISPREDICTION: f64 = 1e-5;
 /// A joint's limit that is passed by less than this, in radians or metres, is left as it is.
 pub(crate) const COORDINATE_SLOP: f64 = 2e-6;
@@ -263,7 +265,8 @@ pub(crate) const MAX_TREE_REFINEMENT: u32 = 64;
 /// A link with no shape is taken to be at least this thick, as a fraction of the lever of the joint that moves it.
 pub(crate) const SHAPELESS_THICKNESS: f64 = 0.3;
 /// An articulation's substeps are cut until no joint moves by more than this in one, in radians or metres.
-pub(crate) const MAX_JOINT_TRAVEL: Real = 0.1;
+/// With fewer substeps than the default, the bound is the second of these over their number, or asking for fewer would save nothing.
+pub(crate) const MAX_JOINT_TRAVEL: [Real; 2] = [0.1, 0.4];
 /// A joint that dry friction holds gives way like a spring by this much before it slips, in radians or metres, as real ones do.
 /// With none, friction and the contacts that hold the same joint contend for its load, and each solve takes more iterations.
 pub(crate) const PRESLIDING: f64 = 1e-5;
@@ -273,3 +276,11 @@ pub(crate) const GRIP_RECOVERY: f64 = 0.5;
 pub(crate) const BOLD_STEPS: usize = 8;
 /// It may take this many times as many iterations, since no other solver can take over. The last hundred are never whole steps.
 pub(crate) const TREE_BUDGET_FACTOR: usize = 4;
+/// After this many Newton steps on a lone tree's impulses, its step is left to Newton's method on the velocities, which cannot cycle.
+pub(crate) const IMPULSE_ITERATIONS: usize = 24;
+/// A step on those impulses that stops where friction starts or ends sliding still goes this share of the way, or it could stall.
+pub(crate) const LEAST_CAREFUL_STEP: f64 = 0.02;
+/// With an articulation, the limits of friction are eased toward their loads, and may rise for this many rounds.
+pub(crate) const TREE_FRICTION_ROUNDS: usize = 13;
+/// One round cuts the share of their change that they take to no less than this much of what it was.
+pub(crate) const MIN_EASING: f64 = 0.2;

@@ -11,8 +11,10 @@ mod batch;
 mod body;
 mod builder;
 mod error;
+mod fields;
 mod joint;
 mod materials;
+mod ray_sensor;
 mod saved;
 mod settings;
 mod shape;
@@ -32,8 +34,11 @@ pub use carom_articulation::{
     Actuator, LinkJoint, LinkJointKind, Medium, Passive, Tendon, Transmission, Tree, TreeError,
 };
 pub use carom_pipeline::SelfCollision;
+pub use carom_save::write_file as replace_file;
 pub use error::Error;
+pub use fields::Field;
 pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor, Spring};
+pub use ray_sensor::RaySensor;
 pub use saved::{SaveError, SavedWorld};
 pub use shape::{Shape, ShapeMut, ShapeRef};
 pub use snapshot::Snapshot;

@@ -24,6 +24,11 @@ impl World {
         MaterialId::from_parts(0, 0)
     }
 
+    /// Every material, oldest first.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = MaterialId> + use<> {
+        (0..self.materials.len() as u32).map(|index| MaterialId::from_parts(index, 0))
+    }
+
     /// The values of a material.
     ///
     /// # Errors

@@ -37,7 +37,8 @@ pub struct World {
     pub(crate) articulations: ArticulationStore,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
-    pub(crate) ccd: CcdScratch,
+    /// It is boxed, so that the worlds of a batch exchange it by a pointer.
+    pub(crate) ccd: Box<CcdScratch>,
 }
 
 carom_core::clone_reusing_memory!(World {

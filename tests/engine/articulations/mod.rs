@@ -2,7 +2,9 @@
 
 mod contacts;
 mod control;
+mod fields;
 mod files;
+mod lone_trees;
 mod motion;
 mod state;
 

@@ -66,11 +66,6 @@ impl Detector {
         self.narrow.simd = level;
     }
 
-    /// Between steps, exchanges scratch memory with another detector, so that many worlds can share one allocation.
-    pub fn swap_scratch(&mut self, other: &mut Self) {
-        self.narrow.swap_scratch(&mut other.narrow);
-    }
-
     /// Removes the pairs whose boxes have parted, filters edited pairs again, and adds the pairs whose boxes have met.
     pub(crate) fn broad_phase(
         &mut self,

@@ -42,10 +42,6 @@ impl NarrowPhaseRunner {
         Self { stage: BoxedStage(stage), tree_depth, simd: SimdLevel::best(), workers, streams, changes }
     }
 
-    pub(super) fn swap_scratch(&mut self, other: &mut Self) {
-        std::mem::swap(&mut self.workers, &mut other.workers);
-    }
-
     pub(super) fn run(
         &mut self,
         executor: &dyn Executor,

@@ -9,11 +9,11 @@ use carom_core::{Placement, Velocity};
 use carom_math::{Real, Vec3};
 
 use super::body::{Body, Pose, spatial};
-use super::contact::{single, single_vector};
 use super::joint::{DirectJoint, JointEnds, JointRow};
 use super::newton::Problem;
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, add_scaled, angular, difference, dot, linear, max, min, tangents};
+use super::spatial::{single, single_vector};
 use crate::joint::Joint;
 use crate::mass::{Force, Mass};
 use crate::settings::Settings;

@@ -3,17 +3,15 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
-use carom_math::{Real, Vec3};
 
 use super::body::Pose;
 use super::inertia::Inertia;
 use super::newton::Problem;
+use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping};
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
 use crate::step::Step;
-use crate::tuning::{
-    BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, GRIP_RECOVERY, KEPT_BLOW, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL,
-};
+use crate::tuning::{FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
@@ -59,6 +57,31 @@ pub(super) struct Contact {
     blow: f64,
     /// Whether it has just bounced.
     pub(super) is_leaving: bool,
+    /// It is there if one of its bodies is a link.
+    easing: Option<Easing>,
+}
+
+/// How the limits of friction follow the load from round to round.
+///
+/// Through a mechanism, a little friction can shift much load. Limits that went all the way each time would then swing ever wider,
+/// and end as the least that they had swung to. So each time the change turns back, the share of it that is taken is cut by the
+/// secant rule.
+#[derive(Clone, Copy, Debug)]
+struct Easing {
+    share: f64,
+    last_change: f64,
+}
+
+impl Easing {
+    const NONE: Self = Self { share: 1.0, last_change: 0.0 };
+
+    fn share_of(&mut self, change: f64) -> f64 {
+        let last = std::mem::replace(&mut self.last_change, change);
+        if change * last < 0.0 {
+            self.share *= max(last / (last - change), MIN_EASING);
+        }
+        self.share
+    }
 }
 
 /// What a contact's rows are made from, beside its manifold.
@@ -104,6 +127,7 @@ impl Contact {
             slop,
             blow: 0.0,
             is_leaving: false,
+            easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
         };
 
@@ -139,24 +163,20 @@ impl Contact {
         }
 
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
-        let is_shared = count == 2 && response.flags.contains(MaterialFlags::IMPROVED_PATCH_FRICTION);
         let forces = manifold.friction_force.at_anchors;
         // What a hand swings about would creep by each step's small error, so it is drawn back to its anchors.
-        let is_gripping =
-            target == Vector3::zeros() && bodies.iter().any(|&body| problem.forest.attachment(body).is_some());
+        let is_drawn_back = target == Vector3::zeros() && contact.easing.is_some();
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
             let [mut u, mut v] = tangents(normal).map(|along| linear_row(arm, along, along.dot(&force)));
             let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
-            let coefficient = f64::from(if is_sliding { response.dynamic_friction } else { response.static_friction });
-            contact.friction.push(if is_shared { 0.5 * coefficient } else { coefficient });
-            if is_gripping {
+            contact.friction.push(friction_coefficient(&response, is_sliding, count));
+            if is_drawn_back {
                 let drift = arm + offset - poses[1].rotation * anchor.on_second.cast::<f64>();
                 for row in [&mut u, &mut v] {
-                    let drift = drift.dot(&linear(&row.jacobian[0]));
-                    row.bias += (drift - drift.clamp(-slop, slop)) * (GRIP_RECOVERY / f64::from(step.duration));
+                    row.bias += grip_speed(drift.dot(&linear(&row.jacobian[0])), slop, step.duration.into());
                 }
             }
             problem.rows.extend([Row { cone: 2, ..u }, v]);
@@ -201,17 +221,36 @@ impl Contact {
                 row.bias = point.drive + point.separation * (stiffness / implicit_damping);
             }
         }
-        self.limit_friction(problem, false, 0.0, 0.0);
+        self.reset_friction(problem);
     }
 
-    /// Sets the limits of friction from the normal impulses as they are, and says whether one changed enough to matter: by
+    /// Sets the limits of friction from the normal impulses as they are.
+    pub(super) fn reset_friction(&mut self, problem: &mut Problem) {
+        let easing = self.easing.take();
+        self.limit_friction(problem, false, 0.0, 0.0);
+        self.easing = easing.map(|_| Easing::NONE);
+    }
+
+    /// Moves the limits of friction to what the normal impulses now allow, and says whether one changed enough to matter: by
     /// a `fraction` of itself, and by enough to change a `speed`.
     /// With `only_lower` none is raised, which ends the see-saw that very high friction can set up.
-    pub(super) fn limit_friction(&self, problem: &mut Problem, only_lower: bool, fraction: f64, speed: f64) -> bool {
+    pub(super) fn limit_friction(
+        &mut self,
+        problem: &mut Problem,
+        only_lower: bool,
+        fraction: f64,
+        speed: f64,
+    ) -> bool {
         let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at_mut(self.points.len());
         let load = points.iter().map(|row| row.impulse).sum::<f64>();
         let response = self.points.iter().fold(0.0, |most, point| max(point.response, most));
         let (mut changed, mut first) = (false, 0);
+        let share = match (&mut self.easing, self.friction.first()) {
+            (Some(easing), Some(coefficient)) if !only_lower => {
+                easing.share_of(coefficient * load - cones[0].limits[1])
+            }
+            _ => 1.0,
+        };
         for coefficient in
             self.friction.iter().chain((self.rolling_resistance > 0.0).then_some(&self.rolling_resistance))
         {
@@ -221,7 +260,7 @@ impl Contact {
             let matters = used >= (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * min(old, limit);
             let change = (limit - old).abs();
             changed |= matters && change > fraction * max(old, limit) && (count > 2 || change * response > speed);
-            cones[first].limits = [0.0, limit];
+            cones[first].limits = [0.0, if share < 1.0 { old + share * (limit - old) } else { limit }];
             first += count;
         }
         changed
@@ -315,8 +354,7 @@ impl Contact {
         let (impulses, ends) = (self.cone_impulses(cones), problem.ends(self.edge));
         for (anchor, rows) in cones.chunks(2).take(self.friction.len()).enumerate() {
             let slip = rows.iter().map(|row| (row.speed(ends) + row.bias).abs()).sum::<f64>();
-            self.held &=
-                impulses[anchor].norm() < (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * rows[0].limits[1] || slip < self.slop;
+            self.held &= is_gripping(impulses[anchor].norm(), rows[0].limits[1], slip, self.slop);
         }
         (0..3).for_each(|cone| self.totals[cone] += impulses[cone]);
         if std::mem::take(&mut self.is_leaving) {
@@ -360,24 +398,13 @@ impl Contact {
 
     pub(super) fn store(&self, problem: &Problem, step: &Step, manifold: &mut Manifold) {
         let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at(self.points.len());
-        let last = points.iter().map(|row| row.impulse).sum::<f64>();
-        let lasting = if last < f64::from(BLOW_MARGIN) * self.blow { KEPT_BLOW.into() } else { 1.0 };
-        let (to_force, per_second) = (lasting / f64::from(step.h), 1.0 / f64::from(step.duration));
-        let load = &mut manifold.normal_load;
-        (load.forces, load.impulses) = ([0.0; MAX_POINTS], [0.0; MAX_POINTS]);
+        let (held, blow, overlap, slop) = (self.held, self.blow, self.overlap(), self.slop);
+        let (last_cones, total_cones) = (self.cone_impulses(cones), self.totals);
+        let mut loads = PatchLoads { last_cones, total_cones, held, blow, overlap, slop, ..PatchLoads::default() };
         for (number, (point, row)) in self.points.iter().zip(points).enumerate() {
-            (load.forces[number], load.impulses[number]) = (single(row.impulse * to_force), single(point.total));
+            (loads.last_points[number], loads.total_points[number]) = (row.impulse, point.total);
         }
-        let forces = self.cone_impulses(cones).map(|impulse| single_vector(impulse * to_force));
-        manifold.friction_force.at_anchors = [forces[0], forces[1]];
-        manifold.friction_force.held = Real::from(self.held);
-        // Nothing sinks in here, so an overlap that is left was there to begin with.
-        manifold.friction_force.initial_overlap =
-            if self.overlap() > 2.0 * self.slop { single(self.overlap()) } else { 0.0 };
-        manifold.friction_impulse.at_anchors = [self.totals[0], self.totals[1]].map(single_vector);
-        manifold.friction_impulse.per_second = 1.0 / step.duration;
-        (manifold.rolling_torque.last, manifold.rolling_torque.mean) =
-            (forces[2], single_vector(self.totals[2] * per_second));
+        loads.write(step, manifold);
     }
 }
 
@@ -400,14 +427,4 @@ pub(super) fn row_response(row: &Row, inertias: [Option<&Inertia>; 2]) -> f64 {
     let part =
         |inertia: Option<&Inertia>, row: &Vector6| inertia.map_or(0.0, |inertia| dot(row, &inertia.response(row)));
     part(inertias[0], &row.jacobian[0]) + part(inertias[1], &row.jacobian[1])
-}
-
-/// In single precision, finite, and with no negative zero.
-pub(super) fn single(value: f64) -> Real {
-    let value = value as Real;
-    if value.is_finite() { value + 0.0 } else { 0.0 }
-}
-
-pub(super) fn single_vector(vector: Vector3) -> Vec3 {
-    vector.map(single)
 }

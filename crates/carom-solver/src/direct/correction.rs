@@ -74,7 +74,7 @@ impl System {
         let tolerance = max(0.1 * SLOP * self.size, self.precision.newton * overlap);
         // With no friction, the least displacement would squeeze a brick out of a wall sooner than lift what is on it.
         let solved = problem.solve(tolerance).and_then(|_| {
-            contacts.iter().for_each(|contact| _ = contact.limit_friction(problem, false, 0.0, 0.0));
+            contacts.iter_mut().for_each(|contact| contact.reset_friction(problem));
             problem.solve(tolerance)
         });
         self.is_capped |= solved.is_none();

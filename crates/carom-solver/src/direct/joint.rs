@@ -7,11 +7,11 @@
 use bytemuck::Zeroable;
 
 use super::body::{Body, Pose};
-use super::contact::{single, single_vector};
 use super::coordinates::{Coordinates, Frames};
 use super::newton::Problem;
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, clamp_magnitude, max, min};
+use super::spatial::{single, single_vector};
 use crate::joint::data::{AxisForces, COUNTS_TURNS, Joint, UNBOUNDED, WarmStart, Wrench};
 use crate::joint::{AXES, CONE, Drive, LINEAR_AXES, LOCKABLE};
 use crate::step::Step;

@@ -17,6 +17,7 @@ mod joint;
 mod leapfrog;
 pub(crate) mod link;
 mod newton;
+mod patch_rules;
 pub(crate) mod precision;
 mod refinement;
 pub(crate) mod region;

@@ -65,6 +65,13 @@ impl Precision {
         self.newton * kick + min(least * self.newton / NEWTON_TOLERANCES[0], most) * speed
     }
 
+    /// Whether another round would make the rows give way less. Constraints that contradict each other yield however often they
+    /// are solved.
+    #[inline]
+    pub(super) fn is_yielding(&self, yielded: f64, last: &mut f64) -> bool {
+        (yielded - std::mem::replace(last, yielded)).abs() > 0.05 * yielded && yielded > self.yielding
+    }
+
     /// The penalty on a row, in kg.
     pub(super) fn penalty(&self, total_mass: f64, heaviest: f64) -> f64 {
         max(self.penalty_ratio * total_mass, MIN_PENALTY_RATIO * heaviest)

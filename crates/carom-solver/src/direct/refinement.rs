@@ -6,7 +6,9 @@
 use carom_core::manifold::Manifold;
 use carom_math::{Real, max};
 
-use super::system::{Members, System};
+use super::system::{Members, Results, System};
+use super::tree::lone::LoneTree;
+use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::step::Step;
@@ -32,11 +34,8 @@ impl System {
             // A linkage that whips through a dead centre in every step would add up even a small gain.
             let has_gained = leak > MAX_ENERGY_GAIN * scale;
             let has_lost = self.has_cut_corners || -leak > MAX_ENERGY_LOSS * scale;
-            // A strong motor can set a light link whirling within a step.
-            let needed = tree_parts(&self.problem.forest.speeds, &step);
-            let room = MAX_TREE_REFINEMENT * inputs.step.settings.substeps / step.settings.substeps;
-            if needed > 2 && room > 1 {
-                step = step.refined(needed.min(room));
+            if let Some(finer) = finer_for_whirl(&self.problem.forest.speeds, &step, inputs.step) {
+                step = finer;
                 continue;
             }
             if !(has_gained && attempt < 2 || has_lost && attempt < 1) {
@@ -52,6 +51,43 @@ impl System {
         let swing = self.bodies.iter().map(|body| body.mass * body.longest_arm).sum::<f64>();
         0.5 * self.problem.twice_energy(&self.problem.velocities) + swing * f64::from(step.settings.gravity.norm())
     }
+}
+
+impl LoneTree {
+    /// Takes a whole island through a step and writes its results, if it is a lone tree that this can solve.
+    pub(super) fn try_step(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        results: &mut Results<'_>,
+    ) -> Option<Errors> {
+        let ([], [], &[index]) = (members.bodies, members.joints, members.articulations) else { return None };
+        let (own, mut step) = (&inputs.articulations[index], refine(inputs, members, &[]));
+        if step.joint_travel > MAX_JOINT_TRAVEL[0] {
+            // Whole multiples change the substep less often, which keeps energy better. But this user has asked for speed.
+            let needed = tree_parts(&own.state.velocities, &inputs.step.in_substeps(1));
+            step = if needed < MAX_TREE_REFINEMENT {
+                step.in_substeps(needed.max(inputs.step.settings.substeps))
+            } else {
+                step
+            };
+        }
+        loop {
+            let finely = &Inputs { step: &step, ..*inputs };
+            self.step(finely, own, members.contacts, results.manifolds)?;
+            match finer_for_whirl(self.speeds(), &step, inputs.step) {
+                Some(finer) => step = finer,
+                None => return Some(self.store(finely, own, results.manifolds, &mut results.trees[0])),
+            }
+        }
+    }
+}
+
+/// A strong motor can set a light link whirling within a step. If the step that was `taken` ends so, this is the one to take.
+fn finer_for_whirl(speeds: &[f64], taken: &Step, asked: &Step) -> Option<Step> {
+    let (needed, room) =
+        (tree_parts(speeds, taken), MAX_TREE_REFINEMENT * asked.settings.substeps / taken.settings.substeps);
+    (needed > 2 && room > 1).then(|| taken.refined(needed.min(room)))
 }
 
 /// The step as it should be taken, by how it begins.
@@ -79,5 +115,5 @@ fn refine(inputs: &Inputs<'_>, members: Members<'_>, joints: &[Joint]) -> Step {
 fn tree_parts(speeds: &[f64], step: &Step) -> u32 {
     let top =
         speeds.iter().fold(0.0, |most: f64, speed| if speed.is_nan() { f64::INFINITY } else { most.max(speed.abs()) });
-    ((top as Real * step.h / MAX_JOINT_TRAVEL) as u32).saturating_add(1).min(MAX_TREE_REFINEMENT)
+    ((top as Real * step.h / step.joint_travel) as u32).saturating_add(1).min(MAX_TREE_REFINEMENT)
 }

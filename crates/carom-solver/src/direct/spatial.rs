@@ -2,6 +2,7 @@
 //! world's axes.
 
 use carom_math::nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3 as Vector};
+use carom_math::{Real, Vec3};
 
 pub(super) type Vector3 = Vector<f64>;
 pub(super) type Matrix = Matrix3<f64>;
@@ -98,4 +99,16 @@ pub(super) fn precise(rotation: carom_math::Rotation) -> Rotation {
 pub(super) fn tangents(normal: Vector3) -> [Vector3; 2] {
     let first = normal.cross(&if normal.x.abs() < 0.7 { Vector3::x() } else { Vector3::y() }).normalize();
     [first, normal.cross(&first)]
+}
+
+/// In single precision, finite, and with no negative zero.
+#[inline]
+pub(super) fn single(value: f64) -> Real {
+    let value = value as Real;
+    if value.is_finite() { value + 0.0 } else { 0.0 }
+}
+
+#[inline]
+pub(super) fn single_vector(vector: Vector3) -> Vec3 {
+    Vec3::new(single(vector.x), single(vector.y), single(vector.z))
 }

@@ -3,7 +3,7 @@
 use super::spatial::{add_scaled, difference, max, min};
 use super::system::System;
 use crate::step::Step;
-use crate::tuning::{CURVATURE_PROGRESS, FRICTION_ROUNDS, MAX_ROUNDS};
+use crate::tuning::{CURVATURE_PROGRESS, FRICTION_ROUNDS, MAX_ROUNDS, TREE_FRICTION_ROUNDS};
 
 /// What a solve is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,13 +119,11 @@ impl System {
         let negligible = max(precision.negligible, self.tolerance);
         for round in 0..MAX_ROUNDS {
             let yielded = self.problem.solve(self.tolerance)?;
-            // Constraints that contradict each other yield however often they are solved.
-            let mut again = yielded > precision.yielding && (yielded - last_yield).abs() > 0.05 * yielded;
-            last_yield = yielded;
-            for contact in &self.contacts {
+            let mut again = precision.is_yielding(yielded, &mut last_yield);
+            for contact in &mut self.contacts {
                 again |= contact.limit_friction(
                     &mut self.problem,
-                    round >= FRICTION_ROUNDS,
+                    round >= if self.trees.is_empty() { FRICTION_ROUNDS } else { TREE_FRICTION_ROUNDS },
                     precision.friction_limit,
                     negligible,
                 );

@@ -12,6 +12,7 @@ use super::newton::Problem;
 use super::precision::Precision;
 use super::row::Row;
 use super::spatial::{Vector6, difference, linear, max, min};
+use super::tree::lone::LoneTree;
 use super::tree::{TreeResult, Trees};
 use crate::body::SolvedBody;
 use crate::contact::refresh_anchors;
@@ -60,6 +61,8 @@ pub(crate) struct System {
     pub(super) joints: Vec<DirectJoint>,
     pub(super) joint_rows: Vec<JointRow>,
     pub(super) trees: Trees,
+    /// What is tried first, for an island that is one articulation.
+    pub(super) lone_tree: LoneTree,
     /// The time for which forces act in a solve, in seconds. It is the substep, but for the ends of a [leapfrog](super::leapfrog).
     pub(super) kick: f64,
     /// The poses at the end of the substep, for the present velocities.
@@ -89,7 +92,7 @@ pub(crate) struct System {
 
 super::matching_capacity!(System {
     bodies, poses, contacts, joints, joint_rows, ahead, saved_rows, saved_velocities, saved_impulses, saved_speeds
-} parts { problem, trees });
+} parts { problem, trees, lone_tree });
 
 impl System {
     /// Makes room for a system of some rows.

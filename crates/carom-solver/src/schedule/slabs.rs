@@ -21,10 +21,11 @@ impl Slabs {
     /// Across the longest side of a sample of the bodies' positions.
     pub(crate) fn new(threads: usize, sample: impl Iterator<Item = Vec3>) -> Self {
         let count = threads.clamp(1, MAX_SHARES);
-        let sample = ArrayVec::<_, SAMPLES>::from_iter(sample.take(if count > 1 { SAMPLES } else { 0 }));
-        if sample.is_empty() {
+        let mut sample = sample.take(if count > 1 { SAMPLES } else { 0 }).peekable();
+        if sample.peek().is_none() {
             return Self::default();
         }
+        let sample = ArrayVec::<_, SAMPLES>::from_iter(sample);
         let axis = largest_axis(Aabb::of_points(sample.iter().copied()).size());
         let mut along = ArrayVec::<_, SAMPLES>::from_iter(sample.iter().map(|position| position[axis]));
         along.sort_unstable_by(Real::total_cmp);

@@ -116,18 +116,13 @@ pub struct Solver {
     troubles: Vec<Trouble>,
     /// The substep to which the iterative solver's springs are tuned, in seconds.
     tuned_substep: Real,
-    scratch: Scratch,
+    /// It is boxed, so that the worlds of a batch exchange it by a pointer.
+    scratch: Box<Scratch>,
 }
 
 carom_core::clone_reusing_memory!(Solver { colours, joints, articulations, sleep, troubles, tuned_substep } scratch { scratch });
 
 impl Solver {
-    /// Between steps, exchanges scratch memory with another solver, so that many can take turns with one lot.
-    #[doc(hidden)]
-    pub fn swap_scratch(&mut self, other: &mut Self) {
-        std::mem::swap(&mut self.scratch, &mut other.scratch);
-    }
-
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.grow_for(body);

@@ -43,7 +43,7 @@ impl Solver {
     /// shapes with which they have no manifold.
     #[doc(hidden)]
     pub fn strays(&self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, strays: &mut DenseSet) {
-        let Scratch { partition, solved_bodies, .. } = &self.scratch;
+        let Scratch { partition, solved_bodies, .. } = &*self.scratch;
         let fall = settings.gravity.norm() * duration * duration;
         for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
             let Some(start) = bodies.velocities.get(body as usize) else { continue };
@@ -90,7 +90,7 @@ impl Solver {
         placements: &mut [Placement],
         velocities: &mut [Velocity],
     ) {
-        let Scratch { partition, solved_bodies, overflowed, .. } = &mut self.scratch;
+        let Scratch { partition, solved_bodies, overflowed, .. } = &mut *self.scratch;
         overflowed.clear();
         for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
             if body == NONE {
@@ -109,6 +109,11 @@ impl Solver {
             }
         }
         overflowed.sort_unstable();
+    }
+
+    /// The bodies that it moves.
+    pub fn awake_bodies(&self) -> &[u32] {
+        self.sleep.awake.members()
     }
 
     /// After the commit, the bodies whose state overflowed, in rising order. They were left as they were.

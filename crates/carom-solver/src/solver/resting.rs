@@ -27,7 +27,7 @@ impl Solver {
     ) -> &[u32] {
         self.scratch.falling_asleep.clear();
         self.watch_bodies(settings, duration, &bodies, &contacts);
-        let Scratch { islands, must_stay_awake, .. } = &mut self.scratch;
+        let Scratch { islands, must_stay_awake, .. } = &mut *self.scratch;
         let driven = self.articulations.awake(&self.sleep.awake).filter(|(_, own, _)| own.is_driving());
         let driven = driven.map(|(.., first)| self.sleep.awake.members()[first as usize]);
         for body in disturbed.chain(driven).chain(driven_bodies(&bodies, &contacts, &self.joints)) {
@@ -37,7 +37,7 @@ impl Solver {
             }
         }
 
-        let Scratch { islands, must_stay_awake, falling_asleep, leaders, .. } = &mut self.scratch;
+        let Scratch { islands, must_stay_awake, falling_asleep, leaders, .. } = &mut *self.scratch;
         let members = self.sleep.awake.members();
         reserve_total(falling_asleep, members.len());
         reserve_total(leaders, members.len());
@@ -56,7 +56,7 @@ impl Solver {
     }
 
     fn watch_bodies(&mut self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let Scratch { islands, heaps, capped, must_stay_awake, is_grounded, .. } = &mut self.scratch;
+        let Scratch { islands, heaps, capped, must_stay_awake, is_grounded, .. } = &mut *self.scratch;
         for flags in [&mut *must_stay_awake, is_grounded] {
             flags.clear();
             flags.resize(islands.roots.len(), false);

@@ -43,13 +43,13 @@ impl Solver {
         counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
 
         // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
-        let Scratch { accuracy, islands, selection, .. } = &mut self.scratch;
+        let Scratch { accuracy, islands, selection, .. } = &mut *self.scratch;
         if accuracy.review(islands, selection.jobs.iter().map(|job| job.island)) {
             self.choose_direct(&step, &bodies, &contacts, true);
             counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
         }
 
-        let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut self.scratch;
+        let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut *self.scratch;
         recovery.reserve(counts.bodies);
         if accuracy.has_initial_overlap() {
             let overlaps =
@@ -97,7 +97,8 @@ impl Solver {
     }
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) = (&mut self.scratch, &self.sleep.awake);
+        let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) =
+            (&mut *self.scratch, &self.sleep.awake);
         islands.find(executor, awake, contacts.links, (self.joints.active().0, &self.articulations));
         accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
         capped.clear();
@@ -110,7 +111,7 @@ impl Solver {
 
     fn defer_bounces(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &mut Contacts<'_>) {
         let (Scratch { islands, accuracy, deferred, .. }, &Bodies { placements, velocities, masses, .. }) =
-            (&mut self.scratch, bodies);
+            (&mut *self.scratch, bodies);
         deferred.clear();
         if step.settings.defers_bounces {
             let bouncers = Bouncers { placements, velocities, masses, accuracy, articulations: &self.articulations };
@@ -120,7 +121,7 @@ impl Solver {
 
     fn choose_direct(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {
         let (Scratch { accuracy, heaps, islands, selection, .. }, (joints, _, joint_colours)) =
-            (&mut self.scratch, self.joints.active());
+            (&mut *self.scratch, self.joints.active());
         heaps.find(
             accuracy,
             islands,
@@ -148,7 +149,7 @@ impl Solver {
     ) {
         let Scratch {
             islands, selection, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
-        } = &mut self.scratch;
+        } = &mut *self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
         partition.make(executor.threads(), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
         counts.refined_bodies = partition.refined_bodies();
@@ -174,7 +175,7 @@ impl Solver {
         contacts: &mut Contacts<'_>,
         retry: bool,
     ) -> usize {
-        let (scratch, (joint_edges, joints, _)) = (&mut self.scratch, self.joints.active());
+        let (scratch, (joint_edges, joints, _)) = (&mut *self.scratch, self.joints.active());
         let inputs = Inputs {
             step,
             placements: bodies.placements,

@@ -88,7 +88,7 @@ impl ArticulationMut<'_> {
         Ok(())
     }
 
-    fn set_list(
+    pub(crate) fn set_list(
         &mut self,
         bounds: Bounds,
         values: &[f64],

@@ -18,6 +18,11 @@ use crate::world::World;
 /// Every dynamic body has some mass, so that of a link with none has this many kg. Its tree takes it for zero.
 const TOKEN_MASS: Real = 1e-15;
 
+/// A dynamic body's mass, or zero if that is only a token.
+pub(crate) fn real_mass(mass: Real) -> Real {
+    if mass == TOKEN_MASS { 0.0 } else { mass }
+}
+
 pub(super) fn massless() -> MassProperties {
     MassProperties::new(TOKEN_MASS, Vec3::zeros(), Mat3::identity() * (1e-3 * TOKEN_MASS))
 }

@@ -32,7 +32,7 @@ impl World {
 /// joint and seven for a free one. Any other list has one for each degree of freedom. See [`LinkJointKind`](crate::LinkJointKind).
 #[derive(Clone, Copy, Debug)]
 pub struct ArticulationRef<'a> {
-    pub(super) world: &'a World,
+    pub(crate) world: &'a World,
     pub(super) index: u32,
 }
 
@@ -82,6 +82,26 @@ impl<'a> ArticulationRef<'a> {
     /// The positions that its drives aim for.
     pub fn position_targets(&self) -> &'a [f64] {
         &self.command().position_targets
+    }
+
+    /// The velocities that its drives aim for.
+    pub fn velocity_targets(&self) -> &'a [f64] {
+        &self.command().velocity_targets
+    }
+
+    /// The force that each drive adds.
+    pub fn forces(&self) -> &'a [f64] {
+        &self.command().forces
+    }
+
+    /// Each drive's stiffness, and each one's damping.
+    pub fn gains(&self) -> [&'a [f64]; 2] {
+        [&self.command().stiffness, &self.command().damping]
+    }
+
+    /// The most force that each drive gives.
+    pub fn max_forces(&self) -> &'a [f64] {
+        &self.command().max_forces
     }
 
     /// Its actuators' controls.

@@ -93,4 +93,10 @@ impl PrincipalInertia {
     pub(crate) fn properties(&self) -> MassProperties {
         MassProperties::new(self.mass, Vec3::zeros(), Mat3::from_diagonal(&self.moments)).moved(&self.frame)
     }
+
+    /// The same spread of another mass.
+    pub(crate) fn with_mass(&self, mass: Real) -> Result<Self, Error> {
+        let rule = if self.rule == MassRule::Given { MassRule::Given } else { MassRule::Total };
+        Self { mass, moments: self.moments * (mass / self.mass), rule, ..*self }.checked()
+    }
 }

@@ -110,9 +110,11 @@ pub(crate) struct BodyStore {
     pub(crate) forced: DenseSet,
     /// The kinematic bodies that are awake. Only the [`sleep`](crate::sleep) module changes it.
     pub(crate) awake_kinematic: DenseSet,
+    /// The bodies that the last step may have moved. Some may have been removed since.
+    pub(crate) moved: Vec<u32>,
 }
 
-carom_core::clone_reusing_memory!(BodyStore { table, dynamics, solver_masses, forces, forced, awake_kinematic });
+carom_core::clone_reusing_memory!(BodyStore { table, dynamics, solver_masses, forces, forced, awake_kinematic, moved });
 
 impl BodyStore {
     pub(crate) fn for_solver(&self) -> carom_solver::Bodies<'_> {

@@ -29,6 +29,13 @@ impl World {
     pub fn body_count(&self) -> usize {
         self.bodies.handles().count()
     }
+
+    /// The bodies that the last step may have moved, once each: those that were awake in it, and those that it struck. A renderer
+    /// need update no others, but for what it has teleported or restored itself.
+    pub fn moved_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        let live = self.bodies.moved.iter().filter(|&&body| self.bodies.handles().is_live(body));
+        live.map(|&body| BodyRef::new(self, body))
+    }
 }
 
 /// A body of a world, to read. All vectors are in the world frame.

@@ -1,7 +1,7 @@
 //! Saving and loading bodies, with their shapes and their sleep.
 
 use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Placement, Velocity, check};
-use carom_geometry::MassProperties;
+use carom_geometry::{Geometry, MassProperties};
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
@@ -98,7 +98,7 @@ impl World {
     }
 
     /// Gives a world that has only its materials its bodies and shapes.
-    pub(super) fn load_bodies(&mut self, saved: &file::World) -> Result<(), Error> {
+    pub(super) fn load_bodies(&mut self, saved: &file::World, template: &[Option<Geometry>]) -> Result<(), Error> {
         let shape_count = saved.bodies.iter().map(|body| body.shapes.len()).sum();
         self.bodies.table = BodyTable::with_handles(load_handles(&saved.body_handles, saved.bodies.len())?);
         self.pipeline.colliders = ColliderSet::with_handles(load_handles(&saved.shape_handles, shape_count)?);
@@ -116,7 +116,7 @@ impl World {
                 let is_new =
                     self.pipeline.colliders.handles().is_live(shape.index) && loaded_shapes.insert(shape.index);
                 check::that(is_new, "a shape has no handle of its own")?;
-                self.load_shape(index, shape, &geometries)?;
+                self.load_shape(index, shape, &geometries, template)?;
             }
             self.update_reach(index);
         }

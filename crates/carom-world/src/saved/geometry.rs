@@ -9,12 +9,28 @@ use carom_save::format2 as file;
 
 use super::common::NO_SAVED_FORM;
 
+/// In the place of a position in the list, this says that a shape has the geometry of the template's shape of its own index.
+pub(super) const OF_TEMPLATE: u32 = u32::MAX;
+
 /// The geometries of a world that is being saved. Shapes name them by their position in it.
 #[derive(Debug, Default)]
 pub(super) struct GeometryList {
     saved: Vec<file::Geometry>,
     /// By the address of a geometry's shared data. It is never iterated, so no address can change a file.
     positions: HashMap<usize, u32>,
+    /// By shape, the geometries of a template, which need not be saved.
+    template: Vec<Option<Geometry>>,
+}
+
+/// Where a geometry's shared data is, if it has any.
+fn address(geometry: &Geometry) -> Option<usize> {
+    match geometry {
+        Geometry::Hull(hull) => Some(hull.vertices().as_ptr().addr()),
+        Geometry::Mesh(mesh) => Some(mesh.vertices().as_ptr().addr() + usize::from(mesh.is_one_sided())),
+        Geometry::SolidMesh(solid) => Some(solid.pieces().as_ptr().addr()),
+        Geometry::HeightField(field) => Some(field.heights().as_ptr().addr()),
+        _ => None,
+    }
 }
 
 fn save_points(points: &[Vec3]) -> Vec<file::Vector> {
@@ -30,15 +46,19 @@ fn load_hull(saved: &file::Hull) -> Result<ConvexHull, GeometryError> {
 }
 
 impl GeometryList {
+    pub(super) fn beside(template: Vec<Option<Geometry>>) -> Self {
+        Self { template, ..Self::default() }
+    }
+
+    /// As [`add`](Self::add), for the geometry of the shape with this index.
+    pub(super) fn add_of_shape(&mut self, shape: u32, geometry: &Geometry) -> Result<u32, InvalidValue> {
+        let shared = self.template.get(shape as usize).and_then(|own| address(own.as_ref()?));
+        if shared.is_some() && shared == address(geometry) { Ok(OF_TEMPLATE) } else { self.add(geometry) }
+    }
+
     /// Adds a geometry unless it is there already, and returns its position. It must live as long as the list does.
     pub(super) fn add(&mut self, geometry: &Geometry) -> Result<u32, InvalidValue> {
-        let address = match geometry {
-            Geometry::Hull(hull) => Some(hull.vertices().as_ptr().addr()),
-            Geometry::Mesh(mesh) => Some(mesh.vertices().as_ptr().addr() + usize::from(mesh.is_one_sided())),
-            Geometry::SolidMesh(solid) => Some(solid.pieces().as_ptr().addr()),
-            Geometry::HeightField(field) => Some(field.heights().as_ptr().addr()),
-            _ => None,
-        };
+        let address = address(geometry);
         if let Some(&position) = address.and_then(|address| self.positions.get(&address)) {
             return Ok(position);
         }

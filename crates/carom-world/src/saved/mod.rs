@@ -20,6 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use carom_core::check;
+use carom_geometry::Geometry;
 use carom_pipeline::{SavedPairs, SavedStages};
 pub use carom_save::SaveError;
 use carom_save::{Contents, format2 as file};
@@ -41,6 +42,8 @@ pub struct SavedWorld {
     /// What only fixes the last bits of later steps. A file from another release may have none that this one can use.
     solver_state: Option<Arc<file::SolverState>>,
     attachment: Arc<[u8]>,
+    /// By shape, the geometries of the template that it was saved beside.
+    template: Arc<[Option<Geometry>]>,
 }
 
 impl SavedWorld {
@@ -80,7 +83,8 @@ impl SavedWorld {
         let Contents { world, solver_state, attachment } = carom_save::decode(bytes)?;
         // The builder takes on the stages in a call that cannot fail, so they are checked now.
         settings::load_stages(&world.stages).validate().map_err(SaveError::damaged)?;
-        Ok(Self { world: Arc::new(world), solver_state: solver_state.map(Arc::new), attachment: attachment.into() })
+        let (solver_state, attachment) = (solver_state.map(Arc::new), attachment.into());
+        Ok(Self { world: Arc::new(world), solver_state, attachment, template: Arc::default() })
     }
 
     /// The bytes of a file, in the newest format.
@@ -95,6 +99,12 @@ impl SavedWorld {
     #[must_use]
     pub fn with_attachment(self, bytes: &[u8]) -> Self {
         Self { attachment: bytes.into(), ..self }
+    }
+
+    /// Gives back what [`World::save_beside`] left out. `template` is that world, or one that was loaded from a save of it.
+    #[must_use]
+    pub fn beside(self, template: &World) -> Self {
+        Self { template: template.geometries_by_shape().into(), ..self }
     }
 
     /// The bytes that were given to [`with_attachment`](Self::with_attachment).
@@ -122,7 +132,7 @@ impl SavedWorld {
         let (saved, state) = (&*self.world, self.solver_state.as_deref());
         check::that(!saved.materials.is_empty(), "there is no default material")?;
         world.materials = saved.materials.iter().map(materials::load_material).collect::<Result<_, _>>()?;
-        world.load_bodies(saved)?;
+        world.load_bodies(saved, &self.template)?;
         world.load_articulations(saved, state)?;
         world.load_joints(saved, state)?;
 
@@ -149,12 +159,25 @@ impl World {
     /// If it has had more than [`SavedWorld::MAX_HANDLES`] of something, or a step was
     /// [interrupted](Error::Interrupted).
     pub fn save(&self) -> Result<SavedWorld, Error> {
+        self.save_with(GeometryList::default())
+    }
+
+    /// Saves a clone of `template`, without the hulls, meshes and height fields that it still shares with that. So the copies of a
+    /// batch stay small. The result opens only [beside](SavedWorld::beside) the template, whose geometry it then shares again.
+    ///
+    /// # Errors
+    /// As for [`save`](Self::save).
+    pub fn save_beside(&self, template: &Self) -> Result<SavedWorld, Error> {
+        self.save_with(GeometryList::beside(template.geometries_by_shape()))
+    }
+
+    fn save_with(&self, mut geometries: GeometryList) -> Result<SavedWorld, Error> {
         self.ensure_not_poisoned()?;
         let (body_handles, shape_handles) = (self.bodies.handles(), self.pipeline.colliders.handles());
         check_span(body_handles).and(check_span(shape_handles)).and(check_span(&self.joints.slots))?;
         check_span(&self.articulations.slots)?;
 
-        let (mut geometries, table) = (GeometryList::default(), SavedPairs::of(&self.pipeline));
+        let table = SavedPairs::of(&self.pipeline);
         let bodies = self.save_bodies(&mut geometries)?;
         let (joints, joint_states) = self.save_joints()?;
         let (pairs, pair_states) = table.pairs.iter().map(pairs::save_pair).collect::<Result<_, _>>()?;
@@ -190,6 +213,7 @@ impl World {
             world: Arc::new(world),
             solver_state: Some(Arc::new(solver_state)),
             attachment: Arc::default(),
+            template: Arc::default(),
         })
     }
 }

@@ -7,12 +7,19 @@ use carom_pipeline::{Collider, Offsets, SelfCollision};
 use carom_save::format2 as file;
 
 use super::common::{load_pose, save_pose};
-use super::geometry::GeometryList;
+use super::geometry::{GeometryList, OF_TEMPLATE};
 use crate::error::Error;
 use crate::shape::record::{ShapeRecord, checked_density};
 use crate::world::World;
 
 impl World {
+    pub(super) fn geometries_by_shape(&self) -> Vec<Option<Geometry>> {
+        let (colliders, handles) = (&self.pipeline.colliders, self.pipeline.colliders.handles());
+        (0..handles.span() as u32)
+            .map(|shape| handles.is_live(shape).then(|| colliders.get(shape).geometry.clone()))
+            .collect()
+    }
+
     pub(super) fn save_shape(&self, index: u32, geometries: &mut GeometryList) -> Result<file::Shape, InvalidValue> {
         let (collider, ShapeRecord { pose, density }) =
             (self.pipeline.colliders.get(index), self.shapes[index as usize]);
@@ -22,7 +29,7 @@ impl World {
             is_smooth,
             priority,
             index,
-            geometry: geometries.add(&collider.geometry)?,
+            geometry: geometries.add_of_shape(index, &collider.geometry)?,
             local_pose: save_pose(pose),
             density,
             contact_offset: collider.offsets.contact(),
@@ -38,9 +45,18 @@ impl World {
     }
 
     /// Puts a shape on a body. Its index must be a live one that has not been loaded.
-    pub(super) fn load_shape(&mut self, body: u32, saved: &file::Shape, geometries: &[Geometry]) -> Result<(), Error> {
-        let geometry =
-            geometries.get(saved.geometry as usize).ok_or(InvalidValue::Inconsistent("a shape has no geometry"))?;
+    pub(super) fn load_shape(
+        &mut self,
+        body: u32,
+        saved: &file::Shape,
+        geometries: &[Geometry],
+        template: &[Option<Geometry>],
+    ) -> Result<(), Error> {
+        let geometry = match saved.geometry {
+            OF_TEMPLATE => template.get(saved.index as usize).and_then(Option::as_ref),
+            position => geometries.get(position as usize),
+        };
+        let geometry = geometry.ok_or(InvalidValue::Inconsistent("a shape has no geometry"))?;
         let (kind, material) = (self.bodies.kind(body), |&index: &u32| MaterialId::from_parts(index, 0));
         let record = ShapeRecord { pose: load_pose(saved.local_pose)?, density: checked_density(saved.density)? };
 

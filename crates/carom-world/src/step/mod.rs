@@ -66,10 +66,15 @@ impl World {
     fn pause(&mut self) -> StepSummary {
         self.pipeline.reporter.events_mut().clear();
         self.bodies.clear_forces();
+        self.bodies.moved.clear();
         StepSummary::default()
     }
 
-    pub(crate) fn check_duration(duration: Real) -> Result<Real, Error> {
+    /// Returns the length of a step, if [`step`](Self::step) would take it.
+    ///
+    /// # Errors
+    /// If it would not.
+    pub fn check_duration(duration: Real) -> Result<Real, Error> {
         Ok(if duration == 0.0 { 0.0 } else { check::duration("the length of a step", duration)? })
     }
 }

@@ -8,6 +8,7 @@ use carom_core::{BodyId, Handle, Placement};
 use carom_math::{Real, pose, renormalized, rotation_about};
 use carom_tasks::Executor;
 
+use crate::body::store::BodyStore;
 use crate::world::World;
 
 impl World {
@@ -29,6 +30,7 @@ impl World {
         self.solver.commit(&self.settings.solver, duration, &mut table.placements, &mut table.velocities);
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
         self.move_deflected(&mut overflowed);
+        self.list_moved();
         if !self.ccd.deflected.is_empty() && self.articulations().next().is_some() {
             self.settle_link_blows();
         }
@@ -37,6 +39,15 @@ impl World {
         overflowed.sort_unstable();
         overflowed.dedup();
         overflowed
+    }
+
+    fn list_moved(&mut self) {
+        let BodyStore { moved, table, awake_kinematic, .. } = &mut self.bodies;
+        moved.clear();
+        carom_tasks::reserve_total(moved, self.solver.awake_bodies().len() + awake_kinematic.members().len());
+        moved.extend(self.solver.awake_bodies());
+        moved.extend(self.ccd.deflected.iter().map(|own| own.0).filter(|&body| !table.info(body).awake));
+        moved.extend(awake_kinematic.members().iter().filter(|&&body| !table.velocities[body as usize].is_zero()));
     }
 
     /// Replaces the solver's result with the sweep's, for the bodies that a swept impact deflected.

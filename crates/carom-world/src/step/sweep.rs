@@ -31,7 +31,7 @@ const MIN_PASSES: usize = 2;
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
-        let CcdScratch { sweeper, movers, strays, held, links, deflected } = ccd;
+        let CcdScratch { sweeper, movers, strays, held, links, deflected } = &mut **ccd;
         deflected.clear();
         strays.clear();
         let room = bodies.dynamics.capacity() as u32;

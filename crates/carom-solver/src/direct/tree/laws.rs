@@ -114,7 +114,14 @@ impl Loader<'_> {
 
     /// `coordinate` is the degree of freedom, or the tendon counted on from those.
     #[inline]
-    fn add_passive(&mut self, terms: &[(usize, f64)], passive: &Passive, reading: Reading, coordinate: usize) {
+    fn add_passive(
+        &mut self,
+        terms: &[(usize, f64)],
+        passive: &Passive,
+        reading: Reading,
+        coordinate: usize,
+        has_limit_rows: bool,
+    ) {
         let (&Passive { limits: [lower, upper], stiffness, damping, friction, .. }, warm) =
             (passive, WARM_FORCES * coordinate);
         let is_sum = matches!(reading, Reading::Sum);
@@ -128,7 +135,7 @@ impl Loader<'_> {
         }
         if is_sum && lower == upper {
             self.add(terms, 1.0, (Kind::Lock(lower), reading, warm + 1));
-        } else if is_sum {
+        } else if is_sum && has_limit_rows {
             for (sign, limit, warm) in [(1.0, lower, warm + 1), (-1.0, -upper, warm + 2)] {
                 if limit.is_finite() {
                     self.add(terms, sign, (Kind::Limit(limit), reading, warm));
@@ -144,6 +151,7 @@ impl DirectTree {
         Articulation { tree, state, command, .. }: &Articulation,
         forest: &mut Forest,
         h: f64,
+        has_limit_rows: bool,
     ) {
         self.laws.clear();
         self.first_row = forest.rows.len();
@@ -165,7 +173,7 @@ impl DirectTree {
                     range: [-command.max_forces[degree], command.max_forces[degree]],
                 };
                 loader.add_effort(&[(degree, 1.0)], drive, reading(true), WARM_FORCES * degree + 4);
-                loader.add_passive(&[(degree, 1.0)], passive, reading(false), degree);
+                loader.add_passive(&[(degree, 1.0)], passive, reading(false), degree, has_limit_rows);
             }
             if info.kind() == LinkJointKind::Ball && passive.limits[1] < std::f64::consts::PI {
                 let (first, limit) = (info.velocities().start, Kind::Limit(-passive.limits[1]));
@@ -177,7 +185,7 @@ impl DirectTree {
             }
         }
         for (index, (tendon, terms)) in tree.description().tendons.iter().zip(tree.tendon_terms()).enumerate() {
-            loader.add_passive(terms, &tendon.passive, Reading::Sum, tree.velocity_count() + index);
+            loader.add_passive(terms, &tendon.passive, Reading::Sum, tree.velocity_count() + index, true);
         }
         let first_warm = WARM_FORCES * (tree.velocity_count() + tree.tendon_terms().len());
         for (((own, terms), &control), warm) in

@@ -6,6 +6,7 @@
 mod elimination;
 pub(super) mod forest;
 mod laws;
+pub(super) mod lone;
 mod stepping;
 
 use std::sync::Arc;
@@ -24,7 +25,7 @@ use super::spatial::{Matrix, Vector3, Vector6, add_scaled, angular, join, linear
 use crate::articulation::{Articulation, JointState, LinkBody};
 use crate::body::SolvedBody;
 use crate::inputs::Inputs;
-use crate::tuning::{MAX_MISPREDICTION, MAX_SPEED, MAX_UNDAMPED_MISPREDICTION};
+use crate::tuning::{COARSE_MISPREDICTION, MAX_JOINT_TRAVEL, MAX_MISPREDICTION, MAX_SPEED, MAX_UNDAMPED_MISPREDICTION};
 
 /// A link that something other than gravity and its edges acts on.
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +89,14 @@ super::matching_capacity!(DirectTree {
 });
 
 impl DirectTree {
-    fn load(&mut self, inputs: &Inputs<'_>, articulation: &Articulation, forest: &mut Forest) {
+    /// Leaves it to be placed. The limits of hinges and slides become rows only if it `has_limit_rows`.
+    fn load_state(
+        &mut self,
+        inputs: &Inputs<'_>,
+        articulation: &Articulation,
+        forest: &mut Forest,
+        has_limit_rows: bool,
+    ) {
         let Articulation { tree, links, state, command } = articulation;
         if forest.is_empty() {
             forest.nodes.push(Node::default());
@@ -114,10 +122,11 @@ impl DirectTree {
         }
         let is_damped = command.damping.iter().any(|&damping| damping > 0.0)
             || (0..tree.joints().len()).any(|joint| tree.joint(joint).passive.damping > 0.0);
-        self.max_misprediction = if is_damped { MAX_MISPREDICTION } else { MAX_UNDAMPED_MISPREDICTION };
-        self.load_laws(articulation, forest, inputs.step.h.into());
+        let coarseness = f64::from(inputs.step.joint_travel - MAX_JOINT_TRAVEL[0]);
+        self.max_misprediction =
+            if is_damped { MAX_MISPREDICTION + COARSE_MISPREDICTION * coarseness } else { MAX_UNDAMPED_MISPREDICTION };
+        self.load_laws(articulation, forest, inputs.step.h.into(), has_limit_rows);
         self.load_pushed_links(inputs, articulation);
-        self.place(forest);
     }
 
     fn load_pushed_links(&mut self, inputs: &Inputs<'_>, articulation: &Articulation) {

@@ -2,10 +2,12 @@
 
 use super::forest::Forest;
 use super::{DirectTree, TreeResult};
+use crate::articulation::Articulation;
 use crate::direct::body::Pose;
 use crate::direct::newton::Problem;
 use crate::direct::spatial::{Vector3, add_scaled, max, min};
 use crate::inputs::Inputs;
+use crate::mass::Mass;
 
 /// Where a kick is in its step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,6 +17,19 @@ pub(super) enum KickPlace {
     /// No move follows it.
     #[default]
     Last,
+}
+
+/// An articulation's mass, the thickness of its thinnest link, and the reach of its largest.
+pub(super) fn extent(own: &Articulation, masses: &[Mass]) -> [f64; 3] {
+    let mass = own.tree.nodes()[1..].iter().map(|node| node.armature / (node.lever * node.lever)).sum();
+    own.moving_links().fold([mass, f64::MAX, 0.0], |[mass, size, reach], (link, _)| {
+        let motion = own.judged_mass(link, masses).motion;
+        [
+            mass + own.tree.description().links[link].inertia.mass(),
+            min(motion.size.into(), size),
+            max(motion.reach.into(), reach),
+        ]
+    })
 }
 
 #[derive(Debug, Default)]
@@ -55,14 +70,10 @@ impl Trees {
         (self.gravity, self.h) = (inputs.step.settings.gravity.cast(), inputs.step.h.into());
         let [mut mass, mut size, mut reach] = [0.0, f64::MAX, 0.0];
         for (tree, &index) in self.all.iter_mut().zip(indices) {
-            tree.load(inputs, &inputs.articulations[index], forest);
-            let own = &inputs.articulations[index];
-            for motion in own.moving_links().map(|(link, _)| own.judged_mass(link, inputs.masses).motion) {
-                (size, reach) = (min(motion.size.into(), size), max(motion.reach.into(), reach));
-            }
-        }
-        for node in forest.nodes.iter().skip(1) {
-            mass += node.inertia.mass() + node.armature / (node.lever * node.lever);
+            tree.load_state(inputs, &inputs.articulations[index], forest, true);
+            tree.place(forest);
+            let own = extent(&inputs.articulations[index], inputs.masses);
+            (mass, size, reach) = (mass + own[0], min(own[1], size), max(own[2], reach));
         }
         [mass, size, reach]
     }
