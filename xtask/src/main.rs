@@ -8,6 +8,7 @@ mod fuzz;
 #[cfg(test)]
 mod markdown;
 mod peers;
+mod python;
 mod robots;
 mod shell;
 mod viewer;
@@ -24,6 +25,8 @@ enum Chore {
     Bench(bench::Options),
     /// Installs public robots and MuJoCo, and compares their loading, dynamics, control and speed
     Robots(robots::Options),
+    /// Builds the Python package, and lints, type-checks and tests it. It needs Python 3.11 or later
+    Python(python::Options),
     /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
     Shots,
     /// Lints the replay page, and tests it in headless Chromium. It needs Node.js and Chromium
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Viewer => viewer::run(),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Robots(options) => robots::run(&options),
+        Chore::Python(options) => python::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
         Chore::Shots => shell::run(&mut shell::cargo(&[

@@ -21,13 +21,21 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
             ["-m", "pip", "install", "--quiet", "--no-deps", "--requirement=xtask/robots/robots.txt", "--target"];
         step(command(&python, &install).arg(&data))?;
     }
-    let build = ["build", "--release", "--package=carom-cli", "--bin=carom", "--package=carom-tests", "--bench=robots"];
-    let messages = output(cargo(&build).arg("--message-format=json-render-diagnostics"))?;
+    let mut check = command(&python, &["-B", "xtask/robots/check.py", "--runner"]);
+    check
+        .arg(build_runner("release", &["--package=carom-cli", "--bin=carom"])?)
+        .arg("--command")
+        .arg(target().join("release").join("carom"));
+    step(check.arg("--data").arg(data).args(&options.check))
+}
+
+/// Builds Carom's side of the comparison with some other targets, and returns its path.
+pub(crate) fn build_runner(profile: &str, others: &[&str]) -> anyhow::Result<std::path::PathBuf> {
+    let build = ["build", "--profile", profile, "--package=carom-tests", "--bench=robots"];
+    let messages = output(cargo(&build).args(others).arg("--message-format=json-render-diagnostics"))?;
     let runner = Message::parse_stream(messages.as_bytes()).find_map(|message| match message.ok()? {
         Message::CompilerArtifact(artifact) if artifact.target.name == "robots" => artifact.executable,
         _ => None,
     });
-    let mut check = command(&python, &["-B", "xtask/robots/check.py", "--runner"]);
-    check.arg(runner.context("the runner was not built")?).arg("--command").arg(target().join("release").join("carom"));
-    step(check.arg("--data").arg(data).args(&options.check))
+    Ok(runner.context("the runner was not built")?.into())
 }

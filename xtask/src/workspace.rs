@@ -24,7 +24,7 @@ mod tests {
         ("carom-narrowphase", &["carom-geometry", "parry3d"]),
         ("carom-filter", &[]),
         ("carom-events", &["carom-filter"]),
-        ("carom-articulation", &[]),
+        ("carom-articulation", &["carom-simd"]),
         ("carom-solver", &["carom-articulation", "carom-simd", "carom-tasks"]),
         ("carom-ccd", &["carom-narrowphase", "carom-tasks"]),
         ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-events"]),
@@ -38,7 +38,7 @@ mod tests {
     ];
     const COMMON: [&str; 2] = ["carom-math", "carom-core"];
     /// These see only what a user sees.
-    const ON_THE_FACADE: [&str; 3] = ["carom-cli", "carom-tests", "xtask"];
+    const ON_THE_FACADE: [&str; 4] = ["carom-cli", "carom-py", "carom-tests", "xtask"];
     /// Holds the released examples of every layer.
     const ON_EVERY_LAYER: &str = "carom-released";
 
@@ -51,6 +51,7 @@ mod tests {
         let row = |name| LAYERS.iter().position(|&(layer, _)| layer == name);
         match used {
             _ if !used.starts_with("carom") && used != "parry3d" => true,
+            "carom-cli" => user == "carom-py",
             _ if ON_THE_FACADE.contains(&user) => used == "carom",
             _ => is_beneath(used, user) || COMMON.contains(&used) && row(used) < row(user),
         }
