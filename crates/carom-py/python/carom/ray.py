@@ -137,7 +137,8 @@ class _Cluster:
                 self._keep(self._each("save"))
             count = self.workers[-1].copies.stop
             mask = np.ones(count, bool) if request.mask is None else np.frombuffer(request.mask, bool)
-            shares = [worker.share(request, np.cumulative_sum(mask, include_initial=True)) for worker in self.workers]
+            selected = np.cumulative_sum(mask, include_initial=True)
+            shares = [worker.share(request, selected) for worker in self.workers]
             answers = self._gather(self.workers, "run", [(share,) for share in shares])
             if request.is_edit:
                 for worker, share in zip(self.workers, shares, strict=True):
