@@ -10,6 +10,7 @@ mod closed_form;
 mod compliance;
 mod edits;
 mod explanations;
+mod far_out;
 mod filtering;
 mod friction;
 mod fuzz;

@@ -6,7 +6,8 @@ use carom_math::{Mat3, Pose, Real, Rotation, Vec3};
 use carom_narrowphase::{Glide, Sensitivity, Spot};
 use carom_tasks::Executor;
 
-/// A body's trajectory over the step, as it would be with no impact. Poses are of its centre of mass.
+/// A body's trajectory over the step, as it would be with no impact. Poses are of its centre of mass, and are measured from
+/// its [origin](Course::origin).
 #[derive(Clone, Copy, Debug)]
 pub struct Flight {
     /// Where it begins and ends.
@@ -140,6 +141,12 @@ pub trait Course: Sync {
     /// The trajectory that a body would follow if it hit nothing.
     fn flight(&self, body: u32) -> Flight;
 
+    /// The point of the world from which a body's poses are measured. One near each body keeps their precision far out. A
+    /// pair's points, and the poses that come with them, are measured from its first body's. The default is the world's origin.
+    fn origin(&self, _body: u32) -> Vec3 {
+        Vec3::zeros()
+    }
+
     /// The inverse mass and inertia of a body that [yields](Flight::yields), when it has this rotation.
     fn mobility(&self, body: u32, rotation: Rotation) -> Mobility;
 
@@ -198,7 +205,7 @@ pub trait Course: Sync {
     /// Solves an impact of a held pair with all that holds it, and appends the new velocity of each body that it moves.
     /// Returns the impulse and a [ticket](crate::Impact::ticket), or `None` to have the two bodies solved alone.
     ///
-    /// `state` gives any body's pose and velocity at that moment, and whether it can be moved.
+    /// `state` gives any body's pose, from its own origin, and its velocity at that moment, and whether it can be moved.
     fn transmit(
         &mut self,
         _impact: &HeldImpact<'_>,

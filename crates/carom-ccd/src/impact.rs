@@ -21,7 +21,8 @@ pub struct Impact {
     pub time: Real,
     /// One more than the most impacts that had pushed either body before it.
     pub pass: u32,
-    /// The poses of the bodies' centres of mass.
+    /// The poses of the bodies' centres of mass. They and the hit point are measured from the first body's
+    /// [origin](crate::Course::origin).
     pub poses: [Pose; 2],
     /// The bodies' velocities just before it.
     pub before: [Velocity; 2],
@@ -48,7 +49,7 @@ pub(crate) fn impact_without_impulse(Hit { pair, time, .. }: &Hit, segments: &[S
         bodies: pair.bodies,
         time: *time,
         pass: segments[0].passes.max(segments[1].passes) + 1,
-        poses: states.map(|(pose, _)| pose),
+        poses: [states[0].0, segments[1].seen_from(&segments[0], states[1].0)],
         before: velocities,
         after: velocities,
         spot: None,

@@ -65,7 +65,7 @@ impl Outcome {
         let law = hit.known_law(course).or_else(|| {
             let offered = region.spot(bodies.centre_of_pressure(&points, region.normal));
             spot = offered;
-            let law = course.law(hit.pair.id, outcome.segments.map(|segment| segment.glide.start), &mut spot);
+            let law = course.law(hit.pair.id, outcome.impact?.poses, &mut spot);
             if spot != offered {
                 points = [spot.position].into_iter().collect();
             }

@@ -135,10 +135,15 @@ impl Searcher {
             let travel = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration;
             let is_exact = matches!(sensitivity, Sensitivity::Gentle | Sensitivity::Plain);
             if travel > if is_disturbed && is_exact { 0.0 } else { shapes.least_travel } {
+                let mut glides = [first.glide.after(time - first.start), second.glide.after(time - second.start)];
+                glides[1].start = second.seen_from(first, glides[1].start);
+                if glides[1].angular == Vec3::zeros() {
+                    glides[1].start = shapes.geometries[1].nearest_equivalent(glides[1].start, &shapes.locals[1]);
+                }
                 let cast = Cast {
                     shapes: shapes.geometries,
                     locals: shapes.locals,
-                    glides: [first.glide.after(time - first.start), second.glide.after(time - second.start)],
+                    glides,
                     duration: end - time,
                     distance: shapes.rest_distance,
                     solid: pair.solved,
@@ -191,7 +196,7 @@ impl Searcher {
 #[inline(always)]
 fn comes_within(distance: Real, [first, second]: [&Segment; 2], span: Range<Real>) -> bool {
     let travel = |segment: &Segment| segment.glide.linear * (span.start - segment.start);
-    let apart = (first.glide.start.translation.vector - second.glide.start.translation.vector)
+    let apart = (first.glide.start.translation.vector - second.seen_from(first, second.glide.start).translation.vector)
         + (travel(first) - travel(second));
     let velocity = first.glide.linear - second.glide.linear;
     let time = min(max(-apart.dot(&velocity) / velocity.norm_squared(), 0.0), span.end - span.start);

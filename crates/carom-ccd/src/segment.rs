@@ -21,6 +21,8 @@ pub(crate) struct Segment {
     pub(crate) start: Real,
     /// The motion that is swept. It is the chord of the true, curved path, whose velocity the next three fields give.
     pub(crate) glide: Glide,
+    /// The point of the world from which that is measured.
+    pub(crate) origin: Vec3,
     linear_at_start: Vec3,
     pub(crate) acceleration: Vec3,
     /// If nothing bends the path but that acceleration, how long it lasts in seconds. Otherwise 0.
@@ -60,7 +62,7 @@ impl Segment {
     pub(crate) fn first(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
         let Flight { poses: [from, to], velocities: [early, late], acceleration, yields } = course.flight(body);
         if !yields && late.is_zero() && from == to {
-            return Self::still(from);
+            return Self::still(from, course.origin(body));
         }
         let mut turn = if to.rotation == from.rotation {
             Vec3::zeros()
@@ -96,17 +98,18 @@ impl Segment {
             spin: to.rotation.inverse() * late.angular,
             contact_speed_change,
             yields,
-            ..Self::still(from)
+            ..Self::still(from, course.origin(body))
         }
     }
 
     /// That of a static body.
     #[inline]
-    fn still(pose: Pose) -> Self {
+    fn still(pose: Pose, origin: Vec3) -> Self {
         let zero = Vec3::zeros();
         Self {
             start: 0.0,
             glide: Glide::still(pose),
+            origin,
             linear_at_start: zero,
             acceleration: zero,
             flight_time: 0.0,
@@ -133,6 +136,13 @@ impl Segment {
         let pose = self.glide.at(time - self.start);
         let linear = self.linear_at_start + self.acceleration * (time - self.start);
         (pose, Velocity::new(linear, pose.rotation * (self.spin + self.toppling * (time - self.start))))
+    }
+
+    /// A pose of its own, as measured from another's origin.
+    #[inline]
+    pub(crate) fn seen_from(&self, other: &Self, mut pose: Pose) -> Pose {
+        pose.translation.vector += self.origin - other.origin;
+        pose
     }
 
     /// How far the body's true velocity is ahead of the one that is kept. See [`Rules::substep`].

@@ -1,7 +1,7 @@
-//! What every stage may know about a body. Each struct is one 32-byte row, so eight can be transposed into lanes.
+//! What every stage may know about a body. A velocity is one 32-byte row, so eight can be transposed into lanes.
 
 use bytemuck::{Pod, Zeroable};
-use carom_math::{Pose, Real, Rotation, Vec3, pose};
+use carom_math::{Real, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// What moves a body.
@@ -23,43 +23,11 @@ impl std::fmt::Display for BodyKind {
     }
 }
 
-/// Where a body's frame is in the world. The solver takes it to lie at the centre of mass, along the principal axes.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Placement {
-    /// The origin, in metres.
-    pub position: Vec3,
-    /// From the body's axes to the world's.
-    pub rotation: Rotation,
-    padding: Real,
-}
-
-impl Placement {
-    /// The same as a pose.
-    #[inline(always)]
-    pub fn pose(&self) -> Pose {
-        pose(self.position, self.rotation)
-    }
-
-    /// A point of the body's frame, in the world.
-    #[inline(always)]
-    pub fn point(&self, local: Vec3) -> Vec3 {
-        self.position + self.rotation * local
-    }
-}
-
-impl From<Pose> for Placement {
-    #[inline(always)]
-    fn from(pose: Pose) -> Self {
-        Self { position: pose.translation.vector, rotation: pose.rotation, padding: 0.0 }
-    }
-}
-
 /// How a body moves, in the world frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Velocity {
-    /// Of the origin of its [`Placement`], in m/s.
+    /// Of the origin of its [`Placement`](crate::Placement), in m/s.
     pub linear: Vec3,
     /// Right-handed, in rad/s.
     pub angular: Vec3,

@@ -1,6 +1,8 @@
 //! Checks on the numbers that users pass in, and the limits that they are held to.
 
-use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, direction};
+use carom_math::{Pose, PreciseVec3, RawRotation, Real, Rotation, Vec3, direction};
+
+use crate::placement::Placement;
 
 /// The greatest size of a coordinate or a length, in metres. Products of three such lengths are still finite.
 pub const MAX_LENGTH: Real = 1e9;
@@ -114,6 +116,17 @@ pub fn unit(what: &'static str, value: Vec3) -> Result<Vec3, InvalidValue> {
 /// The pose of a [`bounded`] position and a [`rotation`].
 pub fn pose(position: Vec3, turn: RawRotation) -> Result<Pose, InvalidValue> {
     Ok(carom_math::pose(bounded("a position", position)?, rotation("a rotation's quaternion", turn)?))
+}
+
+/// A point in double precision, within [`MAX_LENGTH`] of zero along each axis.
+pub fn precise(what: &'static str, value: PreciseVec3) -> Result<PreciseVec3, InvalidValue> {
+    let narrowed = |part: f64| if part.is_finite() { part.clamp(Real::MIN.into(), Real::MAX.into()) } else { part };
+    bounded(what, value.map(|part| narrowed(part) as Real)).map(|_| value)
+}
+
+/// As [`pose`], in double precision.
+pub fn placement(position: PreciseVec3, turn: RawRotation) -> Result<Placement, InvalidValue> {
+    Ok(Placement::new(precise("a position", position)?, rotation("a rotation's quaternion", turn)?))
 }
 
 /// The rotation of a finite quaternion that is not zero.

@@ -20,7 +20,7 @@ macro_rules! clone_reusing_memory {
         impl$(<$parameter>)? $crate::prefetch::Prefetch for $name$(<$parameter>)? {
             #[inline]
             fn prefetch(&self, _hint: impl $crate::prefetch::Hint) {
-                #[allow(unused_imports)]
+                #[allow(unused_imports, reason = "which of them are used depends on the types of the fields")]
                 use $crate::prefetch::{AsList, AsValue, ByItself, Field};
                 $((&&&Field(&self.$field)).fetch(_hint);)*
             }
@@ -29,7 +29,7 @@ macro_rules! clone_reusing_memory {
         impl$(<$parameter>)? $crate::scratch::SwapScratch for $name$(<$parameter>)? {
             #[inline]
             fn swap_scratch(&mut self, _other: &mut Self) {
-                #[allow(unused_imports)]
+                #[allow(unused_imports, reason = "which of them are used depends on the types of the fields")]
                 use $crate::scratch::{Fields, WithScratch, WithoutScratch};
                 $((&mut Fields(&mut self.$field, &mut _other.$field)).swap_parts();)*
                 $($(std::mem::swap(&mut self.$scratch, &mut _other.$scratch);)*)?

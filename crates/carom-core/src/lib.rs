@@ -15,6 +15,7 @@ mod edge;
 mod handle;
 pub mod manifold;
 mod material;
+mod placement;
 #[doc(hidden)]
 pub mod prefetch;
 mod response;
@@ -25,12 +26,13 @@ mod stage;
 mod state_hasher;
 mod tag;
 
-pub use body::{BodyKind, Placement, Velocity};
+pub use body::{BodyKind, Velocity};
 pub use check::InvalidValue;
 #[doc(hidden)]
 pub use containers::{Cursor, DenseSet, IndexPool, LinkedLists, Slots, SortedBoxes, put};
 pub use handle::{ArticulationId, BodyId, Handle, JointId, MaterialId, ShapeId};
 pub use material::{CombineMode, Material, MaterialFlags};
+pub use placement::Placement;
 pub use response::{Response, ResponseKind, Stick};
 #[doc(hidden)]
 pub use saved::SavedSlots;

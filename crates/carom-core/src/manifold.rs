@@ -22,6 +22,11 @@ pub const SAME_PATCH: Real = 0.999;
 /// A surface that slides faster than this, in m/s, has dynamic friction.
 pub const SLIDING_SPEED: Real = 0.02;
 
+/// An anchor on a static body is remembered only up to multiples of this many metres, so that it keeps its precision however
+/// far off that body's origin is. No anchor that is kept has drifted half as far.
+#[doc(hidden)]
+pub const ANCHOR_PERIOD: Real = 64.0;
+
 /// A surface's flags hold the materials' below this bit, and its place in [`STICKS`] from there up.
 const STICK_SHIFT: u32 = 16;
 const STICKS: [Option<Stick>; 3] = [None, Some(Stick::ForGood), Some(Stick::WhileTouching)];
@@ -98,7 +103,7 @@ impl Point {
 pub struct LocalAnchors {
     /// In the first body's frame.
     pub on_first: Vec3,
-    /// In the second body's frame.
+    /// In the second body's frame. On a static body it may be off by whole [periods](ANCHOR_PERIOD) along the world's axes.
     pub on_second: Vec3,
     /// 1 if the copies are in use, otherwise 0.
     pub present: Real,
@@ -312,9 +317,16 @@ impl Manifold {
     #[inline(always)]
     #[doc(hidden)]
     pub fn world_point_along(&self, normal: Vec3, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {
+        let (arm, separation) = self.arm_along(normal, index, first, second);
+        (first.position + (arm + first.residual), separation)
+    }
+
+    /// The same, with the point measured from the first body's origin.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn arm_along(&self, normal: Vec3, index: usize, first: &Placement, second: &Placement) -> (Vec3, Real) {
         let point = &self.points[index];
         let arm = first.rotation * point.position;
-        let separation = normal.dot(&(arm + (first.position - second.position))) - point.rest_height;
-        (first.position + (arm - normal * self.surface.radius), separation)
+        (arm - normal * self.surface.radius, normal.dot(&(arm + first.offset_from(second))) - point.rest_height)
     }
 }

@@ -3,7 +3,7 @@
 //! [`Geometry::form`] is the one method that lists every shape. The others ask the form.
 
 use carom_core::check::{self, MAX_LENGTH};
-use carom_math::{Aabb, Frame, Real, Vec3, max};
+use carom_math::{Aabb, Frame, Pose, Real, Vec3, max};
 
 use crate::error::GeometryError;
 use crate::hull::ConvexHull;
@@ -83,6 +83,18 @@ impl<'a> Form<'a> {
 }
 
 impl Geometry {
+    /// A pose of a body that puts this shape, at `local` on it, in the same place. For a plane it is the one that is nearest to
+    /// the origin, where points of the plane's own frame are rounded least.
+    #[doc(hidden)]
+    #[inline]
+    pub fn nearest_equivalent(&self, mut pose: Pose, local: &Pose) -> Pose {
+        if let Self::Plane { normal } = self {
+            let normal = pose.rotation * (local.rotation * normal);
+            pose.translation.vector = normal * normal.dot(&pose.translation.vector);
+        }
+        pose
+    }
+
     /// The same shape with its sizes checked and, for a plane, its normal of unit length.
     ///
     /// # Errors

@@ -104,6 +104,13 @@ impl Aabb {
         self.union(&Self { low: self.low + travel, high: self.high + travel })
     }
 
+    /// The box moved by an offset. Rounding keeps the order of numbers, so boxes that truly overlap still do after one such move
+    /// each, however far it takes them.
+    #[inline(always)]
+    pub fn translated(&self, offset: Vec3) -> Self {
+        Self { low: self.low + offset, high: self.high + offset }
+    }
+
     /// The outer bounds of this box, taken to be in `frame`.
     #[inline(always)]
     pub fn transformed(&self, frame: &Frame) -> Self {

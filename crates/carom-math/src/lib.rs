@@ -27,6 +27,8 @@ pub use vector::{any_perpendicular, direction, largest_axis, splat};
 pub type Real = f32;
 /// A vector or a point.
 pub type Vec3 = nalgebra::Vector3<Real>;
+/// A point of the world in double precision, which is good to a micrometre anywhere that a body can be.
+pub type PreciseVec3 = nalgebra::Vector3<f64>;
 /// A unit quaternion.
 pub type Rotation = nalgebra::UnitQuaternion<Real>;
 /// A rotation followed by a translation.

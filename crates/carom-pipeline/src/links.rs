@@ -85,6 +85,12 @@ impl Scene<'_> {
         })
     }
 
+    /// Whether no edit short of making one a trigger could have two colliders meet, so that they need no pair.
+    #[inline]
+    pub(crate) fn never_meet(self, colliders: [u32; 2]) -> bool {
+        self.are_kept_apart(colliders) && !colliders.into_iter().any(|own| self.colliders.get(own).trigger)
+    }
+
     /// Which of two colliders give their contact its materials, and whether it has no friction.
     #[inline]
     pub(crate) fn deciding_sides(self, colliders: [u32; 2]) -> ([usize; 2], bool) {

@@ -131,6 +131,12 @@ impl From<Vec3> for Array {
     }
 }
 
+impl From<carom::math::PreciseVec3> for Array {
+    fn from(point: carom::math::PreciseVec3) -> Self {
+        point.as_slice().into()
+    }
+}
+
 impl From<Rotation> for Array {
     fn from(rotation: Rotation) -> Self {
         rotation.coords.cast::<f64>().as_slice().into()

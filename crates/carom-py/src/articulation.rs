@@ -1,6 +1,6 @@
 //! `carom.Articulation`.
 
-use carom::{ArticulationDynamics, Drive};
+use carom::ArticulationDynamics;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PySlice};
 
@@ -120,8 +120,9 @@ impl Articulation {
     fn reset(&self, positions: Option<Numbers>, velocities: Option<Numbers>) -> Result<()> {
         self.edit(|own| {
             let (initial, rest) = (own.get().tree().initial_positions(), vec![0.0; own.get().velocities().len()]);
-            let positions = positions.map_or(Ok(initial.to_vec()), |values| like(initial, "positions", values))?;
-            let velocities = velocities.map_or(Ok(rest.clone()), |values| like(&rest, "velocities", values))?;
+            let positions =
+                positions.map_or_else(|| Ok(initial.to_vec()), |values| like(initial, "positions", values))?;
+            let velocities = velocities.map_or_else(|| Ok(rest.clone()), |values| like(&rest, "velocities", values))?;
             Ok(own.reset(&positions, &velocities)?)
         })
     }
@@ -142,10 +143,7 @@ impl Articulation {
         self.edit(|own| {
             let old = own.get().joint(joint)?.drive().unwrap_or_default();
             let drive = old.with_gains(stiffness.unwrap_or(old.gains()[0]), damping.unwrap_or(old.gains()[1]));
-            let drive =
-                velocity.into_iter().fold(position.into_iter().fold(drive, Drive::with_position), Drive::with_velocity);
-            let drive = max_force.into_iter().fold(force.into_iter().fold(drive, Drive::with_force), Drive::max_force);
-            Ok(own.set_drive(joint, drive)?)
+            Ok(own.set_drive(joint, drive.changed([position, velocity, force, max_force]))?)
         })
     }
 

@@ -17,7 +17,7 @@ properties! { Body body;
     /// What moves it.
     kind: Word<BodyKind> = Word(body.kind()), set_kind(kind: Word<BodyKind>) body.set_kind(kind.0)?;
     /// Its origin, in metres. To set it is to teleport it.
-    position: Array = body.position(), set_position(position: Vector) body.set_position(position.get())?;
+    position: Array = body.precise_position(), set_position(position: Vector) body.set_precise_position(position.0)?;
     /// Its quaternion, `[x, y, z, w]`.
     rotation: Array = body.rotation(), set_rotation(rotation: Quaternion) body.set_rotation(rotation.get())?;
     /// That of its centre of mass, in m/s.
@@ -27,7 +27,7 @@ properties! { Body body;
     angular_velocity: Array = body.angular_velocity(),
         set_angular_velocity(velocity: Vector) body.set_angular_velocity(velocity.get())?;
     /// In the world, in metres.
-    centre_of_mass: Array = body.centre_of_mass();
+    centre_of_mass: Array = body.precise_centre_of_mass();
     /// In kg, or 0 if it is not dynamic.
     mass: Real = body.mass().unwrap_or(0.0);
     /// Its inertia tensor about its centre of mass, along its own axes, in kg·m².
@@ -101,7 +101,7 @@ impl Body {
 
     /// The velocity of its point that is at a world position, in m/s.
     fn velocity_at(&self, point: Vector) -> Result<Array> {
-        self.read(|body| Ok(body.velocity_at(point.get()).into()))
+        self.read(|body| Ok(body.velocity_at_precise(point.0).into()))
     }
 
     /// Gives it a mass, a centre of mass and an inertia tensor about that, in its own frame.
@@ -114,7 +114,7 @@ impl Body {
     #[pyo3(signature = (force, at = None))]
     fn add_force(&self, force: Vector, at: Option<Vector>) -> Result<()> {
         self.edit(|body| match at {
-            Some(point) => Ok(body.add_force_at(force.get(), point.get())?),
+            Some(point) => Ok(body.add_force_at_precise(force.get(), point.0)?),
             None => Ok(body.add_force(force.get())?),
         })
     }
@@ -128,7 +128,7 @@ impl Body {
     #[pyo3(signature = (impulse, at = None))]
     fn apply_impulse(&self, impulse: Vector, at: Option<Vector>) -> Result<()> {
         self.edit(|body| match at {
-            Some(point) => Ok(body.apply_impulse_at(impulse.get(), point.get())?),
+            Some(point) => Ok(body.apply_impulse_at_precise(impulse.get(), point.0)?),
             None => Ok(body.apply_impulse(impulse.get())?),
         })
     }
@@ -140,7 +140,7 @@ impl Body {
 
     /// Sets the velocities that would bring it to a pose in `duration` seconds. This is how to move a kinematic body.
     fn move_towards(&self, position: Vector, rotation: Quaternion, duration: Real) -> Result<()> {
-        self.edit(|body| Ok(body.move_towards(position.get(), rotation.get(), duration)?))
+        self.edit(|body| Ok(body.move_towards_precise(position.0, rotation.get(), duration)?))
     }
 
     /// Wakes it, with all that it touches.

@@ -3,7 +3,7 @@
 use carom_core::ArticulationId;
 use carom_import::message::unknown;
 use carom_import::model::{DriveDef, RobotCommand};
-use carom_world::{ArticulationMut, ArticulationRef, Drive, LinkJointRef, World};
+use carom_world::{ArticulationMut, ArticulationRef, LinkJointRef, World};
 
 /// The name that stands for every hinge and slide, but those that mimic others.
 const ALL: &str = "*";
@@ -48,10 +48,8 @@ fn change_drive(robot: &mut ArticulationMut<'_>, name: &str, changes: DriveDef) 
     } else if changes.velocity.is_some_and(|speed| speed != 0.0) && damping == 0.0 {
         return Err(format!("the drive of {name:?} needs a damping to reach a velocity").into());
     }
-    let drive = changes.position.into_iter().fold(old.with_gains(stiffness, damping), Drive::with_position);
-    let drive = changes.velocity.into_iter().fold(drive, Drive::with_velocity);
-    let drive = changes.force.into_iter().fold(drive, Drive::with_force);
-    Ok(robot.set_drive(name, changes.max_force.into_iter().fold(drive, Drive::max_force))?)
+    let DriveDef { position, velocity, force, max_force, .. } = changes;
+    Ok(robot.set_drive(name, old.with_gains(stiffness, damping).changed([position, velocity, force, max_force]))?)
 }
 
 /// The joints that mimic it follow.

@@ -10,6 +10,7 @@ mod motor;
 mod names;
 mod naming;
 mod pipeline;
+mod precision;
 mod robot;
 mod rules;
 mod run;

@@ -7,7 +7,7 @@ use carom_import::SceneError;
 use carom_import::error::Context;
 use carom_import::model::Visual;
 use carom_import::robot::{self, RobotFile, RobotOptions};
-use carom_math::{RawRotation, Vec3};
+use carom_math::{PreciseVec3, RawRotation, Vec3};
 use carom_world::World;
 
 use crate::build;
@@ -18,7 +18,7 @@ use crate::build;
 #[derive(Clone, Debug)]
 pub struct Robot {
     file: RobotFile,
-    position: Vec3,
+    position: PreciseVec3,
     rotation: RawRotation,
 }
 
@@ -37,7 +37,7 @@ impl Robot {
     /// As for [`read`](Self::read).
     pub fn read_with(path: impl AsRef<Path>, options: &RobotOptions) -> Result<Self, SceneError> {
         let file = robot::read_file(path.as_ref(), options)?;
-        let robot = Self { file, position: Vec3::zeros(), rotation: RawRotation::IDENTITY };
+        let robot = Self { file, position: PreciseVec3::zeros(), rotation: RawRotation::IDENTITY };
         // So that no fault of the file's can leave a user's world half changed.
         robot.add_to(&mut World::new()).map_err(|error| error.in_file(path.as_ref()))?;
         Ok(robot)
@@ -46,6 +46,11 @@ impl Robot {
     /// Sets where its base is put, in metres.
     #[must_use]
     pub fn position(self, position: impl Into<Vec3>) -> Self {
+        self.precise_position(position.into().cast::<f64>())
+    }
+
+    /// Sets that in double precision.
+    pub fn precise_position(self, position: impl Into<PreciseVec3>) -> Self {
         Self { position: position.into(), ..self }
     }
 
@@ -80,7 +85,7 @@ impl Robot {
     /// # Errors
     /// If its position or its rotation is not usable, or the world was interrupted.
     pub fn add_to(&self, world: &mut World) -> Result<ArticulationId, SceneError> {
-        check::pose(self.position, self.rotation).context("the robot")?;
+        check::placement(self.position, self.rotation).context("the robot")?;
         build::robot_alone(&self.file.robot, (self.position, self.rotation), world)
     }
 }

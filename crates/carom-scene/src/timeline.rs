@@ -11,7 +11,9 @@ use carom_math::Vec3;
 use carom_world::{JointAxis, World};
 
 use crate::motor::build_motor;
+use crate::precision;
 use crate::rules::Rules;
+use carom_import::model::Point;
 
 /// A model's [`EditDef`](carom_import::model::EditDef), with handles in place of names.
 #[derive(Clone, Debug)]
@@ -22,9 +24,9 @@ pub(crate) enum Edit {
     SetMotor { joint: JointId, axis: Option<JointAxis>, motor: Option<MotorDef> },
     SetMaterial { material: MaterialId, to: Material },
     SetVelocity { body: BodyId, linear: Option<Vector>, angular: Option<Vector> },
-    SetPose { body: BodyId, position: Option<Vector>, rotation: Option<Quaternion> },
+    SetPose { body: BodyId, position: Option<Point>, rotation: Option<Quaternion> },
     SetForce { body: BodyId, force: Vector, torque: Vector },
-    ApplyImpulse { body: BodyId, impulse: Vector, point: Option<Vector> },
+    ApplyImpulse { body: BodyId, impulse: Vector, point: Option<Point> },
     SetGravity(Vector),
     Command { robot: ArticulationId, name: Name, command: RobotCommand },
     Refilter { body: BodyId, rules: Option<Rules> },
@@ -96,9 +98,9 @@ impl Timeline {
             }
             Edit::SetPose { body, position, rotation } => {
                 let current = world.body(body)?;
-                let position = position.map_or(current.position(), Vec3::from);
+                let position = position.map_or(current.precise_position(), precision::point);
                 let rotation = rotation.unwrap_or(current.rotation().coords.into());
-                world.body_mut(body)?.set_pose(position, rotation)
+                world.body_mut(body)?.set_precise_pose(position, rotation)
             }
             Edit::SetForce { body, force, torque } => {
                 self.forces.insert(body, [force, torque]);
@@ -106,7 +108,7 @@ impl Timeline {
             }
             Edit::ApplyImpulse { body, impulse, point: None } => world.body_mut(body)?.apply_impulse(impulse),
             Edit::ApplyImpulse { body, impulse, point: Some(point) } => {
-                world.body_mut(body)?.apply_impulse_at(impulse, point)
+                world.body_mut(body)?.apply_impulse_at_precise(impulse, precision::point(point))
             }
             Edit::SetGravity(gravity) => world.set_gravity(gravity),
             Edit::Refilter { body, rules } => {

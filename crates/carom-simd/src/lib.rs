@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod level;
+mod placement;
 mod prefetch;
 mod quad;
 mod rotation;
@@ -19,6 +20,7 @@ mod wide;
 
 pub use fearless_simd::Simd;
 pub use level::{Baseline, SimdLevel, Token, UnavailableSimdLevel, baseline};
+pub use placement::WidePlacement;
 pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
 pub use quad::{Four, Quad, add_multiple, dot_of_lists};
 pub use rotation::{WideMatrix, WideRotation};

@@ -59,12 +59,12 @@ impl Bouncers<'_> {
         let least = step.settings.bounce_threshold.unwrap_or(max(pressing, 0.0) * step.duration / response.restitution);
         let is_plain = response.stiffness == 0.0 && response.stick.is_none() && manifold.limits == Limits::NONE;
         let arrivals = (0..manifold.point_count()).map(|index| {
-            let (position, gap) = manifold.world_point_along(normal, index, first, second);
-            let velocity = |side: usize, origin: Vec3| {
+            let (arm, gap) = manifold.arm_along(normal, index, first, second);
+            let velocity = |side: usize, arm: Vec3| {
                 let Velocity { linear, angular, .. } = self.velocities[edge.bodies[side] as usize];
-                linear + angular.cross(&(position - origin))
+                linear + angular.cross(&arm)
             };
-            let approach = (velocity(1, second.position) - velocity(0, first.position)).dot(&normal);
+            let approach = (velocity(1, arm + first.offset_from(second)) - velocity(0, arm)).dot(&normal);
             if approach > 0.0 { (approach * approach + 2.0 * max(pressing * gap, 0.0)).sqrt() } else { 0.0 }
         });
         // A sweep sees only what goes deeper than the shapes already are, and lifts nothing out.

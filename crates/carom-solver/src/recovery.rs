@@ -87,7 +87,7 @@ impl Recovery {
             let mean = sum.map(|part| (part as f64 * (UNIT * greatest as f64 / lengths as f64)) as Real);
             let (length, solved) = (mean.norm(), &mut solved_bodies[lane]);
             self.made[slot as usize] = mean * min(farthest / length, 1.0);
-            solved.placement.position += self.made[slot as usize];
+            solved.placement = solved.placement.moved(self.made[slot as usize]);
             solved.max_point_speed += min(length, farthest) / step.duration;
         }
     }

@@ -153,9 +153,11 @@ pub(crate) const PENALTY_RATIO: f64 = 1000.0;
 pub(crate) const MIN_PENALTY_RATIO: f64 = 10.0;
 /// Rows that only push against each other lose this fraction of their impulse in a solve, so that it cannot build up.
 pub(crate) const SELF_STRESS_DECAY: f64 = 1e-3;
+/// A joint that is farther than this from its static body's origin, in metres, is placed in double precision.
+pub(crate) const FAR_JOINT_ARM: Real = 16.0;
 /// A gap below this fraction of a body's thickness counts as none, so that rounding cannot choose which points bear load.
 pub(crate) const SLOP: f64 = 1e-4;
-/// So does a gap below this fraction of a coordinate: a few units in the last place of a single-precision number.
+/// So does a gap below this fraction of the lengths that it is found from: a few units in the last place of a single-precision number.
 pub(crate) const ROUNDING: f64 = 4e-7;
 /// A solve stops when no velocity is off by more than this fraction of what gravity or a force adds in a substep.
 pub(crate) const NEWTON_TOLERANCES: [f64; 2] = [1e-4, 0.1];

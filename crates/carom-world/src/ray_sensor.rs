@@ -77,10 +77,10 @@ impl World {
     /// If its body is not in this world, or `readings` has the wrong length.
     pub fn scan(&self, sensor: &RaySensor, readings: &mut [f64]) -> Result<(), Error> {
         check_length("a sensor's readings", readings, sensor.rays.len())?;
-        let (mut query, mut pose) = (self.query(), Pose::identity());
+        let (mut query, mut pose) = (self.query(), carom_core::Placement::from(Pose::identity()));
         if let Some(id) = sensor.body {
             let body = self.body(id)?;
-            pose = body.pose();
+            pose = self.bodies.frame(body.index);
             pose.rotation = sensor.up.map_or(pose.rotation, |up| twist(pose.rotation, up));
             query = match body.articulation().filter(|_| !sensor.sees_own_articulation) {
                 // The fixed links of an MJCF file are its floor and its scenery.
@@ -92,7 +92,8 @@ impl World {
             };
         }
         for (&(origin, direction, length), reading) in sensor.rays.iter().zip(readings) {
-            let ray = Probe::ray(pose.transform_point(&origin.into()).coords, pose.rotation * direction);
+            let ray = Probe::ray(pose.position, pose.rotation * direction);
+            let ray = ray.precise_position(pose.precise_position() + (pose.rotation * origin).cast::<f64>());
             let ray = ray.within(carom_math::min(sensor.range * length, check::MAX_LENGTH));
             // A ray that starts out of range sees nothing.
             let hit = query.nearest(&ray).ok().flatten();

@@ -66,10 +66,16 @@ impl World {
             let (id, index) = (body.id(), body.index);
             let (placement, force) = (self.bodies.placement(index), &self.bodies.forces[index as usize]);
             let is_awake = body.kind() == BodyKind::Dynamic && self.bodies.is_awake(index);
-            // The time at rest stays in the last of these, after the 19 numbers of the vectors and the rotation.
-            let mut numbers = [if is_awake { self.solver.still_for(index) } else { 0.0 }; 20];
-            let vectors =
-                [placement.position, body.linear_velocity(), body.angular_velocity(), force.linear, force.angular];
+            // The time at rest stays in the last of these, after the 22 numbers of the vectors and the rotation.
+            let mut numbers = [if is_awake { self.solver.still_for(index) } else { 0.0 }; 23];
+            let vectors = [
+                placement.position,
+                placement.residual,
+                body.linear_velocity(),
+                body.angular_velocity(),
+                force.linear,
+                force.angular,
+            ];
             let parts = vectors.iter().flatten().chain(&placement.rotation.coords);
             numbers.iter_mut().zip(parts).for_each(|(number, &part)| *number = part);
             hasher = hasher

@@ -45,7 +45,7 @@ pub use carom_world::*;
 /// Vectors, rotations and poses.
 pub mod math {
     pub use carom_math::{
-        Aabb, Frame, Mat3, Pose, RawRotation, Real, Rotation, Vec3, nalgebra, rotation_about, scaled_axis,
+        Aabb, Frame, Mat3, Pose, PreciseVec3, RawRotation, Real, Rotation, Vec3, nalgebra, rotation_about, scaled_axis,
     };
 }
 
@@ -66,7 +66,7 @@ pub mod pipeline {
 
 /// What most programs need.
 pub mod prelude {
-    pub use crate::math::{Pose, Real, Rotation, Vec3, rotation_about};
+    pub use crate::math::{Pose, PreciseVec3, Real, Rotation, Vec3, rotation_about};
     pub use crate::{
         Body, BodyId, BodyKind, CharacterController, CombineMode, ContactEvents, ConvexHull, Freedom, Geometry,
         HeightField, Joint, JointAxis, JointId, LockedAxes, Material, MaterialFlags, MaterialId, ModifiablePair, Motor,

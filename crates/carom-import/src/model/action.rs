@@ -2,7 +2,7 @@
 
 use carom_world::JointAxis;
 
-use super::{MaterialDef, MotorDef, NameRef, Quaternion, RobotCommand, RuleDef, Vector};
+use super::{MaterialDef, MotorDef, NameRef, Point, Quaternion, RobotCommand, RuleDef, Vector};
 
 /// An edit that is made just before a step.
 #[derive(Clone, Debug)]
@@ -40,11 +40,11 @@ pub enum EditDef {
     /// Sets a body's velocity, in m/s and rad/s. A part that is `None` stays as it is.
     SetVelocity { body: NameRef, linear: Option<Vector>, angular: Option<Vector> },
     /// Teleports a body. A part that is `None` stays as it is.
-    SetPose { body: NameRef, position: Option<Vector>, rotation: Option<Quaternion> },
+    SetPose { body: NameRef, position: Option<Point>, rotation: Option<Quaternion> },
     /// Applies a force and a torque at the centre of mass in every step from then on, in N and N·m.
     SetForce { body: NameRef, force: Vector, torque: Vector },
     /// Applies an impulse, in N·s, at a point or else at the centre of mass.
-    ApplyImpulse { body: NameRef, impulse: Vector, point: Option<Vector> },
+    ApplyImpulse { body: NameRef, impulse: Vector, point: Option<Point> },
     /// Commands the joint or the actuator with this name, which begins with its robot's.
     Command(NameRef, RobotCommand),
     /// Sets gravity, in m/s².

@@ -5,7 +5,7 @@ use carom_geometry::MassProperties;
 use carom_math::Real;
 use carom_solver::LockedAxes;
 
-use super::{IDENTITY, Name, Quaternion, ShapeDef, Vector};
+use super::{IDENTITY, Name, Point, Quaternion, ShapeDef, Vector};
 
 /// A body, as it starts. Vectors are in the world frame.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub struct BodyDef {
     /// Static, kinematic or dynamic.
     pub kind: BodyKind,
     /// Of its origin, in metres.
-    pub position: Vector,
+    pub position: Point,
     /// From its own frame to the world's.
     pub rotation: Quaternion,
     /// Of its centre of mass, in m/s.

@@ -4,7 +4,7 @@
 use carom_math::Real;
 use carom_world::{JointAxis, JointKind};
 
-use super::{Name, NameRef, Quaternion, Vector};
+use super::{Name, NameRef, Point, Quaternion, Vector};
 
 /// A joint between two bodies, placed in the world frame as the bodies start.
 #[derive(Clone, Debug)]
@@ -39,9 +39,9 @@ pub struct JointDef {
 #[derive(Clone, Copy, Debug)]
 pub enum AnchorDef {
     /// One point for both bodies.
-    Shared(Vector),
+    Shared(Point),
     /// One point for each body.
-    Separate([Vector; 2]),
+    Separate([Point; 2]),
 }
 
 /// How a joint is oriented.

@@ -30,6 +30,8 @@ pub use self::shape::{GeometryDef, Mesh, ShapeDef, TriangleMaterials};
 
 /// `[x, y, z]`.
 pub type Vector = [Real; 3];
+/// A point of the world, in double precision.
+pub type Point = [f64; 3];
 /// `[x, y, z, w]`, of any length but zero.
 pub type Quaternion = [Real; 4];
 /// The name of a body, a shape, a joint, a material or a layer.

@@ -8,7 +8,7 @@ use carom_geometry::Geometry;
 use carom_math::{Pose, Real};
 use carom_world::{Actuator, JointKind, LinkJoint, Medium, Tendon};
 
-use super::{BodyDef, MaterialDef, Name, NameRef, Quaternion, Vector};
+use super::{BodyDef, MaterialDef, Name, NameRef, Point, Quaternion, Vector};
 use crate::error::SceneError;
 
 /// A line, and its file if that is not the robot's own.
@@ -112,7 +112,7 @@ pub struct PlacedRobot {
     /// Its bodies and materials have been moved to the model's own lists. The bodies of all the robots come last there, in order.
     pub robot: RobotDef,
     /// Of its base, in metres.
-    pub position: Vector,
+    pub position: Point,
     /// Of its base.
     pub rotation: Quaternion,
     /// What is set before the first step, with each joint's or actuator's own name.

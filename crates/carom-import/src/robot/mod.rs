@@ -192,7 +192,7 @@ impl RobotDef {
         let Pose { translation, rotation } = pose.cast();
         self.bodies.push(BodyDef {
             name: link.name.as_str().into(),
-            position: translation.into(),
+            position: translation.vector.cast::<f64>().into(),
             rotation: rotation.coords.into(),
             ..body
         });

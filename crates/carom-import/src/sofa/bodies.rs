@@ -82,7 +82,7 @@ impl<'a, 'f> BodyReader<'a, 'f> {
             unique = format!("{name}#{}", self.names.entry(name.to_owned()).and_modify(|last| *last += 1).or_default());
         }
         self.names.insert(unique.clone(), 1);
-        let (position, rotation) = (frame.translation.vector.into(), frame.rotation.coords.into());
+        let (position, rotation) = (frame.translation.vector.cast::<f64>().into(), frame.rotation.coords.into());
         self.model.bodies.push(BodyDef { name: unique.into(), position, rotation, ..body });
         self.model.bodies.len() - 1
     }
@@ -174,7 +174,11 @@ impl<'a, 'f> BodyReader<'a, 'f> {
         let BodyFrame { body, pose: mut to_body } = inputs[index];
         if mapping.boolean("globalToLocalCoords")? == Some(true) {
             let BodyDef { position, rotation, .. } = self.model.bodies[body];
-            to_body = pose(position.into(), RawRotation::from(rotation).normalized().unwrap_or_default()).inverse();
+            to_body = pose(
+                position.map(|part| part as f32).into(),
+                RawRotation::from(rotation).normalized().unwrap_or_default(),
+            )
+            .inverse();
         }
         let poses = self.topologies.frames(state)?;
         let frames: Rc<[_]> = poses.into_iter().map(|pose| BodyFrame { body, pose: to_body * pose }).collect();

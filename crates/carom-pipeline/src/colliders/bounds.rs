@@ -9,7 +9,7 @@ use carom_math::{Aabb, Real, Vec3, l1_norm, max, min};
 use carom_narrowphase::Glide;
 use carom_tasks::{Collector, Executor, reserve_total};
 
-use super::{ColliderRecord, ColliderSet, Scene};
+use super::{ColliderRecord, Scene};
 use crate::bodies::BodyTable;
 use crate::detect::foresight::link_range;
 use crate::tolerances::{
@@ -20,7 +20,7 @@ use crate::tolerances::{
 /// Colliders in one task of the refit.
 const GRAIN: usize = 64;
 
-/// A body's index, its motion, and how long that lasts in seconds.
+/// A body's index, its motion as measured from its rounded position, and how long that lasts in seconds.
 pub(crate) type BodyPath = (u32, Glide, Real);
 
 /// Keeps the broad phase's boxes around the colliders.
@@ -49,11 +49,12 @@ impl ColliderBounds {
         let (record, body) = (scene.record(id), scene.parent(id));
         if body.enabled {
             let is_static = body.kind == BodyKind::Static;
-            let tight = record.tight_bounds(scene.parent_placement(id).pose());
-            let is_outside = self.region.is_some_and(|region| !region.overlaps(&tight));
+            let (tight, origin) =
+                (record.bounds_about(scene.parent_placement(id)), scene.parent_placement(id).position);
+            let is_outside = self.region.is_some_and(|region| !region.overlaps(&tight.translated(origin)));
             // A static box is never refitted, so it is ready for a contact modifier from the start.
             let spare = if is_static { max(DEFAULT_CONTACT_OFFSET - record.box_offset, 0.0) } else { margin(record) };
-            let bounds = if is_outside { Aabb::EMPTY } else { tight.grown(spare) };
+            let bounds = if is_outside { Aabb::EMPTY } else { tight.grown(spare).translated(origin) };
             self.finder.place(&[Proxy { id, bounds, is_static }]);
             self.fitted_for = if is_static { self.fitted_for } else { 0.0 };
         }
@@ -84,12 +85,23 @@ impl ColliderBounds {
     }
 
     /// Grows the boxes of some bodies to hold their paths. No box shrinks, so no pair is lost.
-    pub(crate) fn widen(&mut self, executor: &dyn Executor, colliders: &ColliderSet, paths: &[BodyPath]) {
+    pub(crate) fn widen(
+        &mut self,
+        executor: &dyn Executor,
+        Scene { colliders, bodies }: Scene<'_>,
+        paths: &[BodyPath],
+    ) {
         let Self { finder, collector, moved, .. } = self;
         collector.collect(executor, paths, GRAIN / 2, moved, |paths, moved| {
             for &(body, ref motion, duration) in paths {
                 moved.extend(colliders.of_body(body).filter_map(|id| {
-                    let bounds = widened(colliders.record(id), finder.bounds(id), motion, duration)?;
+                    let bounds = widened(
+                        colliders.record(id),
+                        finder.bounds(id),
+                        bodies.placements[body as usize].position,
+                        motion,
+                        duration,
+                    )?;
                     Some(Proxy { id, bounds, is_static: false })
                 }));
             }
@@ -115,8 +127,9 @@ fn refitted(
     [duration, least_offset]: [Real; 2],
 ) -> Option<Aabb> {
     let body = record.collider.body as usize;
-    let (tight, margin) = (record.tight_bounds(bodies.placements[body].pose()), margin(record));
-    if region.is_some_and(|region| !region.overlaps(&tight)) {
+    let (tight, margin) = (record.bounds_about(&bodies.placements[body]), margin(record));
+    let origin = bodies.placements[body].position;
+    if region.is_some_and(|region| !region.overlaps(&tight.translated(origin))) {
         return (!old.is_empty()).then_some(Aabb::EMPTY);
     }
     let Velocity { linear, angular, .. } = bodies.velocities[body];
@@ -128,15 +141,15 @@ fn refitted(
     let length = l1_norm(predicted);
     let spare: Vec3 = old.size() - tight.size();
     let max_spare = 6.0 * MAX_BOX_LOOSENESS * margin + (1.0 + MAX_BOX_LOOSENESS) * length;
-    if old.contains(&tight.swept(linear * duration)) && spare.x + spare.y + spare.z <= max_spare {
+    if old.contains(&tight.swept(linear * duration).translated(origin)) && spare.x + spare.y + spare.z <= max_spare {
         return None;
     }
     let fraction = min((MAX_STRETCH * record.shape.outer_radius / length) + 1.0 / PREDICTED_STEPS, 1.0);
-    Some(tight.grown(margin).swept(predicted * fraction))
+    Some(tight.grown(margin).swept(predicted * fraction).translated(origin)).filter(|new| new != old)
 }
 
 /// The old box grown to hold a collider all along a motion of its body, unless it does so already.
-fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) -> Option<Aabb> {
+fn widened(record: &ColliderRecord, old: &Aabb, origin: Vec3, motion: &Glide, duration: Real) -> Option<Aabb> {
     let (angle, travel) = (motion.angular.norm() * duration, motion.linear * duration);
     let path = if angle < MAX_ARC_ANGLE && record.reach > 0.0 {
         // An arc of radius r stands off its chord by r (1 − cos(θ/2)), which is at most r θ² / 8.
@@ -147,5 +160,6 @@ fn widened(record: &ColliderRecord, old: &Aabb, motion: &Glide, duration: Real) 
         let radius = record.reach + rounding + record.box_offset;
         Aabb::around(motion.start.translation.vector, Vec3::repeat(radius)).swept(travel)
     };
-    (!old.contains(&path) && !old.is_empty()).then(|| old.union(&path.grown(margin(record))))
+    (!old.contains(&path.translated(origin)) && !old.is_empty())
+        .then(|| old.union(&path.grown(margin(record)).translated(origin)))
 }

@@ -1,8 +1,9 @@
 //! A stored collider, with what is derived from it once so that no step has to.
 
+use carom_core::Placement;
 use carom_core::{BodyKind, ShapeId, ShapeTag, Tag};
 use carom_geometry::ShapeProperties;
-use carom_math::{Aabb, Frame, Pose, Real, max};
+use carom_math::{Aabb, Frame, Pose, Real, max, pose};
 use carom_simd::prefetch;
 
 use super::{Collider, Offsets};
@@ -77,6 +78,13 @@ impl ColliderRecord {
     #[inline(always)]
     pub(crate) fn tight_bounds(&self, body: Pose) -> Aabb {
         self.collider.geometry.bounds(&Frame::from(self.world_pose(body))).grown(self.box_offset)
+    }
+
+    /// That box for where its body is, measured from the body's rounded position. It must be [moved](Aabb::translated) to the
+    /// world last of all, so that it is rounded only once.
+    #[inline(always)]
+    pub(crate) fn bounds_about(&self, body: &Placement) -> Aabb {
+        self.tight_bounds(pose(body.residual, body.rotation))
     }
 
     /// Prefetches the whole record.

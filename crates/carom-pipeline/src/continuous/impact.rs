@@ -1,6 +1,6 @@
 //! The response of a swept impact, and what the impact does to the touches of its two bodies.
 
-use carom_core::{Material, NONE, Response};
+use carom_core::{Material, NONE, Placement, Response};
 use carom_math::{Frame, Pose, Real};
 use carom_narrowphase::{Cache, Query, Spot};
 
@@ -18,15 +18,16 @@ impl CcdContext<'_> {
         self.responder.built_in_response(materials, &NewContact::new(self.scene, pair.colliders, triangle))
     }
 
-    /// Shows an impact to the contact manager and the contact modifier, with the pair's bodies at `placements`. Returns
-    /// the point, and the scales on the bodies' inverse masses and on their inverse inertias.
+    /// Shows an impact to the contact manager and the contact modifier, with the pair's bodies at `placements`. Those
+    /// and the hit are measured from the first body's rounded position. It may change the hit. Returns the point,
+    /// and the scales on the bodies' inverse masses and on their inverse inertias.
     #[inline]
     pub fn respond_to_impact(
         &mut self,
         materials: &[Material],
         pair: u32,
         placements: [Pose; 2],
-        hit: &Spot,
+        hit: &mut Spot,
     ) -> (ModifiablePoint, [[Real; 2]; 2]) {
         let pair = &self.pairs.records[pair as usize];
         let contact = NewContact::new(self.scene, pair.colliders, hit.triangle);
@@ -34,11 +35,18 @@ impl CcdContext<'_> {
             NONE => self.responder.respond_to_one(materials, contact, self.warnings),
             _ => Response::default(),
         };
-        let mut point = [ModifiablePoint::new(hit.position, hit.normal, response, hit.triangle, contact.materials)];
+        let origin = self.scene.parent_placement(pair.colliders[0]).position;
+        let position = origin.cast::<f64>() + hit.position.cast::<f64>();
+        let mut point = [ModifiablePoint::new(position, hit.normal, response, hit.triangle, contact.materials)];
         let mut scales = [[1.0; 2]; 2];
         if pair.is_modifiable() {
+            let placements = placements.map(|own| Placement::from(own).moved(origin).pose());
             let limits = self.responder.modifier.call(&mut point, true, pair, placements, self.scene, self.warnings);
             scales = [limits.mass_scale, limits.inertia_scale];
+            hit.normal = point[0].normal;
+            if point[0].position != position {
+                hit.position = (point[0].position - origin.cast::<f64>()).cast();
+            }
         }
         (point[0], scales)
     }

@@ -47,7 +47,7 @@ impl CcdContext<'_> {
     /// body, its motion, and how long that lasts in seconds.
     pub fn cover_paths(&mut self, executor: &dyn Executor, paths: &[BodyPath]) {
         let Self { scene, bounds, pairs, filter, detector, warnings, .. } = self;
-        bounds.widen(executor, scene.colliders, paths);
+        bounds.widen(executor, *scene, paths);
         if !bounds.finder.moved().is_empty() {
             detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene });
         }

@@ -29,7 +29,7 @@ const MAX_PILE_PAIRS: usize = 1 << 16;
 /// What is to be done with two boxes that have met.
 #[derive(Clone, Copy, Debug)]
 enum Candidate {
-    /// They are on one body, or have their pair already.
+    /// They are on one body or on links that never meet, or they have their pair already.
     Skip,
     /// Their pair has been filtered, and only has to be inserted.
     Filtered(NewPair),
@@ -112,7 +112,7 @@ impl PairUpdater {
         for_each(executor, (&overlaps[..], &mut candidates[..]), FILTER_GRAIN, |_, (overlaps, candidates)| {
             for (&colliders @ [a, b], candidate) in overlaps.iter().zip(candidates) {
                 let exists = (requeried.contains(a) || requeried.contains(b)) && pairs.find(colliders).is_some();
-                *candidate = if exists || scene.body_of(a) == scene.body_of(b) {
+                *candidate = if exists || scene.body_of(a) == scene.body_of(b) || scene.never_meet(colliders) {
                     Candidate::Skip
                 } else {
                     let result = filter.run_shader(colliders, scene);

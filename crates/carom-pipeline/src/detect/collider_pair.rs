@@ -2,6 +2,7 @@
 //! geometry and to the distance that the pair may move before its next test.
 
 use carom_core::manifold::Point;
+use carom_geometry::Geometry;
 use carom_math::{Frame, Real, Vec3, max, min};
 use carom_narrowphase::{Patch, Query, graze_depth};
 
@@ -68,6 +69,10 @@ impl<'a> ColliderPair<'a> {
         }
         if !second.at_body_origin {
             relative = second.collider.local.inv_mul(&relative);
+        }
+        if let Geometry::Plane { normal } = second.collider.geometry {
+            // A plane is the same all over, and points that are far from its origin would be rounded.
+            relative.translation.vector = normal * normal.dot(&relative.translation.vector);
         }
         let overlap_only = first.collider.trigger || second.collider.trigger;
         let (frame, margin) = (Frame::from(relative), if overlap_only { 0.0 } else { margin });

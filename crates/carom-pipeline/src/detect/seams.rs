@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use carom_core::manifold::{Manifold, RowFlags};
 use carom_core::{BodyKind, NONE, Placement};
 use carom_geometry::Form;
-use carom_math::{Frame, Real, Vec3, max};
+use carom_math::{Frame, Real, Vec3, max, pose};
 use carom_tasks::reserve_total;
 
 use crate::colliders::Scene;
@@ -35,6 +35,7 @@ pub(crate) struct SeamFinder {
 struct Plane {
     position: usize,
     normal: Vec3,
+    /// From the first body's origin.
     point: Vec3,
     /// How far the first shape is from that point, beyond the rest distance.
     gap: Real,
@@ -105,7 +106,7 @@ impl Plane {
     fn of(position: usize, contacts: &ContactStore, scene: Scene<'_>) -> Self {
         let (manifold, [first, second]) = (&contacts.manifolds[position], placements(position, contacts, scene));
         let normal = manifold.world_normal(second);
-        let (point, gap) = manifold.world_point_along(normal, 0, first, second);
+        let (point, gap) = manifold.arm_along(normal, 0, first, second);
         let rest_distance = scene.rest_distance(contacts.caches[position].colliders);
         Self { position, normal, point: point - normal * (gap + rest_distance), gap }
     }
@@ -115,7 +116,8 @@ impl Plane {
         let (manifold, second): (&Manifold, _) =
             (&contacts.manifolds[self.position], contacts.caches[self.position].colliders[1]);
         let record = scene.record(second);
-        let frame = Frame::from(record.world_pose(scene.parent_placement(second).pose()));
+        let [own, partner] = placements(self.position, contacts, scene);
+        let frame = Frame::from(record.world_pose(pose(partner.offset_from(own), partner.rotation)));
         let (up, origin) = (frame.local_vector(other.normal), frame.local_point(other.point));
         match record.collider.geometry.form() {
             Form::Convex(solid) => up.dot(&(solid.support(up).0 - origin)) + solid.rounding(),

@@ -132,10 +132,11 @@ impl Flow<'_> {
 
     /// Whether a pair's shapes may be within the range of a stream's manifolds.
     fn are_neighbours(self, pair: &Pair) -> bool {
+        let origin = self.scene.parent_placement(pair.colliders[0]).position;
         let [(first, own), (second, other)] = pair.colliders.map(|collider| {
             let record = self.scene.record(collider);
             (
-                record.world_pose(self.scene.parent_placement(collider).pose()).translation.vector,
+                record.world_pose(self.scene.parent_placement(collider).pose_from(origin)).translation.vector,
                 record.shape.outer_radius,
             )
         });

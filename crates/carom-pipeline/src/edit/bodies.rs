@@ -162,7 +162,7 @@ impl BodyEditor<'_> {
     pub fn move_to(&mut self, body: u32, placement: Placement) {
         self.bodies.placements[body as usize] = placement;
         self.for_each_collider(body, |editor, collider| {
-            let tight = editor.parts.colliders.record(collider).tight_bounds(placement.pose());
+            let tight = editor.parts.colliders.record(collider).bounds_about(&placement).translated(placement.position);
             if !editor.parts.bounds.finder.bounds(collider).contains(&tight) {
                 editor.place(collider);
             }

@@ -114,6 +114,11 @@ impl ColliderEditor<'_> {
     /// Makes a collider a trigger or a solid. Its kept and suppressed pairs are filtered again.
     pub fn set_trigger(&mut self, collider: u32, trigger: bool) {
         self.edit(collider, |collider| collider.trigger = trigger);
+        if trigger && self.bodies.info(self.parts.colliders.body_of(collider)).is_link {
+            // A solid has no pairs with the links that it is kept from.
+            self.parts.bounds.finder.renew(collider);
+            self.parts.bounds.requeried.insert(collider);
+        }
         self.parts.filter.changed.insert(collider);
     }
 

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use carom_math::{Pose, Real, Rotation, Vec3, pose};
 use carom_narrowphase::Cache;
 use carom_simd::{
-    LANES, Lanes, Simd, SimdLevel, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, row_of,
+    LANES, Lanes, Simd, SimdLevel, WidePlacement, WideVector, columns, dispatch, each_lane, prefetch, row_of,
     row_of_mut, rows, set_lanes,
 };
 
@@ -162,12 +162,12 @@ fn needs_update_in_pack<S: Simd>(
 ) -> u32 {
     let (placements, velocities) = (&bodies.placements[..], &bodies.velocities[..]);
     let caches = each_lane!(lane => pack.get(lane).unwrap_or(&pack[0]));
-    let first = columns(simd, each_lane!(lane => row_of(&placements[caches[lane].bound.bodies[0] as usize])));
-    let second = columns(simd, each_lane!(lane => row_of(&placements[caches[lane].bound.bodies[1] as usize])));
-    let to_second = WideRotation::at(&second, 3).inverse();
-    let offset = WideVector::at(&first, 0) - WideVector::at(&second, 0);
+    let first = WidePlacement::gather(simd, each_lane!(lane => &placements[caches[lane].bound.bodies[0] as usize]));
+    let second = WidePlacement::gather(simd, each_lane!(lane => &placements[caches[lane].bound.bodies[1] as usize]));
+    let to_second = second.rotation.inverse();
+    let offset = first.offset_from(&second);
     let position = to_second.rotate(offset);
-    let rotation = to_second.after(WideRotation::at(&first, 3));
+    let rotation = to_second.after(first.rotation);
 
     let cached = columns(simd, each_lane!(lane => row_of(&caches[lane].pose)));
     let bound = columns(simd, each_lane!(lane => row_of(&caches[lane].bound)));

@@ -64,6 +64,7 @@ pub struct SweptImpact {
     /// In seconds since the step began.
     pub time: Real,
     /// The frames that the colliders are attached to.
+    /// They are measured from any one point near them.
     pub placements: [Pose; 2],
     /// The bodies' own frames.
     pub poses: [Pose; 2],

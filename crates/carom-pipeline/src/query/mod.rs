@@ -77,7 +77,13 @@ impl<'a> SceneQuery<'a> {
         shader: &'a dyn Shader,
         executor: &'a dyn Executor,
     ) -> Self {
-        Self { search: ShapeSearch { scene, finder }, shader, executor, triggers: false, filters: Vec::new() }
+        Self {
+            search: ShapeSearch { scene, finder, origin: Default::default() },
+            shader,
+            executor,
+            triggers: false,
+            filters: Vec::new(),
+        }
     }
 
     /// Includes triggers.
@@ -180,7 +186,7 @@ impl<'a> SceneQuery<'a> {
         let filter = |record: &ColliderRecord| {
             (self.triggers || !record.collider.trigger) && (self.filters.is_empty() || passes_filters(record))
         };
-        self.search.run(probe, &filter, &mut found);
+        ShapeSearch { origin: probe.origin, ..self.search }.run(probe, &filter, &mut found);
     }
 }
 

@@ -1,9 +1,10 @@
 //! The ray, shape or point that a scene query tests, and the checks on its values.
 
 use carom_core::InvalidValue;
+use carom_core::Placement;
 use carom_core::check::{self, MAX_LENGTH};
 use carom_geometry::{Form, Geometry, GeometryError};
-use carom_math::{Pose, RawRotation, Real, Vec3, min};
+use carom_math::{Pose, PreciseVec3, RawRotation, Real, Vec3, min};
 
 /// Further than any two points of a world can be apart.
 const ANY_DISTANCE: Real = 1e11;
@@ -23,7 +24,7 @@ enum ProbeKind {
 #[must_use]
 pub struct Probe {
     kind: ProbeKind,
-    position: Vec3,
+    position: PreciseVec3,
     rotation: RawRotation,
     limit: Real,
     free_to_leave: bool,
@@ -32,6 +33,8 @@ pub struct Probe {
 /// A probe whose values are in range.
 pub(super) struct CheckedProbe<'a> {
     pub(super) kind: CheckedKind<'a>,
+    /// The kind's positions are measured from this.
+    pub(super) origin: Vec3,
     pub(super) limit: Real,
     pub(super) free_to_leave: bool,
 }
@@ -47,7 +50,13 @@ pub(super) enum CheckedKind<'a> {
 impl Probe {
     #[inline]
     fn new(kind: ProbeKind, position: Vec3) -> Self {
-        Self { kind, position, rotation: RawRotation::IDENTITY, limit: Real::INFINITY, free_to_leave: false }
+        Self {
+            kind,
+            position: position.cast(),
+            rotation: RawRotation::IDENTITY,
+            limit: Real::INFINITY,
+            free_to_leave: false,
+        }
     }
 
     /// A ray. Its direction may have any length but zero, and its distances are in metres.
@@ -76,6 +85,11 @@ impl Probe {
         Self::new(ProbeKind::Point, position.into())
     }
 
+    /// Sets its position, or a ray's origin, in double precision, in place of the one that it was made with.
+    pub fn precise_position(self, position: impl Into<PreciseVec3>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
     /// Sets the greatest distance of a hit, in metres. By default there is none.
     #[inline]
     pub fn within(self, distance: Real) -> Self {
@@ -101,11 +115,13 @@ impl Probe {
             check::non_negative("a probe's distance", self.limit)?
         };
         let unit = |direction: &Vec3| check::unit("a probe's direction", *direction);
-        let pose = || check::pose(self.position, self.rotation);
+        let is_inside = self.position.iter().all(|part| part.abs() <= MAX_LENGTH.into());
+        let position = if is_inside { self.position } else { check::precise("a probe's position", self.position)? };
+        let Placement { position: origin, residual, .. } = Placement::new(position, Default::default());
+        let pose = || check::pose(residual, self.rotation);
         let point = || {
-            check::that(self.rotation == RawRotation::IDENTITY, "a ray or a point has no shape to turn")?;
-            let is_inside = self.position.iter().all(|part| part.abs() <= MAX_LENGTH);
-            if is_inside { Ok(self.position) } else { check::bounded("a probe's position", self.position) }
+            check::that(self.rotation == RawRotation::IDENTITY, "a ray or a point has no shape to turn")
+                .map(|()| residual)
         };
         let kind = match &self.kind {
             ProbeKind::Ray(direction) => CheckedKind::Ray { origin: point()?, direction: unit(direction)? },
@@ -118,7 +134,7 @@ impl Probe {
             ProbeKind::Near(shape) => CheckedKind::Near { solid: solid(shape)?, pose: pose()? },
             ProbeKind::Point => CheckedKind::Point(point()?),
         };
-        Ok(CheckedProbe { kind, limit: min(limit, ANY_DISTANCE), free_to_leave: self.free_to_leave })
+        Ok(CheckedProbe { kind, origin, limit: min(limit, ANY_DISTANCE), free_to_leave: self.free_to_leave })
     }
 }
 

@@ -4,7 +4,7 @@ use carom_broadphase::PairFinder;
 use carom_bvh::{BoxDistance, FixedBox, SweptBox};
 use carom_core::{BodyTag, NONE, ShapeTag};
 use carom_geometry::Geometry;
-use carom_math::{Aabb, Frame, Pose, Real, Vec3, pose};
+use carom_math::{Aabb, Frame, Pose, PreciseVec3, Real, Vec3, pose};
 use carom_narrowphase::{Query, Spot, Workspace};
 
 use super::probe::{CheckedKind, CheckedProbe};
@@ -17,7 +17,9 @@ pub struct Hit {
     body: BodyTag,
     shape: ShapeTag,
     distance: Real,
+    /// It is measured from the origin that follows.
     point: Spot,
+    origin: Vec3,
 }
 
 impl Hit {
@@ -42,7 +44,12 @@ impl Hit {
     /// The point of the shape's surface that was met, or that is closest. A ray that starts inside gives its origin.
     #[inline]
     pub fn position(&self) -> Vec3 {
-        self.point.position
+        self.origin + self.point.position
+    }
+
+    /// The same in double precision.
+    pub fn precise_position(&self) -> PreciseVec3 {
+        self.origin.cast::<f64>() + self.point.position.cast::<f64>()
     }
 
     /// The unit normal there, out of the shape on the probe's side. A ray that starts inside gives its own reverse.
@@ -68,6 +75,8 @@ impl Hit {
 pub(super) struct ShapeSearch<'a> {
     pub(super) scene: Scene<'a>,
     pub(super) finder: &'a PairFinder,
+    /// The point near the probe from which all is measured.
+    pub(super) origin: Vec3,
 }
 
 impl ShapeSearch<'_> {
@@ -82,7 +91,7 @@ impl ShapeSearch<'_> {
         let &CheckedProbe { limit, free_to_leave, .. } = probe;
         match probe.kind {
             CheckedKind::Ray { origin, direction } => {
-                let swept_box = SweptBox::new(&Aabb { low: origin, high: origin }, direction);
+                let swept_box = SweptBox::new(&Aabb { low: origin, high: origin }.translated(self.origin), direction);
                 self.visit(&swept_box, limit, filter, found, |shape, at, limit| {
                     let frame = Frame::from(*at);
                     let hit = shape.cast_ray(
@@ -96,8 +105,10 @@ impl ShapeSearch<'_> {
                 });
             }
             CheckedKind::Cast { solid, pose, direction } => {
-                let (swept_box, mut workspace) =
-                    (SweptBox::new(&solid.bounds(&pose.into()), direction), Workspace::default());
+                let (swept_box, mut workspace) = (
+                    SweptBox::new(&solid.bounds(&pose.into()).translated(self.origin), direction),
+                    Workspace::default(),
+                );
                 self.visit(&swept_box, limit, filter, found, |shape, at, limit| {
                     let local = at.rotation.inverse() * direction;
                     workspace.travel(&query(solid, &pose, shape, at, limit), local, free_to_leave).map(in_world(at))
@@ -121,10 +132,16 @@ impl ShapeSearch<'_> {
         found: &mut dyn FnMut(Hit) -> Real,
     ) {
         let mut workspace = Workspace::default();
-        self.visit(&FixedBox::new(&solid.bounds(&pose.into())), limit, filter, found, |shape, at, limit| {
-            let (gap, point) = workspace.distance(&query(solid, &pose, shape, at, limit)).map(in_world(at))?;
-            (gap + excess <= limit).then_some((gap + excess, point))
-        });
+        self.visit(
+            &FixedBox::new(&solid.bounds(&pose.into()).translated(self.origin)),
+            limit,
+            filter,
+            found,
+            |shape, at, limit| {
+                let (gap, point) = workspace.distance(&query(solid, &pose, shape, at, limit)).map(in_world(at))?;
+                (gap + excess <= limit).then_some((gap + excess, point))
+            },
+        );
     }
 
     #[inline(always)]
@@ -139,13 +156,16 @@ impl ShapeSearch<'_> {
         self.finder.visit_nearest_first(metric, limit, |index| {
             let (record, bodies) = (self.scene.record(index), self.scene.bodies);
             let body = record.collider.body;
-            let at = || record.world_pose(bodies.placements[body as usize].pose());
+            let at = || {
+                let pose = bodies.placements[body as usize].pose_from(self.origin);
+                record.world_pose(record.collider.geometry.nearest_equivalent(pose, &record.collider.local))
+            };
             if filter(record)
                 && let Some((distance, point)) = measure(&record.collider.geometry, &at(), limit)
             {
                 // Adding zero turns −0 into 0.
                 let (body, shape, distance) = (bodies.info(body).tag, record.tag(), distance + 0.0);
-                limit = found(Hit { body, shape, distance, point });
+                limit = found(Hit { body, shape, distance, point, origin: self.origin });
             }
             limit
         });

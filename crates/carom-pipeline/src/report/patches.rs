@@ -9,7 +9,7 @@ use carom_core::{Handle, NONE, Placement};
 use carom_events::{PatchRecord, ReportBuffer, ReportBuilder};
 use carom_math::Real;
 use carom_simd::{
-    LANES, Lanes, Row, Simd, Wide, WideRotation, WideVector, columns, dispatch, each_lane, prefetch, prefetch_bytes,
+    LANES, Lanes, Row, Simd, Wide, WidePlacement, WideVector, columns, dispatch, each_lane, prefetch, prefetch_bytes,
     row_of, rows,
 };
 
@@ -121,12 +121,12 @@ fn fill_pack<S: Simd>(
     patches: &mut [PatchRecord],
 ) {
     let manifolds = each_lane!(lane => &manifolds[queued[lane].position as usize]);
-    let first = columns(simd, each_lane!(lane => row_of(&placements[queued[lane].bodies[0] as usize])));
-    let second = columns(simd, each_lane!(lane => row_of(&placements[queued[lane].bodies[1] as usize])));
-    let (origin, axes) = (WideVector::at(&first, 0), WideRotation::at(&first, 3).matrix());
-    let offset = origin - WideVector::at(&second, 0);
+    let first = WidePlacement::gather(simd, each_lane!(lane => &placements[queued[lane].bodies[0] as usize]));
+    let second = WidePlacement::gather(simd, each_lane!(lane => &placements[queued[lane].bodies[1] as usize]));
+    let (origin, axes) = (first.position, first.rotation.matrix());
+    let offset = first.offset_from(&second);
     let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
-    let normal = WideRotation::at(&second, 3).rotate(WideVector::at(&surface, 0));
+    let normal = second.rotation.rotate(WideVector::at(&surface, 0));
     let sign = Wide::from_array(simd, &each_lane!(lane => queued[lane].sign));
     let rest_distance = Wide::from_array(simd, &each_lane!(lane => queued[lane].rest_distance));
     let (zero, one) = (sign.constant(0.0), sign.constant(1.0));
@@ -137,7 +137,7 @@ fn fill_pack<S: Simd>(
             columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[half]));
         for start in [0, 4] {
             let (arm, rest_height) = (axes.times(WideVector::at(&points, start)), points[start + 3]);
-            let position = origin + (arm - normal * surface[3]);
+            let position = origin + ((arm - normal * surface[3]) + first.residual);
             (points[start], points[start + 1], points[start + 2]) = (position.x, position.y, position.z);
             points[start + 3] = (normal.dot(arm + offset) - rest_height) + rest_distance;
             count += rest_height.gt(zero.constant(Point::MIN_HEIGHT)).keep(one);

@@ -83,8 +83,9 @@ impl ModifierRunner {
         self.points.clear();
         for manifold in contacts.manifolds_from(pair.manifold) {
             self.points.extend((0..manifold.point_count()).map(|index| {
-                let (position, separation) = manifold.world_point(index, first, second);
                 let (normal, triangle) = (manifold.world_normal(second), manifold.triangles[index]);
+                let (arm, separation) = manifold.arm_along(normal, index, first, second);
+                let position = first.precise_position() + arm.cast::<f64>();
                 let materials = scene.materials(pair.colliders, triangle);
                 ModifiablePoint {
                     separation: separation + scene.rest_distance(pair.colliders),
@@ -154,8 +155,8 @@ impl ModifierRunner {
                 let fits = alike && points.count() < MAX_POINTS && point.normal.dot(&lead.normal) >= SAME_PATCH;
                 let joins = fits || points.count() == 0;
                 if joins {
-                    let position = first.rotation.inverse() * (point.position - first.position);
-                    let height = lead.normal.dot(&(first.rotation * position + (first.position - second.position)));
+                    let position = first.rotation.inverse() * (point.position - first.precise_position()).cast::<f32>();
+                    let height = lead.normal.dot(&(first.rotation * position + first.offset_from(second)));
                     limits.max_impulse[points.count()] = point.max_impulse;
                     let local = Point { position, rest_height: height - (point.separation - rest_distance) };
                     points.push(local, point.feature, point.triangles[1].unwrap_or(NONE));

@@ -1,7 +1,7 @@
 //! Finds the points at which shapes with a sticking response have met, for the world to pin together with joints.
 
 use carom_core::{ShapeId, Stick};
-use carom_math::Vec3;
+use carom_math::PreciseVec3;
 
 use super::Responder;
 use crate::bodies::BodyTable;
@@ -14,7 +14,7 @@ pub struct StuckPoint {
     /// The lower handle first.
     pub shapes: [ShapeId; 2],
     /// In the world frame, in metres.
-    pub position: Vec3,
+    pub position: PreciseVec3,
     /// How long the pin lasts.
     pub stick: Stick,
 }
@@ -36,11 +36,12 @@ impl Responder {
             let [a, b] = cache.colliders.map(|collider| colliders.record(collider).id);
             let [first, second] = edge.bodies.map(|body| &bodies.placements[body as usize]);
             for index in 0..manifold.point_count() {
-                let (position, separation) = manifold.world_point(index, first, second);
+                let (arm, separation) = manifold.arm_along(manifold.world_normal(second), index, first, second);
+                let position = first.precise_position() + arm.cast::<f64>();
                 let has_met = separation <= 0.0 || manifold.normal_load.forces[index] > 0.0;
                 points.extend(has_met.then_some(StuckPoint { shapes: [a.min(b), a.max(b)], position, stick }));
             }
         }
-        points[start..].sort_unstable_by_key(|point| (point.shapes, <[_; 3]>::from(point.position).map(f32::to_bits)));
+        points[start..].sort_unstable_by_key(|point| (point.shapes, <[_; 3]>::from(point.position).map(f64::to_bits)));
     }
 }

@@ -2,14 +2,14 @@
 
 use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{Handle, InvalidValue, Material, MaterialId, NONE, Response};
-use carom_math::{Real, Vec3};
+use carom_math::{PreciseVec3, Real, Vec3};
 
 /// One point of a [`ModifiablePair`](crate::ModifiablePair). Vectors are in the world frame.
 ///
 /// A value that is out of range or not finite is not applied, and is counted as a warning.
 #[derive(Clone, Copy, Debug)]
 pub struct ModifiablePoint {
-    pub(crate) position: Vec3,
+    pub(crate) position: PreciseVec3,
     pub(crate) normal: Vec3,
     pub(crate) separation: Real,
     pub(crate) target_velocity: Vec3,
@@ -47,7 +47,13 @@ macro_rules! coefficients {
 
 impl ModifiablePoint {
     /// A point with no gap, on a triangle of the second shape or on `NONE`.
-    pub(crate) fn new(position: Vec3, normal: Vec3, response: Response, triangle: u32, materials: [u32; 2]) -> Self {
+    pub(crate) fn new(
+        position: PreciseVec3,
+        normal: Vec3,
+        response: Response,
+        triangle: u32,
+        materials: [u32; 2],
+    ) -> Self {
         Self {
             position,
             normal,
@@ -65,12 +71,21 @@ impl ModifiablePoint {
 
     /// Where it acts, in metres.
     pub fn position(&self) -> Vec3 {
+        self.position.cast()
+    }
+
+    /// The same in double precision.
+    pub fn precise_position(&self) -> PreciseVec3 {
         self.position
     }
 
     /// Moves it. Its separation stays.
     pub fn set_position(&mut self, position: impl Into<Vec3>) {
-        set_if_valid(&mut self.position, check::bounded("position", position.into()), &mut self.rejected);
+        set_if_valid(
+            &mut self.position,
+            check::bounded("position", position.into()).map(|own| own.cast()),
+            &mut self.rejected,
+        );
     }
 
     /// The unit normal, from the second shape to the first.

@@ -76,7 +76,11 @@ impl World {
         for shape in shapes.extract::<Vec<ShapeDef>>()? {
             own = own.shape(shape.build(this)?);
         }
-        own = given(given(own, position.map(Fixed::get), Own::position), rotation.map(Fixed::get), Own::rotation);
+        own = given(
+            given(own, position.map(|own| own.0), Own::precise_position),
+            rotation.map(Fixed::get),
+            Own::rotation,
+        );
         own = given(own, linear_velocity.map(Fixed::get), Own::linear_velocity);
         own = given(own, angular_velocity.map(Fixed::get), Own::angular_velocity);
         own = given(given(own, linear_damping, Own::linear_damping), angular_damping, Own::angular_damping);
@@ -117,8 +121,8 @@ impl World {
         }
         let py = this.py();
         let mut own = Own::new(kind.0, first.id_in(this.get())?, second.id_in(this.get())?).user_data(user_data);
-        own = given(given(own, anchor.map(Fixed::get), Own::anchor), anchors, |own, (a, b)| {
-            own.anchors(a.get(), b.get())
+        own = given(given(own, anchor.map(|own| own.0), Own::precise_anchor), anchors, |own, (a, b)| {
+            own.precise_anchors(a.0, b.0)
         });
         own = given(given(own, axis.map(Fixed::get), Own::axis), rotation.map(Fixed::get), Own::rotation);
         for (axis, freedom) in free.map_or(Ok(Vec::new()), |free| items(free.0.bind(py)))? {
@@ -144,8 +148,11 @@ impl World {
         exclude: Vec<(String, String)>,
     ) -> Result<Articulation> {
         use carom::Articulation as Own;
-        let mut own =
-            given(given(Own::new(), position.map(Fixed::get), Own::position), rotation.map(Fixed::get), Own::rotation);
+        let mut own = given(
+            given(Own::new(), position.map(|own| own.0), Own::precise_position),
+            rotation.map(Fixed::get),
+            Own::rotation,
+        );
         own = links.iter().try_fold(own, |own, link| link.build(this).map(|link| own.link(link)))?;
         own = tendons.iter().try_fold(own, |own, tendon| tendon.build(this.py()).map(|tendon| own.tendon(tendon)))?;
         own = actuators.iter().try_fold(own, |own, motor| motor.build(this.py()).map(|motor| own.actuator(motor)))?;
@@ -163,7 +170,7 @@ impl World {
     ) -> Result<Articulation> {
         use carom::scene::Robot as Own;
         let own = given(
-            given(robot.0.clone(), position.map(Fixed::get), Own::position),
+            given(robot.0.clone(), position.map(|own| own.0), Own::precise_position),
             rotation.map(Fixed::get),
             Own::rotation,
         );

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::World;
 use super::fields::BodyOrId;
-use crate::arguments::{Layers, given};
+use crate::arguments::{Layers, get, given};
 use crate::arrays::{Array, Numbers, Vector};
 use crate::descriptions::ShapeDef;
 use crate::errors::Result;
@@ -47,7 +47,7 @@ impl Hit {
     /// The point on the shape that was found.
     #[getter]
     fn position(&self) -> Array {
-        self.hit.position().into()
+        self.hit.precise_position().into()
     }
 
     /// That shape's outward normal there.
@@ -115,7 +115,9 @@ impl Query {
 
 fn probe(py: Python<'_>, shape: &ShapeDef, make: impl FnOnce(carom::Geometry, [Real; 3]) -> Probe) -> Result<Probe> {
     let (position, rotation) = shape.pose(py)?;
-    Ok(make(shape.geometry(py)?, position).rotation(rotation))
+    Ok(make(shape.geometry(py)?, position)
+        .precise_position(get::<Vector>(shape.0.bind(py), "position")?.0)
+        .rotation(rotation))
 }
 
 #[pymethods]
@@ -129,7 +131,7 @@ impl Query {
         direction: Vector,
         max_distance: Option<Real>,
     ) -> Result<Option<Hit>> {
-        self.nearest(py, Probe::ray(origin.get(), direction.get()), max_distance)
+        self.nearest(py, Probe::ray(origin.get(), direction.get()).precise_position(origin.0), max_distance)
     }
 
     /// Each shape that a ray hits, nearest first.
@@ -141,7 +143,7 @@ impl Query {
         direction: Vector,
         max_distance: Option<Real>,
     ) -> Result<Vec<Hit>> {
-        self.all(py, Probe::ray(origin.get(), direction.get()), max_distance)
+        self.all(py, Probe::ray(origin.get(), direction.get()).precise_position(origin.0), max_distance)
     }
 
     /// The first hit of each of many rays, on the world's threads, as an array of `carom.events.HIT`. The two arrays are broadcast
@@ -157,15 +159,15 @@ impl Query {
         let arrays = [origins, directions].map(|own| Array::new(own.values, own.shape));
         let (origins, directions): (Numbers, Numbers) =
             py.import("numpy")?.call_method1("broadcast_arrays", <(_, _)>::from(arrays))?.extract()?;
-        let mut rays = origins.vectors("origins")?.zip(directions.vectors("directions")?);
+        let mut rays =
+            origins.vectors("origins")?.zip(origins.values.as_chunks().0).zip(directions.vectors("directions")?);
         let (mut table, watch) = (Table::default(), Watch::new());
         self.run(|query| {
             py.detach(|| {
                 while rays.len() > 0 && !watch.poll() {
-                    let some = rays
-                        .by_ref()
-                        .take(RAYS_AT_ONCE)
-                        .map(|(from, along)| given(Probe::ray(from, along), max_distance, Probe::within));
+                    let some = rays.by_ref().take(RAYS_AT_ONCE).map(|((from, &precise), along)| {
+                        given(Probe::ray(from, along).precise_position(precise), max_distance, Probe::within)
+                    });
                     query.nearest_of_each(&Vec::from_iter(some))?.into_iter().for_each(|hit| add_hit(&mut table, hit));
                 }
                 Ok(())
@@ -214,7 +216,7 @@ impl Query {
     /// What is nearest to a point.
     #[pyo3(signature = (position, max_distance = None))]
     fn point(&self, py: Python<'_>, position: Vector, max_distance: Option<Real>) -> Result<Option<Hit>> {
-        self.nearest(py, Probe::point(position.get()), max_distance)
+        self.nearest(py, Probe::point(position.get()).precise_position(position.0), max_distance)
     }
 
     fn __traverse__(&self, visit: pyo3::PyVisit<'_>) -> std::result::Result<(), pyo3::PyTraverseError> {

@@ -16,6 +16,8 @@ records! {
         1 position: Vector = ZERO,
         /// A unit quaternion, `[x, y, z, w]`.
         2 rotation: [f32; 4] = Pose::IDENTITY.rotation,
+        /// What single precision left out of the origin of a body, or of a joint's frame.
+        3 residual: Vector = ZERO,
     }
 
     /// Names a body, a shape or a joint, which may have been removed.
@@ -52,7 +54,7 @@ impl Handles {
 
 impl Pose {
     /// No offset and no rotation.
-    pub const IDENTITY: Self = Self { position: ZERO, rotation: [0.0, 0.0, 0.0, 1.0] };
+    pub const IDENTITY: Self = Self { position: ZERO, rotation: [0.0, 0.0, 0.0, 1.0], residual: ZERO };
 }
 
 impl Default for Pose {

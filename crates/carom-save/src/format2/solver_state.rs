@@ -135,7 +135,7 @@ records! {
 
 impl SolverState {
     /// Raise this when a type in this file changes, or when the same state would give other results than before.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Whether each of its lists is as long as the world's.
     pub(crate) fn fits(&self, world: &World) -> bool {

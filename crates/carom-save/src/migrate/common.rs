@@ -23,7 +23,7 @@ pub(super) use same_variants;
 
 impl From<old::Pose> for new::Pose {
     fn from((position, rotation): old::Pose) -> Self {
-        Self { position, rotation }
+        Self { position, rotation, residual: [0.0; 3] }
     }
 }
 

@@ -148,6 +148,8 @@ fn already_removed(noun: &str, name: &NameRef, subject: &str) -> SceneError {
 
 fn check_values(edit: &EditDef) -> Result<(), InvalidValue> {
     let finite = |what, vector: Vector| check::vector(what, vector.into()).map(drop);
+    let placed =
+        |what, point: Option<[f64; 3]>| point.map_or(Ok(()), |point| check::precise(what, point.into()).map(drop));
     let bounded =
         |what, vector: Option<Vector>| vector.map_or(Ok(()), |vector| check::bounded(what, vector.into()).map(drop));
     match *edit {
@@ -155,14 +157,14 @@ fn check_values(edit: &EditDef) -> Result<(), InvalidValue> {
             bounded("a velocity", linear).and(bounded("a velocity", angular))
         }
         EditDef::SetPose { position, rotation, .. } => {
-            bounded("a position", position)?;
+            placed("a position", position)?;
             rotation.map_or(Ok(()), |rotation| check::rotation("a rotation's quaternion", rotation.into()).map(drop))
         }
         EditDef::SetForce { force, torque, .. } => {
             finite("a force or a torque", force).and(finite("a force or a torque", torque))
         }
         EditDef::ApplyImpulse { impulse, point, .. } => {
-            finite("an impulse", impulse).and(bounded("an impulse's point", point))
+            finite("an impulse", impulse).and(placed("an impulse's point", point))
         }
         EditDef::SetGravity(gravity) => bounded("gravity", Some(gravity)),
         _ => Ok(()),

@@ -13,6 +13,7 @@ use carom_world::{Body, Shape, World};
 use super::geometry::GeometryCache;
 use super::materials::Materials;
 use crate::names::Names;
+use crate::precision::point;
 use crate::rules::Selectors;
 
 struct BodyBuilder<'a> {
@@ -46,7 +47,7 @@ pub(super) fn add_all(
         let links =
             defs.by_ref().take(placed.robot.links.len()).map(|(index, def)| builder.body(names.body_name(index), def));
         let (bodies, pose) =
-            (links.collect::<Result<_, _>>().at_line(placed.line)?, (placed.position.into(), placed.rotation.into()));
+            (links.collect::<Result<_, _>>().at_line(placed.line)?, (point(placed.position), placed.rotation.into()));
         let id = super::robots::add_links(&placed.robot, bodies, pose, world).at_line(placed.line)?;
         super::robots::start(placed, id, world)?;
     }
@@ -66,7 +67,7 @@ pub(super) fn of_robot(robot: &RobotDef, materials: &Materials) -> Result<Vec<Bo
 impl BodyBuilder<'_> {
     fn body(&mut self, name: &str, def: BodyDef) -> Result<Body, SceneError> {
         let mut body = Body::new(def.kind)
-            .position(def.position)
+            .precise_position(point(def.position))
             .rotation(def.rotation)
             .linear_velocity(def.linear_velocity)
             .angular_velocity(def.angular_velocity)

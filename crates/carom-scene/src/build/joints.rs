@@ -8,6 +8,7 @@ use carom_world::{Freedom, Joint, Spring, World};
 
 use crate::motor::build_motor;
 use crate::names::Names;
+use crate::precision::point;
 
 /// Adds the joint that has this index in its model.
 pub(super) fn add(def: &JointDef, index: u32, names: &Names, world: &mut World) -> Result<(), SceneError> {
@@ -21,8 +22,8 @@ pub(super) fn add(def: &JointDef, index: u32, names: &Names, world: &mut World) 
 
     let mut joint = Joint::new(def.kind, bodies[0], bodies[1]).collide(def.collide).user_data(def.user_data);
     joint = with(joint, def.anchor, |joint, anchor| match anchor {
-        AnchorDef::Shared(point) => joint.anchor(point),
-        AnchorDef::Separate([first, second]) => joint.anchors(first, second),
+        AnchorDef::Shared(both) => joint.precise_anchor(point(both)),
+        AnchorDef::Separate([first, second]) => joint.precise_anchors(point(first), point(second)),
     });
     joint = with(joint, def.frame, |joint, frame| match frame {
         FrameDef::Axis(axis) => joint.axis(axis),

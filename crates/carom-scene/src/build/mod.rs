@@ -11,7 +11,7 @@ use carom_core::{ArticulationId, Handle, check};
 use carom_import::error::{AtLine, Context};
 use carom_import::model::RobotDef;
 use carom_import::{Model, SceneError};
-use carom_math::{RawRotation, Vec3};
+use carom_math::{PreciseVec3, RawRotation};
 use carom_world::{Error, SavedWorld, World, WorldBuilder};
 
 use self::actions::ActionResolver;
@@ -79,7 +79,7 @@ pub(crate) fn from_model(mut model: Model, builder: WorldBuilder) -> Result<(Wor
 /// Adds a robot to a world that is built in code.
 pub(crate) fn robot_alone(
     robot: &RobotDef,
-    pose: (Vec3, RawRotation),
+    pose: (PreciseVec3, RawRotation),
     world: &mut World,
 ) -> Result<ArticulationId, SceneError> {
     let materials = Materials::add_all(robot.materials.clone(), world)?;

@@ -4,7 +4,7 @@ use carom_core::{ArticulationId, BodyKind};
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
 use carom_import::model::{PlacedRobot, RobotCommand, RobotDef};
-use carom_math::{RawRotation, Vec3};
+use carom_math::{PreciseVec3, RawRotation, Vec3};
 use carom_world::{Articulation, Body, Error, Joint, Link, World};
 
 use crate::command;
@@ -13,10 +13,10 @@ use crate::command;
 pub(crate) fn add_links(
     robot: &RobotDef,
     bodies: Vec<Body>,
-    (position, rotation): (Vec3, RawRotation),
+    (position, rotation): (PreciseVec3, RawRotation),
     world: &mut World,
 ) -> Result<ArticulationId, SceneError> {
-    let mut articulation = Articulation::new().position(position).rotation(rotation).medium(robot.medium);
+    let mut articulation = Articulation::new().precise_position(position).rotation(rotation).medium(robot.medium);
     for (def, body) in robot.links.iter().zip(bodies) {
         let link = def
             .parent
@@ -71,8 +71,9 @@ pub(crate) fn close_loops(robot: &RobotDef, id: ArticulationId, world: &mut Worl
     for def in &robot.loops {
         let [first, second] = def.links.map(|link| links[link]);
         if world.body(first)?.kind() == BodyKind::Dynamic || world.body(second)?.kind() == BodyKind::Dynamic {
-            let anchor = world.body(first)?.pose().transform_point(&def.anchor.into());
-            world.add_joint(Joint::new(def.kind, first, second).anchor(anchor.coords).collide(true))?;
+            let anchor = world.body(first)?.precise_position()
+                + (world.body(first)?.rotation() * Vec3::from(def.anchor)).cast::<f64>();
+            world.add_joint(Joint::new(def.kind, first, second).precise_anchor(anchor).collide(true))?;
         }
     }
     world.articulation_mut(id)?.set_positions(&now)

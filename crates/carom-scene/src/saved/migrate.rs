@@ -46,9 +46,13 @@ impl From<v1::Edit> for v2::Edit {
             }
             v1::Edit::SetMaterial(material, to) => Self::SetMaterial { material, to: to.into() },
             v1::Edit::SetVelocity(body, linear, angular) => Self::SetVelocity { body, linear, angular },
-            v1::Edit::SetPose(body, position, rotation) => Self::SetPose { body, position, rotation },
+            v1::Edit::SetPose(body, position, rotation) => {
+                Self::SetPose { body, position: position.map(|own| own.map(f64::from)), rotation }
+            }
             v1::Edit::SetForce(body, force, torque) => Self::SetForce { body, force, torque },
-            v1::Edit::ApplyImpulse(body, impulse, point) => Self::ApplyImpulse { body, impulse, point },
+            v1::Edit::ApplyImpulse(body, impulse, point) => {
+                Self::ApplyImpulse { body, impulse, point: point.map(|own| own.map(f64::from)) }
+            }
             v1::Edit::SetGravity(gravity) => Self::SetGravity { gravity },
             v1::Edit::Refilter(body, rules) => Self::Refilter { body, rules: rules.map(Into::into) },
         }

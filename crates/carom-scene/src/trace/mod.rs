@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use self::event_lines::{ContactLine, JointLine, TriggerLine};
 use crate::naming::Naming;
+use crate::precision::Coordinate;
 use crate::run::Run;
 
 #[derive(Serialize)]
@@ -58,7 +59,7 @@ struct DrawnLine {
 #[derive(Serialize)]
 struct BodyState<'a> {
     name: Cow<'a, str>,
-    position: Vector,
+    position: [Coordinate; 3],
     rotation: Quaternion,
     linear_velocity: Vector,
     angular_velocity: Vector,
@@ -130,7 +131,7 @@ impl<W: Write> TraceWriter<W> {
             run.world().bodies().filter(|body| body.kind() != BodyKind::Static || body.articulation().is_some());
         let bodies = moving.map(|body| BodyState {
             name: run.body_name(body.id()),
-            position: body.position().into(),
+            position: <[f64; 3]>::from(body.precise_position()).map(Coordinate),
             rotation: body.rotation().coords.into(),
             linear_velocity: body.linear_velocity().into(),
             angular_velocity: body.angular_velocity().into(),

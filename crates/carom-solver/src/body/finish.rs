@@ -2,7 +2,7 @@
 
 use carom_core::check::MAX_LENGTH;
 use carom_math::Real;
-use carom_simd::{LANES, Lanes, Simd, WideRotation, dispatch, each_lane, rows_to_keep};
+use carom_simd::{LANES, Lanes, Simd, WidePlacement, WideRotation, dispatch, each_lane};
 
 use super::load::{BodyInputs, indices};
 use super::{InverseMass, Pack, SolvedBody, SpatialVector, WideInverseMass, gyroscopic};
@@ -41,9 +41,9 @@ fn finish_pack<S: Simd>(
     inverse_masses: &WideInverseMass<S>,
 ) -> [SolvedBody; LANES] {
     let zero = body.reach.constant(0.0);
-    let (position, turn) =
-        (body.position + delta_pose.linear, inverse_masses.sqrt_inverse_inertia.times(delta_pose.angular));
-    let mut rotation = WideRotation::about(turn).after(body.rotation);
+    let (placement, turn) =
+        (body.placement.moved(delta_pose.linear), inverse_masses.sqrt_inverse_inertia.times(delta_pose.angular));
+    let mut rotation = WideRotation::about(turn).after(body.placement.rotation);
     let middle = velocity.angular * body.damping_factors(step)[1].sqrt();
     let end = gyroscopic::second_half(middle, body.precession, step.duration);
     let unsteadiness = (delta_pose.angular - velocity.angular * zero.constant(step.duration)).squared();
@@ -51,7 +51,7 @@ fn finish_pack<S: Simd>(
     let tumbles = is_steady & middle.cross(middle.scaled(body.precession)).squared().gt(zero);
     if tumbles.any() {
         let start = gyroscopic::second_half(middle, body.precession, -step.duration);
-        let momenta = [(body.rotation, start), (rotation, end)];
+        let momenta = [(body.placement.rotation, start), (rotation, end)];
         let mended = gyroscopic::momentum_correction(momenta, body.inverse_sqrt_moments).after(rotation);
         rotation.vector = mended.vector.where_else(tumbles, rotation.vector);
         rotation.scalar = tumbles.select(mended.scalar, rotation.scalar);
@@ -65,14 +65,12 @@ fn finish_pack<S: Simd>(
     let (speed, turning) = (velocity.linear.squared().sqrt(), angular.squared().sqrt());
     let mean_speed = (delta_pose.linear.squared().sqrt() + body.reach * turn.squared().sqrt()) * (1.0 / step.duration);
     let max_point_speed = (speed + body.reach * turning).max(mean_speed);
-    let most = zero.constant(MAX_LENGTH);
+    let (most, position) = (zero.constant(MAX_LENGTH), placement.position);
     let inside = position.x.abs().le(most) & position.y.abs().le(most) & position.z.abs().le(most);
     let valid = inside & inverse_masses.valid.gt(zero) & rotation.scalar.abs().le(most);
     let speed_bound = valid.select(speed + turning, zero.constant(Real::INFINITY));
 
-    let (axis, cosine) = (rotation.vector, rotation.scalar);
-    let placements =
-        rows_to_keep(zero.simd(), [position.x, position.y, position.z, axis.x, axis.y, axis.z, cosine, zero]);
+    let [fronts, backs] = WidePlacement { rotation, ..placement }.rows();
     let motions = SpatialVector { linear: velocity.linear, angular }.rows_with(max_point_speed, speed_bound);
-    each_lane!(lane => bytemuck::cast::<[Lanes; 2], SolvedBody>([placements[lane].store(), motions[lane].store()]))
+    each_lane!(lane => bytemuck::cast::<[Lanes; 4], SolvedBody>([fronts[lane].store(), backs[lane].store(), motions[lane].store(), Lanes::ZERO]))
 }

@@ -1,7 +1,9 @@
 //! From the caller's bodies to rows.
 
 use carom_core::NONE;
-use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WideRotation, WideVector, columns, dispatch, each_lane, row_of};
+use carom_simd::{
+    LANES, Mask, Simd, Wide, WideMatrix, WidePlacement, WideVector, columns, dispatch, each_lane, row_of,
+};
 
 use super::{FreeMotion, InverseMass, Pack, SpatialVector, WideInverseMass, gyroscopic};
 use crate::inputs::Inputs;
@@ -11,8 +13,7 @@ use crate::tuning::MAX_SPEED;
 
 /// What the caller knows of eight bodies, as columns.
 pub(super) struct BodyInputs<S: Simd> {
-    pub(super) position: WideVector<S>,
-    pub(super) rotation: WideRotation<S>,
+    pub(super) placement: WidePlacement<S>,
     inverse_mass: WideVector<S>,
     pub(super) inverse_sqrt_moments: WideVector<S>,
     gravity_scale: Wide<S>,
@@ -31,13 +32,12 @@ pub(super) fn indices(pack: &[u32; LANES]) -> [usize; LANES] {
 impl<S: Simd> BodyInputs<S> {
     #[inline(always)]
     pub(super) fn gather(simd: S, inputs: &Inputs<'_>, bodies: &[usize; LANES]) -> Self {
-        let placement = columns(simd, each_lane!(lane => row_of(&inputs.placements[bodies[lane]])));
+        let placement = WidePlacement::gather(simd, each_lane!(lane => &inputs.placements[bodies[lane]]));
         let masses = each_lane!(lane => &inputs.masses[bodies[lane]]);
         let inertia = columns(simd, each_lane!(lane => row_of(&masses[lane].inertia)));
         let motion = columns(simd, each_lane!(lane => row_of(&masses[lane].motion)));
         Self {
-            position: WideVector::at(&placement, 0),
-            rotation: WideRotation::at(&placement, 3),
+            placement,
             inverse_mass: WideVector::at(&inertia, 0),
             inverse_sqrt_moments: WideVector::at(&inertia, 3),
             gravity_scale: inertia[6],
@@ -135,7 +135,7 @@ fn load_pack<S: Simd>(
     let start = SpatialVector::gather(simd, each_lane!(lane => row_of(&inputs.velocities[bodies[lane]])));
     let force = SpatialVector::gather(simd, each_lane!(lane => row_of(&inputs.forces[bodies[lane]])));
 
-    let (axes, scale) = (body.rotation.matrix(), body.inverse_sqrt_moments);
+    let (axes, scale) = (body.placement.rotation.matrix(), body.inverse_sqrt_moments);
     let sqrt_moments = WideVector::new(one / scale.x, one / scale.y, one / scale.z);
     let mut sqrt_inverse_inertia = WideMatrix([axes.0[0] * scale.x, axes.0[1] * scale.y, axes.0[2] * scale.z]);
     let mut spin = gyroscopic::first_half(

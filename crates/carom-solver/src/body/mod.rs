@@ -130,6 +130,7 @@ pub(crate) struct SolvedBody {
     pub(crate) max_point_speed: Real,
     /// At least as great as its linear and its angular speed. Not finite if anything else about it has overflowed.
     pub(crate) speed_bound: Real,
+    pub(crate) padding: [Real; 8],
 }
 
 impl SolvedBody {

@@ -112,7 +112,7 @@ impl<S: Simd> Anchors<S> {
             let local_anchors =
                 SpatialVector { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
             let (present, arm) = (fields[6].gt(zero), frames.first.times(local_anchors.linear));
-            let error = (arm + frames.offset) - frames.second.times(local_anchors.angular);
+            let error = frames.drift(arm, local_anchors.angular);
             let correlated = error.dot(frames.normal).abs().lt(zero.constant(settings.friction_correlation_distance));
             keep = keep & (!present | (correlated & enough_points));
             (anchors.arms[number], anchors.errors[number], anchors.present[number]) = (arm, error, present);
@@ -164,7 +164,7 @@ impl<S: Simd> Anchors<S> {
         for number in 0..2 {
             let fresh = SpatialVector {
                 linear: frames.first.transposed_times(self.arms[number]),
-                angular: frames.second.transposed_times(self.arms[number] + frames.offset),
+                angular: frames.second.transposed_times(self.arms[number] + frames.anchor_offset),
             };
             let local_anchors = self.merged(1 + number, self.kept[number], fresh);
             let local_anchors = local_anchors.rows_with(self.present[number].keep(one), one.constant(0.0));

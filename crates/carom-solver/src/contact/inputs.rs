@@ -1,8 +1,11 @@
 //! What is gathered about eight manifolds and their bodies, to make their rows from.
 
+use carom_core::BodyKind;
 use carom_core::Placement;
+use carom_core::manifold::ANCHOR_PERIOD;
 use carom_core::manifold::{ConstraintEdge, MAX_POINTS};
-use carom_simd::{LANES, Simd, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, row_of};
+use carom_math::Real;
+use carom_simd::{LANES, Mask, Simd, Wide, WideMatrix, WidePlacement, WideVector, each_lane};
 
 use crate::body::pair::BodyPair;
 use crate::body::{SpatialVector, WideInverseMass};
@@ -19,9 +22,11 @@ pub(super) const FLAGS: usize = 7;
 pub(super) struct Frames<S: Simd> {
     pub(super) first: WideMatrix<S>,
     pub(super) second: WideMatrix<S>,
-    /// From the second body's origin to the first's. Nothing else is absolute, so distance from the origin costs no
-    /// more precision than the placements have already lost.
+    /// From the second body's origin to the first's. Nothing else is absolute.
     pub(super) offset: WideVector<S>,
+    /// The same for friction anchors: less whole periods, where the second body is static.
+    pub(super) anchor_offset: WideVector<S>,
+    is_static: Mask<S>,
     pub(super) normal: WideVector<S>,
     pub(super) local_normal: WideVector<S>,
 }
@@ -34,17 +39,36 @@ impl<S: Simd> Frames<S> {
         edges: &[&ConstraintEdge; LANES],
         local_normal: WideVector<S>,
     ) -> Self {
-        let first = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[0] as usize])));
-        let second = columns(simd, each_lane!(lane => row_of(&placements[edges[lane].bodies[1] as usize])));
-        let second_axes = WideRotation::at(&second, 3).matrix();
+        let first = WidePlacement::gather(simd, each_lane!(lane => &placements[edges[lane].bodies[0] as usize]));
+        let second = WidePlacement::gather(simd, each_lane!(lane => &placements[edges[lane].bodies[1] as usize]));
+        let second_axes = second.rotation.matrix();
+        let is_static = each_lane!(lane => Real::from(edges[lane].partner == BodyKind::Static));
+        let is_static = Wide::from_array(simd, &is_static).gt(Wide::splat(simd, 0.0));
         Self {
-            first: WideRotation::at(&first, 3).matrix(),
+            anchor_offset: wrapped(first.position - second.position, is_static) + (first.residual - second.residual),
+            is_static,
+            first: first.rotation.matrix(),
             second: second_axes,
-            offset: WideVector::at(&first, 0) - WideVector::at(&second, 0),
+            offset: first.offset_from(&second),
             normal: second_axes.times(local_normal),
             local_normal,
         }
     }
+
+    /// From the copy of an anchor that is at `on_second` in the second body, to the end of an arm of the first.
+    #[inline(always)]
+    pub(super) fn drift(&self, arm: WideVector<S>, on_second: WideVector<S>) -> WideVector<S> {
+        wrapped((arm + self.anchor_offset) - self.second.times(on_second), self.is_static)
+    }
+}
+
+/// A vector less the nearest multiple of the period along each axis, in some lanes.
+#[inline(always)]
+fn wrapped<S: Simd>(vector: WideVector<S>, lanes: Mask<S>) -> WideVector<S> {
+    // A sum of this size has the period as its last place.
+    let large = vector.x.constant(1.5 * ANCHOR_PERIOD / Real::EPSILON);
+    let large = WideVector::new(large, large, large);
+    vector - ((vector + large) - large).kept(lanes)
 }
 
 /// What only a batch with extended rows gathers.

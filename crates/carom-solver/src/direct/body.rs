@@ -2,8 +2,8 @@
 
 use carom_core::check::MAX_LENGTH;
 use carom_core::{Placement, Velocity};
+use carom_math::Real;
 use carom_math::nalgebra::Quaternion;
-use carom_math::{Real, pose};
 
 use super::inertia::Inertia;
 use super::spatial::{Matrix, Rotation, Vector3, Vector6, angular, dot, join, linear, max, precise, rotation_about};
@@ -20,7 +20,7 @@ pub(crate) struct Pose {
 
 impl From<&Placement> for Pose {
     fn from(placement: &Placement) -> Self {
-        Self { position: placement.position.cast(), rotation: precise(placement.rotation) }
+        Self { position: placement.precise_position(), rotation: precise(placement.rotation) }
     }
 }
 
@@ -192,10 +192,11 @@ pub(super) fn solved_body(end: &Pose, velocity: &Vector6, reach: f64, is_valid: 
     let rotation = end.rotation.into_inner().normalize().coords.map(|part| part as Real + 0.0);
     let rotation = carom_math::Rotation::new_unchecked(Quaternion::from(rotation));
     SolvedBody {
-        placement: pose(single(end.position), rotation).into(),
+        placement: Placement::new(end.position, rotation),
         linear: single(linear(velocity)),
         angular: single(angular(velocity)),
         max_point_speed: (speed + reach * turning) as Real,
         speed_bound: if is_valid { (speed + turning) as Real } else { Real::INFINITY },
+        padding: [0.0; 8],
     }
 }

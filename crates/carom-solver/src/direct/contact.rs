@@ -7,7 +7,7 @@ use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
 use super::body::Pose;
 use super::inertia::Inertia;
 use super::newton::Problem;
-use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping};
+use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping, true_drift};
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
 use crate::step::Step;
@@ -174,7 +174,7 @@ impl Contact {
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
             contact.friction.push(friction_coefficient(&response, is_sliding, count));
             if is_drawn_back {
-                let drift = arm + offset - poses[1].rotation * anchor.on_second.cast::<f64>();
+                let drift = true_drift(arm + offset - poses[1].rotation * anchor.on_second.cast::<f64>());
                 for row in [&mut u, &mut v] {
                     row.bias += grip_speed(drift.dot(&linear(&row.jacobian[0])), slop, step.duration.into());
                 }

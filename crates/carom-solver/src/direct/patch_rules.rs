@@ -1,7 +1,7 @@
 //! The rules that every contact of the direct solver follows, however it is solved: its friction, and what a step leaves in its
 //! manifold.
 
-use carom_core::manifold::{MAX_POINTS, Manifold};
+use carom_core::manifold::{ANCHOR_PERIOD, MAX_POINTS, Manifold};
 use carom_core::{MaterialFlags, Response};
 use carom_math::Real;
 
@@ -69,4 +69,17 @@ impl PatchLoads {
         (manifold.rolling_torque.last, manifold.rolling_torque.mean) =
             (force(2), single_vector(self.total_cones[2] * per_second));
     }
+}
+
+/// An anchor's drift, less the whole periods by which its copy on a static body may be off.
+#[inline(always)]
+pub(super) fn true_drift(drift: Vector3) -> Vector3 {
+    let large = 1.5 * f64::from(ANCHOR_PERIOD) / f64::EPSILON;
+    drift.map(|part| part - ((part + large) - large))
+}
+
+/// The size of the terms that a gap along a normal is the sum of, for bodies this far apart. Its rounding is in proportion.
+#[inline(always)]
+pub(super) fn rounded_height(offset: Vector3, normal: Vector3) -> f64 {
+    offset.abs().dot(&normal.abs())
 }

@@ -9,6 +9,7 @@ use super::cholesky::refill;
 use super::contact::{Contact, Ends};
 use super::joint::{DirectJoint, JointEnds, JointResult, JointRow};
 use super::newton::Problem;
+use super::patch_rules::rounded_height;
 use super::precision::Precision;
 use super::row::Row;
 use super::spatial::{Vector6, difference, linear, max, min};
@@ -161,8 +162,13 @@ impl System {
         for (&index, manifold) in members.contacts.iter().zip(&*manifolds) {
             let edge = &inputs.edges[index as usize];
             let (bodies, _, slop) = self.ends(inputs, members, edge.bodies, edge.partner);
-            let slop = slop + ROUNDING * f64::from(manifold.points[0].rest_height.abs());
-            let ends = Ends { bodies, poses: bodies.map(|body| self.poses[body]), slop, lever, step };
+            let poses = bodies.map(|body| self.poses[body]);
+            let height = rounded_height(
+                poses[0].position - poses[1].position,
+                poses[1].rotation * manifold.surface.normal.cast(),
+            );
+            let slop = slop + ROUNDING * (height + f64::from(manifold.points[0].rest_height.abs()));
+            let ends = Ends { bodies, poses, slop, lever, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
         if self.contacts.iter().any(|contact| contact.restitution > 0.0) {
@@ -198,9 +204,7 @@ impl System {
             })
         });
         let size = self.size_at(places);
-        let extent = |place: usize| {
-            self.poses[place].position.amax() + self.problem.inertia_of(place).map_or(0.0, |own| own.reach)
-        };
+        let extent = |place: usize| self.problem.inertia_of(place).map_or(0.0, |own| own.reach);
         (places, size, SLOP * size + ROUNDING * max(extent(places[0]), extent(places[1])))
     }
 

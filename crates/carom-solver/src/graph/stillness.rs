@@ -45,7 +45,7 @@ impl Stillness {
             return false;
         }
         let turn = 2.0 * (self.anchor.rotation.inverse() * rotation).imag();
-        let travel = typical_length(body.mass, body.placement.position - self.anchor.position, turn);
+        let travel = typical_length(body.mass, body.placement.offset_from(&self.anchor), turn);
         let time = self.time + duration;
         let is_near = travel <= body.tolerance * size * max(time, delay) / SLEEP_DRIFT_TIME;
         // A body that has settled should not have to wait until the way that it came counts as a slow drift.

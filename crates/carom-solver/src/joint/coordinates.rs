@@ -8,7 +8,9 @@ use std::f32::consts::{PI, TAU};
 
 use carom_core::{Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
-use carom_simd::{LANES, Simd, Wide, WideRotation, WideVector, baseline, columns, each_lane, row_of};
+use carom_simd::{
+    LANES, Simd, VectorLanes, Wide, WidePlacement, WideRotation, WideVector, baseline, columns, each_lane, row_of,
+};
 
 use super::data::{COUNTS_TURNS, Joint, PINNED, RADIAL};
 use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
@@ -28,23 +30,41 @@ pub(super) struct JointFrames<S: Simd> {
 impl<S: Simd> JointFrames<S> {
     #[inline(always)]
     pub(super) fn gather(simd: S, joints: &[&Joint; LANES], placements: &[Placement]) -> Self {
-        let first = columns(simd, each_lane!(lane => row_of(&placements[joints[lane].bodies[0] as usize])));
-        let second = columns(simd, each_lane!(lane => row_of(&placements[joints[lane].bodies[1] as usize])));
-        let near = columns(simd, each_lane!(lane => row_of(&joints[lane].frames[0])));
-        let far = columns(simd, each_lane!(lane => row_of(&joints[lane].frames[1])));
-        let (to_first, to_second) = (WideRotation::at(&first, 3), WideRotation::at(&second, 3));
-        Self {
-            offset: WideVector::at(&first, 0) - WideVector::at(&second, 0),
-            arms: [to_first.rotate(WideVector::at(&near, 0)), to_second.rotate(WideVector::at(&far, 0))],
-            rotations: [to_first.after(WideRotation::at(&near, 3)), to_second.after(WideRotation::at(&far, 3))],
+        let first = WidePlacement::gather(simd, each_lane!(lane => &placements[joints[lane].bodies[0] as usize]));
+        let second = WidePlacement::gather(simd, each_lane!(lane => &placements[joints[lane].bodies[1] as usize]));
+        let near = WidePlacement::gather(simd, each_lane!(lane => &joints[lane].frames[0]));
+        let far = WidePlacement::gather(simd, each_lane!(lane => &joints[lane].frames[1]));
+        let mut frames = Self {
+            offset: first.offset_from(&second),
+            arms: [first.rotation.rotate(near.position), second.rotation.rotate(far.position)],
+            rotations: [first.rotation.after(near.rotation), second.rotation.after(far.rotation)],
             flags: Wide::from_array(simd, &each_lane!(lane => Real::from_bits(joints[lane].flags))),
+        };
+        if joints.iter().any(|joint| joint.far_end.is_some()) {
+            let mut lanes = [frames.offset.store(), frames.arms[0].store(), frames.arms[1].store()];
+            shorten_far_arms(joints, placements, &mut lanes);
+            (frames.offset, frames.arms) = (lanes[0].load(simd), [lanes[1].load(simd), lanes[2].load(simd)]);
         }
+        frames
     }
 
     #[inline(always)]
     pub(super) fn stored_winding(&self, joints: &[&Joint; LANES]) -> [Wide<S>; 2] {
         let warm_start = columns(self.flags.simd(), each_lane!(lane => row_of(&joints[lane].warm_start)));
         [warm_start[LOCKABLE], warm_start[LOCKABLE + 1]]
+    }
+}
+
+/// A static body does not turn, so its origin may as well be at the joint. A long arm and an offset that nearly cancels it would
+/// lose the gap in their rounding.
+#[inline(never)]
+fn shorten_far_arms(joints: &[&Joint; LANES], placements: &[Placement], [offset, arms @ ..]: &mut [VectorLanes; 3]) {
+    for (lane, joint) in joints.iter().enumerate() {
+        let Some(end) = joint.far_end.map(usize::from) else { continue };
+        let mut ends = joint.bodies.map(|body| placements[body as usize]);
+        ends[end] = ends[end].then_precise(&joint.frames[end]);
+        offset.set(lane, ends[0].offset_from(&ends[1]));
+        arms[end].set(lane, Vec3::zeros());
     }
 }
 

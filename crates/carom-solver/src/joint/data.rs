@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use carom_core::Placement;
-use carom_math::{Pose, Real, Vec3};
+use carom_math::{Real, Vec3};
 use carom_simd::prefetch;
 
 use super::drive::{AxisSettings, Drive};
@@ -87,13 +87,15 @@ pub struct Joint {
     pub(crate) bodies: [u32; 2],
     pub(crate) flags: u32,
     pub(crate) break_at: [Real; 2],
+    /// The end, if any, that is on a static body and far from its origin.
+    pub(crate) far_end: Option<u8>,
 }
 
 impl Joint {
     /// A joint with nothing locked, between frames that are given in the bodies' placements.
-    pub fn new(bodies: [u32; 2], frames: [Pose; 2]) -> Self {
-        let (frames, warm_start, wrench) = (frames.map(Placement::from), WarmStart::zeroed(), Wrench::zeroed());
-        Self { frames, warm_start, wrench, axes: None, bodies, flags: 0, break_at: [Real::INFINITY; 2] }
+    pub fn new(bodies: [u32; 2], frames: [Placement; 2]) -> Self {
+        let (warm_start, wrench) = (WarmStart::zeroed(), Wrench::zeroed());
+        Self { frames, warm_start, wrench, axes: None, bodies, flags: 0, break_at: [Real::INFINITY; 2], far_end: None }
     }
 
     /// The bodies' indices.
@@ -102,8 +104,8 @@ impl Joint {
     }
 
     /// Moves the frames within the bodies' placements.
-    pub fn set_frames(&mut self, frames: [Pose; 2]) {
-        self.frames = frames.map(Placement::from);
+    pub fn set_frames(&mut self, frames: [Placement; 2]) {
+        self.frames = frames;
     }
 
     /// Locks the axes whose bits are set, and configures others. If `radial`, axis 0 is the distance between the

@@ -28,7 +28,7 @@ use crate::schedule::batching::Schedule;
 use crate::schedule::partition::Partition;
 use crate::short_step::ShortStep;
 use crate::substeps::Workspace;
-use crate::tuning::COARSE_TOLERANCE;
+use crate::tuning::{COARSE_TOLERANCE, FAR_JOINT_ARM};
 
 /// Every body, by index. The solver moves only those that it has awake.
 #[derive(Debug)]
@@ -147,7 +147,9 @@ impl Solver {
     }
 
     /// Adds a joint between bodies of these kinds. Its index must be small, and not in use.
-    pub fn insert_joint(&mut self, index: u32, joint: Joint, kinds: [BodyKind; 2]) {
+    pub fn insert_joint(&mut self, index: u32, mut joint: Joint, kinds: [BodyKind; 2]) {
+        let is_far = |end: usize| kinds[end] == BodyKind::Static && joint.frames[end].position.amax() > FAR_JOINT_ARM;
+        joint.far_end = (0..2).find(|&end| is_far(end.into()));
         self.joints.insert(index, joint, kinds, &self.sleep.awake);
     }
 

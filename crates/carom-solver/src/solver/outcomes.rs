@@ -47,8 +47,7 @@ impl Solver {
         let fall = settings.gravity.norm() * duration * duration;
         for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
             let Some(start) = bodies.velocities.get(body as usize) else { continue };
-            let off_course =
-                solved.placement.position - bodies.placements[body as usize].position - start.linear * duration;
+            let off_course = solved.placement.offset_from(&bodies.placements[body as usize]) - start.linear * duration;
             let MotionSettings { reach, size, .. } = bodies.masses[body as usize].motion;
             let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
             let is_link = || self.articulations.place_of(body).is_some();

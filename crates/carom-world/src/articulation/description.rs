@@ -1,7 +1,7 @@
 //! An articulation before it is added to a world.
 
 use carom_articulation::{Actuator, LinkJoint, Medium, Tendon};
-use carom_math::{RawRotation, Vec3};
+use carom_math::{PreciseVec3, RawRotation, Vec3};
 
 use crate::body::Body;
 
@@ -44,7 +44,7 @@ impl Link {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Articulation {
-    pub(super) position: Vec3,
+    pub(super) position: PreciseVec3,
     pub(super) rotation: Option<RawRotation>,
     pub(super) links: Vec<Link>,
     pub(super) tendons: Vec<Tendon>,
@@ -61,6 +61,11 @@ impl Articulation {
 
     /// Sets the origin of the frame in which the links with no parent are placed, in metres.
     pub fn position(self, position: impl Into<Vec3>) -> Self {
+        self.precise_position(position.into().cast::<f64>())
+    }
+
+    /// Sets that in double precision.
+    pub fn precise_position(self, position: impl Into<PreciseVec3>) -> Self {
         Self { position: position.into(), ..self }
     }
 

@@ -55,6 +55,18 @@ impl Drive {
         Self { force, ..self }
     }
 
+    /// Replaces those of its position, its velocity, its force and its greatest force that are given.
+    #[doc(hidden)]
+    pub fn changed(self, [position, velocity, force, max_force]: [Option<f64>; 4]) -> Self {
+        Self {
+            position: position.unwrap_or(self.position),
+            velocity: velocity.unwrap_or(self.velocity),
+            force: force.unwrap_or(self.force),
+            max_force: max_force.or(self.max_force),
+            ..self
+        }
+    }
+
     /// Sets the most force that it gives in all. The default is the [joint's own](crate::LinkJoint::max_force).
     pub fn max_force(self, max_force: f64) -> Self {
         Self { max_force: Some(max_force), ..self }

@@ -164,8 +164,10 @@ impl ArticulationMut<'_> {
             for collider in
                 world.pipeline.colliders.of_body(body.index).map(|shape| world.pipeline.colliders.get(shape))
             {
-                let pose = world.bodies.placement(body.index).pose() * collider.local;
-                let probe = Probe::overlap(collider.geometry.clone(), pose.translation.vector).rotation(pose.rotation);
+                let pose = world.bodies.placement(body.index).then(&collider.local);
+                let probe = Probe::overlap(collider.geometry.clone(), pose.position)
+                    .precise_position(pose.precise_position())
+                    .rotation(pose.rotation);
                 // A shape that cannot be a probe is found by those that overlap it.
                 let hits = world.query().all(&probe).unwrap_or_default();
                 let places = hits.iter().filter_map(|hit| world.solver.articulations.place_of(hit.body().id().index()));

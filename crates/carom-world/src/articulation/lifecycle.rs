@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use carom_articulation::{Description, Isometry, Tree, TreeError, TreeLink};
 use carom_core::{ArticulationId, BodyKind, Handle, check};
-use carom_math::{Pose, RawRotation, Vec3};
+use carom_math::{RawRotation, Vec3};
 use carom_pipeline::LinkPlace;
 
 use super::description::{Articulation, Link};
-use super::links::{link_bodies, massless, precise, tree_inertia};
+use super::links::{link_bodies, massless, precise_placement, tree_inertia};
 use crate::body::lifecycle::CheckedBody;
 use crate::error::Error;
 use crate::world::World;
@@ -22,7 +22,7 @@ impl World {
     pub fn add_articulation(&mut self, articulation: Articulation) -> Result<ArticulationId, Error> {
         self.ensure_not_poisoned()?;
         let Articulation { position, rotation, links, tendons, actuators, medium, exclusions } = articulation;
-        let base = precise(check::pose(position, rotation.unwrap_or(RawRotation::IDENTITY))?);
+        let base = precise_placement(&check::placement(position, rotation.unwrap_or(RawRotation::IDENTITY))?);
         let (mut description, mut bodies, mut known) = (Description::default(), Vec::new(), BTreeMap::new());
         (description.tendons, description.actuators, description.medium) = (tendons, actuators, medium);
         for link in links {
@@ -42,8 +42,8 @@ impl World {
         let dynamics = &mut self.articulations.dynamics;
         dynamics.set_positions(&tree, tree.initial_positions());
         for (link, body) in bodies.iter_mut().enumerate() {
-            let pose: Pose = dynamics.link_pose(&tree, link).cast();
-            body.pose = check::pose(pose.translation.vector, pose.rotation.into())?;
+            let pose = dynamics.link_pose(&tree, link);
+            body.pose = check::placement(pose.translation.vector, pose.rotation.cast::<f32>().into())?;
         }
         let bodies = Vec::from_iter(bodies.into_iter().map(|body| self.insert_body(body).index()));
         let id = self.articulations.slots.insert();
@@ -87,7 +87,7 @@ impl World {
         body.kind = if moves { BodyKind::Dynamic } else { BodyKind::Static };
         let body = self.check_body(body, Some(massless()))?;
         let mut own = TreeLink::new(name);
-        own.pose = if parent.is_some() { precise(body.pose) } else { base * precise(body.pose) };
+        own.pose = if parent.is_some() { precise_placement(&body.pose) } else { base * precise_placement(&body.pose) };
         (own.parent, own.joints, own.inertia) = (parent, joints, tree_inertia(&body.dynamics.inertia, body.kind));
         Ok((own, body))
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use carom_articulation::spatial::join;
 use carom_articulation::{Inertia, Isometry, Tree, Vector};
+use carom_core::Placement;
 use carom_core::{BodyKind, check};
 use carom_geometry::MassProperties;
 use carom_math::nalgebra::{Matrix3, UnitQuaternion};
@@ -29,6 +30,10 @@ pub(super) fn massless() -> MassProperties {
 
 pub(crate) fn precise(pose: Pose) -> Isometry {
     Isometry::from_parts(pose.translation.cast(), UnitQuaternion::new_normalize(pose.rotation.into_inner().cast()))
+}
+
+pub(crate) fn precise_placement(placement: &Placement) -> Isometry {
+    Isometry::from_parts(placement.precise_position().into(), precise(placement.pose()).rotation)
 }
 
 /// A link's inertia as its tree has it.

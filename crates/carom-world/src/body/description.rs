@@ -2,7 +2,7 @@
 
 use carom_core::BodyKind;
 use carom_geometry::MassProperties;
-use carom_math::{RawRotation, Real, Vec3};
+use carom_math::{PreciseVec3, RawRotation, Real, Vec3};
 use carom_solver::LockedAxes;
 
 use super::inertia::MassSource;
@@ -16,7 +16,7 @@ use crate::shape::Shape;
 #[must_use]
 pub struct Body {
     pub(crate) kind: BodyKind,
-    pub(crate) position: Vec3,
+    pub(crate) position: PreciseVec3,
     pub(crate) rotation: RawRotation,
     pub(crate) linear_velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
@@ -33,7 +33,7 @@ impl Body {
     pub fn new(kind: BodyKind) -> Self {
         Self {
             kind,
-            position: Vec3::zeros(),
+            position: PreciseVec3::zeros(),
             rotation: RawRotation::IDENTITY,
             linear_velocity: Vec3::zeros(),
             angular_velocity: Vec3::zeros(),
@@ -69,6 +69,11 @@ impl Body {
 
     /// Sets where its origin is in the world, in metres.
     pub fn position(self, position: impl Into<Vec3>) -> Self {
+        self.precise_position(position.into().cast::<f64>())
+    }
+
+    /// Sets that in double precision, which a body that starts far from the origin needs.
+    pub fn precise_position(self, position: impl Into<PreciseVec3>) -> Self {
         Self { position: position.into(), ..self }
     }
 

@@ -2,7 +2,7 @@
 
 use carom_core::{BodyId, BodyKind, Placement, ShapeId, Velocity, check};
 use carom_geometry::{Geometry, MassProperties};
-use carom_math::{RawRotation, Real, Vec3};
+use carom_math::{PreciseVec3, RawRotation, Real, Vec3};
 use carom_pipeline::ColliderEditor;
 use carom_solver::LockedAxes;
 
@@ -57,9 +57,17 @@ impl<'a> BodyMut<'a> {
     /// Teleports it, and wakes what it touched or is joined to. Its velocity stays. A body that was set aside comes
     /// back.
     pub fn set_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
+        self.set_precise_pose(position.into().cast::<f64>(), rotation)
+    }
+
+    /// As [`set_pose`](Self::set_pose), in double precision.
+    pub fn set_precise_pose(
+        &mut self,
+        position: impl Into<PreciseVec3>,
+        rotation: impl Into<RawRotation>,
+    ) -> Result<(), Error> {
         self.world.ensure_not_link(self.index, "be given a pose")?;
-        let pose = check::pose(position.into(), rotation.into())?;
-        let placement = Placement::from(pose * self.world.bodies.placement_frame(self.index));
+        let placement = self.placement_for(position.into(), rotation.into())?;
         self.world.edit_bodies().teleport(self.index, placement);
         self.world.edit_bodies().set_enabled(self.index, true);
         self.world.reset_joints_of(self.index);
@@ -72,9 +80,14 @@ impl<'a> BodyMut<'a> {
         self.set_pose(position, self.get().rotation())
     }
 
+    /// As [`set_position`](Self::set_position), in double precision.
+    pub fn set_precise_position(&mut self, position: impl Into<PreciseVec3>) -> Result<(), Error> {
+        self.set_precise_pose(position, self.get().rotation())
+    }
+
     /// Teleports it to a rotation about its origin. See [`set_pose`](Self::set_pose).
     pub fn set_rotation(&mut self, rotation: impl Into<RawRotation>) -> Result<(), Error> {
-        self.set_pose(self.get().position(), rotation)
+        self.set_precise_pose(self.get().precise_position(), rotation)
     }
 
     /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
@@ -105,14 +118,30 @@ impl<'a> BodyMut<'a> {
         rotation: impl Into<RawRotation>,
         duration: Real,
     ) -> Result<(), Error> {
+        // Along an axis on which it is as near as single precision can say, it stays where it is.
+        let (now, target) = (self.get().precise_position(), position.into());
+        let target = now.zip_map(&target, |now, target| if now as Real == target { now } else { target.into() });
+        self.move_towards_precise(target, rotation, duration)
+    }
+
+    /// As [`move_towards`](Self::move_towards), in double precision.
+    pub fn move_towards_precise(
+        &mut self,
+        position: impl Into<PreciseVec3>,
+        rotation: impl Into<RawRotation>,
+        duration: Real,
+    ) -> Result<(), Error> {
         check::non_negative("the duration of a move", duration)?;
-        let target = check::pose(position.into(), rotation.into())? * self.world.bodies.placement_frame(self.index);
+        let target = self.placement_for(position.into(), rotation.into())?;
         if duration == 0.0 {
             return Ok(());
         }
         let now = self.world.bodies.table.placements[self.index as usize];
         let turn = carom_math::scaled_axis(target.rotation * now.rotation.inverse());
-        self.set_velocity((target.translation.vector - now.position) / duration, turn / duration)
+        self.set_velocity(
+            (target.precise_position() - now.precise_position()).cast::<Real>() / duration,
+            turn / duration,
+        )
     }
 
     /// Adds a force, in newtons, at its centre of mass throughout the next step.
@@ -131,6 +160,12 @@ impl<'a> BodyMut<'a> {
         self.add_force_and_torque(force, self.arm_to(point.into())?.cross(&force))
     }
 
+    /// The same at a point in double precision.
+    pub fn add_force_at_precise(&mut self, force: impl Into<Vec3>, point: impl Into<PreciseVec3>) -> Result<(), Error> {
+        let force = check::vector("a force", force.into())?;
+        self.add_force_and_torque(force, self.precise_arm_to(point.into())?.cross(&force))
+    }
+
     /// Applies an impulse, in N·s, at its centre of mass at once.
     pub fn apply_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
         self.apply_impulses(check::vector("an impulse", impulse.into())?, Vec3::zeros())
@@ -145,6 +180,16 @@ impl<'a> BodyMut<'a> {
     pub fn apply_impulse_at(&mut self, impulse: impl Into<Vec3>, point: impl Into<Vec3>) -> Result<(), Error> {
         let impulse = check::vector("an impulse", impulse.into())?;
         self.apply_impulses(impulse, self.arm_to(point.into())?.cross(&impulse))
+    }
+
+    /// The same at a point in double precision.
+    pub fn apply_impulse_at_precise(
+        &mut self,
+        impulse: impl Into<Vec3>,
+        point: impl Into<PreciseVec3>,
+    ) -> Result<(), Error> {
+        let impulse = check::vector("an impulse", impulse.into())?;
+        self.apply_impulses(impulse, self.precise_arm_to(point.into())?.cross(&impulse))
     }
 
     /// Sets the rates, in 1/s, at which its linear and its angular velocity decay.
@@ -261,6 +306,14 @@ impl<'a> BodyMut<'a> {
         Ok(check::bounded("a point", point)? - self.get().centre_of_mass())
     }
 
+    fn precise_arm_to(&self, point: PreciseVec3) -> Result<Vec3, Error> {
+        Ok((check::precise("a point", point)? - self.get().precise_centre_of_mass()).cast())
+    }
+
+    fn placement_for(&self, position: PreciseVec3, rotation: RawRotation) -> Result<Placement, Error> {
+        Ok(check::placement(position, rotation)?.then(&self.world.bodies.placement_frame(self.index)))
+    }
+
     fn require_dynamic(&self, what: &'static str) -> Result<(), Error> {
         match self.get().kind() {
             BodyKind::Dynamic => Ok(()),
@@ -285,7 +338,7 @@ impl<'a> BodyMut<'a> {
     fn apply_impulses(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         self.require_dynamic("an impulse")?;
         if let Some(place) = self.world.solver.articulations.place_of(self.index) {
-            self.world.strike_link(place, self.get().centre_of_mass().cast(), [linear, angular])?;
+            self.world.strike_link(place, self.get().precise_centre_of_mass(), [linear, angular])?;
             self.world.restart_links(place.0);
             return Ok(());
         }

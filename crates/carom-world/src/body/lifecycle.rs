@@ -2,7 +2,7 @@
 
 use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity, check};
 use carom_geometry::MassProperties;
-use carom_math::{Pose, Real};
+use carom_math::Real;
 
 use super::description::Body;
 use super::inertia::{MassSource, PrincipalInertia};
@@ -14,7 +14,7 @@ use crate::world::World;
 /// A body that can be added without fail.
 pub(crate) struct CheckedBody {
     pub(crate) kind: BodyKind,
-    pub(crate) pose: Pose,
+    pub(crate) pose: Placement,
     pub(crate) dynamics: BodyDynamics,
     velocity: Velocity,
     shapes: Vec<CheckedShape>,
@@ -36,7 +36,7 @@ impl World {
 
     /// If nothing gives the body a mass, it gets the `fallback`, or else that of a ball of 1 kg.
     pub(crate) fn check_body(&self, body: Body, fallback: Option<MassProperties>) -> Result<CheckedBody, Error> {
-        let (kind, pose) = (body.kind, check::pose(body.position, body.rotation)?);
+        let (kind, pose) = (body.kind, check::placement(body.position, body.rotation)?);
         let shapes = body.shapes.into_iter().map(|shape| shape.checked(self, kind)).collect::<Result<Vec<_>, _>>()?;
         let masses = shapes.iter().filter(|_| kind == BodyKind::Dynamic).map(|shape| shape.mass());
         let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
@@ -53,7 +53,7 @@ impl World {
     pub(crate) fn insert_body(&mut self, body: CheckedBody) -> BodyId {
         let CheckedBody { kind, pose, velocity, dynamics, shapes, threshold, .. } = body;
         let mut editor = self.edit_bodies();
-        let id = editor.add(kind, Placement::from(pose * dynamics.placement_frame(kind)), velocity);
+        let id = editor.add(kind, pose.then(&dynamics.placement_frame(kind)), velocity);
         editor.set_user_data(id.index(), body.user_data);
         editor.set_force_threshold(id.index(), threshold);
         editor.set_ccd(id.index(), body.ccd);

@@ -2,7 +2,7 @@
 //!
 //! An edit first works out the new mass, which can fail, and only then changes anything.
 
-use carom_core::{BodyKind, Placement};
+use carom_core::BodyKind;
 use carom_geometry::MassProperties;
 use carom_math::{Frame, max};
 
@@ -53,10 +53,10 @@ impl World {
         let frame = self.bodies.placement_frame(body);
         if frame != old_frame {
             let (old, table) = (*self.bodies.placement(body), &mut self.bodies.table);
-            let placement = Placement::from(old.pose() * old_frame.inverse() * frame);
+            let placement = old.then(&old_frame.inv_mul(&frame));
             table.placements[body as usize] = placement;
             let velocity = &mut table.velocities[body as usize];
-            velocity.linear += velocity.angular.cross(&(placement.position - old.position));
+            velocity.linear += velocity.angular.cross(&placement.offset_from(&old));
             for shape in self.pipeline.colliders.of_body(body).collect::<Vec<_>>() {
                 let local = frame.inv_mul(&self.shapes[shape as usize].pose);
                 self.edit_colliders().set_local_pose(shape, local);

@@ -161,7 +161,12 @@ impl BodyStore {
 
     /// The body's own frame, in the world.
     pub(crate) fn pose(&self, body: u32) -> Pose {
-        self.placement(body).pose() * self.placement_frame(body).inverse()
+        self.frame(body).pose()
+    }
+
+    /// The same with all its precision.
+    pub(crate) fn frame(&self, body: u32) -> Placement {
+        self.placement(body).then(&self.placement_frame(body).inverse())
     }
 
     /// Writes the dynamics of a new body, whose index must be a removed body's or the next unused one.

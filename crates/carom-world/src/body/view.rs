@@ -3,7 +3,7 @@
 use carom_core::{BodyId, BodyKind, Handle, JointId, ShapeId};
 use carom_events::BodyState;
 use carom_geometry::MassProperties;
-use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_math::{Pose, PreciseVec3, Real, Rotation, Vec3};
 use carom_pipeline::{BodyInfo, Contact};
 use carom_solver::LockedAxes;
 
@@ -78,6 +78,11 @@ impl<'a> BodyRef<'a> {
         self.pose().translation.vector
     }
 
+    /// Its origin in double precision.
+    pub fn precise_position(&self) -> PreciseVec3 {
+        self.world.bodies.frame(self.index).precise_position()
+    }
+
     /// Its rotation.
     pub fn rotation(&self) -> Rotation {
         self.pose().rotation
@@ -86,6 +91,11 @@ impl<'a> BodyRef<'a> {
     /// Its centre of mass, in metres. For a body that is not dynamic, its origin.
     pub fn centre_of_mass(&self) -> Vec3 {
         self.world.bodies.placement(self.index).position
+    }
+
+    /// The same in double precision.
+    pub fn precise_centre_of_mass(&self) -> PreciseVec3 {
+        self.world.bodies.placement(self.index).precise_position()
     }
 
     /// The velocity of its centre of mass, in m/s.
@@ -101,6 +111,11 @@ impl<'a> BodyRef<'a> {
     /// The velocity, in m/s, of the part of it that is at a world point.
     pub fn velocity_at(&self, point: impl Into<Vec3>) -> Vec3 {
         self.linear_velocity() + self.angular_velocity().cross(&(point.into() - self.centre_of_mass()))
+    }
+
+    /// The same for a point in double precision.
+    pub fn velocity_at_precise(&self, point: impl Into<PreciseVec3>) -> Vec3 {
+        self.linear_velocity() + self.angular_velocity().cross(&(point.into() - self.precise_centre_of_mass()).cast())
     }
 
     /// Its pose, its velocities and whether it sleeps, for a recording.

@@ -11,7 +11,7 @@ use crate::articulation::links::{precise, real_mass};
 pub(super) fn read(field: Field, own: ArticulationRef<'_>, values: &mut [f64]) {
     let (store, links) = (&own.world.bodies, own.inner().moving_links());
     let mass_of = |body: u32| f64::from(real_mass(store.dynamics[body as usize].inertia.mass));
-    let place_of = |body: u32| store.placement(body).position.cast::<f64>();
+    let place_of = |body: u32| store.placement(body).precise_position();
     let total = links.clone().map(|(_, body)| mass_of(body)).sum::<f64>() + f64::MIN_POSITIVE;
     let centre = links.clone().map(|(_, body)| place_of(body) * mass_of(body)).sum::<Vector>() / total;
     if field == Field::CentresOfMass {

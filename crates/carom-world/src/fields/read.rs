@@ -56,7 +56,7 @@ impl World {
 
     pub(super) fn read_body(&self, field: Field, body: BodyRef<'_>, row: &mut [f64]) {
         match field {
-            Field::Positions => widen(row, &body.position()),
+            Field::Positions => row[..3].copy_from_slice(body.precise_position().as_slice()),
             Field::Rotations => widen(row, &body.rotation().coords),
             Field::LinearVelocities => widen(row, &body.linear_velocity()),
             Field::AngularVelocities => widen(row, &body.angular_velocity()),

@@ -113,7 +113,7 @@ impl World {
     fn is_unchanged(&self, field: Field, body: BodyRef<'_>, row: &[f64]) -> bool {
         let mut old = [0.0; 4];
         self.read_body(field, body, &mut old);
-        row.iter().zip(old).all(|(&new, old)| new as Real == old as Real)
+        row.iter().zip(old).all(|(&new, old)| new == old || new as Real == old as Real && field != Field::Positions)
     }
 
     fn check_body_row(&self, field: Field, id: BodyId, row: &[f64]) -> Result<(), Error> {
@@ -143,7 +143,7 @@ impl World {
         }
         let (vector, force) = (Vec3::from(narrow(row)), &mut self.bodies.forces[id.index() as usize]);
         match field {
-            Field::Positions => self.body_mut(id)?.set_position(vector),
+            Field::Positions => self.body_mut(id)?.set_precise_position([row[0], row[1], row[2]]),
             Field::Rotations => self.body_mut(id)?.set_rotation(narrow::<4>(row)),
             Field::LinearVelocities => self.body_mut(id)?.set_linear_velocity(vector),
             Field::AngularVelocities => self.body_mut(id)?.set_angular_velocity(vector),

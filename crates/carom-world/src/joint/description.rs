@@ -1,7 +1,8 @@
 //! A joint before it is added to a world.
 
+use carom_core::Placement;
 use carom_core::{BodyId, InvalidValue, check};
-use carom_math::{Pose, RawRotation, Real, Rotation, Vec3, pose};
+use carom_math::{Pose, PreciseVec3, RawRotation, Real, Rotation, Vec3};
 
 use super::axes::JointAxes;
 use super::freedom::{Freedom, Motor, Spring};
@@ -23,7 +24,7 @@ enum Orientation {
 #[must_use]
 pub struct Joint {
     pub(super) bodies: [BodyId; 2],
-    anchors: Option<[Vec3; 2]>,
+    anchors: Option<[PreciseVec3; 2]>,
     orientation: Option<Orientation>,
     local_frames: Option<[Pose; 2]>,
     pub(super) axes: JointAxes,
@@ -74,11 +75,21 @@ impl Joint {
 
     /// Sets where it is in the world, in metres.
     pub fn anchor(self, point: impl Into<Vec3>) -> Self {
+        self.precise_anchor(point.into().cast::<f64>())
+    }
+
+    /// Sets that in double precision.
+    pub fn precise_anchor(self, point: impl Into<PreciseVec3>) -> Self {
         Self { anchors: Some([point.into(); 2]), ..self }
     }
 
     /// Sets a point of the world for each body. Unless the joint lets them be apart, they are pulled together.
     pub fn anchors(self, on_first: impl Into<Vec3>, on_second: impl Into<Vec3>) -> Self {
+        self.precise_anchors(on_first.into().cast::<f64>(), on_second.into().cast::<f64>())
+    }
+
+    /// Sets those in double precision.
+    pub fn precise_anchors(self, on_first: impl Into<PreciseVec3>, on_second: impl Into<PreciseVec3>) -> Self {
         Self { anchors: Some([on_first.into(), on_second.into()]), ..self }
     }
 
@@ -148,28 +159,34 @@ impl Joint {
     }
 
     /// Its frames in the bodies' own, for bodies at these poses.
-    pub(super) fn frames(&self, bodies: [Pose; 2]) -> Result<[Pose; 2], Error> {
+    pub(super) fn frames(&self, bodies: [Placement; 2]) -> Result<[Placement; 2], Error> {
         if let Some([first, second]) = self.local_frames {
             if self.anchors.is_some() || self.orientation.is_some() {
                 let twice = "a joint with local frames can have no anchor, axis or rotation";
                 return Err(InvalidValue::Inconsistent(twice).into());
             }
-            let checked = |frame: Pose| check::pose(frame.translation.vector, frame.rotation.into());
-            return Ok([checked(first)?, checked(second)?]);
+            return checked_frames([first, second]);
         }
         let rotation = match self.orientation {
             None => Rotation::identity(),
             Some(Orientation::Rotation(rotation)) => check::rotation("a joint's rotation", rotation)?,
             Some(Orientation::Axis(axis)) => rotation_from_x(check::unit("a joint's axis", axis)?),
         };
-        let origins = bodies.map(|body| body.translation.vector);
+        let origins = bodies.map(|body| body.precise_position());
         let anchors =
             self.anchors.unwrap_or(if self.axes.kind == JointKind::Distance { origins } else { [origins[1]; 2] });
         let local = |side: usize| {
-            Ok::<_, Error>(bodies[side].inv_mul(&pose(check::bounded("a joint's anchor", anchors[side])?, rotation)))
+            Ok::<_, Error>(
+                bodies[side].to_local(&Placement::new(check::precise("a joint's anchor", anchors[side])?, rotation)),
+            )
         };
         Ok([local(0)?, local(1)?])
     }
+}
+
+pub(super) fn checked_frames([first, second]: [Pose; 2]) -> Result<[Placement; 2], Error> {
+    let checked = |frame: Pose| check::pose(frame.translation.vector, frame.rotation.into()).map(Placement::from);
+    Ok([checked(first)?, checked(second)?])
 }
 
 /// The least turn that takes x to a unit vector.

@@ -1,9 +1,9 @@
 //! Adding, breaking and removing joints, and keeping the solver's and the filter's view of them in line with their
 //! bodies.
 
-use carom_core::{Handle, JointId, Tag};
+use carom_core::{Handle, JointId, Placement, Tag};
 use carom_events::{JointEnding, JointEvent};
-use carom_math::{Pose, Real};
+use carom_math::Real;
 
 use super::description::Joint;
 use super::kind::JointKind;
@@ -37,11 +37,10 @@ impl World {
         if bodies[0] == bodies[1] {
             return Err(Error::JoinedToItself(joint.bodies[0]));
         }
-        let poses = bodies.map(|body| self.bodies.pose(body));
+        let poses = bodies.map(|body| self.bodies.frame(body));
         let (frames, mut axes) = (joint.frames(poses)?, joint.axes);
         if axes.kind == JointKind::Distance {
-            axes.length =
-                ((poses[1] * frames[1]).translation.vector - (poses[0] * frames[0]).translation.vector).norm();
+            axes.length = poses[1].then_precise(&frames[1]).offset_from(&poses[0].then_precise(&frames[0])).norm();
         }
         let record =
             JointRecord { bodies: joint.bodies, frames, axes, collide: joint.collide, user_data: joint.user_data };
@@ -134,8 +133,8 @@ impl World {
     }
 
     /// A joint's frames relative to its bodies' placements, in the solver's order.
-    fn solver_frames(&self, JointRecord { bodies, frames, .. }: &JointRecord) -> [Pose; 2] {
-        [1, 0].map(|side| self.bodies.placement_frame(bodies[side].index()).inv_mul(&frames[side]))
+    fn solver_frames(&self, JointRecord { bodies, frames, .. }: &JointRecord) -> [Placement; 2] {
+        [1, 0].map(|side| Placement::from(self.bodies.placement_frame(bodies[side].index())).to_local(&frames[side]))
     }
 
     fn insert_constraint(&mut self, joint: u32, constraint: carom_solver::Joint) {

@@ -1,8 +1,8 @@
 //! What the world keeps of its joints, beside what the solver does.
 
-use carom_core::{BodyId, InvalidValue, JointId, ShapeId, Slots, Stick, check};
+use carom_core::{BodyId, InvalidValue, JointId, Placement, ShapeId, Slots, Stick, check};
 use carom_events::JointEvent;
-use carom_math::{Pose, Real};
+use carom_math::Real;
 use carom_pipeline::StuckPoint;
 
 use super::axes::JointAxes;
@@ -12,7 +12,7 @@ use super::axes::JointAxes;
 pub(crate) struct JointRecord {
     pub(crate) bodies: [BodyId; 2],
     /// In the bodies' own frames.
-    pub(crate) frames: [Pose; 2],
+    pub(crate) frames: [Placement; 2],
     pub(crate) axes: JointAxes,
     /// Whether its bodies collide with each other.
     pub(crate) collide: bool,

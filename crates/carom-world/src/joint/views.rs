@@ -1,7 +1,8 @@
 //! Reading and editing a joint.
 
+use carom_core::Placement;
 use carom_core::{BodyId, BodyKind, Handle, JointId, check};
-use carom_math::{Pose, Real, Vec3};
+use carom_math::{Pose, PreciseVec3, Real, Vec3};
 
 use super::axes::JointAxes;
 use super::freedom::{Freedom, Motor, Spring};
@@ -94,7 +95,17 @@ impl<'a> JointRef<'a> {
 
     /// Its frame on each body, in the world.
     pub fn frames(&self) -> [Pose; 2] {
-        [0, 1].map(|side| self.world.bodies.pose(self.bodies()[side].index()) * self.record().frames[side])
+        self.placements().map(|frame| frame.pose())
+    }
+
+    /// The origins of those frames, in double precision.
+    pub fn precise_anchors(&self) -> [PreciseVec3; 2] {
+        self.placements().map(|frame| frame.precise_position())
+    }
+
+    fn placements(&self) -> [Placement; 2] {
+        [0, 1]
+            .map(|side| self.world.bodies.frame(self.bodies()[side].index()).then_precise(&self.record().frames[side]))
     }
 
     /// The force that it puts on its second body, in the world frame, in newtons. The first gets the opposite. Its
@@ -189,17 +200,16 @@ impl<'a> JointMut<'a> {
     /// The same along any axis of its frame on the first body.
     pub fn add_force_along(&mut self, axis: JointAxis, force: Real) -> Result<(), Error> {
         let (joint, force) = (self.get(), check::within("a joint's force", force, -MAX_JOINT_FORCE, MAX_JOINT_FORCE)?);
-        let ([first, second], bodies) = (joint.frames(), joint.bodies());
+        let ([first, second], bodies) = (joint.placements(), joint.bodies());
         let mut direction = first.rotation * Vec3::ith(axis as usize % 3, 1.0);
         if joint.kind() == JointKind::Distance && axis == JointAxis::X {
-            direction = carom_math::direction(second.translation.vector - first.translation.vector)
-                .map_or(direction, |own| own.0);
+            direction = carom_math::direction(second.offset_from(&first)).map_or(direction, |own| own.0);
         }
         for (body, force) in bodies.into_iter().zip([-force, force]) {
             let mut body = self.world.body_mut(body)?;
             match body.get().kind() {
                 BodyKind::Dynamic if axis < JointAxis::Twist => {
-                    body.add_force_at(direction * force, second.translation.vector)?
+                    body.add_force_at_precise(direction * force, second.precise_position())?
                 }
                 BodyKind::Dynamic => body.add_torque(direction * force)?,
                 _ => {}

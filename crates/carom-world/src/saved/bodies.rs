@@ -1,12 +1,12 @@
 //! Saving and loading bodies, with their shapes and their sleep.
 
-use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Placement, Velocity, check};
+use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Velocity, check};
 use carom_geometry::{Geometry, MassProperties};
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
 
-use super::common::{SavedEnum, load_handles, load_pose, save_pose, saved_enum};
+use super::common::{SavedEnum, load_handles, load_placement, load_pose, save_placement, save_pose, saved_enum};
 use super::geometry::{GeometryList, load_geometries};
 use crate::body::BodyRef;
 use crate::body::inertia::{MassRule, MassSource, PrincipalInertia};
@@ -44,7 +44,7 @@ impl World {
         Ok(file::Body {
             kind: body.kind().save()?,
             activity,
-            pose: save_pose(self.bodies.placement(index).pose()),
+            pose: save_placement(self.bodies.placement(index)),
             linear_velocity: body.linear_velocity().into(),
             angular_velocity: body.angular_velocity().into(),
             applied_force: self.bodies.forced.contains(index).then_some(applied_force),
@@ -66,14 +66,7 @@ impl World {
     pub(super) fn save_body_states(&self) -> Vec<file::BodyState> {
         let state = |BodyMemory { anchor, error, blow, looseness, is_torn, halvings }| {
             let anchor = anchor.filter(|_| self.settings.solver.sleep_speed.is_none());
-            file::BodyState {
-                anchor: anchor.map(|anchor| save_pose(anchor.pose())),
-                error,
-                blow,
-                looseness,
-                is_torn,
-                halvings,
-            }
+            file::BodyState { anchor: anchor.as_ref().map(save_placement), error, blow, looseness, is_torn, halvings }
         };
         let memory =
             |body: BodyRef<'_>| (body.kind() == BodyKind::Dynamic).then(|| self.solver.body_memory(body.index));
@@ -84,7 +77,7 @@ impl World {
         for (id, state) in self.bodies.table.handles().iter().zip(states) {
             if self.bodies.kind(id.index()) == BodyKind::Dynamic {
                 let memory = BodyMemory {
-                    anchor: state.anchor.map(load_pose).transpose()?.map(Placement::from),
+                    anchor: state.anchor.map(load_placement).transpose()?,
                     error: check::non_negative("a body's error", state.error)?,
                     blow: check::within("a body's tolerance", state.blow, 0.0, 1.0)?,
                     looseness: check::within("a body's looseness", state.looseness, 0.0, 100.0)?,
@@ -152,7 +145,7 @@ impl World {
         check::that(kind != BodyKind::Static || velocity.is_zero(), "a static body has a velocity")?;
         // A body that has been made static keeps its threshold, though it could not be given one.
         let threshold = checked_force_threshold(saved.force_threshold, BodyKind::Dynamic)?;
-        let (id, placement) = (self.bodies.handles().handle(index), Placement::from(load_pose(saved.pose)?));
+        let (id, placement) = (self.bodies.handles().handle(index), load_placement(saved.pose)?);
         let mut editor = self.edit_bodies();
         editor.put(id, kind, placement, velocity);
         editor.set_user_data(index, saved.user_data);

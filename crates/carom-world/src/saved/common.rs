@@ -1,6 +1,6 @@
 //! Saving and loading the values that every part uses: enums, poses, boxes, handles and tags.
 
-use carom_core::{Handle, InvalidValue, SavedSlots, Slots, Tag, check};
+use carom_core::{Handle, InvalidValue, Placement, SavedSlots, Slots, Tag, check};
 use carom_math::nalgebra::Quaternion;
 use carom_math::{Aabb, Pose, Real, Rotation, pose};
 use carom_save::{SaveError, format2 as file};
@@ -53,11 +53,24 @@ macro_rules! saved_enum {
 pub(super) use saved_enum;
 
 pub(super) fn save_pose(pose: Pose) -> file::Pose {
-    file::Pose { position: pose.translation.vector.into(), rotation: pose.rotation.coords.into() }
+    save_placement(&pose.into())
+}
+
+pub(super) fn save_placement(Placement { position, rotation, residual, .. }: &Placement) -> file::Pose {
+    file::Pose { position: (*position).into(), rotation: rotation.coords.into(), residual: (*residual).into() }
+}
+
+pub(super) fn load_placement(saved: file::Pose) -> Result<Placement, InvalidValue> {
+    let mut placement = Placement::from(load_pose(saved)?);
+    placement.residual = saved.residual.into();
+    let is_small =
+        placement.residual.zip_map(&placement.position, |rest, whole| rest.abs() <= whole.abs() * Real::EPSILON);
+    check::that(is_small.iter().all(|&own| own), "a position's residual is more than rounding leaves")
+        .map(|()| placement)
 }
 
 /// The pose bit for bit, without normalizing its rotation again.
-pub(super) fn load_pose(file::Pose { position, rotation }: file::Pose) -> Result<Pose, InvalidValue> {
+pub(super) fn load_pose(file::Pose { position, rotation, .. }: file::Pose) -> Result<Pose, InvalidValue> {
     for part in position {
         check::within("a position", part, -MAX_RELATIVE_POSITION, MAX_RELATIVE_POSITION)?;
     }

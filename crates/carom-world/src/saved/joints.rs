@@ -6,7 +6,7 @@ use carom_save::format2 as file;
 use carom_solver::JointLoads;
 
 use super::common::{
-    SavedEnum, load_handle, load_handles, load_pose, load_tag, save_handle, save_pose, save_tag, saved_enum,
+    SavedEnum, load_handle, load_handles, load_placement, load_tag, save_handle, save_placement, save_tag, saved_enum,
 };
 use crate::error::Error;
 use crate::joint::axes::JointAxes;
@@ -33,7 +33,7 @@ impl World {
         let joint = file::Joint {
             kind: record.axes.kind.save()?,
             bodies: record.bodies.map(save_handle),
-            local_frames: record.frames.map(save_pose),
+            local_frames: record.frames.each_ref().map(save_placement),
             freedoms: record.axes.freedoms.iter().map(save_freedom).collect::<Result<_, _>>()?,
             cone: record.axes.cone,
             length: record.axes.length,
@@ -104,7 +104,7 @@ impl World {
         for freedom in &saved.freedoms {
             axes.set(JointAxis::load(freedom.axis), Some(load_freedom(freedom)));
         }
-        let frames = [load_pose(saved.local_frames[0])?, load_pose(saved.local_frames[1])?];
+        let frames = [load_placement(saved.local_frames[0])?, load_placement(saved.local_frames[1])?];
         let record = JointRecord { bodies, frames, axes, collide: saved.collide, user_data: saved.user_data };
         let mut constraint = self.make_constraint(&record, [saved.break_force, saved.break_torque])?;
         let axes = state.iter().flat_map(|state| &state.axes);

@@ -4,7 +4,7 @@
 use carom_ccd::{HeldImpact, Impulse};
 use carom_core::manifold::{Manifold, SAME_PATCH};
 use carom_core::{MaterialFlags, Placement, Velocity};
-use carom_math::{Pose, Real, Vec3};
+use carom_math::{Real, Vec3};
 use carom_narrowphase::graze_depth;
 use carom_pipeline::{CcdContext, CcdPair};
 use carom_solver::{Blow, BlowBody, BlowContact, Mass, Settings, Solver};
@@ -56,17 +56,17 @@ impl HeldBlows {
         self.ends.clear();
     }
 
-    /// See [`Course::transmit`](carom_ccd::Course::transmit).
+    /// See [`Course::transmit`](carom_ccd::Course::transmit). All the placements are measured from the same point as the impact's.
     pub(super) fn transmit(
         &mut self,
         around: &Surroundings<'_, '_>,
         impact: &HeldImpact<'_>,
-        state: impl Fn(u32) -> (Pose, Velocity, bool),
+        state: impl Fn(u32) -> (Placement, Velocity, bool),
         moved: &mut Vec<(u32, Velocity)>,
     ) -> Option<(Impulse, u32)> {
         let body = |index: u32| {
-            let (pose, velocity, yields) = state(index);
-            BlowBody { index, placement: pose.into(), velocity, mass: yields.then(|| around.masses[index as usize]) }
+            let (placement, velocity, yields) = state(index);
+            BlowBody { index, placement, velocity, mass: yields.then(|| around.masses[index as usize]) }
         };
         self.gather(around, impact, body);
         let Self { blow, positions, loads, ends } = self;

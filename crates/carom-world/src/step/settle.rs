@@ -5,7 +5,7 @@
 
 use carom_core::check::{self, MAX_LENGTH};
 use carom_core::{BodyId, Handle, Placement};
-use carom_math::{Real, pose, renormalized, rotation_about};
+use carom_math::{Real, renormalized, rotation_about};
 use carom_tasks::Executor;
 
 use crate::body::store::BodyStore;
@@ -69,12 +69,12 @@ impl World {
         let table = &mut self.bodies.table;
         for &body in self.bodies.awake_kinematic.members() {
             let (placement, velocity) = (&mut table.placements[body as usize], &table.velocities[body as usize]);
-            let position = placement.position + velocity.linear * duration;
-            if position.amax() > MAX_LENGTH {
+            let position = placement.precise_position() + velocity.linear.cast::<f64>() * f64::from(duration);
+            if position.amax() > MAX_LENGTH.into() {
                 overflowed.push(table.handles().handle(body));
             } else if !velocity.is_zero() {
                 let rotation = renormalized(rotation_about(velocity.angular * duration) * placement.rotation);
-                *placement = Placement::from(pose(position, rotation));
+                *placement = Placement::new(position, rotation);
             }
         }
     }

@@ -5,7 +5,7 @@ use carom_articulation::spatial::join;
 use carom_math::{Real, Vec3};
 
 use super::link_blows::LinkBlow;
-use crate::articulation::links::precise;
+use crate::articulation::links::precise_placement;
 use crate::world::World;
 
 impl World {
@@ -18,7 +18,8 @@ impl World {
         for blow @ LinkBlow { body, impulse, leaving, .. } in blows.drain(..) {
             let Some(place @ (index, link)) = self.solver.articulations.place_of(body) else { continue };
             let Ok(swept) = self.ccd.deflected.binary_search_by_key(&body, |own| own.0) else { continue };
-            let goal = precise(self.ccd.deflected[swept].1.pose()).transform_point(&blow.point.cast().into()).coords;
+            let goal =
+                precise_placement(&self.ccd.deflected[swept].1).transform_point(&blow.point.cast().into()).coords;
             let point = own.shift(&mut self.solver.articulations[index], link, &blow, goal);
             let (articulation, dynamics) = (&self.solver.articulations[index], &mut own.dynamics);
             dynamics.set_velocities(&articulation.tree, &articulation.state.velocities);

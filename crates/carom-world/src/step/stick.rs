@@ -4,7 +4,7 @@
 //! point, a hinge through two, and a weld once a third lies off that line.
 
 use carom_core::{Handle, JointId, ShapeId, Stick};
-use carom_math::{Real, Vec3, direction};
+use carom_math::{PreciseVec3, Real, Vec3, direction};
 use carom_pipeline::StuckPoint;
 
 use crate::joint::store::Pin;
@@ -51,19 +51,19 @@ impl World {
 
     /// The joint that holds the points of an old one and one more. It is `None` if the old one holds that point
     /// already.
-    fn joint_with(&self, shapes: [ShapeId; 2], old: Option<JointId>, point: Vec3) -> Option<Joint> {
+    fn joint_with(&self, shapes: [ShapeId; 2], old: Option<JointId>, point: PreciseVec3) -> Option<Joint> {
         let [first, second] =
             shapes.map(|shape| self.bodies.handles().handle(self.pipeline.colliders.get(shape.index()).body));
         let Some(old) = old.and_then(|old| self.joint(old).ok()) else {
-            return Some(Joint::spherical(first, second).anchor(point).collide(true));
+            return Some(Joint::spherical(first, second).precise_anchor(point).collide(true));
         };
-        let (anchor, axis) = (old.frames()[0].translation.vector, old.frames()[0].rotation * Vec3::x());
+        let (anchor, axis) = (old.precise_anchors()[0], old.frames()[0].rotation * Vec3::x());
         let is_off = |offset| direction(offset).filter(|&(_, distance)| distance > MIN_PIN_DISTANCE);
         let joint = match old.kind() {
-            JointKind::Spherical => Joint::revolute(first, second).axis(is_off(point - anchor)?.0),
-            JointKind::Revolute => is_off(axis.cross(&(point - anchor))).map(|_| Joint::fixed(first, second))?,
+            JointKind::Spherical => Joint::revolute(first, second).axis(is_off((point - anchor).cast())?.0),
+            JointKind::Revolute => is_off(axis.cross(&(point - anchor).cast())).map(|_| Joint::fixed(first, second))?,
             _ => return None,
         };
-        Some(joint.anchor(anchor).collide(true))
+        Some(joint.precise_anchor(anchor).collide(true))
     }
 }

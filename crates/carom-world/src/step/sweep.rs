@@ -7,7 +7,7 @@
 use carom_ccd::{
     Counts, Course, Flight, HeldImpact, Impulse, Law, Mobility, Rules, Sensitivity, Shapes, Spot, SweptPair,
 };
-use carom_core::{BodyKind, DenseSet, Material, NONE, Velocity};
+use carom_core::{BodyKind, DenseSet, Material, NONE, Placement, Velocity};
 use carom_math::{Pose, Real, Rotation, Vec3, max, min};
 use carom_narrowphase::Glide;
 use carom_pipeline::{CcdContext, CcdPair, SweptImpact};
@@ -59,7 +59,12 @@ impl World {
 
         let mut collision = world.collision;
         for impact in sweeper.impacts() {
-            let body_pose = |side: usize| impact.poses[side] * bodies.placement_frame(impact.bodies[side]).inverse();
+            let origin = bodies.placement(impact.bodies[0]).position;
+            let body_pose = |side: usize| {
+                Placement::from(impact.poses[side] * bodies.placement_frame(impact.bodies[side]).inverse())
+                    .moved(origin)
+                    .pose()
+            };
             let is_reported = collision.pair(impact.pair).is_reported();
             if let Some(ticket) = impact.ticket.filter(|&ticket| ticket != NONE) {
                 held.add_loads(ticket, &mut collision, solver, duration);
@@ -72,7 +77,7 @@ impl World {
                 placements: impact.poses,
                 poses: if is_reported { [body_pose(0), body_pose(1)] } else { impact.poses },
                 velocities: [impact.before, impact.after],
-                point: impact.spot.map(|hit| (hit.position, hit.normal, hit.triangle)),
+                point: impact.spot.map(|hit| (origin + hit.position, hit.normal, hit.triangle)),
                 normal_impulse: impact.normal_impulse,
                 friction_impulse: impact.friction_impulse,
             });
@@ -82,7 +87,7 @@ impl World {
                 let mass = bodies.dynamics[body as usize].inertia.mass;
                 velocity.linear += settle_support(&mut collision, bodies, body, lost * mass, duration) / mass;
             }
-            deflected.push((body, pose.into(), velocity));
+            deflected.push((body, Placement::from(pose).moved(bodies.placement(body).position), velocity));
         }
         counts
     }
@@ -164,7 +169,8 @@ impl SweptWorld<'_, '_> {
 impl Course for SweptWorld<'_, '_> {
     #[inline]
     fn flight(&self, body: u32) -> Flight {
-        let (kind, pose) = (self.bodies.kind(body), self.bodies.placement(body).pose());
+        let (kind, origin) = (self.bodies.kind(body), self.origin(body));
+        let pose = self.bodies.placement(body).pose_from(origin);
         // Most bodies that are hit are static, and their velocity is not worth a wait for memory.
         let velocity = if kind == BodyKind::Static { Velocity::default() } else { *self.bodies.velocity(body) };
         let is_dynamic = kind == BodyKind::Dynamic;
@@ -177,10 +183,15 @@ impl Course for SweptWorld<'_, '_> {
             let dynamics = &self.bodies.dynamics[body as usize];
             let acceleration = self.settings.gravity * dynamics.motion.gravity_scale
                 + self.bodies.forces[body as usize].linear / dynamics.inertia.mass;
-            (trajectory.poses[1], trajectory.velocities[1]) = (placement.pose(), solved);
+            (trajectory.poses[1], trajectory.velocities[1]) = (placement.pose_from(origin), solved);
             trajectory.acceleration = dynamics.motion.locks.apply(acceleration, Vec3::zeros()).0;
         }
         trajectory
+    }
+
+    #[inline]
+    fn origin(&self, body: u32) -> Vec3 {
+        self.bodies.placement(body).position
     }
 
     #[inline]
@@ -231,7 +242,6 @@ impl Course for SweptWorld<'_, '_> {
 
     fn law(&mut self, pair: u32, poses: [Pose; 2], hit: &mut Spot) -> Option<Law> {
         let (point, scales) = self.collision.respond_to_impact(self.materials, pair, poses, hit);
-        (hit.position, hit.normal) = (point.position(), point.normal());
         let parameters = Law {
             response: point.response(),
             target_velocity: point.target_velocity(),
@@ -299,9 +309,15 @@ impl Course for SweptWorld<'_, '_> {
     ) -> Option<(Impulse, u32)> {
         let (held, links) = self.held.take()?;
         let Self { collision, solver, settings, bodies, .. } = &*self;
+        let state = |body: u32| {
+            let (pose, velocity, yields) = state(self, body);
+            let shift = self.origin(body).cast::<f64>() - self.origin(impact.pair.bodies[0]).cast::<f64>();
+            (Placement::new(pose.translation.vector.cast::<f64>() + shift, pose.rotation), velocity, yields)
+        };
         let result = if impact.pair.bodies.into_iter().any(|body| self.is_link(body)) {
             let ends = impact.pair.bodies.map(|body| {
-                let (pose, velocity, yields) = state(self, body);
+                let (placement, velocity, yields) = state(body);
+                let pose = placement.pose();
                 Struck {
                     body,
                     pose,
@@ -312,7 +328,7 @@ impl Course for SweptWorld<'_, '_> {
             Some((links.transmit(&solver.articulations, (impact, ends), moved), NONE))
         } else {
             let around = Surroundings { collision, solver, settings, masses: bodies.for_solver().masses };
-            held.transmit(&around, impact, |body| state(self, body), moved)
+            held.transmit(&around, impact, state, moved)
         };
         self.held = Some((held, links));
         result

@@ -8,7 +8,7 @@ use super::rule::Rule;
 use super::{convert_all, exactly_one, robot};
 use crate::error::{AtLine, Context, SceneError};
 use crate::json::located::Reference;
-use crate::model::{ActionDef, EditDef, Quaternion, Vector};
+use crate::model::{ActionDef, EditDef, Point, Quaternion, Vector};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -59,7 +59,7 @@ struct SetVelocity {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetPose {
     body: Reference,
-    position: Option<Vector>,
+    position: Option<Point>,
     rotation: Option<Quaternion>,
 }
 
@@ -78,7 +78,7 @@ struct SetForce {
 struct ApplyImpulse {
     body: Reference,
     impulse: Vector,
-    point: Option<Vector>,
+    point: Option<Point>,
 }
 
 #[derive(Deserialize)]

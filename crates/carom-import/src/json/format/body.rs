@@ -10,7 +10,7 @@ use super::{convert_all, keywords};
 use crate::error::SceneError;
 use crate::json::flags::FlagList;
 use crate::mesh::MeshCache;
-use crate::model::{BodyDef, MassDef, Name, Quaternion, Vector, default_name};
+use crate::model::{BodyDef, MassDef, Name, Point, Quaternion, Vector, default_name};
 
 keywords!(#[derive(Default)] BodyKind => carom_core::BodyKind { Static, Kinematic, #[default] Dynamic });
 
@@ -22,7 +22,7 @@ pub(in crate::json) struct Body {
     pub(in crate::json) line: u32,
     name: Option<Name>,
     pub(in crate::json) kind: BodyKind,
-    position: Vector,
+    position: Point,
     rotation: Option<Quaternion>,
     linear_velocity: Vector,
     angular_velocity: Vector,

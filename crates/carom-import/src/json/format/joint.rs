@@ -7,7 +7,7 @@ use super::keywords;
 use crate::error::SceneError;
 use crate::json::located::Reference;
 use crate::model::{
-    AnchorDef, AxisDef, FrameDef, JointDef, MotorDef, Name, Quaternion, SpringDef, Vector, default_name,
+    AnchorDef, AxisDef, FrameDef, JointDef, MotorDef, Name, Point, Quaternion, SpringDef, Vector, default_name,
 };
 
 keywords!(JointKind => carom_world::JointKind { Fixed, Spherical, Revolute, Prismatic, Distance, SixAxis });
@@ -21,8 +21,8 @@ pub(super) struct Joint {
     name: Option<Name>,
     kind: JointKind,
     bodies: [Reference; 2],
-    anchor: Option<Vector>,
-    anchors: Option<[Vector; 2]>,
+    anchor: Option<Point>,
+    anchors: Option<[Point; 2]>,
     axis: Option<Vector>,
     rotation: Option<Quaternion>,
     limits: Option<[Real; 2]>,

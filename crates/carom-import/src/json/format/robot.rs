@@ -9,7 +9,7 @@ use super::keywords;
 use crate::error::{AtLine, SceneError};
 use crate::files::FileLoader;
 use crate::json::located::Reference;
-use crate::model::{DriveDef, IDENTITY, Model, Name, NameRef, PlacedRobot, Quaternion, RobotCommand, RobotDef, Vector};
+use crate::model::{DriveDef, IDENTITY, Model, Name, NameRef, PlacedRobot, Point, Quaternion, RobotCommand, RobotDef};
 use crate::robot::{self, RobotFile, RobotOptions};
 
 keywords!(Base => robot::Base { Fixed, Free });
@@ -23,7 +23,7 @@ pub(in crate::json) struct Robot {
     file: Reference,
     base: Option<Base>,
     #[serde(default)]
-    position: Vector,
+    position: Point,
     pub(in crate::json) rotation: Option<Quaternion>,
     #[serde(default)]
     positions: BTreeMap<Name, f64>,

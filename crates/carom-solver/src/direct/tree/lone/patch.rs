@@ -9,8 +9,10 @@ use carom_simd::{Four, Quad, Simd};
 
 use crate::articulation::Articulation;
 use crate::direct::body::Pose;
-use crate::direct::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping};
-use crate::direct::spatial::{Vector3, max, min, rotation_about, tangents};
+use crate::direct::patch_rules::{
+    PatchLoads, friction_coefficient, grip_speed, is_gripping, rounded_height, true_drift,
+};
+use crate::direct::spatial::{Rotation, Vector3, max, min, rotation_about, tangents};
 use crate::inputs::Inputs;
 use crate::tuning::{ROUNDING, SLOP};
 
@@ -72,6 +74,20 @@ fn unpadded(parts: Four) -> Vector3 {
     Vector3::new(parts[0], parts[1], parts[2])
 }
 
+#[inline(always)]
+fn to_world<S: Simd>(
+    simd: S,
+    placed: &PackedTree,
+    (frame, rotation): &(Option<usize>, Rotation),
+    local: Vec3,
+) -> Quad<S> {
+    let turned = rotation * local.cast::<f64>();
+    match *frame {
+        Some(frame) => placed.vector(simd, frame, &turned),
+        None => Quad::load(simd, &padded(&turned)),
+    }
+}
+
 /// Whether a manifold is one that a patch can stand for.
 pub(super) fn is_plain(manifold: &Manifold, partner: BodyKind) -> bool {
     let response = manifold.response();
@@ -104,31 +120,28 @@ impl Patch {
             let node = &own.tree.nodes()[mount.node];
             (size, inverse_mass) =
                 (min(motion.size.into(), size), inverse_mass + node.lever * node.lever / node.typical_inertia);
-            extent = max((unpadded(end.centre) + origin).amax() + f64::from(motion.reach), extent);
+            extent = max(motion.reach.into(), extent);
         }
         self.follow(simd, placed, &own.state.velocities);
 
         let fixed = (!self.is_between_links).then(|| Pose::from(&inputs.placements[bodies[1] as usize]));
-        let to_world = |side: usize, local: Vec3| match &fixed {
-            Some(pose) if side == 1 => Quad::load(simd, &padded(&(pose.rotation * local.cast::<f64>()))),
-            _ => placed.vector(
-                simd,
-                own.tree.mounts()[links[side]].frame,
-                &(own.links[links[side]].centre.rotation * local.cast::<f64>()),
-            ),
-        };
+        // For each end, its frame in the tree if it has one, and its rotation in that frame.
+        let mut mounts = [(None, fixed.map_or(Rotation::identity(), |pose| pose.rotation)); 2];
+        for (mount, link) in mounts.iter_mut().zip(links).filter(|(_, link)| *link != usize::MAX) {
+            *mount = (Some(own.tree.mounts()[link].frame), own.links[link].centre.rotation);
+        }
         let second = fixed.as_ref().map_or(self.ends[1].centre, |pose| padded(&(pose.position - origin)));
         let offset = Quad::load(simd, &self.ends[0].centre) - Quad::load(simd, &second);
-        let normal = to_world(1, manifold.surface.normal);
+        let normal = to_world(simd, placed, &mounts[1], manifold.surface.normal);
         let normal = normal * (1.0 / normal.dot(normal).sqrt());
-        extent = fixed.as_ref().map_or(extent, |pose| max(pose.position.amax(), extent));
+        extent += rounded_height(unpadded(offset.store()), unpadded(normal.store()));
         self.slop = SLOP * size + ROUNDING * (extent + f64::from(manifold.points[0].rest_height.abs()));
 
         let (h, duration, response) = (f64::from(inputs.step.h), f64::from(inputs.step.duration), manifold.response());
         (self.point_count, self.blow, self.totals) = (manifold.point_count(), 0.0, Default::default());
         let mut to_second = offset;
         for (number, point) in manifold.points[..self.point_count].iter().enumerate() {
-            let core = to_world(0, point.position);
+            let core = to_world(simd, placed, &mounts[0], point.position);
             let separation = normal.dot(core + offset) - f64::from(point.rest_height);
             if number == 0 && self.is_between_links {
                 // The second link is pushed where the first will have come to when they meet.
@@ -155,11 +168,13 @@ impl Patch {
         let (forces, directions) = (manifold.friction_force.at_anchors, tangents(unpadded(normal.store())));
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
-            let (arm, first, mut squared) = (to_world(0, anchor.on_first), self.point_count + 2 * number, 0.0);
-            let drift = arm + offset - to_world(1, anchor.on_second);
+            let (arm, first, mut squared) =
+                (to_world(simd, placed, &mounts[0], anchor.on_first), self.point_count + 2 * number, 0.0);
+            let drift =
+                true_drift(unpadded((arm + offset - to_world(simd, placed, &mounts[1], anchor.on_second)).store()));
             for (row, direction) in (first..).zip(&directions) {
                 let along = Quad::load(simd, &padded(direction));
-                let recovery = grip_speed(drift.dot(along), self.slop, duration);
+                let recovery = grip_speed(drift.dot(direction), self.slop, duration);
                 self.rows[row] =
                     PatchRow { recovery, ..PatchRow::new(along, [arm, arm + to_second], direction.dot(&force) * h) };
                 squared += self.speed(simd, row) * self.speed(simd, row);
