@@ -20,6 +20,7 @@ const RAYS: usize = 200_000;
 fn main() -> Outcome {
     let paths: Vec<PathBuf> = env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
     snapshots()?;
+    rollbacks()?;
     batches()?;
     idle_bodies()?;
     let Some(folder) = paths.first() else { return Ok(()) };
@@ -73,6 +74,33 @@ fn snapshots() -> Outcome {
     }
     let [trip, step] = [trips, steps].map(|times| 1e3 * median(times));
     println!("1,000 bodies on a million triangles: snapshot and restore {trip:.3} ms, step {step:.3} ms");
+    Ok(())
+}
+
+fn rollbacks() -> Outcome {
+    for statics in [0, 100_000] {
+        let mut world = World::builder().sleep(false).build()?;
+        world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+        for at in 0..statics {
+            let position = [100.0 + 5.0 * (at % 300) as Real, 0.0, 5.0 * (at / 300) as Real];
+            world.add_body(Body::fixed().position(position).shape(Shape::cuboid([1.0; 3])))?;
+        }
+        scatter(&mut world, 200, 15)?;
+        (0..60).try_for_each(|_| world.step(STEP).map(drop))?;
+        let (mut ring, mut rounds, mut hashes) = (vec![world.snapshot()?; 8], Vec::new(), Vec::new());
+        for _ in 0..100 {
+            rounds.push(seconds(|| {
+                world.restore(&ring[0]);
+                ring.iter_mut()
+                    .try_for_each(|snapshot| world.snapshot_into(snapshot).and_then(|()| world.step(STEP)).map(drop))
+            }));
+            hashes.push(seconds(|| world.state_hash()));
+        }
+        let [round, hash] = [rounds, hashes].map(|times| 1e3 * median(times));
+        println!(
+            "200 bodies beside {statics} static ones: eight frames of rollback {round:.3} ms, a hash {hash:.3} ms"
+        );
+    }
     Ok(())
 }
 

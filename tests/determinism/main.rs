@@ -2,7 +2,9 @@
 //!
 //! `scenes/` holds them as `xtask/bench/make_scenes.py --scale 0.3` writes them (`large_world` at 0.02), which is
 //! still enough for islands that all threads share. `cargo xtask bench --same-bits` checks them at full size.
-//! `every_feature` has what they lack.
+//! `every_feature`, `robots` and `shaped_far_out` have what they lack.
+
+mod golden;
 
 use std::path::Path;
 
@@ -30,17 +32,10 @@ fn read(name: &str) -> Scene {
     Scene::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("determinism/scenes/{name}.json"))).unwrap()
 }
 
-/// A change that moves these on purpose accepts the new ones, and runs `cargo xtask aarch64`.
+/// A change that moves these on purpose accepts the new ones, and runs `cargo xtask aarch64` and `cargo xtask wasm`.
 #[test]
 fn golden_hashes() {
-    let line = |name: &str| {
-        let (mut run, mut events) = (read(name).start(World::builder().threads(2)).unwrap(), crc32fast::Hasher::new());
-        for _ in 0..90 {
-            run.step().unwrap();
-            events.update(&run.world().events().to_bytes());
-        }
-        format!("{name:16} state {:016x} events {:08x}\n", run.world().state_hash(), events.finalize())
-    };
+    let line = |name: &str| golden::line(name, read(name).start(World::builder().threads(2)).unwrap());
     insta::assert_snapshot!(SCENES.iter().map(|name| line(name)).collect::<String>());
 }
 
@@ -64,8 +59,4 @@ macro_rules! scenes {
     };
 }
 
-scenes! {
-    large_pyramid many_pyramids hull_pile round_pile terrain_rain drum large_world contact_reports
-    tall_stack deep_overlap slope mesh_seams fast_spin mass_removal joint_grid ragdoll_pile heavy_chain bullets thin_walls every_feature
-    robots
-}
+golden::with_scenes!(scenes);

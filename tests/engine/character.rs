@@ -5,17 +5,17 @@ use carom::Movement;
 use crate::support::*;
 
 /// The height of a standing character's centre: its half height, its radius and its skin.
-const STANDING: Real = 0.91;
+pub(crate) const STANDING: Real = 0.91;
 
-struct Course {
-    world: World,
-    body: BodyId,
-    controller: CharacterController,
-    rise: Real,
+pub(crate) struct Course {
+    pub(crate) world: World,
+    pub(crate) body: BodyId,
+    pub(crate) controller: CharacterController,
+    pub(crate) rise: Real,
 }
 
 impl Course {
-    fn new(scenery: impl IntoIterator<Item = Body>) -> Self {
+    pub(crate) fn new(scenery: impl IntoIterator<Item = Body>) -> Self {
         let mut world = World::new();
         let body =
             world.add_body(Body::kinematic().position([0.0, STANDING, 0.0]).shape(Shape::capsule(0.3, 0.6))).unwrap();
@@ -24,7 +24,7 @@ impl Course {
     }
 
     /// Walks at a level velocity under gravity, as a game would.
-    fn walk(&mut self, [x, z]: [Real; 2], steps: usize) -> Vec<Movement> {
+    pub(crate) fn walk(&mut self, [x, z]: [Real; 2], steps: usize) -> Vec<Movement> {
         let step = |_| {
             let movement = self.controller.drive(&mut self.world, self.body, [x, self.rise - G * DT, z], DT).unwrap();
             self.rise = movement.velocity().y;
@@ -35,7 +35,7 @@ impl Course {
         (0..steps).map(step).collect()
     }
 
-    fn position(&self) -> Vec3 {
+    pub(crate) fn position(&self) -> Vec3 {
         self.world.body(self.body).unwrap().position()
     }
 }
@@ -76,6 +76,39 @@ fn it_slides_along_a_wall_and_stops_in_a_corner() {
     assert_near(last.velocity(), [0.0, 0.0, 2.0], 1e-3);
     course.walk([2.0, 2.0], 60);
     assert_near(course.position(), [0.69, STANDING, 2.69], 5e-3);
+}
+
+#[test]
+fn it_stands_still_in_a_corner_of_any_angle() {
+    for (degrees, speed) in [(80.0, 5.0), (100.0, 1.5), (120.0, 5.0), (135.0, 8.0), (160.0, 3.0)] {
+        let walls = [-1.0, 1.0].map(|side: Real| {
+            let turn = rotation_about(Vec3::y() * side * Real::to_radians(degrees) / 2.0);
+            let place = turn * Vec3::new(-4.0, 1.5, side * 0.1) + Vec3::new(3.0, 0.0, -0.1);
+            Body::fixed().position(place).rotation(turn).shape(Shape::cuboid([5.0, 1.5, 0.1]))
+        });
+        let mut course = Course::new(walls.into_iter().chain([floor()]));
+        course.walk([speed, 0.0], 300);
+        let settled = course.position();
+        course.walk([speed, 0.0], 60).iter().for_each(|moved| assert_near(moved.position(), settled.into(), 1e-4));
+    }
+}
+
+#[test]
+fn it_keeps_the_gap_of_its_skin() {
+    for skin in [0.005, 0.01, 0.05] {
+        let mut course = Course::new([floor().position([0.0, -0.5, 0.0])]);
+        course.controller = course.controller.skin(skin);
+        course.walk([0.0; 2], 60);
+        assert_near(course.position().y, 0.4 + skin, 1e-4);
+    }
+}
+
+#[test]
+fn it_comes_straight_up_out_of_two_crossed_boards() {
+    let board = |lean: Real| Shape::cuboid([1.0, 0.1, 1.0]).rotation(rotation_about(Vec3::z() * lean));
+    let mut course = Course::new([floor(), Body::fixed().shape(board(1.3)), Body::fixed().shape(board(-1.3))]);
+    course.walk([0.0; 2], 10);
+    assert!(course.position().x.abs() < 1e-3 && course.position().y > STANDING + 0.5, "{}", course.position());
 }
 
 #[test]

@@ -216,3 +216,30 @@ fn layers_and_notify_each_work_without_a_shader() -> Outcome {
     assert!(world.body(ghost)?.position().y < -1.0);
     Ok(())
 }
+
+#[test]
+fn filter_data_keeps_what_notify_asked_for_in_either_order() -> Outcome {
+    let (asks, ball) = (PairFlags::NOTIFY_TOUCH_FOUND, || Shape::sphere(0.25));
+    for shape in [ball().notify(asks).filter_data([0; 4]), ball().filter_data([0; 4]).notify(asks)] {
+        let mut world = World::new();
+        world.add_body(floor())?;
+        let (_, shapes) = world.add_body_with_shapes(Body::dynamic().position([0.0, 0.25, 0.0]).shape(shape))?;
+        world.shape_mut(shapes[0])?.set_filter_data([0; 4])?;
+        run(&mut world, 1);
+        assert_eq!(world.events().contacts().len(), 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn notify_reaches_a_shape_with_words_of_its_own_under_any_shader() -> Outcome {
+    use carom::filter::FilterObject;
+    let mut world =
+        World::builder().shader(|_: &FilterObject, _: &FilterObject| PairFlags::CONTACT_DEFAULT.into()).build()?;
+    world.add_body(floor())?;
+    let shape = Shape::sphere(0.25).filter_data([1, 2, 4, 8]).notify(PairFlags::NOTIFY_TOUCH_FOUND);
+    let (_, shapes) = world.add_body_with_shapes(Body::dynamic().position([0.0, 0.25, 0.0]).shape(shape))?;
+    run(&mut world, 1);
+    assert_eq!((world.events().contacts().len(), world.shape(shapes[0])?.filter_data().words()), (1, [1, 2, 4, 8]));
+    Ok(())
+}

@@ -14,8 +14,13 @@ fn nearest(world: &World, probe: &Probe) -> Option<Hit> {
 
 #[test]
 fn every_probe_finds_the_top_of_every_shape() -> Outcome {
-    let tops = [0.2, 0.1, 0.1, 0.15, 0.2, 0.2];
-    let solids = solids().into_iter().zip(tops).map(|((name, shape, _), top)| (name, shape, top));
+    let tops = [0.2, 0.1, 0.1, 0.15, 0.2, 0.2, 0.1, 0.1, 0.15];
+    let has_flat_top = |name: &str| !["convex mesh", "cone"].contains(&name);
+    let solids = solids()
+        .into_iter()
+        .filter(|own| has_flat_top(own.0))
+        .zip(tops)
+        .map(|((name, shape, _), top)| (name, shape, top));
     let flat = [
         ("plane", Shape::plane([0.0, 1.0, 0.0]), 0.0),
         ("mesh", Shape::new(flat_mesh(4, 1.0)), 0.0),
@@ -75,7 +80,8 @@ fn one_by_one(world: &World) -> Vec<(ShapeId, World)> {
         alone.add_body(body.shape(Shape::new(shape.geometry().clone()))).unwrap();
         (id, alone)
     };
-    world.bodies().flat_map(|body| body.shapes()).map(alone).collect()
+    let shapes = world.bodies().filter(|body| body.is_enabled()).flat_map(|body| body.shapes());
+    shapes.filter(|&id| world.shape(id).unwrap().is_enabled()).map(alone).collect()
 }
 
 #[test]
@@ -291,5 +297,25 @@ fn a_gap_of_kilometres_is_right_to_a_millimetre() -> Outcome {
         let probe = Probe::near(Geometry::Cuboid { half_extents: Vec3::repeat(10.0) }, [x, 0.0, 0.0]);
         assert_near(world.query().nearest(&probe)?.unwrap().distance(), x - 10.0, 1e-3);
     }
+    Ok(())
+}
+
+#[test]
+fn the_world_can_be_edited_in_a_loop_over_hits() -> Outcome {
+    let mut world = weightless();
+    let id = world.add_body(ball_at([0.0; 3]))?;
+    for hit in world.query().layers(1).all(&Probe::point([0.0; 3]))? {
+        world.body_mut(hit.body().id())?.apply_impulse([2.0, 0.0, 0.0])?;
+    }
+    assert_eq!(world.body(id)?.linear_velocity().x, 2.0);
+    Ok(())
+}
+
+#[test]
+fn layers_are_refused_under_a_shader_that_reads_the_words_otherwise() -> Outcome {
+    use carom::filter::{FilterObject, Verdict};
+    let world = World::builder().shader(|_: &FilterObject, _: &FilterObject| Verdict::suppress()).build()?;
+    let error = world.query().layers(1).any(&Probe::point([0.0; 3])).unwrap_err();
+    assert!(error.to_string().contains("layers"), "{error}");
     Ok(())
 }

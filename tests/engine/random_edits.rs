@@ -30,7 +30,7 @@ impl Storm {
     }
 
     pub(crate) fn with_joints_and_sweeps(self) -> Self {
-        Self { kinds_of_edit: 30, ..self }
+        Self { kinds_of_edit: 38, ..self }
     }
 
     fn joint(&mut self, first: BodyId, anchor: Vec3) -> Joint {
@@ -64,6 +64,8 @@ impl Storm {
             Shape::cuboid(self.vector(1.0).abs()),
             Shape::cylinder(self.number(0.5), self.number(0.5)),
             Shape::capsule(self.number(0.3), self.number(0.5)),
+            Shape::tapered_capsule(self.number(0.3), self.number(0.3), self.number(0.5)),
+            self.shapes[5].clone().scale(self.vector(4.0)),
         ];
         let shape = self.random.choice(self.shapes.iter().chain(&sized).collect::<Vec<_>>()).unwrap().clone();
         shape.position(self.vector(0.3)).contact_offset(0.01 + self.number(0.03)).filter_data([
@@ -125,6 +127,22 @@ impl Storm {
                 let material = Material::new().restitution(0.5 * number).rolling_resistance(0.01 * number);
                 let material = self.world.add_material(material)?;
                 self.world.shape_mut(own)?.set_material(material)
+            }
+            (30 | 31, _) => self.world.body_mut(id)?.set_enabled(number > 0.7),
+            (32, Some(own)) => self.world.shape_mut(own).map(|mut shape| shape.set_enabled(number > 0.7)),
+            (33 | 34, _) => {
+                let Some(joint) = self.world.body(id)?.joints().min() else { return Ok(()) };
+                let mut joint = self.world.joint_mut(joint)?;
+                joint.set_enabled(number > 0.7);
+                joint.set_local_frames(Pose::from(vector * 0.2), joint.get().local_frames()[1])
+            }
+            (35, _) => self.world.body_mut(id)?.sleep(),
+            (36, _) => self.world.body_mut(id)?.set_max_speeds(Some(5.0 * number), Some(10.0 * number)),
+            (37, _) => {
+                let wheel = Wheel::new(vector * 0.3, 0.2 * number).drive(50.0).steering(0.5);
+                let other = Wheel::new(vector * -0.3, 0.2).width(0.1 * number);
+                self.world.add_vehicle(id, Vehicle::new().wheel(wheel).wheel(other))?;
+                self.world.vehicle_mut(id)?.set_controls(Controls::new().throttle(number - 1.0).steering(0.5))
             }
             _ => self.world.body_mut(id)?.add_shape(shape).map(drop),
         }

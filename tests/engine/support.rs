@@ -93,6 +93,10 @@ pub(crate) fn solids() -> Vec<(&'static str, Shape, Real)> {
         ("lying cylinder", Shape::cylinder(0.2, 0.3).rotation(on_its_side), 0.2),
         ("hull", Shape::new(frustum), 0.0),
         ("convex mesh", Shape::new(Geometry::Mesh(wedge)), 0.0),
+        ("cone", Shape::cone(0.25, 0.15), 0.15),
+        ("tapered cylinder", Shape::tapered_cylinder(0.2, 0.25, 0.1), 0.1),
+        ("rounded box", Shape::rounded_cuboid([0.3, 0.1, 0.2], 0.04), 0.1),
+        ("rounded cylinder", Shape::rounded_cylinder(0.25, 0.15, 0.05), 0.15),
     ]
 }
 

@@ -1,7 +1,7 @@
 //! Every check that a change must pass. `.ci/run` installs the linters and then calls this.
 
 use crate::shell::{cargo, command, run as step};
-use crate::{python, viewer, workspace};
+use crate::{bevy, python, viewer, workspace};
 
 const PYTHON_FOLDERS: [&str; 4] = ["xtask/bench", "xtask/robots", "xtask/peers/mujoco", "tests/conformance"];
 const SHELL_SCRIPTS: [&str; 2] = [".ci/run", "xtask/peers/build.sh"];
@@ -31,5 +31,6 @@ pub(crate) fn run() -> anyhow::Result<()> {
     step(cargo(&["doc", "--locked", "--workspace", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"))?;
     step(&mut cargo(&["test", "--locked", "--workspace"]))?;
     python::run(&python::Options::default())?;
+    bevy::run()?;
     viewer::run()
 }

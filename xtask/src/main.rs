@@ -3,6 +3,7 @@
 
 mod aarch64;
 mod bench;
+mod bevy;
 mod ci;
 mod fuzz;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod python;
 mod robots;
 mod shell;
 mod viewer;
+mod wasm;
 mod workspace;
 
 use clap::Parser;
@@ -35,11 +37,17 @@ enum Chore {
     Fuzz(fuzz::Options),
     /// Checks the golden hashes on aarch64. It needs qemu-aarch64 and aarch64-linux-gnu-gcc
     Aarch64(aarch64::Options),
+    /// Checks the golden hashes under WebAssembly. It needs Node.js
+    Wasm(wasm::Options),
+    /// Lints the Bevy plugin and its playground, and tests the plugin
+    Bevy,
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Aarch64(options) => aarch64::run(&options),
+        Chore::Wasm(options) => wasm::run(&options),
+        Chore::Bevy => bevy::run(),
         Chore::Viewer => viewer::run(),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Robots(options) => robots::run(&options),

@@ -81,7 +81,9 @@ fn a_missing_file_or_heading_does_not_resolve() {
 
 #[test]
 fn the_rust_examples_of_every_user_page_are_run() {
-    let listed = fs::read_to_string(root().join("tests/manual.rs")).unwrap();
+    let listed = ["tests/manual.rs", "crates/bevy_carom/src/lib.rs"]
+        .map(|path| fs::read_to_string(root().join(path)).unwrap())
+        .concat();
     for folder in ["docs/guide", "docs/reference"] {
         for (path, _) in pages(&root().join(folder)).iter().filter(|(_, page)| page.has_rust) {
             let page = format!("{folder}/{}", path.file_name().unwrap().display());

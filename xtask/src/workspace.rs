@@ -29,7 +29,8 @@ mod tests {
         ("carom-ccd", &["carom-narrowphase", "carom-tasks"]),
         ("carom-pipeline", &["carom-broadphase", "carom-narrowphase", "carom-events"]),
         ("carom-save", &[]),
-        ("carom-world", &["carom-pipeline", "carom-solver", "carom-ccd", "carom-save"]),
+        ("carom-vehicle", &[]),
+        ("carom-world", &["carom-pipeline", "carom-solver", "carom-ccd", "carom-save", "carom-vehicle"]),
         ("carom-character", &["carom-world"]),
         ("carom-import", &["carom-world"]),
         ("carom-scene", &["carom-import"]),
@@ -38,7 +39,7 @@ mod tests {
     ];
     const COMMON: [&str; 2] = ["carom-math", "carom-core"];
     /// These see only what a user sees.
-    const ON_THE_FACADE: [&str; 4] = ["carom-cli", "carom-py", "carom-tests", "xtask"];
+    const ON_THE_FACADE: [&str; 5] = ["carom-cli", "carom-portable", "carom-py", "carom-tests", "xtask"];
     /// Holds the released examples of every layer.
     const ON_EVERY_LAYER: &str = "carom-released";
 

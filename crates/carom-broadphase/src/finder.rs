@@ -3,6 +3,7 @@
 use std::fmt;
 
 use carom_bvh::{BoxDistance, BoxLanes};
+use carom_core::TrackedVec;
 use carom_core::{BoxedStage, DenseSet};
 use carom_math::{Aabb, Real};
 use carom_simd::LANES;
@@ -18,7 +19,7 @@ const GRAIN: usize = 16;
 /// Keeps boxes by id, and finds the pairs that have begun to overlap. Its cost follows the boxes that were placed.
 pub struct PairFinder {
     stage: BoxedStage<dyn BroadPhase>,
-    records: Vec<ProxyState>,
+    records: TrackedVec<ProxyState>,
     moved: DenseSet,
     searched: Vec<Proxy>,
     found: PerWorker<Vec<[u32; 2]>>,
@@ -37,7 +38,7 @@ impl PairFinder {
     pub fn new(stage: Box<dyn BroadPhase>) -> Self {
         Self {
             stage: BoxedStage(stage),
-            records: Vec::new(),
+            records: TrackedVec::default(),
             moved: DenseSet::default(),
             searched: Vec::new(),
             found: PerWorker::default(),
@@ -54,9 +55,7 @@ impl PairFinder {
     pub fn place_many(&mut self, executor: &dyn Executor, proxies: &[Proxy]) {
         for run in proxies.chunk_by(|a, b| a.bounds.is_empty() == b.bounds.is_empty()) {
             for &Proxy { id, bounds, is_static } in run {
-                if id as usize >= self.records.len() {
-                    self.records.resize(id as usize + 1, VACANT);
-                }
+                self.records.grow_for(id, VACANT);
                 let record = &mut self.records[id as usize];
                 if bounds.is_empty() && !record.bounds.is_empty() {
                     self.stage.remove(id);

@@ -18,12 +18,13 @@ pub struct CharacterController {
     pub(crate) snap_distance: Real,
     pub(crate) skin: Real,
     pub(crate) push_force: Real,
+    pub(crate) mass: Real,
 }
 
 impl CharacterController {
     /// A controller with settings that suit a person.
     pub fn new() -> Self {
-        Self { max_slope: FRAC_PI_4, step_height: 0.3, snap_distance: 0.3, skin: 0.01, push_force: 500.0 }
+        Self { max_slope: FRAC_PI_4, step_height: 0.3, snap_distance: 0.3, skin: 0.01, push_force: 500.0, mass: 80.0 }
     }
 
     /// Sets the steepest slope that it can stand on and climb, in radians, up to 89°. The default is 45°.
@@ -47,9 +48,14 @@ impl CharacterController {
         Self { skin: gap, ..self }
     }
 
-    /// Sets the greatest force with which it pushes dynamic bodies, in newtons. The default is 500.
+    /// Sets the greatest force with which it pushes dynamic bodies and stands up to them, in newtons. The default is 500.
     pub fn push_force(self, newtons: Real) -> Self {
         Self { push_force: newtons, ..self }
+    }
+
+    /// Sets its mass, in kg. It weighs on what it stands on, and gives way to what is too much for it to stop. The default is 80.
+    pub fn mass(self, mass: Real) -> Self {
+        Self { mass, ..self }
     }
 
     pub(crate) fn validate(&self) -> Result<(), InvalidValue> {
@@ -57,6 +63,7 @@ impl CharacterController {
         check::within("a character's step height", self.step_height, 0.0, MAX_LENGTH)?;
         check::within("a character's snap distance", self.snap_distance, 0.0, MAX_LENGTH)?;
         check::within("a character's skin", self.skin, 0.0, MAX_LENGTH)?;
+        check::within("a character's mass", self.mass, 1e-6, 1e9)?;
         check::non_negative("a character's push force", self.push_force).map(drop)
     }
 }

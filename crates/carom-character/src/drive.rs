@@ -1,20 +1,26 @@
-//! The order of one move: get out of overlaps, walk, ride the ground, and push what was hit.
+//! The order of one move: get out of overlaps, walk, ride the ground, give way to blows, and push what was hit.
 
 use carom_core::{BodyId, BodyKind, InvalidValue, check};
 use carom_geometry::Geometry;
 use carom_math::{Real, Vec3, rotation_about};
 use carom_world::{Error, World};
 
+use crate::blows::Blow;
 use crate::controller::CharacterController;
 use crate::movement::Movement;
 use crate::mover::Mover;
 use crate::push::push;
+use crate::surroundings::Surroundings;
+use carom_pipeline::Hit;
 
 struct Plan {
     movement: Movement,
     up: Vec3,
     /// How far it must first be teleported, to get out of an overlap.
     depenetration: Vec3,
+    blows: Vec<Blow>,
+    /// What it has walked into, each with whether that is loose.
+    pushed: Vec<(Hit, bool)>,
 }
 
 impl CharacterController {
@@ -39,25 +45,27 @@ impl CharacterController {
         self.validate()?;
         let velocity = check::bounded("a character's velocity", velocity.into())?;
         if duration == 0.0 {
-            let position = world.body(body)?.position();
+            let position = world.body(body)?.precise_position();
             return Ok(Movement { position, ..self.plan(world, body, velocity, World::MIN_STEP)?.movement });
         }
         check::within("the length of a step", duration, World::MIN_STEP, World::MAX_STEP)?;
-        let Plan { movement, up, depenetration } = self.plan(world, body, velocity, duration)?;
+        let Plan { movement, up, depenetration, blows, pushed } = self.plan(world, body, velocity, duration)?;
         let mut character = world.body_mut(body)?;
-        let pose = character.get().pose();
+        let (position, rotation) = (character.get().precise_position(), character.get().rotation());
         // It leaves an overlap by teleporting, because a velocity that high would fling what it touches.
         if depenetration != Vec3::zeros() {
-            character.set_pose(pose.translation.vector + depenetration, pose.rotation)?;
+            character.set_precise_position(position + depenetration.cast::<f64>())?;
         }
-        character.move_towards(movement.position, pose.rotation, duration)?;
-        let sides: Vec<_> = movement
-            .hits
-            .iter()
-            .copied()
-            .filter(|hit| movement.ground.is_none_or(|ground| ground.body() != hit.body()))
-            .collect();
-        push(world, &sides, velocity, up, self.push_force * duration)?;
+        character.move_towards_precise(movement.position, rotation, duration)?;
+        for (hit, impulse) in blows {
+            world.body_mut(hit.body().id())?.apply_impulse_at_precise(impulse, hit.precise_position())?;
+        }
+        if let Some(ground) =
+            movement.ground.filter(|ground| world.body(ground.body().id()).is_ok_and(|body| body.mass().is_some()))
+        {
+            world.body_mut(ground.body().id())?.add_load(self.mass, ground.precise_position())?;
+        }
+        push(world, &pushed, velocity, up, self.push_force * duration)?;
         Ok(movement)
     }
 
@@ -74,23 +82,39 @@ impl CharacterController {
             Geometry::Sphere { radius } => (radius, 0.0),
             _ => return Err(not_round.into()),
         };
-        let obstacles = || world.query().excluding(id).solid_to(shape.filter_data());
-        let mut mover = Mover::new(self, obstacles(), size, shape.pose());
-        let (start, up) = (mover.position, mover.up);
-        // The solver moves dynamic bodies out of its way.
-        let is_crushed = !mover.depenetrate(&obstacles().filter(|target| target.kind() != BodyKind::Dynamic))?;
-        let depenetration = mover.position - start;
-        let ground = mover.walk(velocity, duration)?;
+        let origin = body.precise_position() + (body.rotation() * shape.local_pose().translation.vector).cast::<f64>();
+        let around = Surroundings {
+            world,
+            origin,
+            filter_data: shape.filter_data(),
+            mass: self.mass,
+            radius: size.0,
+            ignored: vec![id],
+        };
+        let mut mover = Mover::new(self, around, size.1, shape.pose().rotation);
+        let (is_free, up) = (mover.depenetrate()?, mover.up);
+        let (depenetration, rise) = (mover.position, velocity.dot(&up));
+        let lost = rise - mover.lift(rise, duration)?;
+        let mut ground = mover.walk(velocity - up * lost, duration)?;
 
         let (mut ground_velocity, mut ground_turn) = (Vec3::zeros(), 0.0);
-        if let Some(ground) = ground {
+        if let Some(ground) = ground.filter(|ground| !mover.around.is_loose(ground.shape().id())) {
             let platform = world.body(ground.body().id())?;
-            let (arm, turn) = (ground.position() - platform.centre_of_mass(), platform.angular_velocity() * duration);
+            let (arm, turn) = (
+                (ground.precise_position() - platform.precise_centre_of_mass()).cast::<Real>(),
+                platform.angular_velocity() * duration,
+            );
             let travel = platform.linear_velocity() * duration + (rotation_about(turn) * arm - arm);
-            mover.ride(obstacles().excluding(platform.id()), travel)?;
+            mover.ride(platform.id(), travel)?;
             (ground_velocity, ground_turn) = (travel / duration, turn.dot(&up));
         }
-        let position = body.position() + (mover.position - start);
+        let (blows, has_room) = mover.give_way(&mut ground, [depenetration, body.linear_velocity()], duration)?;
+        let is_pushed = |hit: &&Hit| {
+            ground.into_iter().chain(blows.iter().map(|blow| blow.0)).all(|other| other.body() != hit.body())
+        };
+        let pushed =
+            mover.hits.iter().filter(is_pushed).map(|&hit| (hit, mover.around.is_loose(hit.shape().id()))).collect();
+        let (position, is_crushed) = (body.precise_position() + mover.position.cast::<f64>(), !is_free || !has_room);
         let movement = Movement {
             position,
             velocity: mover.velocity,
@@ -100,6 +124,6 @@ impl CharacterController {
             is_crushed,
             hits: mover.hits,
         };
-        Ok(Plan { movement, up, depenetration })
+        Ok(Plan { movement, up, depenetration, blows, pushed })
     }
 }

@@ -1,12 +1,12 @@
 //! The result of a move.
 
-use carom_math::{Real, Vec3};
+use carom_math::{PreciseVec3, Real, Vec3};
 use carom_pipeline::Hit;
 
 /// The result of one [`drive`](crate::CharacterController::drive). Vectors are in the world frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Movement {
-    pub(crate) position: Vec3,
+    pub(crate) position: PreciseVec3,
     pub(crate) velocity: Vec3,
     pub(crate) ground_velocity: Vec3,
     pub(crate) ground_turn: Real,
@@ -18,10 +18,15 @@ pub struct Movement {
 impl Movement {
     /// Where the body's origin will be after the step, in metres.
     pub fn position(&self) -> Vec3 {
+        self.position.cast()
+    }
+
+    /// The same in double precision.
+    pub fn precise_position(&self) -> PreciseVec3 {
         self.position
     }
 
-    /// The velocity that was asked for, less what walls, ceilings and the ground stopped, in m/s. Add gravity to its
+    /// The velocity that was asked for, less what walls, ceilings and the ground stopped and with any shove, in m/s. Add gravity to its
     /// upward part for the next move.
     pub fn velocity(&self) -> Vec3 {
         self.velocity

@@ -10,7 +10,7 @@ use crate::output::printable;
 
 /// How many bodies are listed by name.
 const MAX_LISTED_BODIES: usize = 8;
-const STAGES: [&str; 6] = ["detect", "respond", "solve", "sweep", "report", "settle"];
+const STAGES: [&str; 7] = ["vehicles", "detect", "respond", "solve", "sweep", "report", "settle"];
 
 pub(crate) struct Summary {
     about: String,
@@ -46,6 +46,7 @@ impl Summary {
     pub(crate) fn add(&mut self, step: &StepSummary, events: &Events) {
         self.broken += events.joints().iter().filter(|event| event.ending() == JointEnding::Broke).count();
         let times = [
+            step.times.vehicles,
             step.times.detect,
             step.times.respond,
             step.times.solve,
@@ -119,6 +120,7 @@ impl Summary {
         let shares = STAGES
             .iter()
             .zip(self.stage_times)
+            .skip(usize::from(run.world().vehicles().next().is_none()))
             .map(|(name, time)| format!("{name} {:.0}%", 100.0 * milliseconds(time) / total));
         [
             format!(

@@ -29,7 +29,7 @@ mod tag;
 pub use body::{BodyKind, Velocity};
 pub use check::InvalidValue;
 #[doc(hidden)]
-pub use containers::{Cursor, DenseSet, IndexPool, LinkedLists, Slots, SortedBoxes, put};
+pub use containers::{Cursor, DenseSet, IndexPool, LinkedLists, Slots, SortedBoxes, TrackedVec, put};
 pub use handle::{ArticulationId, BodyId, Handle, JointId, MaterialId, ShapeId};
 pub use material::{CombineMode, Material, MaterialFlags};
 pub use placement::Placement;

@@ -49,13 +49,7 @@ pub trait AsList {
 impl<T> AsList for &Field<'_, Vec<T>> {
     #[inline(always)]
     fn fetch(&self, hint: impl Hint) {
-        let stride = (CACHE_LINE / size_of::<T>().max(1)).max(1);
-        let (list, mut index) = (&self.0[..self.0.len().min(MAX_LINES * stride)], 0);
-        while let Some(item) = list.get(index) {
-            hint.ask_for(item);
-            index += stride;
-        }
-        list.last().into_iter().for_each(|item| hint.ask_for(item));
+        prefetch_list(self.0, hint);
     }
 }
 
@@ -65,3 +59,14 @@ pub trait AsValue {
 }
 
 impl<T> AsValue for Field<'_, T> {}
+
+#[inline(always)]
+pub(crate) fn prefetch_list<T>(items: &[T], hint: impl Hint) {
+    let stride = (CACHE_LINE / size_of::<T>().max(1)).max(1);
+    let (list, mut index) = (&items[..items.len().min(MAX_LINES * stride)], 0);
+    while let Some(item) = list.get(index) {
+        hint.ask_for(item);
+        index += stride;
+    }
+    list.last().into_iter().for_each(|item| hint.ask_for(item));
+}

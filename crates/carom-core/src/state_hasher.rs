@@ -15,6 +15,11 @@ impl StateHasher {
         Self(xxh64(words.map(u32::to_le_bytes).as_flattened(), self.0))
     }
 
+    /// Hashes a number of 64 bits.
+    pub fn long(self, number: u64) -> Self {
+        self.words([number as u32, (number >> 32) as u32])
+    }
+
     /// Hashes some real numbers. Both zeros are the same.
     #[inline]
     pub fn reals<const N: usize>(self, reals: [Real; N]) -> Self {
@@ -23,8 +28,7 @@ impl StateHasher {
 
     /// Hashes some other hashes, whose order does not matter.
     pub fn set(self, members: impl Iterator<Item = Self>) -> Self {
-        let sum = members.map(Self::finish).fold(0, u64::wrapping_add);
-        self.words([sum as u32, (sum >> 32) as u32])
+        self.long(members.map(Self::finish).fold(0, u64::wrapping_add))
     }
 
     /// The hash.

@@ -51,6 +51,10 @@ impl Shader for LayerShader {
         (PairFlags::CONTACT_DEFAULT | ccd_flag | PairFlags::from_bits_retain((a[2] | b[2]) as u16)).into()
     }
 
+    fn has_layers(&self) -> bool {
+        true
+    }
+
     fn check(&self, data: FilterData) -> Result<(), InvalidFilterData> {
         match data.words()[2] & !u32::from(PairFlags::all().bits()) {
             0 => Ok(()),

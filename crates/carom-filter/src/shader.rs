@@ -64,6 +64,12 @@ pub trait Shader: Send + Sync {
         let _ = data;
         Ok(())
     }
+
+    /// Whether it reads words 0 and 1 as [`LayerShader`](crate::LayerShader) does, so that a query can select shapes by their
+    /// layers. By default it does not.
+    fn has_layers(&self) -> bool {
+        false
+    }
 }
 
 /// Filter data, or a setting, that a shader cannot use.

@@ -39,6 +39,20 @@ pub enum GeometryError {
         /// How many each row was to have.
         columns: usize,
     },
+    /// A round shape was scaled out of its roundness.
+    #[error("{shape} cannot be scaled by different factors along those axes: scale its hull in its place")]
+    UnevenScale {
+        /// What kind of shape it is.
+        shape: &'static str,
+    },
+    /// Part of a height field was named that it does not have.
+    #[error("the height field has no row {row}, column {column}")]
+    OutsideGrid {
+        /// The row.
+        row: usize,
+        /// The column.
+        column: usize,
+    },
     /// A count is past its limit.
     #[error("there are too many {what}: the limit is {limit}")]
     TooMany {

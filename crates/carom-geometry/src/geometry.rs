@@ -1,6 +1,6 @@
 //! [`Geometry`], the shape that users give, and [`Form`], the four ways in which collision detection treats shapes.
 //!
-//! [`Geometry::form`] is the one method that lists every shape. The others ask the form.
+//! [`Geometry::form`] lists every shape, and the other methods here ask the form.
 
 use carom_core::check::{self, MAX_LENGTH};
 use carom_math::{Aabb, Frame, Pose, Real, Vec3, max};
@@ -11,7 +11,7 @@ use crate::mass::MassProperties;
 use crate::mesh::{HeightField, SolidMesh, Surface, TriangleMesh};
 use crate::properties::ShapeProperties;
 use crate::ray::{Ray, RayHit};
-use crate::shapes::{Capsule, Convex, Cuboid, Cylinder, Sphere, pieces, plane};
+use crate::shapes::{Capsule, Convex, Cuboid, Cylinder, Frustum, RoundedCuboid, Sphere, TaperedCapsule, pieces, plane};
 
 /// A shape in its own frame. Lengths are in metres.
 #[derive(Clone, Debug)]
@@ -40,6 +40,47 @@ pub enum Geometry {
         radius: Real,
         /// Half its height.
         half_height: Real,
+    },
+    /// A cone along y, with its tip at the top.
+    Cone {
+        /// That of its base.
+        radius: Real,
+        /// Half its height.
+        half_height: Real,
+    },
+    /// The hull of two discs about y. One radius may be zero.
+    TaperedCylinder {
+        /// That of the lower disc.
+        bottom_radius: Real,
+        /// That of the upper one.
+        top_radius: Real,
+        /// Half its height.
+        half_height: Real,
+    },
+    /// The hull of two balls on y.
+    TaperedCapsule {
+        /// That of the lower ball.
+        bottom_radius: Real,
+        /// That of the upper one.
+        top_radius: Real,
+        /// Half the distance between their centres.
+        half_height: Real,
+    },
+    /// A box whose edges and corners have been rounded off.
+    RoundedCuboid {
+        /// Half its whole size along x, y and z.
+        half_extents: Vec3,
+        /// The radius of its edges, which is less than each of those.
+        edge_radius: Real,
+    },
+    /// A cylinder along y whose rims have been rounded off.
+    RoundedCylinder {
+        /// Its whole radius.
+        radius: Real,
+        /// Half its whole height.
+        half_height: Real,
+        /// The radius of its rims, which is less than each of those.
+        edge_radius: Real,
     },
     /// All space behind a plane through the origin.
     Plane {
@@ -78,7 +119,7 @@ impl<'a> Form<'a> {
             Self::Pieces(pieces) => (None, pieces),
             Self::Plane(_) | Self::Surface(_) => (None, &[][..]),
         };
-        whole.into_iter().chain(pieces.iter().map(Convex::Hull))
+        whole.into_iter().chain(pieces.iter().map(ConvexHull::as_convex))
     }
 }
 
@@ -117,11 +158,37 @@ impl Geometry {
             Self::Cuboid { half_extents } => Form::Convex(Convex::Cuboid(Cuboid { half: half_extents })),
             Self::Capsule { radius, half_height } => Form::Convex(Convex::Capsule(Capsule { radius, half_height })),
             Self::Cylinder { radius, half_height } => Form::Convex(Convex::Cylinder(Cylinder { radius, half_height })),
+            Self::Cone { radius, half_height } => {
+                Form::Convex(Convex::Frustum(Frustum { radii: [radius, 0.0], half_height, rounding: 0.0 }))
+            }
+            Self::TaperedCylinder { bottom_radius, top_radius, half_height } => {
+                Form::Convex(Convex::Frustum(Frustum {
+                    radii: [bottom_radius, top_radius],
+                    half_height,
+                    rounding: 0.0,
+                }))
+            }
+            Self::TaperedCapsule { bottom_radius, top_radius, half_height } => {
+                Form::Convex(Convex::TaperedCapsule(TaperedCapsule { radii: [bottom_radius, top_radius], half_height }))
+            }
+            Self::RoundedCuboid { half_extents, edge_radius: radius } => {
+                Form::Convex(Convex::RoundedCuboid(RoundedCuboid {
+                    core: Cuboid { half: half_extents.add_scalar(-radius) },
+                    radius,
+                }))
+            }
+            Self::RoundedCylinder { radius, half_height, edge_radius: rounding } => {
+                Form::Convex(Convex::Frustum(Frustum {
+                    radii: [radius - rounding; 2],
+                    half_height: half_height - rounding,
+                    rounding,
+                }))
+            }
             Self::Plane { normal } => Form::Plane(normal),
-            Self::Hull(ref hull) => Form::Convex(Convex::Hull(hull)),
+            Self::Hull(ref hull) => Form::Convex(hull.as_convex()),
             Self::Mesh(ref mesh) => Form::Surface(Surface::Mesh(mesh)),
             Self::SolidMesh(ref solid) => match solid.pieces() {
-                [whole] => Form::Convex(Convex::Hull(whole)),
+                [whole] => Form::Convex(whole.as_convex()),
                 pieces => Form::Pieces(pieces),
             },
             Self::HeightField(ref field) => Form::Surface(Surface::HeightField(field)),
@@ -186,7 +253,7 @@ impl Geometry {
         let reach = |solid: Convex<'_>| solid.core_radius() + frame.point(solid.centre()).norm();
         match self.form() {
             Form::Convex(solid) => reach(solid),
-            Form::Pieces(pieces) => pieces.iter().map(Convex::Hull).map(reach).fold(0.0, max),
+            Form::Pieces(pieces) => pieces.iter().map(ConvexHull::as_convex).map(reach).fold(0.0, max),
             Form::Plane(_) => MAX_LENGTH,
             Form::Surface(surface) => surface.properties().outer_radius + frame.point(surface.bounds().centre()).norm(),
         }

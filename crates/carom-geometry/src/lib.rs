@@ -11,8 +11,11 @@ mod geometry;
 mod hull;
 mod mass;
 mod mesh;
+mod outline;
 mod properties;
 mod ray;
+mod scale;
+mod scaling;
 mod shapes;
 
 #[doc(hidden)]
@@ -21,7 +24,7 @@ pub use error::GeometryError;
 #[doc(hidden)]
 pub use geometry::Form;
 pub use geometry::Geometry;
-pub use hull::ConvexHull;
+pub use hull::{ConvexHull, ScaledHull};
 pub use mass::MassProperties;
 #[doc(hidden)]
 pub use mesh::Surface;
@@ -30,4 +33,4 @@ pub use mesh::{HeightField, Search, SolidMesh, TriangleMesh};
 pub use properties::{PairRank, ShapeProperties};
 pub use ray::RayHit;
 #[doc(hidden)]
-pub use shapes::{Capsule, Convex, Cuboid, Cylinder, Sphere, Triangle};
+pub use shapes::{Capsule, Convex, Cuboid, Cylinder, Frustum, RoundedCuboid, Sphere, TaperedCapsule, Triangle};

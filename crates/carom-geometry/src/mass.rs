@@ -76,6 +76,18 @@ impl MassProperties {
         Self { mass: self.mass * factor, centre: self.centre, inertia: self.inertia * factor }
     }
 
+    pub(crate) fn centred_at(self, centre: Vector3<f64>) -> Self {
+        Self { centre, ..self }
+    }
+
+    /// The mass of the same solid, at the same density, with each coordinate multiplied by a factor.
+    pub(crate) fn stretched(self, factors: Vec3) -> Self {
+        let (stretch, growth) = (Matrix3::from_diagonal(&factors.cast::<f64>()), factors.cast::<f64>().product().abs());
+        let second = stretch * (Matrix3::from_diagonal_element(0.5 * self.inertia.trace()) - self.inertia) * stretch;
+        let inertia = Matrix3::from_diagonal_element(second.trace()) - second;
+        Self { centre: stretch * self.centre, inertia, ..self }.scaled(growth)
+    }
+
     pub(crate) fn precise_mass(&self) -> f64 {
         self.mass
     }

@@ -5,6 +5,11 @@
 use carom_core::NONE;
 use carom_math::{Real, Vec3, direction, max, min, sign};
 
+/// A root is found to this fraction of the shape's size, which is a little more than rounding.
+const ROOT_TOLERANCE: Real = 5e-7;
+/// A ray that only grazes a surface halves its distance in each step.
+const MAX_NEWTON_STEPS: usize = 40;
+
 /// Where a ray meets a shape, in the shape's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -88,6 +93,29 @@ impl Ray {
     }
 
     #[inline(always)]
+    /// The part on which a convex function, which also gives its gradient, is below zero. That must be within `reach` of the
+    /// origin. From outside, Newton's method never steps past the root of a convex function.
+    pub(crate) fn below(self, reach: Real, height: impl Fn(Vec3) -> (Real, Vec3)) -> Option<Interval> {
+        // Distances are taken from the line's nearest point, which keeps the precision from afar.
+        let middle = -self.origin.dot(&self.along);
+        let nearest = self.origin + self.along * middle;
+        let approach = |along: Vec3| {
+            let mut distance = -2.0 * reach;
+            for _ in 0..MAX_NEWTON_STEPS {
+                let (above, outward) = height(nearest + along * distance);
+                let rate = -outward.dot(&along);
+                if above <= ROOT_TOLERANCE * reach {
+                    return Some((distance, outward));
+                }
+                distance += (rate > 0.0 && distance < reach).then(|| above / rate)?;
+            }
+            None
+        };
+        let (enter, outward) = approach(self.along)?;
+        let leave = approach(-self.along).map_or(enter, |(back, _)| max(-back, enter));
+        Some(Interval { enter: middle + enter, leave: middle + leave, outward })
+    }
+
     pub(crate) fn hit(self, distance: Real, outward: Vec3, triangle: u32) -> RayHit {
         RayHit { distance, normal: direction(outward).map_or(-self.along, |(normal, _)| normal), triangle }
     }

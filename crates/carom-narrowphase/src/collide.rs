@@ -48,7 +48,7 @@ impl Workspace {
                 self.collide_parts([first].into_iter(), second, (query, outlook), cache, patches)
             }
             (Form::Pieces(pieces), second) => {
-                self.collide_parts(pieces.iter().map(Convex::Hull), second, (query, outlook), cache, patches)
+                self.collide_parts(pieces.iter().map(ConvexHull::as_convex), second, (query, outlook), cache, patches)
             }
             (_, Form::Convex(_) | Form::Pieces(_)) => self.collide_reversed(query, patches),
             _ => Real::MAX,
@@ -99,10 +99,10 @@ impl Workspace {
                 Form::Convex(second) => gather(self, second, 0),
                 Form::Pieces(pieces) => {
                     let near = |(_, piece): &(u32, &ConvexHull)| {
-                        region.is_some_and(|region| Convex::Hull(piece).bounds(&Frame::IDENTITY).overlaps(&region))
+                        region.is_some_and(|region| piece.as_convex().bounds(&Frame::IDENTITY).overlaps(&region))
                     };
                     for (second_number, piece) in (0..).zip(pieces).filter(near) {
-                        gather(self, Convex::Hull(piece), second_number);
+                        gather(self, piece.as_convex(), second_number);
                     }
                 }
                 Form::Plane(normal) => {

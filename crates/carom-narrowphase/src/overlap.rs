@@ -14,7 +14,7 @@ impl Workspace {
         match (query.first.form(), query.second.form()) {
             (Form::Convex(first), second) => self.gap_to(first, &query.frame, second, cache),
             (Form::Pieces(pieces), second) => pieces.iter().try_fold(Real::MAX, |least, piece| {
-                Some(min(least, self.gap_to(Convex::Hull(piece), &query.frame, second, &mut Cache::default())?))
+                Some(min(least, self.gap_to(piece.as_convex(), &query.frame, second, &mut Cache::default())?))
             }),
             (_, Form::Convex(_) | Form::Pieces(_)) => self.gap(&query.reversed(), &mut Cache::default()),
             _ => Some(Real::MAX),
@@ -27,7 +27,7 @@ impl Workspace {
             Form::Convex(second) => to(second, cache),
             Form::Pieces(pieces) => pieces
                 .iter()
-                .try_fold(Real::MAX, |least, piece| Some(min(least, to(Convex::Hull(piece), &mut Cache::default())?))),
+                .try_fold(Real::MAX, |least, piece| Some(min(least, to(piece.as_convex(), &mut Cache::default())?))),
             Form::Plane(normal) => {
                 cache.axis = normal;
                 let gap = normal.dot(&first.support_in(frame, -normal).0) - first.rounding();

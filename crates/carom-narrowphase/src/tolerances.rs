@@ -62,12 +62,16 @@ pub(crate) const REFERENCE_FACE_BIAS: Real = 2e-6;
 /// Corners up to this fraction of the size outside the reference face are not clipped, so that flush faces keep their
 /// corners and feature ids.
 pub(crate) const CLIP_SLOP: Real = 1e-3;
+/// That for a face which is seen at a slant. Its plane rises above the solid beyond its edges, and most at a sharp corner.
+pub(crate) const SLANTED_CLIP_SLOP: Real = 1e-4;
 /// Clipped points are enough if one comes within this fraction of the size of the true gap. If none does, the nearest
 /// point is added.
 pub(crate) const CLIP_DEPTH_SLOP: Real = 4e-3;
 /// Segments within this squared cosine (5.7°) of each other can lie side by side, and need two points so that they do
 /// not rock.
 pub(crate) const SIDE_BY_SIDE_COS_SQUARED: Real = 0.99;
+/// Two curved sides that cross fall away from each other. Where their lines are this fraction of the size apart, that is by 0.3% of it.
+pub(crate) const SIDE_BY_SIDE_OFFSET: Real = 0.08;
 /// On a plane, a face's corners are enough if one comes within this fraction of the size of the shape's lowest point.
 /// If none does, that point is added.
 pub(crate) const PLANE_DEPTH_SLOP: Real = 1e-3;

@@ -1,14 +1,17 @@
 //! Random pairs of solids, checked against parry's queries and against the solids' own support functions.
 
+use std::f32::consts::TAU;
+
 use carom_geometry::{ConvexHull, Form, Geometry, TriangleMesh};
 use carom_math::{Frame, Pose, Real, Vec3, pose, rotation_about};
 use carom_narrowphase::{Cache, Patch, Query, Workspace};
 use fastrand::Rng;
 use parry3d::math::Vector;
-use parry3d::shape::SharedShape;
+use parry3d::query::PointQuery;
+use parry3d::shape::{SharedShape, TypedShape};
 
 const MARGIN: Real = 0.04;
-const KINDS: usize = 5;
+const KINDS: usize = 11;
 
 fn vector(random: &mut Rng, reach: Real) -> Vec3 {
     Vec3::from_fn(|_, _| reach * (2.0 * random.f32() - 1.0))
@@ -21,12 +24,47 @@ fn solid(random: &mut Rng, kind: usize) -> (Geometry, SharedShape) {
         1 => (Geometry::Capsule { radius: a, half_height: b }, SharedShape::capsule_y(b, a)),
         2 => (Geometry::Cylinder { radius: a, half_height: b }, SharedShape::cylinder(b, a)),
         3 => (Geometry::Cuboid { half_extents: Vec3::new(a, b, c) }, SharedShape::cuboid(a, b, c)),
+        4 => (Geometry::Cone { radius: a, half_height: b }, SharedShape::cone(b, a)),
+        5 => {
+            let rims = (0..512).map(|at| {
+                let (radius, y) = [(a, -c), (b, c)][at % 2];
+                rotation_about(Vec3::y() * (at / 2) as Real * TAU / 256.0) * Vec3::new(radius, y, 0.0)
+            });
+            (Geometry::TaperedCylinder { bottom_radius: a, top_radius: b, half_height: c }, their_hull(rims))
+        }
+        6 => {
+            // Parry has no such shape. It is the hull of a ball and a point, grown by the smaller radius.
+            let (wide, narrow, half_height) = (0.1 + 0.25 * a, 0.1 * b, c + 0.1);
+            let lean = (wide - narrow) / (2.0 * half_height);
+            let ball = (0..48 * 16).map(|at| {
+                let latitude = rotation_about(Vec3::z() * -(at / 48) as Real * 0.13);
+                let from_side = latitude * Vec3::new((1.0 - lean * lean).sqrt(), lean, 0.0);
+                rotation_about(Vec3::y() * (at % 48) as Real * TAU / 48.0) * from_side * (wide - narrow)
+            });
+            let core = ball.map(|point| point - Vec3::y() * half_height).chain([Vec3::y() * half_height]);
+            let core = Vec::from_iter(core.map(|point| Vector::new(point.x, point.y, point.z)));
+            let ours = Geometry::TaperedCapsule { bottom_radius: wide, top_radius: narrow, half_height };
+            (ours, SharedShape::round_convex_hull(&core, narrow).unwrap())
+        }
+        7 => (
+            Geometry::RoundedCuboid { half_extents: Vec3::new(a, b, c), edge_radius: 0.1 },
+            SharedShape::round_cuboid(a - 0.1, b - 0.1, c - 0.1, 0.1),
+        ),
+        8 => (
+            Geometry::RoundedCylinder { radius: a, half_height: b, edge_radius: 0.2 * c },
+            SharedShape::round_cylinder(b - 0.2 * c, a - 0.2 * c, 0.2 * c),
+        ),
         _ => {
             let points: Vec<Vec3> = (0..random.usize(10..40)).map(|_| vector(random, 0.6)).collect();
-            let theirs: Vec<_> = points.iter().map(|point| Vector::new(point.x, point.y, point.z)).collect();
-            (ConvexHull::new(points).unwrap().into(), SharedShape::convex_hull(&theirs).unwrap())
+            let factors = if kind == 9 { Vec3::repeat(1.0) } else { Vec3::new(a, -b, c) * 1.5 };
+            let theirs = their_hull(points.iter().map(|point| point.component_mul(&factors)));
+            (Geometry::from(ConvexHull::new(points).unwrap()).scaled(factors).unwrap(), theirs)
         }
     }
+}
+
+fn their_hull(points: impl Iterator<Item = Vec3>) -> SharedShape {
+    SharedShape::convex_hull(&Vec::from_iter(points.map(|point| Vector::new(point.x, point.y, point.z)))).unwrap()
 }
 
 /// A turn that is often square to the axes, where ties and parallel edges are.
@@ -44,6 +82,25 @@ fn their_distance(first: &SharedShape, at: &Pose, second: &SharedShape) -> Real 
         .map_or(0.0, |contact| contact.dist)
 }
 
+/// Parry projects a point on a rounded shape only to within a centimetre, so the shape's core is asked. A tapered capsule is the union of
+/// the balls between its ends.
+fn their_distance_to_point((ours, shape): (&Geometry, &SharedShape), at: Vec3) -> Real {
+    if let Geometry::TaperedCapsule { bottom_radius, top_radius, half_height } = *ours {
+        let to_ball = |along: Real| {
+            (at - Vec3::y() * half_height * (2.0 * along - 1.0)).norm()
+                - bottom_radius
+                - (top_radius - bottom_radius) * along
+        };
+        return (0..=200).map(|step| to_ball(step as Real / 200.0)).fold(Real::MAX, carom_math::min);
+    }
+    let at = Vector::new(at.x, at.y, at.z);
+    match shape.as_typed_shape() {
+        TypedShape::RoundCuboid(own) => own.inner_shape.distance_to_local_point(at, true) - own.border_radius,
+        TypedShape::RoundCylinder(own) => own.inner_shape.distance_to_local_point(at, true) - own.border_radius,
+        _ => shape.distance_to_local_point(at, true),
+    }
+}
+
 fn gap_along(axis: Vec3, first: &Geometry, frame: &Frame, second: &Geometry) -> Real {
     let (Form::Convex(first), Form::Convex(second)) = (first.form(), second.form()) else { unreachable!() };
     let between = frame.point(first.support(-frame.local_vector(axis)).0) - second.support(axis).0;
@@ -57,7 +114,7 @@ fn deepest(patches: &[Patch]) -> Option<Real> {
 #[test]
 fn solids_touch_when_they_are_within_the_margin_and_at_their_true_distance() {
     let (mut random, mut workspace, mut touches) = (Rng::with_seed(4), Workspace::default(), 0);
-    for round in 0..60 * KINDS * KINDS {
+    for round in 0..40 * KINDS * KINDS {
         let ((first, their_first), (second, their_second)) =
             (solid(&mut random, round % KINDS), solid(&mut random, round / KINDS % KINDS));
         let (approach, rotation, mut cache) =
@@ -95,11 +152,10 @@ fn solids_touch_when_they_are_within_the_margin_and_at_their_true_distance() {
                 for point in &patches[0].points {
                     let on_first = patches[0].position(point);
                     let ends = [
-                        (&their_first, frame.local_point(on_first)),
-                        (&their_second, on_first - patches[0].normal * point.separation),
+                        ((&first, &their_first), frame.local_point(on_first)),
+                        ((&second, &their_second), on_first - patches[0].normal * point.separation),
                     ];
-                    let outside =
-                        ends.map(|(shape, at)| shape.distance_to_local_point(Vector::new(at.x, at.y, at.z), true));
+                    let outside = ends.map(|(shape, at)| their_distance_to_point(shape, at));
                     assert!(outside.iter().all(|&distance| distance < 3e-3), "{outside:?} in {}", case());
                 }
                 assert!(separation < distance + 4e-3 || along_normal > distance, "{}", case());

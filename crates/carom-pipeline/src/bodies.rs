@@ -4,7 +4,8 @@
 //! own.** The owner moves bodies by writing their placements and velocities. Everything else that pairs depend on is
 //! changed through a [`BodyEditor`](crate::BodyEditor), which updates the pairs in the same call.
 
-use carom_core::{BodyId, BodyKind, BodyTag, Handle, Placement, Slots, Tag, Velocity, put};
+use carom_core::TrackedVec;
+use carom_core::{BodyId, BodyKind, BodyTag, Handle, Placement, Slots, Tag, Velocity};
 use carom_math::{Pose, Real};
 
 use crate::links::LinkPlace;
@@ -20,8 +21,10 @@ pub struct BodyInfo {
     pub kind: BodyKind,
     /// Whether it may move. A step looks only at pairs with an awake body.
     pub awake: bool,
-    /// Whether it collides at all. A disabled body has no boxes and no pairs.
+    /// Whether it collides at all. If not, it has no boxes and no pairs.
     pub enabled: bool,
+    /// Whether that is because its user has turned it off.
+    pub is_disabled: bool,
     /// Whether it has continuous collision detection on.
     pub ccd: bool,
     /// Whether it is a link of an articulation.
@@ -43,6 +46,7 @@ impl BodyInfo {
             kind,
             awake: false,
             enabled: true,
+            is_disabled: false,
             ccd: false,
             is_link: false,
         }
@@ -58,13 +62,13 @@ impl BodyInfo {
 #[derive(Debug, Default)]
 pub struct BodyTable {
     /// The frames that colliders are attached to, in the world.
-    pub placements: Vec<Placement>,
+    pub placements: TrackedVec<Placement>,
     /// The velocities of those frames. They stretch boxes ahead of their shapes, and go into reports.
-    pub velocities: Vec<Velocity>,
+    pub velocities: TrackedVec<Velocity>,
     pub(crate) slots: Slots<BodyId>,
-    pub(crate) infos: Vec<BodyInfo>,
+    pub(crate) infos: TrackedVec<BodyInfo>,
     /// It is only as long as the last link needs.
-    pub(crate) links: Vec<LinkPlace>,
+    pub(crate) links: TrackedVec<LinkPlace>,
 }
 
 carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos, links });
@@ -96,10 +100,19 @@ impl BodyTable {
         self.slots.index_of(body).map(|index| self.info(index).tag)
     }
 
+    /// The hash of a row depends on whether it is live, and is kept until the row is written.
+    pub(crate) fn note_removal(&mut self, body: u32) {
+        _ = (
+            self.infos.get_mut(body as usize),
+            self.placements.get_mut(body as usize),
+            self.velocities.get_mut(body as usize),
+        );
+    }
+
     /// Writes a body's row, whose index is in the table or one past its end.
     pub(crate) fn put(&mut self, id: BodyId, kind: BodyKind, placement: Placement, velocity: Velocity) {
-        put(&mut self.infos, id.index(), BodyInfo::new(id, kind));
-        put(&mut self.placements, id.index(), placement);
-        put(&mut self.velocities, id.index(), velocity);
+        self.infos.put(id.index(), BodyInfo::new(id, kind));
+        self.placements.put(id.index(), placement);
+        self.velocities.put(id.index(), velocity);
     }
 }

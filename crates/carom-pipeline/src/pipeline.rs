@@ -173,6 +173,11 @@ impl Pipeline {
         self.bounds.refit(executor, Scene::new(&self.colliders, bodies), duration, self.responder.modifier.is_used());
     }
 
+    /// Whether a shape of a body that is not dynamic has been added, edited, teleported or removed since the last call.
+    pub fn take_news_of_edits(&mut self) -> bool {
+        std::mem::take(&mut self.bounds.has_edits)
+    }
+
     /// Adds, changes and removes bodies.
     #[inline]
     pub fn edit_bodies<'a>(&'a mut self, bodies: &'a mut BodyTable) -> BodyEditor<'a> {

@@ -51,6 +51,16 @@ properties! { Body body;
     /// The normal force above which its pairs give threshold events, in newtons.
     force_threshold: Option<Real> = body.force_threshold(),
         set_force_threshold(newtons: Option<Real>) body.set_force_threshold(newtons)?;
+    /// Whether it takes part in the simulation.
+    enabled: bool = body.is_enabled(), set_enabled(enabled: bool) body.set_enabled(enabled)?;
+    /// Whether it may fall asleep.
+    may_sleep: bool = body.may_sleep(), set_may_sleep(may_sleep: bool) body.set_may_sleep(may_sleep)?;
+    /// Its greatest speed, in m/s.
+    max_linear_speed: Option<Real> = body.max_speeds()[0],
+        set_max_linear_speed(speed: Option<Real>) body.set_max_speeds(speed, body.get().max_speeds()[1])?;
+    /// Its greatest angular speed, in rad/s.
+    max_angular_speed: Option<Real> = body.max_speeds()[1],
+        set_max_angular_speed(speed: Option<Real>) body.set_max_speeds(body.get().max_speeds()[0], speed)?;
     /// A number of the user's own.
     user_data: u64 = body.user_data(), set_user_data(user_data: u64) body.set_user_data(user_data);
     /// The mean force of all its contacts in the last step, in newtons.
@@ -141,6 +151,11 @@ impl Body {
     /// Sets the velocities that would bring it to a pose in `duration` seconds. This is how to move a kinematic body.
     fn move_towards(&self, position: Vector, rotation: Quaternion, duration: Real) -> Result<()> {
         self.edit(|body| Ok(body.move_towards_precise(position.0, rotation.get(), duration)?))
+    }
+
+    /// Stops it and puts it to sleep, with all that it touches.
+    fn sleep(&self) -> Result<()> {
+        self.edit(|body| Ok(body.sleep()?))
     }
 
     /// Wakes it, with all that it touches.

@@ -78,7 +78,7 @@ impl ShapeDef {
             world.ensure_no_scene_rules()?;
         }
         let shape = Shape::new(self.geometry(py)?).position(position).rotation(rotation).filter_data(data);
-        let shape = shape.trigger(get(own, "trigger")?).user_data(get(own, "user_data")?);
+        let shape = shape.trigger(get(own, "trigger")?).enabled(get(own, "enabled")?).user_data(get(own, "user_data")?);
         let shape = given(shape, get(own, "density")?, Shape::density).rest_offset(get(own, "rest_offset")?);
         let material = get::<Option<Py<Material>>>(own, "material")?.map(|own| own.get().id_in(world)).transpose()?;
         Ok(given(given(shape, get(own, "contact_offset")?, Shape::contact_offset), material, Shape::material))

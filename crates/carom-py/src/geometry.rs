@@ -19,8 +19,12 @@ impl Geometry {
     }
 
     #[staticmethod]
-    fn cuboid(half_extents: Vector) -> Self {
-        Self(carom::Geometry::Cuboid { half_extents: half_extents.get().into() })
+    fn cuboid(half_extents: Vector, edge_radius: Option<Real>) -> Self {
+        let half_extents = half_extents.get().into();
+        Self(match edge_radius {
+            Some(edge_radius) => carom::Geometry::RoundedCuboid { half_extents, edge_radius },
+            None => carom::Geometry::Cuboid { half_extents },
+        })
     }
 
     #[staticmethod]
@@ -29,8 +33,26 @@ impl Geometry {
     }
 
     #[staticmethod]
-    fn cylinder(radius: Real, half_height: Real) -> Self {
-        Self(carom::Geometry::Cylinder { radius, half_height })
+    fn cylinder(radius: Real, half_height: Real, edge_radius: Option<Real>) -> Self {
+        Self(match edge_radius {
+            Some(edge_radius) => carom::Geometry::RoundedCylinder { radius, half_height, edge_radius },
+            None => carom::Geometry::Cylinder { radius, half_height },
+        })
+    }
+
+    #[staticmethod]
+    fn cone(radius: Real, half_height: Real) -> Self {
+        Self(carom::Geometry::Cone { radius, half_height })
+    }
+
+    #[staticmethod]
+    fn tapered_cylinder(bottom_radius: Real, top_radius: Real, half_height: Real) -> Self {
+        Self(carom::Geometry::TaperedCylinder { bottom_radius, top_radius, half_height })
+    }
+
+    #[staticmethod]
+    fn tapered_capsule(bottom_radius: Real, top_radius: Real, half_height: Real) -> Self {
+        Self(carom::Geometry::TaperedCapsule { bottom_radius, top_radius, half_height })
     }
 
     #[staticmethod]
@@ -58,8 +80,13 @@ impl Geometry {
     }
 
     #[staticmethod]
-    fn height_field(heights: Numbers, spacing: Fixed<2>) -> Result<Self> {
+    fn height_field(heights: Numbers, spacing: Fixed<2>, holes: Vec<(usize, usize)>) -> Result<Self> {
         let [_, columns] = heights.shape[..] else { return Err(heights.wrong_shape("heights", "(rows, columns)")) };
-        Ok(Self(HeightField::new(heights.values.iter().map(|&own| own as Real), columns, spacing.get())?.into()))
+        let field = HeightField::new(heights.values.iter().map(|&own| own as Real), columns, spacing.get())?;
+        Ok(Self(field.with_holes(holes.into_iter().map(Into::into))?.into()))
+    }
+
+    fn scaled(&self, factors: Vector) -> Result<Self> {
+        Ok(Self(self.0.scaled(factors.get())?))
     }
 }

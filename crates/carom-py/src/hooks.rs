@@ -29,6 +29,19 @@ pub(crate) fn with_group(data: FilterData, group: u32) -> FilterData {
     FilterData::new([layers, mask, flags, group])
 }
 
+/// A shader for shapes from Python, which all have their layers where the default shader does.
+struct Layered<S>(S);
+
+impl<S: Shader> Shader for Layered<S> {
+    fn filter(&self, first: &FilterObject, second: &FilterObject) -> Verdict {
+        self.0.filter(first, second)
+    }
+
+    fn has_layers(&self) -> bool {
+        true
+    }
+}
+
 type Rule = ([Option<u32>; 2], Flags<FilterFlags>, Flags<PairFlags>);
 
 /// Layers come first, and then the first rule that matches. The flags that the shapes ask for are added to a rule's.
@@ -110,10 +123,12 @@ pub(crate) fn install(mut builder: WorldBuilder, hooks: &Bound<'_, PyAny>) -> Re
     let rules: Vec<Rule> = get(hooks, "rules")?;
     if get(hooks, "has_shader")? {
         let hooks = PyWeakrefReference::new(hooks)?.unbind();
-        builder = builder
-            .shader(move |first: &FilterObject, second: &FilterObject| call(&hooks, |own| shade(own, [first, second])));
+        builder = builder.shader(Layered(move |first: &FilterObject, second: &FilterObject| {
+            call(&hooks, |own| shade(own, [first, second]))
+        }));
     } else if !rules.is_empty() {
-        builder = builder.shader(move |first: &FilterObject, second: &FilterObject| apply_rules(&rules, first, second));
+        builder = builder
+            .shader(Layered(move |first: &FilterObject, second: &FilterObject| apply_rules(&rules, first, second)));
     }
     if get(hooks, "has_modifier")? {
         let hooks = PyWeakrefReference::new(hooks)?.unbind();

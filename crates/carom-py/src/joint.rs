@@ -34,6 +34,8 @@ properties! { Joint joint;
     /// The half angles of the cone that it may swing in, about y and z.
     cone: Option<(Real, Real)> = joint.cone().map(<(Real, Real)>::from),
         set_cone(angles: Option<Fixed<2>>) joint.set_cone(angles.map(Fixed::get))?;
+    /// Whether it acts.
+    enabled: bool = joint.is_enabled(), set_enabled(enabled: bool) joint.set_enabled(enabled);
     /// Whether its two bodies collide.
     collide: bool = joint.collides(), set_collide(collide: bool) joint.set_collide(collide);
     /// A number of the user's own.

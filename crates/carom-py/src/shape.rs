@@ -1,7 +1,7 @@
 //! `carom.Shape`.
 
 use carom::filter::LayerShader;
-use carom::math::Real;
+use carom::math::{Real, Vec3};
 use carom::{PairFlags, TriangleMesh};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
@@ -33,6 +33,8 @@ properties! { Shape shape;
     /// The gap at which things rest on it, in metres.
     rest_offset: Real = shape.rest_offset(),
         set_rest_offset(offset: Real) shape.set_offsets(shape.get().contact_offset(), offset)?;
+    /// Whether it takes part in collision.
+    enabled: bool = shape.is_enabled(), set_enabled(enabled: bool) shape.set_enabled(enabled);
     /// A number of the user's own.
     user_data: u64 = shape.user_data(), set_user_data(user_data: u64) shape.set_user_data(user_data);
 }
@@ -129,8 +131,12 @@ impl Shape {
 fn describe(py: Python<'_>, geometry: &carom::Geometry) -> Result<ShapeDef> {
     use carom::Geometry::*;
     let classes = py.import("carom.shapes")?;
+    let scale = |factors: Vec3| [("scale", Array::from(factors))].into_py_dict(py);
+    let rounded = |edge_radius: &Real| [("edge_radius", *edge_radius)].into_py_dict(py);
     let mesh = |mesh: &TriangleMesh, solid: bool| {
-        let options = [("one_sided", mesh.is_one_sided()), ("solid", solid)].into_py_dict(py)?;
+        let options = scale(mesh.scale())?;
+        options.set_item("one_sided", mesh.is_one_sided())?;
+        options.set_item("solid", solid)?;
         classes.call_method("Mesh", (Array::from(mesh.vertices()), mesh.triangles().to_vec()), Some(&options))
     };
     let made = match geometry {
@@ -138,14 +144,28 @@ fn describe(py: Python<'_>, geometry: &carom::Geometry) -> Result<ShapeDef> {
         Cuboid { half_extents } => classes.call_method1("Cuboid", (Array::from(*half_extents),)),
         Capsule { radius, half_height } => classes.call_method1("Capsule", (radius, half_height)),
         Cylinder { radius, half_height } => classes.call_method1("Cylinder", (radius, half_height)),
+        Cone { radius, half_height } => classes.call_method1("Cone", (radius, half_height)),
+        TaperedCylinder { bottom_radius, top_radius, half_height } => {
+            classes.call_method1("TaperedCylinder", (bottom_radius, top_radius, half_height))
+        }
+        TaperedCapsule { bottom_radius, top_radius, half_height } => {
+            classes.call_method1("TaperedCapsule", (bottom_radius, top_radius, half_height))
+        }
+        RoundedCuboid { half_extents, edge_radius } => {
+            classes.call_method("Cuboid", (Array::from(*half_extents),), Some(&rounded(edge_radius)?))
+        }
+        RoundedCylinder { radius, half_height, edge_radius } => {
+            classes.call_method("Cylinder", (radius, half_height), Some(&rounded(edge_radius)?))
+        }
         Plane { normal } => classes.call_method1("Plane", (Array::from(*normal),)),
-        Hull(hull) => classes.call_method1("ConvexHull", (Array::from(hull.vertices()),)),
+        Hull(hull) => classes.call_method("ConvexHull", (Array::from(hull.vertices()),), Some(&scale(hull.scale())?)),
         Mesh(own) => mesh(own, false),
         SolidMesh(solid) => mesh(solid.mesh(), true),
         HeightField(field) => {
             let (heights, columns) = (Vec::from_iter(field.heights().iter().map(|&own| own.into())), field.columns());
             let heights = Array::new(heights, [field.heights().len() / columns, columns]);
-            classes.call_method1("HeightField", (heights, field.spacing()))
+            let holes = [("holes", Vec::from_iter(field.holes().map(<(usize, usize)>::from)))].into_py_dict(py)?;
+            classes.call_method("HeightField", (heights, field.spacing()), Some(&holes))
         }
         _ => return Err(invalid("this geometry has no class in Python")),
     };

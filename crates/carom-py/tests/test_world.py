@@ -31,12 +31,31 @@ def test_flags_have_the_values_of_the_engine(flags):
         (carom.Cylinder(0.5, 1, z_up=True), math.pi / 2),
         (carom.ConvexHull(TETRAHEDRON), 1 / 6),
         (carom.Mesh(TETRAHEDRON, FACES, solid=True), 1 / 6),
+        (carom.ConvexHull(TETRAHEDRON, scale=(1, -2, 3)), 1),
+        (carom.Mesh(TETRAHEDRON, FACES, scale=(2, 2, 3)), 2),
+        (carom.Cone(1, 1.5), math.pi),
+        (carom.TaperedCylinder(1, 2, 1.5), 7 * math.pi),
+        (carom.TaperedCapsule(0.5, 0.5, 1), math.pi / 2 + math.pi / 6),
+        (carom.Cuboid((1, 1, 1), edge_radius=0.5), 4 + 3 * math.pi / 4 + math.pi / 6),
     ],
 )
 def test_a_shape_weighs_its_volume_and_describes_itself(world, shape, volume):
     body = world.add_body(shape)
     assert body.mass == approx(1000 * volume, rel=1e-4)
     assert world.add_body(body.shapes[0].geometry).mass == approx(body.mass)
+
+
+def test_a_body_that_is_enabled_falls_through_a_hole_at_its_greatest_speed(world):
+    ground = world.add_body(carom.HeightField(np.zeros((2, 3)), (1, 1), holes=[(0, 1)]), kind="static")
+    assert ground.shapes[0].geometry.holes == [(0, 1)]
+    ball = world.add_body(carom.Sphere(0.1), position=(0, 0.5, 0.5), max_linear_speed=1, enabled=False)
+    world.step(steps=10)
+    assert ball.position[1] == 0.5
+    ball.enabled = True
+    world.step(steps=60)
+    assert ball.linear_velocity == approx([0, -1, 0], abs=1e-4)
+    ball.sleep()
+    assert ball.is_sleeping
 
 
 def test_a_ball_bounces_by_its_restitution(world):

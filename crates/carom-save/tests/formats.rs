@@ -128,7 +128,11 @@ fn migration_keeps_materials_bodies_and_shapes() {
     );
     assert_eq!((body(17).mass, body(17).principal_frame.position, body(17).ccd), (5.0, [0.1, 0.2, 0.3], true));
     assert_eq!((body(18).locked_axes.bits(), body(20).force_threshold), (0b010_101, Some(33.0)));
-    assert_eq!(body(19).applied_force, Some(AppliedForce { force: [12.0, 24.0, -36.0], torque: [1.2, 0.0, 2.4] }));
+    let (force, torque) = ([12.0, 24.0, -36.0], [1.2, 0.0, 2.4]);
+    assert_eq!(
+        body(19).applied_force,
+        Some(AppliedForce { force, torque, carried_mass: 0.0, carried_moments: [0.0; 3] })
+    );
 
     let geometry = |number| &world.geometries[body(number).shapes[0].geometry as usize];
     assert!(matches!(geometry(7), Geometry::Capsule(Capsule { radius: 0.15, half_height: 0.3, .. })));

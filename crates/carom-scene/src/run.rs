@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use carom_tasks::Stopwatch;
 
 use carom_core::{ArticulationId, BodyId, Handle, JointId, ShapeId, check};
 use carom_events::{Events, Header};
@@ -96,10 +98,10 @@ impl Run {
         }
         check::duration("the length of a step", duration).map_err(SceneError::invalid)?;
         self.script.timeline.apply_before(self.script.steps_done + 1, &mut self.world)?;
-        let start = Instant::now();
+        let mut clock = Stopwatch::start();
         let summary = self.world.step(duration).context("timestep")?;
         self.reports += visit_and_count(self.world.events());
-        let elapsed = start.elapsed();
+        let elapsed = clock.lap();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));
         self.script.steps_done += 1;
         self.steps_taken += 1;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use fearless_simd::Level;
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"))]
 mod target {
     use fearless_simd::Level;
 
@@ -35,7 +35,22 @@ mod target {
     }
 }
 
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod target {
+    use fearless_simd::Level;
+
+    /// WebAssembly cannot ask what it runs on, so the build decides.
+    pub type Baseline = fearless_simd::WasmSimd128;
+    pub(super) type Widest = Baseline;
+    pub(super) const NAMES: [&str; 2] = ["simd128"; 2];
+
+    #[inline(always)]
+    pub(super) fn tokens(level: Level) -> (Option<Baseline>, Option<Widest>) {
+        (level.as_wasm_simd128(), None)
+    }
+}
+
+#[cfg(not(any(target_feature = "sse2", target_arch = "aarch64", target_feature = "simd128")))]
 mod target {
     use fearless_simd::Level;
 

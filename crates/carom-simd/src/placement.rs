@@ -21,7 +21,7 @@ pub struct WidePlacement<S: Simd> {
 
 impl<S: Simd> WidePlacement<S> {
     /// From eight values of 64 bytes.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn gather<T: bytemuck::Pod>(simd: S, items: [&T; LANES]) -> Self {
         let front = columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[0]));
         let back = columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[1]));
@@ -33,13 +33,13 @@ impl<S: Simd> WidePlacement<S> {
     }
 
     /// The vectors from the others' origins to these.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn offset_from(&self, other: &Self) -> WideVector<S> {
         (self.position - other.position) + (self.residual - other.residual)
     }
 
     /// The same, moved along the world's axes. Knuth's two-sum finds exactly what the rounding of a sum has lost.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn moved(self, shift: WideVector<S>) -> Self {
         let small = self.residual + shift;
         let position = self.position + small;
@@ -48,7 +48,7 @@ impl<S: Simd> WidePlacement<S> {
     }
 
     /// The first row of each, and the second.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rows(self) -> [[Wide<S>; LANES]; 2] {
         let (Self { position: at, residual: rest, rotation }, zero) = (self, self.position.x.constant(0.0));
         let axis = rotation.vector;

@@ -13,25 +13,25 @@ pub struct Quad<S: Simd>(f64x4<S>);
 
 impl<S: Simd> Quad<S> {
     /// From memory.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn load(simd: S, parts: &Four) -> Self {
         Self(f64x4::simd_from(simd, *parts))
     }
 
     /// For memory.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn store(self) -> Four {
         self.0.into()
     }
 
     /// Four of one number.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, value: f64) -> Self {
         Self(simd.splat_f64x4(value))
     }
 
     /// The sum of its parts.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn sum(self) -> f64 {
         let (low, high) = self.0.simd.split_f64x4(self.0);
         let [even, odd]: [f64; 2] = (low + high).into();
@@ -39,25 +39,25 @@ impl<S: Simd> Quad<S> {
     }
 
     /// The scalar product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn dot(self, other: Self) -> f64 {
         (self * other).sum()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn rotated(self) -> Self {
         let [x, y, z, w] = self.store();
         Self::load(self.0.simd, &[y, z, x, w])
     }
 
     /// The vector product of the first three parts.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn cross(self, other: Self) -> Self {
         (self * other.rotated() - self.rotated() * other).rotated()
     }
 
     /// The matrix with these columns, times the first three of some numbers.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn combine(columns: &[Self; 3], factors: &[f64]) -> Self {
         columns[0] * factors[0] + columns[1] * factors[1] + columns[2] * factors[2]
     }
@@ -68,7 +68,7 @@ macro_rules! operators {
         impl<S: Simd> $trait for Quad<S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: Self) -> Self {
                 Self(self.0.$method(other.0))
             }
@@ -81,14 +81,14 @@ operators!(Add add, Sub sub, Mul mul);
 impl<S: Simd> Mul<f64> for Quad<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mul(self, factor: f64) -> Self {
         self * Self::splat(self.0.simd, factor)
     }
 }
 
 /// Adds a multiple of one list to another, as far as the shorter goes.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn add_multiple<S: Simd>(simd: S, sum: &mut [Four], parts: &[Four], factor: f64) {
     for (sum, part) in sum.iter_mut().zip(parts) {
         *sum = (Quad::load(simd, sum) + Quad::load(simd, part) * factor).store();
@@ -96,7 +96,7 @@ pub fn add_multiple<S: Simd>(simd: S, sum: &mut [Four], parts: &[Four], factor: 
 }
 
 /// The scalar product of two lists, which must not be empty.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn dot_of_lists<S: Simd, const BLOCKS: usize>(simd: S, left: &[Four; BLOCKS], right: &[Four; BLOCKS]) -> f64 {
     let mut sum = Quad::load(simd, &left[0]) * Quad::load(simd, &right[0]);
     for block in 1..BLOCKS {

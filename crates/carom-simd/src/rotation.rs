@@ -13,7 +13,7 @@ pub struct WideRotation<S: Simd> {
 
 impl<S: Simd> WideRotation<S> {
     /// From four neighbouring columns of transposed rows, in the order x, y, z, w.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn at(columns: &[Wide<S>; 8], first: usize) -> Self {
         Self { vector: WideVector::at(columns, first), scalar: columns[first + 3] }
     }
@@ -22,7 +22,7 @@ impl<S: Simd> WideRotation<S> {
     ///
     /// A series gives the tangent of a sixteenth of the angle, and three squarings give the rest. The angle is right
     /// to 1e-5 up to half a turn and to 1e-3 up to a whole one. Beyond, it falls short and is still a rotation.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn about(scaled_axis: WideVector<S>) -> Self {
         let squared = scaled_axis.squared() * (1.0 / 256.0);
         // Far beyond a whole turn, the series must only stay finite.
@@ -39,20 +39,20 @@ impl<S: Simd> WideRotation<S> {
     }
 
     /// Scaled to unit length.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn normalized(self) -> Self {
         let scale = self.scalar.constant(1.0) / (self.vector.squared() + self.scalar * self.scalar).sqrt();
         Self { vector: self.vector * scale, scalar: self.scalar * scale }
     }
 
     /// The opposite turn.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn inverse(self) -> Self {
         Self { vector: WideVector::new(-self.vector.x, -self.vector.y, -self.vector.z), scalar: self.scalar }
     }
 
     /// The turn `first`, followed by this one.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn after(self, first: Self) -> Self {
         Self {
             vector: first.vector * self.scalar + self.vector * first.scalar + self.vector.cross(first.vector),
@@ -61,7 +61,7 @@ impl<S: Simd> WideRotation<S> {
     }
 
     /// Turns a vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rotate(self, vector: WideVector<S>) -> WideVector<S> {
         let half = self.vector.cross(vector);
         let twice = half + half;
@@ -69,7 +69,7 @@ impl<S: Simd> WideRotation<S> {
     }
 
     /// The same turn as a matrix.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn matrix(self) -> WideMatrix<S> {
         let (WideVector { x, y, z }, w, one) = (self.vector, self.scalar, self.scalar.constant(1.0));
         let (x2, y2, z2) = (x + x, y + y, z + z);
@@ -90,20 +90,20 @@ pub struct WideMatrix<S: Simd>(pub [WideVector<S>; 3]);
 
 impl<S: Simd> WideMatrix<S> {
     /// The product with a vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn times(&self, vector: WideVector<S>) -> WideVector<S> {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 
     /// The rows.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rows(&self) -> [WideVector<S>; 3] {
         let [a, b, c] = self.0;
         [WideVector::new(a.x, b.x, c.x), WideVector::new(a.y, b.y, c.y), WideVector::new(a.z, b.z, c.z)]
     }
 
     /// The product of the transpose with a vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn transposed_times(&self, vector: WideVector<S>) -> WideVector<S> {
         WideVector::new(self.0[0].dot(vector), self.0[1].dot(vector), self.0[2].dot(vector))
     }

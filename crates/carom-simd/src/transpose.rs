@@ -11,21 +11,21 @@ use crate::{LANES, Wide, each_lane};
 pub type Row = [Real; LANES];
 
 /// A 32-byte struct as a row.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn row_of<T: Pod>(item: &T) -> &Row {
     const { assert!(size_of::<T>() == size_of::<Row>() && align_of::<T>() >= align_of::<Row>()) };
     bytemuck::cast_ref(item)
 }
 
 /// A 32-byte struct as a row to write.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn row_of_mut<T: Pod>(item: &mut T) -> &mut Row {
     const { assert!(size_of::<T>() == size_of::<Row>() && align_of::<T>() >= align_of::<Row>()) };
     bytemuck::cast_mut(item)
 }
 
 /// The columns of eight rows. Columns that go unused cost nothing.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn columns<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Wide<S>; LANES] {
     let [a, b, c, d] = within_halves(simd, stacked_halves(simd, &rows, 0));
     let [e, f, g, h] = within_halves(simd, stacked_halves(simd, &rows, 4));
@@ -33,7 +33,7 @@ pub fn columns<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Wide<S>; LANES] {
 }
 
 /// The rows of eight columns.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn rows<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
     let front = within_halves(simd, [columns[0].0, columns[1].0, columns[2].0, columns[3].0]);
     let back = within_halves(simd, [columns[4].0, columns[5].0, columns[6].0, columns[7].0]);
@@ -44,13 +44,13 @@ pub fn rows<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
 }
 
 /// As [`rows`], with each −0 made 0. A zero's sign can depend on what the other lanes needed, so none may be kept.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn rows_to_keep<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
     rows(simd, each_lane!(lane => columns[lane] + 0.0))
 }
 
 /// Four fields of row `i` beside the same four of row `i + 4`. Joining halves as they load needs no shuffle.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn stacked_halves<S: Simd>(simd: S, rows: &[&Row; LANES], first: usize) -> [f32x8<S>; 4] {
     let halves = each_lane!(row => f32x4::from_slice(simd, &rows[row][first..first + 4]));
     [
@@ -62,14 +62,14 @@ fn stacked_halves<S: Simd>(simd: S, rows: &[&Row; LANES], first: usize) -> [f32x
 }
 
 /// Transposes the 4×4 block in each 128-bit half.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn within_halves<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let ([ac_low, ac_high], [bd_low, bd_high]) = (zip_halves(simd, a, c), zip_halves(simd, b, d));
     let ([x, y], [z, w]) = (zip_halves(simd, ac_low, bd_low), zip_halves(simd, ac_high, bd_high));
     [x, y, z, w]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn zip_halves<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
@@ -86,7 +86,7 @@ fn zip_halves<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
 // The portable eight-lane zip crosses the halves, which takes twice the instructions.
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn zip_halves_avx2(avx2: Avx2, a: Row, b: Row) -> [Row; 2] {
         use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
 

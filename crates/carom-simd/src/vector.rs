@@ -20,19 +20,19 @@ impl VectorLanes {
     }
 
     /// Brings them into registers.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn load<S: Simd>(&self, simd: S) -> WideVector<S> {
         WideVector::new(self.0[0].load(simd), self.0[1].load(simd), self.0[2].load(simd))
     }
 
     /// The vector in one lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn get(&self, lane: usize) -> Vec3 {
         Vec3::new(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane])
     }
 
     /// Replaces the vector in one lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set(&mut self, lane: usize, vector: Vec3) {
         (self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane]) = (vector.x, vector.y, vector.z);
     }
@@ -51,50 +51,50 @@ pub struct WideVector<S: Simd> {
 
 impl<S: Simd> WideVector<S> {
     /// From components.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(x: Wide<S>, y: Wide<S>, z: Wide<S>) -> Self {
         Self { x, y, z }
     }
 
     /// From three neighbouring columns of transposed rows.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn at(columns: &[Wide<S>; 8], first: usize) -> Self {
         Self::new(columns[first], columns[first + 1], columns[first + 2])
     }
 
     /// The same vector in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, vector: Vec3) -> Self {
         Self::new(Wide::splat(simd, vector.x), Wide::splat(simd, vector.y), Wide::splat(simd, vector.z))
     }
 
     /// Zero in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn zero(simd: S) -> Self {
         let zero = Wide::splat(simd, 0.0);
         Self::new(zero, zero, zero)
     }
 
     /// The vectors, for memory.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn store(self) -> VectorLanes {
         VectorLanes([self.x.store(), self.y.store(), self.z.store()])
     }
 
     /// The dot product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn dot(self, other: Self) -> Wide<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     /// The squared length.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn squared(self) -> Wide<S> {
         self.dot(self)
     }
 
     /// The cross product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -104,31 +104,31 @@ impl<S: Simd> WideVector<S> {
     }
 
     /// The componentwise product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn scaled(self, factors: Self) -> Self {
         Self::new(self.x * factors.x, self.y * factors.y, self.z * factors.z)
     }
 
     /// The lesser of each component.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn min(self, other: Self) -> Self {
         Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
     }
 
     /// The greater of each component.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn max(self, other: Self) -> Self {
         Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
     }
 
     /// `self` where `mask` is true, `other` elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn where_else(self, mask: Mask<S>, other: Self) -> Self {
         Self::new(mask.select(self.x, other.x), mask.select(self.y, other.y), mask.select(self.z, other.z))
     }
 
     /// `self` where `mask` is true, zero elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn kept(self, mask: Mask<S>) -> Self {
         Self::new(mask.keep(self.x), mask.keep(self.y), mask.keep(self.z))
     }
@@ -136,7 +136,7 @@ impl<S: Simd> WideVector<S> {
     /// Two unit vectors at right angles to this unit vector and to each other.
     ///
     /// After Duff and others, "Building an Orthonormal Basis, Revisited" (2017), with y as the pole.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn tangents(self) -> [Self; 2] {
         let one = self.x.constant(1.0);
         let sign = self.y.lt(one.constant(0.0)).select(-one, one);
@@ -152,7 +152,7 @@ impl<S: Simd> WideVector<S> {
 impl<S: Simd> Add for WideVector<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
@@ -161,7 +161,7 @@ impl<S: Simd> Add for WideVector<S> {
 impl<S: Simd> Sub for WideVector<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
@@ -170,21 +170,21 @@ impl<S: Simd> Sub for WideVector<S> {
 impl<S: Simd> Mul<Wide<S>> for WideVector<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mul(self, factor: Wide<S>) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 }
 
 impl<S: Simd> AddAssign for WideVector<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
 impl<S: Simd> SubAssign for WideVector<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }

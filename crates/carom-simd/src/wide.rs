@@ -19,7 +19,7 @@ impl Lanes {
     pub const ZERO: Self = Self([0.0; LANES]);
 
     /// Brings them into registers.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
         Wide::from_array(simd, &self.0)
     }
@@ -36,7 +36,7 @@ pub struct Mask<S: Simd>(mask32x8<S>);
 macro_rules! comparisons {
     ($($(#[$doc:meta])* $name:ident $method:ident;)*) => {$(
         $(#[$doc])*
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         pub fn $name(self, other: Self) -> Mask<S> {
             Mask(self.0.$method(other.0))
         }
@@ -45,74 +45,74 @@ macro_rules! comparisons {
 
 impl<S: Simd> Wide<S> {
     /// The same number in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, value: Real) -> Self {
         Self(f32x8::splat(simd, value))
     }
 
     /// Loads from memory of any alignment.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn from_array(simd: S, values: &[Real; LANES]) -> Self {
         Self(f32x8::from_slice(simd, values))
     }
 
     /// The numbers, for memory.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn store(self) -> Lanes {
         Lanes(self.0.into())
     }
 
     /// The instruction set.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn simd(self) -> S {
         self.0.simd
     }
 
     /// A constant on the same instruction set.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn constant(self, value: Real) -> Self {
         Self::splat(self.simd(), value)
     }
 
     /// The square root.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn sqrt(self) -> Self {
         Self(self.0.sqrt())
     }
 
     /// The absolute value.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn abs(self) -> Self {
         Self(self.0.abs())
     }
 
     /// One over the number where that is positive, and zero elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn inverse_or_zero(self) -> Self {
         self.gt(self.constant(0.0)).keep(self.constant(1.0) / self)
     }
 
     /// `self` where it is less than `other`, otherwise `other`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn min(self, other: Self) -> Self {
         // The x86 instruction is defined as exactly this selection. The others treat NaN and zeros differently.
         if cfg!(target_arch = "x86_64") { Self(self.0.min(other.0)) } else { self.lt(other).select(self, other) }
     }
 
     /// `self` where it is greater than `other`, otherwise `other`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn max(self, other: Self) -> Self {
         if cfg!(target_arch = "x86_64") { Self(self.0.max(other.0)) } else { self.gt(other).select(self, other) }
     }
 
     /// The greatest lane, to compare against. The sign of a zero result may differ by processor.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn greatest(self) -> Real {
         self.0.reduce_max()
     }
 
     /// Where the lane, read as an integer, has any of these bits. For flags that were transposed with their row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn has_bits(self, bits: u32) -> Mask<S> {
         let words: u32x8<S> = self.0.bitcast();
         !Mask((words & bits).simd_eq(0))
@@ -135,7 +135,7 @@ macro_rules! arithmetic {
         impl<S: Simd> $trait for Wide<S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: Self) -> Self {
                 Self(self.0.$method(other.0))
             }
@@ -144,7 +144,7 @@ macro_rules! arithmetic {
         impl<S: Simd> $trait<Real> for Wide<S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: Real) -> Self {
                 self.$method(self.constant(other))
             }
@@ -155,14 +155,14 @@ macro_rules! arithmetic {
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
 impl<S: Simd> AddAssign for Wide<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
 impl<S: Simd> SubAssign for Wide<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
@@ -171,7 +171,7 @@ impl<S: Simd> SubAssign for Wide<S> {
 impl<S: Simd> Neg for Wide<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn neg(self) -> Self {
         Self(-self.0)
     }
@@ -179,31 +179,31 @@ impl<S: Simd> Neg for Wide<S> {
 
 impl<S: Simd> Mask<S> {
     /// The same truth value in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, value: bool) -> Self {
         Self(mask32x8::splat(simd, value))
     }
 
     /// `yes` where true, `no` elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn select(self, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
         Wide(self.0.select(yes.0, no.0))
     }
 
     /// `value` where true, zero elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn keep(self, value: Wide<S>) -> Wide<S> {
         self.select(value, value.constant(0.0))
     }
 
     /// One bit for each lane, lane 0 lowest.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn bits(self) -> u32 {
         self.0.to_bitmask() as u32
     }
 
     /// Whether some lane is true.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn any(self) -> bool {
         self.bits() != 0
     }
@@ -212,7 +212,7 @@ impl<S: Simd> Mask<S> {
 impl<S: Simd> BitAnd for Mask<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -221,7 +221,7 @@ impl<S: Simd> BitAnd for Mask<S> {
 impl<S: Simd> BitOr for Mask<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -230,14 +230,14 @@ impl<S: Simd> BitOr for Mask<S> {
 impl<S: Simd> Not for Mask<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn not(self) -> Self {
         Self(!self.0)
     }
 }
 
 /// The lanes that are set in the result of [`Mask::bits`], lowest first.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         (bits != 0).then(|| {

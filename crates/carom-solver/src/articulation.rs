@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use carom_articulation::{Dynamics, Isometry, Tree};
+use carom_core::TrackedVec;
 use carom_core::{DenseSet, NONE, Placement, Velocity};
 
 use crate::direct::link::link_state;
@@ -171,7 +172,7 @@ impl Articulation {
 pub struct Articulations {
     all: Vec<Option<Articulation>>,
     /// By body, its articulation and its index among the links, or `NONE`.
-    places: Vec<[u32; 2]>,
+    places: TrackedVec<[u32; 2]>,
 }
 
 carom_core::clone_reusing_memory!(Articulations { all, places });
@@ -180,7 +181,7 @@ impl Articulations {
     /// Adds one at a small index that is not in use.
     pub fn insert(&mut self, index: u32, articulation: Articulation) {
         for (link, &LinkBody { body, .. }) in (0..).zip(&*articulation.links) {
-            self.places.resize(self.places.len().max(body as usize + 1), [NONE; 2]);
+            self.places.grow_for(body, [NONE; 2]);
             self.places[body as usize] = [index, link];
         }
         self.all.resize_with(self.all.len().max(index as usize + 1), || None);

@@ -13,12 +13,15 @@ mod loops;
 mod per_worker;
 #[expect(unsafe_code, reason = "the pool lends a job on the caller's stack to threads that outlive it")]
 mod pool;
+mod stopwatch;
 
 pub use collector::Collector;
 pub use executor::{Executor, Serial};
 pub use loops::{MAX_SHARES, Split, for_each};
 pub use per_worker::{PerWorker, reserve_total};
 pub use pool::Pool;
+#[doc(hidden)]
+pub use stopwatch::Stopwatch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

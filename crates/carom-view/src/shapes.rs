@@ -66,6 +66,13 @@ impl ShapeChanges {
 }
 
 impl Mesh {
+    /// With each coordinate multiplied by a factor. A mirror image keeps its front.
+    pub(crate) fn scaled(mut self, factors: Vec3) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| *vertex = factors.component_mul(&Vec3::from(*vertex)).into());
+        self.triangles.iter_mut().filter(|_| factors.product() < 0.0).for_each(|corners| corners.swap(1, 2));
+        self
+    }
+
     /// Cuts each convex polygon into a fan of triangles.
     pub(crate) fn from_polygons(polygons: impl Iterator<Item = impl AsRef<[Vec3]>>) -> Self {
         let mut mesh = Self::default();

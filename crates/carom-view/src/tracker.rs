@@ -3,10 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 
 use carom_core::Handle;
-use carom_geometry::{Geometry, Surface};
+use carom_geometry::{ConvexHull, Geometry, Search, Surface, TriangleMesh};
+use carom_math::{Frame, Real, Vec3};
 use carom_world::World;
 
 use crate::shapes::{DrawnGeometry, DrawnShape, Mesh, ShapeChanges};
+
+/// The kind of a geometry that shares no data, the address of the data of one that does, and the bits of its size.
+type MeshKey = (Option<std::mem::Discriminant<Geometry>>, usize, [u32; 3]);
 
 /// Remembers a world's shapes as they last were.
 #[derive(Debug, Default)]
@@ -15,7 +19,7 @@ pub(crate) struct ShapeTracker {
     known: Vec<Option<DrawnShape>>,
     /// Each mesh's number, by the address of its data. The clone of its geometry keeps that address from being reused.
     /// The map's order decides nothing.
-    meshes: HashMap<usize, (u32, Geometry)>,
+    meshes: HashMap<MeshKey, (u32, Geometry)>,
     mesh_count: u32,
 }
 
@@ -60,20 +64,20 @@ impl ShapeTracker {
     }
 
     fn drawn_geometry(&mut self, geometry: &Geometry, new_meshes: &mut Vec<Mesh>) -> DrawnGeometry {
-        let mut numbered = |address: usize, make: &dyn Fn() -> Mesh| {
-            let (number, _) = self.meshes.entry(address).or_insert_with(|| {
+        let mut numbered = |key: MeshKey, make: &dyn Fn() -> Mesh| {
+            let (number, _) = self.meshes.entry(key).or_insert_with(|| {
                 new_meshes.push(make());
                 self.mesh_count += 1;
                 (self.mesh_count - 1, geometry.clone())
             });
             DrawnGeometry::Mesh(*number)
         };
-        let mut of_mesh = |mesh: &carom_geometry::TriangleMesh| {
+        let key = |address: usize, sizes: Vec3| (None, address, sizes.map(Real::to_bits).into());
+        let of_hull = |hull: &ConvexHull| Mesh::from_polygons(hull.faces()).scaled(hull.scale());
+        let mut of_mesh = |mesh: &TriangleMesh| {
             let vertices = || mesh.vertices().iter().map(|&vertex| vertex.into()).collect();
-            numbered(mesh.triangles().as_ptr().addr(), &|| Mesh {
-                vertices: vertices(),
-                triangles: mesh.triangles().to_vec(),
-            })
+            let make = || Mesh { vertices: vertices(), triangles: mesh.triangles().to_vec() }.scaled(mesh.scale());
+            numbered(key(mesh.triangles().as_ptr().addr(), mesh.scale()), &make)
         };
         match geometry {
             &Geometry::Sphere { radius } => DrawnGeometry::Capsule { radius, half_height: 0.0 },
@@ -83,13 +87,20 @@ impl ShapeTracker {
             &Geometry::Plane { normal } => DrawnGeometry::Plane { normal: normal.into() },
             Geometry::Mesh(mesh) => of_mesh(mesh),
             Geometry::SolidMesh(solid) => of_mesh(solid.mesh()),
-            Geometry::Hull(hull) => numbered(hull.vertices().as_ptr().addr(), &|| Mesh::from_polygons(hull.faces())),
-            Geometry::HeightField(field) => numbered(field.heights().as_ptr().addr(), &|| {
-                let surface = Surface::HeightField(field);
-                Mesh::from_polygons((0..surface.triangle_count() as u32).map(|triangle| surface.corners(triangle)))
+            Geometry::Hull(hull) => numbered(key(hull.vertices().as_ptr().addr(), hull.scale()), &|| of_hull(hull)),
+            Geometry::HeightField(field) => numbered(key(field.heights().as_ptr().addr(), Vec3::zeros()), &|| {
+                let (surface, mut triangles) = (Surface::HeightField(field), Vec::new());
+                surface.triangles_in(Search::DEEP, &surface.bounds(), &mut triangles);
+                triangles.sort_unstable();
+                Mesh::from_polygons(triangles.into_iter().map(|triangle| surface.corners(triangle)))
             }),
-            other => {
-                DrawnGeometry::Cuboid { half_extents: (other.bounds(&carom_math::Frame::IDENTITY).size() * 0.5).into() }
+            // The other round shapes share no data. Their volume and their centre of mass tell apart those with one box.
+            round => {
+                let mass = round.mass_properties(1.0);
+                let balance = mass.mass().to_bits() ^ mass.centre().y.to_bits().rotate_left(16);
+                let make = || round.to_hull().map(|hull| of_hull(&hull)).unwrap_or_default();
+                let size = round.bounds(&Frame::IDENTITY).size().map(Real::to_bits).into();
+                numbered((Some(std::mem::discriminant(round)), balance as usize, size), &make)
             }
         }
     }

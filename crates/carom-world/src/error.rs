@@ -40,6 +40,9 @@ pub enum Error {
     /// The articulation has been removed, or belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchArticulation(ArticulationId),
+    /// The body has no wheels.
+    #[error("{0} is no vehicle")]
+    NoVehicle(BodyId),
     /// An articulation cannot be made.
     #[error(transparent)]
     Articulation(#[from] TreeError),

@@ -10,6 +10,7 @@ mod articulation;
 mod batch;
 mod body;
 mod builder;
+mod drawing;
 mod error;
 mod fields;
 mod joint;
@@ -19,22 +20,26 @@ mod saved;
 mod settings;
 mod shape;
 mod sleep;
+mod sleep_on_request;
 mod snapshot;
 mod step;
+mod tuning;
 
+mod vehicle;
 mod world;
 
 pub use articulation::{
     Articulation, ArticulationDynamics, ArticulationMut, ArticulationRef, Drive, ImuReading, Link, LinkJointRef,
 };
 pub use batch::Batch;
-pub use body::{Body, BodyMut, BodyRef};
+pub use body::{Body, BodyMut, BodyRef, SleepEvent};
 pub use builder::WorldBuilder;
 pub use carom_articulation::{
     Actuator, LinkJoint, LinkJointKind, Medium, Passive, Tendon, Transmission, Tree, TreeError,
 };
 pub use carom_pipeline::SelfCollision;
 pub use carom_save::write_file as replace_file;
+pub use carom_vehicle::{Controls, Vehicle, Wheel, WheelState};
 pub use error::Error;
 pub use fields::Field;
 pub use joint::{Freedom, Joint, JointAxis, JointKind, JointMut, JointRef, Motor, Spring};
@@ -43,4 +48,5 @@ pub use saved::{SaveError, SavedWorld};
 pub use shape::{Shape, ShapeMut, ShapeRef};
 pub use snapshot::Snapshot;
 pub use step::{PhaseTimes, StepSummary};
+pub use vehicle::{VehicleMut, VehicleRef};
 pub use world::World;

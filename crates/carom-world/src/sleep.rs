@@ -1,7 +1,7 @@
 //! Waking bodies and putting them to sleep. **No other module changes whether a body is awake.**
 //!
 //! A dynamic body sleeps and wakes with its island, which the solver keeps. A kinematic body is awake while it has a
-//! velocity. A static body is never awake, and nor is one that has been set aside.
+//! velocity. A static body is never awake, and nor is one that has been set aside or disabled.
 //!
 //! The rest of the engine reads the `awake` flag in the body table. The list of awake kinematic bodies and the
 //! pipeline's lists of active colliders and pairs are indices into that flag, and every function here changes them
@@ -12,13 +12,22 @@ use carom_core::{BodyKind, Handle, Velocity};
 use carom_math::Real;
 use carom_solver::Contacts;
 
+use crate::body::sleep_event::SleepEvent;
+use crate::body::store::BodyStore;
 use crate::world::World;
+use carom_pipeline::Pipeline;
+
+fn note_asleep(pipeline: &mut Pipeline, bodies: &mut BodyStore, body: u32) {
+    bodies.table.velocities[body as usize] = Velocity::default();
+    pipeline.edit_bodies(&mut bodies.table).set_awake(body, false);
+    bodies.stirred.insert(body);
+}
 
 impl World {
     /// Wakes a body with its island, and whatever else that calls for.
     pub(crate) fn wake(&mut self, body: u32) {
         match self.bodies.kind(body) {
-            _ if self.bodies.is_set_aside(body) => {}
+            _ if !self.bodies.table.info(body).enabled => {}
             BodyKind::Static => {}
             BodyKind::Kinematic => {
                 self.bodies.awake_kinematic.insert(body);
@@ -50,7 +59,12 @@ impl World {
 
     /// Wakes the dynamic bodies at both ends of each of a body's joints.
     pub(crate) fn wake_jointed(&mut self, body: u32) {
-        for joint in self.joints_of(body) {
+        for joint in self
+            .joints_of(body)
+            .into_iter()
+            .filter(|&joint| self.joints.records[joint as usize].enabled)
+            .collect::<Vec<_>>()
+        {
             self.wake_joint_bodies(joint);
         }
     }
@@ -87,6 +101,33 @@ impl World {
         }
     }
 
+    /// Puts awake dynamic bodies to sleep as one island, outside the solve.
+    pub(crate) fn sleep_as_island(&mut self, island: &[u32]) {
+        self.solver.put_island_to_sleep(island);
+        island.iter().for_each(|&body| note_asleep(&mut self.pipeline, &mut self.bodies, body));
+    }
+
+    /// The dynamic bodies that the last step left asleep or awake where the one before did not, in the order of their indices. So it
+    /// includes what edits did between the two. A new body has none for the state that it was added in.
+    pub fn sleep_events(&self) -> &[SleepEvent] {
+        &self.bodies.sleep_events
+    }
+
+    pub(crate) fn report_sleep(&mut self) {
+        let BodyStore { table, dynamics, stirred, sleep_events, .. } = &mut self.bodies;
+        sleep_events.clear();
+        carom_tasks::reserve_total(sleep_events, self.solver.awake_bodies().len().max(stirred.members().len()));
+        while let Some(body) = stirred.pop() {
+            let info = table.info(body);
+            let is_asleep = info.kind == BodyKind::Dynamic && info.enabled && !info.awake;
+            if table.handles().is_live(body) && dynamics[body as usize].is_known_asleep != is_asleep {
+                dynamics[body as usize].is_known_asleep = is_asleep;
+                sleep_events.push(SleepEvent { body: info.tag, is_asleep });
+            }
+        }
+        sleep_events.sort_unstable_by_key(|event| event.body.id().index());
+    }
+
     /// Makes a body that has just been loaded awake. If it is dynamic, it has been at rest for `still_for` seconds.
     pub(crate) fn restore_awake(&mut self, body: u32, still_for: Real) {
         self.wake(body);
@@ -102,11 +143,12 @@ impl World {
         self.solver.sleep_in_island(body, leader);
     }
 
-    /// Sets aside a body that has just been loaded.
-    pub(crate) fn restore_set_aside(&mut self, body: u32) {
+    /// Sets aside or disables a body that has just been loaded.
+    pub(crate) fn restore_absent(&mut self, body: u32, is_disabled: bool) {
         // The solver learns of a body by its being woken.
         self.solver.wake(body, |_| {});
         self.solver.remove(body);
+        self.edit_bodies().set_disabled(body, is_disabled);
         self.edit_bodies().set_enabled(body, false);
     }
 
@@ -118,17 +160,26 @@ impl World {
 
     fn wake_island(&mut self, body: u32) {
         let mut editor = self.pipeline.edit_bodies(&mut self.bodies.table);
-        self.solver.wake(body, |woken| editor.set_awake(woken, true));
+        self.solver.wake(body, |woken| {
+            editor.set_awake(woken, true);
+            self.bodies.newly_asleep.remove(woken);
+            self.bodies.stirred.insert(woken);
+        });
     }
 
     fn sleep_resting_islands(&mut self, duration: Real) {
-        let Self { pipeline, solver, bodies, settings, ccd, .. } = self;
+        let Self { pipeline, solver, bodies, settings, ccd, vehicles, .. } = self;
         let (links, manifolds) = pipeline.pairs.active_contacts();
-        let (state, deflected) =
-            ((bodies.for_solver(), Contacts { links, manifolds }), ccd.deflected.iter().map(|hit| hit.0));
-        for &body in solver.put_to_sleep(&settings.solver, duration, state, deflected) {
-            bodies.table.velocities[body as usize] = Velocity::default();
-            pipeline.edit_bodies(&mut bodies.table).set_awake(body, false);
+        let state = (bodies.for_solver(), Contacts { links, manifolds });
+        let sleepless = bodies
+            .sleepless
+            .members()
+            .iter()
+            .copied()
+            .filter(|&body| bodies.is_awake(body) && bodies.kind(body) == BodyKind::Dynamic);
+        let restless = ccd.deflected.iter().map(|hit| hit.0).chain(sleepless).chain(vehicles.restless());
+        for &body in solver.put_to_sleep(&settings.solver, duration, state, restless) {
+            note_asleep(pipeline, bodies, body);
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use carom_core::{BodyKind, Handle};
+use carom_core::Handle;
+use carom_core::StateHasher;
+use carom_math::Vec3;
 use carom_solver::Command;
 use carom_tasks::{Executor, Serial};
 
@@ -25,7 +27,8 @@ impl World {
         self.snapshot_into(&mut snapshot).map(|()| snapshot)
     }
 
-    /// Takes a snapshot in the memory of an old one. It allocates only for a count that is above any that it has held.
+    /// Takes a snapshot in the memory of an old one. It copies only what differs from that, and allocates only for a count that
+    /// is above any that it has held.
     ///
     /// # Errors
     /// If a step was [interrupted](Error::Interrupted).
@@ -56,32 +59,20 @@ impl World {
     }
 
     /// A hash of the handles, the bodies' motion, pending forces and sleep, the loads of the touches and joints, and the
-    /// articulations' coordinates and commands.
+    /// articulations' coordinates and commands, and the vehicles' wheels and controls.
     ///
     /// Worlds that were given the same calls have the same hash, on any processor and with any threads, under one
-    /// release. A difference in a setting shows once it has moved something. It allocates nothing.
+    /// release. A difference in a setting shows once it has moved something. It allocates nothing, and bodies that
+    /// have not changed since the last call cost it next to nothing.
     pub fn state_hash(&self) -> u64 {
-        let mut hasher = self.pipeline.inspect(&self.bodies.table).state_hash();
-        for body in self.bodies() {
-            let (id, index) = (body.id(), body.index);
-            let (placement, force) = (self.bodies.placement(index), &self.bodies.forces[index as usize]);
-            let is_awake = body.kind() == BodyKind::Dynamic && self.bodies.is_awake(index);
-            // The time at rest stays in the last of these, after the 22 numbers of the vectors and the rotation.
-            let mut numbers = [if is_awake { self.solver.still_for(index) } else { 0.0 }; 23];
-            let vectors = [
-                placement.position,
-                placement.residual,
-                body.linear_velocity(),
-                body.angular_velocity(),
-                force.linear,
-                force.angular,
-            ];
-            let parts = vectors.iter().flatten().chain(&placement.rotation.coords);
-            numbers.iter_mut().zip(parts).for_each(|(number, &part)| *number = part);
-            hasher = hasher
-                .words([id.index(), id.generation(), body.kind() as u32, body.is_sleeping().into()])
-                .reals(numbers);
-        }
+        let of_body = |body: u32| StateHasher::default().words([body]);
+        let at_rest = self.solver.awake_bodies().iter().map(|&body| of_body(body).reals([self.solver.still_for(body)]));
+        let forced = self.bodies.forced.members().iter().filter(|&&body| self.bodies.handles().is_live(body));
+        let forces = forced.map(|&body| (body, &self.bodies.forces[body as usize]));
+        let forces = forces.filter(|(_, force)| [force.linear, force.angular] != [Vec3::zeros(); 2]);
+        let forces =
+            forces.map(|(body, force)| of_body(body).reals::<3>(force.linear.into()).reals::<3>(force.angular.into()));
+        let mut hasher = self.pipeline.inspect(&self.bodies.table).state_hash().set(at_rest).set(forces);
         for joint in self.joints() {
             hasher = hasher.words([joint.id().index(), joint.id().generation()]);
             hasher = hasher.reals::<3>(joint.force().into()).reals::<3>(joint.torque().into());
@@ -91,8 +82,12 @@ impl World {
             let lists =
                 [&own.state.positions, &own.state.velocities, position_targets, velocity_targets, forces, controls];
             for bits in lists.into_iter().flatten().map(|value| (value + 0.0).to_bits()) {
-                hasher = hasher.words([bits as u32, (bits >> 32) as u32]);
+                hasher = hasher.long(bits);
             }
+        }
+        for own in &self.vehicles.all {
+            hasher = hasher.words([own.body.index()]).reals(own.rolling.controls().values());
+            hasher = own.rolling.wheels().iter().fold(hasher, |hasher, wheel| hasher.reals(wheel.to_numbers()));
         }
         hasher.finish()
     }

@@ -5,11 +5,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use carom_core::{BodyId, JointId, Material, ShapeId, check};
+use carom_core::TrackedVec;
+use carom_core::{BodyId, JointId, Material, ShapeId};
 use carom_events::Events;
 use carom_filter::{Shader, Warning};
-use carom_math::Vec3;
-use carom_pipeline::{BodyEditor, ColliderEditor, ContactModifier, Drawing, Explanation, Pipeline, SceneQuery};
+use carom_pipeline::{BodyEditor, ColliderEditor, ContactModifier, Explanation, Pipeline, SceneQuery};
 use carom_solver::Solver;
 use carom_tasks::Executor;
 
@@ -17,9 +17,10 @@ use crate::articulation::ArticulationStore;
 use crate::body::store::BodyStore;
 use crate::error::Error;
 use crate::joint::store::JointStore;
-use crate::settings::{self, WorldSettings, check_substeps};
+use crate::settings::{self, WorldSettings};
 use crate::shape::record::ShapeRecord;
 use crate::step::ccd_scratch::CcdScratch;
+use crate::vehicle::VehicleStore;
 
 /// Bodies that move and collide.
 ///
@@ -32,9 +33,10 @@ pub struct World {
     pub(crate) materials: Vec<Material>,
     pub(crate) bodies: BodyStore,
     /// By the index of the pipeline's collider.
-    pub(crate) shapes: Vec<ShapeRecord>,
+    pub(crate) shapes: TrackedVec<ShapeRecord>,
     pub(crate) joints: JointStore,
     pub(crate) articulations: ArticulationStore,
+    pub(crate) vehicles: VehicleStore,
     pub(crate) pipeline: Pipeline,
     pub(crate) solver: Solver,
     /// It is boxed, so that the worlds of a batch exchange it by a pointer.
@@ -42,7 +44,7 @@ pub struct World {
 }
 
 carom_core::clone_reusing_memory!(World {
-    settings, is_stepping, executor, materials, bodies, shapes, joints, articulations, pipeline, solver
+    settings, is_stepping, executor, materials, bodies, shapes, joints, articulations, vehicles, pipeline, solver
 } scratch {
     ccd
 });
@@ -100,53 +102,6 @@ impl World {
     /// The bodies of each group that the group manager made in the last step. Without one there are none.
     pub fn groups(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = BodyId>> {
         self.pipeline.responder.groups()
-    }
-
-    /// The boxes, trees, pairs and contacts, as lines and points for a renderer.
-    pub fn draw(&self) -> Drawing {
-        self.pipeline.inspect(&self.bodies.table).draw()
-    }
-
-    /// Gravity, in m/s².
-    pub fn gravity(&self) -> Vec3 {
-        self.settings.solver.gravity
-    }
-
-    /// Sets gravity, in m/s², and wakes every body.
-    ///
-    /// # Errors
-    /// If it is not finite, or is above 10⁹ along an axis.
-    pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
-        self.ensure_not_poisoned()?;
-        self.settings.solver.gravity = check::bounded("gravity", gravity.into())?;
-        self.wake_all_dynamic();
-        Ok(())
-    }
-
-    /// How many substeps make a step.
-    pub fn substeps(&self) -> u32 {
-        self.settings.solver.substeps
-    }
-
-    /// Sets how many substeps make a step.
-    ///
-    /// # Errors
-    /// If it is 0 or above [`MAX_SUBSTEPS`](Self::MAX_SUBSTEPS).
-    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
-        self.ensure_not_poisoned()?;
-        check_substeps(substeps)?;
-        self.settings.solver.substeps = substeps;
-        Ok(())
-    }
-
-    /// How many swept impacts a body may take in a step. At 0 nothing is swept.
-    pub fn ccd_passes(&self) -> u32 {
-        self.settings.ccd_passes
-    }
-
-    /// How many threads may work on a step.
-    pub fn threads(&self) -> usize {
-        self.executor.threads()
     }
 
     /// Replaces the filter shader. Pairs that exist keep their verdicts until they are filtered again: see

@@ -68,8 +68,8 @@ pub mod pipeline {
 pub mod prelude {
     pub use crate::math::{Pose, PreciseVec3, Real, Rotation, Vec3, rotation_about};
     pub use crate::{
-        Body, BodyId, BodyKind, CharacterController, CombineMode, ContactEvents, ConvexHull, Freedom, Geometry,
-        HeightField, Joint, JointAxis, JointId, LockedAxes, Material, MaterialFlags, MaterialId, ModifiablePair, Motor,
-        PairFlags, Probe, Shape, ShapeId, Spring, TriangleMesh, World,
+        Body, BodyId, BodyKind, CharacterController, CombineMode, ContactEvents, Controls, ConvexHull, Freedom,
+        Geometry, HeightField, Joint, JointAxis, JointId, LockedAxes, Material, MaterialFlags, MaterialId,
+        ModifiablePair, Motor, PairFlags, Probe, Shape, ShapeId, Spring, TriangleMesh, Vehicle, Wheel, World,
     };
 }

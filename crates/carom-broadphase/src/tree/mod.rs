@@ -10,6 +10,7 @@ mod refit;
 
 use arrayvec::ArrayVec;
 use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
+use carom_core::TrackedVec;
 use carom_core::{IndexPool, NONE, put};
 use carom_math::{Aabb, Real, min};
 use carom_simd::{LANES, set_lanes};
@@ -55,7 +56,7 @@ pub(crate) struct Tree {
     node_indices: IndexPool,
     root: Option<u32>,
     /// Each proxy's leaf and lane, by id, or `NONE`.
-    slots: Vec<u32>,
+    slots: TrackedVec<u32>,
     count: usize,
     /// A measure of the quality lost since the last rebuild, in units of one reinsertion.
     degradation: usize,
@@ -87,9 +88,7 @@ impl Tree {
             self.remove_entry(leaf, lane);
             self.degradation += usize::from(self.count <= rebuild::MAX_REBUILT_FOR_MOTION);
         } else {
-            if id as usize >= self.slots.len() {
-                self.slots.resize(id as usize + 1, NONE);
-            }
+            self.slots.grow_for(id, NONE);
             (self.count, self.degradation) = (self.count + 1, self.degradation + rebuild::NEW_PROXY_DEGRADATION);
             // There are never more nodes than boxes, so moving them about will not allocate.
             reserve_total(&mut self.nodes, self.count);

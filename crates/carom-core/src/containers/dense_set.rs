@@ -1,12 +1,13 @@
 //! A set of indices that can be walked without visiting those outside it.
 
 use crate::NONE;
+use crate::TrackedVec;
 
 /// A set of dense indices, with constant-time insertion and removal. Its order depends only on those calls.
 #[derive(Debug, Default)]
 pub struct DenseSet {
     members: Vec<u32>,
-    positions: Vec<u32>,
+    positions: TrackedVec<u32>,
 }
 
 crate::clone_reusing_memory!(DenseSet { members, positions });
@@ -15,7 +16,7 @@ impl DenseSet {
     /// Makes room for an index, so that inserting it later allocates nothing.
     pub fn grow_for(&mut self, index: u32) {
         if index as usize >= self.positions.len() {
-            self.positions.resize(index as usize + 1, NONE);
+            self.positions.grow_for(index, NONE);
             self.members.reserve(self.positions.len() - self.members.len());
         }
     }

@@ -1,6 +1,7 @@
 //! Many linked lists in flat vectors.
 
 use crate::NONE;
+use crate::TrackedVec;
 
 #[derive(Clone, Copy, Debug)]
 struct Head {
@@ -16,9 +17,9 @@ impl Head {
 /// Doubly linked lists, one for each owner, over dense member indices. A member is in at most one.
 #[derive(Debug, Default)]
 pub struct LinkedLists {
-    heads: Vec<Head>,
+    heads: TrackedVec<Head>,
     /// The previous and the next member, or `NONE`.
-    neighbours: Vec<[u32; 2]>,
+    neighbours: TrackedVec<[u32; 2]>,
 }
 
 crate::clone_reusing_memory!(LinkedLists { heads, neighbours });
@@ -41,14 +42,12 @@ impl Cursor {
 impl LinkedLists {
     /// Makes sure that an owner has a list.
     pub fn grow_for(&mut self, owner: u32) {
-        if owner as usize >= self.heads.len() {
-            self.heads.resize(owner as usize + 1, Head::EMPTY);
-        }
+        self.heads.grow_for(owner, Head::EMPTY);
     }
 
     /// Makes room for the members below `total`.
     pub fn reserve_members(&mut self, total: usize) {
-        self.neighbours.reserve(total.saturating_sub(self.neighbours.len()));
+        self.neighbours.reserve_total(total);
     }
 
     /// The members before and after one. They are stale unless it is in a list.
@@ -66,9 +65,7 @@ impl LinkedLists {
     /// Appends a member to a list that has been provided for.
     #[inline]
     pub fn push(&mut self, owner: u32, member: u32) {
-        if member as usize >= self.neighbours.len() {
-            self.neighbours.resize(member as usize + 1, [NONE; 2]);
-        }
+        self.neighbours.grow_for(member, [NONE; 2]);
         let head = &mut self.heads[owner as usize];
         let last = std::mem::replace(&mut head.last, member);
         *self.neighbours.get_mut(last as usize).map_or(&mut head.first, |links| &mut links[1]) = member;

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use crate::TrackedVec;
 use crate::{Handle, InvalidValue, SavedSlots, check};
 
 /// Hands out dense indices, freed ones first.
@@ -64,7 +65,7 @@ pub fn put<T>(list: &mut Vec<T>, index: u32, item: T) {
 pub struct Slots<H> {
     indices: IndexPool,
     /// Twice the generation, plus one while the index is vacant.
-    stamps: Vec<u32>,
+    stamps: TrackedVec<u32>,
     live: usize,
     handle: PhantomData<H>,
 }
@@ -73,7 +74,7 @@ crate::clone_reusing_memory!(Slots<H> { indices, stamps, live, handle });
 
 impl<H> Default for Slots<H> {
     fn default() -> Self {
-        Self { indices: IndexPool::default(), stamps: Vec::new(), live: 0, handle: PhantomData }
+        Self { indices: IndexPool::default(), stamps: TrackedVec::default(), live: 0, handle: PhantomData }
     }
 }
 
@@ -82,7 +83,7 @@ impl<H: Handle> Slots<H> {
     pub fn insert(&mut self) -> H {
         let index = self.indices.take();
         let stamp = self.stamps.get(index as usize).map_or(0, |vacant| vacant + 1);
-        put(&mut self.stamps, index, stamp);
+        self.stamps.put(index, stamp);
         self.live += 1;
         self.handle(index)
     }
@@ -119,7 +120,14 @@ impl<H: Handle> Slots<H> {
 
     /// Every live handle, by index.
     pub fn iter(&self) -> impl Iterator<Item = H> {
-        (0..).zip(&self.stamps).filter(|(_, stamp)| *stamp % 2 == 0).map(|(index, _)| self.handle(index))
+        (0..).zip(&*self.stamps).filter(|(_, stamp)| *stamp % 2 == 0).map(|(index, _)| self.handle(index))
+    }
+
+    /// A hash of the live handles, whose cost follows what has changed.
+    pub fn digest(&self) -> u64 {
+        self.stamps.digest(|index, &stamp| {
+            if stamp % 2 == 0 { crate::StateHasher::default().words([index, stamp]).finish() } else { 0 }
+        })
     }
 
     /// How many handles are live.
@@ -139,7 +147,7 @@ impl<H: Handle> Slots<H> {
 
     /// Its saved form.
     pub fn save(&self) -> SavedSlots {
-        SavedSlots { stamps: self.stamps.clone(), free: self.indices.free.clone() }
+        SavedSlots { stamps: self.stamps.to_vec(), free: self.indices.free.clone() }
     }
 
     /// From its saved form.
@@ -153,7 +161,7 @@ impl<H: Handle> Slots<H> {
         check::that(vacant.map(|(index, _)| index).eq(sorted), "the free handles are not the vacant ones")?;
         let indices = IndexPool { issued: stamps.len() as u32, free: free.clone() };
         let live = stamps.iter().filter(|&stamp| stamp % 2 == 0).count();
-        Ok(Self { indices, stamps: stamps.clone(), live, handle: PhantomData })
+        Ok(Self { indices, stamps: stamps.clone().into(), live, handle: PhantomData })
     }
 }
 

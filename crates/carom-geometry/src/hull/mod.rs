@@ -3,6 +3,7 @@
 
 mod cook;
 mod quickhull;
+mod scaled;
 
 use std::sync::Arc;
 
@@ -11,12 +12,14 @@ use carom_math::{Aabb, Real, Vec3};
 use carom_simd::{LANES, Lanes, VectorLanes};
 
 pub(crate) use self::quickhull::triangulate;
+pub use self::scaled::ScaledHull;
 use crate::error::{GeometryError, collect_at_most};
 use crate::mass::MassProperties;
+use crate::scale::Scale;
 
 /// The smallest convex solid that holds some points. Cloning it shares the data.
 #[derive(Clone, Debug)]
-pub struct ConvexHull(pub(crate) Arc<HullData>);
+pub struct ConvexHull(pub(crate) Arc<HullData>, pub(crate) Option<Arc<ScaledHull>>);
 
 #[derive(Debug)]
 pub(crate) struct HullData {
@@ -48,16 +51,26 @@ impl ConvexHull {
     pub fn new(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self, GeometryError> {
         let points = collect_at_most(points.into_iter().map(Into::into), "points for a hull", Self::MAX_POINTS)?;
         points.iter().try_for_each(|&point| check::bounded("a hull's point", point).map(drop))?;
-        Ok(Self(Arc::new(cook::cook(points)?)))
+        Ok(Self(Arc::new(cook::cook(points)?), None))
     }
 
-    /// The corners.
+    /// The factors on its coordinates, which are 1 unless it has been [scaled](crate::Geometry::scaled).
+    pub fn scale(&self) -> Vec3 {
+        self.1.as_ref().map_or(Scale::NONE, |own| own.scale).factors()
+    }
+
+    pub(crate) fn with_scale(&self, scale: Scale) -> Result<Self, GeometryError> {
+        let scaled = (scale != Scale::NONE).then(|| ScaledHull::new(Self(Arc::clone(&self.0), None), scale));
+        Ok(Self(Arc::clone(&self.0), scaled.transpose()?.map(Arc::new)))
+    }
+
+    /// The corners, before any [scale](Self::scale).
     #[inline(always)]
     pub fn vertices(&self) -> &[Vec3] {
         &self.0.vertices
     }
 
-    /// The corners of each flat face, counter-clockwise from outside. A face with more than 32 is thinned evenly.
+    /// The corners of each flat face, counter-clockwise from outside and before any scale. A face with more than 32 is thinned evenly.
     pub fn faces(&self) -> impl Iterator<Item = &[Vec3]> {
         self.0.face_starts.windows(2).map(|ends| &self.0.corners[ends[0] as usize..ends[1] as usize])
     }

@@ -28,6 +28,9 @@ use self::solid::Volume;
 pub use self::surface::Surface;
 use self::tree::TriangleTree;
 use crate::error::{GeometryError, collect_at_most};
+use crate::scale::{Scale, ScaledDistance};
+use carom_bvh::BoxDistance;
+use carom_math::Real;
 
 /// Triangles that are solid from both sides, unless the mesh is made [one-sided](Self::one_sided). Cloning it shares the
 /// data.
@@ -35,7 +38,7 @@ use crate::error::{GeometryError, collect_at_most};
 /// Triangles whose corners lie at the same places are neighbours, whether or not they share indices. A triangle with
 /// no area keeps its index and never collides.
 #[derive(Clone, Debug)]
-pub struct TriangleMesh(Arc<MeshData>, Sides);
+pub struct TriangleMesh(Arc<MeshData>, Sides, Scale);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Sides {
@@ -90,6 +93,7 @@ impl TriangleMesh {
         Ok(Self(
             Arc::new(MeshData { vertices, triangles, across, tree, sorted: OnceLock::new(), volume: OnceLock::new() }),
             Sides::Both,
+            Scale::NONE,
         ))
     }
 
@@ -97,7 +101,7 @@ impl TriangleMesh {
     /// behind. It makes no difference on a dynamic body, where a mesh is a solid.
     #[must_use]
     pub fn one_sided(self) -> Self {
-        Self(self.0, Sides::Front)
+        Self(self.0, Sides::Front, self.2)
     }
 
     /// Whether bodies pass through it from behind.
@@ -106,7 +110,17 @@ impl TriangleMesh {
         self.1 == Sides::Front
     }
 
-    /// The vertices, as they were given.
+    /// The factors on its coordinates, which are 1 unless it has been [scaled](crate::Geometry::scaled). A mirror image keeps its front.
+    pub fn scale(&self) -> Vec3 {
+        self.2.factors()
+    }
+
+    pub(crate) fn with_scale(&self, scale: Scale) -> Result<Self, GeometryError> {
+        scale.check_bounds(&self.0.tree.bounds())?;
+        Ok(Self(Arc::clone(&self.0), self.1, scale))
+    }
+
+    /// The vertices, as they were given, before any [scale](Self::scale).
     pub fn vertices(&self) -> &[Vec3] {
         &self.0.vertices
     }
@@ -117,11 +131,11 @@ impl TriangleMesh {
     }
 
     pub(crate) fn bounds(&self) -> Aabb {
-        self.0.tree.bounds()
+        self.2.bounds(&self.0.tree.bounds())
     }
 
     pub(crate) fn triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
-        let start = found.len();
+        let (start, region) = (found.len(), &if self.2 == Scale::NONE { *region } else { self.2.source_of(region) });
         match search {
             Search::Tree(depth) => self.0.tree.triangles_in(depth, region, found),
             Search::Sweep => {
@@ -133,22 +147,30 @@ impl TriangleMesh {
     }
 
     #[inline]
-    pub(crate) fn tree(&self) -> &TriangleTree {
-        &self.0.tree
+    pub(crate) fn visit_nearest_first(&self, metric: &impl BoxDistance, limit: Real, visit: impl FnMut(u32) -> Real) {
+        match self.2 == Scale::NONE {
+            true => self.0.tree.visit_nearest_first(metric, limit, visit),
+            false => self.0.tree.visit_nearest_first(&ScaledDistance(metric, self.2), limit, visit),
+        }
     }
 
     pub(crate) fn for_each_box(&self, depth: u32, visit: &mut dyn FnMut(Aabb)) {
-        self.0.tree.for_each_box(depth, visit);
+        self.0.tree.for_each_box(depth, &mut |bounds| visit(self.2.bounds(&bounds)));
     }
 
     #[inline]
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         let (vertices, [a, b, c]) = (&self.0.vertices, self.0.triangles[triangle as usize]);
-        [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+        let [a, b, c] = [vertices[a as usize], vertices[b as usize], vertices[c as usize]];
+        match self.2 {
+            scale if scale == Scale::NONE => [a, b, c],
+            scale => if scale.is_mirror() { [a, c, b] } else { [a, b, c] }.map(|corner| scale.apply(corner)),
+        }
     }
 
     #[inline]
     pub(crate) fn across(&self, triangle: u32, edge: usize) -> Option<Vec3> {
-        self.0.vertices.get(self.0.across[triangle as usize][edge] as usize).copied()
+        let edge = if self.2.is_mirror() { 2 - edge } else { edge };
+        self.0.vertices.get(self.0.across[triangle as usize][edge] as usize).map(|&corner| self.2.apply(corner))
     }
 }

@@ -14,6 +14,7 @@ use crate::convex::ConvexShape;
 use crate::error::GeometryError;
 use crate::hull::ConvexHull;
 use crate::mass::MassProperties;
+use crate::scale::Scale;
 
 /// A mesh whose volume is within this fraction of its hull's is convex, with no need to look for hollows.
 const SAME_VOLUME: f64 = 1e-6;
@@ -44,7 +45,12 @@ impl SolidMesh {
     /// # Errors
     /// If the mesh is flat, cannot be split, or has more vertices than a hull can be made from.
     pub fn new(mesh: &TriangleMesh) -> Result<Self, GeometryError> {
-        let volume = mesh.0.volume.get_or_init(|| Volume::of(mesh, None).map(Arc::new)).clone()?;
+        let mut volume =
+            mesh.0.volume.get_or_init(|| Volume::of(&mesh.with_scale(Scale::NONE)?, None).map(Arc::new)).clone()?;
+        if mesh.2 != Scale::NONE {
+            let pieces = volume.pieces.iter().map(|piece| piece.with_scale(mesh.2)).collect::<Result<_, _>>()?;
+            volume = Arc::new(Volume { pieces, unit_mass: volume.unit_mass.stretched(mesh.scale()) });
+        }
         Ok(Self { mesh: mesh.clone(), volume })
     }
 
@@ -54,7 +60,7 @@ impl SolidMesh {
     /// If the mesh encloses no volume.
     #[doc(hidden)]
     pub fn with_pieces(mesh: &TriangleMesh, pieces: Vec<ConvexHull>) -> Result<Self, GeometryError> {
-        mesh.0.volume.get_or_init(|| Volume::of(mesh, Some(pieces)).map(Arc::new));
+        mesh.0.volume.get_or_init(|| Volume::of(&mesh.with_scale(Scale::NONE)?, Some(pieces)).map(Arc::new));
         Self::new(mesh)
     }
 

@@ -61,7 +61,7 @@ impl Surface<'_> {
     #[inline]
     pub fn visit_nearest_first(&self, metric: &impl BoxDistance, limit: Real, visit: impl FnMut(u32) -> Real) {
         match self {
-            Self::Mesh(mesh) => mesh.tree().visit_nearest_first(metric, limit, visit),
+            Self::Mesh(mesh) => mesh.visit_nearest_first(metric, limit, visit),
             Self::HeightField(field) => field.visit_nearest_first(metric, limit, visit),
         }
     }

@@ -9,14 +9,14 @@ use carom_simd::{LANES, set_lanes};
 /// The index of a triangle or a node, and its box.
 type Child = (u32, Aabb);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Node {
     boxes: BoxLanes,
     /// Triangles at height 0, and nodes above it.
     children: [u32; LANES],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TriangleTree {
     /// Children come before their parents, so the root is last.
     nodes: Vec<Node>,
@@ -49,6 +49,24 @@ impl TriangleTree {
         let bounds = node.boxes.union();
         self.nodes.push(node);
         (self.nodes.len() as u32 - 1, bounds)
+    }
+
+    /// Gives new boxes to the entries whose old ones overlap a region.
+    pub(crate) fn refit(&mut self, region: &Aabb, bounds_of: &impl Fn(u32) -> Aabb) {
+        self.bounds = self.refit_node(self.nodes.len() - 1, self.height, region, bounds_of);
+    }
+
+    fn refit_node(&mut self, node: usize, height: u32, region: &Aabb, bounds_of: &impl Fn(u32) -> Aabb) -> Aabb {
+        for lane in set_lanes(self.nodes[node].boxes.overlapping(region)) {
+            let child = self.nodes[node].children[lane];
+            let bounds = if height == 0 {
+                bounds_of(child)
+            } else {
+                self.refit_node(child as usize, height - 1, region, bounds_of)
+            };
+            self.nodes[node].boxes.set(lane, &bounds);
+        }
+        self.nodes[node].boxes.union()
     }
 
     /// Appends the triangles whose boxes overlap `region`, testing only the first `depth` levels of nodes.

@@ -25,6 +25,23 @@ pub struct Cylinder {
     pub half_height: Real,
 }
 
+impl Cylinder {
+    /// Makes an empty face the cap that faces a direction: an octagon with a corner at the farthest point of the rim.
+    #[inline(always)]
+    pub(super) fn cap(&self, toward: Vec3, face: &mut Face) {
+        let (Self { radius, half_height }, (outward, tilt)) = (*self, radial(toward));
+        (face.normal, face.disc_radius) = (Vec3::y() * sign(toward.y), radius);
+        let u = if tilt < UPRIGHT { Vec3::x() } else { outward } * radius;
+        let v = face.normal.cross(&u);
+        for spoke in [u, v, -u, -v] {
+            let next = face.normal.cross(&spoke);
+            face.corners.push(face.normal * half_height + spoke);
+            face.corners.push(face.normal * half_height + (spoke + next) * DIAGONAL);
+        }
+        face.id = 1 + u32::from(toward.y < 0.0);
+    }
+}
+
 impl ConvexShape for Cylinder {
     fn noun(&self) -> &'static str {
         "a cylinder"
@@ -90,7 +107,7 @@ impl ConvexShape for Cylinder {
         None
     }
 
-    /// A line of the side, or an octagon in a cap with a corner at the rim's farthest point.
+    /// A line of the side, or a cap.
     #[inline]
     fn face(&self, toward: Vec3, face: &mut Face) {
         let Self { radius, half_height } = *self;
@@ -98,15 +115,7 @@ impl ConvexShape for Cylinder {
         if tilt > DIAGONAL {
             return face.set_segment_along_y(outward * radius, half_height);
         }
-        (face.normal, face.disc_radius) = (Vec3::y() * sign(toward.y), radius);
-        let u = if tilt < UPRIGHT { Vec3::x() } else { outward } * radius;
-        let v = face.normal.cross(&u);
-        for spoke in [u, v, -u, -v] {
-            let next = face.normal.cross(&spoke);
-            face.corners.push(face.normal * half_height + spoke);
-            face.corners.push(face.normal * half_height + (spoke + next) * DIAGONAL);
-        }
-        face.id = 1 + u32::from(toward.y < 0.0);
+        self.cap(toward, face);
     }
 
     #[inline(always)]

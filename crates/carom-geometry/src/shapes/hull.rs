@@ -12,6 +12,21 @@ use crate::ray::{Interval, Ray};
 /// The wide extent of a hull with more vertices than this is that of its outer ball, which is cheaper to find.
 const MAX_SCANNED_VERTICES: usize = 64;
 
+impl ConvexHull {
+    /// The face that best faces a direction, if its faces have these normals.
+    #[inline(always)]
+    pub(crate) fn face_among(&self, normal_lanes: &[VectorLanes], toward: Vec3, face: &mut Face) {
+        let HullData { face_starts, corners, .. } = &*self.0;
+        let index = farthest(normal_lanes, toward);
+        for &corner in &corners[face_starts[index] as usize..face_starts[index + 1] as usize] {
+            face.corners.push(corner);
+        }
+        face.normal = normal_lanes[index / LANES].get(index % LANES);
+        face.id = index as u32;
+    }
+}
+
+/// These leave out its scale. [`ConvexHull::as_convex`] gives the shape with that.
 impl ConvexShape for ConvexHull {
     fn noun(&self) -> &'static str {
         "a hull"
@@ -70,13 +85,7 @@ impl ConvexShape for ConvexHull {
 
     #[inline]
     fn face(&self, toward: Vec3, face: &mut Face) {
-        let HullData { normal_lanes, face_starts, corners, .. } = &*self.0;
-        let index = farthest(normal_lanes, toward);
-        for &corner in &corners[face_starts[index] as usize..face_starts[index + 1] as usize] {
-            face.corners.push(corner);
-        }
-        face.normal = normal_lanes[index / LANES].get(index % LANES);
-        face.id = index as u32;
+        self.face_among(&self.0.normal_lanes, toward, face);
     }
 
     #[inline]

@@ -3,10 +3,14 @@
 mod capsule;
 mod cuboid;
 mod cylinder;
+mod frustum;
 mod hull;
 pub(crate) mod pieces;
 pub(crate) mod plane;
+mod revolved;
+mod rounded_cuboid;
 mod sphere;
+mod tapered_capsule;
 mod triangle;
 
 use carom_core::InvalidValue;
@@ -16,10 +20,13 @@ use carom_simd::{Baseline, Wide, WideVector};
 pub use self::capsule::Capsule;
 pub use self::cuboid::Cuboid;
 pub use self::cylinder::Cylinder;
+pub use self::frustum::Frustum;
+pub use self::rounded_cuboid::RoundedCuboid;
 pub use self::sphere::Sphere;
+pub use self::tapered_capsule::TaperedCapsule;
 pub use self::triangle::Triangle;
 use crate::convex::{ConvexShape, Face};
-use crate::hull::ConvexHull;
+use crate::hull::{ConvexHull, ScaledHull};
 use crate::mass::MassProperties;
 use crate::properties::ShapeProperties;
 use crate::ray::{Interval, Ray};
@@ -35,7 +42,15 @@ pub enum Convex<'a> {
     Cuboid(Cuboid),
     /// A cylinder.
     Cylinder(Cylinder),
-    /// A polyhedron.
+    /// A cone, a tapered cylinder or a rounded one.
+    Frustum(Frustum),
+    /// The hull of two balls.
+    TaperedCapsule(TaperedCapsule),
+    /// A box with round edges.
+    RoundedCuboid(RoundedCuboid),
+    /// A polyhedron that shares the data of one of another size.
+    ScaledHull(&'a ScaledHull),
+    /// A polyhedron, at the size that it was made with.
     Hull(&'a ConvexHull),
     /// One triangle of a surface. Its inner radius is infinite.
     Triangle(&'a Triangle),
@@ -49,10 +64,22 @@ macro_rules! dispatch {
             Convex::Capsule($shape) => $call,
             Convex::Cuboid($shape) => $call,
             Convex::Cylinder($shape) => $call,
+            Convex::Frustum($shape) => $call,
+            Convex::TaperedCapsule($shape) => $call,
+            Convex::RoundedCuboid($shape) => $call,
+            Convex::ScaledHull($shape) => $call,
             Convex::Hull($shape) => $call,
             Convex::Triangle($shape) => $call,
         }
     };
+}
+
+impl ConvexHull {
+    /// It, with its scale, as a convex solid.
+    #[inline(always)]
+    pub fn as_convex(&self) -> Convex<'_> {
+        self.1.as_deref().map_or(Convex::Hull(self), Convex::ScaledHull)
+    }
 }
 
 impl Convex<'_> {
@@ -60,8 +87,9 @@ impl Convex<'_> {
         dispatch!(self, shape => shape.noun())
     }
 
+    /// What the layers above need to know of it.
     #[inline]
-    pub(crate) fn properties(&self) -> ShapeProperties {
+    pub fn properties(&self) -> ShapeProperties {
         ShapeProperties {
             inner_radius: self.inner_radius(),
             outer_radius: self.core_radius() + self.rounding(),

@@ -2,7 +2,6 @@
 
 use carom_math::{Aabb, Frame, Real, max, min};
 
-use crate::convex::ConvexShape;
 use crate::hull::ConvexHull;
 use crate::properties::{PairRank, ShapeProperties};
 use crate::ray::{Interval, Ray};
@@ -12,8 +11,8 @@ const SEAM: Real = 1e-3;
 
 pub(crate) fn properties(pieces: &[ConvexHull]) -> ShapeProperties {
     ShapeProperties {
-        inner_radius: pieces.iter().map(ConvexHull::inner_radius).fold(Real::MAX, min),
-        outer_radius: pieces.iter().map(ConvexHull::core_radius).fold(0.0, max),
+        inner_radius: pieces.iter().map(|piece| piece.as_convex().inner_radius()).fold(Real::MAX, min),
+        outer_radius: pieces.iter().map(|piece| piece.as_convex().core_radius()).fold(0.0, max),
         pair_rank: PairRank(50),
         is_convex: false,
         ..ShapeProperties::POLYHEDRON
@@ -22,18 +21,23 @@ pub(crate) fn properties(pieces: &[ConvexHull]) -> ShapeProperties {
 
 #[inline]
 pub(crate) fn bounds(pieces: &[ConvexHull], frame: &Frame) -> Aabb {
-    pieces.iter().fold(Aabb::EMPTY, |all, piece| all.union(&piece.bounds(frame)))
+    pieces.iter().fold(Aabb::EMPTY, |all, piece| all.union(&piece.as_convex().bounds(frame)))
 }
 
 /// The part of the ray's line from the first piece that it is in, or that is ahead, to the last.
 #[inline]
 pub(crate) fn clip_ray(pieces: &[ConvexHull], ray: Ray) -> Option<Interval> {
-    pieces.iter().map(|piece| piece.clip_ray(ray).filter(|inside| inside.leave >= 0.0)).fold(None, Interval::union)
+    pieces
+        .iter()
+        .map(|piece| piece.as_convex().clip_ray(ray).filter(|inside| inside.leave >= 0.0))
+        .fold(None, Interval::union)
 }
 
 /// The part of the ray in the first piece that it enters from open space.
 pub(crate) fn clip_ray_from_outside(pieces: &[ConvexHull], ray: Ray) -> Option<Interval> {
-    let ahead = pieces.iter().filter_map(|piece| Some((piece.clip_ray(ray)?, SEAM * piece.core_radius())));
+    let ahead = pieces
+        .iter()
+        .filter_map(|piece| Some((piece.as_convex().clip_ray(ray)?, SEAM * piece.as_convex().core_radius())));
     let mut ahead = Vec::from_iter(ahead.filter(|(interval, _)| interval.leave >= 0.0));
     ahead.sort_by(|a, b| a.0.enter.total_cmp(&b.0.enter));
     let mut inside_until = Real::MIN;

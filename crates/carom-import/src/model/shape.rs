@@ -17,6 +17,8 @@ pub struct ShapeDef {
     pub name: Option<Name>,
     /// Its geometry.
     pub geometry: GeometryDef,
+    /// The factors on its size, along its own axes.
+    pub scale: Vector,
     /// In the body's frame, in metres.
     pub position: Vector,
     /// From its own frame to the body's.
@@ -50,6 +52,7 @@ impl ShapeDef {
             line: 0,
             name: None,
             geometry: geometry.into(),
+            scale: [1.0; 3],
             position: [0.0; 3],
             rotation: IDENTITY,
             material: None,

@@ -9,6 +9,7 @@ use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
 use crate::patch::{Patch, PatchPoint};
 use crate::tolerances::{
     CLIP_DEPTH_SLOP, CLIP_SLOP, FACE_NORMAL_COS, MIN_REFERENCE_COS, REFERENCE_FACE_BIAS, SIDE_BY_SIDE_COS_SQUARED,
+    SIDE_BY_SIDE_OFFSET, SLANTED_CLIP_SLOP,
 };
 
 /// Marks the edges of the reference face in a feature id.
@@ -93,7 +94,7 @@ impl ConvexPair<'_> {
                 points.push(PatchPoint::new(core, height - rounding, feature));
             }
         };
-        let slop = CLIP_SLOP * self.size();
+        let slop = if facing > FACE_NORMAL_COS { CLIP_SLOP } else { SLANTED_CLIP_SLOP } * self.size();
         if reference.disc_radius == 0.0 {
             clip_to_polygon(incident, reference, up, slop, keep);
         } else {
@@ -122,16 +123,25 @@ impl ConvexPair<'_> {
         if shared * shared <= SIDE_BY_SIDE_COS_SQUARED * first.dot(&first) * second_squared {
             return;
         }
-        let (at_c, at_d) = ((c - a).dot(&second) / shared, (d - a).dot(&second) / shared);
+        // Points face each other along the normal, which may be square to only one of the two. End to end, none do.
+        let across = second - normal * normal.dot(&second);
+        let (shared, own) = (first.dot(&across), second.dot(&across));
+        if own <= 0.5 * second_squared {
+            return;
+        }
+        let (at_c, at_d) = ((c - a).dot(&across) / shared, (d - a).dot(&across) / shared);
         let (from, to) = (max(min(at_c, at_d), 0.0), min(max(at_c, at_d), 1.0));
         if from >= to {
             return;
         }
+        let is_curved = [self.first, self.second].iter().all(|own| own.properties().has_curved_core);
+        let max_aside = if is_curved { SIDE_BY_SIDE_OFFSET * self.size() } else { Real::MAX };
         for (feature, fraction) in [(0, from), (1, to)] {
             let core = a + first * fraction;
-            let opposite = c + second * ((core - c).dot(&second) / second_squared);
-            let separation = normal.dot(&(core - opposite)) - self.rounding();
-            if separation < margin {
+            let opposite = c + second * ((core - c).dot(&across) / own);
+            let (separation, aside) =
+                (normal.dot(&(core - opposite)) - self.rounding(), normal.cross(&(core - opposite)).norm());
+            if separation < margin && aside <= max_aside {
                 points.push(PatchPoint::new(core, separation, feature));
             }
         }

@@ -32,22 +32,33 @@ pub(crate) struct ColliderBounds {
     pub(crate) requeried: DenseSet,
     /// The length of step that the boxes cover, in seconds, or 0 if they must be refitted before the next detection.
     pub(crate) fitted_for: Real,
+    /// Whether an edit has placed or withdrawn a shape of a body that is not dynamic, since that was last asked.
+    pub(crate) has_edits: bool,
     collector: Collector<Proxy>,
     moved: Vec<Proxy>,
 }
 
-carom_core::clone_reusing_memory!(ColliderBounds { finder, region, requeried, fitted_for } scratch { collector, moved });
+carom_core::clone_reusing_memory!(ColliderBounds { finder, region, requeried, fitted_for, has_edits } scratch { collector, moved });
 
 impl ColliderBounds {
     pub(crate) fn new(broad_phase: Box<dyn BroadPhase>, region: Option<Aabb>) -> Self {
         let (requeried, collector, moved) = Default::default();
-        Self { finder: PairFinder::new(broad_phase), region, requeried, fitted_for: 0.0, collector, moved }
+        Self {
+            finder: PairFinder::new(broad_phase),
+            region,
+            requeried,
+            fitted_for: 0.0,
+            has_edits: false,
+            collector,
+            moved,
+        }
     }
 
     /// Gives a collider a new box where its body is now, after an edit.
     pub(crate) fn place(&mut self, id: u32, scene: Scene<'_>) {
         let (record, body) = (scene.record(id), scene.parent(id));
-        if body.enabled {
+        self.has_edits |= body.kind != BodyKind::Dynamic;
+        if body.enabled && record.collider.enabled {
             let is_static = body.kind == BodyKind::Static;
             let (tight, origin) =
                 (record.bounds_about(scene.parent_placement(id)), scene.parent_placement(id).position);

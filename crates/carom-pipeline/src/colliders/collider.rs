@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use carom_core::BodyKind;
-use carom_filter::FilterData;
+use carom_filter::{FilterData, PairFlags};
 use carom_geometry::Geometry;
 use carom_math::Pose;
 
@@ -30,6 +30,12 @@ pub struct Collider {
     pub trigger: bool,
     /// What the filter shader is shown.
     pub filter_data: FilterData,
+    /// The flags that it asks for its contact pairs. They are word 2 of its filter data, unless it has words of its own.
+    pub notify: PairFlags,
+    /// Whether the user has given all four words. Its `notify` flags are then added to the shader's verdict.
+    pub has_own_words: bool,
+    /// Whether it takes part at all. One that does not has no box and no pairs.
+    pub enabled: bool,
     /// A number that Carom only keeps and reports.
     pub user_data: u64,
 }
@@ -47,6 +53,9 @@ impl Collider {
             triangle_materials: None,
             trigger: false,
             filter_data,
+            notify: PairFlags::empty(),
+            has_own_words: false,
+            enabled: true,
             user_data: 0,
         }
     }

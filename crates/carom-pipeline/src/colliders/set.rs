@@ -1,6 +1,7 @@
 //! The store of colliders, and the indices into it by body and by activity.
 
-use carom_core::{DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, put};
+use carom_core::TrackedVec;
+use carom_core::{DenseSet, Handle, LinkedLists, ShapeId, ShapeTag, Slots, StateHasher};
 
 use super::{Collider, ColliderRecord, Offsets};
 use crate::bodies::BodyInfo;
@@ -10,9 +11,9 @@ use crate::links::SelfCollision;
 #[derive(Debug, Default)]
 pub struct ColliderSet {
     pub(crate) slots: Slots<ShapeId>,
-    pub(crate) records: Vec<ColliderRecord>,
+    pub(crate) records: TrackedVec<ColliderRecord>,
     /// By collider, a copy of its body's index, which can be read without fetching the record.
-    parents: Vec<u32>,
+    parents: TrackedVec<u32>,
     /// For each body, its colliders, oldest first.
     pub(crate) by_body: LinkedLists,
     /// The colliders by [`material_list`], so that an edit to a material costs only as much as it affects.
@@ -21,7 +22,7 @@ pub struct ColliderSet {
     /// The colliders of the awake bodies. It follows the bodies' `awake` flags, and is what a refit walks.
     pub(crate) awake: DenseSet,
     /// It is only as long as the last collider that has other than the default needs.
-    self_collisions: Vec<SelfCollision>,
+    self_collisions: TrackedVec<SelfCollision>,
 }
 
 carom_core::clone_reusing_memory!(ColliderSet {
@@ -41,7 +42,7 @@ impl ColliderSet {
     pub fn with_handles(slots: Slots<ShapeId>) -> Self {
         let vacant = ColliderRecord::new(ShapeId::from_parts(0, 0), Collider::vacant(), Offsets::default(), None);
         let (parents, records) = (vec![vacant.collider.body; slots.span()], vec![vacant; slots.span()]);
-        Self { slots, records, parents, ..Self::default() }
+        Self { slots, records: records.into(), parents: parents.into(), ..Self::default() }
     }
 
     /// The live colliders.
@@ -95,9 +96,9 @@ impl ColliderSet {
 
     /// Writes a new or edited collider's record.
     pub(crate) fn store(&mut self, id: ShapeId, collider: Collider, offsets: Offsets, body: &BodyInfo) {
-        put(&mut self.parents, id.index(), collider.body);
+        self.parents.put(id.index(), collider.body);
         let record = ColliderRecord::new(id, collider, offsets, Some(body));
-        put(&mut self.records, id.index(), record);
+        self.records.put(id.index(), record);
     }
 
     /// How a collider meets those of its own articulation.
@@ -109,8 +110,7 @@ impl ColliderSet {
     /// Sets that, for a collider that has no pairs yet.
     pub fn set_self_collision(&mut self, collider: u32, rule: SelfCollision) {
         if rule != self.self_collision(collider) {
-            self.self_collisions
-                .resize(self.self_collisions.len().max(collider as usize + 1), SelfCollision::default());
+            self.self_collisions.grow_for(collider, SelfCollision::default());
             self.self_collisions[collider as usize] = rule;
         }
     }
@@ -120,8 +120,18 @@ impl ColliderSet {
         self.unlist_material(collider);
         self.awake.remove(collider);
         self.slots.remove(collider);
+        // The hash of its row depends on whether it is live, and is kept until the row is written.
+        _ = self.parents.get_mut(collider as usize);
         // A vacant slot must not keep a mesh alive.
         self.records[collider as usize].collider = Collider::vacant();
+    }
+
+    /// A hash of which colliders there are, and on which bodies.
+    pub(crate) fn digests(&self) -> [u64; 2] {
+        let of_parent = |index: u32, &body: &u32| {
+            if self.slots.is_live(index) { StateHasher::default().words([index, body]).finish() } else { 0 }
+        };
+        [self.slots.digest(), self.parents.digest(of_parent)]
     }
 
     pub(crate) fn is_removed(&self, shape: ShapeId) -> bool {

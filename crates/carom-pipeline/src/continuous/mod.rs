@@ -95,6 +95,11 @@ impl CcdContext<'_> {
         })
     }
 
+    /// The two bodies of each of a body's pairs that has a manifold for the solver, whether or not that has been given it yet.
+    pub fn solved_partners(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.all_pairs_of(body).filter(|pair| pair.record.solved && pair.has_manifold()).flat_map(|pair| pair.bodies())
+    }
+
     /// The manifold at a position, to add the part of a blow that it passed on.
     pub fn manifold_mut(&mut self, position: u32) -> &mut Manifold {
         &mut self.pairs.contacts.manifolds[position as usize]

@@ -1,9 +1,11 @@
 //! The pipeline's trees, pairs and contacts, as lines and points.
 
+use carom_bvh::FixedBox;
+use carom_core::BodyKind;
 use carom_core::Handle;
 use carom_core::check::MAX_LENGTH;
 use carom_geometry::Form;
-use carom_math::{Aabb, Frame, Real, Vec3};
+use carom_math::{Aabb, Frame, PreciseVec3, Real, Vec3, pose};
 use serde::Serialize;
 
 use super::Inspector;
@@ -27,6 +29,16 @@ pub enum LineKind {
     Pair,
     /// A contact's normal, 0.1 m long.
     Normal,
+    /// Part of the outline of a solid shape on a static or a kinematic body.
+    FixedShape,
+    /// The same on a dynamic body that is awake.
+    AwakeShape,
+    /// The same on one that sleeps.
+    SleepingShape,
+    /// Part of the outline of a trigger.
+    Trigger,
+    /// Joins a body's origin to a joint's frame on it, or is an axis of that frame.
+    Joint,
 }
 
 /// Lines and points in the world frame, for any renderer to show.
@@ -47,6 +59,11 @@ impl Drawing {
         &self.points
     }
 
+    #[doc(hidden)]
+    pub fn add_line(&mut self, kind: LineKind, ends: [Vec3; 2]) {
+        self.lines.push((kind, ends));
+    }
+
     fn add_box(&mut self, kind: LineKind, bounds: &Aabb, frame: &Frame) {
         let corner =
             |bits: usize| frame.point(Vec3::from_fn(|axis, _| [bounds.low, bounds.high][bits >> axis & 1][axis]));
@@ -56,6 +73,39 @@ impl Drawing {
 }
 
 impl Inspector<'_> {
+    /// Outlines the shapes whose boxes overlap a region, in the order of their indices, and lists their bodies. The lines are measured
+    /// from `origin`, as the region is.
+    pub fn draw_shapes(&self, origin: PreciseVec3, region: &Aabb) -> (Drawing, Vec<u32>) {
+        let (mut drawing, mut shapes) = (Drawing::default(), Vec::new());
+        let in_world = region.translated(origin.cast());
+        self.finder.visit_nearest_first(&FixedBox::new(&in_world), 0.0, |shape| {
+            shapes.push(shape);
+            0.0
+        });
+        shapes.sort_unstable();
+        let mut bodies = Vec::new();
+        for shape in shapes {
+            let (collider, body, placement) =
+                (self.scene.colliders.get(shape), self.scene.parent(shape), self.scene.parent_placement(shape));
+            let at = pose((placement.precise_position() - origin).cast(), placement.rotation);
+            let frame = Frame::from(collider.geometry.nearest_equivalent(at, &collider.local) * collider.local);
+            let kind = match (body.kind, body.awake) {
+                _ if collider.trigger => LineKind::Trigger,
+                (BodyKind::Dynamic, true) => LineKind::AwakeShape,
+                (BodyKind::Dynamic, false) => LineKind::SleepingShape,
+                _ => LineKind::FixedShape,
+            };
+            if collider.geometry.bounds(&frame).overlaps(region) {
+                let local = region.transformed(&frame.inverse());
+                collider
+                    .geometry
+                    .for_each_line(&local, &mut |ends| drawing.add_line(kind, ends.map(|end| frame.point(end))));
+                bodies.push(collider.body);
+            }
+        }
+        (drawing, bodies)
+    }
+
     /// Draws what the last detection found. Planes have no box to draw.
     pub fn draw(&self) -> Drawing {
         let mut drawing = Drawing::default();

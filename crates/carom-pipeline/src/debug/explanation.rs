@@ -85,6 +85,10 @@ impl Inspector<'_> {
         let reasons_for_no_pair = [
             (bodies[0].tag == bodies[1].tag, Decider::SameBody),
             (bodies.iter().all(|body| body.kind == BodyKind::Static), Decider::BothStatic),
+            (
+                colliders.iter().any(|&own| scene.parent(own).is_disabled || !scene.colliders.get(own).enabled),
+                Decider::Disabled,
+            ),
             (bodies.iter().any(|body| !body.enabled), Decider::SetAside),
             (colliders.iter().all(|&collider| !scene.record(collider).shape.is_solid), Decider::NoSolid),
         ];
@@ -93,7 +97,7 @@ impl Inspector<'_> {
             .find_map(|(holds, decider)| holds.then_some((decider, Verdict::suppress())));
         let (mut decider, mut verdict) =
             no_pair.or_else(|| filter.built_in_verdict(colliders, &objects, scene)).unwrap_or_else(|| {
-                let verdict = filter.shader().filter(&objects[0], &objects[1]);
+                let verdict = filter.shade(colliders, &objects, scene);
                 let asks_callback = verdict.filter_flags().contains(FilterFlags::CALLBACK) && filter.callback.is_some();
                 (if asks_callback { Decider::Callback } else { Decider::Shader }, verdict)
             });

@@ -16,6 +16,8 @@ use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE};
 
 /// The most planes of one shape that can hide its other contacts.
 const MAX_PLANES: usize = 8;
+/// The most contacts of one shape that are searched for another tile of a plane.
+const MAX_TILES: usize = 16;
 /// The triangles of one mesh know their neighbours, so only a shape that meets several others is looked at.
 const SEVERAL: u32 = NONE - 1;
 
@@ -82,7 +84,7 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
             planes.push(plane);
         }
     }
-    for position in positions.filter(|_| planes.len() > 1) {
+    for position in positions.clone().filter(|_| planes.len() > 1) {
         let known = planes.iter().find(|plane| plane.position == position).copied();
         let own = known.unwrap_or_else(|| Plane::of(position, contacts, scene));
         let graze = scene.graze(contacts.caches[own.position].colliders);
@@ -91,7 +93,12 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
             (own.gap > graze || other.normal.dot(&(own.point - other.point)) < graze) && {
                 let rise = own.rise_above(other, contacts, scene);
                 // Where each would hide the other, the one that gives the truer plane stays.
-                rise < graze && max(rise, MIN_RISE * graze) < HIDDEN_RISE * other.rise_above(&own, contacts, scene)
+                let is_truer =
+                    |other: &Plane| max(rise, MIN_RISE * graze) < HIDDEN_RISE * other.rise_above(&own, contacts, scene);
+                // Of the tiles in that plane, one beside this shape does not rise above its slant. One ahead does.
+                let tiles = positions.clone().take(MAX_TILES).map(|position| Plane::of(position, contacts, scene));
+                rise < graze
+                    && (is_truer(other) || tiles.filter(|tile| is_flush(tile, other)).any(|tile| is_truer(&tile)))
             }
         });
         if is_hidden {

@@ -41,6 +41,7 @@ impl BodyEditor<'_> {
         self.for_each_collider(body, |editor, collider| editor.remove(collider));
         self.parts.pairs.wake_requests.remove(body);
         self.bodies.slots.remove(body);
+        self.bodies.note_removal(body);
     }
 
     /// Sets a body's user data.
@@ -72,7 +73,7 @@ impl BodyEditor<'_> {
     /// Makes a body that has no pairs yet a link, or a link that is about to be removed a plain body.
     pub fn set_link(&mut self, body: u32, place: Option<LinkPlace>) {
         let BodyTable { links, infos, .. } = self.bodies;
-        links.resize(links.len().max(body as usize + 1), LinkPlace::NONE);
+        links.grow_for(body, LinkPlace::NONE);
         (links[body as usize], infos[body as usize].is_link) = (place.unwrap_or(LinkPlace::NONE), place.is_some());
         self.for_each_collider(body, |editor, collider| {
             let record = &mut editor.parts.colliders.records[collider as usize];
@@ -95,7 +96,7 @@ impl BodyEditor<'_> {
         let wakes_touching = awake && info.kind != BodyKind::Dynamic;
         self.for_each_collider(body, |editor, collider| {
             let EditedParts { colliders, pairs, .. } = &mut editor.parts;
-            if awake {
+            if awake && colliders.get(collider).enabled {
                 colliders.awake.insert(collider);
             } else {
                 colliders.awake.remove(collider);
@@ -124,6 +125,12 @@ impl BodyEditor<'_> {
             });
             self.parts.pairs.wake_requests.remove(body);
         }
+    }
+
+    /// As [`set_enabled`](Self::set_enabled), at its user's wish.
+    pub fn set_disabled(&mut self, body: u32, is_disabled: bool) {
+        self.bodies.infos[body as usize].is_disabled = is_disabled;
+        self.set_enabled(body, !is_disabled);
     }
 
     /// Changes a sleeping body's kind. Its pairs keep their touch state, and are filtered again.

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use carom_core::InvalidValue;
 use carom_core::{Handle, NONE, ShapeId};
-use carom_filter::FilterData;
+use carom_filter::{FilterData, PairFlags};
 use carom_geometry::Geometry;
+use carom_geometry::{GeometryError, HeightField};
 use carom_math::Pose;
+use carom_math::{Aabb, Frame};
 
 use super::EditedParts;
 use crate::bodies::BodyTable;
@@ -33,7 +36,7 @@ impl ColliderEditor<'_> {
         self.parts.colliders.by_body.push(body, id.index());
         self.parts.colliders.list_material(id.index());
         self.parts.pairs.by_collider.grow_for(id.index());
-        if self.bodies.info(body).awake {
+        if self.bodies.info(body).awake && self.parts.colliders.get(id.index()).enabled {
             self.parts.colliders.awake.insert(id.index());
         }
         self.place(id.index());
@@ -56,6 +59,63 @@ impl ColliderEditor<'_> {
         self.edit(collider, |collider| collider.geometry = geometry);
         self.after_teleport(collider);
         self.for_each_pair(collider, PairTable::rebuild);
+    }
+
+    /// Takes a collider out of collision, or brings it back.
+    pub fn set_enabled(&mut self, collider: u32, enabled: bool) {
+        if std::mem::replace(&mut self.parts.colliders.records[collider as usize].collider.enabled, enabled) == enabled
+        {
+            return;
+        } else if !enabled {
+            self.withdraw(collider);
+            self.parts.colliders.awake.remove(collider);
+            return;
+        } else if self.bodies.info(self.parts.colliders.body_of(collider)).awake {
+            self.parts.colliders.awake.insert(collider);
+        }
+        self.place(collider);
+    }
+
+    /// Edits a collider's height field in place. `edit` returns the box that it has changed, and only what is near that is to wake.
+    ///
+    /// # Errors
+    /// If the collider has no height field, or `edit` fails.
+    pub fn edit_height_field(
+        &mut self,
+        collider: u32,
+        edit: impl FnOnce(&mut HeightField) -> Result<Aabb, GeometryError>,
+    ) -> Result<(), GeometryError> {
+        let Geometry::HeightField(field) = &mut self.parts.colliders.records[collider as usize].collider.geometry
+        else {
+            return Err(InvalidValue::Inconsistent("the shape is no height field").into());
+        };
+        let changed = edit(field)?;
+        // Its sizes are worked out again.
+        self.edit(collider, |_| {});
+        self.place(collider);
+        let scene = Scene::new(self.parts.colliders, self.bodies);
+        let (record, placement) = (scene.record(collider), scene.parent_placement(collider));
+        let frame = Frame::from(record.world_pose(placement.pose_from(placement.position)));
+        let (changed, finder) = (changed.transformed(&frame).translated(placement.position), &self.parts.bounds.finder);
+        self.parts.pairs.for_each_of(collider, |pairs, index| {
+            let [first, second] = pairs.records[index as usize].colliders;
+            let other = first ^ second ^ collider;
+            let is_near = finder.bounds(other).overlaps(&changed);
+            if is_near || scene.is_awake(other) {
+                pairs.invalidate_cache(index, scene);
+            }
+            if is_near {
+                pairs.mark_dirty(index, scene);
+                pairs.request_wake_if_solved(index, scene);
+            }
+        });
+        Ok(())
+    }
+
+    /// Sets the flags that a collider asks for, and whether its words are the user's own. Its kept and suppressed pairs are filtered again.
+    pub fn set_notify(&mut self, collider: u32, flags: PairFlags, has_own_words: bool) {
+        self.edit(collider, |collider| (collider.notify, collider.has_own_words) = (flags, has_own_words));
+        self.parts.filter.changed.insert(collider);
     }
 
     /// Gives a collider other offsets. If its rest offset changes, what it touches is to wake.
@@ -148,6 +208,7 @@ impl ColliderEditor<'_> {
     pub(super) fn withdraw(&mut self, collider: u32) {
         self.remove_pairs(collider);
         self.parts.bounds.finder.remove(collider);
+        self.parts.bounds.has_edits |= !self.parts.colliders.record(collider).is_dynamic;
         self.parts.filter.changed.remove(collider);
         self.parts.filter.refilter_killed.remove(collider);
     }

@@ -28,6 +28,8 @@ pub enum Decider {
     EarlierVerdict,
     /// They are on neighbouring links of an articulation, or their masks for its own links do not match.
     Articulation,
+    /// One of them, or its body, is disabled.
+    Disabled,
 }
 
 impl fmt::Display for Decider {
@@ -36,6 +38,7 @@ impl fmt::Display for Decider {
             Self::SameBody => "they are on one body",
             Self::BothStatic => "both bodies are static",
             Self::SetAside => "a body has been set aside",
+            Self::Disabled => "a shape or a body is disabled",
             Self::NoSolid => "planes, meshes and height fields do not meet each other",
             Self::BothTriggers => "both are triggers",
             Self::Joint => "a joint ties their bodies, and does not let them collide",

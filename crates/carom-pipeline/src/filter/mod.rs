@@ -14,8 +14,11 @@ mod flags;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use carom_core::TrackedVec;
 use carom_core::{BodyKind, BoxedStage, DenseSet, NONE};
-use carom_filter::{FilterCallback, FilterFlags, FilterObject, PairFiltering, PairId, Shader, StatusChanges, Verdict};
+use carom_filter::{
+    FilterCallback, FilterFlags, FilterObject, PairFiltering, PairFlags, PairId, Shader, StatusChanges, Verdict,
+};
 
 pub(crate) use self::apply::FilterPass;
 pub use self::decider::Decider;
@@ -36,7 +39,7 @@ pub struct PairFilter {
     /// its order cannot change a result.
     joints_between: HashMap<[u32; 2], u32>,
     /// By body, how many such joints it has. Most pairs are spared the lookup by a zero here.
-    joint_counts: Vec<u32>,
+    joint_counts: TrackedVec<u32>,
     pub(crate) capabilities: Capabilities,
     /// Colliders whose kept and suppressed pairs must be filtered again.
     pub(crate) changed: DenseSet,
@@ -80,7 +83,7 @@ impl PairFilter {
             callback: stages.filter_callback.take().map(BoxedStage),
             kinematic_pairs: stages.kinematic,
             joints_between: HashMap::new(),
-            joint_counts: Vec::new(),
+            joint_counts: TrackedVec::default(),
             capabilities: Capabilities { has_modifier: stages.modifier.is_some(), has_ccd: false },
             changed: DenseSet::default(),
             refilter_killed: DenseSet::default(),
@@ -101,14 +104,19 @@ impl PairFilter {
     }
 
     /// Says whether the pipeline's caller sweeps fast bodies. If not, `DETECT_CCD_CONTACT` has no effect and draws a
-    /// warning. Set it before any pair is filtered.
+    /// warning. It holds for pairs that are filtered later.
     pub fn set_has_ccd(&mut self, has_ccd: bool) {
         self.capabilities.has_ccd = has_ccd;
     }
 
+    /// Sets what becomes of a kinematic body's pairs with static bodies, and with other kinematic ones, when they are next filtered.
+    pub fn set_kinematic_pairs(&mut self, settings: [PairFiltering; 2]) {
+        self.kinematic_pairs = settings;
+    }
+
     /// Makes room for a new body.
     pub(crate) fn grow_for(&mut self, body: u32) {
-        self.joint_counts.resize(self.joint_counts.len().max(body as usize + 1), 0);
+        self.joint_counts.grow_for(body, 0);
     }
 
     /// Counts a joint that keeps two bodies from colliding, as it is added or removed.
@@ -163,6 +171,17 @@ impl PairFilter {
         }
     }
 
+    /// The shader's verdict, with the flags that the shapes' filter data has no room for. A trigger has no contacts, so those would only raise warnings.
+    #[inline]
+    pub(crate) fn shade(&self, colliders: [u32; 2], [a, b]: &[FilterObject; 2], scene: Scene<'_>) -> Verdict {
+        let verdict = self.shader.filter(a, b);
+        let [first, second] = colliders
+            .map(|collider| scene.colliders.get(collider))
+            .map(|own| if own.has_own_words { own.notify } else { PairFlags::empty() });
+        let has_contacts = !a.is_trigger() && !b.is_trigger() && !verdict.pair_flags().is_empty();
+        if has_contacts { Verdict::new(verdict.filter_flags(), verdict.pair_flags() | first | second) } else { verdict }
+    }
+
     /// Asks the built-in rules and the shader about two colliders, the lower index first.
     #[inline]
     pub(crate) fn run_shader(&self, colliders: [u32; 2], scene: Scene<'_>) -> ShaderResult {
@@ -171,7 +190,7 @@ impl PairFilter {
             return ShaderResult { verdict, trigger: NONE, has_unused_ccd: false };
         }
         ShaderResult {
-            verdict: self.shader.filter(&objects[0], &objects[1]),
+            verdict: self.shade(colliders, &objects, scene),
             trigger: objects.iter().position(FilterObject::is_trigger).map_or(NONE, |side| colliders[side]),
             has_unused_ccd: !self.capabilities.has_ccd && objects.iter().any(|object| object.has_ccd()),
         }

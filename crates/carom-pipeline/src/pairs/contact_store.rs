@@ -6,10 +6,10 @@
 
 use std::mem::offset_of;
 
+use carom_core::TrackedVec;
 use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_core::{IndexPool, NONE, put};
+use carom_core::{IndexPool, NONE};
 use carom_simd::{prefetch, prefetch_bytes};
-use carom_tasks::reserve_total;
 
 use super::PairCache;
 
@@ -26,13 +26,13 @@ struct Slot {
 /// Every manifold, with the solver's edge and the pair's cache at the same position.
 #[derive(Debug, Default)]
 pub(crate) struct ContactStore {
-    pub(crate) manifolds: Vec<Manifold>,
-    pub(crate) edges: Vec<ConstraintEdge>,
+    pub(crate) manifolds: TrackedVec<Manifold>,
+    pub(crate) edges: TrackedVec<ConstraintEdge>,
     /// The cache of a pair that can have only one manifold. For any other pair this is an [inert](PairCache::inert)
     /// copy.
-    pub(crate) caches: Vec<PairCache>,
-    ids: Vec<u32>,
-    slots: Vec<Slot>,
+    pub(crate) caches: TrackedVec<PairCache>,
+    ids: TrackedVec<u32>,
+    slots: TrackedVec<Slot>,
     pool: IndexPool,
     /// How many of the manifolds are active.
     active: usize,
@@ -124,17 +124,17 @@ impl ContactStore {
     /// Makes room for one manifold for each pair. Pairs appear before they touch, so few manifolds are copied when the
     /// vectors grow.
     pub(crate) fn reserve(&mut self, pairs: usize) {
-        reserve_total(&mut self.manifolds, pairs);
-        reserve_total(&mut self.caches, pairs);
-        reserve_total(&mut self.edges, pairs);
-        reserve_total(&mut self.slots, pairs);
+        self.manifolds.reserve_total(pairs);
+        self.caches.reserve_total(pairs);
+        self.edges.reserve_total(pairs);
+        self.slots.reserve_total(pairs);
     }
 
     /// Adds an active manifold, and returns its id.
     #[inline]
     pub(crate) fn insert(&mut self, manifold: &Manifold, edge: ConstraintEdge, cache: &PairCache) -> u32 {
         let id = self.pool.take();
-        put(&mut self.slots, id, Slot { position: self.ids.len() as u32, next: NONE, report_stamp: 0 });
+        self.slots.put(id, Slot { position: self.ids.len() as u32, next: NONE, report_stamp: 0 });
         self.manifolds.push(*manifold);
         self.edges.push(edge);
         self.caches.push(*cache);
@@ -190,7 +190,7 @@ impl ContactStore {
     #[inline]
     fn move_into(&mut self, hole: usize, from: usize) {
         if hole != from {
-            self.manifolds.copy_within(from..=from, hole);
+            self.manifolds.slice_to_write(&[hole as u32]).copy_within(from..=from, hole);
             (self.edges[hole], self.caches[hole], self.ids[hole]) =
                 (self.edges[from], self.caches[from], self.ids[from]);
             self.slots[self.ids[hole] as usize].position = hole as u32;

@@ -17,8 +17,9 @@ mod swept_touch;
 mod touch;
 mod watch;
 
+use carom_core::TrackedVec;
 use carom_core::manifold::ConstraintEdge;
-use carom_core::{DenseSet, Handle, IndexPool, LinkedLists, NONE, ShapeId, put};
+use carom_core::{DenseSet, Handle, IndexPool, LinkedLists, NONE, ShapeId};
 use carom_filter::FilterPair;
 use carom_tasks::{Collector, reserve_total};
 
@@ -36,9 +37,9 @@ use crate::colliders::{ColliderSet, Scene};
 /// The pairs of colliders whose fat boxes overlap, with their manifolds.
 #[derive(Debug, Default)]
 pub struct PairTable {
-    pub(crate) records: Vec<Pair>,
+    pub(crate) records: TrackedVec<Pair>,
     /// By pair, its two colliders with the lower first, packed for a fast scan. Both are `NONE` in a vacant record.
-    pub(crate) collider_indices: Vec<[u32; 2]>,
+    pub(crate) collider_indices: TrackedVec<[u32; 2]>,
     pub(crate) pool: IndexPool,
     /// For each collider, its pairs. A member is twice the pair's index, plus one if the collider has the higher index.
     pub(crate) by_collider: LinkedLists,
@@ -150,8 +151,8 @@ impl PairTable {
 
     /// Makes room for this many pairs in all. Memory that is never written does not become resident.
     pub(crate) fn reserve(&mut self, pairs: usize) {
-        reserve_total(&mut self.records, pairs);
-        reserve_total(&mut self.collider_indices, pairs);
+        self.records.reserve_total(pairs);
+        self.collider_indices.reserve_total(pairs);
         reserve_total(&mut self.detached_caches, pairs);
         self.by_collider.reserve_members(2 * self.records.capacity());
         self.contacts.reserve(pairs);
@@ -161,10 +162,10 @@ impl PairTable {
     #[inline(always)]
     pub(crate) fn insert(&mut self, pair @ Pair { colliders: [a, b], .. }: Pair) -> u32 {
         let (index, sorted) = (self.pool.take(), [a.min(b), a.max(b)]);
-        put(&mut self.records, index, pair);
+        self.records.put(index, pair);
         self.dirty.grow_for(index);
         self.watched.grow_for(index);
-        put(&mut self.collider_indices, index, sorted);
+        self.collider_indices.put(index, sorted);
         self.by_collider.push(sorted[0], 2 * index);
         self.by_collider.push(sorted[1], 2 * index + 1);
         index

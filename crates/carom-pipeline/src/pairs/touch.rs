@@ -14,7 +14,7 @@ impl PairTable {
     /// Lets every present touch report that it persists, as if its pair had asked for that since the touch began. Each
     /// pair must be filtered again in the next step, which turns this off for those that do not ask.
     pub fn let_touches_persist(&mut self) {
-        self.records.iter_mut().for_each(|pair| pair.touch.persists = pair.is_near());
+        self.records[..].iter_mut().for_each(|pair| pair.touch.persists = pair.is_near());
     }
 
     /// Begins a touch, unless the pair touches already.

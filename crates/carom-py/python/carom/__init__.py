@@ -36,7 +36,20 @@ from carom.flags import (
 from carom.joints import Freedom, Motor, Spring
 from carom.robots import Actuator, JointInfo, Link, LinkJoint, Tendon
 from carom.sensors import Field, Imu, Rays, Sensor
-from carom.shapes import Capsule, ConvexHull, Cuboid, Cylinder, HeightField, Mesh, Plane, ShapeDef, Sphere
+from carom.shapes import (
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cuboid,
+    Cylinder,
+    HeightField,
+    Mesh,
+    Plane,
+    ShapeDef,
+    Sphere,
+    TaperedCapsule,
+    TaperedCylinder,
+)
 
 __version__ = _native.version()
 
@@ -47,6 +60,7 @@ __all__ = [
     "Body",
     "BusyError",
     "Capsule",
+    "Cone",
     "ContactEvents",
     "ConvexHull",
     "Cuboid",
@@ -93,6 +107,8 @@ __all__ = [
     "Sphere",
     "Spring",
     "StepSummary",
+    "TaperedCapsule",
+    "TaperedCylinder",
     "Tendon",
     "TriggerFlags",
     "World",

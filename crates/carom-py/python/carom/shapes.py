@@ -1,5 +1,6 @@
 """Descriptions of shapes. One may be used for any number of bodies, which then share its geometry."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -18,6 +19,8 @@ class ShapeDef:
     position: ArrayLike = (0.0, 0.0, 0.0)
     """In its body's frame."""
     rotation: ArrayLike = (0.0, 0.0, 0.0, 1.0)
+    scale: ArrayLike | None = None
+    """Factors along its own axes. A negative one mirrors it, and a round shape must stay round."""
     z_up: bool = False
     """Turns the axis of a capsule or a cylinder, or the heights of a height field, from y to z."""
     material: Material | None = None
@@ -35,6 +38,7 @@ class ShapeDef:
     """The number that filter rules know it by."""
     contact_offset: float | None = None
     rest_offset: float = 0.0
+    enabled: bool = True
     user_data: int = 0
 
     def _build(self) -> Geometry:
@@ -42,7 +46,7 @@ class ShapeDef:
 
     @cached_property
     def _geometry(self) -> Geometry:
-        return self._build()
+        return self._build() if self.scale is None else self._build().scaled(self.scale)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_geometry"}
@@ -63,9 +67,12 @@ class Cuboid(ShapeDef):
     """A box, from half its length along each axis."""
 
     half_extents: ArrayLike
+    _: KW_ONLY
+    edge_radius: float | None = None
+    """Rounds its edges off, within the same size."""
 
     def _build(self) -> Geometry:
-        return Geometry.cuboid(self.half_extents)
+        return Geometry.cuboid(self.half_extents, self.edge_radius)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +92,46 @@ class Cylinder(ShapeDef):
 
     radius: float
     half_height: float
+    _: KW_ONLY
+    edge_radius: float | None = None
+    """Rounds its rims off, within the same size."""
 
     def _build(self) -> Geometry:
-        return Geometry.cylinder(self.radius, self.half_height)
+        return Geometry.cylinder(self.radius, self.half_height, self.edge_radius)
+
+
+@dataclass(frozen=True, eq=False)
+class Cone(ShapeDef):
+    """A cone along y, with its tip at the top."""
+
+    radius: float
+    half_height: float
+
+    def _build(self) -> Geometry:
+        return Geometry.cone(self.radius, self.half_height)
+
+
+@dataclass(frozen=True, eq=False)
+class _Tapered(ShapeDef):
+    bottom_radius: float
+    top_radius: float
+    half_height: float
+
+
+@dataclass(frozen=True, eq=False)
+class TaperedCylinder(_Tapered):
+    """The hull of two discs about y."""
+
+    def _build(self) -> Geometry:
+        return Geometry.tapered_cylinder(self.bottom_radius, self.top_radius, self.half_height)
+
+
+@dataclass(frozen=True, eq=False)
+class TaperedCapsule(_Tapered):
+    """The hull of two balls on y. Its half height is half the distance between their centres."""
+
+    def _build(self) -> Geometry:
+        return Geometry.tapered_capsule(self.bottom_radius, self.top_radius, self.half_height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +176,9 @@ class HeightField(ShapeDef):
     heights: ArrayLike
     spacing: ArrayLike
     """Along x and z."""
+    _: KW_ONLY
+    holes: Sequence[tuple[int, int]] = ()
+    """The cells that things pass through, each by its first row and column."""
 
     def _build(self) -> Geometry:
-        return Geometry.height_field(self.heights, self.spacing)
+        return Geometry.height_field(self.heights, self.spacing, [(row, column) for row, column in self.holes])

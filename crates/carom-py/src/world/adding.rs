@@ -50,7 +50,8 @@ impl World {
     #[pyo3(signature = (
         *shapes: "ShapeDef", kind = None, position = None, rotation = None, linear_velocity = None,
         angular_velocity = None, mass = None, centre_of_mass = None, inertia = None, linear_damping = None, angular_damping = None,
-        gravity_scale = None, locked_axes = None, force_threshold = None, ccd = false, user_data = 0
+        gravity_scale = None, locked_axes = None, force_threshold = None, ccd = false, max_linear_speed = None, max_angular_speed = None,
+        may_sleep = true, asleep = false, enabled = true, user_data = 0
     ))]
     fn add_body(
         this: &Bound<'_, Self>,
@@ -69,6 +70,11 @@ impl World {
         locked_axes: Option<Flags<LockedAxes>>,
         force_threshold: Option<Real>,
         ccd: bool,
+        max_linear_speed: Option<Real>,
+        max_angular_speed: Option<Real>,
+        may_sleep: bool,
+        asleep: bool,
+        enabled: bool,
         user_data: u64,
     ) -> Result<Body> {
         use carom::Body as Own;
@@ -85,6 +91,8 @@ impl World {
         own = given(own, angular_velocity.map(Fixed::get), Own::angular_velocity);
         own = given(given(own, linear_damping, Own::linear_damping), angular_damping, Own::angular_damping);
         own = given(given(own, gravity_scale, Own::gravity_scale), force_threshold, Own::force_threshold);
+        own = given(given(own, max_linear_speed, Own::max_linear_speed), max_angular_speed, Own::max_angular_speed);
+        own = own.may_sleep(may_sleep).asleep(asleep).enabled(enabled);
         own = with_mass(given(own, locked_axes.map(|axes| axes.0), Own::locked_axes), mass, centre_of_mass, inertia)?;
         this.get().edit(|world| Ok(Body::of(this, world.add_body(own)?)))
     }

@@ -97,7 +97,8 @@ impl Query {
         self.world.get().read(|world| {
             let query = given(world.query(), self.layers, SceneQuery::layers);
             let query = if self.triggers { query.with_triggers() } else { query };
-            let is_wanted = |target: &carom::Target| self.excluded.binary_search(&target.body().id()).is_err();
+            let excluded = self.excluded.clone();
+            let is_wanted = move |target: &carom::Target| excluded.binary_search(&target.body().id()).is_err();
             work(if self.excluded.is_empty() { query } else { query.filter(is_wanted) })
         })
     }

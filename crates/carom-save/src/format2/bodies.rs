@@ -2,6 +2,7 @@
 
 use super::common::{Pose, Vector, ZERO};
 use super::macros::{choices, flags, records};
+use super::pairs::PairFlags;
 
 records! {
     /// A body. One that is not dynamic keeps its mass and other settings for when it becomes so.
@@ -42,6 +43,16 @@ records! {
         17 user_data: u64 = 0,
         /// Oldest first.
         18 shapes: Vec<Shape> = vec![],
+        /// The greatest speed of its centre of mass, in m/s.
+        19 max_linear_speed: Option<f32> = None,
+        /// In rad/s.
+        20 max_angular_speed: Option<f32> = None,
+        /// Whether it may sleep.
+        21 may_sleep: bool = true,
+        /// Whether it was put to sleep on request since the last step.
+        22 is_newly_asleep: bool = false,
+        /// Whether it has woken or fallen asleep since the last step, which the next will report.
+        23 has_sleep_event: bool = false,
     }
 
     /// What acts on a body throughout its next step, in the world frame.
@@ -51,6 +62,10 @@ records! {
         1 force: Vector,
         /// In N·m.
         2 torque: Vector,
+        /// A mass that it carries, in kg, whose weight is among the forces.
+        3 carried_mass: f32 = 0.0,
+        /// What that adds to its principal moments, in kg·m².
+        4 carried_moments: Vector = ZERO,
     }
 
     /// A shape on a body.
@@ -85,6 +100,12 @@ records! {
         14 is_smooth: bool = false,
         /// Among them, the higher of two alone gives the material.
         15 priority: i32 = 0,
+        /// Whether it takes part in collision.
+        16 enabled: bool = true,
+        /// The flags that it asks for its pairs.
+        17 notify: PairFlags = PairFlags::empty(),
+        /// Whether its user gave all of its filter data, so that those flags are added to the shader's verdict.
+        18 has_own_words: bool = false,
     }
 }
 
@@ -109,6 +130,8 @@ choices! {
         2 Asleep(island: u32),
         /// Its state overflowed, and it touches nothing until it is given a pose.
         3 SetAside,
+        /// Its user has turned it off.
+        4 Disabled,
     }
 
     /// Where a body's mass properties come from.

@@ -24,6 +24,18 @@ choices! {
         8 SolidMesh(solid: SolidMesh),
         /// Terrain on a grid.
         9 HeightField(field: HeightField),
+        /// A cone along y, with its tip at the top.
+        10 Cone(cone: Cylinder),
+        /// The hull of two discs about y.
+        11 TaperedCylinder(cylinder: Tapered),
+        /// The hull of two balls on y.
+        12 TaperedCapsule(capsule: Tapered),
+        /// A box with round edges.
+        13 RoundedCuboid(cuboid: RoundedCuboid),
+        /// A cylinder with round rims.
+        14 RoundedCylinder(cylinder: RoundedCylinder),
+        /// A hull or a mesh at another size.
+        15 Scaled(scaled: Scaled),
     }
 }
 
@@ -94,5 +106,43 @@ records! {
         2 columns: u32,
         /// Between rows, along x, and between columns, along z.
         3 spacing: [f32; 2],
+        /// The row and the column of each cell that is a hole.
+        4 holes: Vec<[u32; 2]> = vec![],
+    }
+
+    /// A shape about y whose ends differ.
+    pub struct Tapered {
+        /// That of its lower end.
+        1 bottom_radius: f32,
+        /// That of its upper end.
+        2 top_radius: f32,
+        /// Half the distance between the centres of its ends.
+        3 half_height: f32,
+    }
+
+    /// A box about the origin, with round edges.
+    pub struct RoundedCuboid {
+        /// Half its whole size along each axis.
+        1 half_extents: Vector,
+        /// The radius of its edges.
+        2 edge_radius: f32,
+    }
+
+    /// A cylinder along y, with round rims.
+    pub struct RoundedCylinder {
+        /// Its whole radius.
+        1 radius: f32,
+        /// Half its whole height.
+        2 half_height: f32,
+        /// The radius of its rims.
+        3 edge_radius: f32,
+    }
+
+    /// Another geometry, with each coordinate multiplied by a factor.
+    pub struct Scaled {
+        /// The place of an earlier hull or mesh among the world's geometries.
+        1 geometry: u32,
+        /// Along x, y and z.
+        2 factors: Vector,
     }
 }

@@ -37,6 +37,8 @@ records! {
         14 twist_angle: f32 = 0.0,
         /// The whole turns that it had made beside that angle.
         15 twist_turns: f32 = 0.0,
+        /// Whether it is turned on.
+        16 enabled: bool = true,
     }
 
     /// What acts along one axis of a joint. On a six-axis joint it also frees that axis.

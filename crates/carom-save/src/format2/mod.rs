@@ -22,6 +22,7 @@ mod solver_state;
 #[cfg(test)]
 mod tests;
 mod value;
+mod vehicles;
 mod world;
 
 pub use self::articulations::*;
@@ -34,6 +35,7 @@ pub use self::pairs::*;
 pub use self::settings::*;
 pub use self::solver_state::*;
 use self::value::{DecodeError, Decoder, Encoded, Encoder, Value};
+pub use self::vehicles::*;
 pub use self::world::*;
 use crate::error::SaveError;
 

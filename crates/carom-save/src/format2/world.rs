@@ -9,6 +9,7 @@ use super::macros::{choices, flags, records};
 use super::materials::Material;
 use super::pairs::Pair;
 use super::settings::{Settings, Stages};
+use super::vehicles::Vehicle;
 
 records! {
     /// A world between two steps: all that its getters and later reports can show.
@@ -41,6 +42,8 @@ records! {
         13 articulation_handles: Handles = Handles::NONE,
         /// One for each live articulation handle, in the order of the indices.
         14 articulations: Vec<Articulation> = vec![],
+        /// In the order of their bodies' indices.
+        15 vehicles: Vec<Vehicle> = vec![],
     }
 
     /// What edits have left for the next step to do or to report.

@@ -18,7 +18,12 @@ impl From<old::Body> for new::Body {
             pose: body.pose.into(),
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,
-            applied_force: body.applied_force.map(|[force, torque]| new::AppliedForce { force, torque }),
+            applied_force: body.applied_force.map(|[force, torque]| new::AppliedForce {
+                force,
+                torque,
+                carried_mass: 0.0,
+                carried_moments: [0.0; 3],
+            }),
             mass: body.mass,
             principal_inertia: body.principal_inertia,
             principal_frame: body.principal_frame.into(),
@@ -30,6 +35,11 @@ impl From<old::Body> for new::Body {
             force_threshold: body.force_threshold,
             ccd: body.ccd,
             user_data: body.user_data,
+            max_linear_speed: None,
+            max_angular_speed: None,
+            may_sleep: true,
+            is_newly_asleep: false,
+            has_sleep_event: false,
             shapes: convert(body.shapes),
         }
     }
@@ -53,6 +63,9 @@ impl From<old::Shape> for new::Shape {
             trigger: shape.trigger,
             filter_data: shape.filter_data,
             user_data: shape.user_data,
+            enabled: true,
+            notify: new::PairFlags::empty(),
+            has_own_words: false,
         }
     }
 }
@@ -74,7 +87,7 @@ impl From<old::Geometry> for new::Geometry {
                 Self::SolidMesh(new::SolidMesh { mesh, pieces: pieces.into_iter().map(hull).collect() })
             }
             old::Geometry::HeightField { heights, columns, spacing } => {
-                Self::HeightField(new::HeightField { heights, columns, spacing })
+                Self::HeightField(new::HeightField { heights, columns, spacing, holes: Vec::new() })
             }
         }
     }

@@ -20,6 +20,7 @@ impl From<old::Joint> for new::Joint {
             break_torque: joint.break_torque,
             collide: joint.collide,
             user_data: joint.user_data,
+            enabled: true,
             force: joint.force,
             torque: joint.torque,
             // The seventh axis is the cone, which has no motor.

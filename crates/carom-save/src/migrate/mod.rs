@@ -53,6 +53,7 @@ impl From<old::World> for new::World {
             joints: convert(world.joints),
             articulation_handles: new::Handles::NONE,
             articulations: Vec::new(),
+            vehicles: Vec::new(),
             pins: pins.collect(),
             pairs: convert(world.pairs),
             pending: new::Pending {

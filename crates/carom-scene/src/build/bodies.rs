@@ -108,6 +108,7 @@ impl BodyBuilder<'_> {
             geometry => geometry,
         };
         let mut shape = Shape::new(geometry)
+            .scale(def.scale)
             .position(def.position)
             .rotation(def.rotation)
             .density(def.density)

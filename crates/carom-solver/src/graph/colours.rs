@@ -3,6 +3,7 @@
 //! An edge keeps its colour as long as it lives, so that the order of solving is the same from step to step.
 
 use carom_core::BodyKind;
+use carom_core::TrackedVec;
 use carom_core::manifold::ConstraintEdge;
 
 /// How many colours there are.
@@ -13,7 +14,7 @@ pub(crate) const OVERFLOW: u8 = COLOURS as u8;
 #[derive(Debug, Default)]
 pub(crate) struct Colours {
     /// For each body, one bit for each colour in use.
-    taken: Vec<u32>,
+    taken: TrackedVec<u32>,
     pub(crate) next_serial: u32,
 }
 
@@ -25,9 +26,7 @@ fn dynamic_bodies(edge: &ConstraintEdge) -> &[u32] {
 
 impl Colours {
     pub(crate) fn grow_for(&mut self, body: u32) {
-        if body as usize >= self.taken.len() {
-            self.taken.resize(body as usize + 1, 0);
-        }
+        self.taken.grow_for(body, 0);
     }
 
     #[inline]

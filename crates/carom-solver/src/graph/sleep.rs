@@ -1,5 +1,6 @@
 //! Which dynamic bodies are awake. A sleeping island is a ring of bodies, and is in no list that a step walks.
 
+use carom_core::TrackedVec;
 use carom_core::{DenseSet, NONE};
 
 use super::stillness::Stillness;
@@ -8,9 +9,9 @@ use super::stillness::Stillness;
 pub(crate) struct Sleep {
     pub(crate) awake: DenseSet,
     /// By body.
-    pub(crate) stillness: Vec<Stillness>,
+    pub(crate) stillness: TrackedVec<Stillness>,
     /// For each sleeping body, the next of its island. Otherwise `NONE`.
-    next: Vec<u32>,
+    next: TrackedVec<u32>,
 }
 
 carom_core::clone_reusing_memory!(Sleep { awake, stillness, next });
@@ -18,10 +19,8 @@ carom_core::clone_reusing_memory!(Sleep { awake, stillness, next });
 impl Sleep {
     /// Wakes a body and its island, or takes in a new body, and calls `woken` for each that was not awake.
     pub(crate) fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
-        if body as usize >= self.next.len() {
-            self.next.resize(body as usize + 1, NONE);
-            self.stillness.resize(body as usize + 1, bytemuck::Zeroable::zeroed());
-        }
+        self.next.grow_for(body, NONE);
+        self.stillness.grow_for(body, bytemuck::Zeroable::zeroed());
         let mut member = body;
         while member != NONE {
             self.stillness[member as usize].time = 0.0;

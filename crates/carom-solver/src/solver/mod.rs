@@ -5,6 +5,7 @@ mod resting;
 mod saved;
 mod solve;
 
+use carom_core::TrackedVec;
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, Placement, Velocity};
 use carom_math::Real;
@@ -113,7 +114,7 @@ pub struct Solver {
     pub articulations: Articulations,
     sleep: Sleep,
     /// By body.
-    troubles: Vec<Trouble>,
+    troubles: TrackedVec<Trouble>,
     /// The substep to which the iterative solver's springs are tuned, in seconds.
     tuned_substep: Real,
     /// It is boxed, so that the worlds of a batch exchange it by a pointer.
@@ -126,7 +127,7 @@ impl Solver {
     /// Wakes a dynamic body with its island, or takes in a new one. Calls `woken` for each body that was not awake.
     pub fn wake(&mut self, body: u32, mut woken: impl FnMut(u32)) {
         self.colours.grow_for(body);
-        self.troubles.resize(self.troubles.len().max(body as usize + 1), Trouble::default());
+        self.troubles.grow_for(body, Trouble::default());
         self.sleep.wake(body, |member| {
             self.joints.set_body_awake(member, true);
             woken(member);
@@ -184,6 +185,11 @@ impl Solver {
     /// The joints of a body of any kind.
     pub fn joints_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
         self.joints.of(body)
+    }
+
+    /// Those of them that are solved, which needs a dynamic body.
+    pub fn acting_joints_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        self.joints.of(body).filter(|&joint| self.joints.edge(joint).is_solved())
     }
 
     /// Straight after a step, the joints whose force or torque passed their threshold, in rising order. They held all

@@ -7,7 +7,9 @@ use carom_math::{Real, Vec3};
 use carom_tasks::reserve_total;
 
 use super::{Bodies, Contacts, Scratch, Solver};
+use crate::articulation::Articulations;
 use crate::graph::accuracy::tolerance_at_rest;
+use crate::graph::sleep::Sleep;
 use crate::graph::stillness::Watched;
 use crate::joint::Joints;
 use crate::settings::Settings;
@@ -46,13 +48,17 @@ impl Solver {
             leaders.push(members[root as usize]);
         }
         for (&body, leader) in falling_asleep.iter().zip(leaders.drain(..)) {
-            self.sleep.join(body, leader);
-            self.joints.set_body_awake(body, false);
-            if let Some((own, link)) = self.articulations.place_of(body) {
-                self.articulations[own].stop_link(link);
-            }
+            fall_asleep((&mut self.sleep, &mut self.joints, &mut self.articulations), body, leader);
         }
         falling_asleep
+    }
+
+    /// Outside the solve, puts awake bodies to sleep as one island. They must be joined to no other dynamic body.
+    #[doc(hidden)]
+    pub fn put_island_to_sleep(&mut self, island: &[u32]) {
+        island.iter().for_each(|&body| {
+            fall_asleep((&mut self.sleep, &mut self.joints, &mut self.articulations), body, island[0])
+        });
     }
 
     fn watch_bodies(&mut self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
@@ -96,6 +102,14 @@ impl Solver {
             };
             must_stay_awake[root] |= !is_at_rest;
         }
+    }
+}
+
+fn fall_asleep((sleep, joints, articulations): (&mut Sleep, &mut Joints, &mut Articulations), body: u32, leader: u32) {
+    sleep.join(body, leader);
+    joints.set_body_awake(body, false);
+    if let Some((own, link)) = articulations.place_of(body) {
+        articulations[own].stop_link(link);
     }
 }
 

@@ -61,7 +61,7 @@ impl Solver {
         capped.sort_unstable();
         capped.dedup();
         capped.iter().for_each(|&root| accuracy.note_failure(root));
-        accuracy.finish(&self.sleep.awake, islands, &mut self.troubles);
+        accuracy.finish(&self.sleep.awake, islands, self.troubles.slice_to_write(self.sleep.awake.members()));
         counts.capped_islands = capped.len();
         self.scratch.short_step.end(contacts.manifolds, self.joints.active().1);
         self.find_broken_joints();

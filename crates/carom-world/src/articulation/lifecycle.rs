@@ -84,6 +84,8 @@ impl World {
             is_still && body.motion.locks.is_empty(),
             "its joints decide its motion, so its body can have no velocity or lock",
         )?;
+        let is_plain = body.enabled && !body.asleep && body.motion.max_speeds == [None; 2];
+        check::that(is_plain, "its body cannot be disabled, start asleep or have a greatest speed")?;
         body.kind = if moves { BodyKind::Dynamic } else { BodyKind::Static };
         let body = self.check_body(body, Some(massless()))?;
         let mut own = TreeLink::new(name);

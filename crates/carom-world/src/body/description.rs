@@ -24,6 +24,8 @@ pub struct Body {
     pub(crate) motion: MotionSettings,
     pub(crate) force_threshold: Option<Real>,
     pub(crate) ccd: bool,
+    pub(crate) enabled: bool,
+    pub(crate) asleep: bool,
     pub(crate) user_data: u64,
     pub(crate) shapes: Vec<Shape>,
 }
@@ -41,6 +43,8 @@ impl Body {
             motion: MotionSettings::default(),
             force_threshold: None,
             ccd: false,
+            enabled: true,
+            asleep: false,
             user_data: 0,
             shapes: Vec::new(),
         }
@@ -94,7 +98,8 @@ impl Body {
 
     /// Sets its mass, in kg, spread as the densities of its shapes say.
     ///
-    /// By default the densities give the mass too. A body whose shapes have no mass is like a ball of 1 kg and 1 kg·m².
+    /// If every density is zero, it is spread evenly over its solid shapes. By default the densities give the mass too, and a body
+    /// whose shapes have no mass is like a ball of 1 kg and 1 kg·m².
     pub fn mass(self, mass: Real) -> Self {
         Self { mass: MassSource::Total(mass), ..self }
     }
@@ -138,6 +143,36 @@ impl Body {
     /// so that it passes through nothing. With a shader of your own, its pairs also need `DETECT_CCD_CONTACT`.
     pub fn ccd(self, ccd: bool) -> Self {
         Self { ccd, ..self }
+    }
+
+    /// Sets the speed, in m/s, that it never has more than between steps. By default there is none. Gravity and forces do not take
+    /// it past that, but a blow may for the rest of its step.
+    pub fn max_linear_speed(mut self, speed: Real) -> Self {
+        self.motion.max_speeds[0] = Some(speed);
+        self
+    }
+
+    /// Sets the angular speed, in rad/s, that it never has more than between steps.
+    pub fn max_angular_speed(mut self, speed: Real) -> Self {
+        self.motion.max_speeds[1] = Some(speed);
+        self
+    }
+
+    /// Sets whether it may sleep. By default it may.
+    pub fn may_sleep(mut self, may_sleep: bool) -> Self {
+        self.motion.may_sleep = may_sleep;
+        self
+    }
+
+    /// Sets whether it starts asleep, as it can if it is dynamic, has no velocity and may sleep. It stays where it is put until something
+    /// wakes it, such as an awake body that it touches or a new joint.
+    pub fn asleep(self, asleep: bool) -> Self {
+        Self { asleep, ..self }
+    }
+
+    /// Sets whether it starts [enabled](crate::BodyMut::set_enabled). By default it does.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
     }
 
     /// Sets a number that Carom only keeps and reports.

@@ -6,12 +6,16 @@ use carom_math::{PreciseVec3, RawRotation, Real, Vec3};
 use carom_pipeline::ColliderEditor;
 use carom_solver::LockedAxes;
 
-use super::inertia::{MassSource, PrincipalInertia};
+use super::inertia::{MassSource, PrincipalInertia, ShapeMass};
 use super::store::{BodyDynamics, MotionSettings, checked_force_threshold};
 use super::view::BodyRef;
 use crate::error::Error;
 use crate::shape::Shape;
 use crate::world::World;
+
+/// In kg, and in metres. The moment of inertia of such a load is still far from overflowing.
+const MAX_LOAD: Real = 1e12;
+const MAX_LOAD_ARM: Real = 1e6;
 
 impl World {
     /// A body, to edit.
@@ -31,8 +35,8 @@ impl World {
 /// articulation, which feels any force or impulse on it.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
-    world: &'a mut World,
-    index: u32,
+    pub(super) world: &'a mut World,
+    pub(super) index: u32,
 }
 
 impl<'a> BodyMut<'a> {
@@ -69,7 +73,8 @@ impl<'a> BodyMut<'a> {
         self.world.ensure_not_link(self.index, "be given a pose")?;
         let placement = self.placement_for(position.into(), rotation.into())?;
         self.world.edit_bodies().teleport(self.index, placement);
-        self.world.edit_bodies().set_enabled(self.index, true);
+        let is_enabled = self.get().is_enabled();
+        self.world.edit_bodies().set_enabled(self.index, is_enabled);
         self.world.reset_joints_of(self.index);
         self.wake();
         Ok(())
@@ -166,6 +171,21 @@ impl<'a> BodyMut<'a> {
         self.add_force_and_torque(force, self.precise_arm_to(point.into())?.cross(&force))
     }
 
+    /// Has it carry a mass, in kg, at a point of the world throughout the next step. It bears that weight and moves with that inertia, so a
+    /// heavy rider does not fling a light plank.
+    pub fn add_load(&mut self, mass: Real, point: impl Into<PreciseVec3>) -> Result<(), Error> {
+        let (mass, point) = (check::within("a load's mass", mass, 0.0, MAX_LOAD)?, point.into());
+        check::within(
+            "a load's distance from the centre of mass",
+            self.precise_arm_to(point)?.norm(),
+            0.0,
+            MAX_LOAD_ARM,
+        )?;
+        self.add_force_at_precise(self.world.gravity() * mass, point)?;
+        self.world.bodies.add_inertia_at(self.index, mass, point);
+        Ok(())
+    }
+
     /// Applies an impulse, in N·s, at its centre of mass at once.
     pub fn apply_impulse(&mut self, impulse: impl Into<Vec3>) -> Result<(), Error> {
         self.apply_impulses(check::vector("an impulse", impulse.into())?, Vec3::zeros())
@@ -243,7 +263,7 @@ impl<'a> BodyMut<'a> {
         let shapes = world.pipeline.colliders.of_body(body).map(prepare).collect::<Result<Vec<_>, Error>>()?;
         let with_mass = shapes.iter().filter(|_| kind == BodyKind::Dynamic);
         let masses = with_mass.map(|(shape, collider)| world.shapes[*shape as usize].mass(collider));
-        let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
+        let of_shapes = masses.fold(ShapeMass::ZERO, ShapeMass::joined);
         let inertia = world.bodies.dynamics[body as usize].inertia.for_shapes(of_shapes)?;
 
         world.deactivate(body);
@@ -314,7 +334,7 @@ impl<'a> BodyMut<'a> {
         Ok(check::placement(position, rotation)?.then(&self.world.bodies.placement_frame(self.index)))
     }
 
-    fn require_dynamic(&self, what: &'static str) -> Result<(), Error> {
+    pub(super) fn require_dynamic(&self, what: &'static str) -> Result<(), Error> {
         match self.get().kind() {
             BodyKind::Dynamic => Ok(()),
             kind => Err(Error::WrongKind { what, kind }),
@@ -348,8 +368,8 @@ impl<'a> BodyMut<'a> {
         self.set_velocity(velocity.linear + linear / dynamics.inertia.mass, velocity.angular + spin)
     }
 
-    fn edit_motion(&mut self, edit: impl FnOnce(MotionSettings) -> MotionSettings) -> Result<(), Error> {
-        self.world.bodies.dynamics[self.index as usize].motion = edit(self.dynamics().motion).checked()?;
+    pub(super) fn edit_motion(&mut self, edit: impl FnOnce(MotionSettings) -> MotionSettings) -> Result<(), Error> {
+        self.world.bodies.set_motion(self.index, edit(self.dynamics().motion).checked()?);
         self.world.bodies.update_solver_mass(self.index);
         self.enforce_locks();
         Ok(())

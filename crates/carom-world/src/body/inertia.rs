@@ -23,6 +23,22 @@ pub(crate) enum MassSource {
     Given(MassProperties),
 }
 
+/// What some shapes give a body's mass to go by.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShapeMass {
+    pub(crate) by_density: MassProperties,
+    /// Of those that have no density, as if it were 1.
+    pub(crate) by_volume: MassProperties,
+}
+
+impl ShapeMass {
+    pub(crate) const ZERO: Self = Self { by_density: MassProperties::ZERO, by_volume: MassProperties::ZERO };
+
+    pub(crate) fn joined(self, other: Self) -> Self {
+        Self { by_density: self.by_density.joined(other.by_density), by_volume: self.by_volume.joined(other.by_volume) }
+    }
+}
+
 /// Which [`MassSource`] a body has, and so what happens to its mass when its shapes change.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum MassRule {
@@ -49,8 +65,9 @@ fn check_mass(mass: Real) -> Result<Real, Error> {
 }
 
 impl PrincipalInertia {
-    /// `of_shapes` is the mass that the shapes' densities give.
-    pub(crate) fn new(source: MassSource, of_shapes: MassProperties) -> Result<Self, Error> {
+    pub(crate) fn new(source: MassSource, of_shapes: ShapeMass) -> Result<Self, Error> {
+        let goes_by_volume = matches!(source, MassSource::Total(_)) && of_shapes.by_density == MassProperties::ZERO;
+        let of_shapes = if goes_by_volume { of_shapes.by_volume } else { of_shapes.by_density };
         let of_shapes = if of_shapes == MassProperties::ZERO {
             MassProperties::new(1.0, Vec3::zeros(), Mat3::identity())
         } else {
@@ -82,7 +99,7 @@ impl PrincipalInertia {
     }
 
     /// The mass and inertia that the same body has with other shapes.
-    pub(crate) fn for_shapes(&self, of_shapes: MassProperties) -> Result<Self, Error> {
+    pub(crate) fn for_shapes(&self, of_shapes: ShapeMass) -> Result<Self, Error> {
         match self.rule {
             MassRule::Densities => Self::new(MassSource::Densities, of_shapes),
             MassRule::Total => Self::new(MassSource::Total(self.mass), of_shapes),

@@ -1,11 +1,11 @@
 //! Adding a body, setting it aside and removing it, with its shapes and joints.
 
-use carom_core::{BodyId, BodyKind, Handle, Placement, Velocity, check};
+use carom_core::{BodyId, BodyKind, Handle, Placement, ShapeId, Velocity, check};
 use carom_geometry::MassProperties;
 use carom_math::Real;
 
 use super::description::Body;
-use super::inertia::{MassSource, PrincipalInertia};
+use super::inertia::{MassSource, PrincipalInertia, ShapeMass};
 use super::store::{BodyDynamics, checked_force_threshold};
 use crate::error::Error;
 use crate::shape::attach::CheckedShape;
@@ -30,8 +30,39 @@ impl World {
     /// If a value is out of range, a material is not of this world, or a shape does not suit the body's kind.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
         self.ensure_not_poisoned()?;
-        let body = self.check_body(body, None)?;
-        Ok(self.insert_body(body))
+        let (enabled, asleep, body) = (body.enabled, body.asleep, self.check_body(body, None)?);
+        let can_sleep =
+            body.kind == BodyKind::Dynamic && body.velocity.is_zero() && body.dynamics.motion.may_sleep && enabled;
+        check::that(
+            can_sleep || !asleep,
+            "a body that starts asleep must be dynamic and enabled, have no velocity, and be allowed to sleep",
+        )?;
+        let id = self.insert_body(body);
+        if !enabled {
+            self.set_body_enabled(id.index(), false);
+        } else if asleep {
+            self.request_sleep(id.index());
+            self.bodies.dynamics[id.index() as usize].is_known_asleep = true;
+        }
+        Ok(id)
+    }
+
+    /// As [`add_body`](Self::add_body), and also returns the handles of its shapes, in the order that they were given.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn add_body_with_shapes(&mut self, body: Body) -> Result<(BodyId, Vec<ShapeId>), Error> {
+        let id = self.add_body(body)?;
+        Ok((id, self.body(id)?.shapes().collect()))
+    }
+
+    pub(crate) fn set_body_enabled(&mut self, body: u32, enabled: bool) {
+        self.wake_jointed(body);
+        self.deactivate(body);
+        self.edit_bodies().set_disabled(body, !enabled);
+        self.rebuild_joints_of(body);
+        self.reset_joints_of(body);
+        self.wake(body);
     }
 
     /// If nothing gives the body a mass, it gets the `fallback`, or else that of a ball of 1 kg.
@@ -39,9 +70,11 @@ impl World {
         let (kind, pose) = (body.kind, check::placement(body.position, body.rotation)?);
         let shapes = body.shapes.into_iter().map(|shape| shape.checked(self, kind)).collect::<Result<Vec<_>, _>>()?;
         let masses = shapes.iter().filter(|_| kind == BodyKind::Dynamic).map(|shape| shape.mass());
-        let of_shapes = masses.fold(MassProperties::ZERO, MassProperties::joined);
+        let of_shapes = masses.fold(ShapeMass::ZERO, ShapeMass::joined);
         let source = match (body.mass, fallback) {
-            (MassSource::Densities, Some(fallback)) if of_shapes == MassProperties::ZERO => MassSource::Given(fallback),
+            (MassSource::Densities, Some(fallback)) if of_shapes.by_density == MassProperties::ZERO => {
+                MassSource::Given(fallback)
+            }
             (source, _) => source,
         };
         let dynamics = BodyDynamics::new(PrincipalInertia::new(source, of_shapes)?, body.motion.checked()?);
@@ -82,6 +115,8 @@ impl World {
     pub(crate) fn destroy_body(&mut self, body: u32) {
         self.remove_joints_of(body);
         self.deactivate(body);
+        self.bodies.set_motion(body, Default::default());
+        self.vehicles.remove(body);
         self.edit_bodies().remove(body);
         self.wake_requested();
     }

@@ -3,24 +3,24 @@
 //! An edit first works out the new mass, which can fail, and only then changes anything.
 
 use carom_core::BodyKind;
-use carom_geometry::MassProperties;
 use carom_math::{Frame, max};
 
 use super::inertia::PrincipalInertia;
+use crate::body::inertia::ShapeMass;
 use crate::error::Error;
 use crate::world::World;
 
 impl World {
     /// The mass that the densities of a body's shapes give, leaving one shape out. It is zero unless the body is
     /// dynamic.
-    pub(crate) fn mass_of_shapes(&self, body: u32, without: Option<u32>) -> MassProperties {
+    pub(crate) fn mass_of_shapes(&self, body: u32, without: Option<u32>) -> ShapeMass {
         if self.bodies.kind(body) != BodyKind::Dynamic {
-            return MassProperties::ZERO;
+            return ShapeMass::ZERO;
         }
         let colliders = &self.pipeline.colliders;
         let shapes = colliders.of_body(body).filter(|&shape| Some(shape) != without);
         let masses = shapes.map(|shape| self.shapes[shape as usize].mass(colliders.get(shape)));
-        masses.fold(MassProperties::ZERO, MassProperties::joined)
+        masses.fold(ShapeMass::ZERO, ShapeMass::joined)
     }
 
     /// The mass and inertia that a body would have without one shape and with some mass added.
@@ -28,7 +28,7 @@ impl World {
         &self,
         body: u32,
         without: Option<u32>,
-        added: MassProperties,
+        added: ShapeMass,
     ) -> Result<PrincipalInertia, Error> {
         let inertia = &self.bodies.dynamics[body as usize].inertia;
         let inertia = match self.bodies.kind(body) {

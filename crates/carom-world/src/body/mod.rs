@@ -5,9 +5,12 @@ mod edit;
 pub(crate) mod inertia;
 pub(crate) mod lifecycle;
 mod mass;
+pub(crate) mod sleep_event;
 pub(crate) mod store;
+mod switches;
 mod view;
 
 pub use self::description::Body;
 pub use self::edit::BodyMut;
+pub use self::sleep_event::SleepEvent;
 pub use self::view::BodyRef;

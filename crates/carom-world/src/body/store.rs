@@ -4,13 +4,15 @@
 //! relative to that. Any other body's placement is its own frame. Users see only the body's own frame.
 
 use bytemuck::Zeroable;
-use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check, put};
+use carom_core::TrackedVec;
+use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check};
 use carom_math::nalgebra::Matrix3;
-use carom_math::{Pose, Real, Rotation, Vec3};
+use carom_math::{Pose, PreciseVec3, Real, Rotation, Vec3};
 use carom_pipeline::BodyTable;
 use carom_solver::{Force, LockedAxes, MAX_SPEED, Mass};
 
 use super::inertia::PrincipalInertia;
+use super::sleep_event::SleepEvent;
 use crate::error::Error;
 
 /// The settings that shape a dynamic body's free motion.
@@ -20,11 +22,21 @@ pub(crate) struct MotionSettings {
     pub(crate) angular_damping: Real,
     pub(crate) gravity_scale: Real,
     pub(crate) locks: LockedAxes,
+    /// In m/s and in rad/s.
+    pub(crate) max_speeds: [Option<Real>; 2],
+    pub(crate) may_sleep: bool,
 }
 
 impl Default for MotionSettings {
     fn default() -> Self {
-        Self { linear_damping: 0.0, angular_damping: 0.0, gravity_scale: 1.0, locks: LockedAxes::empty() }
+        Self {
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            locks: LockedAxes::empty(),
+            max_speeds: [None; 2],
+            may_sleep: true,
+        }
     }
 }
 
@@ -33,7 +45,19 @@ impl MotionSettings {
         check::within("linear damping", self.linear_damping, 0.0, MAX_SPEED)?;
         check::within("angular damping", self.angular_damping, 0.0, MAX_SPEED)?;
         check::within("a gravity scale", self.gravity_scale, -MAX_SPEED, MAX_SPEED)?;
+        self.max_speeds
+            .into_iter()
+            .flatten()
+            .try_for_each(|speed| check::within("a greatest speed", speed, 0.0, MAX_SPEED).map(drop))?;
         Ok(self)
+    }
+
+    /// A velocity, slowed to its greatest speeds.
+    pub(crate) fn capped(&self, linear: Vec3, angular: Vec3) -> Velocity {
+        let capped = |own: Vec3, most: Option<Real>| {
+            most.filter(|&most| own.norm() > most).map_or(own, |most| own * (most / own.norm()))
+        };
+        Velocity::new(capped(linear, self.max_speeds[0]), capped(angular, self.max_speeds[1]))
     }
 }
 
@@ -45,12 +69,16 @@ pub(crate) struct BodyDynamics {
     pub(crate) motion: MotionSettings,
     /// How far its solid shapes extend from its centre of mass, in metres.
     pub(crate) reach: Real,
+    /// What it carries through the next step and has no weight: a mass in kg, and what that adds to its principal moments.
+    pub(crate) carried: (Real, Vec3),
+    /// Whether its user last knew it to be asleep, by an event or by adding it so.
+    pub(crate) is_known_asleep: bool,
 }
 
 impl BodyDynamics {
     /// For a body that has no shapes yet.
     pub(crate) fn new(inertia: PrincipalInertia, motion: MotionSettings) -> Self {
-        Self { inertia, motion, reach: 0.0 }
+        Self { inertia, motion, reach: 0.0, carried: Default::default(), is_known_asleep: false }
     }
 
     /// The frame of the placement in the body's own frame, for a body of this kind.
@@ -82,7 +110,7 @@ impl BodyDynamics {
             BodyKind::Static if !velocity.is_zero() => Err(Error::WrongKind { what: "a velocity", kind }),
             BodyKind::Dynamic => {
                 let (linear, angular) = self.motion.locks.apply(linear, angular);
-                Ok(Velocity::new(linear, angular))
+                Ok(self.motion.capped(linear, angular))
             }
             _ => Ok(velocity),
         }
@@ -101,20 +129,41 @@ pub(crate) fn checked_force_threshold(threshold: Option<Real>, kind: BodyKind) -
 pub(crate) struct BodyStore {
     /// What collision reads too: handles, kinds, user data, flags, force thresholds, placements and velocities.
     pub(crate) table: BodyTable,
-    pub(crate) dynamics: Vec<BodyDynamics>,
+    pub(crate) dynamics: TrackedVec<BodyDynamics>,
     /// `dynamics` in the solver's layout. Only [`update_solver_mass`](Self::update_solver_mass) writes it.
-    pub(crate) solver_masses: Vec<Mass>,
+    pub(crate) solver_masses: TrackedVec<Mass>,
     /// What is to act throughout the next step.
-    pub(crate) forces: Vec<Force>,
+    pub(crate) forces: TrackedVec<Force>,
     /// The bodies whose forces are not zero.
     pub(crate) forced: DenseSet,
     /// The kinematic bodies that are awake. Only the [`sleep`](crate::sleep) module changes it.
     pub(crate) awake_kinematic: DenseSet,
     /// The bodies that the last step may have moved. Some may have been removed since.
     pub(crate) moved: Vec<u32>,
+    /// The bodies that have a greatest speed, and those that may not sleep.
+    pub(crate) capped: DenseSet,
+    pub(crate) sleepless: DenseSet,
+    /// The bodies that were put to sleep on request since the last step, and sleep still.
+    pub(crate) newly_asleep: DenseSet,
+    /// The bodies that have woken or fallen asleep since the last step's events were made, and those events.
+    pub(crate) stirred: DenseSet,
+    pub(crate) sleep_events: Vec<SleepEvent>,
 }
 
-carom_core::clone_reusing_memory!(BodyStore { table, dynamics, solver_masses, forces, forced, awake_kinematic, moved });
+carom_core::clone_reusing_memory!(BodyStore {
+    table,
+    dynamics,
+    solver_masses,
+    forces,
+    forced,
+    awake_kinematic,
+    moved,
+    capped,
+    sleepless,
+    newly_asleep,
+    stirred,
+    sleep_events
+});
 
 impl BodyStore {
     pub(crate) fn for_solver(&self) -> carom_solver::Bodies<'_> {
@@ -141,7 +190,7 @@ impl BodyStore {
 
     /// Whether its state has overflowed, which takes it out of the simulation until it is teleported.
     pub(crate) fn is_set_aside(&self, body: u32) -> bool {
-        !self.table.info(body).enabled
+        !self.table.info(body).enabled && !self.table.info(body).is_disabled
     }
 
     #[inline]
@@ -171,23 +220,59 @@ impl BodyStore {
 
     /// Writes the dynamics of a new body, whose index must be a removed body's or the next unused one.
     pub(crate) fn put_dynamics(&mut self, body: u32, dynamics: BodyDynamics) {
-        put(&mut self.dynamics, body, dynamics);
-        put(&mut self.solver_masses, body, Mass::zeroed());
-        put(&mut self.forces, body, Force::default());
+        self.dynamics.put(body, dynamics);
+        self.solver_masses.put(body, Mass::zeroed());
+        self.forces.put(body, Force::default());
+        self.set_motion(body, dynamics.motion);
+    }
+
+    /// Writes a body's settings, and keeps the lists that follow from them.
+    pub(crate) fn set_motion(&mut self, body: u32, motion: MotionSettings) {
+        self.dynamics[body as usize].motion = motion;
+        for (list, is_member) in
+            [(&mut self.capped, motion.max_speeds != [None; 2]), (&mut self.sleepless, !motion.may_sleep)]
+        {
+            _ = if is_member { list.insert(body) } else { list.remove(body) };
+        }
     }
 
     /// Derives what the solver reads of a body's mass and motion settings.
     pub(crate) fn update_solver_mass(&mut self, body: u32) {
-        let BodyDynamics { inertia, motion, reach } = self.dynamics[body as usize];
-        self.solver_masses[body as usize] = Mass::new(inertia.mass, inertia.moments, reach)
+        let BodyDynamics { inertia, motion, reach, carried: (mass, moments), .. } = self.dynamics[body as usize];
+        self.solver_masses[body as usize] = Mass::new(inertia.mass + mass, inertia.moments + moments, reach)
             .damping(motion.linear_damping, motion.angular_damping)
-            .gravity_scale(motion.gravity_scale)
+            .gravity_scale(motion.gravity_scale * (inertia.mass / (inertia.mass + mass)))
             .locked(motion.locks);
+    }
+
+    /// Adds a force at a point of the world, for the next step. It wakes nothing.
+    pub(crate) fn add_force_at(&mut self, body: u32, force: Vec3, point: PreciseVec3) {
+        let arm: Vec3 = (point - self.placement(body).precise_position()).cast();
+        let sum = &mut self.forces[body as usize];
+        (sum.linear, sum.angular) = (sum.linear + force, sum.angular + arm.cross(&force));
+        self.forced.insert(body);
+    }
+
+    /// Gives a body the inertia of a mass at a point of the world, for the next step. Its centre of mass and its principal axes stay as they
+    /// are, which is exact for a body that only turns about one of those axes, or only slides. A link has its articulation's inertia alone.
+    pub(crate) fn add_inertia_at(&mut self, body: u32, mass: Real, point: PreciseVec3) {
+        if mass > 0.0 && !self.table.info(body).is_link {
+            let placement = self.placement(body);
+            let arm = placement.rotation.inverse() * (point - placement.precise_position()).cast::<Real>();
+            let (total, moments) = &mut self.dynamics[body as usize].carried;
+            (*total, *moments) = (*total + mass, *moments + arm.map(|part| arm.norm_squared() - part * part) * mass);
+            self.forced.insert(body);
+            self.update_solver_mass(body);
+        }
     }
 
     pub(crate) fn clear_forces(&mut self) {
         while let Some(body) = self.forced.pop() {
             self.forces[body as usize] = Force::default();
+            if self.dynamics[body as usize].carried.0 > 0.0 {
+                self.dynamics[body as usize].carried = Default::default();
+                self.update_solver_mass(body);
+            }
         }
     }
 }

@@ -192,13 +192,28 @@ impl<'a> BodyRef<'a> {
     /// Whether it is asleep, and so costs a step nothing. Where bodies may sleep, a kinematic one does while its
     /// velocity is zero. A static body never does.
     pub fn is_sleeping(&self) -> bool {
-        self.kind() != BodyKind::Static && !self.is_set_aside() && !self.info().awake
+        self.kind() != BodyKind::Static && self.info().enabled && !self.info().awake
     }
 
     /// Whether its state overflowed in some step: it would have passed 10⁹ m, m/s or rad/s. It then stays where it
     /// last was and touches nothing, until [`BodyMut::set_pose`](crate::BodyMut::set_pose) brings it back.
     pub fn is_set_aside(&self) -> bool {
         self.world.bodies.is_set_aside(self.index)
+    }
+
+    /// Whether it [takes part](crate::BodyMut::set_enabled) in the simulation.
+    pub fn is_enabled(&self) -> bool {
+        !self.info().is_disabled
+    }
+
+    /// Whether it may sleep.
+    pub fn may_sleep(&self) -> bool {
+        self.dynamics().motion.may_sleep
+    }
+
+    /// Its greatest speed, in m/s, and its greatest angular speed, in rad/s, where it has them.
+    pub fn max_speeds(&self) -> [Option<Real>; 2] {
+        self.dynamics().motion.max_speeds
     }
 
     /// Its joints.

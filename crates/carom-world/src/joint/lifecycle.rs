@@ -1,7 +1,7 @@
 //! Adding, breaking and removing joints, and keeping the solver's and the filter's view of them in line with their
 //! bodies.
 
-use carom_core::{Handle, JointId, Placement, Tag};
+use carom_core::{BodyKind, Handle, JointId, Placement, Tag};
 use carom_events::{JointEnding, JointEvent};
 use carom_math::Real;
 
@@ -42,8 +42,14 @@ impl World {
         if axes.kind == JointKind::Distance {
             axes.length = poses[1].then_precise(&frames[1]).offset_from(&poses[0].then_precise(&frames[0])).norm();
         }
-        let record =
-            JointRecord { bodies: joint.bodies, frames, axes, collide: joint.collide, user_data: joint.user_data };
+        let record = JointRecord {
+            bodies: joint.bodies,
+            frames,
+            axes,
+            collide: joint.collide,
+            enabled: true,
+            user_data: joint.user_data,
+        };
         let constraint = self.make_constraint(&record, joint.break_thresholds)?;
         let id = self.joints.slots.insert();
         self.put_joint(id.index(), record, constraint);
@@ -56,7 +62,7 @@ impl World {
     pub(crate) fn destroy_joint(&mut self, joint: u32) {
         self.wake_joint_bodies(joint);
         let bodies = self.solver.remove_joint(joint).bodies();
-        if !self.joints.records[joint as usize].collide {
+        if self.joints.records[joint as usize].stops_collision() {
             self.edit_bodies().set_jointed(bodies, false);
         }
         self.joints.slots.remove(joint);
@@ -78,13 +84,13 @@ impl World {
 
     /// Stores a joint at a live index. It wakes nothing.
     pub(crate) fn put_joint(&mut self, index: u32, record: JointRecord, constraint: carom_solver::Joint) {
-        if !record.collide {
+        if record.stops_collision() {
             self.edit_bodies().set_jointed(record.bodies.map(Handle::index), true);
         }
-        self.insert_constraint(index, constraint);
         let records = &mut self.joints.records;
         records.resize(records.len().max(index as usize + 1), record.clone());
         records[index as usize] = record;
+        self.insert_constraint(index, constraint);
     }
 
     /// A body's joints, in rising order. The solver's own order is not saved, so nothing may depend on it.
@@ -113,13 +119,34 @@ impl World {
         }
     }
 
-    /// Gives the solver a body's joints afresh, after the body's kind or its centre of mass has changed.
+    /// Gives the solver a body's joints afresh, after the body's kind, its centre of mass or whether it is enabled has changed.
     pub(crate) fn rebuild_joints_of(&mut self, body: u32) {
-        for joint in self.joints_of(body) {
-            let mut constraint = self.solver.remove_joint(joint);
-            constraint.set_frames(self.solver_frames(&self.joints.records[joint as usize]));
-            constraint.reset_warm_start();
-            self.insert_constraint(joint, constraint);
+        self.joints_of(body).into_iter().for_each(|joint| self.rebuild_joint(joint));
+    }
+
+    fn rebuild_joint(&mut self, joint: u32) {
+        let mut constraint = self.solver.remove_joint(joint);
+        constraint.set_frames(self.solver_frames(&self.joints.records[joint as usize]));
+        constraint.reset_warm_start();
+        self.insert_constraint(joint, constraint);
+    }
+
+    /// Edits a joint's frames, or whether it is enabled. If that leaves it open, it is closed with no gain in speed.
+    pub(super) fn refit_joint(&mut self, joint: u32, edit: impl FnOnce(&mut JointRecord)) {
+        self.wake_joint_bodies(joint);
+        self.edit_joint_record(joint, edit);
+        self.rebuild_joint(joint);
+        self.solver.note_jump(joint, &self.bodies.table.placements, &self.bodies.solver_masses);
+    }
+
+    /// Edits a joint's record, and has its bodies' pairs filtered again if they need to be.
+    pub(super) fn edit_joint_record(&mut self, joint: u32, edit: impl FnOnce(&mut JointRecord)) {
+        let record = &mut self.joints.records[joint as usize];
+        let stopped = record.stops_collision();
+        edit(record);
+        if record.stops_collision() != stopped {
+            let bodies = record.bodies.map(Handle::index);
+            self.edit_bodies().set_jointed(bodies, !stopped);
         }
     }
 
@@ -138,7 +165,10 @@ impl World {
     }
 
     fn insert_constraint(&mut self, joint: u32, constraint: carom_solver::Joint) {
-        let kinds = constraint.bodies().map(|body| self.bodies.kind(body));
+        let infos = constraint.bodies().map(|body| self.bodies.table.info(body));
+        let is_on = self.joints.records[joint as usize].enabled && !infos.iter().any(|body| body.is_disabled);
+        // The solver keeps a joint between static bodies, and leaves it alone.
+        let kinds = infos.map(|body| if is_on { body.kind } else { BodyKind::Static });
         self.solver.insert_joint(joint, constraint, kinds);
     }
 

@@ -16,7 +16,14 @@ pub(crate) struct JointRecord {
     pub(crate) axes: JointAxes,
     /// Whether its bodies collide with each other.
     pub(crate) collide: bool,
+    pub(crate) enabled: bool,
     pub(crate) user_data: u64,
+}
+
+impl JointRecord {
+    pub(crate) fn stops_collision(&self) -> bool {
+        self.enabled && !self.collide
+    }
 }
 
 /// The joint that holds two shapes with a sticking response together.

@@ -98,7 +98,17 @@ impl<'a> JointRef<'a> {
         self.placements().map(|frame| frame.pose())
     }
 
-    /// The origins of those frames, in double precision.
+    /// Its frame on each body, in that body's own.
+    pub fn local_frames(&self) -> [Pose; 2] {
+        self.record().frames.map(|frame| frame.pose())
+    }
+
+    /// Whether it is [turned on](JointMut::set_enabled).
+    pub fn is_enabled(&self) -> bool {
+        self.record().enabled
+    }
+
+    /// The origins of its frames in the world, in double precision.
     pub fn precise_anchors(&self) -> [PreciseVec3; 2] {
         self.placements().map(|frame| frame.precise_position())
     }
@@ -253,10 +263,26 @@ impl<'a> JointMut<'a> {
 
     /// Sets whether its bodies collide with each other. Their pairs are filtered again at the next step.
     pub fn set_collide(&mut self, collide: bool) {
-        if std::mem::replace(&mut self.record().collide, collide) != collide {
-            let bodies = self.get().bodies().map(Handle::index);
-            self.world.edit_bodies().set_jointed(bodies, !collide);
+        self.world.edit_joint_record(self.index, |record| record.collide = collide);
+    }
+
+    /// Turns it off or on. While it is off it holds nothing, and its bodies collide as if it were not there.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        if enabled != self.get().is_enabled() {
+            self.world.refit_joint(self.index, |record| record.enabled = enabled);
         }
+    }
+
+    /// Moves its [frames](JointRef::local_frames) within its bodies. If that opens it, the bodies are drawn together, and gain no speed.
+    pub fn set_local_frames(&mut self, on_first: Pose, on_second: Pose) -> Result<(), Error> {
+        let (old, new) = (self.record().frames, super::description::checked_frames([on_first, on_second])?);
+        // A frame that is given as it was read keeps its precision.
+        let frames = [(0, on_first), (1, on_second)]
+            .map(|(side, given)| if given == old[side].pose() { old[side] } else { new[side] });
+        if frames != old {
+            self.world.refit_joint(self.index, |record| record.frames = frames);
+        }
+        Ok(())
     }
 
     /// Sets a number that Carom only keeps and reports.

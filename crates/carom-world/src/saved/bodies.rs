@@ -1,7 +1,7 @@
 //! Saving and loading bodies, with their shapes and their sleep.
 
 use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Velocity, check};
-use carom_geometry::{Geometry, MassProperties};
+use carom_geometry::Geometry;
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
@@ -9,6 +9,7 @@ use carom_solver::{BodyMemory, LockedAxes};
 use super::common::{SavedEnum, load_handles, load_placement, load_pose, save_placement, save_pose, saved_enum};
 use super::geometry::{GeometryList, load_geometries};
 use crate::body::BodyRef;
+use crate::body::inertia::ShapeMass;
 use crate::body::inertia::{MassRule, MassSource, PrincipalInertia};
 use crate::body::store::{BodyDynamics, MotionSettings, checked_force_threshold};
 use crate::error::Error;
@@ -30,16 +31,22 @@ impl World {
         geometries: &mut GeometryList,
     ) -> Result<file::Body, InvalidValue> {
         let index = body.index;
-        let (BodyDynamics { inertia, motion, .. }, force) =
+        let (BodyDynamics { inertia, motion, is_known_asleep, carried, .. }, force) =
             (self.bodies.dynamics[index as usize], self.bodies.forces[index as usize]);
         let activity = match (self.bodies.is_awake(index), body.kind() == BodyKind::Dynamic) {
             _ if body.is_set_aside() => file::Activity::SetAside,
+            _ if !body.is_enabled() => file::Activity::Disabled,
             (true, true) => file::Activity::Awake(self.solver.still_for(index)),
             (true, false) => file::Activity::Awake(0.0),
             (false, true) => file::Activity::Asleep(island_leaders[index as usize]),
             (false, false) => file::Activity::Asleep(index),
         };
-        let applied_force = file::AppliedForce { force: force.linear.into(), torque: force.angular.into() };
+        let applied_force = file::AppliedForce {
+            force: force.linear.into(),
+            torque: force.angular.into(),
+            carried_mass: carried.0,
+            carried_moments: carried.1.into(),
+        };
         let shapes = self.pipeline.colliders.of_body(index).map(|shape| self.save_shape(shape, geometries));
         Ok(file::Body {
             kind: body.kind().save()?,
@@ -57,6 +64,11 @@ impl World {
             gravity_scale: motion.gravity_scale,
             locked_axes: file::LockedAxes::from_bits_truncate(motion.locks.bits()),
             force_threshold: body.force_threshold(),
+            max_linear_speed: motion.max_speeds[0],
+            max_angular_speed: motion.max_speeds[1],
+            may_sleep: motion.may_sleep,
+            is_newly_asleep: self.bodies.newly_asleep.contains(index),
+            has_sleep_event: is_known_asleep != (body.kind() == BodyKind::Dynamic && body.is_sleeping()),
             ccd: body.has_ccd(),
             user_data: body.user_data(),
             shapes: shapes.collect::<Result<_, _>>()?,
@@ -96,7 +108,7 @@ impl World {
         self.bodies.table = BodyTable::with_handles(load_handles(&saved.body_handles, saved.bodies.len())?);
         self.pipeline.colliders = ColliderSet::with_handles(load_handles(&saved.shape_handles, shape_count)?);
         let geometries = load_geometries(&saved.geometries)?;
-        let vacant_inertia = PrincipalInertia::new(MassSource::Densities, MassProperties::ZERO)?;
+        let vacant_inertia = PrincipalInertia::new(MassSource::Densities, ShapeMass::ZERO)?;
         let (mut bodies, mut loaded_shapes) = (saved.bodies.iter(), DenseSet::default());
         for index in 0..self.bodies.handles().span() as u32 {
             let Some(body) = self.bodies.handles().is_live(index).then(|| bodies.next()).flatten() else {
@@ -105,6 +117,14 @@ impl World {
             };
             self.load_body(index, body)?;
             self.load_activity(index, body.activity)?;
+            let is_asleep = self.bodies.kind(index) == BodyKind::Dynamic && BodyRef::new(self, index).is_sleeping();
+            self.bodies.dynamics[index as usize].is_known_asleep = is_asleep != body.has_sleep_event;
+            if body.has_sleep_event {
+                self.bodies.stirred.insert(index);
+            }
+            if body.is_newly_asleep && is_asleep {
+                self.bodies.newly_asleep.insert(index);
+            }
             for shape in &body.shapes {
                 let is_new =
                     self.pipeline.colliders.handles().is_live(shape.index) && loaded_shapes.insert(shape.index);
@@ -128,9 +148,17 @@ impl World {
             angular_damping: saved.angular_damping,
             gravity_scale: saved.gravity_scale,
             locks: LockedAxes::from_bits_truncate(saved.locked_axes.bits()),
+            max_speeds: [saved.max_linear_speed, saved.max_angular_speed],
+            may_sleep: saved.may_sleep,
         };
         self.bodies.put_dynamics(index, BodyDynamics::new(inertia.checked()?, motion.checked()?));
-        if let Some(file::AppliedForce { force, torque }) = saved.applied_force {
+        if let Some(file::AppliedForce { force, torque, carried_mass, carried_moments: [x, y, z] }) =
+            saved.applied_force
+        {
+            [carried_mass, x, y, z]
+                .into_iter()
+                .try_for_each(|part| check::within("a carried load", part, 0.0, 1e30).map(drop))?;
+            self.bodies.dynamics[index as usize].carried = (carried_mass, [x, y, z].into());
             check::all_finite("a force or a torque", [force, torque].as_flattened())?;
             let applied = &mut self.bodies.forces[index as usize];
             (applied.linear, applied.angular) = (force.into(), torque.into());
@@ -165,7 +193,8 @@ impl World {
                 self.restore_asleep(index, leader);
             }
             file::Activity::Asleep(_) => {}
-            file::Activity::SetAside => self.restore_set_aside(index),
+            file::Activity::SetAside => self.restore_absent(index, false),
+            file::Activity::Disabled => self.restore_absent(index, true),
         }
         Ok(())
     }

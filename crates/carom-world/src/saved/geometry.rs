@@ -17,9 +17,20 @@ pub(super) const OF_TEMPLATE: u32 = u32::MAX;
 pub(super) struct GeometryList {
     saved: Vec<file::Geometry>,
     /// By the address of a geometry's shared data. It is never iterated, so no address can change a file.
-    positions: HashMap<usize, u32>,
+    positions: HashMap<Identity, u32>,
     /// By shape, the geometries of a template, which need not be saved.
     template: Vec<Option<Geometry>>,
+}
+
+/// The address of some shared data, and the bits of its scale.
+type Identity = (usize, Option<[u32; 3]>);
+
+fn identity(geometry: &Geometry) -> Option<Identity> {
+    let scaled = geometry.unscaled();
+    Some((
+        address(scaled.as_ref().map_or(geometry, |(base, _)| base))?,
+        scaled.map(|(_, factors)| factors.map(f32::to_bits).into()),
+    ))
 }
 
 /// Where a geometry's shared data is, if it has any.
@@ -52,17 +63,33 @@ impl GeometryList {
 
     /// As [`add`](Self::add), for the geometry of the shape with this index.
     pub(super) fn add_of_shape(&mut self, shape: u32, geometry: &Geometry) -> Result<u32, InvalidValue> {
-        let shared = self.template.get(shape as usize).and_then(|own| address(own.as_ref()?));
-        if shared.is_some() && shared == address(geometry) { Ok(OF_TEMPLATE) } else { self.add(geometry) }
+        let shared = self.template.get(shape as usize).and_then(|own| identity(own.as_ref()?));
+        if shared.is_some() && shared == identity(geometry) { Ok(OF_TEMPLATE) } else { self.add(geometry) }
     }
 
     /// Adds a geometry unless it is there already, and returns its position. It must live as long as the list does.
     pub(super) fn add(&mut self, geometry: &Geometry) -> Result<u32, InvalidValue> {
-        let address = address(geometry);
+        let address = identity(geometry);
         if let Some(&position) = address.and_then(|address| self.positions.get(&address)) {
             return Ok(position);
         }
         let saved = match *geometry {
+            _ if let Some((base, factors)) = geometry.unscaled() => {
+                file::Geometry::Scaled(file::Scaled { geometry: self.add(&base)?, factors: factors.into() })
+            }
+            Geometry::Cone { radius, half_height } => file::Geometry::Cone(file::Cylinder { radius, half_height }),
+            Geometry::TaperedCylinder { bottom_radius, top_radius, half_height } => {
+                file::Geometry::TaperedCylinder(file::Tapered { bottom_radius, top_radius, half_height })
+            }
+            Geometry::TaperedCapsule { bottom_radius, top_radius, half_height } => {
+                file::Geometry::TaperedCapsule(file::Tapered { bottom_radius, top_radius, half_height })
+            }
+            Geometry::RoundedCuboid { half_extents, edge_radius } => {
+                file::Geometry::RoundedCuboid(file::RoundedCuboid { half_extents: half_extents.into(), edge_radius })
+            }
+            Geometry::RoundedCylinder { radius, half_height, edge_radius } => {
+                file::Geometry::RoundedCylinder(file::RoundedCylinder { radius, half_height, edge_radius })
+            }
             Geometry::Sphere { radius } => file::Geometry::Sphere(file::Sphere { radius }),
             Geometry::Cuboid { half_extents } => {
                 file::Geometry::Cuboid(file::Cuboid { half_extents: half_extents.into() })
@@ -86,6 +113,7 @@ impl GeometryList {
                 heights: field.heights().to_vec(),
                 columns: field.columns() as u32,
                 spacing: field.spacing(),
+                holes: field.holes().map(|cell| cell.map(|own| own as u32)).collect(),
             }),
             _ => return Err(NO_SAVED_FORM),
         };
@@ -111,6 +139,25 @@ pub(super) fn load_geometries(saved: &[file::Geometry]) -> Result<Vec<Geometry>,
 
 fn load_geometry(saved: &file::Geometry, earlier: &[Geometry]) -> Result<Geometry, GeometryError> {
     match *saved {
+        file::Geometry::Scaled(file::Scaled { geometry, factors }) => match earlier.get(geometry as usize) {
+            Some(base @ (Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::SolidMesh(_))) => base.scaled(factors),
+            _ => Err(InvalidValue::Inconsistent("a scaled geometry names no earlier hull or mesh").into()),
+        },
+        file::Geometry::Cone(file::Cylinder { radius, half_height }) => {
+            Geometry::Cone { radius, half_height }.validated()
+        }
+        file::Geometry::TaperedCylinder(file::Tapered { bottom_radius, top_radius, half_height }) => {
+            Geometry::TaperedCylinder { bottom_radius, top_radius, half_height }.validated()
+        }
+        file::Geometry::TaperedCapsule(file::Tapered { bottom_radius, top_radius, half_height }) => {
+            Geometry::TaperedCapsule { bottom_radius, top_radius, half_height }.validated()
+        }
+        file::Geometry::RoundedCuboid(file::RoundedCuboid { half_extents, edge_radius }) => {
+            Geometry::RoundedCuboid { half_extents: half_extents.into(), edge_radius }.validated()
+        }
+        file::Geometry::RoundedCylinder(file::RoundedCylinder { radius, half_height, edge_radius }) => {
+            Geometry::RoundedCylinder { radius, half_height, edge_radius }.validated()
+        }
         file::Geometry::Sphere(file::Sphere { radius }) => Geometry::Sphere { radius }.validated(),
         file::Geometry::Cuboid(file::Cuboid { half_extents }) => {
             Geometry::Cuboid { half_extents: half_extents.into() }.validated()
@@ -139,8 +186,10 @@ fn load_geometry(saved: &file::Geometry, earlier: &[Geometry]) -> Result<Geometr
             SolidMesh::with_pieces(mesh, pieces.iter().map(load_hull).collect::<Result<_, _>>()?)
                 .map(Geometry::SolidMesh)
         }
-        file::Geometry::HeightField(file::HeightField { ref heights, columns, spacing }) => {
-            HeightField::new(heights.iter().copied(), columns as usize, spacing).map(Geometry::from)
+        file::Geometry::HeightField(file::HeightField { ref heights, columns, spacing, ref holes }) => {
+            HeightField::new(heights.iter().copied(), columns as usize, spacing)?
+                .with_holes(holes.iter().map(|cell| cell.map(|own| own as usize)))
+                .map(Geometry::from)
         }
     }
 }

@@ -40,6 +40,7 @@ impl World {
             break_force,
             break_torque,
             collide: record.collide,
+            enabled: record.enabled,
             user_data: record.user_data,
             force: loads.force,
             torque: loads.torque,
@@ -105,7 +106,14 @@ impl World {
             axes.set(JointAxis::load(freedom.axis), Some(load_freedom(freedom)));
         }
         let frames = [load_placement(saved.local_frames[0])?, load_placement(saved.local_frames[1])?];
-        let record = JointRecord { bodies, frames, axes, collide: saved.collide, user_data: saved.user_data };
+        let record = JointRecord {
+            bodies,
+            frames,
+            axes,
+            collide: saved.collide,
+            enabled: saved.enabled,
+            user_data: saved.user_data,
+        };
         let mut constraint = self.make_constraint(&record, [saved.break_force, saved.break_torque])?;
         let axes = state.iter().flat_map(|state| &state.axes);
         constraint.set_loads(&JointLoads {

@@ -14,6 +14,7 @@ mod materials;
 mod pairs;
 mod settings;
 mod shapes;
+mod vehicles;
 
 use std::fmt;
 use std::path::Path;
@@ -135,6 +136,7 @@ impl SavedWorld {
         world.load_bodies(saved, &self.template)?;
         world.load_articulations(saved, state)?;
         world.load_joints(saved, state)?;
+        world.load_vehicles(&saved.vehicles)?;
 
         let World { pipeline, solver, bodies, .. } = world;
         pairs::load_pairs(saved, state)?.load_into(pipeline, &bodies.table, &mut |edge, colour| match colour {
@@ -193,6 +195,7 @@ impl World {
             joints,
             articulation_handles: save_handles(&self.articulations.slots),
             articulations: self.articulations().map(|own| self.save_articulation(own)).collect::<Result<_, _>>()?,
+            vehicles: self.save_vehicles(),
             pins: self.save_pins()?,
             pairs,
             pending: pairs::save_pending(&table, self.save_joint_events()?),

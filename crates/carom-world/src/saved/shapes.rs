@@ -28,6 +28,9 @@ impl World {
             self_collision_masks,
             is_smooth,
             priority,
+            enabled: collider.enabled,
+            notify: file::PairFlags::from_bits_truncate(collider.notify.bits()),
+            has_own_words: collider.has_own_words,
             index,
             geometry: geometries.add_of_shape(index, &collider.geometry)?,
             local_pose: save_pose(pose),
@@ -68,6 +71,9 @@ impl World {
         } else {
             Offsets::automatic(saved.rest_offset)
         }?;
+        (collider.enabled, collider.notify) =
+            (saved.enabled, carom_filter::PairFlags::from_bits_truncate(saved.notify.bits()));
+        collider.has_own_words = saved.has_own_words;
         collider.material = self.material_index(material(&saved.material))?;
         let of_triangles = saved.triangle_materials.as_ref().map(|all| self.material_indices(all.iter().map(material)));
         collider.triangle_materials = of_triangles.transpose()?;
@@ -81,7 +87,7 @@ impl World {
 
         let handles = self.pipeline.colliders.handles();
         let id = handles.handle(saved.index);
-        self.shapes.resize(handles.span(), record);
+        self.shapes.grow_for(handles.span() as u32 - 1, record);
         self.shapes[saved.index as usize] = record;
         self.edit_colliders().put(id, collider);
         let [kind, affinity] = saved.self_collision_masks;

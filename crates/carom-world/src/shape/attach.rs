@@ -1,13 +1,14 @@
 //! Checking shapes, putting them on bodies and taking them off.
 
-use carom_core::{BodyKind, Handle, NONE, ShapeId, check, put};
-use carom_geometry::MassProperties;
+use carom_core::{BodyKind, Handle, NONE, ShapeId, check};
 use carom_pipeline::{Collider, Offsets, SelfCollision};
 
 use super::description::Shape;
 use super::record::{ShapeRecord, checked_density};
+use crate::body::inertia::ShapeMass;
 use crate::error::Error;
 use crate::world::World;
+use carom_math::Vec3;
 
 /// A shape that can be attached without fail.
 pub(crate) struct CheckedShape {
@@ -17,7 +18,7 @@ pub(crate) struct CheckedShape {
 }
 
 impl CheckedShape {
-    pub(crate) fn mass(&self) -> MassProperties {
+    pub(crate) fn mass(&self) -> ShapeMass {
         self.record.mass(&self.collider)
     }
 }
@@ -32,7 +33,11 @@ impl Shape {
             .map_or_else(|| Offsets::automatic(self.rest_offset), |contact| Offsets::new(contact, self.rest_offset))?;
         let material = world.material_index(self.material.unwrap_or(world.default_material()))?;
         world.pipeline.filter.shader().check(self.filter_data)?;
-        let mut collider = Collider::new(NONE, self.geometry);
+        let mut collider = Collider::new(
+            NONE,
+            if self.scale == Vec3::repeat(1.0) { self.geometry } else { self.geometry.scaled(self.scale)? },
+        );
+        (collider.notify, collider.has_own_words, collider.enabled) = (self.notify, self.has_own_words, self.enabled);
         (collider.offsets, collider.material, collider.trigger) = (offsets, material, self.trigger);
         collider.triangle_materials = self.triangle_materials.map(|all| world.material_indices(all)).transpose()?;
         collider.prepare_for(kind)?;
@@ -50,7 +55,7 @@ impl World {
         self.ensure_not_poisoned()?;
         let shape = self.shape_index(id)?;
         let body = self.pipeline.colliders.get(shape).body;
-        let inertia = self.inertia_with(body, Some(shape), MassProperties::ZERO)?;
+        let inertia = self.inertia_with(body, Some(shape), ShapeMass::ZERO)?;
         self.edit_colliders().remove(shape);
         self.finish_mass_edit(body, inertia);
         Ok(())
@@ -65,7 +70,7 @@ impl World {
         (collider.body, collider.local) = (body, self.bodies.placement_frame(body).inv_mul(&record.pose));
         let id = self.edit_colliders().add(collider);
         self.pipeline.colliders.set_self_collision(id.index(), self_collision);
-        put(&mut self.shapes, id.index(), record);
+        self.shapes.put(id.index(), record);
         id
     }
 }

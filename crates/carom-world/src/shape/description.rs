@@ -22,6 +22,11 @@ pub struct Shape {
     pub(crate) filter_data: FilterData,
     pub(crate) self_collision: SelfCollision,
     pub(crate) user_data: u64,
+    pub(crate) scale: Vec3,
+    pub(crate) enabled: bool,
+    pub(crate) notify: PairFlags,
+    /// Whether the user has given all four words of the filter data.
+    pub(crate) has_own_words: bool,
 }
 
 impl Shape {
@@ -43,6 +48,10 @@ impl Shape {
             filter_data: FilterData::default(),
             self_collision: SelfCollision::default(),
             user_data: 0,
+            scale: Vec3::repeat(1.0),
+            enabled: true,
+            notify: PairFlags::empty(),
+            has_own_words: false,
         }
     }
 
@@ -66,6 +75,31 @@ impl Shape {
         Self::new(Geometry::Cylinder { radius, half_height })
     }
 
+    /// A cone along y, with its tip at the top. Its origin is half way up.
+    pub fn cone(radius: Real, half_height: Real) -> Self {
+        Self::new(Geometry::Cone { radius, half_height })
+    }
+
+    /// The hull of two discs about y.
+    pub fn tapered_cylinder(bottom_radius: Real, top_radius: Real, half_height: Real) -> Self {
+        Self::new(Geometry::TaperedCylinder { bottom_radius, top_radius, half_height })
+    }
+
+    /// The hull of two balls on y. `half_height` is half the distance between their centres.
+    pub fn tapered_capsule(bottom_radius: Real, top_radius: Real, half_height: Real) -> Self {
+        Self::new(Geometry::TaperedCapsule { bottom_radius, top_radius, half_height })
+    }
+
+    /// A box of this size, with its edges and corners rounded off.
+    pub fn rounded_cuboid(half_extents: impl Into<Vec3>, edge_radius: Real) -> Self {
+        Self::new(Geometry::RoundedCuboid { half_extents: half_extents.into(), edge_radius })
+    }
+
+    /// A cylinder of this size along y, with its rims rounded off.
+    pub fn rounded_cylinder(radius: Real, half_height: Real, edge_radius: Real) -> Self {
+        Self::new(Geometry::RoundedCylinder { radius, half_height, edge_radius })
+    }
+
     /// All space behind a plane through the shape's origin. Only a static body can have one.
     pub fn plane(outward_normal: impl Into<Vec3>) -> Self {
         Self::new(Geometry::Plane { normal: outward_normal.into() })
@@ -86,6 +120,16 @@ impl Shape {
     pub fn z_up(self) -> Self {
         let [x, y, z, w] = self.rotation.components();
         self.rotation([x + w, y + z, z - y, w - x])
+    }
+
+    /// Sets factors on its size along its own axes, as in [`Geometry::scaled`]. A hull or a mesh still shares its data.
+    pub fn scale(self, factors: impl Into<Vec3>) -> Self {
+        Self { scale: factors.into(), ..self }
+    }
+
+    /// Sets whether it starts [enabled](crate::ShapeMut::set_enabled). By default it does.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
     }
 
     /// Sets its material. The default is the world's [default](crate::World::default_material).
@@ -121,11 +165,12 @@ impl Shape {
         Self { trigger, ..self }
     }
 
-    /// For the default shader: sets the flags that all its contact pairs get beyond `CONTACT_DEFAULT`, such as the
-    /// events and data to report, or `MODIFY_CONTACTS`. They are word 2 of its filter data, so under another shader
-    /// they mean only what that shader makes of them.
+    /// Asks for flags on all its contact pairs, such as the events and data to report, or `MODIFY_CONTACTS`. They are word 2 of its
+    /// filter data, for the shader to read. If [all the words are given](Self::filter_data), they are added to the shader's verdict instead.
     pub fn notify(self, flags: PairFlags) -> Self {
-        Self { filter_data: LayerShader::with_flags(self.filter_data, flags), ..self }
+        let filter_data =
+            if self.has_own_words { self.filter_data } else { LayerShader::with_flags(self.filter_data, flags) };
+        Self { filter_data, notify: flags, ..self }
     }
 
     /// For the default shader: sets the layers that it belongs to and those that it meets, one bit for each. Two shapes
@@ -136,9 +181,9 @@ impl Shape {
     }
 
     /// For a shader of your own: sets all four words of its filter data, and so replaces what [`layers`](Self::layers)
-    /// and [`notify`](Self::notify) have set.
+    /// has set. What [`notify`](Self::notify) asks for stays.
     pub fn filter_data(self, data: impl Into<FilterData>) -> Self {
-        Self { filter_data: data.into(), ..self }
+        Self { filter_data: data.into(), has_own_words: true, ..self }
     }
 
     /// On a link, sets how it meets the shapes of the same articulation.

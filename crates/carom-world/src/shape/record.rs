@@ -5,6 +5,8 @@ use carom_geometry::MassProperties;
 use carom_math::{Pose, Real};
 use carom_pipeline::Collider;
 
+use crate::body::inertia::ShapeMass;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ShapeRecord {
     /// In the body's own frame, as the user gave it. The collider's pose is derived from it when the centre of mass
@@ -16,10 +18,17 @@ pub(crate) struct ShapeRecord {
 
 impl ShapeRecord {
     /// What the shape adds to its body's mass, in the body's own frame.
-    pub(crate) fn mass(&self, collider: &Collider) -> MassProperties {
-        let mass = collider.geometry.mass_properties(self.density);
-        let is_massless = collider.trigger || self.density == 0.0 || mass == MassProperties::ZERO;
-        if is_massless { MassProperties::ZERO } else { mass.moved(&self.pose) }
+    pub(crate) fn mass(&self, collider: &Collider) -> ShapeMass {
+        let at = |density: Real| {
+            let mass = collider.geometry.mass_properties(density);
+            if collider.trigger || density == 0.0 || mass == MassProperties::ZERO {
+                MassProperties::ZERO
+            } else {
+                mass.moved(&self.pose)
+            }
+        };
+        // Volumes count only where every density is zero.
+        ShapeMass { by_density: at(self.density), by_volume: at(Real::from(self.density == 0.0)) }
     }
 }
 

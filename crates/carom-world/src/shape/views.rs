@@ -2,8 +2,8 @@
 
 use carom_core::{BodyId, Handle, MaterialId, ShapeId, check};
 use carom_filter::{FilterData, LayerShader, PairFlags};
-use carom_geometry::Geometry;
-use carom_math::{Pose, RawRotation, Real, Vec3};
+use carom_geometry::{Geometry, GeometryError, HeightField};
+use carom_math::{Aabb, Pose, RawRotation, Real, Vec3};
 use carom_pipeline::{Collider, Offsets};
 
 use super::record::{ShapeRecord, checked_density};
@@ -101,6 +101,16 @@ impl<'a> ShapeRef<'a> {
         self.collider().trigger
     }
 
+    /// Whether it [takes part](ShapeMut::set_enabled) in collision.
+    pub fn is_enabled(&self) -> bool {
+        self.collider().enabled
+    }
+
+    /// The [flags that it asks for](crate::Shape::notify).
+    pub fn notify(&self) -> PairFlags {
+        self.collider().notify
+    }
+
     /// Its filter data.
     pub fn filter_data(&self) -> FilterData {
         self.collider().filter_data
@@ -138,6 +148,34 @@ impl<'a> ShapeMut<'a> {
         let inertia = self.inertia_if(&self.record(), &collider)?;
         self.world.edit_colliders().set_geometry(self.index, collider.geometry);
         self.world.finish_mass_edit(body, inertia);
+        Ok(())
+    }
+
+    /// Takes it out of collision and of queries, or brings it back. Its body's mass stays as it is, and what it touched wakes.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        if enabled != self.get().is_enabled() {
+            self.world.edit_colliders().set_enabled(self.index, enabled);
+            self.world.wake(self.body());
+        }
+    }
+
+    /// Replaces [some heights](HeightField::set_heights) of its height field, and wakes only what is over them. The first edit
+    /// copies a field that is shared, as with a snapshot.
+    pub fn set_heights(&mut self, first: [usize; 2], columns: usize, heights: &[Real]) -> Result<(), Error> {
+        self.edit_height_field(|field| field.set_heights(first, columns, heights))
+    }
+
+    /// Makes a cell of its height field a hole, or fills it in, and wakes what is over it.
+    pub fn set_hole(&mut self, cell: [usize; 2], is_hole: bool) -> Result<(), Error> {
+        self.edit_height_field(|field| field.set_hole(cell, is_hole))
+    }
+
+    fn edit_height_field(
+        &mut self,
+        edit: impl FnOnce(&mut HeightField) -> Result<Aabb, GeometryError>,
+    ) -> Result<(), Error> {
+        self.world.edit_colliders().edit_height_field(self.index, edit)?;
+        self.world.wake_requested();
         Ok(())
     }
 
@@ -198,18 +236,29 @@ impl<'a> ShapeMut<'a> {
 
     /// Sets its [layers](crate::Shape::layers). Its pairs are filtered again at the next step.
     pub fn set_layers(&mut self, membership: u32, mask: u32) -> Result<(), Error> {
-        self.set_filter_data(LayerShader::with_layers(self.get().filter_data(), membership, mask))
+        self.write_words(LayerShader::with_layers(self.get().filter_data(), membership, mask))
     }
 
     /// Sets the [flags that its pairs get](crate::Shape::notify). They are filtered again at the next step.
     pub fn set_notify(&mut self, flags: PairFlags) -> Result<(), Error> {
-        self.set_filter_data(LayerShader::with_flags(self.get().filter_data(), flags))
+        let has_own_words = self.get().collider().has_own_words;
+        if self.world.pipeline.filter.shader().has_layers() || !has_own_words {
+            self.write_words(LayerShader::with_flags(self.get().filter_data(), flags))?;
+        }
+        self.world.edit_colliders().set_notify(self.index, flags, has_own_words);
+        Ok(())
     }
 
-    /// Sets its filter data, if the shader accepts it. Its kept and suppressed pairs are filtered again at the next
-    /// step.
+    /// Sets its filter data, if the shader accepts it. What `notify` asks for stays. Its kept and suppressed pairs are filtered again
+    /// at the next step.
     pub fn set_filter_data(&mut self, data: impl Into<FilterData>) -> Result<(), Error> {
-        let data = data.into();
+        self.write_words(data.into())?;
+        let flags = self.get().notify();
+        self.world.edit_colliders().set_notify(self.index, flags, true);
+        Ok(())
+    }
+
+    fn write_words(&mut self, data: FilterData) -> Result<(), Error> {
         self.world.pipeline.filter.shader().check(data)?;
         self.world.edit_colliders().set_filter_data(self.index, data);
         Ok(())

@@ -129,7 +129,7 @@ impl HeldBlows {
             let has_no_link =
                 |ends: [u32; 2]| !ends.into_iter().any(|end| around.solver.articulations.is_moving_link(end));
             for joint in
-                around.solver.joints_of(index).filter(|&joint| has_no_link(around.solver.joint(joint).bodies()))
+                around.solver.acting_joints_of(index).filter(|&joint| has_no_link(around.solver.joint(joint).bodies()))
             {
                 joints.extend(
                     joints[..first].iter().all(|&(own, _)| own != joint).then_some((joint, Default::default())),

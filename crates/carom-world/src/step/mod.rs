@@ -12,15 +12,16 @@ mod respond;
 mod settle;
 mod settle_links;
 mod solve;
+mod speed_caps;
 mod stick;
 mod summary;
 mod sweep;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use carom_core::check;
 use carom_math::Real;
+use carom_tasks::Stopwatch;
 
 pub use self::summary::{PhaseTimes, StepSummary};
 use crate::error::Error;
@@ -46,11 +47,15 @@ impl World {
         }
         let _span = tracing::debug_span!("step").entered();
         let (executor, mut times) = (&*Arc::clone(&self.executor), PhaseTimes::default());
-        let mut clock = Stopwatch(Instant::now());
+        let mut clock = Stopwatch::start();
 
         self.is_stepping = true;
+        if !self.vehicles.all.is_empty() {
+            clock.time(&mut times.vehicles, || self.roll_vehicles(duration));
+        }
+        let woken = self.wake_newly_asleep();
         clock.time(&mut times.detect, || self.detect(executor, duration));
-        clock.time(&mut times.respond, || self.respond());
+        clock.time(&mut times.respond, || self.respond(woken));
         let solver = clock.time(&mut times.solve, || self.solve(executor, duration));
         let ccd = clock.time(&mut times.sweep, || self.sweep(executor, duration));
         clock.time(&mut times.report, || self.report(executor, duration));
@@ -67,6 +72,7 @@ impl World {
         self.pipeline.reporter.events_mut().clear();
         self.bodies.clear_forces();
         self.bodies.moved.clear();
+        self.bodies.sleep_events.clear();
         StepSummary::default()
     }
 
@@ -76,16 +82,5 @@ impl World {
     /// If it would not.
     pub fn check_duration(duration: Real) -> Result<Real, Error> {
         Ok(if duration == 0.0 { 0.0 } else { check::duration("the length of a step", duration)? })
-    }
-}
-
-/// Times phases that follow one another, and reads the clock once for each. It holds the end of the last.
-struct Stopwatch(Instant);
-
-impl Stopwatch {
-    fn time<T>(&mut self, elapsed: &mut Duration, phase: impl FnOnce() -> T) -> T {
-        let (result, now) = (phase(), Instant::now());
-        *elapsed = now - std::mem::replace(&mut self.0, now);
-        result
     }
 }

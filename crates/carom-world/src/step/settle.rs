@@ -20,6 +20,7 @@ impl World {
         self.break_overloaded_joints();
         overflowed.iter().for_each(|body| self.set_aside(body.index()));
         self.update_pins();
+        self.report_sleep();
         overflowed
     }
 
@@ -27,13 +28,16 @@ impl World {
     /// out of range is left as it was, and is returned.
     fn move_bodies(&mut self, duration: Real) -> Vec<BodyId> {
         let (table, mut overflowed) = (&mut self.bodies.table, Vec::new());
-        self.solver.commit(&self.settings.solver, duration, &mut table.placements, &mut table.velocities);
+        let awake = self.solver.awake_bodies();
+        let (placements, velocities) = (table.placements.slice_to_write(awake), table.velocities.slice_to_write(awake));
+        self.solver.commit(&self.settings.solver, duration, placements, velocities);
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
         self.move_deflected(&mut overflowed);
         self.list_moved();
         if !self.ccd.deflected.is_empty() && self.articulations().next().is_some() {
             self.settle_link_blows();
         }
+        self.cap_speeds();
         self.move_kinematic(duration, &mut overflowed);
         self.bodies.clear_forces();
         overflowed.sort_unstable();

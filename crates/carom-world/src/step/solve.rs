@@ -8,6 +8,7 @@ use crate::world::World;
 
 impl World {
     pub(super) fn solve(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
+        self.hold_back_capped(duration);
         let Self { pipeline, solver, bodies, settings, .. } = self;
         pipeline.pairs.drain_removed_edges().for_each(|edge| solver.remove_contact(&edge));
         pipeline.pairs.drain_added_edges(|edge| solver.add_contact(edge));

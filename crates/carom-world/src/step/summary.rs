@@ -8,6 +8,8 @@ use carom_core::BodyId;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct PhaseTimes {
+    /// Casting the vehicles' wheels, and finding their forces.
+    pub vehicles: Duration,
     /// Finding and filtering pairs, and finding their contacts.
     pub detect: Duration,
     /// Waking what was touched, choosing responses and modifying contacts.

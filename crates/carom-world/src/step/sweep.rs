@@ -181,8 +181,9 @@ impl Course for SweptWorld<'_, '_> {
             trajectory.poses[1] = motion.at(self.duration);
         } else if let Some((placement, solved)) = is_dynamic.then(|| self.solver.solved_state(body)).flatten() {
             let dynamics = &self.bodies.dynamics[body as usize];
-            let acceleration = self.settings.gravity * dynamics.motion.gravity_scale
-                + self.bodies.forces[body as usize].linear / dynamics.inertia.mass;
+            let mass = dynamics.inertia.mass + dynamics.carried.0;
+            let acceleration = self.settings.gravity * (dynamics.motion.gravity_scale * (dynamics.inertia.mass / mass))
+                + self.bodies.forces[body as usize].linear / mass;
             (trajectory.poses[1], trajectory.velocities[1]) = (placement.pose_from(origin), solved);
             trajectory.acceleration = dynamics.motion.locks.apply(acceleration, Vec3::zeros()).0;
         }
@@ -290,7 +291,7 @@ impl Course for SweptWorld<'_, '_> {
 
     #[inline]
     fn is_jointed(&self, body: u32) -> bool {
-        self.solver.joints_of(body).next().is_some() || self.is_link(body)
+        self.solver.acting_joints_of(body).next().is_some() || self.is_link(body)
     }
 
     #[inline]

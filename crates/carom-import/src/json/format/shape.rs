@@ -21,6 +21,10 @@ pub(super) struct Shape {
     cuboid: Option<Vector>,
     capsule: Option<RoundSize>,
     cylinder: Option<RoundSize>,
+    cone: Option<RoundSize>,
+    tapered_cylinder: Option<Box<TaperedSize>>,
+    tapered_capsule: Option<Box<TaperedSize>>,
+    edge_radius: Option<Real>,
     plane: Option<Vector>,
     hull: Option<Box<PathOr<Vec<Vector>>>>,
     mesh: Option<Box<PathOr<Mesh>>>,
@@ -36,6 +40,7 @@ pub(super) struct Shape {
     contact_offset: Option<Real>,
     one_sided: bool,
     z_up: bool,
+    scale: Option<Vector>,
     rest_offset: Real,
     user_data: u64,
 }
@@ -59,6 +64,16 @@ struct Mesh {
 struct HeightField {
     heights: Vec<Vec<Real>>,
     spacing: Option<[Real; 2]>,
+    #[serde(default)]
+    holes: Vec<[usize; 2]>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct TaperedSize {
+    bottom_radius: Real,
+    top_radius: Real,
+    half_height: Real,
 }
 
 #[derive(Deserialize)]
@@ -90,6 +105,7 @@ impl Shape {
             line: self.line,
             name,
             geometry: default.geometry,
+            scale: self.scale.unwrap_or(default.scale),
             position: self.position,
             // A quarter turn about its own x takes y to z.
             rotation: if self.z_up { [x + w, y + z, z - y, w - x] } else { [x, y, z, w] },
@@ -111,11 +127,27 @@ impl Shape {
         subject: &dyn std::fmt::Display,
         meshes: &mut MeshCache<'_>,
     ) -> Result<GeometryDef, SceneError> {
+        if self.edge_radius.is_some() && self.cuboid.is_none() && self.cylinder.is_none() {
+            return Err(SceneError::invalid_in(subject, "only a box or a cylinder can have an `edge_radius`"));
+        }
         let ready = [
             self.sphere.map(|radius| Geometry::Sphere { radius }),
-            self.cuboid.map(|half_extents| Geometry::Cuboid { half_extents: half_extents.into() }),
+            self.cuboid.map(|half_extents| match self.edge_radius {
+                Some(edge_radius) => Geometry::RoundedCuboid { half_extents: half_extents.into(), edge_radius },
+                None => Geometry::Cuboid { half_extents: half_extents.into() },
+            }),
             self.capsule.map(|RoundSize { radius, half_height }| Geometry::Capsule { radius, half_height }),
-            self.cylinder.map(|RoundSize { radius, half_height }| Geometry::Cylinder { radius, half_height }),
+            self.cylinder.map(|RoundSize { radius, half_height }| match self.edge_radius {
+                Some(edge_radius) => Geometry::RoundedCylinder { radius, half_height, edge_radius },
+                None => Geometry::Cylinder { radius, half_height },
+            }),
+            self.cone.map(|RoundSize { radius, half_height }| Geometry::Cone { radius, half_height }),
+            self.tapered_cylinder.as_deref().map(|&TaperedSize { bottom_radius, top_radius, half_height }| {
+                Geometry::TaperedCylinder { bottom_radius, top_radius, half_height }
+            }),
+            self.tapered_capsule.as_deref().map(|&TaperedSize { bottom_radius, top_radius, half_height }| {
+                Geometry::TaperedCapsule { bottom_radius, top_radius, half_height }
+            }),
             self.plane.map(|normal| Geometry::Plane { normal: normal.into() }),
             self.height_field.take().map(|field| field.into_geometry()).transpose().context(subject)?,
         ];
@@ -131,7 +163,7 @@ impl Shape {
             None => None,
         };
         exactly_one(ready.into_iter().flatten().map(GeometryDef::Ready).chain(hull).chain(mesh)).ok_or_else(|| {
-            let keys = "sphere, box, capsule, cylinder, plane, hull, mesh, height_field";
+            let keys = "sphere, box, capsule, cylinder, cone, tapered_cylinder, tapered_capsule, plane, hull, mesh, height_field";
             SceneError::invalid_in(subject, format_args!("a shape has exactly one of the keys {keys}"))
         })
     }
@@ -143,6 +175,8 @@ impl HeightField {
         if self.heights.iter().any(|row| row.len() != columns) {
             return Err(GeometryError::BadGrid { heights: heights.len(), columns });
         }
-        Ok(carom_geometry::HeightField::new(heights, columns, self.spacing.unwrap_or([1.0; 2]))?.into())
+        Ok(carom_geometry::HeightField::new(heights, columns, self.spacing.unwrap_or([1.0; 2]))?
+            .with_holes(self.holes)?
+            .into())
     }
 }

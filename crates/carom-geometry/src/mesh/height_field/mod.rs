@@ -1,5 +1,7 @@
 //! Terrain on a regular grid. Only the heights are stored: triangles and their neighbours follow from the grid.
 
+mod edit;
+
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +17,8 @@ const CORNERS: [[[usize; 2]; 3]; 2] = [[[0, 0], [0, 1], [1, 0]], [[1, 0], [0, 1]
 /// The row and column, from a cell's first, of the far corner of the neighbour across each edge of its two triangles.
 const ACROSS: [[[isize; 2]; 3]; 2] = [[[-1, 1], [1, 1], [1, -1]], [[0, 0], [0, 2], [2, 0]]];
 
+/// The row and column of that neighbour's cell.
+const NEIGHBOURS: [[[isize; 2]; 3]; 2] = [[[-1, 0], [0, 0], [0, -1]], [[0, 0], [0, 1], [1, 0]]];
 /// The cells along each side of a block.
 const BLOCK: usize = 2;
 
@@ -25,8 +29,10 @@ const BLOCK: usize = 2;
 #[derive(Clone, Debug)]
 pub struct HeightField(Arc<Grid>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Grid {
+    /// One bit for each cell that is a hole. It is only as long as the last needs.
+    holes: Vec<u64>,
     heights: Vec<Real>,
     rows: usize,
     columns: usize,
@@ -65,7 +71,7 @@ impl HeightField {
             check::within("a height", height, -MAX_LENGTH, MAX_LENGTH)?;
             (bounds.low.y, bounds.high.y) = (min(height, bounds.low.y), max(height, bounds.high.y));
         }
-        Ok(Self(Arc::new(Grid { heights, rows, columns, spacing, bounds, blocks: OnceLock::new() })))
+        Ok(Self(Arc::new(Grid { holes: Vec::new(), heights, rows, columns, spacing, bounds, blocks: OnceLock::new() })))
     }
 
     /// The heights, row by row.
@@ -101,7 +107,9 @@ impl HeightField {
             let along = cells(2, spacing[1], *columns);
             let triangles =
                 2 * (row * (columns - 1) + along.start) as u32..2 * (row * (columns - 1) + along.end) as u32;
-            found.extend(triangles.filter(|&triangle| Aabb::of_points(self.corners(triangle)).overlaps(region)));
+            found.extend(triangles.filter(|&triangle| {
+                self.has_triangle(triangle) && Aabb::of_points(self.corners(triangle)).overlaps(region)
+            }));
         }
     }
 
@@ -114,14 +122,25 @@ impl HeightField {
         let Grid { rows, columns, blocks, .. } = &*self.0;
         let tree = blocks.get_or_init(|| {
             let in_row = |row| (0..columns - 1).step_by(BLOCK).map(move |column| (row * (columns - 1) + column) as u32);
-            let bounds = |block| Aabb::of_points(self.triangles_of(block).flat_map(|triangle| self.corners(triangle)));
             let firsts = (0..rows - 1).step_by(BLOCK).flat_map(in_row);
-            TriangleTree::new(&mut firsts.map(|block| (block, bounds(block))).collect::<Vec<_>>())
+            TriangleTree::new(&mut firsts.map(|block| (block, self.bounds_of(block))).collect::<Vec<_>>())
         });
-        tree.visit_nearest_first(metric, limit, |block| self.triangles_of(block).map(&mut visit).fold(limit, min));
+        tree.visit_nearest_first(metric, limit, |block| {
+            self.triangles_of(block).filter(|&triangle| self.has_triangle(triangle)).map(&mut visit).fold(limit, min)
+        });
     }
 
     #[inline]
+    fn bounds_of(&self, block: u32) -> Aabb {
+        Aabb::of_points(self.triangles_of(block).flat_map(|triangle| self.corners(triangle)))
+    }
+
+    /// Whether a triangle is there, and not in a hole.
+    #[inline]
+    pub(crate) fn has_triangle(&self, triangle: u32) -> bool {
+        self.0.holes.get(triangle as usize / 128).is_none_or(|bits| bits >> (triangle / 2 % 64) & 1 == 0)
+    }
+
     fn triangles_of(&self, block: u32) -> impl Iterator<Item = u32> {
         let ((row, column), cells) = (self.cell_of(2 * block), self.0.columns - 1);
         let in_row =
@@ -137,6 +156,10 @@ impl HeightField {
 
     pub(crate) fn across(&self, triangle: u32, edge: usize) -> Option<Vec3> {
         let ((row, column), [down, along]) = (self.cell_of(triangle), ACROSS[triangle as usize % 2][edge]);
+        let [next_row, next_column] = NEIGHBOURS[triangle as usize % 2][edge];
+        let neighbour =
+            row.checked_add_signed(next_row)? * (self.0.columns - 1) + column.checked_add_signed(next_column)?;
+        self.has_triangle(2 * neighbour as u32).then_some(())?;
         let (row, column) = (row.checked_add_signed(down)?, column.checked_add_signed(along)?);
         (row < self.0.rows && column < self.0.columns).then(|| self.vertex(row, column))
     }
