@@ -1,0 +1,186 @@
+//! From the engine's poses to `Transform`s: after a step, and between two.
+//!
+//! The plugin remembers what it wrote last. Anything else that it finds there is the game's own edit, which it leaves for the next step.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_math::{Isometry3d, Quat, Vec3};
+use bevy_time::{Fixed, Time};
+use bevy_transform::components::Transform;
+use carom::BodyRef;
+
+use crate::body::{AngularVelocity, LinearVelocity};
+use crate::frames::{MAX_DEPTH, compose, compose_all, within};
+use crate::physics::{Physics, entity_of};
+
+/// What the plugin last wrote to a body's components, and the poses that it shows the body between.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[component(clone_behavior = Ignore)]
+#[require(LinearVelocity, AngularVelocity)]
+pub(crate) struct Shown {
+    pub(crate) transform: Transform,
+    pub(crate) velocities: [Vec3; 2],
+    /// In the world, before the last step and after it.
+    pub(crate) poses: [Isometry3d; 2],
+    /// Whether it is animated, so that its `Transform` is the game's to write.
+    pub(crate) is_led: bool,
+}
+
+/// The bodies that the last step moved.
+#[derive(Resource, Default)]
+pub(crate) struct Moving(pub(crate) Vec<Entity>);
+
+pub(crate) fn pose_of(body: BodyRef<'_>) -> Isometry3d {
+    Isometry3d::new(Vec3::from(body.position()), Quat::from(body.rotation()))
+}
+
+type Motion = (&'static mut Shown, &'static mut LinearVelocity, &'static mut AngularVelocity);
+
+#[derive(SystemParam)]
+pub(crate) struct Bodies<'w, 's> {
+    all: Query<'w, 's, (&'static mut Transform, Option<&'static ChildOf>, Option<Motion>), Allow<Disabled>>,
+    /// Bodies with a parent, and their poses. They are written last, since the parent may be on its way too.
+    nested: Local<'s, Vec<(Entity, Isometry3d)>>,
+}
+
+impl Bodies<'_, '_> {
+    /// Shows a body as the engine has it. One that `has_stepped` will be interpolated from where it was.
+    fn read(&mut self, entity: Entity, body: BodyRef<'_>, has_stepped: bool) {
+        let Ok((transform, parent, Some((mut shown, mut linear, mut angular)))) = self.all.get_mut(entity) else {
+            return;
+        };
+        let (pose, velocities) = (pose_of(body), [body.linear_velocity(), body.angular_velocity()].map(Vec3::from));
+        if linear.0 == shown.velocities[0] {
+            linear.set_if_neq(LinearVelocity(velocities[0]));
+        }
+        if angular.0 == shown.velocities[1] {
+            angular.set_if_neq(AngularVelocity(velocities[1]));
+        }
+        shown.velocities = velocities;
+        if has_stepped || pose != shown.poses[1] {
+            shown.poses = [if has_stepped { shown.poses[1] } else { pose }, pose];
+            match parent {
+                Some(_) => self.nested.push((entity, pose)),
+                None => write(transform, &mut shown, pose),
+            }
+        }
+    }
+
+    /// Shows the moving bodies at a fraction of their last step.
+    fn show(&mut self, moving: &Moving, fraction: f32, physics: &Physics) {
+        for &entity in &moving.0 {
+            let Ok((transform, parent, Some((mut shown, ..)))) = self.all.get_mut(entity) else { continue };
+            let pose = between(shown.poses, fraction);
+            match parent {
+                Some(_) => self.nested.push((entity, pose)),
+                None => write(transform, &mut shown, pose),
+            }
+        }
+        self.finish(physics);
+    }
+
+    fn finish(&mut self, physics: &Physics) {
+        // A body that rests under one that moves must be given a new local transform, to stay where it is.
+        let resting = physics
+            .ledger
+            .carried
+            .iter()
+            .filter_map(|&entity| Some((entity, self.all.get(entity).ok()?.2?.0.poses[1])));
+        let mut nested = Vec::from_iter(resting.chain(self.nested.drain(..)));
+        let parent_of = |entity| Some(self.all.get(entity).ok()?.1?.parent());
+        nested.sort_by_cached_key(|own| {
+            std::iter::successors(Some(own.0), |&own| parent_of(own)).take(MAX_DEPTH).count()
+        });
+        for (entity, pose) in nested {
+            let local = within(self.frame_above(entity), pose);
+            if let Ok((transform, _, Some((mut shown, ..)))) = self.all.get_mut(entity) {
+                write(transform, &mut shown, local);
+            }
+        }
+    }
+
+    fn frame_above(&self, entity: Entity) -> Transform {
+        let parent_of = |entity| Some(self.all.get(entity).ok()?.1?.parent());
+        compose_all(
+            std::iter::successors(parent_of(entity), |&own| parent_of(own))
+                .map_while(|own| Some(*self.all.get(own).ok()?.0)),
+        )
+    }
+}
+
+fn write(mut transform: Mut<'_, Transform>, shown: &mut Shown, local: Isometry3d) {
+    let (mut new, written) = (*transform, &mut shown.transform);
+    if !shown.is_led {
+        let is_unedited = new.translation.cmpeq(written.translation);
+        new.translation = Vec3::select(is_unedited, local.translation.into(), new.translation);
+        written.translation = Vec3::select(is_unedited, new.translation, written.translation);
+        if new.rotation == written.rotation {
+            (new.rotation, written.rotation) = (local.rotation, local.rotation);
+        }
+        transform.set_if_neq(new);
+    }
+}
+
+fn between([from, to]: [Isometry3d; 2], fraction: f32) -> Isometry3d {
+    if fraction >= 1.0 || from == to {
+        return to;
+    }
+    // This form of the sum keeps a coordinate that has not changed exactly as it is.
+    Isometry3d::new(
+        from.translation + (to.translation - from.translation) * fraction,
+        from.rotation.lerp(to.rotation, fraction),
+    )
+}
+
+/// Gives each animated body the velocity that takes it to its `Transform`.
+pub(crate) fn follow_transforms(mut physics: ResMut<Physics>, bodies: Bodies<'_, '_>, time: Res<Time<Fixed>>) {
+    for at in 0..physics.ledger.animated.len() {
+        let entity = physics.ledger.animated[at];
+        let Ok((id, (&transform, ..))) =
+            physics.body_id(entity).map_err(drop).and_then(|id| Ok((id, bodies.all.get(entity).map_err(drop)?)))
+        else {
+            continue;
+        };
+        let Transform { translation, rotation, .. } = compose(bodies.frame_above(entity), transform);
+        let moved = physics
+            .world
+            .body_mut(id)
+            .and_then(|mut body| body.move_towards(translation, rotation.to_array(), time.timestep().as_secs_f32()));
+        physics.accept(entity, moved);
+    }
+}
+
+pub(crate) fn write_back(physics: Res<Physics>, mut moving: ResMut<Moving>, mut bodies: Bodies<'_, '_>) {
+    moving.0.clear();
+    for body in physics.world.moved_bodies() {
+        let entity = entity_of(body.user_data());
+        bodies.read(entity, body, true);
+        moving.0.push(entity);
+    }
+    bodies.finish(&physics);
+}
+
+/// Brings the components of bodies that were edited outside a step up to date.
+pub(crate) fn refresh(mut physics: ResMut<Physics>, mut bodies: Bodies<'_, '_>) {
+    if !physics.touched.is_empty() {
+        for entity in std::mem::take(&mut physics.touched) {
+            physics.body(entity).into_iter().for_each(|body| bodies.read(entity, body, false));
+        }
+        bodies.finish(&physics);
+    }
+}
+
+/// Systems in the fixed schedules must see true poses, or their results would depend on the frame rate.
+pub(crate) fn show_current(physics: Res<Physics>, moving: Res<Moving>, mut bodies: Bodies<'_, '_>) {
+    bodies.show(&moving, 1.0, &physics);
+}
+
+pub(crate) fn interpolate(
+    physics: Res<Physics>,
+    moving: Res<Moving>,
+    mut bodies: Bodies<'_, '_>,
+    time: Res<Time<Fixed>>,
+) {
+    bodies.show(&moving, time.overstep_fraction(), &physics);
+}
