@@ -8,17 +8,18 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::{Isometry3d, Quat, Vec3};
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
-use carom::BodyRef;
+use carom::{BodyId, BodyRef};
 
 use crate::body::{AngularVelocity, LinearVelocity};
 use crate::frames::{MAX_DEPTH, compose, compose_all, within};
 use crate::physics::{Physics, entity_of};
 
 /// What the plugin last wrote to a body's components, and the poses that it shows the body between.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug)]
 #[component(clone_behavior = Ignore)]
 #[require(LinearVelocity, AngularVelocity)]
 pub(crate) struct Shown {
+    pub(crate) id: BodyId,
     pub(crate) transform: Transform,
     pub(crate) velocities: [Vec3; 2],
     /// In the world, before the last step and after it.
@@ -29,10 +30,25 @@ pub(crate) struct Shown {
 
 /// The bodies that the last step moved.
 #[derive(Resource, Default)]
-pub(crate) struct Moving(pub(crate) Vec<Entity>);
+pub(crate) struct Moving {
+    listed: Vec<Entity>,
+    /// Whether so many moved that those with no parent are not listed, and are found by a walk through Bevy's tables.
+    is_dense: bool,
+}
+
+/// A walk is the faster way once one body in this many has moved.
+const DENSE: usize = 3;
+
+impl Moving {
+    pub(crate) fn clear(&mut self) {
+        self.listed.clear();
+        self.is_dense = false;
+    }
+}
 
 pub(crate) fn pose_of(body: BodyRef<'_>) -> Isometry3d {
-    Isometry3d::new(Vec3::from(body.position()), Quat::from(body.rotation()))
+    let pose = body.pose();
+    Isometry3d::new(Vec3::from(pose.translation.vector), Quat::from(pose.rotation))
 }
 
 type Motion = (&'static mut Shown, &'static mut LinearVelocity, &'static mut AngularVelocity);
@@ -45,31 +61,21 @@ pub(crate) struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    /// Shows a body as the engine has it. One that `has_stepped` will be interpolated from where it was.
-    fn read(&mut self, entity: Entity, body: BodyRef<'_>, has_stepped: bool) {
-        let Ok((transform, parent, Some((mut shown, mut linear, mut angular)))) = self.all.get_mut(entity) else {
-            return;
-        };
-        let (pose, velocities) = (pose_of(body), [body.linear_velocity(), body.angular_velocity()].map(Vec3::from));
-        if linear.0 == shown.velocities[0] {
-            linear.set_if_neq(LinearVelocity(velocities[0]));
+    /// Shows a body as the engine has it, and returns whether it has moved. One that `has_stepped` will be interpolated from where it was.
+    fn read(&mut self, entity: Entity, engine: &carom::World, has_stepped: bool) -> bool {
+        let Ok((transform, parent, Some(motion))) = self.all.get_mut(entity) else { return false };
+        let taken = engine.body(motion.0.id).ok().and_then(|body| take_motion(motion, body, has_stepped));
+        let Some((mut shown, pose)) = taken else { return false };
+        match parent {
+            Some(_) => self.nested.push((entity, pose)),
+            None => write(transform, &mut shown, pose),
         }
-        if angular.0 == shown.velocities[1] {
-            angular.set_if_neq(AngularVelocity(velocities[1]));
-        }
-        shown.velocities = velocities;
-        if has_stepped || pose != shown.poses[1] {
-            shown.poses = [if has_stepped { shown.poses[1] } else { pose }, pose];
-            match parent {
-                Some(_) => self.nested.push((entity, pose)),
-                None => write(transform, &mut shown, pose),
-            }
-        }
+        true
     }
 
     /// Shows the moving bodies at a fraction of their last step.
     fn show(&mut self, moving: &Moving, fraction: f32, physics: &Physics) {
-        for &entity in &moving.0 {
+        for &entity in &moving.listed {
             let Ok((transform, parent, Some((mut shown, ..)))) = self.all.get_mut(entity) else { continue };
             let pose = between(shown.poses, fraction);
             match parent {
@@ -109,6 +115,30 @@ impl Bodies<'_, '_> {
     }
 }
 
+/// Copies a body's velocities and pose, and returns the pose if that is new.
+#[inline]
+fn take_motion<'a>(
+    (mut shown, mut linear, mut angular): (Mut<'a, Shown>, Mut<'_, LinearVelocity>, Mut<'_, AngularVelocity>),
+    body: BodyRef<'_>,
+    has_stepped: bool,
+) -> Option<(Mut<'a, Shown>, Isometry3d)> {
+    let (pose, velocities) = (pose_of(body), [Vec3::from(body.linear_velocity()), Vec3::from(body.angular_velocity())]);
+    if linear.0 == shown.velocities[0] {
+        linear.set_if_neq(LinearVelocity(velocities[0]));
+    }
+    if angular.0 == shown.velocities[1] {
+        angular.set_if_neq(AngularVelocity(velocities[1]));
+    }
+    let own = &mut *shown;
+    let is_new = pose != own.poses[1];
+    own.velocities = velocities;
+    if has_stepped || is_new {
+        own.poses = [if has_stepped { own.poses[1] } else { pose }, pose];
+    }
+    is_new.then_some((shown, pose))
+}
+
+#[inline]
 fn write(mut transform: Mut<'_, Transform>, shown: &mut Shown, local: Isometry3d) {
     let (mut new, written) = (*transform, &mut shown.transform);
     if !shown.is_led {
@@ -122,6 +152,7 @@ fn write(mut transform: Mut<'_, Transform>, shown: &mut Shown, local: Isometry3d
     }
 }
 
+#[inline]
 fn between([from, to]: [Isometry3d; 2], fraction: f32) -> Isometry3d {
     if fraction >= 1.0 || from == to {
         return to;
@@ -151,13 +182,29 @@ pub(crate) fn follow_transforms(mut physics: ResMut<Physics>, bodies: Bodies<'_,
     }
 }
 
-pub(crate) fn write_back(physics: Res<Physics>, mut moving: ResMut<Moving>, mut bodies: Bodies<'_, '_>) {
-    moving.0.clear();
-    for body in physics.world.moved_bodies() {
-        let entity = entity_of(body.user_data());
-        bodies.read(entity, body, true);
-        moving.0.push(entity);
+type Roots<'w, 's> = Query<'w, 's, (&'static mut Transform, Motion), Without<ChildOf>>;
+
+pub(crate) fn write_back(
+    (physics, mut moving): (Res<Physics>, ResMut<Moving>),
+    mut bodies: ParamSet<(Roots<'_, '_>, Bodies<'_, '_>)>,
+    nested: Query<Entity, (With<Shown>, With<ChildOf>)>,
+) {
+    let engine = &physics.world;
+    moving.clear();
+    moving.is_dense = engine.moved_bodies().nth(engine.body_count() / DENSE).is_some();
+    if moving.is_dense {
+        bodies.p0().iter_mut().for_each(|(transform, motion)| {
+            let taken = engine.body(motion.0.id).ok().and_then(|body| take_motion(motion, body, true));
+            if let Some((mut shown, pose)) = taken {
+                write(transform, &mut shown, pose);
+            }
+        });
+        moving.listed.extend(&nested);
+    } else {
+        moving.listed.extend(engine.moved_bodies().map(|body| entity_of(body.user_data())));
     }
+    let mut bodies = bodies.p1();
+    moving.listed.retain(|&entity| bodies.read(entity, engine, true));
     bodies.finish(&physics);
 }
 
@@ -165,22 +212,42 @@ pub(crate) fn write_back(physics: Res<Physics>, mut moving: ResMut<Moving>, mut 
 pub(crate) fn refresh(mut physics: ResMut<Physics>, mut bodies: Bodies<'_, '_>) {
     if !physics.touched.is_empty() {
         for entity in std::mem::take(&mut physics.touched) {
-            physics.body(entity).into_iter().for_each(|body| bodies.read(entity, body, false));
+            bodies.read(entity, &physics.world, false);
         }
         bodies.finish(&physics);
     }
 }
 
 /// Systems in the fixed schedules must see true poses, or their results would depend on the frame rate.
-pub(crate) fn show_current(physics: Res<Physics>, moving: Res<Moving>, mut bodies: Bodies<'_, '_>) {
-    bodies.show(&moving, 1.0, &physics);
+pub(crate) fn show_current(mut showing: Showing<'_, '_>) {
+    showing.at(1.0);
 }
 
-pub(crate) fn interpolate(
-    physics: Res<Physics>,
-    moving: Res<Moving>,
-    mut bodies: Bodies<'_, '_>,
-    time: Res<Time<Fixed>>,
-) {
-    bodies.show(&moving, time.overstep_fraction(), &physics);
+pub(crate) fn interpolate(mut showing: Showing<'_, '_>, time: Res<Time<Fixed>>) {
+    showing.at(time.overstep_fraction());
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Showing<'w, 's> {
+    physics: Res<'w, Physics>,
+    moving: Res<'w, Moving>,
+    bodies: ParamSet<
+        'w,
+        's,
+        (Query<'w, 's, (&'static mut Transform, &'static mut Shown), Without<ChildOf>>, Bodies<'w, 's>),
+    >,
+}
+
+impl Showing<'_, '_> {
+    fn at(&mut self, fraction: f32) {
+        if self.moving.is_dense {
+            self.bodies.p0().iter_mut().for_each(|(transform, mut shown)| {
+                if shown.poses[0] != shown.poses[1] {
+                    let pose = between(shown.poses, fraction);
+                    write(transform, &mut shown, pose);
+                }
+            });
+        }
+        self.bodies.p1().show(&self.moving, fraction, &self.physics);
+    }
 }

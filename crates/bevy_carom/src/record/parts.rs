@@ -2,6 +2,8 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
 
 use crate::prelude::*;
@@ -9,11 +11,6 @@ use crate::prelude::*;
 /// On an entity that is gone for the game, and is kept for a snapshot.
 #[derive(Component, Clone, Copy)]
 pub(crate) struct Retired;
-
-macro_rules! any_changed {
-    ($last:ty) => { Changed<$last> };
-    ($first:ty, $($rest:ty),+) => { Or<(Changed<$first>, any_changed!($($rest),+))> };
-}
 
 macro_rules! bundle {
     ($last:ty) => { $last };
@@ -34,7 +31,20 @@ macro_rules! parts {
             has_disabled: bool,
         }
 
-        pub(crate) type AnyChanged = any_changed!($($type,)* Joint, ChildOf, Disabled);
+        /// The entities that pass a filter and have a changed component. One query for them all would ask every entity about each.
+        #[derive(SystemParam)]
+        pub(crate) struct Edited<'w, 's, F: QueryFilter + 'static> {
+            $($name: Query<'w, 's, Entity, (Changed<$type>, F, Allow<Disabled>)>,)*
+            others: Query<'w, 's, Entity, (Or<(Changed<Joint>, Changed<ChildOf>, Changed<Disabled>)>, F, Allow<Disabled>)>,
+        }
+
+        impl<F: QueryFilter> Edited<'_, '_, F> {
+            pub(crate) fn add_to(&self, list: &mut Vec<Entity>) {
+                $(self.$name.iter().for_each(|entity| list.push(entity));)*
+                list.extend(&self.others);
+            }
+        }
+
         pub(crate) type All = bundle!($($type,)* Joint, ChildOf, Disabled);
 
         impl Parts {

@@ -100,8 +100,9 @@ impl PhysicsSnapshot {
 
 fn restore_entities(world: &mut World, records: &EntityIndexMap<Record>, taken: Tick) {
     let now = world.change_tick();
-    let is_new =
-        |world: &World, entity: Entity| world.get_entity(entity).is_ok_and(|own| own.spawn_tick().is_newer_than(taken, now));
+    let is_new = |world: &World, entity: Entity| {
+        world.get_entity(entity).is_ok_and(|own| own.spawn_tick().is_newer_than(taken, now))
+    };
     let (spawned, kept): (Vec<_>, Vec<_>) = records.iter().partition(|own| is_new(world, *own.0));
     for &(&entity, record) in &kept {
         let Some(mut own) = world.get_entity_mut(entity).ok().filter(|own| !own.contains::<Retired>()) else {
@@ -143,6 +144,7 @@ fn show_restored(world: &mut World, entity: Entity) {
         return;
     };
     let (pose, placed) = (poses::pose_of(body), compose(frame_above(world, entity), transform));
+    let id = body.id();
     let agrees =
         placed.translation == pose.translation.into() && placed.rotation.dot(pose.rotation).abs() > SAME_ROTATION;
     let mut own = world.entity_mut(entity);
@@ -151,6 +153,7 @@ fn show_restored(world: &mut World, entity: Entity) {
         own.get().map_or(Vec3::ZERO, |own: &AngularVelocity| own.0),
     ];
     own.insert(Shown {
+        id,
         transform,
         velocities,
         poses: [if agrees { pose } else { UNKNOWN }; 2],
@@ -164,7 +167,7 @@ fn forget_motion(
     (mut physics, mut moving): (ResMut<Physics>, ResMut<Moving>),
     mut bodies: Query<(Entity, &RigidBody, &mut Shown, &Transform, &LinearVelocity, &AngularVelocity), Allow<Disabled>>,
 ) {
-    moving.0.clear();
+    moving.clear();
     for (entity, _, mut shown, &transform, linear, angular) in
         bodies.iter_mut().filter(|own| *own.1 != RigidBody::Static)
     {

@@ -84,7 +84,7 @@ impl Physics {
                     shown.velocities = velocities;
                 }
             }
-            None => _ = own.insert(Shown { transform: local, velocities, poses, is_led }),
+            None => _ = own.insert(Shown { id, transform: local, velocities, poses, is_led }),
         }
         own.insert_if_new((LinearVelocity(velocities[0]), AngularVelocity(velocities[1])));
         self.touched.extend(has_new_kind.then_some(entity));

@@ -7,7 +7,7 @@ use bevy_transform::components::Transform;
 
 use crate::poses::Shown;
 use crate::prelude::*;
-use crate::record::parts::{All, AnyChanged};
+use crate::record::parts::{All, Edited};
 
 /// On an entity that has physics, or is above one that has.
 #[derive(Component, Clone, Copy)]
@@ -46,15 +46,16 @@ pub(super) fn find(
     mut physics: ResMut<Physics>,
     mut noticed: ResMut<Noticed>,
     physical: Query<Entity, (Physical, Allow<Disabled>)>,
-    edited: Query<Entity, (With<Watched>, AnyChanged, Allow<Disabled>)>,
+    edited: Edited<With<Watched>>,
     frames: Query<Entity, (With<Watched>, Without<Shown>, Changed<Transform>, Allow<Disabled>)>,
     bodies: Query<
         (Entity, &Transform, &LinearVelocity, &AngularVelocity, &Shown, Has<Children>),
         (Motion, Allow<Disabled>),
     >,
 ) -> Changes {
-    let mut changes = Changes { dirty: edited.iter().chain(&frames).collect(), pushed: Vec::new() };
-    for (entity, transform, linear, angular, shown, has_children) in &bodies {
+    let mut changes = Changes { dirty: frames.iter().collect(), pushed: Vec::new() };
+    edited.add_to(&mut changes.dirty);
+    bodies.iter().for_each(|(entity, transform, linear, angular, shown, has_children)| {
         let has_moved = *transform != shown.transform;
         if has_moved || [linear.0, angular.0] != shown.velocities {
             changes.pushed.push(entity);
@@ -64,7 +65,7 @@ pub(super) fn find(
         if has_moved && (has_children || transform.scale != shown.transform.scale || !moves_itself()) {
             changes.dirty.push(entity);
         }
-    }
+    });
     // The order of a query is that of Bevy's tables, which a rollback does not restore.
     for list in [&mut changes.dirty, &mut changes.pushed] {
         list.sort_by_cached_key(|entity| physics.records.get(entity).map(|record| record.ids()));

@@ -25,8 +25,9 @@ fn a_body_falls_lands_and_is_then_no_longer_written() {
 
 #[test]
 fn motion_is_even_at_any_frame_rate_and_fixed_systems_see_true_poses() {
-    for rate in [30.0, 64.0, 144.0] {
+    for (rate, statics) in [(30.0, 0), (64.0, 9), (144.0, 0), (144.0, 9)] {
         let mut game = Game::with(CaromPlugin::default());
+        (0..statics).for_each(|_| _ = game.spawn(RigidBody::Static));
         game.0.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(1.0 / rate)));
         let body = game.spawn((cube(at(0.0, 0.0, 0.0)), GravityScale(0.0), LinearVelocity(Vec3::X * 3.0)));
         game.0.add_systems(FixedUpdate, move |physics: Res<Physics>, transforms: Query<&Transform>| {
