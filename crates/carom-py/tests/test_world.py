@@ -45,7 +45,8 @@ def test_a_shape_weighs_its_volume_and_describes_itself(world, shape, volume):
     assert world.add_body(body.shapes[0].geometry).mass == approx(body.mass)
 
 
-def test_a_body_that_is_enabled_falls_through_a_hole_at_its_greatest_speed(world):
+def test_a_body_that_is_enabled_falls_through_a_hole_at_its_greatest_speed():
+    world = carom.World()
     ground = world.add_body(carom.HeightField(np.zeros((2, 3)), (1, 1), holes=[(0, 1)]), kind="static")
     assert ground.shapes[0].geometry.holes == [(0, 1)]
     ball = world.add_body(carom.Sphere(0.1), position=(0, 0.5, 0.5), max_linear_speed=1, enabled=False)

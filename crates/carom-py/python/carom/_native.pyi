@@ -258,6 +258,13 @@ class Body:
         What it touches now, whatever the pairs' flags. It is the first body of each.
         """
     @property
+    def enabled(self, /) -> bool:
+        """
+        Whether it takes part in the simulation.
+        """
+    @enabled.setter
+    def enabled(self, /, enabled: bool) -> None: ...
+    @property
     def exists(self, /) -> bool:
         """
         Whether it is still in its world.
@@ -336,6 +343,27 @@ class Body:
         """
     @mass.setter
     def mass(self, /, mass: SupportsFloat | SupportsIndex) -> None: ...
+    @property
+    def max_angular_speed(self, /) -> float | None:
+        """
+        Its greatest angular speed, in rad/s.
+        """
+    @max_angular_speed.setter
+    def max_angular_speed(self, /, speed: SupportsFloat | SupportsIndex | None) -> None: ...
+    @property
+    def max_linear_speed(self, /) -> float | None:
+        """
+        Its greatest speed, in m/s.
+        """
+    @max_linear_speed.setter
+    def max_linear_speed(self, /, speed: SupportsFloat | SupportsIndex | None) -> None: ...
+    @property
+    def may_sleep(self, /) -> bool:
+        """
+        Whether it may fall asleep.
+        """
+    @may_sleep.setter
+    def may_sleep(self, /, may_sleep: bool) -> None: ...
     def move_towards(self, /, position: ArrayLike, rotation: ArrayLike, duration: SupportsFloat | SupportsIndex) -> None:
         """
         Sets the velocities that would bring it to a pose in `duration` seconds. This is how to move a kinematic body.
@@ -375,6 +403,10 @@ class Body:
     def shapes(self, /) -> list[Shape]:
         """
         Its shapes, oldest first.
+        """
+    def sleep(self, /) -> None:
+        """
+        Stops it and puts it to sleep, with all that it touches.
         """
     @property
     def user_data(self, /) -> int:
@@ -424,19 +456,26 @@ class Geometry:
     @staticmethod
     def capsule(radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex) -> Geometry: ...
     @staticmethod
-    def cuboid(half_extents: ArrayLike) -> Geometry: ...
+    def cone(radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex) -> Geometry: ...
     @staticmethod
-    def cylinder(radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex) -> Geometry: ...
+    def cuboid(half_extents: ArrayLike, edge_radius: SupportsFloat | SupportsIndex | None) -> Geometry: ...
     @staticmethod
-    def height_field(heights: ArrayLike, spacing: ArrayLike) -> Geometry: ...
+    def cylinder(radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex, edge_radius: SupportsFloat | SupportsIndex | None) -> Geometry: ...
+    @staticmethod
+    def height_field(heights: ArrayLike, spacing: ArrayLike, holes: SupportsGetItem[int, tuple[SupportsIndex, SupportsIndex]]) -> Geometry: ...
     @staticmethod
     def hull(points: ArrayLike) -> Geometry: ...
     @staticmethod
     def mesh(vertices: ArrayLike, triangles: ArrayLike, one_sided: bool, solid: bool) -> Geometry: ...
     @staticmethod
     def plane(normal: ArrayLike) -> Geometry: ...
+    def scaled(self, /, factors: ArrayLike) -> Geometry: ...
     @staticmethod
     def sphere(radius: SupportsFloat | SupportsIndex) -> Geometry: ...
+    @staticmethod
+    def tapered_capsule(bottom_radius: SupportsFloat | SupportsIndex, top_radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex) -> Geometry: ...
+    @staticmethod
+    def tapered_cylinder(bottom_radius: SupportsFloat | SupportsIndex, top_radius: SupportsFloat | SupportsIndex, half_height: SupportsFloat | SupportsIndex) -> Geometry: ...
 
 @final
 class Hit:
@@ -526,6 +565,13 @@ class Joint:
         """
     @cone.setter
     def cone(self, /, angles: ArrayLike | None) -> None: ...
+    @property
+    def enabled(self, /) -> bool:
+        """
+        Whether it acts.
+        """
+    @enabled.setter
+    def enabled(self, /, enabled: bool) -> None: ...
     @property
     def exists(self, /) -> bool:
         """
@@ -831,6 +877,13 @@ class Shape:
     @density.setter
     def density(self, /, density: SupportsFloat | SupportsIndex) -> None: ...
     @property
+    def enabled(self, /) -> bool:
+        """
+        Whether it takes part in collision.
+        """
+    @enabled.setter
+    def enabled(self, /, enabled: bool) -> None: ...
+    @property
     def exists(self, /) -> bool:
         """
         Whether it is still in its world.
@@ -995,7 +1048,7 @@ class World:
         """
         Adds a tree of links, each after its parent. `exclude` has pairs of links that are not to collide.
         """
-    def add_body(self, /, *shapes: "ShapeDef", kind: BodyKind | None = None, position: ArrayLike | None = None, rotation: ArrayLike | None = None, linear_velocity: ArrayLike | None = None, angular_velocity: ArrayLike | None = None, mass: SupportsFloat | SupportsIndex | None = None, centre_of_mass: ArrayLike | None = None, inertia: ArrayLike | None = None, linear_damping: SupportsFloat | SupportsIndex | None = None, angular_damping: SupportsFloat | SupportsIndex | None = None, gravity_scale: SupportsFloat | SupportsIndex | None = None, locked_axes: LockedAxes | None = None, force_threshold: SupportsFloat | SupportsIndex | None = None, ccd: bool = False, user_data: SupportsIndex = 0) -> Body:
+    def add_body(self, /, *shapes: "ShapeDef", kind: BodyKind | None = None, position: ArrayLike | None = None, rotation: ArrayLike | None = None, linear_velocity: ArrayLike | None = None, angular_velocity: ArrayLike | None = None, mass: SupportsFloat | SupportsIndex | None = None, centre_of_mass: ArrayLike | None = None, inertia: ArrayLike | None = None, linear_damping: SupportsFloat | SupportsIndex | None = None, angular_damping: SupportsFloat | SupportsIndex | None = None, gravity_scale: SupportsFloat | SupportsIndex | None = None, locked_axes: LockedAxes | None = None, force_threshold: SupportsFloat | SupportsIndex | None = None, ccd: bool = False, max_linear_speed: SupportsFloat | SupportsIndex | None = None, max_angular_speed: SupportsFloat | SupportsIndex | None = None, may_sleep: bool = True, asleep: bool = False, enabled: bool = True, user_data: SupportsIndex = 0) -> Body:
         """
         Adds a body with some shapes. It is dynamic unless `kind` says otherwise, and its mass comes from their densities unless one
         is given. `inertia` is a tensor or its diagonal, about `centre_of_mass`. `Body` explains the rest.
