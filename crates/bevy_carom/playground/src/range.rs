@@ -82,7 +82,7 @@ fn mark_impacts(
     for (point, own) in latest.clone().filter_map(|own| Some((own.contact.point?, own))) {
         gizmos.arrow(point, point + own.velocity.normalize_or_zero(), tailwind::RED_500);
     }
-    let hardest = latest.map(|own| own.contact.impulse.length()).fold(0.0, f32::max);
+    let hardest = latest.map(|own| own.contact.impulse.length()).max_by(f32::total_cmp).unwrap_or(0.0);
     text.set_if_neq(Text(format!(
         "{} ricochets; the hardest of the last few gave {hardest:.1} N s",
         board.impacts.len()

@@ -127,7 +127,7 @@ fn an_animated_platform_carries_its_load() {
     let platform = game.spawn((RigidBody::Animated, Collider::cuboid(4.0, 1.0, 4.0)));
     let load = game.spawn(cube(at(0.0, 1.0, 0.0)));
     for frame in 0..128 {
-        game.edit::<Transform>(platform).translation.x = 0.5 * (frame as f32 * DT).powi(2);
+        game.edit::<Transform>(platform).translation.x = 0.5 * (frame * frame) as f32 * DT * DT;
         game.run(1);
     }
     assert_near(game.place(load) - game.place(platform), [0.0, 1.0, 0.0], 0.01);

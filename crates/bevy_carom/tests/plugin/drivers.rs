@@ -23,7 +23,7 @@ fn a_character_walks_and_jumps_only_from_the_ground() {
         game.run(1);
         game.place(hero).y - 0.91
     });
-    assert_close(heights.fold(0.0, f32::max), 16.0 / (2.0 * G), 0.04);
+    assert_close(heights.max_by(f32::total_cmp).unwrap(), 16.0 / (2.0 * G), 0.04);
     assert_close(game.place(hero).x, 1.5, 1e-3);
 }
 
