@@ -21,7 +21,7 @@ pub(crate) fn frame_above(world: &World, entity: Entity) -> Transform {
 
 /// From the innermost transform to the outermost.
 pub(crate) fn compose_all(upward: impl Iterator<Item = Transform>) -> Transform {
-    Vec::from_iter(upward.take(MAX_DEPTH)).into_iter().rev().fold(Transform::IDENTITY, compose)
+    Vec::from_iter(upward).into_iter().rev().fold(Transform::IDENTITY, compose)
 }
 
 /// A child's transform in its parent's frame. `Transform`'s own product stretches and mirrors a turned child along the wrong axes. A

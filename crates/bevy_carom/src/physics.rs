@@ -100,6 +100,11 @@ impl Physics {
         self.records.get(&entity).and_then(id).ok_or(PhysicsError::Missing { entity, what })
     }
 
+    /// As [`accept`](Self::accept), for edits that do not depend on each other.
+    pub(crate) fn accept_all(&mut self, entity: Entity, outcomes: Vec<Result<(), carom::Error>>) {
+        outcomes.into_iter().for_each(|outcome| _ = self.accept(entity, outcome));
+    }
+
     /// Keeps an error for the game to read, since a system that returned it would panic.
     pub(crate) fn accept<T>(&mut self, entity: Entity, outcome: Result<T, impl Into<PhysicsError>>) -> Option<T> {
         outcome.map_err(|error| self.refusals.push(Refusal { entity, error: error.into() })).ok()

@@ -94,10 +94,7 @@ impl Bodies<'_, '_> {
             .iter()
             .filter_map(|&entity| Some((entity, self.all.get(entity).ok()?.2?.0.poses[1])));
         let mut nested = Vec::from_iter(resting.chain(self.nested.drain(..)));
-        let parent_of = |entity| Some(self.all.get(entity).ok()?.1?.parent());
-        nested.sort_by_cached_key(|own| {
-            std::iter::successors(Some(own.0), |&own| parent_of(own)).take(MAX_DEPTH).count()
-        });
+        nested.sort_by_cached_key(|own| self.ancestors(own.0).count());
         for (entity, pose) in nested {
             let local = within(self.frame_above(entity), pose);
             if let Ok((transform, _, Some((mut shown, ..)))) = self.all.get_mut(entity) {
@@ -106,12 +103,13 @@ impl Bodies<'_, '_> {
         }
     }
 
-    fn frame_above(&self, entity: Entity) -> Transform {
+    fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent_of = |entity| Some(self.all.get(entity).ok()?.1?.parent());
-        compose_all(
-            std::iter::successors(parent_of(entity), |&own| parent_of(own))
-                .map_while(|own| Some(*self.all.get(own).ok()?.0)),
-        )
+        std::iter::successors(parent_of(entity), move |&own| parent_of(own)).take(MAX_DEPTH)
+    }
+
+    fn frame_above(&self, entity: Entity) -> Transform {
+        compose_all(self.ancestors(entity).map_while(|own| Some(*self.all.get(own).ok()?.0)))
     }
 }
 
@@ -168,11 +166,7 @@ fn between([from, to]: [Isometry3d; 2], fraction: f32) -> Isometry3d {
 pub(crate) fn follow_transforms(mut physics: ResMut<Physics>, bodies: Bodies<'_, '_>, time: Res<Time<Fixed>>) {
     for at in 0..physics.ledger.animated.len() {
         let entity = physics.ledger.animated[at];
-        let Ok((id, (&transform, ..))) =
-            physics.body_id(entity).map_err(drop).and_then(|id| Ok((id, bodies.all.get(entity).map_err(drop)?)))
-        else {
-            continue;
-        };
+        let (Ok(id), Ok((&transform, ..))) = (physics.body_id(entity), bodies.all.get(entity)) else { continue };
         let Transform { translation, rotation, .. } = compose(bodies.frame_above(entity), transform);
         let moved = physics
             .world

@@ -96,7 +96,7 @@ impl Physics {
                 None => Ok(()),
             });
         }
-        outcomes.into_iter().for_each(|outcome| _ = self.accept(entity, outcome));
+        self.accept_all(entity, outcomes);
     }
 
     /// Teleports a body whose `Transform` the game has written. What it left alone may be interpolated or rounded, and is not applied.

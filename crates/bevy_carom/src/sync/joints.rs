@@ -20,7 +20,7 @@ impl Physics {
                     }
                     apply_settings(&mut own, old, joint)
                 });
-                outcomes.into_iter().flatten().for_each(|outcome| _ = self.accept(entity, outcome));
+                self.accept_all(entity, outcomes.unwrap_or_default());
                 record.joint = Some(id);
             }
             (id, _, joint) => {

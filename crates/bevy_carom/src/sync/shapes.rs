@@ -104,6 +104,6 @@ impl Physics {
         if old.is_enabled != new.is_enabled {
             shape.set_enabled(new.is_enabled);
         }
-        outcomes.into_iter().for_each(|outcome| _ = self.accept(entity, outcome));
+        self.accept_all(entity, outcomes);
     }
 }
