@@ -5,7 +5,7 @@
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::{Isometry3d, Quat, Vec3};
+use bevy_math::{Isometry3d, Quat, Vec3, Vec3A};
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use carom::{BodyId, BodyRef};
@@ -28,6 +28,24 @@ pub(crate) struct Shown {
     pub(crate) is_led: bool,
 }
 
+impl Shown {
+    /// Whether the game has left these components as the plugin wrote them.
+    #[inline(always)]
+    pub(crate) fn matches(&self, transform: &Transform, linear: Vec3, angular: Vec3) -> bool {
+        (transform.rotation == self.transform.rotation)
+            & is_same(transform.translation, self.transform.translation)
+            & is_same(transform.scale, self.transform.scale)
+            & is_same(linear, self.velocities[0])
+            & is_same(angular, self.velocities[1])
+    }
+}
+
+/// One SIMD comparison, where `Vec3`'s own takes three branches.
+#[inline(always)]
+fn is_same(a: Vec3, b: Vec3) -> bool {
+    Vec3A::from(a) == Vec3A::from(b)
+}
+
 /// The bodies that the last step moved.
 #[derive(Resource, Default)]
 pub(crate) struct Moving {
@@ -46,6 +64,7 @@ impl Moving {
     }
 }
 
+#[inline(always)]
 pub(crate) fn pose_of(body: BodyRef<'_>) -> Isometry3d {
     let pose = body.pose();
     Isometry3d::new(Vec3::from(pose.translation.vector), Quat::from(pose.rotation))
@@ -114,18 +133,19 @@ impl Bodies<'_, '_> {
 }
 
 /// Copies a body's velocities and pose, and returns the pose if that is new.
-#[inline]
+#[inline(always)]
 fn take_motion<'a>(
     (mut shown, mut linear, mut angular): (Mut<'a, Shown>, Mut<'_, LinearVelocity>, Mut<'_, AngularVelocity>),
     body: BodyRef<'_>,
     has_stepped: bool,
 ) -> Option<(Mut<'a, Shown>, Isometry3d)> {
     let (pose, velocities) = (pose_of(body), [Vec3::from(body.linear_velocity()), Vec3::from(body.angular_velocity())]);
-    if linear.0 == shown.velocities[0] {
-        linear.set_if_neq(LinearVelocity(velocities[0]));
+    let is_due = |own: Vec3, at: usize| is_same(own, shown.velocities[at]) & !is_same(own, velocities[at]);
+    if is_due(linear.0, 0) {
+        linear.0 = velocities[0];
     }
-    if angular.0 == shown.velocities[1] {
-        angular.set_if_neq(AngularVelocity(velocities[1]));
+    if is_due(angular.0, 1) {
+        angular.0 = velocities[1];
     }
     let own = &mut *shown;
     let is_new = pose != own.poses[1];
@@ -136,21 +156,27 @@ fn take_motion<'a>(
     is_new.then_some((shown, pose))
 }
 
-#[inline]
+#[inline(always)]
 fn write(mut transform: Mut<'_, Transform>, shown: &mut Shown, local: Isometry3d) {
-    let (mut new, written) = (*transform, &mut shown.transform);
-    if !shown.is_led {
-        let is_unedited = new.translation.cmpeq(written.translation);
-        new.translation = Vec3::select(is_unedited, local.translation.into(), new.translation);
-        written.translation = Vec3::select(is_unedited, new.translation, written.translation);
-        if new.rotation == written.rotation {
-            (new.rotation, written.rotation) = (local.rotation, local.rotation);
-        }
-        transform.set_if_neq(new);
+    let written = &mut shown.transform;
+    if shown.is_led {
+        return;
+    }
+    let mut new = Isometry3d::new(transform.translation, transform.rotation);
+    let old = new;
+    let is_unedited = old.translation.cmpeq(written.translation.into());
+    new.translation = Vec3A::select(is_unedited, local.translation, old.translation);
+    written.translation = Vec3A::select(is_unedited, local.translation, written.translation.into()).into();
+    if old.rotation == written.rotation {
+        (new.rotation, written.rotation) = (local.rotation, local.rotation);
+    }
+    if new != old {
+        let own = &mut *transform;
+        (own.translation, own.rotation) = (new.translation.into(), new.rotation);
     }
 }
 
-#[inline]
+#[inline(always)]
 fn between([from, to]: [Isometry3d; 2], fraction: f32) -> Isometry3d {
     if fraction >= 1.0 || from == to {
         return to;
@@ -185,7 +211,7 @@ pub(crate) fn write_back(
 ) {
     let engine = &physics.world;
     moving.clear();
-    moving.is_dense = engine.moved_bodies().nth(engine.body_count() / DENSE).is_some();
+    moving.is_dense = engine.moved_bodies().size_hint().1.is_none_or(|most| most > engine.body_count() / DENSE);
     if moving.is_dense {
         bodies.p0().iter_mut().for_each(|(transform, motion)| {
             let taken = engine.body(motion.0.id).ok().and_then(|body| take_motion(motion, body, true));

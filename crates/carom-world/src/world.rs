@@ -130,6 +130,7 @@ impl World {
         if self.is_stepping { Err(Error::Interrupted) } else { Ok(()) }
     }
 
+    #[inline]
     pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {
         self.bodies.handles().index_of(id).ok_or(Error::NoSuchBody(id))
     }

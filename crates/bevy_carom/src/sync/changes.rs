@@ -55,17 +55,19 @@ pub(super) fn find(
 ) -> Changes {
     let mut changes = Changes { dirty: frames.iter().collect(), pushed: Vec::new() };
     edited.add_to(&mut changes.dirty);
-    bodies.iter().for_each(|(entity, transform, linear, angular, shown, has_children)| {
-        let has_moved = *transform != shown.transform;
-        if has_moved || [linear.0, angular.0] != shown.velocities {
+    bodies.iter().for_each(|(entity, transform, linear, angular, shown, _)| {
+        if !shown.matches(transform, linear.0, angular.0) {
             changes.pushed.push(entity);
         }
+    });
+    for (entity, transform, _, _, shown, has_children) in bodies.iter_many(&changes.pushed) {
+        let has_moved = *transform != shown.transform;
         let moves_itself =
             || physics.records.get(&entity).and_then(|own| own.parts.body).is_some_and(RigidBody::moves_itself);
         if has_moved && (has_children || transform.scale != shown.transform.scale || !moves_itself()) {
             changes.dirty.push(entity);
         }
-    });
+    }
     // The order of a query is that of Bevy's tables, which a rollback does not restore.
     for list in [&mut changes.dirty, &mut changes.pushed] {
         list.sort_by_cached_key(|entity| physics.records.get(entity).map(|record| record.ids()));

@@ -175,6 +175,7 @@ impl BodyStore {
         }
     }
 
+    #[inline]
     pub(crate) fn handles(&self) -> &Slots<BodyId> {
         self.table.handles()
     }
@@ -209,8 +210,14 @@ impl BodyStore {
     }
 
     /// The body's own frame, in the world.
+    #[inline(always)]
     pub(crate) fn pose(&self, body: u32) -> Pose {
-        self.frame(body).pose()
+        // Renderers ask for every pose after every step, and most bodies have one centred shape.
+        let local = &self.dynamics[body as usize].inertia.frame;
+        let parts = local.translation.vector.data.0[0].iter().chain(&local.rotation.coords.data.0[0][..3]);
+        let is_centred =
+            parts.fold(true, |so_far, &part| so_far & (part == 0.0)) & (local.rotation.coords.data.0[0][3] == 1.0);
+        if is_centred { self.placement(body).pose() } else { self.frame(body).pose() }
     }
 
     /// The same with all its precision.

@@ -16,6 +16,7 @@ impl World {
     ///
     /// # Errors
     /// If it is not in this world.
+    #[inline]
     pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
         Ok(BodyRef::new(self, self.body_index(id)?))
     }
@@ -46,6 +47,7 @@ pub struct BodyRef<'a> {
 }
 
 impl<'a> BodyRef<'a> {
+    #[inline]
     pub(crate) fn new(world: &'a World, index: u32) -> Self {
         Self { world, index }
     }
@@ -69,6 +71,7 @@ impl<'a> BodyRef<'a> {
     }
 
     /// Its own frame, which its shapes are placed in.
+    #[inline(always)]
     pub fn pose(&self) -> Pose {
         self.world.bodies.pose(self.index)
     }
@@ -99,11 +102,13 @@ impl<'a> BodyRef<'a> {
     }
 
     /// The velocity of its centre of mass, in m/s.
+    #[inline]
     pub fn linear_velocity(&self) -> Vec3 {
         self.world.bodies.velocity(self.index).linear
     }
 
     /// Its angular velocity, in rad/s.
+    #[inline]
     pub fn angular_velocity(&self) -> Vec3 {
         self.world.bodies.velocity(self.index).angular
     }
@@ -159,6 +164,7 @@ impl<'a> BodyRef<'a> {
     }
 
     /// The number that the user gave it.
+    #[inline]
     pub fn user_data(&self) -> u64 {
         self.info().tag.user_data()
     }
