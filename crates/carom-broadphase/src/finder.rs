@@ -1,6 +1,7 @@
 //! Turns a broad phase's candidates into exactly the new pairs.
 
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use carom_bvh::{BoxDistance, BoxLanes};
 use carom_core::TrackedVec;
@@ -134,6 +135,14 @@ impl PairFinder {
 
     /// Replaces `pairs` with those that overlap now and did not at the last search, sorted, the lower id first.
     pub fn find_new_pairs(&mut self, executor: &dyn Executor, pairs: &mut Vec<[u32; 2]>) {
+        self.search(executor, pairs, usize::MAX);
+        self.accept_search();
+    }
+
+    /// Finds those pairs, and returns whether there are at most `limit`. If not, it gives up early and the list is useless. The next
+    /// search finds them again, unless this one is [accepted](Self::accept_search).
+    #[doc(hidden)]
+    pub fn search(&mut self, executor: &dyn Executor, pairs: &mut Vec<[u32; 2]>, limit: usize) -> bool {
         let Self { stage, records, moved, searched, found } = self;
         pairs.clear();
         searched.clear();
@@ -151,18 +160,37 @@ impl PairFinder {
             stage.prepare();
         }
         found.grow_for(executor);
+        // A pair is found from one side or from both.
+        let (count, most_found) = (AtomicUsize::new(0), limit.saturating_mul(2));
         for_each(executor, &searched[..], GRAIN, |worker, block| {
-            stage.find_candidates(block, &mut Candidates { records, pairs: &mut found.get(worker) });
+            let list = &mut *found.get(worker);
+            // With one thread, a block is all of the work.
+            for part in block.chunks(4 * GRAIN).take_while(|_| count.load(Ordering::Relaxed) <= most_found) {
+                let before = list.len();
+                stage.find_candidates(part, &mut Candidates { records, pairs: list });
+                if list.len() > before {
+                    count.fetch_add(list.len() - before, Ordering::Relaxed);
+                }
+            }
         });
+        if count.into_inner() > most_found {
+            *found = PerWorker::default();
+            return false;
+        }
         found.gather(|list| list, pairs);
         pairs.sort_unstable_by_key(|&[a, b]| (u64::from(a) << 32) | u64::from(b));
         pairs.dedup();
-        // A pair is found from one side or from both. Room for both makes allocation follow the count of pairs alone.
-        let room = 2 * pairs.len();
-        found.iter_mut().chain([pairs]).for_each(|list| reserve_total(list, room));
+        // Room for both sides makes allocation follow the count of pairs alone.
+        let (is_within, room) = (pairs.len() <= limit, 2 * pairs.len());
+        found.iter_mut().chain([pairs]).filter(|_| is_within).for_each(|list| reserve_total(list, room));
+        is_within
+    }
 
-        while let Some(id) = moved.pop() {
-            records[id as usize].previous = records[id as usize].bounds;
+    /// Makes the pairs of the last search old. No proxy may have been placed since.
+    #[doc(hidden)]
+    pub fn accept_search(&mut self) {
+        while let Some(id) = self.moved.pop() {
+            self.records[id as usize].previous = self.records[id as usize].bounds;
         }
     }
 }

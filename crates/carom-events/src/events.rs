@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use carom_core::{BodyId, BodyTag};
+use carom_math::Real;
 
 use crate::with_len::WithLen;
 use crate::{ContactEntry, ContactReport, JointEvent, ReportBuffer, ReportBuilder, ReportFlags, TriggerEvent};
@@ -16,6 +17,8 @@ pub struct Events {
     /// Finds reports by body. For both bodies of each report it has the body, the index of the report's buffer, and
     /// the report's index in that buffer. It is sorted by body, and built lazily.
     by_body: OnceLock<Vec<(BodyId, u32, u32)>>,
+    /// The same for trigger events: each body, and the event's index.
+    triggers_by_body: OnceLock<Vec<(BodyId, u32)>>,
 }
 
 impl Events {
@@ -47,6 +50,22 @@ impl Events {
         })
     }
 
+    /// Each entry, as its report and its index in that: first what discrete detection found, and then the swept impacts of all
+    /// pairs, earliest first. Those have their time since the step began, if their pairs asked for extra data.
+    #[doc(hidden)]
+    pub fn entries_in_time_order(&self) -> Vec<(Option<Real>, ContactReport<'_>, usize)> {
+        let mut all = Vec::new();
+        for report in self.contacts() {
+            let first = all.len();
+            all.extend((0..report.entries().len()).map(|index| (None, report, index)));
+            for set in report.item_sets().filter(|set| set.pass() > 0) {
+                all[first..][set.entries.clone()].iter_mut().for_each(|entry| entry.0 = Some(set.time()));
+            }
+        }
+        all.sort_by(|a, b| a.0.unwrap_or(-1.0).total_cmp(&b.0.unwrap_or(-1.0)));
+        all
+    }
+
     /// The trigger events. A world gives them in the order of their shapes' handles, a pair's in the order of time.
     pub fn triggers(&self) -> &[TriggerEvent] {
         &self.triggers
@@ -54,7 +73,15 @@ impl Events {
 
     /// The trigger events that have this body on either side.
     pub fn triggers_of(&self, body: BodyId) -> impl Iterator<Item = &TriggerEvent> + Clone {
-        self.triggers.iter().filter(move |event| event.bodies.iter().any(|side| side.id() == body))
+        let index = self.triggers_by_body.get_or_init(|| {
+            let sides = (0..).zip(&self.triggers).flat_map(|(at, event)| event.bodies.map(|side| (side.id(), at)));
+            let mut sides = Vec::from_iter(sides);
+            sides.sort_unstable();
+            sides.dedup();
+            sides
+        });
+        let own = index[index.partition_point(|side| side.0 < body)..].iter().take_while(move |side| side.0 == body);
+        own.map(|&(_, at)| &self.triggers[at as usize])
     }
 
     /// The joints that have ended. A world gives those that were removed with a body, and then those that broke.
@@ -78,6 +105,7 @@ impl Events {
         self.triggers.clear();
         self.joints.clear();
         self.by_body.take();
+        self.triggers_by_body.take();
     }
 
     /// Starts the report of two bodies, after all the others.
@@ -96,6 +124,7 @@ impl Events {
     /// Appends a trigger event.
     pub fn push_trigger(&mut self, event: TriggerEvent) {
         self.triggers.push(event);
+        self.triggers_by_body.take();
     }
 
     /// Appends a joint event.
@@ -156,6 +185,7 @@ impl Clone for Events {
         self.triggers.clone_from(&source.triggers);
         self.joints.clone_from(&source.joints);
         self.by_body.take();
+        self.triggers_by_body.take();
     }
 }
 

@@ -76,7 +76,9 @@ impl<'a> ContactReport<'a> {
         self.entries().map(|entry| entry.normal_impulse() + entry.friction_impulse()).sum()
     }
 
-    pub(crate) fn entry(&self, index: usize) -> ContactEntry<'a> {
+    /// The entry at an index, which must be one of its own.
+    #[doc(hidden)]
+    pub fn entry(&self, index: usize) -> ContactEntry<'a> {
         ContactEntry { buffer: self.buffer, index: self.entry_span().start + index, swapped: self.swapped }
     }
 
@@ -146,6 +148,12 @@ impl<'a> ContactEntry<'a> {
             remaining: self.patches().map(PatchRecord::anchor_count).sum(),
             items: anchors.map(move |anchor| if swapped { anchor.swapped() } else { anchor }),
         }
+    }
+
+    /// The mean position of its points, if it has any.
+    pub fn centre(&self) -> Option<Vec3> {
+        let count = self.points().len();
+        (count > 0).then(|| self.points().map(|point| point.position()).sum::<Vec3>() / count as carom_math::Real)
     }
 
     /// The sum of the points' impulses on the first body, in N·s.

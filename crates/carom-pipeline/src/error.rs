@@ -39,6 +39,19 @@ pub enum ModelError {
     /// The model has been removed, or belongs to another space.
     #[error("{0} is not in this space")]
     NoSuchModel(ShapeId),
+    /// So many shapes overlap that their pairs would exhaust the memory. Nothing has moved, and a step can be taken once some have
+    /// been removed, moved apart or filtered out.
+    #[error("more than {limit} pairs of shapes overlap, as when thousands of bodies are in one place")]
+    TooManyPairs {
+        /// The most that there may be, for this number of shapes.
+        limit: usize,
+    },
+    /// The system refuses the memory for the pairs of shapes that have come to overlap. Nothing has moved.
+    #[error("the system has no memory for {pairs} more pairs of shapes")]
+    NoMemory {
+        /// How many are new.
+        pairs: usize,
+    },
     /// The steps were called out of turn.
     #[error("`detect` must come straight after `reset`, and `respond` straight after `detect`")]
     OutOfOrder,

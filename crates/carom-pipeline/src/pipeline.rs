@@ -16,6 +16,7 @@ use crate::continuous::{CcdContext, CcdScratch};
 use crate::debug::Inspector;
 use crate::detect::{Counts, Detector, Foresight};
 use crate::edit::{BodyEditor, ColliderEditor, EditedParts};
+use crate::error::ModelError;
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::PairTable;
 use crate::query::SceneQuery;
@@ -106,7 +107,15 @@ impl Pipeline {
     }
 
     /// Brings the pairs and their manifolds up to date with the bodies, for the coming step.
-    pub fn detect(&mut self, executor: &dyn Executor, bodies: &BodyTable, foresight: Foresight) {
+    ///
+    /// # Errors
+    /// If too many shapes overlap. The step must then be given up.
+    pub fn detect(
+        &mut self,
+        executor: &dyn Executor,
+        bodies: &BodyTable,
+        foresight: Foresight,
+    ) -> Result<(), ModelError> {
         let _span = debug_span!("detect").entered();
         if self.bounds.fitted_for != foresight.duration {
             self.refit(executor, bodies, foresight.duration);
@@ -114,7 +123,7 @@ impl Pipeline {
         let Self { colliders, pairs, filter, detector, warnings, bounds, .. } = self;
         (bounds.fitted_for, detector.foresight) = (0.0, foresight);
         let scene = Scene::new(colliders, bodies);
-        detector.broad_phase(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene });
+        detector.broad_phase(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene })?;
         detector.narrow_phase(executor, pairs, scene);
         filter.collect_status_changes(pairs);
         if self.verbose {
@@ -122,6 +131,7 @@ impl Pipeline {
             info!(moved_boxes, new_pairs, parted_pairs, pairs, "broad phase");
             info!(tested_pairs, manifolds, "narrow phase");
         }
+        Ok(())
     }
 
     /// Gives each new contact its response, and then [modifies](Self::modify) contacts. `materials` is indexed by

@@ -28,6 +28,19 @@ pub enum Error {
     /// A shader, a callback or a stage panicked during a step, and left the world half way through it.
     #[error("a callback panicked during a step, so this world can only be read, restored or dropped")]
     Interrupted,
+    /// So many shapes overlap that their pairs would exhaust the memory. Nothing has moved, and a step can be taken once some have
+    /// been removed, moved apart or filtered out.
+    #[error("more than {limit} pairs of shapes overlap, as when thousands of bodies are in one place")]
+    TooManyPairs {
+        /// The most that there may be, for this number of shapes.
+        limit: usize,
+    },
+    /// The system refuses the memory for the pairs of shapes that have come to overlap. Nothing has moved.
+    #[error("the system has no memory for {pairs} more pairs of shapes")]
+    NoMemory {
+        /// How many are new.
+        pairs: usize,
+    },
     /// The body has been removed, or belongs to another world.
     #[error("{0} is not in this world")]
     NoSuchBody(BodyId),
@@ -133,6 +146,8 @@ impl From<ModelError> for Error {
             ModelError::MeshTrigger => Self::MeshTrigger,
             ModelError::WrongKind { what, kind } => Self::WrongKind { what, kind },
             ModelError::TriangleMaterials { triangles, materials } => Self::TriangleMaterials { triangles, materials },
+            ModelError::TooManyPairs { limit } => Self::TooManyPairs { limit },
+            ModelError::NoMemory { pairs } => Self::NoMemory { pairs },
             ModelError::NoSuchModel(shape) => Self::NoSuchShape(shape),
             _ => InvalidValue::Inconsistent("the steps of the collision pipeline were called out of order").into(),
         }

@@ -38,7 +38,7 @@ pub use carom_articulation::{
     Actuator, LinkJoint, LinkJointKind, Medium, Passive, Tendon, Transmission, Tree, TreeError,
 };
 pub use carom_pipeline::SelfCollision;
-pub use carom_save::write_file as replace_file;
+pub use carom_save::{Draft, write_file as replace_file};
 pub use carom_vehicle::{Controls, Vehicle, Wheel, WheelState};
 pub use error::Error;
 pub use fields::Field;

@@ -65,6 +65,10 @@ impl World {
     /// release. A difference in a setting shows once it has moved something. It allocates nothing, and bodies that
     /// have not changed since the last call cost it next to nothing.
     pub fn state_hash(&self) -> u64 {
+        self.with_masses_applied().hash_as_it_is()
+    }
+
+    fn hash_as_it_is(&self) -> u64 {
         let of_body = |body: u32| StateHasher::default().words([body]);
         let at_rest = self.solver.awake_bodies().iter().map(|&body| of_body(body).reals([self.solver.still_for(body)]));
         let forced = self.bodies.forced.members().iter().filter(|&&body| self.bodies.handles().is_live(body));

@@ -49,7 +49,8 @@ impl CcdContext<'_> {
         let Self { scene, bounds, pairs, filter, detector, warnings, .. } = self;
         bounds.widen(executor, *scene, paths);
         if !bounds.finder.moved().is_empty() {
-            detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene });
+            // If there are too many, these paths meet nothing new, and the next step is refused.
+            _ = detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene });
         }
     }
 

@@ -3,10 +3,12 @@
 //! Two boxes have *met* when they begin to overlap, and have *parted* when they cease to.
 
 use carom_broadphase::PairFinder;
+use carom_core::DenseSet;
 use carom_simd::for_each_fetched;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::colliders::{ColliderBounds, Scene};
+use crate::error::ModelError;
 use crate::filter::{FilterPass, ShaderResult};
 use crate::pairs::{LossCause, NewPair, Pair, PairTable};
 
@@ -25,6 +27,15 @@ const MIN_PILE_COLLIDERS: usize = 256;
 const PILE_PAIRS_PER_COLLIDER: usize = 16;
 /// The limit on that guess.
 const MAX_PILE_PAIRS: usize = 1 << 16;
+
+/// The most pairs that can collide: so many, and so many more for each shape. Shapes in one place make a pair for every two of them.
+const MAX_SOLID_PAIRS: [usize; 2] = [1 << 20, 32];
+/// What such a pair takes once it touches, in the pipeline and the solver.
+const BYTES_PER_SOLID_PAIR: usize = 1500;
+/// The system is not asked beforehand for the memory of this many.
+const FEW_NEW_PAIRS: usize = 1 << 18;
+/// The most for all boxes that overlap. A pair that is filtered out takes a tenth of that memory.
+const MAX_OVERLAPS: [usize; 2] = [1 << 23, 256];
 
 /// What is to be done with two boxes that have met.
 #[derive(Clone, Copy, Debug)]
@@ -92,27 +103,34 @@ impl PairUpdater {
         self.parted.len()
     }
 
-    /// Adds and filters the pairs whose boxes have met, and returns how many the broad phase found.
+    /// Adds and filters the pairs whose boxes have met, and returns how many the broad phase found. If there are too many, it adds
+    /// none, and the next call finds them again.
     pub(super) fn add_new(
         &mut self,
         executor: &dyn Executor,
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
-    ) -> usize {
+    ) -> Result<usize, ModelError> {
         let Self { overlaps, candidates, .. } = self;
-        bounds.finder.find_new_pairs(executor, overlaps);
+        let shapes = pass.scene.colliders.slots.count();
+        let [max_solid, max_overlaps] =
+            [MAX_SOLID_PAIRS, MAX_OVERLAPS].map(|[base, each]| base.saturating_add(shapes.saturating_mul(each)));
+        if !bounds.finder.search(executor, overlaps, max_overlaps.saturating_sub(pass.pairs.pool.in_use())) {
+            return Err(ModelError::TooManyPairs { limit: max_overlaps });
+        }
+        check_solid_pairs(overlaps, max_solid, &bounds.requeried, pass)?;
+        bounds.finder.accept_search();
         let awake = pass.scene.colliders.awake.members().len();
         let pile_estimate =
             if awake < MIN_PILE_COLLIDERS { 0 } else { MAX_PILE_PAIRS.min(PILE_PAIRS_PER_COLLIDER * awake) };
-        pass.pairs.reserve(pile_estimate.max(pass.pairs.pool.in_use() + overlaps.len()));
+        pass.pairs.reserve(pile_estimate.max(pass.pairs.pool.in_use() + overlaps.len()), max_solid);
         reserve_total(candidates, overlaps.len());
         candidates.resize(overlaps.len(), Candidate::Skip);
 
         let (filter, pairs, scene, requeried) = (&*pass.filter, &*pass.pairs, pass.scene, &bounds.requeried);
         for_each(executor, (&overlaps[..], &mut candidates[..]), FILTER_GRAIN, |_, (overlaps, candidates)| {
-            for (&colliders @ [a, b], candidate) in overlaps.iter().zip(candidates) {
-                let exists = (requeried.contains(a) || requeried.contains(b)) && pairs.find(colliders).is_some();
-                *candidate = if exists || scene.body_of(a) == scene.body_of(b) || scene.never_meet(colliders) {
+            for (&colliders, candidate) in overlaps.iter().zip(candidates) {
+                *candidate = if is_skipped(colliders, requeried, pairs, scene) {
                     Candidate::Skip
                 } else {
                     let result = filter.run_shader(colliders, scene);
@@ -135,8 +153,40 @@ impl PairUpdater {
             add,
         );
         bounds.requeried.clear();
-        overlaps.len()
+        Ok(overlaps.len())
     }
+}
+
+#[inline(always)]
+fn is_skipped(colliders @ [a, b]: [u32; 2], requeried: &DenseSet, pairs: &PairTable, scene: Scene<'_>) -> bool {
+    let exists = (requeried.contains(a) || requeried.contains(b)) && pairs.find(colliders).is_some();
+    exists || scene.body_of(a) == scene.body_of(b) || scene.never_meet(colliders)
+}
+
+/// Refuses new pairs that could get a manifold, if those and the manifolds that there are would be more than `limit`, or if the system
+/// has no memory for them.
+fn check_solid_pairs(
+    overlaps: &[[u32; 2]],
+    limit: usize,
+    requeried: &DenseSet,
+    pass: &FilterPass<'_>,
+) -> Result<(), ModelError> {
+    let room = limit.saturating_sub(pass.pairs.contacts.edges.len());
+    if overlaps.len() <= room.min(FEW_NEW_PAIRS) {
+        return Ok(());
+    }
+    let is_solid = |&&colliders: &&[u32; 2]| {
+        !is_skipped(colliders, requeried, pass.pairs, pass.scene)
+            && pass.filter.run_shader(colliders, pass.scene).is_solid()
+    };
+    let (pairs, mut trial) = (overlaps.iter().filter(is_solid).take(room + 1).count(), Vec::<u8>::new());
+    if pairs > room {
+        return Err(ModelError::TooManyPairs { limit });
+    }
+    trial.try_reserve_exact(pairs.saturating_mul(BYTES_PER_SOLID_PAIR)).map_err(|_| ModelError::NoMemory { pairs })?;
+    // The compiler may leave out an allocation that is never used.
+    std::hint::black_box(trial);
+    Ok(())
 }
 
 /// Appends the pairs whose boxes have parted, among some whose indices start at `first`.

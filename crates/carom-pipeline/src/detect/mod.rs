@@ -23,6 +23,7 @@ pub use self::foresight::Foresight;
 use self::narrow::NarrowPhaseRunner;
 use self::seams::SeamFinder;
 use crate::colliders::{ColliderBounds, Scene};
+use crate::error::ModelError;
 use crate::filter::FilterPass;
 use crate::pairs::PairTable;
 use crate::stages::NarrowPhase;
@@ -72,12 +73,12 @@ impl Detector {
         executor: &dyn Executor,
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
-    ) {
+    ) -> Result<(), ModelError> {
         let _span = debug_span!("broad_phase").entered();
         self.counts.moved_boxes = bounds.finder.moved().len();
         self.counts.parted_pairs = self.broad.remove_parted(executor, &bounds.finder, pass.pairs, pass.scene);
         pass.refilter_changed();
-        self.add_new_pairs(executor, bounds, pass);
+        self.add_new_pairs(executor, bounds, pass)
     }
 
     /// Adds and filters the pairs whose boxes have met since the last call.
@@ -86,9 +87,10 @@ impl Detector {
         executor: &dyn Executor,
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
-    ) {
-        self.counts.new_pairs += self.broad.add_new(executor, bounds, pass);
+    ) -> Result<(), ModelError> {
+        self.counts.new_pairs += self.broad.add_new(executor, bounds, pass)?;
         self.counts.pairs = pass.pairs.pool.in_use();
+        Ok(())
     }
 
     /// Tests the active pairs that have moved enough, and updates their manifolds and touches.

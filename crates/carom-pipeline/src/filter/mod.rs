@@ -70,6 +70,13 @@ pub(crate) struct ShaderResult {
     has_unused_ccd: bool,
 }
 
+impl ShaderResult {
+    /// Whether the pair is kept, and has no trigger.
+    pub(crate) fn is_solid(&self) -> bool {
+        self.trigger == NONE && !self.verdict.filter_flags().intersects(FilterFlags::KILL | FilterFlags::SUPPRESS)
+    }
+}
+
 fn is_tracked(pairs: &PairTable, id: PairId) -> bool {
     matches!(pairs.tracked.get(id.index() as usize), Some(Some(pair)) if pair.id() == id)
 }

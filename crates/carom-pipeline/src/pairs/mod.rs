@@ -149,13 +149,13 @@ impl PairTable {
         self.of(fewer).find(|&pair| Pair::key(self.records[pair as usize].colliders) == Pair::key([a, b]))
     }
 
-    /// Makes room for this many pairs in all. Memory that is never written does not become resident.
-    pub(crate) fn reserve(&mut self, pairs: usize) {
+    /// Makes room for this many pairs in all, of which at most `solid` can have contacts. Memory that is never written does not become resident.
+    pub(crate) fn reserve(&mut self, pairs: usize, solid: usize) {
         self.records.reserve_total(pairs);
         self.collider_indices.reserve_total(pairs);
-        reserve_total(&mut self.detached_caches, pairs);
+        reserve_total(&mut self.detached_caches, pairs.min(solid));
         self.by_collider.reserve_members(2 * self.records.capacity());
-        self.contacts.reserve(pairs);
+        self.contacts.reserve(pairs.min(solid));
     }
 
     /// Adds a pair that has no cache or manifold, and returns its index.

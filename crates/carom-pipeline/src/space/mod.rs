@@ -189,12 +189,12 @@ impl Space {
     /// Finds the [contacts](Self::contacts), and the [approaches](Self::approaches) of the next `duration` seconds.
     ///
     /// # Errors
-    /// If the step has not been reset, or `duration` is not from 10⁻⁹ to 1,000.
+    /// If the step has not been reset, `duration` is not from 10⁻⁹ to 1,000, or too many models overlap.
     pub fn detect(&mut self, executor: &dyn Executor, duration: Real) -> Result<(), ModelError> {
         check::duration("the length of a step", duration)?;
-        self.advance(LastCall::Reset, LastCall::Detect)?;
-        self.duration = duration;
-        self.pipeline.detect(executor, &self.bodies, Foresight { duration, ..Foresight::default() });
+        self.advance(LastCall::Reset, LastCall::Reset)?;
+        self.pipeline.detect(executor, &self.bodies, Foresight { duration, ..Foresight::default() })?;
+        (self.last_call, self.duration) = (LastCall::Detect, duration);
         if self.pipeline.is_continuous {
             self.find_approaches(executor);
         }

@@ -1,6 +1,6 @@
 //! Editing a body.
 
-use carom_core::{BodyId, BodyKind, Placement, ShapeId, Velocity, check};
+use carom_core::{BodyId, BodyKind, Handle, Placement, ShapeId, Velocity, check};
 use carom_geometry::{Geometry, MassProperties};
 use carom_math::{PreciseVec3, RawRotation, Real, Vec3};
 use carom_pipeline::ColliderEditor;
@@ -71,6 +71,7 @@ impl<'a> BodyMut<'a> {
         rotation: impl Into<RawRotation>,
     ) -> Result<(), Error> {
         self.world.ensure_not_link(self.index, "be given a pose")?;
+        self.world.apply_pending_mass(self.index);
         let placement = self.placement_for(position.into(), rotation.into())?;
         self.world.edit_bodies().teleport(self.index, placement);
         let is_enabled = self.get().is_enabled();
@@ -98,6 +99,7 @@ impl<'a> BodyMut<'a> {
     /// Sets the velocity of its centre of mass, in m/s, and its angular velocity, in rad/s.
     pub fn set_velocity(&mut self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Result<(), Error> {
         self.world.ensure_not_link(self.index, "be given a velocity")?;
+        self.world.apply_pending_mass(self.index);
         let velocity = self.dynamics().allowed_velocity(self.get().kind(), linear.into(), angular.into())?;
         self.world.bodies.table.velocities[self.index as usize] = velocity;
         self.world.edit_bodies().note_new_velocity();
@@ -137,6 +139,7 @@ impl<'a> BodyMut<'a> {
         duration: Real,
     ) -> Result<(), Error> {
         check::non_negative("the duration of a move", duration)?;
+        self.world.apply_pending_mass(self.index);
         let target = self.placement_for(position.into(), rotation.into())?;
         if duration == 0.0 {
             return Ok(());
@@ -182,6 +185,7 @@ impl<'a> BodyMut<'a> {
             MAX_LOAD_ARM,
         )?;
         self.add_force_at_precise(self.world.gravity() * mass, point)?;
+        self.world.apply_pending_mass(self.index);
         self.world.bodies.add_inertia_at(self.index, mass, point);
         Ok(())
     }
@@ -246,6 +250,7 @@ impl<'a> BodyMut<'a> {
     /// Changes what moves it. A body that becomes static stops, and its meshes are solid only if it becomes dynamic.
     /// Its touches go on, and its pairs are filtered again.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
+        self.world.apply_pending_mass(self.index);
         let (world, body) = (&mut *self.world, self.index);
         let old_kind = world.bodies.kind(body);
         if old_kind == kind {
@@ -282,7 +287,7 @@ impl<'a> BodyMut<'a> {
         let shape = shape.checked(self.world, kind)?;
         let inertia = self.world.inertia_with(self.index, None, shape.mass())?;
         let id = self.world.attach(self.index, shape);
-        self.world.finish_mass_edit(self.index, inertia);
+        self.world.finish_shape_edit(self.index, id.index(), inertia);
         Ok(id)
     }
 
@@ -357,6 +362,7 @@ impl<'a> BodyMut<'a> {
 
     fn apply_impulses(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
         self.require_dynamic("an impulse")?;
+        self.world.apply_pending_mass(self.index);
         if let Some(place) = self.world.solver.articulations.place_of(self.index) {
             self.world.strike_link(place, self.get().precise_centre_of_mass(), [linear, angular])?;
             self.world.restart_links(place.0);
@@ -369,6 +375,7 @@ impl<'a> BodyMut<'a> {
     }
 
     pub(super) fn edit_motion(&mut self, edit: impl FnOnce(MotionSettings) -> MotionSettings) -> Result<(), Error> {
+        self.world.apply_pending_mass(self.index);
         self.world.bodies.set_motion(self.index, edit(self.dynamics().motion).checked()?);
         self.world.bodies.update_solver_mass(self.index);
         self.enforce_locks();
@@ -384,6 +391,7 @@ impl<'a> BodyMut<'a> {
     }
 
     fn set_mass_source(&mut self, source: MassSource) -> Result<(), Error> {
+        self.world.apply_pending_mass(self.index);
         let inertia = PrincipalInertia::new(source, self.world.mass_of_shapes(self.index, None))?;
         self.world.tree_with(self.index, &inertia)?;
         self.world.finish_mass_edit(self.index, inertia);

@@ -113,6 +113,7 @@ impl World {
     }
 
     pub(crate) fn destroy_body(&mut self, body: u32) {
+        self.bodies.pending_masses.remove(&body);
         self.remove_joints_of(body);
         self.deactivate(body);
         self.bodies.set_motion(body, Default::default());

@@ -5,6 +5,7 @@ mod edit;
 pub(crate) mod inertia;
 pub(crate) mod lifecycle;
 mod mass;
+pub(crate) mod mass_sums;
 pub(crate) mod sleep_event;
 pub(crate) mod store;
 mod switches;

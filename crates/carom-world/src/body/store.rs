@@ -3,6 +3,8 @@
 //! **A dynamic body's placement is at its centre of mass, along its principal axes**, and its colliders are placed
 //! relative to that. Any other body's placement is its own frame. Users see only the body's own frame.
 
+use std::collections::BTreeMap;
+
 use bytemuck::Zeroable;
 use carom_core::TrackedVec;
 use carom_core::{BodyId, BodyKind, DenseSet, Placement, Slots, Velocity, check};
@@ -12,6 +14,7 @@ use carom_pipeline::BodyTable;
 use carom_solver::{Force, LockedAxes, MAX_SPEED, Mass};
 
 use super::inertia::PrincipalInertia;
+use super::mass_sums::MassSums;
 use super::sleep_event::SleepEvent;
 use crate::error::Error;
 
@@ -125,6 +128,14 @@ pub(crate) fn checked_force_threshold(threshold: Option<Real>, kind: BodyKind) -
     }
 }
 
+/// A mass that a body's users already see, and that the engine has yet to take on.
+#[derive(Clone, Debug)]
+pub(crate) struct PendingMass {
+    pub(crate) sums: MassSums,
+    /// There is none until an edit has succeeded.
+    pub(crate) inertia: Option<PrincipalInertia>,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct BodyStore {
     /// What collision reads too: handles, kinds, user data, flags, force thresholds, placements and velocities.
@@ -148,6 +159,8 @@ pub(crate) struct BodyStore {
     /// The bodies that have woken or fallen asleep since the last step's events were made, and those events.
     pub(crate) stirred: DenseSet,
     pub(crate) sleep_events: Vec<SleepEvent>,
+    /// The bodies of many shapes that are being edited. Their placements and `dynamics` are still those of their old mass.
+    pub(crate) pending_masses: BTreeMap<u32, PendingMass>,
 }
 
 carom_core::clone_reusing_memory!(BodyStore {
@@ -162,7 +175,8 @@ carom_core::clone_reusing_memory!(BodyStore {
     sleepless,
     newly_asleep,
     stirred,
-    sleep_events
+    sleep_events,
+    pending_masses
 });
 
 impl BodyStore {
@@ -223,6 +237,32 @@ impl BodyStore {
     /// The same with all its precision.
     pub(crate) fn frame(&self, body: u32) -> Placement {
         self.placement(body).then(&self.placement_frame(body).inverse())
+    }
+
+    /// Its mass as its last edit left it.
+    pub(crate) fn inertia(&self, body: u32) -> &PrincipalInertia {
+        self.pending_inertia(body).unwrap_or(&self.dynamics[body as usize].inertia)
+    }
+
+    #[inline]
+    fn pending_inertia(&self, body: u32) -> Option<&PrincipalInertia> {
+        if self.pending_masses.is_empty() { None } else { self.pending_masses.get(&body)?.inertia.as_ref() }
+    }
+
+    /// Where its centre of mass is, and how fast that goes, as its last edit left it.
+    #[inline]
+    pub(crate) fn centre(&self, body: u32) -> (Placement, Vec3) {
+        match self.pending_inertia(body) {
+            Some(inertia) => self.recentred(body, &self.placement_frame(body), &inertia.frame),
+            None => (*self.placement(body), self.velocity(body).linear),
+        }
+    }
+
+    /// Its placement and the velocity of that, if the placement moved from one frame of the body to another.
+    pub(crate) fn recentred(&self, body: u32, from: &Pose, to: &Pose) -> (Placement, Vec3) {
+        let (old, velocity) = (self.placement(body), self.velocity(body));
+        let placement = if from == to { *old } else { old.then(&from.inv_mul(to)) };
+        (placement, velocity.linear + velocity.angular.cross(&placement.offset_from(old)))
     }
 
     /// Writes the dynamics of a new body, whose index must be a removed body's or the next unused one.

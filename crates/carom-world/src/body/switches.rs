@@ -12,6 +12,7 @@ impl BodyMut<'_> {
     pub fn set_enabled(&mut self, enabled: bool) -> Result<(), Error> {
         if enabled != self.get().is_enabled() {
             self.world.ensure_not_link(self.index, "be disabled")?;
+            self.world.apply_pending_mass(self.index);
             self.world.set_body_enabled(self.index, enabled);
         }
         Ok(())
@@ -21,6 +22,7 @@ impl BodyMut<'_> {
     /// do. It must be dynamic. It stays awake if one of them [may not sleep](Self::set_may_sleep) or is on something that moves.
     pub fn sleep(&mut self) -> Result<(), Error> {
         self.require_dynamic("sleep")?;
+        self.world.apply_pending_mass(self.index);
         self.world.request_sleep(self.index);
         Ok(())
     }

@@ -93,18 +93,18 @@ impl<'a> BodyRef<'a> {
 
     /// Its centre of mass, in metres. For a body that is not dynamic, its origin.
     pub fn centre_of_mass(&self) -> Vec3 {
-        self.world.bodies.placement(self.index).position
+        self.world.bodies.centre(self.index).0.position
     }
 
     /// The same in double precision.
     pub fn precise_centre_of_mass(&self) -> PreciseVec3 {
-        self.world.bodies.placement(self.index).precise_position()
+        self.world.bodies.centre(self.index).0.precise_position()
     }
 
     /// The velocity of its centre of mass, in m/s.
     #[inline]
     pub fn linear_velocity(&self) -> Vec3 {
-        self.world.bodies.velocity(self.index).linear
+        self.world.bodies.centre(self.index).1
     }
 
     /// Its angular velocity, in rad/s.
@@ -130,12 +130,12 @@ impl<'a> BodyRef<'a> {
 
     /// Its mass, centre of mass and inertia in its own frame, if it is dynamic.
     pub fn mass_properties(&self) -> Option<MassProperties> {
-        (self.kind() == BodyKind::Dynamic).then(|| self.dynamics().inertia.properties())
+        (self.kind() == BodyKind::Dynamic).then(|| self.world.bodies.inertia(self.index).properties())
     }
 
     /// Its mass in kg, if it is dynamic.
     pub fn mass(&self) -> Option<Real> {
-        (self.kind() == BodyKind::Dynamic).then(|| self.dynamics().inertia.mass)
+        (self.kind() == BodyKind::Dynamic).then(|| self.world.bodies.inertia(self.index).mass)
     }
 
     /// The rate, in 1/s, at which its linear velocity decays.

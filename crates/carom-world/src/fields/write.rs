@@ -37,6 +37,7 @@ impl World {
     /// # Errors
     /// As for [`check_field`](Self::check_field).
     pub fn write_field(&mut self, field: Field, bodies: &[BodyId], mut values: &[f64]) -> Result<(), Error> {
+        self.apply_pending_masses();
         self.check_field(field, bodies, values)?;
         match field.layout() {
             (Rows::Axes, _) if self.gravity() == Vec3::from(narrow(values)) => {}
@@ -170,7 +171,7 @@ impl World {
             if real_mass(old) == 0.0 {
                 return Err(InvalidValue::Inconsistent("a link with no mass has no inertia to scale").into());
             }
-            let inertia = self.bodies.dynamics[body.index as usize].inertia.with_mass(mass as Real)?;
+            let inertia = self.bodies.inertia(body.index).with_mass(mass as Real)?;
             if let Some((index, link)) = self.solver.articulations.place_of(body.index) {
                 let old = || self.solver.articulations[index].tree.description().clone();
                 descriptions.entry(index).or_insert_with(old).links[link].inertia = tree_inertia(&inertia, body.kind());

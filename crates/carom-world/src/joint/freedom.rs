@@ -136,6 +136,11 @@ impl Freedom {
         Self { motor: Some(motor), ..self }
     }
 
+    /// Whether it has a motor.
+    pub fn has_motor(&self) -> bool {
+        self.motor.is_some()
+    }
+
     /// The solver's settings for an axis whose positions lie within `range`. It is `None` if nothing acts along the
     /// axis.
     pub(super) fn solver_settings(

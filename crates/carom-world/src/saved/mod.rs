@@ -161,7 +161,7 @@ impl World {
     /// If it has had more than [`SavedWorld::MAX_HANDLES`] of something, or a step was
     /// [interrupted](Error::Interrupted).
     pub fn save(&self) -> Result<SavedWorld, Error> {
-        self.save_with(GeometryList::default())
+        self.with_masses_applied().save_with(GeometryList::default())
     }
 
     /// Saves a clone of `template`, without the hulls, meshes and height fields that it still shares with that. So the copies of a
@@ -170,7 +170,7 @@ impl World {
     /// # Errors
     /// As for [`save`](Self::save).
     pub fn save_beside(&self, template: &Self) -> Result<SavedWorld, Error> {
-        self.save_with(GeometryList::beside(template.geometries_by_shape()))
+        self.with_masses_applied().save_with(GeometryList::beside(template.geometries_by_shape()))
     }
 
     fn save_with(&self, mut geometries: GeometryList) -> Result<SavedWorld, Error> {

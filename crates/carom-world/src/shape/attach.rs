@@ -57,7 +57,7 @@ impl World {
         let body = self.pipeline.colliders.get(shape).body;
         let inertia = self.inertia_with(body, Some(shape), ShapeMass::ZERO)?;
         self.edit_colliders().remove(shape);
-        self.finish_mass_edit(body, inertia);
+        self.finish_shape_edit(body, shape, inertia);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use carom_math::{Aabb, Pose, RawRotation, Real, Vec3};
 use carom_pipeline::{Collider, Offsets};
 
 use super::record::{ShapeRecord, checked_density};
-use crate::body::inertia::PrincipalInertia;
+use crate::body::inertia::{PrincipalInertia, ShapeMass};
 use crate::error::Error;
 use crate::world::World;
 
@@ -145,9 +145,9 @@ impl<'a> ShapeMut<'a> {
     pub fn set_geometry(&mut self, geometry: impl Into<Geometry>) -> Result<(), Error> {
         let body = self.body();
         let collider = self.edited_collider(|collider| collider.geometry = geometry.into())?;
-        let inertia = self.inertia_if(&self.record(), &collider)?;
+        let inertia = self.inertia_if(self.record().mass(&collider))?;
         self.world.edit_colliders().set_geometry(self.index, collider.geometry);
-        self.world.finish_mass_edit(body, inertia);
+        self.world.finish_shape_edit(body, self.index, inertia);
         Ok(())
     }
 
@@ -183,20 +183,20 @@ impl<'a> ShapeMut<'a> {
     pub fn set_local_pose(&mut self, position: impl Into<Vec3>, rotation: impl Into<RawRotation>) -> Result<(), Error> {
         let body = self.body();
         let record = ShapeRecord { pose: check::pose(position.into(), rotation.into())?, ..self.record() };
-        let inertia = self.inertia_if(&record, self.get().collider())?;
+        let inertia = self.inertia_if(record.mass(self.get().collider()))?;
         let local = self.world.bodies.placement_frame(body).inv_mul(&record.pose);
         self.world.shapes[self.index as usize] = record;
         self.world.edit_colliders().set_local_pose(self.index, local);
-        self.world.finish_mass_edit(body, inertia);
+        self.world.finish_shape_edit(body, self.index, inertia);
         Ok(())
     }
 
     /// Sets its density, in kg/m³. Its body's mass follows.
     pub fn set_density(&mut self, density: Real) -> Result<(), Error> {
         let record = ShapeRecord { density: checked_density(density)?, ..self.record() };
-        let inertia = self.inertia_if(&record, self.get().collider())?;
+        let inertia = self.inertia_if(record.mass(self.get().collider()))?;
         self.world.shapes[self.index as usize] = record;
-        self.world.finish_mass_edit(self.body(), inertia);
+        self.world.finish_shape_edit(self.body(), self.index, inertia);
         Ok(())
     }
 
@@ -228,9 +228,10 @@ impl<'a> ShapeMut<'a> {
     /// Makes it a trigger or a solid. Its body's mass follows. At the next step its touches are lost, and those that
     /// go on are found again in their new kind.
     pub fn set_trigger(&mut self, trigger: bool) -> Result<(), Error> {
-        let inertia = self.inertia_if(&self.record(), &self.edited_collider(|collider| collider.trigger = trigger)?)?;
+        let inertia =
+            self.inertia_if(self.record().mass(&self.edited_collider(|collider| collider.trigger = trigger)?))?;
         self.world.edit_colliders().set_trigger(self.index, trigger);
-        self.world.finish_mass_edit(self.body(), inertia);
+        self.world.finish_shape_edit(self.body(), self.index, inertia);
         Ok(())
     }
 
@@ -283,9 +284,9 @@ impl<'a> ShapeMut<'a> {
         self.get().collider().body
     }
 
-    /// The mass and inertia that the body would have if this shape had this record and this collider.
-    fn inertia_if(&self, record: &ShapeRecord, collider: &Collider) -> Result<PrincipalInertia, Error> {
-        self.world.inertia_with(self.body(), Some(self.index), record.mass(collider))
+    /// The mass and inertia that the body would have if this shape had this mass.
+    fn inertia_if(&mut self, mass: ShapeMass) -> Result<PrincipalInertia, Error> {
+        self.world.inertia_with(self.body(), Some(self.index), mass)
     }
 
     /// The collider as an edit would leave it, if its body allows that.

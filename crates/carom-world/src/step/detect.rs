@@ -4,12 +4,13 @@ use carom_math::Real;
 use carom_pipeline::Foresight;
 use carom_tasks::Executor;
 
+use crate::error::Error;
 use crate::world::World;
 
 impl World {
-    pub(super) fn detect(&mut self, executor: &dyn Executor, duration: Real) {
+    pub(super) fn detect(&mut self, executor: &dyn Executor, duration: Real) -> Result<(), Error> {
         self.pipeline.reset();
         let (gravity, sweeps_all) = (self.settings.solver.gravity, self.settings.sweeps_by_default());
-        self.pipeline.detect(executor, &self.bodies.table, Foresight { duration, gravity, sweeps_all });
+        Ok(self.pipeline.detect(executor, &self.bodies.table, Foresight { duration, gravity, sweeps_all })?)
     }
 }

@@ -38,7 +38,8 @@ impl World {
     /// A step of 0 s is a pause. Nothing moves, and it has no events. Like any step, it uses up the forces that were added.
     ///
     /// # Errors
-    /// If `duration` is neither 0 nor from 10⁻⁹ to 1,000, or an earlier step was [interrupted](Error::Interrupted).
+    /// If `duration` is neither 0 nor from 10⁻⁹ to 1,000, an earlier step was [interrupted](Error::Interrupted), or
+    /// [too many shapes overlap](Error::TooManyPairs), which makes the step a pause.
     pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
         Self::check_duration(duration)?;
         self.ensure_not_poisoned()?;
@@ -49,12 +50,20 @@ impl World {
         let (executor, mut times) = (&*Arc::clone(&self.executor), PhaseTimes::default());
         let mut clock = Stopwatch::start();
 
+        self.apply_pending_masses();
         self.is_stepping = true;
         if !self.vehicles.all.is_empty() {
             clock.time(&mut times.vehicles, || self.roll_vehicles(duration));
         }
         let woken = self.wake_newly_asleep();
-        clock.time(&mut times.detect, || self.detect(executor, duration));
+        if let Err(error) = clock.time(&mut times.detect, || self.detect(executor, duration)) {
+            self.is_stepping = false;
+            for body in Vec::from(&self.solver.awake_bodies()[woken]) {
+                self.request_sleep(body);
+            }
+            self.pause();
+            return Err(error);
+        }
         clock.time(&mut times.respond, || self.respond(woken));
         let solver = clock.time(&mut times.solve, || self.solve(executor, duration));
         let ccd = clock.time(&mut times.sweep, || self.sweep(executor, duration));
