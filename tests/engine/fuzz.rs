@@ -44,7 +44,8 @@ fn sofa_scenes() {
 
 #[test]
 fn robot_files() {
-    replay(&targets::ROBOT);
+    replay(&targets::URDF);
+    replay(&targets::MJCF);
 }
 
 #[test]

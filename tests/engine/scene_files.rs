@@ -112,16 +112,66 @@ fn every_form_of_a_mesh_file_gives_the_same_triangle() {
         &[0, 0, 0, 0, 0, 2, 3, 0, 0].map(|part| (part as f32).to_le_bytes()).concat(),
         &[0; 2],
     ];
-    let forms: [(&str, &[u8]); 5] = [
+    let counted = |count: u32| [&binary[..2].concat()[..], &count.to_le_bytes(), &binary[3..].concat()].concat();
+    let miscounted = mesh_of("a.stl", &[counted(1), binary[3..].concat()].concat()).unwrap_err().to_string();
+    assert!(
+        miscounted.ends_with("the header counts 1 facets, and the file holds 2")
+            && mesh_of("a.stl", &counted(2)).is_err()
+    );
+    let forms: [(&str, &[u8]); 12] = [
         ("a.obj", b"v 0 0 0\nv 0 0 2\nv 3 0 0\nf 1 2 3"),
         ("b.OBJ", b"# caf\xE9\r\nmtllib x.mtl\r\nv 0 0 0 1\r\nv\t0 0 2e0\r\nv 3 0 0 # far\r\nvt 0 0\r\nf -3/1/1 \\\r\n 2//1 3/1\r\n"),
         ("c.obj", b"\xEF\xBB\xBF# caf\xE9\rv 0 0 0\rv 0 0 2\rv 3 0 0\rf 1 2 3\r"),
         ("d.stl", b"solid x\nfacet normal 0 1 0\nouter loop\nvertex 0 0 0\nVERTEX 0 0 2\nvertex 3 0 0\nendloop\nendfacet\nendsolid"),
         ("e.stl", &binary.concat()),
+        ("f.obj", b"lod 10\nbevel off\nf 1 2 3\nv 0 0 0\nv 0 0 2\nv 3 0 0\nf 1 2\nf 1\n\0"),
+        ("g.obj", b"v 0 0 0\r\r\nv 0 0 2\0\nv 3 0 0\nf 1// 2// 3//\x1a"),
+        ("h.stl", b"solid\nfacet\nouter loop\nvertex 0 0 0\nvertex 0 0 2\nvertex 3 0 0\nend loop\nend facet\nend solid x\n\0"),
+        ("i.stl", &[&binary.concat()[..], &[0; 120]].concat()),
+        ("j.stl", &[&binary.concat()[..], &[b' '; 50], b"\r\n"].concat()),
+        ("k.stl", &counted(0)),
+        ("l.stl", &[&counted(0)[..], &[0; 120]].concat()),
     ];
     for (name, bytes) in forms {
         assert_eq!(mesh_of(name, bytes).unwrap(), [[Vec3::zeros(), Vec3::z() * 2.0, Vec3::x() * 3.0]], "{name}");
     }
+}
+
+/// A tetrahedron in millimetres, with a vertex that no face uses.
+const STRAY: &[u8] =
+    b"v 0 0 0\nv 600 0 0\nv 0 600 0\nv 0 0 600\nv 9000 9000 9000\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+
+#[test]
+fn a_mesh_is_scaled_without_its_stray_vertices_and_a_huge_one_draws_a_warning() {
+    let read = |body: String| {
+        read_files(&[("scene.json", format!(r#"{{"bodies": [{{{body}}}]}}"#).as_bytes()), ("a.obj", STRAY)]).unwrap()
+    };
+    for key in ["hull", "mesh"] {
+        for scale in ["0.001", "[0.001, 0.001, 0.001]"] {
+            let scene = read(format!(r#""shapes": [{{"{key}": "a.obj", "scale": {scale}}}]"#));
+            assert_eq!(scene.warnings().len(), 0);
+            assert_near(
+                scene.start(World::builder()).unwrap().world().bodies().next().unwrap().mass().unwrap(),
+                36.0,
+                1e-3,
+            );
+        }
+        let unscaled = |kind| read(format!(r#""kind": "{kind}", "shapes": [{{"{key}": "a.obj"}}]"#));
+        assert!(
+            unscaled("dynamic")
+                .warnings()
+                .any(|warning| warning.contains("600 m long, so its file may be in millimetres"))
+        );
+        assert_eq!(unscaled("static").warnings().len(), 0);
+    }
+    let robot = br#"<robot><link name="a"/><link name="b"><collision><geometry><mesh filename="a.obj"/></geometry></collision></link>
+        <joint name="j" type="continuous"><parent link="a"/><child link="b"/></joint></robot>"#;
+    assert!(
+        read_files(&[("a.urdf", robot), ("a.obj", STRAY)])
+            .unwrap()
+            .warnings()
+            .any(|warning| warning.contains("600 m long"))
+    );
 }
 
 #[test]

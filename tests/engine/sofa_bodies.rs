@@ -44,8 +44,7 @@ fn frames_and_points_become_bodies_with_their_transforms_and_masses() {
         <Node name="A"><MechanicalObject template="Rigid"/><UniformMass mass="2 1 [1 0 0,0 2 0,0 0 2]"/></Node>
         <Node name="A"><MechanicalObject template="Rigid"/><UniformMass filename="a.rigid"/></Node>
         <Node name="Dust"><MechanicalObject position="0 0 0 1 0 0"/><UniformMass vertexMass="0.5"/><Sphere listRadius="0.2" radius="0.3"/></Node>
-        <Node name="Massless"><MechanicalObject template="Rigid"/><Sphere/></Node>
-        <Node name="Still"><MechanicalObject template="Rigid"/><UniformMass/><Sphere simulated="0"/></Node>"#,
+        <Node name="Massless"><MechanicalObject template="Rigid"/><Sphere/></Node>"#,
     );
     assert_eq!((run.timestep(), run.steps_planned(), run.world().gravity()), (0.02, 500, Vec3::new(0.0, -9.81, 0.0)));
     let first = body(&run, "A[0]");
@@ -57,7 +56,7 @@ fn frames_and_points_become_bodies_with_their_transforms_and_masses() {
     );
     let moments = |name| body(&run, name).mass_properties().unwrap().inertia().diagonal();
     assert_eq!(["A[0]", "A", "A#2"].map(moments), [[3.0; 3], [2.0, 4.0, 4.0], [4.0, 8.0, 12.0]].map(Vec3::from));
-    assert_eq!(["A[1]", "Massless", "Still"].map(|name| body(&run, name).kind()), [BodyKind::Static; 3]);
+    assert_eq!(["A[1]", "Massless"].map(|name| body(&run, name).kind()), [BodyKind::Static; 2]);
     for (name, expected) in [("Dust[0]/0", 0.2), ("Dust[1]/0", 0.3)] {
         let shape = run.world().shape(run.shape(name).unwrap()).unwrap();
         assert!(matches!(*shape.geometry(), Geometry::Sphere { radius } if radius == expected));
@@ -68,7 +67,7 @@ fn frames_and_points_become_bodies_with_their_transforms_and_masses() {
 #[test]
 fn every_collision_model_rests_at_its_size_and_the_contact_distance() {
     let mapped = |inside: &str| format!("<Node>{inside}<RigidMapping input='@../'/></Node>");
-    let cube = "<MeshObjLoader name='l' filename='cube.obj' scale='0.5' dy='1'/><Mesh src='@l'/>";
+    let cube = "<MeshObjLoader name='l' filename='cube.obj' scale='0.5' translation='0 1 0'/><Mesh src='@l'/>";
     let models = [
         ("<TSphereModel radius='0.5' proximity='0.2'/>".into(), 0.7),
         ("<OBBCollisionModel extents='1 0.4 1'/>".into(), 0.4),

@@ -137,7 +137,6 @@ fn what_cannot_be_simulated_or_read_is_refused_by_name_and_line() {
         ),
         ("<EulerImplicitSolver/>\n<MechanicalObject/><UniformMass/><Triangle/>", unsupported, "rigid bodies only"),
         ("\n<ConstantForceField/>", unsupported, "ConstantForceField"),
-        ("\n<include href='other.xml'/>", unsupported, "include"),
         (
             "\n<MeshGmshLoader name='l' filename='x'/><MechanicalObject src='@l'/><Sphere/>",
             unsupported,

@@ -6,7 +6,8 @@ use anyhow::{Context, ensure};
 
 use crate::shell::{self, cargo, root, target};
 
-const TARGETS: [&str; 10] = ["json", "sofa", "robot", "obj", "stl", "collada", "event", "recording", "saved", "world"];
+const TARGETS: [&str; 11] =
+    ["json", "sofa", "urdf", "mjcf", "obj", "stl", "collada", "event", "recording", "saved", "world"];
 const FOLDER: &str = "tests/fuzz";
 /// An input that takes this many seconds counts as a hang.
 const TIMEOUT: u32 = 10;

@@ -19,7 +19,8 @@ pub(crate) fn run() -> anyhow::Result<()> {
     fs::create_dir_all(&pictures)?;
     // With the whole workspace's features, so that nothing is built twice.
     step(&mut cargo(&["build", "--locked", "--workspace", "--bins", "--tests"]))?;
-    let mut test = command("node", &["--test", "--test-reporter=spec", "xtask/viewer/page.test.js"]);
+    let mut test = command("node", &["--test", "--test-reporter=spec", "--test-concurrency=1"]);
+    test.args(["page", "readings", "controls"].map(|name| format!("{FOLDER}/{name}.test.js")));
     step(test.env("CAROM", target().join("debug/carom")).env("PICTURES", &pictures))?;
     println!("the pictures are in {}", pictures.display());
     Ok(())

@@ -1,8 +1,7 @@
 //! `carom events`.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -103,10 +102,7 @@ fn find_bodies(names: &[String], header: &Header) -> anyhow::Result<BTreeSet<Bod
 
 pub(crate) fn list(options: &Options) -> anyhow::Result<()> {
     let in_file = || printable(&options.recording.to_string_lossy());
-    let source: Box<dyn Read> = match output::is_stdio(&options.recording) {
-        true => Box::new(io::stdin().lock()),
-        false => Box::new(File::open(&options.recording).with_context(in_file)?),
-    };
+    let source = output::open_input(&options.recording).with_context(in_file)?;
     let reader = RecordingReader::new(BufReader::new(source)).with_context(in_file)?;
     let header = reader.header().clone();
     let bodies = find_bodies(&options.body, &header).with_context(in_file)?;

@@ -7,6 +7,7 @@ use carom::scene::{Naming, Run};
 use carom::{Decider, Geometry, Probe, ShapeId, World};
 
 use crate::output::printable;
+use crate::progress::Progress;
 use crate::source::{SceneArgs, last_step};
 
 /// The most pairs of shapes that are explained.
@@ -29,7 +30,7 @@ pub(crate) fn explain(options: &Options) -> anyhow::Result<()> {
     let mut run = options.source.read()?.start(World::builder())?;
     let last = last_step(&run, Some(options.steps));
     [&options.first, &options.second].into_iter().try_for_each(|name| run.shapes_named(name).map(drop))?;
-    options.source.run_until(&mut run, last, true, |_, _| Ok(()))?;
+    options.source.run_until(&mut run, Progress::new(last, true)?, |_, _| Ok(()))?;
 
     let shapes = |name: &str| {
         let shapes = run.shapes_named(name)?;

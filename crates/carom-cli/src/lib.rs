@@ -22,7 +22,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "carom",
     version,
-    after_help = "Exit status: 0 on success, 2 for bad input, 3 for a scene that needs a missing feature, 130 after Ctrl-C."
+    after_help = "Exit status: 0 on success, 2 for bad input, 3 for a scene that needs a missing feature, 130 after Ctrl-C, 143 after SIGTERM and 129 after SIGHUP."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -64,7 +64,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
     if let Some(interruption) = error.downcast_ref::<progress::Interrupted>() {
         output::print_message("note", &interruption.to_string());
-        return 130;
+        return interruption.status();
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
     if error.downcast_ref().map(SceneError::kind) == Some(SceneErrorKind::Unsupported) { 3 } else { 2 }

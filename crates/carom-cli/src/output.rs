@@ -1,10 +1,13 @@
-//! Where the command's output goes, and how users' text is shown.
+//! Where the command's input comes from and its output goes, and how users' text is shown.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use carom::Draft;
+
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// Whether a path is `-`, which stands for standard input or output.
 pub(crate) fn is_stdio(path: &Path) -> bool {
@@ -16,69 +19,87 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
-/// A buffered file, or standard output.
-pub(crate) type Output = BufWriter<Box<dyn Write>>;
+pub(crate) fn open_input(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if is_stdio(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) })
+}
 
-/// Opens the outputs that were asked for. No file loses its contents unless all can be opened, are different from
-/// each other, and are none of the `inputs`.
-pub(crate) fn create<const N: usize>(
-    paths: [Option<&Path>; N],
-    inputs: &[&Path],
-) -> anyhow::Result<[Option<Output>; N]> {
-    ensure!(paths.iter().flatten().filter(|path| is_stdio(path)).count() <= 1, "only one output can be \"-\"");
-    let (mut files, mut taken) = ([(); N].map(|()| None), inputs.to_vec());
-    for (file, path) in files.iter_mut().zip(paths) {
-        let Some(path) = path.filter(|path| !is_stdio(path)) else { continue };
-        if let Some(other) = taken.iter().find(|other| is_same_file(path, other)) {
-            bail!("cannot write {path:?}: it is the same file as {other:?}");
+pub(crate) fn cannot_write(path: &Path) -> String {
+    format!("cannot write {path:?}")
+}
+
+/// Refuses, before a long run, outputs that could not be written, or that are the same as each other or as one of the `inputs`.
+/// It changes no file.
+pub(crate) fn check<'a>(outputs: impl IntoIterator<Item = &'a Path>, inputs: &[&'a Path]) -> anyhow::Result<()> {
+    let (standard, files): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|path| is_stdio(path));
+    ensure!(standard.len() <= 1, "only one output can be \"-\"");
+    let mut taken = Vec::from_iter(inputs.iter().copied().filter(|path| !is_stdio(path)));
+    for path in files {
+        ensure!(!path.is_dir(), "{}: it is a folder", cannot_write(path));
+        // A device such as `/dev/null` may be shared, and opening a pipe would wait for its reader.
+        if path.exists() && !path.is_file() {
+            continue;
         }
-        let opened = File::options().write(true).create(true).truncate(false).open(path);
-        *file = Some(opened.with_context(|| format!("cannot write {path:?}"))?);
+        let destination = Draft::destination(path).with_context(|| cannot_write(path))?;
+        let is_same = |other: &&&Path| {
+            Draft::destination(other).is_ok_and(|other| other == destination)
+                || other.is_file() && same_file::is_same_file(path, other).unwrap_or(false)
+        };
+        if let Some(other) = taken.iter().find(is_same) {
+            bail!("{}: it is the same file as {other:?}", cannot_write(path));
+        }
+        Draft::create(path).with_context(|| cannot_write(path))?;
         taken.push(path);
     }
-    for file in files.iter().flatten() {
-        // A pipe or a device has nothing to empty.
-        if file.metadata()?.is_file() {
-            file.set_len(0)?;
+    Ok(())
+}
+
+/// A buffered file, or standard output. An old file is replaced only by [`commit`](Self::commit).
+pub(crate) enum Output {
+    File(BufWriter<Draft>),
+    Standard(BufWriter<io::StdoutLock<'static>>),
+}
+
+impl Output {
+    /// For what is of use only when it is whole.
+    pub(crate) fn whole(path: &Path) -> anyhow::Result<Self> {
+        Self::open(path, Draft::create)
+    }
+
+    /// For what is of use in part. Where there is no old file to lose, it can be read as it grows, and outlasts a kill.
+    pub(crate) fn growing(path: &Path) -> anyhow::Result<Self> {
+        Self::open(path, if path.exists() { Draft::create } else { Draft::in_place })
+    }
+
+    fn open(path: &Path, open: fn(&Path) -> io::Result<Draft>) -> anyhow::Result<Self> {
+        if is_stdio(path) {
+            return Ok(Self::Standard(BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock())));
+        }
+        Ok(Self::File(BufWriter::with_capacity(BUFFER_BYTES, open(path).with_context(|| cannot_write(path))?)))
+    }
+
+    pub(crate) fn commit(self) -> io::Result<()> {
+        match self {
+            Self::File(file) => file.into_inner()?.commit(),
+            Self::Standard(mut out) => out.flush(),
         }
     }
-    let mut files = files.into_iter();
-    Ok(paths.map(|path| {
-        let sink: Box<dyn Write> = match files.next().flatten() {
-            Some(file) => Box::new(file),
-            None => Box::new(path.map(|_| io::stdout().lock())?),
-        };
-        Some(BufWriter::with_capacity(1 << 16, sink))
-    }))
-}
 
-/// Refuses, before a long run, a file that could not be replaced after it, or that is one of the `others`.
-pub(crate) fn check_replaceable<'a>(path: &Path, others: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
-    ensure!(!is_stdio(path), "a world is saved to a file, and not to \"-\"");
-    let folder =
-        |path: &Path| fs::canonicalize(Path::new(".").join(path).parent()?).ok().filter(|folder| folder.is_dir());
-    let Some(own_folder) = folder(path).filter(|_| !path.is_dir()) else {
-        bail!("cannot write {path:?}: it is a folder, or its folder is missing");
-    };
-    for other in others {
-        let is_same =
-            is_same_file(path, other) || (folder(path), path.file_name()) == (folder(other), other.file_name());
-        ensure!(!is_same, "cannot write {path:?}: it is the same file as {other:?}");
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::File(file) => file,
+            Self::Standard(out) => out,
+        }
     }
-    let trial = match fs::metadata(path) {
-        // Opening a pipe would wait for its reader.
-        Ok(old) if !old.is_file() => Ok(()),
-        Ok(_) => File::options().append(true).open(path).map(drop),
-        Err(_) if path.is_symlink() => Ok(()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => tempfile::tempfile_in(own_folder).map(drop),
-        Err(error) => Err(error),
-    };
-    trial.with_context(|| format!("cannot write {path:?}"))
 }
 
-/// Only regular files are compared: a device such as `/dev/null` may be shared, and opening a pipe would wait.
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
 }
 
 pub(crate) fn printable(text: &str) -> String {

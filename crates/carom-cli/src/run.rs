@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use carom::scene::{Run, TraceWriter};
 use carom::view::Recorder;
 use carom::{Pool, SimdLevel, StepSummary, World};
 use tracing_subscriber::layer::{Layer, SubscriberExt};
 
 use crate::output::{self, Output, print_message};
-use crate::progress::Interrupted;
+use crate::progress::{Interrupted, Progress};
 use crate::source::{SceneArgs, last_step};
 use crate::summary::Summary;
 
@@ -64,61 +64,91 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         log_stages();
     }
 
-    // Opened only now, so that a bad scene leaves old files alone.
     let paths = [options.trace.as_deref(), options.record.as_deref()];
     let inputs = Vec::from_iter([input].into_iter().chain(run.files()));
-    if let Some(save) = &options.save {
+    output::check(paths.into_iter().flatten(), &inputs)?;
+    if let Some(save) = options.save.as_deref() {
+        ensure!(!output::is_stdio(save), "a world is saved to a file, and not to \"-\"");
         // A saved world may be brought up to date in place.
-        output::check_replaceable(
-            save,
-            paths.into_iter().flatten().chain(inputs[usize::from(is_resumed)..].iter().copied()),
-        )?;
+        let others = paths.into_iter().flatten().chain(inputs[usize::from(is_resumed)..].iter().copied());
+        output::check([save], &Vec::from_iter(others))?;
     }
-    let [trace, recording] = output::create(paths, &inputs)?;
-    let mut trace = trace.map(TraceWriter::new);
-    let mut recording = recording.map(|file| start_recording(file, &run)).transpose().context(RECORDING_FAILURE)?;
-
     let last = last_step(&run, options.steps);
     let uses_stdout = paths.into_iter().flatten().any(output::is_stdio);
-    let shows_progress = !(uses_stdout || run.pipeline().is_verbose());
-    let mut shown_state = None;
-    let ending = options.source.run_until(&mut run, last, shows_progress, |run, step| {
+    let progress = Progress::new(last, !(uses_stdout || run.pipeline().is_verbose()))?;
+    let mut logs = Logs::open(options, &run)?;
+    let ending = options.source.run_until(&mut run, progress, |run, step| {
         summary.add(step, run.world().events());
-        recording
-            .iter_mut()
-            .try_for_each(|recording| recording.step(run.steps_done(), run.world()))
-            .context(RECORDING_FAILURE)?;
-        let shows_state = options.states.is_some_and(|every| run.steps_done() % every == 0);
-        shown_state = shows_state.then_some(run.steps_done());
-        trace.iter_mut().try_for_each(|trace| trace_step(trace, run, step, options, shows_state)).context(TRACE_FAILURE)
+        logs.step(run, step)
     });
 
-    // However the run has ended, its recording is to be whole.
-    let finished = recording.map(Recorder::finish).transpose().context(RECORDING_FAILURE);
-    let is_pipe_closed = ending.as_ref().is_err_and(output::is_closed_pipe);
-    if !is_pipe_closed && ending.as_ref().is_err_and(|error| !error.is::<Interrupted>()) {
+    // Whatever became of one output, the others are still written.
+    let (is_stopped, has_lost_log) = (ending.as_ref().is_err_and(|error| error.is::<Interrupted>()), logs.has_failed);
+    let is_sound = ending.is_ok() || is_stopped || has_lost_log;
+    let saved = options.save.as_deref().filter(|_| is_sound).map(|path| save(&run, path, has_lost_log)).transpose();
+    let finished = if is_sound || run.steps_taken() > 0 { logs.finish(&run, is_sound) } else { Ok(()) };
+    if ending.as_ref().is_err_and(|error| !is_stopped && !output::is_closed_pipe(error)) {
+        [saved.err(), finished.err()].iter().flatten().for_each(|error| print_message("error", &format!("{error:#}")));
         return ending;
     }
-    let saved = options.save.as_deref().map(|path| save(&run, path, is_pipe_closed)).transpose();
-    let traced = trace.filter(|_| !is_pipe_closed).map(|mut trace| {
-        (shown_state != Some(run.steps_done())).then(|| trace.state(&run)).transpose().and_then(|_| trace.finish(&run))
-    });
-    saved.and(finished).and(traced.transpose().context(TRACE_FAILURE))?;
-    if !uses_stdout {
-        io::stdout().write_all(summary.describe(&run, paths.iter().any(Option::is_some)).as_bytes())?;
-    }
-    ending
+    saved.and(finished)?;
+    let text = if uses_stdout { String::new() } else { summary.describe(&run, paths.iter().any(Option::is_some)) };
+    // After a hang-up there is no terminal to write to.
+    let shown = io::stdout().write_all(text.as_bytes());
+    ending.and(Ok(shown?))
 }
 
-fn save(run: &Run, path: &Path, is_pipe_closed: bool) -> anyhow::Result<()> {
-    run.save()?.write(path).with_context(|| format!("cannot write {path:?}"))?;
-    if is_pipe_closed {
-        print_message(
-            "note",
-            &format!("the output was closed, so the world is saved as it was after step {}", run.steps_done()),
-        );
+fn save(run: &Run, path: &Path, has_lost_log: bool) -> anyhow::Result<()> {
+    run.save()?.write(path).with_context(|| output::cannot_write(path))?;
+    if has_lost_log {
+        let step = run.steps_done();
+        print_message("note", &format!("an output ended early, so the world is saved as it was after step {step}"));
     }
     Ok(())
+}
+
+/// The trace and the recording. One that cannot be written is dropped, which leaves any old file as it was.
+struct Logs<'a> {
+    options: &'a Options,
+    trace: Option<TraceWriter<Output>>,
+    recording: Option<Recorder<Output>>,
+    /// The step whose states are the last in the trace.
+    shown_state: Option<u64>,
+    has_failed: bool,
+}
+
+impl<'a> Logs<'a> {
+    fn open(options: &'a Options, run: &Run) -> anyhow::Result<Self> {
+        let open = |path: &Option<PathBuf>| path.as_deref().map(Output::growing).transpose();
+        let (trace, recording) = (open(&options.trace)?.map(TraceWriter::new), open(&options.record)?);
+        let recording = recording.map(|file| start_recording(file, run)).transpose().context(RECORDING_FAILURE)?;
+        Ok(Self { options, trace, recording, shown_state: None, has_failed: false })
+    }
+
+    fn step(&mut self, run: &Run, step: &StepSummary) -> anyhow::Result<()> {
+        let shows_state = self.options.states.is_some_and(|every| run.steps_done().is_multiple_of(every));
+        self.shown_state = shows_state.then_some(run.steps_done());
+        let recorded = write_or_drop(&mut self.recording, |recording| recording.step(run.steps_done(), run.world()));
+        let traced = write_or_drop(&mut self.trace, |trace| trace_step(trace, run, step, self.options, shows_state));
+        self.has_failed = recorded.is_err() || traced.is_err();
+        recorded.context(RECORDING_FAILURE).and(traced.context(TRACE_FAILURE))
+    }
+
+    /// A trace gets its last states and its summary only if the run `is_sound`.
+    fn finish(self, run: &Run, is_sound: bool) -> anyhow::Result<()> {
+        let recorded = self.recording.map(|recording| recording.finish()?.commit()).transpose();
+        let traced = self.trace.map(|mut trace| {
+            if is_sound && self.shown_state != Some(run.steps_done()) {
+                trace.state(run)?;
+            }
+            if is_sound { trace.finish(run)? } else { trace.into_inner() }.commit()
+        });
+        recorded.context(RECORDING_FAILURE).and(traced.transpose().context(TRACE_FAILURE)).map(drop)
+    }
+}
+
+fn write_or_drop<T>(log: &mut Option<T>, write: impl FnOnce(&mut T) -> io::Result<()>) -> io::Result<()> {
+    log.as_mut().map_or(Ok(()), write).inspect_err(|_| *log = None)
 }
 
 /// Logs the stages' counts, but not warnings: those are printed separately, with the scene's names.
@@ -150,5 +180,8 @@ fn trace_step(
 /// The first step holds the bodies as they start.
 fn start_recording(file: Output, run: &Run) -> io::Result<Recorder<Output>> {
     let mut recording = Recorder::new(file, &run.recording_header())?;
+    for (body, visual, geometry) in crate::view::visuals(run) {
+        recording.add_visual(body, visual.pose, &geometry, visual.colour);
+    }
     recording.step(run.steps_done(), run.world()).map(|()| recording)
 }

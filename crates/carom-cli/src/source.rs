@@ -1,18 +1,18 @@
 //! The scene that a command is given, and `carom check`.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
 use carom::scene::{Naming, Run, Scene};
 use carom::{StepSummary, World};
 
-use crate::output::{print_message, printable};
+use crate::output::{self, print_message, printable};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub(crate) struct SceneArgs {
-    /// The scene file: JSON, SOFA's XML, a robot's URDF or MJCF, or a world from `carom run --save`
+    /// The scene file: JSON, SOFA's XML, a robot's URDF or MJCF, or a world from `carom run --save`; "-" for standard input
     pub(crate) scene: PathBuf,
     /// Also look for the scene's meshes and packages in this folder; may be repeated
     #[arg(long, value_name = "FOLDER")]
@@ -24,12 +24,16 @@ impl SceneArgs {
         printable(&self.scene.to_string_lossy())
     }
 
-    /// Reads the scene, and prints its notes and warnings.
     pub(crate) fn read(&self) -> anyhow::Result<Scene> {
+        self.read_from(output::open_input(&self.scene).with_context(|| self.name())?)
+    }
+
+    /// Reads the scene from its file, which is open, and prints its notes and warnings.
+    pub(crate) fn read_from(&self, file: impl Read) -> anyhow::Result<Scene> {
         if let Some(missing) = self.search.iter().find(|folder| !folder.is_dir()) {
             anyhow::bail!("there is no folder {missing:?} to search");
         }
-        let scene = Scene::read_searching(&self.scene, &self.search)?;
+        let scene = Scene::read_from(file, &self.scene, &self.search)?;
         if scene.skipped().len() > 0 {
             print_message(
                 "note",
@@ -54,17 +58,15 @@ impl SceneArgs {
         Ok(writeln!(io::stdout(), "{} is sound: bodies {bodies}, joints {joints}, steps {steps}", self.name())?)
     }
 
-    /// Takes steps until `last` is done, and calls `visit` after each. It shows warnings, and may show progress.
+    /// Takes steps until the last is done, and calls `visit` after each. It shows warnings.
     pub(crate) fn run_until(
         &self,
         run: &mut Run,
-        last: u64,
-        shows_progress: bool,
+        mut progress: Progress,
         mut visit: impl FnMut(&Run, &StepSummary) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let mut progress = Progress::new(last, shows_progress)?;
         show_warnings(run, 0);
-        while run.steps_done() < last {
+        while run.steps_done() < progress.last {
             progress.advance_to(run.steps_done())?;
             let shown = run.world().warnings().len();
             let step = run.step().with_context(|| self.name())?;

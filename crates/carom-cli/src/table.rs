@@ -1,9 +1,10 @@
-//! Events as a table for a person: one row for each pair of shapes.
+//! Events as a table for a person: one row for each pair of shapes, and one for each swept impact, in the order of time.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use carom::events::{Header, JointEnding};
+use carom::events::{ContactEntry, Header, JointEnding};
+use carom::math::Real;
 use carom::scene::Naming;
 use carom::{BodyId, ContactEvents, Events, ShapeTag};
 
@@ -52,24 +53,31 @@ impl<'a> Table<'a> {
             let what = format!("trigger {}", describe(event.event(), event.flags().bits()));
             self.row(out, step, self.names([event.trigger(), event.other()]), Default::default(), &what)?;
         }
-        for report in events.contacts() {
+        for (time, report, index) in events.entries_in_time_order() {
             let subject = report.bodies().into_iter().find(|body| self.subjects.contains(&body.id()));
-            for entry in subject.and_then(|body| report.seen_from(body.id())).unwrap_or(report).entries() {
-                let force = |impulse: carom::math::Vec3| format!("{:.3}", impulse.norm() / self.header.timestep());
-                let loads = match entry.points().len() {
-                    0 => Default::default(),
-                    points => [points.to_string(), force(entry.normal_impulse()), force(entry.friction_impulse())],
-                };
-                self.row(
-                    out,
-                    step,
-                    self.names(entry.shapes()),
-                    loads,
-                    &describe(entry.events(), entry.flags().bits()),
-                )?;
-            }
+            let report = subject.and_then(|body| report.seen_from(body.id())).unwrap_or(report);
+            let entry = report.entry(index);
+            let force = |impulse: carom::math::Vec3| format!("{:.3}", impulse.norm() / self.header.timestep());
+            let loads = match entry.points().len() {
+                0 => Default::default(),
+                points => [points.to_string(), force(entry.normal_impulse()), force(entry.friction_impulse())],
+            };
+            let what = describe(entry.events(), entry.flags().bits()) + &self.describe_impact(step, time, &entry);
+            self.row(out, step, self.names(entry.shapes()), loads, &what)?;
         }
         Ok(())
+    }
+
+    /// When, where and how hard a swept impact was, as far as that was recorded. `time` is from the start of the step.
+    fn describe_impact(&self, step: u64, time: Option<Real>, entry: &ContactEntry<'_>) -> String {
+        if time.is_none() && !entry.events().contains(ContactEvents::TOUCH_CCD) {
+            return String::new();
+        }
+        let start = step.saturating_sub(1) as f64 * f64::from(self.header.timestep());
+        let when = time.map_or(": time not recorded".into(), |time| format!(": at {:.6} s", start + f64::from(time)));
+        when + &entry.centre().map_or(String::new(), |at| {
+            format!(", at ({:.3}, {:.3}, {:.3}), {:.4} N·s", at.x, at.y, at.z, entry.normal_impulse().norm())
+        })
     }
 
     fn names(&self, shapes: [ShapeTag; 2]) -> [String; 2] {

@@ -5,12 +5,13 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use carom::events::{DecodeError, RecordingReader};
+use carom::events::{RECORDING_SIGNATURE, RecordingReader};
+use carom::scene::{Run, Scene, SceneError, Visual};
 use carom::view::{Replay, ReplayError};
-use carom::{PairFlags, World};
+use carom::{BodyId, Geometry, PairFlags, StepSummary, World};
 
-use crate::output::{self, print_message, printable};
-use crate::progress::Interrupted;
+use crate::output::{self, Output, print_message, printable};
+use crate::progress::{Interrupted, Progress};
 use crate::source::{SceneArgs, last_step};
 
 /// All that a page can show.
@@ -21,7 +22,7 @@ const MAX_THREADS: usize = 8;
 const GENERATOR_TAG: &str = r#"<meta name="generator" content="Carom">"#;
 
 #[derive(clap::Args)]
-#[command(mut_arg("scene", |scene| scene.help("A scene file, or a recording from `carom run --record`")))]
+#[command(mut_arg("scene", |scene| scene.help("A scene file, or a recording from `carom run --record`; \"-\" for standard input")))]
 pub(crate) struct Options {
     #[command(flatten)]
     source: SceneArgs,
@@ -37,26 +38,32 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn view(options: &Options) -> anyhow::Result<()> {
-    let input = &options.source.scene;
-    let title = input.file_name().unwrap_or_default().to_string_lossy();
+    let input = &*options.source.scene;
+    let title =
+        if output::is_stdio(input) { "replay".into() } else { input.file_name().unwrap_or_default().to_string_lossy() };
     let path = &options.output.clone().unwrap_or_else(|| Path::new(&*title).with_extension("html"));
-    if !output::is_stdio(path) {
-        output::check_replaceable(path, [&**input].into_iter())?;
-        ensure!(
-            options.output.is_some() || is_absent_or_replay(path),
-            "{path:?} is not a replay; name another file with --output"
-        );
-    }
+    output::check([&**path], &[input])?;
+    ensure!(
+        options.output.is_some() || is_absent_or_replay(path),
+        "{path:?} is not a replay; name another file with --output"
+    );
 
-    // Reading a pipe to see what it holds would use it up.
-    let recording = input.is_file().then(|| File::open(input)).transpose().with_context(|| options.source.name())?;
-    let (replay, ending) = match recording.map(|file| RecordingReader::new(BufReader::new(file))) {
-        None | Some(Err(DecodeError::NotARecording)) => from_scene(options, &title, path)?,
-        Some(reader) => from_recording(options, reader.with_context(|| options.source.name())?, &title),
+    // A pipe cannot be read twice, so its start is kept.
+    let (mut file, mut start) = (output::open_input(input).with_context(|| options.source.name())?, Vec::new());
+    file.by_ref()
+        .take(RECORDING_SIGNATURE.len() as u64)
+        .read_to_end(&mut start)
+        .with_context(|| options.source.name())?;
+    let file = start.as_slice().chain(file);
+    let (replay, ending) = if start == RECORDING_SIGNATURE {
+        let reader = RecordingReader::new(BufReader::new(file)).with_context(|| options.source.name())?;
+        from_recording(options, reader, &title)
+    } else {
+        from_scene(options, options.source.read_from(file)?, &title, path)?
     };
 
-    let [page] = output::create([Some(path)], &[input])?;
-    page.map(|page| replay.write(page)).transpose().with_context(|| format!("cannot write {path:?}"))?;
+    let mut page = Output::whole(path)?;
+    replay.write(&mut page).and_then(|()| page.commit()).with_context(|| output::cannot_write(path))?;
     if !output::is_stdio(path) {
         writeln!(io::stdout(), "wrote {}", printable(&path.to_string_lossy()))?;
         let is_wanted = !options.no_open && !ending.as_ref().is_err_and(|error| error.is::<Interrupted>());
@@ -86,18 +93,25 @@ fn is_absent_or_replay(path: &Path) -> bool {
 /// The replay, and what ended it early, if anything did.
 type ReplayAndEnding = (Replay, anyhow::Result<()>);
 
-fn from_scene(options: &Options, title: &str, page: &Path) -> anyhow::Result<ReplayAndEnding> {
+fn from_scene(options: &Options, scene: Scene, title: &str, page: &Path) -> anyhow::Result<ReplayAndEnding> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let mut run = options.source.read()?.start(World::builder().threads(threads))?;
-    if !output::is_stdio(page) {
-        output::check_replaceable(page, run.files())?;
-    }
+    let mut run = scene.start(World::builder().threads(threads))?;
+    output::check([page], &Vec::from_iter(run.files()))?;
     run.report_all(REPORTS)?;
     let (mut replay, last) = (Replay::new(title, run.recording_header()), last_step(&run, options.steps));
+    for (body, visual, geometry) in visuals(&run) {
+        replay.add_visual(body, visual.pose, &geometry, visual.colour);
+    }
     replay.add_world(run.steps_done(), run.world())?;
-    let ending =
-        options.source.run_until(&mut run, last, true, |run, _| Ok(replay.add_world(run.steps_done(), run.world())?));
+    let add = |run: &Run, _: &StepSummary| Ok(replay.add_world(run.steps_done(), run.world())?);
+    let ending = options.source.run_until(&mut run, Progress::new(last, true)?, add);
     Ok((replay, ending))
+}
+
+/// The visuals of a run's robots. One that cannot be read is left out, with a warning.
+pub(crate) fn visuals(run: &Run) -> impl Iterator<Item = (BodyId, &Visual, Geometry)> {
+    let warn = |error: &SceneError| print_message("warning", &format!("{error}; that visual is left out"));
+    run.load_visuals().filter_map(move |loaded| loaded.inspect_err(warn).ok())
 }
 
 fn from_recording(options: &Options, reader: RecordingReader<impl Read>, title: &str) -> ReplayAndEnding {

@@ -12,18 +12,18 @@ pub const MAX_BYTES: u64 = 1 << 30;
 
 /// Reads a whole file of at most [`MAX_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>, SceneError> {
-    let too_large = || SceneError::invalid(format_args!("the file is over {MAX_BYTES} bytes long"));
     let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    if length > MAX_BYTES {
-        return Err(too_large());
-    }
-    // A pipe or a device has no length to check beforehand.
-    let mut bytes = Vec::with_capacity(length as usize);
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(too_large());
-    }
-    Ok(bytes)
+    if file.metadata()?.len() > MAX_BYTES { Err(too_large()) } else { read_from(file) }
+}
+
+/// The same from a pipe or a device, which has no length to check beforehand.
+pub fn read_from(file: impl Read) -> Result<Vec<u8>, SceneError> {
+    let mut bytes = Vec::new();
+    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn too_large() -> SceneError {
+    SceneError::invalid(format_args!("the file is over {MAX_BYTES} bytes long"))
 }
 
 /// Opens the files that a scene names, and remembers their paths.
@@ -44,10 +44,16 @@ impl<'a> FileLoader<'a> {
         name: &str,
         parse: impl FnOnce(&[u8]) -> Result<T, SceneError>,
     ) -> Result<T, SceneError> {
-        let path = self.find(name)?;
-        let parsed = read(&path).and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(&path));
-        self.loaded.insert(path);
-        parsed
+        self.load_path(&self.find(name)?, parse)
+    }
+
+    pub(crate) fn load_path<T>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&[u8]) -> Result<T, SceneError>,
+    ) -> Result<T, SceneError> {
+        self.loaded.insert(path.to_owned());
+        read(path).and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(path))
     }
 
     pub(crate) fn into_loaded_paths(self) -> Vec<PathBuf> {

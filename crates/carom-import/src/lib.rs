@@ -11,6 +11,7 @@ pub mod error;
 #[doc(hidden)]
 pub mod files;
 pub mod json;
+mod memory;
 mod mesh;
 #[doc(hidden)]
 pub mod message;
@@ -19,11 +20,14 @@ pub mod robot;
 mod rotation;
 pub mod sofa;
 mod text;
+mod units;
 mod xml;
 
 use std::path::PathBuf;
 
 pub use error::{SceneError, SceneErrorKind};
+#[doc(hidden)]
+pub use mesh::read_surface;
 pub use model::Model;
 
 /// Reads the bytes of a scene file: a URDF, an MJCF or SOFA's XML if the text starts with `<`, and JSON otherwise. The files that the

@@ -11,7 +11,7 @@ use crate::text::count_line_breaks;
 
 pub(crate) const MAX_ELEMENTS: usize = 1 << 20;
 /// Attributes are found by linear search, so this bounds the time that a file can take.
-const MAX_ATTRIBUTES: usize = 256;
+pub(crate) const MAX_ATTRIBUTES: usize = 256;
 /// Each link of a chain is one level deeper in an MJCF file. Readers recurse, so this also bounds their stack.
 const MAX_NESTING: usize = 256;
 
@@ -46,20 +46,12 @@ impl Tag {
     }
 }
 
-/// What a [`walk`] builds. Its elements are numbered, and 0 holds the outermost.
-pub(crate) trait Builder {
-    /// Takes an element, and returns its number unless it is to be left out with all that it holds.
-    fn open(&mut self, tag: Tag, parent: usize) -> Result<Option<usize>, SceneError>;
-
-    fn text(&mut self, _element: usize, _text: &str) {}
-}
-
-/// Gives a builder each element of a text, in order.
-pub(crate) fn walk(text: &str, max_nesting: usize, builder: &mut impl Builder) -> Result<(), SceneError> {
+/// Each element of a text in order, with the number of its parent. Element 0 holds the outermost.
+fn walk(text: &str, max_nesting: usize) -> Result<Vec<(Element, usize)>, SceneError> {
     let text = text.trim_start_matches('\u{FEFF}');
     let mut reader = Reader::from_str(text);
-    // Each open element's number, unless it is left out, and its line.
-    let (mut open, mut line) = (vec![(Some(0), 0)], 1);
+    // Each open element's number and its line.
+    let (mut all, mut open, mut line) = (vec![(Element::default(), 0)], vec![(0, 0)], 1);
     loop {
         let (start, (parent, parent_line)) = (reader.buffer_position() as usize, open[open.len() - 1]);
         let event = reader.read_event().map_err(|error| malformed(error).at_line(line))?;
@@ -67,17 +59,17 @@ pub(crate) fn walk(text: &str, max_nesting: usize, builder: &mut impl Builder) -
         match &event {
             Event::Start(tag) | Event::Empty(tag) => {
                 check_limit("levels of nesting", open.len(), max_nesting).at_line(line)?;
-                let added =
-                    parent.map(|parent| builder.open(Tag::new(tag, line)?, parent)).transpose().at_line(line)?;
-                open.extend(matches!(event, Event::Start(_)).then_some((added.flatten(), line)));
+                check_limit("elements", all.len(), MAX_ELEMENTS).at_line(line)?;
+                open.extend(matches!(event, Event::Start(_)).then_some((all.len(), line)));
+                all.push((Element { tag: Tag::new(tag, line).at_line(line)?, ..Element::default() }, parent));
             }
             Event::End(_) => open.truncate((open.len() - 1).max(1)),
-            Event::Text(_) => parent.into_iter().for_each(|parent| builder.text(parent, read)),
+            Event::Text(_) if !read.trim().is_empty() => all[parent].0.text.extend([" ", read]),
             Event::DocType(declaration) if declaration.contains('[') => {
                 return Err(malformed("it declares entities, which Carom does not expand").at_line(line));
             }
             Event::Eof if open.len() > 1 => return Err(malformed("this element is never closed").at_line(parent_line)),
-            Event::Eof => return Ok(()),
+            Event::Eof => return Ok(all),
             _ => {}
         }
         line += count_line_breaks(read.as_bytes());
@@ -106,37 +98,26 @@ pub(crate) struct Element {
     pub(crate) file: Option<std::sync::Arc<std::path::Path>>,
 }
 
-/// Each element, and the number of its parent.
-impl Builder for Vec<(Element, usize)> {
-    fn open(&mut self, tag: Tag, parent: usize) -> Result<Option<usize>, SceneError> {
-        check_limit("elements", self.len(), MAX_ELEMENTS)?;
-        self.push((Element { tag, ..Element::default() }, parent));
-        Ok(Some(self.len() - 1))
-    }
-
-    fn text(&mut self, element: usize, text: &str) {
-        if !text.trim().is_empty() {
-            self[element].0.text.extend([" ", text]);
-        }
-    }
-}
-
 impl Element {
     /// The outermost element of a text.
     pub(crate) fn parse(text: &str) -> Result<Self, SceneError> {
-        let mut all = vec![(Self::default(), 0)];
-        walk(text, MAX_NESTING, &mut all)?;
+        match <[Self; 1]>::try_from(Self::parse_all(text, MAX_NESTING)?) {
+            Ok([root]) => Ok(root),
+            Err(roots) => {
+                Err(malformed("it must have one outermost element")
+                    .at_line(roots.last().map_or(1, |last| last.tag.line)))
+            }
+        }
+    }
+
+    /// All the outermost elements of a text.
+    pub(crate) fn parse_all(text: &str, max_nesting: usize) -> Result<Vec<Self>, SceneError> {
+        let mut all = walk(text, max_nesting)?;
         while let Some((mut own, parent)) = all.pop_if(|(own, _)| own.tag.line > 0) {
             own.children.reverse();
             all[parent].0.children.push(own);
         }
-        match <[Self; 1]>::try_from(std::mem::take(&mut all[0].0.children)) {
-            Ok([root]) => Ok(root),
-            Err(roots) => {
-                Err(malformed("it must have one outermost element")
-                    .at_line(roots.first().map_or(1, |last| last.tag.line)))
-            }
-        }
+        Ok(all.swap_remove(0).0.children.into_iter().rev().collect())
     }
 
     pub(crate) fn is(&self, name: &str) -> bool {

@@ -40,7 +40,12 @@ impl Replay {
             let bodies = Vec::from_iter(run.world().bodies().map(|body| body.id()).zip(run.world().bodies().map(name)));
             let shapes = run.world().bodies().flat_map(|body| body.shapes()).map(|id| (id, run.shape_name(id)));
             let header = run.recording_header().name_bodies(bodies).name_shapes(shapes);
-            Ok(Mutex::new((carom::view::Replay::new(title, header), run.steps_done())))
+            let mut replay = carom::view::Replay::new(title, header);
+            // A link whose visual cannot be read shows its shapes.
+            for (body, visual, geometry) in run.load_visuals().flatten() {
+                replay.add_visual(body, visual.pose, &geometry, visual.colour);
+            }
+            Ok(Mutex::new((replay, run.steps_done())))
         })?;
         let replay = Self { world, frames };
         replay.add(py, None).map(|()| replay)

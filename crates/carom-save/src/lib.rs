@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod disk;
+mod draft;
 mod error;
 mod format1;
 #[doc(hidden)]
@@ -16,6 +17,7 @@ mod frame;
 mod migrate;
 
 pub use disk::{read_file, write_file};
+pub use draft::Draft;
 pub use error::SaveError;
 #[doc(hidden)]
 pub use format2::Contents;

@@ -9,6 +9,7 @@ mod command;
 mod motor;
 mod names;
 mod naming;
+mod pair_responses;
 mod pipeline;
 mod precision;
 mod robot;
@@ -19,6 +20,7 @@ mod scene;
 mod script;
 mod timeline;
 mod trace;
+mod visuals;
 
 pub use carom_import::message::Printable;
 #[doc(hidden)]

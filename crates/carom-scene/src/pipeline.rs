@@ -11,6 +11,8 @@ use carom_pipeline::{
     SweepAndPruneNarrowPhase, TreeNarrowPhase,
 };
 
+use crate::pair_responses::PairResponses;
+
 /// The collision stages that a scene asks for. A stage that it does not name is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PipelineSettings(pub(crate) PipelineDef);
@@ -121,7 +123,11 @@ impl PipelineSettings {
             None => stages,
         };
         if let Some(kind) = self.0.response {
-            stages = stages.contact_manager(CollisionResponse::new(kind).context(PipelineDef::SUBJECT)?);
+            let plain = CollisionResponse::new(kind).context(PipelineDef::SUBJECT)?;
+            stages = match &self.0.pair_responses[..] {
+                [] => stages.contact_manager(plain),
+                pairs => stages.contact_manager(PairResponses::new(kind, pairs).context(PipelineDef::SUBJECT)?),
+            };
         }
         if let Some(region) = self.region() {
             stages = stages.region(region);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use carom_tasks::Stopwatch;
@@ -13,6 +14,7 @@ use carom_filter::{LayerShader, PairFlags};
 use carom_import::SceneError;
 use carom_import::error::Context;
 use carom_import::message::unknown;
+use carom_import::model::Visual;
 use carom_math::Real;
 use carom_world::{SavedWorld, Snapshot, StepSummary, World};
 
@@ -27,6 +29,8 @@ pub struct Run {
     world: World,
     pub(crate) script: Script,
     files: Vec<PathBuf>,
+    /// They are only for a viewer, and are not saved.
+    pub(crate) visuals: Vec<(ArticulationId, Arc<[Visual]>)>,
     steps_taken: u64,
     reports: u64,
     step_time: Duration,
@@ -50,6 +54,7 @@ impl Run {
             world,
             script,
             files,
+            visuals: Vec::new(),
             steps_taken: 0,
             reports: 0,
             step_time: Duration::ZERO,
@@ -99,7 +104,7 @@ impl Run {
         check::duration("the length of a step", duration).map_err(SceneError::invalid)?;
         self.script.timeline.apply_before(self.script.steps_done + 1, &mut self.world)?;
         let mut clock = Stopwatch::start();
-        let summary = self.world.step(duration).context("timestep")?;
+        let summary = self.world.step(duration).context(format_args!("step {}", self.script.steps_done + 1))?;
         self.reports += visit_and_count(self.world.events());
         let elapsed = clock.lap();
         (self.step_time, self.slowest_step) = (self.step_time + elapsed, self.slowest_step.max(elapsed));

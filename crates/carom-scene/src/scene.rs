@@ -1,7 +1,9 @@
 //! A scene that has been read, and not yet started.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use carom_core::{ArticulationId, Handle};
 use carom_import::model::Diagnostics;
 use carom_import::{Model, SceneError, files, json, sofa};
 use carom_world::{SavedWorld, WorldBuilder};
@@ -49,9 +51,20 @@ impl Scene {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn read_searching(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self, SceneError> {
-        let path = path.as_ref();
+        Self::of_file(files::read(path.as_ref()), path.as_ref(), folders)
+    }
+
+    /// The same from a file that is open, or a pipe. `path` names it in errors, and says which folder is beside it.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_from(file: impl Read, path: &Path, folders: &[PathBuf]) -> Result<Self, SceneError> {
+        Self::of_file(files::read_from(file), path, folders)
+    }
+
+    fn of_file(bytes: Result<Vec<u8>, SceneError>, path: &Path, folders: &[PathBuf]) -> Result<Self, SceneError> {
         let folders = Vec::from_iter(path.parent().map(Path::to_owned).into_iter().chain(folders.iter().cloned()));
-        let scene = files::read(path).and_then(|bytes| Self::from_bytes(&bytes, &folders));
+        let scene = bytes.and_then(|bytes| Self::from_bytes(&bytes, &folders));
         Ok(Self { path: Some(path.to_owned()), ..scene.map_err(|error| error.in_file(path))? })
     }
 
@@ -135,7 +148,13 @@ impl Scene {
         let run = match self.source {
             Source::Model(mut model) => {
                 let files = std::mem::take(&mut model.files);
-                build::from_model(*model, builder).map(|(world, script)| Run::new(world, script, files))
+                let visuals = Vec::from_iter(model.robots.iter_mut().map(|own| std::mem::take(&mut own.robot.visuals)));
+                build::from_model(*model, builder).map(|(world, script)| {
+                    let mut run = Run::new(world, script, files);
+                    run.visuals
+                        .extend((0..).zip(visuals).map(|(at, all)| (ArticulationId::from_parts(at, 0), all.into())));
+                    run
+                })
             }
             Source::Saved(saved, script) => {
                 build::from_saved(&saved, &script, builder).map(|world| Run::new(world, *script, Vec::new()))

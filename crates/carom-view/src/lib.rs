@@ -6,7 +6,10 @@
 #![forbid(unsafe_code)]
 
 mod attachment;
+mod changes;
 mod error;
+mod forces;
+mod joints;
 mod page;
 mod recorder;
 mod replay;

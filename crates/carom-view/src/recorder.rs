@@ -2,23 +2,31 @@
 
 use std::io::{self, Write};
 
+use carom_core::BodyId;
 use carom_events::{Header, RecordingWriter};
+use carom_geometry::Geometry;
+use carom_math::{Pose, Real};
 use carom_world::World;
 
 use crate::attachment;
-use crate::tracker::ShapeTracker;
+use crate::changes::WorldTracker;
 
-/// Writes a recording that holds a world's shapes as well as its states and events, so that it can be replayed.
+/// Writes a recording that holds a world's shapes and joints as well as its states and events, so that it can be replayed.
 #[derive(Debug)]
 pub struct Recorder<W> {
     writer: RecordingWriter<W>,
-    tracker: ShapeTracker,
+    tracker: WorldTracker,
 }
 
 impl<W: Write> Recorder<W> {
     /// Starts a recording.
     pub fn new(writer: W, header: &Header) -> io::Result<Self> {
-        Ok(Self { writer: RecordingWriter::new(writer, header)?, tracker: ShapeTracker::default() })
+        Ok(Self { writer: RecordingWriter::new(writer, header)?, tracker: WorldTracker::default() })
+    }
+
+    /// Records a [visual](crate::Replay::add_visual) with the next step.
+    pub fn add_visual(&mut self, body: BodyId, pose: Pose, geometry: &Geometry, colour: Option<[Real; 4]>) {
+        self.tracker.add_visual(body, pose, geometry, colour);
     }
 
     /// Writes and flushes a world as it is now, with its last events.

@@ -3,18 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use carom_core::{BodyId, BodyKind, ShapeId};
+use carom_core::{BodyId, BodyKind, JointId, ShapeId};
 use carom_events::{BodyState, Events, Header, RecordedStep};
 use carom_filter::PairFlags;
-use carom_math::{Real, Vec3};
+use carom_geometry::Geometry;
+use carom_math::{Pose, Real, Vec3};
 use carom_world::World;
 
 use crate::attachment;
+use crate::changes::{Changes, WorldTracker};
 use crate::error::{MAX_PAGE_BYTES, ReplayError};
-use crate::page::{self, EventRow, Keyframe, PointRow, SegmentRow, ShapeRow, Tables};
-use crate::shapes::ShapeChanges;
-use crate::step_events::StepEvents;
-use crate::tracker::ShapeTracker;
+use crate::forces::{ForceTracker, add_to_net};
+use crate::joints::{JointChanges, JointName};
+use crate::page::rows::{EventRow, JointRow, Keyframe, PairRow, PointRow, SegmentRow, ShapeRow};
+use crate::page::{self, BodyTable, JointTable, Tables};
+use crate::step_events::{PairForce, StepEvents};
 
 #[derive(Debug, Default)]
 struct BodyTrack {
@@ -26,13 +29,15 @@ struct BodyTrack {
 #[derive(Debug)]
 pub struct Replay {
     header: Header,
-    tracker: ShapeTracker,
+    tracker: WorldTracker,
     /// Each body's index among the tracks, and among the tables' bodies.
     body_indices: BTreeMap<BodyId, u32>,
     tracks: Vec<BodyTrack>,
     /// Each shape that is shown, and its row.
     shown: BTreeMap<ShapeId, usize>,
-    forces: BTreeMap<[BodyId; 2], Vec3>,
+    /// The last number of each of the world's own joints.
+    joint_numbers: BTreeMap<JointId, u32>,
+    forces: ForceTracker,
     tables: Tables,
 }
 
@@ -49,8 +54,14 @@ impl Replay {
     /// A replay with no steps. It takes its names and the length of a step from a header.
     pub fn new(title: impl Into<String>, header: Header) -> Self {
         let tables = Tables::new(title.into(), header.timestep());
-        let (tracker, body_indices, tracks, shown, forces) = Default::default();
-        Self { header, tracker, body_indices, tracks, shown, forces, tables }
+        let (tracker, body_indices, tracks, shown, joint_numbers, forces) = Default::default();
+        Self { header, tracker, body_indices, tracks, shown, joint_numbers, forces, tables }
+    }
+
+    /// Shows a geometry on a body from the next step on, in place of the body's shapes. `pose` is in the body's frame, and `colour` is
+    /// red, green, blue and opacity, from 0 to 1. Any opacity but 0 is drawn as solid.
+    pub fn add_visual(&mut self, body: BodyId, pose: Pose, geometry: &Geometry, colour: Option<[Real; 4]>) {
+        self.tracker.add_visual(body, pose, geometry, colour);
     }
 
     /// Adds a world as it is now, with its last events.
@@ -60,7 +71,7 @@ impl Replay {
     pub fn add_world(&mut self, number: u64, world: &World) -> Result<(), ReplayError> {
         self.check_size()?;
         let changes = self.tracker.update(world);
-        self.apply_shape_changes(changes);
+        self.apply_changes(changes);
         let known = |id| self.body_indices.get(&id).and_then(|&number| self.tracks[number as usize].state);
         let changed: Vec<_> =
             world.bodies().map(|body| body.state()).filter(|&state| known(state.id()) != Some(state)).collect();
@@ -77,11 +88,14 @@ impl Replay {
     pub fn add_recorded(&mut self, step: &RecordedStep) -> Result<(), ReplayError> {
         self.check_size()?;
         let all = step.attachments().map(attachment::decode).collect::<Result<Vec<_>, _>>()?;
-        let meshes = self.tables.meshes.len() + all.iter().map(|changes| changes.meshes.len()).sum::<usize>();
-        if !all.iter().all(|changes| changes.is_valid(meshes)) {
-            return Err(ReplayError::DamagedShapes);
+        let (mut surfaces, mut joints) = (self.tables.surfaces.len(), self.tables.joints.len());
+        for changes in &all {
+            (surfaces, joints) = (surfaces + changes.surfaces.len(), joints + changes.joints.added.len());
+            if !changes.is_valid(surfaces, joints) {
+                return Err(ReplayError::DamagedShapes);
+            }
         }
-        all.into_iter().for_each(|changes| self.apply_shape_changes(changes));
+        all.into_iter().for_each(|changes| self.apply_changes(changes));
         self.add(step.number(), step.events(), step.changed(), step.removed());
         Ok(())
     }
@@ -100,14 +114,24 @@ impl Replay {
             self.tracks.push(BodyTrack::default());
             self.tables
                 .bodies
-                .push((self.header.body_name(id).map_or_else(|| id.to_string(), str::to_owned), Vec::new()));
+                .push(BodyTable::new(self.header.body_name(id).map_or_else(|| id.to_string(), str::to_owned)));
             self.tracks.len() as u32 - 1
         }) as usize
     }
 
-    fn apply_shape_changes(&mut self, ShapeChanges { meshes, removed, added }: ShapeChanges) {
+    fn apply_changes(&mut self, Changes { surfaces, removed, added, visuals, joints, gravity, unreported }: Changes) {
         let frame = self.tables.steps.len();
-        self.tables.meshes.extend(meshes);
+        surfaces.into_iter().for_each(|surface| self.tables.add_surface(surface));
+        self.tables.note_gravity(gravity);
+        self.apply_joint_changes(joints);
+        for id in unreported {
+            let body = self.body_index(id);
+            self.tables.bodies[body].is_unreported = true;
+        }
+        for visual in visuals {
+            let body = self.body_index(visual.body);
+            self.tables.shapes.push(ShapeRow::of_visual(&visual, body, frame));
+        }
         for row in removed.iter().filter_map(|shape| self.shown.remove(shape)) {
             self.tables.shapes[row].hide_from(frame);
         }
@@ -119,6 +143,27 @@ impl Replay {
         }
     }
 
+    fn apply_joint_changes(&mut self, JointChanges { added, removed, samples }: JointChanges) {
+        let frame = self.tables.steps.len() as u32;
+        for joint in added {
+            let bodies = joint.bodies.map(|id| self.body_index(id));
+            let name = match &joint.name {
+                &JointName::Plain(id) => {
+                    self.joint_numbers.insert(id, self.tables.joints.len() as u32);
+                    self.header.joint_name(id).map_or_else(|| id.to_string(), str::to_owned)
+                }
+                // A scene names a link by its robot, a slash and its own name, and a joint likewise.
+                JointName::OfLink(own) => match self.tables.bodies[bodies[0]].name.rsplit_once('/') {
+                    Some((robot, _)) => format!("{robot}/{own}"),
+                    None => own.clone(),
+                },
+            };
+            self.tables.joints.push(JointTable::new(name, bodies, &joint, frame));
+        }
+        removed.into_iter().for_each(|number| self.tables.joints[number as usize].until = Some(frame));
+        samples.into_iter().for_each(|(number, sample)| self.tables.add_joint_row(number, JointRow { frame, sample }));
+    }
+
     fn add(&mut self, number: u64, events: &Events, changed: &[BodyState], removed: &[BodyId]) {
         let (frame, now) = (self.tables.steps.len() as u32, StepEvents::new(events, self.header.timestep()));
         self.tables.steps.push(number);
@@ -128,7 +173,12 @@ impl Replay {
             .extend(now.points.iter().map(|point| PointRow::new(frame, point.position, point.normal, point.force)));
         for event in &now.timeline {
             let bodies = event.bodies.map(|id| self.body_index(id) as u32);
-            self.tables.events.push(EventRow { frame, kind: event.kind, bodies, force: event.force });
+            let joint = event.joint.and_then(|id| self.joint_numbers.get(&id).copied());
+            self.tables.events.push(EventRow::new(frame, event, bodies, joint));
+        }
+        for &id in now.persisting.as_flattened() {
+            let body = self.body_index(id);
+            self.tables.bodies[body].has_lasting_forces = true;
         }
         // A body that has only just woken, as by an impact, does not count: its contacts were asleep in this step.
         let mut moved: BTreeSet<_> = removed.iter().copied().collect();
@@ -154,36 +204,25 @@ impl Replay {
         self.add_keyframes(frame, changed, &moved, now.forces);
     }
 
-    /// Adds a keyframe for each body whose state or net contact force has changed.
+    /// Adds a keyframe for each body whose state or net contact force has changed, and a row for each pair whose force has.
     fn add_keyframes(
         &mut self,
         frame: u32,
         changed: impl Iterator<Item = BodyId>,
         moved: &BTreeSet<BodyId>,
-        mut forces: BTreeMap<[BodyId; 2], Vec3>,
+        reported: BTreeMap<[BodyId; 2], PairForce>,
     ) {
         let mut net_forces: BTreeMap<_, _> = changed.map(|id| (id, Vec3::zeros())).collect();
-        for (bodies, force) in std::mem::take(&mut self.forces) {
-            net_forces.extend(bodies.map(|id| (id, Vec3::zeros())));
-            // Bodies that sleep report nothing, and press on each other as they last did.
-            if !bodies.iter().any(|id| moved.contains(id)) {
-                forces.entry(bodies).or_insert(force);
-            }
+        for (bodies, force) in Vec::from_iter(self.forces.update(reported, moved)) {
+            add_to_net(&mut net_forces, bodies, &force);
+            let bodies = bodies.map(|id| self.body_index(id) as u32);
+            self.tables.add_pair_row(bodies, PairRow { frame, normal: force.normal, friction: force.friction });
         }
-        for (&[first, second], force) in &forces {
-            *net_forces.entry(first).or_default() += force;
-            *net_forces.entry(second).or_default() -= force;
-        }
-        self.forces = forces;
         net_forces.into_iter().for_each(|(id, net_force)| self.add_keyframe(id, frame, net_force.norm()));
     }
 
     fn add_keyframe(&mut self, id: BodyId, frame: u32, force: Real) {
         let body = self.body_index(id);
-        let (key, keys) = (Keyframe::new(frame, self.tracks[body].state, force), &mut self.tables.bodies[body].1);
-        if keys.last().is_none_or(|last| !last.has_same_state(&key)) {
-            keys.push(key);
-            self.tables.keyframe_count += 1;
-        }
+        self.tables.add_keyframe(body, Keyframe::new(frame, self.tracks[body].state, force));
     }
 }

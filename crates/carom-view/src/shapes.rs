@@ -1,4 +1,4 @@
-//! The shapes that a page draws, and how they change from step to step.
+//! The shapes that a page draws.
 
 use carom_core::{BodyId, BodyKind, ShapeId};
 use carom_math::{Real, Vec3};
@@ -20,7 +20,7 @@ pub(crate) enum DrawnGeometry {
     Plane {
         normal: [Real; 3],
     },
-    /// An index among all the meshes of the run so far.
+    /// An index among all the [`Surface`]s of the run so far.
     Mesh(u32),
 }
 
@@ -36,32 +36,49 @@ pub(crate) struct DrawnShape {
     pub(crate) geometry: DrawnGeometry,
 }
 
+/// A geometry that is only to be seen. It stays for as long as its body does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DrawnVisual {
+    pub(crate) body: BodyId,
+    /// In the body's frame.
+    pub(crate) position: [Real; 3],
+    pub(crate) rotation: [Real; 4],
+    pub(crate) geometry: DrawnGeometry,
+    /// Red, green and blue, from 0 to 1.
+    pub(crate) colour: [Real; 3],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Surface {
+    Mesh(Mesh),
+    Heights(Heights),
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<[Real; 3]>,
     pub(crate) triangles: Vec<[u32; 3]>,
 }
 
-/// What is new since the last step. A shape that has changed is removed and then added.
-#[derive(Debug, Default)]
-pub(crate) struct ShapeChanges {
-    pub(crate) meshes: Vec<Mesh>,
-    pub(crate) removed: Vec<ShapeId>,
-    pub(crate) added: Vec<DrawnShape>,
+/// A height field, whose triangles would take nine times the room.
+#[derive(Clone, Debug)]
+pub(crate) struct Heights {
+    /// Row by row.
+    pub(crate) heights: Vec<Real>,
+    pub(crate) columns: u32,
+    pub(crate) spacing: [Real; 2],
+    /// The row and the column of each.
+    pub(crate) holes: Vec<[u32; 2]>,
 }
 
-impl ShapeChanges {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.removed.is_empty() && self.added.is_empty()
-    }
-
-    /// Whether every index is in range, where the run has `mesh_count` meshes in all.
-    pub(crate) fn is_valid(&self, mesh_count: usize) -> bool {
-        let has_vertices =
-            |mesh: &Mesh| mesh.triangles.iter().flatten().all(|&corner| (corner as usize) < mesh.vertices.len());
-        let lacks_mesh =
-            |shape: &DrawnShape| matches!(shape.geometry, DrawnGeometry::Mesh(index) if index as usize >= mesh_count);
-        self.meshes.iter().all(has_vertices) && !self.added.iter().any(lacks_mesh)
+impl Surface {
+    pub(crate) fn is_valid(&self) -> bool {
+        match self {
+            Self::Mesh(mesh) => mesh.triangles.iter().flatten().all(|&corner| (corner as usize) < mesh.vertices.len()),
+            Self::Heights(Heights { heights, columns, .. }) => {
+                *columns > 1 && !heights.is_empty() && heights.len() % *columns as usize == 0
+            }
+        }
     }
 }
 

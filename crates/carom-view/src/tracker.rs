@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use carom_core::Handle;
-use carom_geometry::{ConvexHull, Geometry, Search, Surface, TriangleMesh};
+use carom_core::{Handle, ShapeId};
+use carom_geometry::{ConvexHull, Geometry, TriangleMesh};
 use carom_math::{Frame, Real, Vec3};
 use carom_world::World;
 
-use crate::shapes::{DrawnGeometry, DrawnShape, Mesh, ShapeChanges};
+use crate::shapes::{DrawnGeometry, DrawnShape, Heights, Mesh, Surface};
 
 /// The kind of a geometry that shares no data, the address of the data of one that does, and the bits of its size.
 type MeshKey = (Option<std::mem::Discriminant<Geometry>>, usize, [u32; 3]);
@@ -24,11 +24,15 @@ pub(crate) struct ShapeTracker {
 }
 
 impl ShapeTracker {
-    /// The changes since the last call.
-    pub(crate) fn update(&mut self, world: &World) -> ShapeChanges {
-        let mut changes = ShapeChanges::default();
+    /// Lists the changes since the last call.
+    pub(crate) fn update(
+        &mut self,
+        world: &World,
+        surfaces: &mut Vec<Surface>,
+        (removed, added): (&mut Vec<ShapeId>, &mut Vec<DrawnShape>),
+    ) {
         for known in &mut self.known {
-            changes.removed.extend(known.take_if(|drawn| world.shape(drawn.id).is_err()).map(|drawn| drawn.id));
+            removed.extend(known.take_if(|drawn| world.shape(drawn.id).is_err()).map(|drawn| drawn.id));
         }
         for body in world.bodies() {
             for shape in body.shapes().filter_map(|id| world.shape(id).ok()) {
@@ -39,21 +43,20 @@ impl ShapeTracker {
                     is_trigger: shape.is_trigger(),
                     position: shape.local_pose().translation.vector.into(),
                     rotation: shape.local_pose().rotation.coords.into(),
-                    geometry: self.drawn_geometry(shape.geometry(), &mut changes.meshes),
+                    geometry: self.drawn_geometry(shape.geometry(), surfaces),
                 };
                 let index = shape.id().index() as usize;
                 self.known.resize(self.known.len().max(index + 1), None);
                 let old = self.known[index].replace(drawn);
                 if old != Some(drawn) {
-                    changes.removed.extend(old.map(|old| old.id));
-                    changes.added.push(drawn);
+                    removed.extend(old.map(|old| old.id));
+                    added.push(drawn);
                 }
             }
         }
         if self.meshes.len() > 2 * self.known.len() {
             self.forget_unused_meshes();
         }
-        changes
     }
 
     fn forget_unused_meshes(&mut self) {
@@ -63,20 +66,22 @@ impl ShapeTracker {
         self.meshes.retain(|_, (number, _)| used.contains(number));
     }
 
-    fn drawn_geometry(&mut self, geometry: &Geometry, new_meshes: &mut Vec<Mesh>) -> DrawnGeometry {
-        let mut numbered = |key: MeshKey, make: &dyn Fn() -> Mesh| {
+    pub(crate) fn drawn_geometry(&mut self, geometry: &Geometry, surfaces: &mut Vec<Surface>) -> DrawnGeometry {
+        let mut numbered = |key: MeshKey, make: &dyn Fn() -> Surface| {
             let (number, _) = self.meshes.entry(key).or_insert_with(|| {
-                new_meshes.push(make());
+                surfaces.push(make());
                 self.mesh_count += 1;
                 (self.mesh_count - 1, geometry.clone())
             });
             DrawnGeometry::Mesh(*number)
         };
         let key = |address: usize, sizes: Vec3| (None, address, sizes.map(Real::to_bits).into());
-        let of_hull = |hull: &ConvexHull| Mesh::from_polygons(hull.faces()).scaled(hull.scale());
+        let of_hull = |hull: &ConvexHull| Surface::Mesh(Mesh::from_polygons(hull.faces()).scaled(hull.scale()));
         let mut of_mesh = |mesh: &TriangleMesh| {
             let vertices = || mesh.vertices().iter().map(|&vertex| vertex.into()).collect();
-            let make = || Mesh { vertices: vertices(), triangles: mesh.triangles().to_vec() }.scaled(mesh.scale());
+            let make = || {
+                Surface::Mesh(Mesh { vertices: vertices(), triangles: mesh.triangles().to_vec() }.scaled(mesh.scale()))
+            };
             numbered(key(mesh.triangles().as_ptr().addr(), mesh.scale()), &make)
         };
         match geometry {
@@ -89,16 +94,18 @@ impl ShapeTracker {
             Geometry::SolidMesh(solid) => of_mesh(solid.mesh()),
             Geometry::Hull(hull) => numbered(key(hull.vertices().as_ptr().addr(), hull.scale()), &|| of_hull(hull)),
             Geometry::HeightField(field) => numbered(key(field.heights().as_ptr().addr(), Vec3::zeros()), &|| {
-                let (surface, mut triangles) = (Surface::HeightField(field), Vec::new());
-                surface.triangles_in(Search::DEEP, &surface.bounds(), &mut triangles);
-                triangles.sort_unstable();
-                Mesh::from_polygons(triangles.into_iter().map(|triangle| surface.corners(triangle)))
+                Surface::Heights(Heights {
+                    heights: field.heights().to_vec(),
+                    columns: field.columns() as u32,
+                    spacing: field.spacing(),
+                    holes: field.holes().map(|cell| cell.map(|part| part as u32)).collect(),
+                })
             }),
             // The other round shapes share no data. Their volume and their centre of mass tell apart those with one box.
             round => {
                 let mass = round.mass_properties(1.0);
                 let balance = mass.mass().to_bits() ^ mass.centre().y.to_bits().rotate_left(16);
-                let make = || round.to_hull().map(|hull| of_hull(&hull)).unwrap_or_default();
+                let make = || round.to_hull().map_or(Surface::Mesh(Mesh::default()), |hull| of_hull(&hull));
                 let size = round.bounds(&Frame::IDENTITY).size().map(Real::to_bits).into();
                 numbered((Some(std::mem::discriminant(round)), balance as usize, size), &make)
             }

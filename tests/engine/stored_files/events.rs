@@ -3,7 +3,7 @@
 use carom::Events;
 use carom::events::{Header, JointEnding, RecordedStep, RecordingReader};
 use carom::scene::Scene;
-use carom::view::Replay;
+use carom::view::{Recorder, Replay};
 
 use super::{assert_reads_as, bytes_of, inputs, readings, stored, worlds};
 use crate::support::*;
@@ -31,6 +31,13 @@ fn every_getter_of_a_recording_gives_what_was_stored() {
     assert!(recording("all-events").1[2].attachments().eq([b"score: 3"]));
 }
 
+/// The elements of a page that hold its bodies' states and their shapes. Version 1 has no gravity, and a height field is a mesh in it.
+fn bodies_and_shapes(replay: &Replay) -> Vec<String> {
+    let page = String::from_utf8(page(replay)).unwrap();
+    let table = |name| page.lines().find(|line| line.contains(&format!(r#"id="{name}-table""#))).unwrap().to_owned();
+    ["keys", "shapes"].map(table).into()
+}
+
 #[test]
 fn a_recording_of_every_shape_is_drawn_as_its_world_is() {
     let (header, steps) = recording("shapes");
@@ -38,10 +45,17 @@ fn a_recording_of_every_shape_is_drawn_as_its_world_is() {
     steps.iter().for_each(|step| recorded.add_recorded(step).unwrap());
     for (label, mut world) in worlds::forms("shapes") {
         let mut live = Replay::new("", header.clone());
+        let mut recorder = Recorder::new(Vec::new(), &header).unwrap();
         live.add_world(0, &world).unwrap();
+        recorder.step(0, &world).unwrap();
         inputs::reshape(&mut world);
         live.add_world(1, &world).unwrap();
-        assert!(page(&live) == page(&recorded), "{label}");
+        recorder.step(1, &world).unwrap();
+        assert!(bodies_and_shapes(&live) == bodies_and_shapes(&recorded), "{label}");
+
+        let (bytes, mut afresh) = (recorder.finish().unwrap(), Replay::new("", header.clone()));
+        RecordingReader::new(&bytes[..]).unwrap().for_each(|step| afresh.add_recorded(&step.unwrap()).unwrap());
+        assert!(page(&live) == page(&afresh), "{label}");
     }
 }
 

@@ -23,6 +23,7 @@ use serde::de::IgnoredAny;
 use self::format::Scene;
 use self::tokens::{Bracket, Tokens};
 use crate::error::{SceneError, SceneErrorKind};
+use crate::memory;
 use crate::model::Model;
 
 /// The version of the format that this release reads.
@@ -30,6 +31,9 @@ pub const FORMAT: u32 = 1;
 
 /// The most that a file may have of each character, and what that character stands for.
 const LIMITS: [(u8, &str, usize); 3] = [(b'{', "objects", 1 << 23), (b'[', "lists", 1 << 26), (b',', "items", 1 << 27)];
+/// The memory that a triangle of a mesh takes once it is cooked, and a height.
+const BYTES_PER_LIST: usize = 128;
+const BYTES_PER_ITEM: usize = 24;
 
 /// Reads the text of a JSON scene. The mesh files that it names are looked for in `folders`, in order.
 ///
@@ -60,12 +64,13 @@ fn parse(text: &str) -> Result<Scene, SceneError> {
 
 /// Refuses an oversized file before anything is allocated for it: the two bytes `{}` become a body of hundreds.
 fn check_limits(text: &str) -> Result<(), SceneError> {
-    for (character, what, limit) in LIMITS {
-        if text.len() > limit && text.bytes().filter(|&byte| byte == character).count() > limit {
-            return Err(SceneError::invalid(format_args!("the file has more than {limit} {what}")));
-        }
+    let counts = LIMITS.map(|(character, ..)| text.bytes().filter(|&byte| byte == character).count());
+    if let Some(((_, what, limit), _)) = LIMITS.into_iter().zip(counts).find(|&((.., limit), count)| count > limit) {
+        return Err(SceneError::invalid(format_args!("the file has more than {limit} {what}")));
     }
-    Ok(())
+    let [objects, lists, items] = counts;
+    let of_numbers = lists.saturating_mul(BYTES_PER_LIST).saturating_add(items.saturating_mul(BYTES_PER_ITEM));
+    memory::ensure(memory::for_objects(objects).saturating_add(of_numbers))
 }
 
 /// The `format` of an object whose other keys may be anything.

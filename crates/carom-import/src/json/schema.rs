@@ -6,10 +6,11 @@ use bitflags::Flags;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::flags::FlagList;
 use super::format::Scene;
+use super::format::shape::GEOMETRY_KEYS;
 use super::located::{PathOr, Reference};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../carom-scene/scene.schema.json");
@@ -44,7 +45,7 @@ inline_schemas! {
 
 /// Forbids unknown keys, and removes what only concerns the Rust types.
 fn tidy(schema: &mut Schema) {
-    ["format", "description"].into_iter().for_each(|key| _ = schema.remove(key));
+    schema.remove("format");
     if schema.get("default").is_some_and(Value::is_null) {
         schema.remove("default");
     }
@@ -60,6 +61,17 @@ fn the_schema_is_that_of_the_format() {
     let generator = SchemaSettings::draft07().with_transform(RecursiveTransform(tidy)).into_generator();
     let mut schema = generator.into_root_schema_for::<Scene>();
     schema.insert("title".into(), "A Carom scene".into());
+    // A derived schema has no aliases, and no rule that ties keys together.
+    let definitions = schema.get_mut("definitions").unwrap();
+    definitions["NarrowPhase"]["enum"].as_array_mut().unwrap().push("bvh".into());
+    definitions["Shape"]["oneOf"] = GEOMETRY_KEYS.map(|key| json!({ "required": [key] })).into();
+    for object in
+        definitions.as_object().unwrap().values().cloned().collect::<Vec<_>>().iter().chain([schema.as_value()])
+    {
+        for (key, value) in object["properties"].as_object().into_iter().flatten() {
+            assert!(value["description"].is_string(), "`{key}` needs a doc comment");
+        }
+    }
     let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
     match std::env::var_os("CAROM_BLESS") {
         Some(_) => std::fs::write(PATH, text).unwrap(),

@@ -59,6 +59,8 @@ pub struct PipelineDef {
     pub continuous: bool,
     /// The contact manager's response.
     pub response: Option<ResponseKind>,
+    /// Its response for some pairs of materials, in place of that. Each material is its place among the model's, from 0.
+    pub pair_responses: Vec<([u32; 2], ResponseKind)>,
     /// Whether there is a group manager.
     pub group_manager: bool,
     /// Whether the stages log their counts.

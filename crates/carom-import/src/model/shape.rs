@@ -74,7 +74,7 @@ impl ShapeDef {
 pub enum GeometryDef {
     /// One that needs no cooking, such as a sphere or a box.
     Ready(Geometry),
-    /// The convex hull of a mesh's vertices.
+    /// The convex hull of the vertices that a mesh's faces use, or of all if it has no faces.
     Hull(Arc<Mesh>),
     /// A mesh's triangles.
     Mesh(Arc<Mesh>),

@@ -98,7 +98,7 @@ impl<'a> Assets<'a> {
                 let triangles = mesh.triangles.iter().map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
                 TriangleMesh::new(vertices, triangles).map(Geometry::from)
             }
-            false => hull(vertices),
+            false => hull(mesh.used_vertices().map(|vertex| Vec3::from(vertex).component_mul(&scale))),
         };
         let geometry = cooked.map_err(|cause| SceneError::invalid_in(format_args!("the mesh {name:?}"), cause))?;
         self.cooked.insert(key, geometry.clone());

@@ -11,13 +11,17 @@ mod urdf;
 use std::path::{Path, PathBuf};
 
 use carom_core::BodyKind;
+use carom_geometry::Geometry;
+use carom_math::Frame;
 use carom_math::Pose;
 use carom_math::nalgebra::{Isometry3, Vector3};
 use carom_world::{LinkJoint, LinkJointKind, SelfCollision};
 
 use self::assets::Assets;
 use crate::error::SceneError;
-use crate::model::{BodyDef, Diagnostics, IDENTITY, LinkDef, Model, NameRef, PlacedRobot, RobotDef, Settings};
+use crate::model::{
+    BodyDef, Diagnostics, GeometryDef, IDENTITY, LinkDef, Model, NameRef, PlacedRobot, RobotDef, Settings,
+};
 use crate::xml::Element;
 
 type Isometry = Isometry3<f64>;
@@ -127,6 +131,7 @@ fn read(text: &str, options: &RobotOptions) -> Result<RobotFile, SceneError> {
         }
     }
     inertia::repair(&mut file);
+    file.diagnostics.warnings.extend(doubt_units(&file.robot));
     file.files = assets.finish(&mut file.diagnostics);
     Ok(file)
 }
@@ -207,4 +212,16 @@ impl RobotDef {
             LinkJointKind::Free,
         )
     }
+}
+
+/// A warning for the first jointed link whose mesh may be in millimetres.
+fn doubt_units(robot: &RobotDef) -> Option<String> {
+    let jointed = robot.links.iter().zip(&robot.bodies).filter(|(link, _)| !link.joints.is_empty());
+    jointed.flat_map(|(link, body)| body.shapes.iter().map(move |shape| (link, shape))).find_map(|(link, shape)| {
+        let GeometryDef::Ready(mesh @ (Geometry::Hull(_) | Geometry::Mesh(_))) = &shape.geometry else { return None };
+        crate::units::doubt(
+            format_args!("line {}: a mesh of link {:?}", shape.line, link.name),
+            mesh.bounds(&Frame::IDENTITY),
+        )
+    })
 }

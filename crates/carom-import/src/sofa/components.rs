@@ -1,4 +1,4 @@
-//! The components that Carom knows, under their old and new names, and the attributes of each.
+//! The components that Carom knows, under their old and new names.
 
 /// What a collision model is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,37 +25,52 @@ pub(super) enum ElementKind {
     MechanicalObject,
     Mass,
     CollisionModel(Primitive),
-    ObjLoader,
+    /// Of an OBJ or an STL file.
+    MeshLoader,
     Topology,
-    RigidMapping,
+    /// A rigid one, or an identity.
+    Mapping,
     FixedConstraint,
+    BilateralConstraint,
+    SlidingConstraint,
+    Gravity,
     OdeSolver,
-    /// Skipped if it serves only what is drawn, and otherwise refused.
-    OtherLoader,
+    /// Another loader, or an engine. It is skipped unless a body needs what it gives, and then refused.
+    OtherSource,
+    /// A grid, or a topology of volumes. The same holds.
+    OtherTopology,
     /// Skipped if it moves no collision model, and otherwise refused.
     OtherMapping,
     Visual,
     /// It changes no motion.
     Skipped,
-    DeformableForceField,
+    /// Only a body that deforms or flows has one.
+    Deformable,
     Unknown,
 }
 
 /// Each kind's names, current ones before old ones.
-const NAMES: [(ElementKind, &str); 20] = [
+const NAMES: [(ElementKind, &str); 25] = [
     (ElementKind::Node, "Node"),
     (ElementKind::Pipeline, "CollisionPipeline DefaultPipeline"),
     (
         ElementKind::Phases,
-        "BruteForceBroadPhase BVHNarrowPhase DirectSAPNarrowPhase IncrSAP DirectSAP BruteForceDetection",
+        "BruteForceBroadPhase BVHNarrowPhase DirectSAPNarrowPhase IncrSAP DirectSAP ParallelBruteForceBroadPhase ParallelBVHNarrowPhase \
+         BruteForceDetection",
     ),
     (
         ElementKind::Intersection,
         "DiscreteIntersection MinProximityIntersection NewProximityIntersection LocalMinDistance CCDTightInclusionIntersection",
     ),
-    (ElementKind::Response, "CollisionResponse DefaultContactManager"),
-    (ElementKind::GroupManager, "DefaultCollisionGroupManager"),
-    (ElementKind::AnimationLoop, "DefaultAnimationLoop FreeMotionAnimationLoop"),
+    (
+        ElementKind::Response,
+        "CollisionResponse RuleBasedContactManager DefaultContactManager RuleBasedCollisionResponse",
+    ),
+    (ElementKind::GroupManager, "DefaultCollisionGroupManager CollisionGroup"),
+    (
+        ElementKind::AnimationLoop,
+        "DefaultAnimationLoop FreeMotionAnimationLoop ConstraintAnimationLoop MultiStepAnimationLoop",
+    ),
     (ElementKind::MechanicalObject, "MechanicalObject"),
     (ElementKind::Mass, "UniformMass"),
     (ElementKind::CollisionModel(Primitive::Sphere), "SphereCollisionModel Sphere SphereModel TSphereModel"),
@@ -64,50 +79,69 @@ const NAMES: [(ElementKind, &str); 20] = [
     (ElementKind::CollisionModel(Primitive::Triangle), "TriangleCollisionModel Triangle TriangleModel TTriangleModel"),
     (ElementKind::CollisionModel(Primitive::Line), "LineCollisionModel Line LineModel TLineModel"),
     (ElementKind::CollisionModel(Primitive::Point), "PointCollisionModel Point PointModel TPointModel"),
-    (ElementKind::ObjLoader, "MeshOBJLoader MeshObjLoader"),
-    (ElementKind::Topology, "MeshTopology Mesh TriangleSetTopologyContainer"),
-    (ElementKind::RigidMapping, "RigidMapping"),
+    (ElementKind::MeshLoader, "MeshOBJLoader MeshSTLLoader MeshObjLoader"),
+    (
+        ElementKind::Topology,
+        "MeshTopology TriangleSetTopologyContainer QuadSetTopologyContainer EdgeSetTopologyContainer PointSetTopologyContainer Mesh",
+    ),
+    (ElementKind::Mapping, "RigidMapping IdentityMapping RigidRigidMapping"),
     (ElementKind::FixedConstraint, "FixedProjectiveConstraint FixedConstraint"),
-    (ElementKind::OdeSolver, "EulerImplicitSolver EulerExplicitSolver RungeKutta2Solver RungeKutta4Solver"),
+    (ElementKind::BilateralConstraint, "BilateralLagrangianConstraint BilateralInteractionConstraint"),
+    (ElementKind::SlidingConstraint, "SlidingLagrangianConstraint SlidingConstraint"),
+    (ElementKind::Gravity, "Gravity"),
+    (
+        ElementKind::OdeSolver,
+        "EulerImplicitSolver EulerExplicitSolver RungeKutta2Solver RungeKutta4Solver CentralDifferenceSolver NewmarkImplicitSolver \
+         VariationalSymplecticSolver BDFOdeSolver StaticSolver DampVelocitySolver EulerImplicit ImplicitEuler ImplicitEulerSolver \
+         Euler EulerSolver EulerExplicit ExplicitEuler ExplicitEulerSolver RungeKutta2 RungeKutta4 CentralDifference Newmark \
+         NewmarkImplicit VariationalSolver CGImplicit CGImplicitSolver Static DampVelocity",
+    ),
+    (
+        ElementKind::Skipped,
+        "RequiredPlugin CGLinearSolver LCPConstraintSolver UncoupledConstraintCorrection NewtonRaphsonSolver CholeskySolver CGSolver \
+         ConjugateGradient PCGSolver MinResSolver MINRESSolver SVDSolver SVDLinear JacobiSolver BlockJacobiSolver SSORSolver \
+         APIVersion InfoComponent AddDataRepository AddResourceRepository AddPluginRepository ContactListener Monitor ExtraMonitor \
+         WriteState WriteTopology",
+    ),
+    (ElementKind::Visual, "VisualStyle OglModel ClipPlane LineAxis TrailRenderer DataDisplay ColorMap"),
 ];
 
-const COMMON_ATTRIBUTES: &str = "name template printLog tags color";
-const TRANSFORM_ATTRIBUTES: &str = "scale scale3d sx sy sz rotation rx ry rz translation dx dy dz";
-const COLLISION_MODEL_ATTRIBUTES: &str = "active moving simulated selfCollision group contactDistance proximity contactStiffness \
-                         contactResponse contactFriction contactRestitution bothSide";
+/// Parts of the names of what only a deformable body or a fluid has.
+const DEFORMABLE_PARTS: &str = "FEM Spring Corotational Hyperelastic TensorMass Plastic SPH Particle LennardJones PressureForceField \
+    BeamInterpolation AdaptiveBeam MeshMatrixMass ShapeMatching";
 
 /// The names to suggest for a misspelt one.
 pub(super) fn known_names() -> impl Iterator<Item = &'static str> {
-    let skipped = [
-        "RequiredPlugin",
-        "VisualStyle",
-        "OglModel",
-        "CGLinearSolver",
-        "LCPConstraintSolver",
-        "UncoupledConstraintCorrection",
-    ];
-    NAMES.into_iter().flat_map(|(_, names)| names.split(' ')).chain(skipped)
+    NAMES.into_iter().flat_map(|(_, names)| names.split(' '))
 }
 
 impl ElementKind {
     pub(super) fn of(tag: &str) -> Self {
-        let starts = |parts: &[&str]| parts.iter().any(|part| tag.starts_with(part));
-        let ends = |parts: &[&str]| parts.iter().any(|part| tag.ends_with(part));
+        let starts = |parts: &str| parts.split(' ').any(|part| tag.starts_with(part));
+        let ends = |parts: &str| parts.split(' ').any(|part| tag.ends_with(part));
+        let has = |parts: &str| parts.split(' ').any(|part| tag.contains(part));
         match NAMES.into_iter().find(|(_, names)| names.split(' ').any(|name| name == tag)) {
             Some((kind, _)) => kind,
-            None if starts(&["RungeKutta"]) && ends(&["Solver"]) => Self::OdeSolver,
-            None if ends(&["FEMForceField", "SpringForceField"]) => Self::DeformableForceField,
-            None if starts(&["Ogl", "Light"]) || tag.contains("Visual") || ends(&["Light", "Camera", "Setting"]) => {
-                Self::Visual
-            }
-            None if ends(&["RequiredPlugin", "LinearSolver", "ConstraintSolver", "ConstraintCorrection"]) => {
+            None if starts("RungeKutta") && ends("Solver") || ends("IntegrationScheme") => Self::OdeSolver,
+            None if starts("Ogl Light") || has("Visual") || ends("Light Camera Setting Shader") => Self::Visual,
+            None if has(DEFORMABLE_PARTS) => Self::Deformable,
+            None if ends(
+                "LinearSolver ConstraintSolver ConstraintCorrection Preconditioner OrderingMethod ProjectionMethod System",
+            ) || starts("Eigen")
+                || has("Sparse") && ends("Solver")
+                || ends("SetTopologyModifier Algorithms Exporter MessageHandlerComponent") =>
+            {
                 Self::Skipped
             }
-            None if starts(&["Sparse"]) && ends(&["Solver"]) => Self::Skipped,
-            None if ends(&["Loader"]) => Self::OtherLoader,
-            None if ends(&["Mapping"]) => Self::OtherMapping,
+            None if ends("Loader Engine ROI FromIndices") => Self::OtherSource,
+            None if ends("Topology TopologyContainer") => Self::OtherTopology,
+            None if ends("Mapping") => Self::OtherMapping,
             None => Self::Unknown,
         }
+    }
+
+    pub(super) fn is_topology(self) -> bool {
+        matches!(self, Self::Topology | Self::OtherTopology)
     }
 
     pub(super) fn is_skipped(self) -> bool {
@@ -115,50 +149,10 @@ impl ElementKind {
     }
 
     pub(super) fn is_mapping(self) -> bool {
-        matches!(self, Self::RigidMapping | Self::OtherMapping)
+        matches!(self, Self::Mapping | Self::OtherMapping)
     }
 
     pub(super) fn primitive(self) -> Option<Primitive> {
         if let Self::CollisionModel(primitive) = self { Some(primitive) } else { None }
-    }
-
-    /// Its attributes, whether they are used or are known to have no effect.
-    pub(super) fn attributes(self) -> impl Iterator<Item = &'static str> {
-        let lists = match self {
-            Self::Node => ["activated gravity dt", ""],
-            Self::Pipeline => ["depth verbose", ""],
-            Self::Phases => ["box", ""],
-            Self::Intersection => {
-                ["alarmDistance contactDistance continuousCollisionType", "angleCone coneFactor filterIntersection"]
-            }
-            Self::Response => ["response responseParams", ""],
-            Self::MechanicalObject => ["position velocity src", TRANSFORM_ATTRIBUTES],
-            Self::Mass => ["totalMass totalmass vertexMass mass filename", ""],
-            Self::CollisionModel(Primitive::Sphere) => ["radius listRadius", COLLISION_MODEL_ATTRIBUTES],
-            Self::CollisionModel(Primitive::Box) => ["extents defaultExtent", COLLISION_MODEL_ATTRIBUTES],
-            Self::CollisionModel(Primitive::Capsule) => {
-                ["listCapsuleRadii defaultRadius radii heights", COLLISION_MODEL_ATTRIBUTES]
-            }
-            Self::CollisionModel(_) => [COLLISION_MODEL_ATTRIBUTES, ""],
-            Self::ObjLoader => ["filename flipNormals handleSeams triangulate", TRANSFORM_ATTRIBUTES],
-            Self::Topology => ["src filename position edges triangles quads", ""],
-            Self::RigidMapping => ["input output index globalToLocalCoords", ""],
-            Self::FixedConstraint => ["indices fixAll", ""],
-            Self::OdeSolver => ["rayleighMass rayleighStiffness", ""],
-            _ => ["", ""],
-        };
-        lists.into_iter().chain([COMMON_ATTRIBUTES]).flat_map(str::split_whitespace)
-    }
-
-    /// Whether an attribute with this value needs no warning.
-    pub(super) fn accepts(self, key: &str, value: &str) -> bool {
-        let all_are = |usual| value.split_whitespace().all(|word| word.parse() == Ok(usual));
-        match (self, key) {
-            (Self::AnimationLoop | Self::GroupManager, _) => true,
-            (Self::Intersection, _) if key.starts_with("use") => true,
-            (Self::MechanicalObject, "force" | "externalForce" | "derivX" | "reserve") => all_are(0.0_f32),
-            (Self::MechanicalObject, "restScale") => all_are(1.0),
-            _ => key.starts_with("show") || key.starts_with("draw") || self.attributes().any(|known| known == key),
-        }
     }
 }

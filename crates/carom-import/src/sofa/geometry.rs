@@ -1,17 +1,21 @@
 //! The geometry of each kind of collision model.
 
+use std::collections::BTreeMap;
+
 use carom_core::check::MIN_LENGTH;
 use carom_geometry::{ConvexHull, Geometry, GeometryError};
 use carom_math::{Aabb, Pose, Real, Vec3, direction, max, sign};
 
-use super::components::{ElementKind, Primitive};
+use super::components::Primitive;
 use super::document::Element;
 use super::topology::TopologyReader;
+use super::validate::DEFORMABLE;
 use crate::error::SceneError;
 use crate::model::{GeometryDef, ShapeDef, Vector};
 
 /// A dynamic body needs a volume, so a flat mesh is given this share of its length as its thickness.
 const SHEET_THICKNESS: Real = 1e-3;
+const NEEDS_POINTS: &str = "its MechanicalObject must have the template Vec3";
 
 /// A point or a frame of a `MechanicalObject`, as a pose on a body.
 #[derive(Clone, Copy)]
@@ -26,12 +30,61 @@ fn at_least_min_length(size: Real) -> Real {
     if size < 0.0 { size } else { max(size, MIN_LENGTH) }
 }
 
-/// The shapes of a collision model on the frames of its `MechanicalObject`, each with the index of its body.
+/// The triangles of a collision model that are on one body, in its frame.
+pub(super) struct Surface {
+    pub(super) body: usize,
+    pub(super) vertices: Vec<Vector>,
+    pub(super) triangles: Vec<[u32; 3]>,
+}
+
+fn topology_of(model: Element<'_>) -> Result<Element<'_>, SceneError> {
+    model.topology().ok_or_else(|| model.invalid("there is no topology in its node or above"))
+}
+
+fn points_of(frames: &[BodyFrame]) -> Vec<Vector> {
+    frames.iter().map(|frame| frame.pose.translation.vector.into()).collect()
+}
+
+/// The body that all the corners of a triangle or an edge are on.
+fn body_of(model: Element<'_>, corners: &[u32], frames: &[BodyFrame]) -> Result<usize, SceneError> {
+    let body = frames[corners[0] as usize].body;
+    let is_rigid = corners.iter().all(|&corner| frames[corner as usize].body == body);
+    if is_rigid {
+        Ok(body)
+    } else {
+        Err(model.unsupported(format_args!("its mesh stretches between two bodies: {DEFORMABLE}")))
+    }
+}
+
+/// The surfaces of a triangle model on the points of its `MechanicalObject`.
+pub(super) fn surfaces(
+    model: Element<'_>,
+    (state, frames): (Element<'_>, &[BodyFrame]),
+    topologies: &mut TopologyReader<'_>,
+) -> Result<Vec<Surface>, SceneError> {
+    if state.is_rigid()? {
+        return Err(model.invalid(NEEDS_POINTS));
+    }
+    // Each point's number among those of its own body.
+    let (mut by_body, mut numbers) = (BTreeMap::new(), Vec::new());
+    for &BodyFrame { body, pose } in frames {
+        let own = by_body.entry(body).or_insert(Surface { body, vertices: Vec::new(), triangles: Vec::new() });
+        numbers.push(own.vertices.len() as u32);
+        own.vertices.push(pose.translation.vector.into());
+    }
+    for corners in topologies.triangles(topology_of(model)?, &points_of(frames))? {
+        by_body
+            .entry(body_of(model, &corners, frames)?)
+            .and_modify(|own| own.triangles.push(corners.map(|at| numbers[at as usize])));
+    }
+    Ok(by_body.into_values().filter(|own| !own.triangles.is_empty()).collect())
+}
+
+/// The shapes of any other collision model on the frames of its `MechanicalObject`, each with the index of its body.
 pub(super) fn shapes(
     primitive: Primitive,
     model: Element<'_>,
     (state, frames): (Element<'_>, &[BodyFrame]),
-    is_dynamic: bool,
     topologies: &mut TopologyReader<'_>,
 ) -> Result<Vec<(usize, ShapeDef)>, SceneError> {
     let at_each_frame = |geometry: &dyn Fn(usize) -> Geometry| {
@@ -62,27 +115,23 @@ pub(super) fn shapes(
             at_each_frame(&|index| Geometry::Capsule { radius: radius(index), half_height: 0.5 * height(index) })
         }
         (Primitive::Box, false) => Err(model.invalid("its MechanicalObject must have the template Rigid3")),
-        (_, true) => Err(model.invalid("its MechanicalObject must have the template Vec3")),
+        (_, true) => Err(model.invalid(NEEDS_POINTS)),
         (_, false) => {
-            let topology = model.find_upward(ElementKind::Topology);
-            let topology = topology.ok_or_else(|| model.invalid("there is no topology in its node or above"))?;
-            let vertices: Vec<Vector> = frames.iter().map(|frame| frame.pose.translation.vector.into()).collect();
-            let shapes = if primitive == Primitive::Triangle {
-                let triangles = topologies.triangles(topology, &vertices)?;
-                surface(vertices, triangles, is_dynamic, model.boolean("bothSide")? == Some(true))
-            } else {
-                let default =
-                    if primitive == Primitive::Capsule { model.non_negative("defaultRadius", 0.5)? } else { 0.0 };
-                let (radius, edges) = (sizes("listCapsuleRadii", default)?, topologies.edges(topology, &vertices)?);
-                let ends = edges.iter().map(|edge| edge.map(|end| vertices[end as usize].into()));
-                ends.enumerate().map(|(index, ends)| capsule(ends, radius(index))).collect()
-            };
-            Ok(shapes.into_iter().map(|shape| (frames[0].body, shape)).collect())
+            let default = if primitive == Primitive::Capsule { model.non_negative("defaultRadius", 0.5)? } else { 0.0 };
+            let (radius, vertices) = (sizes("listCapsuleRadii", default)?, points_of(frames));
+            let shapes =
+                topologies.edges(topology_of(model)?, &vertices)?.into_iter().enumerate().map(|(index, ends)| {
+                    Ok((
+                        body_of(model, &ends, frames)?,
+                        capsule(ends.map(|end| vertices[end as usize].into()), radius(index)),
+                    ))
+                });
+            shapes.collect()
         }
     }
 }
 
-fn capsule([from, to]: [Vec3; 2], radius: Real) -> ShapeDef {
+pub(super) fn capsule([from, to]: [Vec3; 2], radius: Real) -> ShapeDef {
     let (axis, length) = direction((to - from) * sign(to.y - from.y)).unwrap_or((Vec3::y(), 0.0));
     ShapeDef {
         position: ((from + to) * 0.5).into(),
@@ -93,11 +142,11 @@ fn capsule([from, to]: [Vec3; 2], radius: Real) -> ShapeDef {
 }
 
 /// One mesh, or a thin hull for each triangle if the mesh is flat and its body is dynamic.
-fn surface(vertices: Vec<Vector>, mut triangles: Vec<[u32; 3]>, is_dynamic: bool, is_two_sided: bool) -> Vec<ShapeDef> {
+pub(super) fn surface_shapes(Surface { vertices, triangles, .. }: Surface, is_dynamic: bool) -> Vec<ShapeDef> {
     let corners = |triangle: &[u32; 3]| triangle.map(|vertex| Vec3::from(vertices[vertex as usize]));
     let is_flat =
         || ConvexHull::new(triangles.iter().flat_map(corners)).is_err_and(|error| error == GeometryError::FlatHull);
-    if triangles.is_empty() || is_dynamic && is_flat() {
+    if is_dynamic && is_flat() {
         let half = 0.5 * SHEET_THICKNESS * Aabb::of_points(triangles.iter().flat_map(corners)).size().norm();
         let plates = triangles.iter().map(corners).filter_map(|[a, b, c]| {
             let (normal, _) = direction((b - a).cross(&(c - a)))?;
@@ -106,9 +155,6 @@ fn surface(vertices: Vec<Vector>, mut triangles: Vec<[u32; 3]>, is_dynamic: bool
             ConvexHull::new(points.iter().copied()).is_ok().then(|| ShapeDef::new(GeometryDef::hull(points)))
         });
         return plates.collect();
-    }
-    if is_two_sided && !is_dynamic {
-        triangles.extend(triangles.clone().into_iter().map(|[a, b, c]| [a, c, b]));
     }
     vec![ShapeDef::new(GeometryDef::mesh(vertices, triangles))]
 }

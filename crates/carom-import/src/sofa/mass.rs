@@ -11,15 +11,16 @@ use crate::text::{decode, lines, parse_numbers};
 
 const IDENTITY: [Real; 9] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
 
-/// The mass and the inertia tensor of each of `count` frames.
+/// The mass and the inertia tensor of each of `count` frames. A point has no inertia.
 pub(super) fn per_frame(
     element: Element<'_>,
-    count: usize,
+    (count, is_rigid): (usize, bool),
     files: &mut FileLoader<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<MassProperties, SceneError> {
     let key = if element.attribute("vertexMass").is_some() { "vertexMass" } else { "mass" };
-    let (each, per_kg) = match (element.text("filename")?, &element.numbers(key)?[..]) {
+    let (each, per_kg) = match (element.text("filename")?.filter(|&name| name != "unused"), &element.numbers(key)?[..])
+    {
         (Some(name), _) => files.load(name, parse_rigid).at_line(element.line())?,
         (None, []) => (None, IDENTITY),
         (None, &[mass] | &[mass, _]) => (Some(mass), IDENTITY),
@@ -38,15 +39,16 @@ pub(super) fn per_frame(
     if mass <= 0.0 {
         return Err(element.invalid("the mass must be above zero"));
     }
-    let inertia = [0, 1, 2].map(|row| [0, 1, 2].map(|column| mass * per_kg[3 * row + column]));
+    let inertia =
+        [0, 1, 2].map(|row| [0, 1, 2].map(|column| if is_rigid { mass * per_kg[3 * row + column] } else { 0.0 }));
     Ok(MassProperties::new(mass, [0.0; 3], Mat3::from(inertia)))
 }
 
 /// The mass in a `.rigid` file, and the inertia for each kilogram.
 fn parse_rigid(bytes: &[u8]) -> Result<(Option<Real>, [Real; 9]), SceneError> {
     let (text, mut mass, mut per_kg) = (decode(bytes)?, None, IDENTITY);
-    let mut words =
-        lines(text.lossy()).flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
+    let uncommented = lines(text.lossy()).map(|(number, line)| (number, line.split('#').next().unwrap_or_default()));
+    let mut words = uncommented.flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
     while let Some((number, key)) = words.next() {
         let values = words.by_ref().map(|(_, word)| word);
         match key {

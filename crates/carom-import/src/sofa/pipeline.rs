@@ -1,88 +1,21 @@
 //! Reads the components of the collision pipeline.
 
-use carom_core::{ResponseKind, Stick};
+use carom_core::ResponseKind;
 
 use super::components::ElementKind;
-use super::document::{Document, Element, parse_bool};
+use super::document::{Document, Element};
+use super::responses::Responses;
 use crate::error::SceneError;
 use crate::message::unknown;
 use crate::model::{BroadPhaseKind, Diagnostics, IntersectionKind, NarrowPhaseKind, PipelineDef};
-use crate::text::parse_finite;
 
 const DEFAULT_DEPTH: u32 = 6;
-/// The friction coefficient of an `LCPConstraintSolver` that gives none.
-const DEFAULT_SOLVER_MU: f32 = 0.6;
 
-/// Each response's name, with its default parameters.
-const RESPONSES: [(&str, ResponseKind); 5] = [
-    ("FrictionContactConstraint", ResponseKind::Friction(PipelineDef::DEFAULT_MU)),
-    ("PenalityContactForceField", ResponseKind::Penalty),
-    ("StickContactConstraint", ResponseKind::Stick(Stick::ForGood)),
-    ("FrictionContact", ResponseKind::Friction(PipelineDef::DEFAULT_MU)),
-    ("default", ResponseKind::Penalty),
-];
-
-/// Reads responses, whose parameters may also come from the contact manager and the constraint solver.
-#[derive(Clone, Copy)]
-pub(super) struct ResponseReader<'a> {
-    manager: Option<Element<'a>>,
-    solver: Option<Element<'a>>,
-}
-
-impl<'a> ResponseReader<'a> {
-    pub(super) fn new(document: &'a Document) -> Self {
-        let manager = document.elements().find(|element| element.kind() == ElementKind::Response);
-        Self { manager, solver: document.elements().find(|element| element.tag() == "LCPConstraintSolver") }
-    }
-
-    /// The response that an element names in `text`. Parameters may follow the name, after a `?`.
-    pub(super) fn read(
-        self,
-        element: Element<'a>,
-        text: &str,
-        diagnostics: &mut Diagnostics,
-    ) -> Result<ResponseKind, SceneError> {
-        let (name, own) = text.split_once('?').unwrap_or((text, ""));
-        let known = RESPONSES.into_iter().find(|(known, _)| *known == name).map(|(_, response)| response);
-        let mut response =
-            known.ok_or_else(|| element.invalid(unknown("response", name, RESPONSES.map(|(name, _)| name))))?;
-
-        let shared =
-            self.manager.map(|manager| manager.text("responseParams")).transpose()?.flatten().unwrap_or_default();
-        let mut has_mu = false;
-        let lists = [(shared, element.kind() == ElementKind::Response), (own, true)].into_iter();
-        for (parameter, is_own) in lists.flat_map(|(list, is_own)| list.split('&').map(move |one| (one.trim(), is_own)))
-        {
-            match (&mut response, parameter.split_once('=').map(|(key, value)| (key.trim(), value.trim()))) {
-                (ResponseKind::Friction(mu), Some(("mu", value))) => {
-                    (*mu, has_mu) = (parse_finite(value).map_err(|error| element.invalid(error))?, true);
-                }
-                (ResponseKind::Stick(stick), Some(("keepAlive", value))) => {
-                    let keep_alive =
-                        parse_bool(value).ok_or_else(|| element.invalid("`keepAlive` must be 0, 1, false or true"))?;
-                    *stick = if keep_alive { Stick::ForGood } else { Stick::WhileTouching };
-                }
-                _ if is_own && !parameter.is_empty() => {
-                    element.warn(diagnostics, format_args!("{parameter:?} has no effect on {name}"))
-                }
-                _ => {}
-            }
-        }
-        if let (Some(solver), ResponseKind::Friction(mu)) = (self.solver, &mut response) {
-            let solver_mu = solver.non_negative("mu", DEFAULT_SOLVER_MU)?;
-            if has_mu && *mu != solver_mu {
-                element.warn(
-                    diagnostics,
-                    format_args!("its `mu` gives way to the LCPConstraintSolver's, which is {solver_mu}"),
-                );
-            }
-            *mu = solver_mu;
-        }
-        Ok(response)
-    }
-}
-
-pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Result<PipelineDef, SceneError> {
+pub(super) fn read(
+    document: &Document,
+    responses: &Responses<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<PipelineDef, SceneError> {
     let mut pipeline = PipelineDef { depth: Some(DEFAULT_DEPTH), replaces_all_stages: true, ..PipelineDef::default() };
     let mut seen = Vec::new();
     for element in document.elements() {
@@ -100,14 +33,6 @@ pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Result
             ElementKind::Pipeline => read_pipeline(element, &mut pipeline, diagnostics)?,
             ElementKind::Phases => read_phases(element, &mut pipeline, diagnostics)?,
             ElementKind::Intersection => read_intersection(element, &mut pipeline)?,
-            ElementKind::Response => {
-                let name = element.text("response")?.unwrap_or_else(|| {
-                    element.warn(diagnostics, "it names no response, so PenalityContactForceField is used");
-                    "default"
-                });
-                pipeline.response = Some(ResponseReader::new(document).read(element, name, diagnostics)?);
-                pipeline.line = element.line();
-            }
             ElementKind::GroupManager => pipeline.group_manager = true,
             ElementKind::AnimationLoop => pipeline.animation_loop = Some(element.tag().to_owned()),
             _ => {}
@@ -116,10 +41,8 @@ pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Result
     if !seen.contains(&ElementKind::Pipeline) {
         diagnostics.warnings.push("there is no CollisionPipeline, so the default one is used".into());
     }
-    if pipeline.response.is_none() {
-        pipeline.response = Some(ResponseKind::Penalty);
-        diagnostics.warnings.push("there is no CollisionResponse, so PenalityContactForceField is used".into());
-    }
+    // Pairs with no response are left to filter rules, so any kind will do for those.
+    (pipeline.response, pipeline.line) = (responses.usual.or(Some(ResponseKind::Penalty)), responses.line());
     Ok(pipeline)
 }
 
@@ -144,7 +67,7 @@ fn read_phases(
     pipeline: &mut PipelineDef,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), SceneError> {
-    let (broad, narrow) = match element.tag() {
+    let (broad, narrow) = match element.tag().trim_start_matches("Parallel") {
         "BruteForceBroadPhase" => (Some(BroadPhaseKind::BruteForce), None),
         "BVHNarrowPhase" => (None, Some(NarrowPhaseKind::Tree)),
         "DirectSAPNarrowPhase" => (None, Some(NarrowPhaseKind::SweepAndPrune)),

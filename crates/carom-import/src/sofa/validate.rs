@@ -1,57 +1,39 @@
 //! Decides which components are refused, which are skipped and which attributes draw a warning. It opens no file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use super::attributes::Treatment;
 use super::components::{ElementKind, Primitive, known_names};
 use super::document::{Document, Element, ValueSource};
+use super::motion::{Attachments, solver_of};
 use crate::error::SceneError;
 use crate::message::{MAX_TYPO_EDITS, nearest, unknown};
 use crate::model::Diagnostics;
 
-const DEFORMABLE: &str = "this makes a deformable body, and Carom simulates rigid bodies only";
+pub(super) const DEFORMABLE: &str = "this makes a deformable body, and Carom simulates rigid bodies only";
 
-/// For each `MechanicalObject`, the collision models that it moves, through mappings too.
-pub(super) fn models_by_state(document: &Document) -> BTreeMap<usize, Vec<Element<'_>>> {
-    let mut moved: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-    for model in document.elements().filter(|element| element.kind().primitive().is_some()) {
-        for state in model.find_upward(ElementKind::MechanicalObject).into_iter().flat_map(Element::mapping_chain) {
-            moved.entry(state.index).or_default().push(model);
-        }
-    }
-    moved
-}
-
-/// Whether some point or frame of an unmapped `MechanicalObject` with these models may be a dynamic body. That
-/// takes a mass and an ODE solver.
-pub(super) fn is_simulated(state: Element<'_>, models: &[Element<'_>]) -> Result<bool, SceneError> {
-    let mut simulated = models.is_empty();
-    for model in models {
-        simulated |= model.boolean("simulated")?.unwrap_or(true);
-    }
-    for constraint in state.node().components().filter(|other| other.kind() == ElementKind::FixedConstraint) {
-        simulated &= !constraint.boolean("fixAll")?.unwrap_or(false);
-    }
-    Ok(simulated && state.sibling(ElementKind::Mass).is_some() && state.find_upward(ElementKind::OdeSolver).is_some())
-}
-
-pub(super) fn refuse_deformables(document: &Document) -> Result<(), SceneError> {
-    if let Some(force_field) = document.elements().find(|element| element.kind() == ElementKind::DeformableForceField) {
+pub(super) fn refuse_deformables(document: &Document, attachments: &Attachments<'_>) -> Result<(), SceneError> {
+    if let Some(force_field) = document.elements().find(|element| element.kind() == ElementKind::Deformable) {
         return Err(force_field.unsupported(DEFORMABLE));
     }
-    let moved = models_by_state(document);
     for state in document.elements().filter(|element| element.kind() == ElementKind::MechanicalObject) {
-        let models = moved.get(&state.index).map_or(&[][..], Vec::as_slice);
-        let are_particles = || {
-            models.iter().all(|model| {
-                model.kind() == ElementKind::CollisionModel(Primitive::Sphere)
-                    && model.node().index == state.node().index
-            })
-        };
+        let models = attachments.models_of(state);
+        let are_particles = models.iter().all(|model| model.kind() == ElementKind::CollisionModel(Primitive::Sphere));
+        let has_mass = attachments.masses_of(state).next().is_some()
+            || state.node().components().any(|own| own.tag().ends_with("Mass"));
+        let are_points = state.is_rigid().is_ok_and(|is_rigid| !is_rigid);
         match state.mapping() {
-            Some(mapping) if mapping.tag() == "BarycentricMapping" && !models.is_empty() => {
+            Some(mapping)
+                if ["BarycentricMapping", "SkinningMapping"].contains(&mapping.tag()) && !models.is_empty() =>
+            {
                 return Err(mapping.unsupported(DEFORMABLE));
             }
-            None if state.is_rigid().is_ok_and(|rigid| !rigid) && is_simulated(state, models)? && !are_particles() => {
+            None if are_points
+                && has_mass
+                && !are_particles
+                && solver_of(state)?.is_some()
+                && !is_all_fixed(state)? =>
+            {
                 return Err(state.unsupported(DEFORMABLE));
             }
             _ => {}
@@ -60,23 +42,32 @@ pub(super) fn refuse_deformables(document: &Document) -> Result<(), SceneError> 
     Ok(())
 }
 
-pub(super) fn check_components(document: &Document, diagnostics: &mut Diagnostics) -> Result<(), SceneError> {
-    let moved = models_by_state(document);
-    let is_needed = |state: Element<'_>| moved.contains_key(&state.index) || state.sibling(ElementKind::Mass).is_some();
+fn is_all_fixed(state: Element<'_>) -> Result<bool, SceneError> {
+    let mut constraints = state.node().components().filter(|other| other.kind() == ElementKind::FixedConstraint);
+    constraints.try_fold(false, |so_far, constraint| Ok(so_far || constraint.is_on("fixAll")?))
+}
+
+pub(super) fn check_components(
+    document: &Document,
+    attachments: &Attachments<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), SceneError> {
+    let is_needed = |element: Element<'_>| {
+        element.sibling(ElementKind::MechanicalObject).is_some_and(|state| attachments.is_needed(state))
+    };
     let mut sources = BTreeSet::new();
     for user in document
         .elements()
         .filter(|element| matches!(element.kind(), ElementKind::MechanicalObject | ElementKind::Topology))
     {
-        for key in ["position", "triangles"]
-            .into_iter()
-            .filter(|_| user.find_upward(ElementKind::MechanicalObject).is_some_and(is_needed))
-        {
-            sources.extend(if let Ok(ValueSource::File(loader)) = user.source(key) {
-                Some(loader.index)
-            } else {
-                None
-            });
+        if user.find_upward(ElementKind::MechanicalObject).is_some_and(|state| attachments.is_needed(state)) {
+            for key in ["position", "triangles"] {
+                sources.extend(if let Ok(ValueSource::File(loader)) = user.source(key) {
+                    Some(loader.index)
+                } else {
+                    None
+                });
+            }
         }
     }
 
@@ -86,13 +77,10 @@ pub(super) fn check_components(document: &Document, diagnostics: &mut Diagnostic
         }
         let kind = element.kind();
         let is_skipped = match kind {
-            ElementKind::ObjLoader | ElementKind::OtherLoader => !sources.contains(&element.index),
-            ElementKind::RigidMapping | ElementKind::OtherMapping => {
-                !element.maps_state()
-                    || element
-                        .sibling(ElementKind::MechanicalObject)
-                        .is_none_or(|state| !moved.contains_key(&state.index))
-            }
+            ElementKind::MeshLoader => !sources.contains(&element.index),
+            ElementKind::Mapping | ElementKind::OtherMapping => !element.maps_state() || !is_needed(element),
+            // Asking one of these for a value is an error.
+            ElementKind::OtherSource | ElementKind::OtherTopology => true,
             _ => kind.is_skipped(),
         };
         if is_skipped {
@@ -102,11 +90,30 @@ pub(super) fn check_components(document: &Document, diagnostics: &mut Diagnostic
             let is_typo = nearest(element.tag(), known_names()).is_some_and(|(_, edits)| edits <= MAX_TYPO_EDITS);
             return Err(if is_typo { element.invalid(message) } else { element.unsupported(message) });
         } else {
-            for (key, _) in element.attributes().filter(|(key, value)| !kind.accepts(key, value)) {
-                let close = nearest(key, kind.attributes()).filter(|&(_, edits)| edits <= MAX_TYPO_EDITS);
+            check_attributes(element, diagnostics)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_attributes(element: Element<'_>, diagnostics: &mut Diagnostics) -> Result<(), SceneError> {
+    let kind = element.kind();
+    let is_variable =
+        |key| element.attribute("variables").is_some_and(|all| all.split_whitespace().any(|own| own == key));
+    for (key, value) in element.attributes() {
+        match kind.treatment(key, value) {
+            Treatment::Refused => {
+                return Err(
+                    element.unsupported(format_args!("this `{key}` would change the motion, and is not supported"))
+                );
+            }
+            Treatment::Unknown if !is_variable(key) => {
+                let close =
+                    nearest(key, kind.attributes()).filter(|&(_, edits)| edits <= MAX_TYPO_EDITS && edits < key.len());
                 let hint = close.map_or(String::new(), |(known, _)| format!("; the nearest attribute is `{known}`"));
                 element.warn(diagnostics, format_args!("`{key:.64}` has no effect{hint}"));
             }
+            _ => {}
         }
     }
     Ok(())

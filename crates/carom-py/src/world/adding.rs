@@ -182,6 +182,6 @@ impl World {
             rotation.map(Fixed::get),
             Own::rotation,
         );
-        this.get().edit(|world| Ok(Articulation::of(this, own.add_to(world)?)))
+        this.get().with(|run| Ok(Articulation::of(this, run.add_robot(&own)?)))
     }
 }

@@ -43,7 +43,8 @@ impl GeometryCache {
     }
 
     fn cook_content(&mut self, mesh: Mesh, is_hull: bool) -> Result<Geometry, GeometryError> {
-        let vertex_bits = mesh.vertices.into_iter().map(|vertex| vertex.map(Real::to_bits)).collect();
+        let vertices = if is_hull { mesh.used_vertices().collect() } else { mesh.vertices };
+        let vertex_bits = vertices.into_iter().map(|vertex| vertex.map(Real::to_bits)).collect();
         let content = Content { vertex_bits, triangles: (!is_hull).then_some(mesh.triangles) };
         if let Some(geometry) = self.by_content.get(&content) {
             return Ok(geometry.clone());

@@ -3,6 +3,8 @@
 mod modify;
 mod selectors;
 
+use std::sync::Arc;
+
 use carom_filter::{FilterData, FilterObject, PairFlags, Shader, Verdict};
 use carom_import::SceneError;
 use carom_import::error::{AtLine, Context};
@@ -24,7 +26,10 @@ pub(crate) struct Rule {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
-    pub(crate) list: Vec<Rule>,
+    list: Arc<[Rule]>,
+    /// For each pair of selectors, the lower first, the index of its first rule. It is sorted.
+    firsts: Arc<[([u32; 2], u32)]>,
+    has_modifier: bool,
     /// Added to the default flags of a pair that no rule gives a verdict.
     pub(crate) extra_default_flags: PairFlags,
     /// Added to the flags of every detected pair of solids, whatever its rule.
@@ -46,16 +51,35 @@ impl Rule {
 impl Rules {
     /// If the pipeline `is_continuous`, pairs are swept by default.
     pub(crate) fn new(defs: &[RuleDef], is_continuous: bool, selectors: &mut Selectors) -> Result<Self, SceneError> {
-        Ok(Self {
-            list: defs.iter().map(|def| Rule::new(def, selectors).at_line(def.line)).collect::<Result<_, _>>()?,
-            extra_default_flags: if is_continuous { PairFlags::DETECT_CCD_CONTACT } else { PairFlags::empty() },
-            reports: PairFlags::empty(),
-        })
+        let list = defs.iter().map(|def| Rule::new(def, selectors).at_line(def.line)).collect::<Result<_, _>>()?;
+        let extra_default_flags = if is_continuous { PairFlags::DETECT_CCD_CONTACT } else { PairFlags::empty() };
+        Ok(Self::from_list(list, extra_default_flags, PairFlags::empty()))
     }
 
-    pub(crate) fn first_match(&self, [a, b]: [FilterData; 2]) -> Option<&Rule> {
-        self.list.iter().find(|rule| rule.matches_in_order([a, b]) || rule.matches_in_order([b, a]))
+    pub(crate) fn from_list(list: Arc<[Rule]>, extra_default_flags: PairFlags, reports: PairFlags) -> Self {
+        let mut firsts = Vec::from_iter(list.iter().zip(0..).map(|(rule, index)| (sorted(rule.between), index)));
+        firsts.sort_unstable();
+        firsts.dedup_by_key(|first| first.0);
+        let mut verdicts = list.iter().filter_map(|rule| rule.verdict);
+        let has_modifier = verdicts.any(|verdict| verdict.pair_flags().contains(PairFlags::MODIFY_CONTACTS));
+        Self { list, firsts: firsts.into(), has_modifier, extra_default_flags, reports }
     }
+
+    pub(crate) fn list(&self) -> &[Rule] {
+        &self.list
+    }
+
+    /// A shape matches at most five selectors, so this does not go through the rules.
+    pub(crate) fn first_match(&self, [a, b]: [FilterData; 2]) -> Option<&Rule> {
+        let selectors = |data: FilterData| data.words().into_iter().filter(|&word| word != ANY).chain([ANY]);
+        let pairs = selectors(a).flat_map(|first| selectors(b).map(move |second| sorted([first, second])));
+        let found = pairs.filter_map(|pair| self.firsts.binary_search_by_key(&pair, |first| first.0).ok());
+        found.map(|at| self.firsts[at].1).min().map(|index| &self.list[index as usize])
+    }
+}
+
+fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
 }
 
 impl Shader for Rules {
@@ -85,10 +109,6 @@ impl ContactModifier for Rules {
     }
 
     fn is_unused(&self) -> bool {
-        !self
-            .list
-            .iter()
-            .filter_map(|rule| rule.verdict)
-            .any(|verdict| verdict.pair_flags().contains(PairFlags::MODIFY_CONTACTS))
+        !self.has_modifier
     }
 }

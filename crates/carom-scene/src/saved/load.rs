@@ -110,11 +110,9 @@ fn rules(stored: v2::Rules) -> Rules {
         }),
         modify: rule.modify.map(Into::into),
     });
-    Rules {
-        list: list.collect(),
-        extra_default_flags: PairFlags::from_bits_truncate(stored.extra_default_flags),
-        reports: PairFlags::from_bits_truncate(stored.reports),
-    }
+    let [extra_default_flags, reports] =
+        [stored.extra_default_flags, stored.reports].map(PairFlags::from_bits_truncate);
+    Rules::from_list(list.collect(), extra_default_flags, reports)
 }
 
 fn pipeline(stored: v2::Pipeline) -> PipelineDef {
@@ -131,6 +129,11 @@ fn pipeline(stored: v2::Pipeline) -> PipelineDef {
         group_manager: stored.group_manager,
         verbose: stored.verbose,
         draw: stored.draw,
+        pair_responses: stored
+            .pair_responses
+            .into_iter()
+            .map(|(materials, kind)| (materials, response(kind)))
+            .collect(),
         ..PipelineDef::default()
     }
 }

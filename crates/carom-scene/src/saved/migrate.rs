@@ -116,6 +116,7 @@ impl From<v1::Pipeline> for v2::Pipeline {
             group_manager: old.group_manager,
             verbose: old.verbose,
             draw: old.draw,
+            pair_responses: Vec::new(),
         }
     }
 }

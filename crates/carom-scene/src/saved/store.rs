@@ -101,7 +101,7 @@ fn response(kind: ResponseKind) -> Result<v2::Response, Unstorable> {
 }
 
 fn rules(rules: &Rules) -> v2::Rules {
-    let list = rules.list.iter().map(|rule| v2::Rule {
+    let list = rules.list().iter().map(|rule| v2::Rule {
         line: rule.line,
         between: rule.between,
         verdict: rule.verdict.map(|verdict| v2::Verdict {
@@ -118,6 +118,7 @@ fn rules(rules: &Rules) -> v2::Rules {
 }
 
 fn pipeline(def: &PipelineDef) -> Result<v2::Pipeline, Unstorable> {
+    let pair_responses = def.pair_responses.iter().map(|&(materials, kind)| Ok((materials, response(kind)?)));
     Ok(v2::Pipeline {
         broad_phase: def.broad_phase.map(Into::into),
         narrow_phase: def.narrow_phase.map(Into::into),
@@ -131,5 +132,6 @@ fn pipeline(def: &PipelineDef) -> Result<v2::Pipeline, Unstorable> {
         group_manager: def.group_manager,
         verbose: def.verbose,
         draw: def.draw,
+        pair_responses: pair_responses.collect::<Result<_, Unstorable>>()?,
     })
 }

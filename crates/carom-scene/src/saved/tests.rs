@@ -54,7 +54,7 @@ fn a_file_that_was_written_before_a_field_was_added_gets_its_default() {
     })));
     let script = script.unwrap();
     assert_eq!((script.timestep, script.steps_done, script.timeline.pending.len()), (0.5, 0, 1));
-    assert!(script.timeline.rules.unwrap().list[0].modify.is_some_and(|modify| modify.one_way.is_none()));
+    assert!(script.timeline.rules.unwrap().list()[0].modify.is_some_and(|modify| modify.one_way.is_none()));
 }
 
 #[test]

@@ -200,6 +200,8 @@ pub(super) struct Pipeline {
     pub(super) group_manager: bool,
     pub(super) verbose: bool,
     pub(super) draw: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) pair_responses: Vec<([u32; 2], Response)>,
 }
 
 #[derive(Serialize, Deserialize)]

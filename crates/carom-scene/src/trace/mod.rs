@@ -180,6 +180,11 @@ impl<W: Write> TraceWriter<W> {
         Ok(self.0)
     }
 
+    /// Gives the writer back with no summary, for a run that has failed.
+    pub fn into_inner(self) -> W {
+        self.0
+    }
+
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
         serde_json::to_writer(&mut self.0, line)?;
         self.0.write_all(b"\n")

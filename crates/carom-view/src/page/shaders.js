@@ -9,12 +9,16 @@ uniform vec3 eye;
 uniform highp sampler2D poses;
 uniform float frame, horizon;
 uniform int roles;
+uniform bool visuals;
 layout(location = 0) in vec3 corner;
 layout(location = 1) in vec4 life;
 layout(location = 2) in vec4 place;
 layout(location = 3) in vec4 rotation;
 layout(location = 4) in vec4 size;
+// A visual's colour, and then whether the body has visuals.
+layout(location = 5) in vec4 look;
 out vec3 seen, local, curve;
+flat out vec3 tint;
 flat out ivec4 facts;
 
 vec3 turn(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
@@ -32,7 +36,9 @@ void main() {
   curve = turn(attitude, turn(rotation, solid == ${CYLINDER} ? corner * vec3(1, 0, 1) : corner));
   seen = origin.xyz - eye + turn(attitude, place.xyz + turn(rotation, local));
   facts = ivec4(body, role, solid, origin.w);
-  bool shown = frame >= life.y && frame < life.z && facts.w != ${GONE} && (roles >> role & 1) == 1;
+  tint = look.rgb;
+  bool hidden = role == ${VISUAL} ? !visuals : visuals && look.w > 0.0 && role != ${TRIGGER};
+  bool shown = !hidden && frame >= life.y && frame < life.z && facts.w != ${GONE} && (roles >> role & 1) == 1;
   gl_Position = shown ? projection * vec4(seen, 1.0) : vec4(2, 2, 2, 1);
 }`;
 
@@ -40,7 +46,9 @@ const SOLID_FRAGMENT = `
 uniform float opacity, horizon, tile;
 uniform int chosen;
 uniform bool picking;
+uniform mat3 upright;
 in vec3 seen, local, curve;
+flat in vec3 tint;
 flat in ivec4 facts;
 out vec4 colour;
 
@@ -49,14 +57,15 @@ void main() {
   vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
   if (solid == ${CAPSULE} || solid == ${CYLINDER} && dot(normal, curve) > 0.5) normal = normalize(curve);
   float hue = fract(float(body) * 0.618034);
-  vec3 paints[4] = vec3[](vec3(0.54, 0.58, 0.64), vec3(0.6, 0.5, 0.85), vec3(0.9, 0.48 + 0.26 * hue, 0.24 + 0.16 * hue), vec3(0.3, 0.9, 0.55));
+  vec3 paints[5] = vec3[](vec3(0.54, 0.58, 0.64), vec3(0.6, 0.5, 0.85), vec3(0.9, 0.48 + 0.26 * hue, 0.24 + 0.16 * hue), vec3(0.3, 0.9, 0.55), 0.1 + 0.9 * tint);
   vec3 paint = role == 2 && facts.w == 1 ? vec3(0.28, 0.38, 0.55) : paints[role];
   // Quarters show a round shape's spin, and tiles a plane's distance.
   if (solid == ${CAPSULE} || solid == ${CYLINDER}) paint *= local.x * local.z > 0.0 ? 1.0 : 0.86;
   vec3 cell = floor(local / tile + 0.5);
   if (solid == ${PLANE}) paint *= 0.62 + 0.06 * mod(cell.x + cell.y + cell.z, 2.0);
-  if (body == chosen && role != 0) paint = mix(paint, vec3(1), 0.6);
-  float light = 0.4 + 0.12 * normal.y + 0.45 * max(dot(normal, vec3(0.35, 0.8, 0.49)), 0.0) + 0.12 * dot(normal, -normalize(seen));
+  if (body == chosen && role != 0) paint = mix(paint, role == ${VISUAL} ? vec3(1, 0.75, 0.4) : vec3(1), 0.6);
+  vec3 facing = normal * upright;
+  float light = 0.4 + 0.12 * facing.y + 0.45 * max(dot(facing, vec3(0.35, 0.8, 0.49)), 0.0) + 0.12 * dot(normal, -normalize(seen));
   colour = vec4(mix(paint * light, vec3(0.1, 0.115, 0.14), smoothstep(0.03, 0.3, length(seen) / horizon)), opacity);
   if (picking) colour = vec4(vec3((ivec3(body + 1) >> ivec3(0, 8, 16)) & 255) / 255.0, 1.0);
 }`;

@@ -1,4 +1,4 @@
-// The triangles of the solids, each of unit size.
+// The triangles of the solids. The plain ones are of unit size.
 
 /** @typedef {{vertices: Float32Array, triangles: Uint32Array}} Solid */
 
@@ -23,7 +23,7 @@ function lathe(profile, sides, phase = 0) {
 }
 
 /** In the order of their numbers. Many shapes get coarser curves. @param {Replay} replay @returns {Solid[]} */
-function makeSolids({ about, meshes, shapes }) {
+function makeSolids({ about, surfaces, shapes }) {
   const rings = shapes.count > 1000 ? 3 : 6;
   // The equator is there twice, so that the halves can be drawn apart.
   const dome = Array.from({ length: rings + 1 }, (_, ring) => {
@@ -38,11 +38,32 @@ function makeSolids({ about, meshes, shapes }) {
     lathe([[1, 0], [0.1, 0], [0.01, 0], [0, 0]], 16),
   ];
   let at = 0;
-  for (const [vertices, triangles] of about.meshSizes) {
-    solids.push({
-      vertices: meshes.reals.subarray(at, (at += 3 * vertices)),
-      triangles: meshes.words.subarray(at, (at += 3 * triangles)),
-    });
+  const take = (/** @type {number} */ count) => [at, (at += count)];
+  for (const size of about.surfaces) {
+    if ("grid" in size) {
+      const [holes, [start]] = [surfaces.words.subarray(...take(2 * size.holes)), take(Math.ceil((size.grid[0] * size.grid[1]) / 2))];
+      solids.push(heightField(size, new Uint16Array(surfaces.words.buffer, 4 * start), holes));
+    } else {
+      const vertices = surfaces.reals.subarray(...take(3 * size.vertices));
+      solids.push({ vertices, triangles: surfaces.words.subarray(...take(3 * size.triangles)) });
+    }
   }
   return solids;
+}
+
+/** @param {HeightsSize} size @param {Uint16Array} levels @param {Uint32Array} holes Rows and columns. @returns {Solid} */
+function heightField({ grid: [rows, columns], spacing, range: [low, high] }, levels, holes) {
+  const [vertices, triangles] = [new Float32Array(3 * rows * columns), new Uint32Array(6 * rows * columns)];
+  const isHole = new Uint8Array(rows * columns);
+  for (let at = 0; at < holes.length; at += 2) isHole[holes[at] * columns + holes[at + 1]] = 1;
+  let corners = 0;
+  for (let at = 0; at < rows * columns; at++) {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    const height = low + ((high - low) * levels[at]) / 65535;
+    vertices.set([spacing[0] * (row - (rows - 1) / 2), height, spacing[1] * (column - (columns - 1) / 2)], 3 * at);
+    if (row + 1 === rows || column + 1 === columns || isHole[at]) continue;
+    triangles.set([at, at + 1, at + columns, at + columns, at + 1, at + columns + 1], corners);
+    corners += 6;
+  }
+  return { vertices, triangles: triangles.subarray(0, corners) };
 }

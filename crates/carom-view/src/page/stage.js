@@ -1,11 +1,13 @@
 // Draws the shapes. All those of one solid are one call, and only the bodies' poses change from frame to frame.
 
 // One bit for each role.
-const [STATIC, MOVING, TRIGGERS] = [0b0001, 0b0110, 0b1000];
+const [STATIC, MOVING, TRIGGERS] = [0b00001, 0b10110, 0b01000];
+/** A row of the shapes' table, and one number more. */
+const INSTANCE_WIDTH = SHAPE_WIDTH + 1;
 
 class Stage {
-  /** @param {WebGL2RenderingContext} gl @param {Replay} replay @param {Camera} camera */
-  constructor(gl, replay, camera) {
+  /** @param {WebGL2RenderingContext} gl @param {Replay} replay @param {Camera} camera @param {Solid[]} solids */
+  constructor(gl, replay, camera, solids) {
     this.gl = gl;
     this.replay = replay;
     this.camera = camera;
@@ -18,7 +20,11 @@ class Stage {
     for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
 
-    const [solids, { shapes }] = [makeSolids(replay), replay];
+    const { shapes } = replay;
+    /** The bodies that have visuals, and whether those are drawn in place of their shapes. */
+    this.dressed = new Set();
+    this.showsVisuals = true;
+    for (let row = 0; row < shapes.count; row++) if (shapes.real(row, 3) === VISUAL) this.dressed.add(shapes.real(row, 0));
     const users = solids.map(() => /** @type {number[]} */ ([]));
     for (let row = 0; row < shapes.count; row++) users[shapes.real(row, 7)].push(row);
     this.calls = solids.flatMap((solid, number) => (users[number].length ? [this.prepare(solid, number, users[number])] : []));
@@ -27,8 +33,11 @@ class Stage {
   /** @param {Solid} solid @param {number} number @param {number[]} rows */
   prepare({ vertices, triangles }, number, rows) {
     const [{ gl }, { shapes }] = [this, this.replay];
-    const instances = new Float32Array(16 * rows.length);
-    rows.forEach((row, at) => instances.set(shapes.reals.subarray(16 * row, 16 * row + 16), 16 * at));
+    const instances = new Float32Array(INSTANCE_WIDTH * rows.length);
+    rows.forEach((row, at) => {
+      instances.set(shapes.reals.subarray(SHAPE_WIDTH * row, SHAPE_WIDTH * (row + 1)), INSTANCE_WIDTH * at);
+      instances[INSTANCE_WIDTH * at + SHAPE_WIDTH] = Number(this.dressed.has(shapes.real(row, 0)));
+    });
     const upload = (/** @type {number} */ target, /** @type {ArrayBufferView} */ data) => {
       gl.bindBuffer(target, gl.createBuffer());
       gl.bufferData(target, data, gl.STATIC_DRAW);
@@ -40,9 +49,9 @@ class Stage {
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
     upload(gl.ARRAY_BUFFER, instances);
-    for (const slot of [1, 2, 3, 4]) {
+    for (const slot of [1, 2, 3, 4, 5]) {
       gl.enableVertexAttribArray(slot);
-      gl.vertexAttribPointer(slot, 4, gl.FLOAT, false, 64, 16 * (slot - 1));
+      gl.vertexAttribPointer(slot, 4, gl.FLOAT, false, 4 * INSTANCE_WIDTH, 16 * (slot - 1));
       gl.vertexAttribDivisor(slot, 1);
     }
     const roles = rows.reduce((bits, row) => bits | (1 << shapes.real(row, 3)), 0);
@@ -97,6 +106,8 @@ class Stage {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.enable(gl.DEPTH_TEST);
     program.use(camera);
+    gl.uniformMatrix3fv(program.uniform("upright"), false, camera.upright.flat());
+    gl.uniform1i(program.uniform("visuals"), Number(this.showsVisuals));
     gl.uniform1f(program.uniform("frame"), frame);
     gl.uniform1f(program.uniform("horizon"), 30 * camera.distance);
     gl.uniform1f(program.uniform("tile"), 10 ** Math.round(Math.log10(camera.distance / 10)));

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use carom::Events;
 use carom::events::{Header, RecordingReader};
+use carom::prelude::*;
 use carom::scene::TraceWriter;
-use carom::view::Replay;
+use carom::view::{Recorder, Replay};
 
 use super::support::{Outcome, sample_files};
 
@@ -14,7 +15,24 @@ use super::support::{Outcome, sample_files};
 const PREAMBLE_BYTES: usize = 12;
 
 pub(super) fn recording_seeds(root: &Path) -> Vec<Vec<u8>> {
-    sample_files(root, &["tests/stored"], "carom")
+    sample_files(root, &["tests/stored"], "carom").into_iter().chain([fresh_recording()]).collect()
+}
+
+/// As this release writes one, with a joint, a height field and a visual.
+fn fresh_recording() -> Vec<u8> {
+    let mut world = World::new();
+    let field = HeightField::new(vec![0.0; 6], 3, [2.0; 2]).unwrap().with_holes([[0, 0]]).unwrap();
+    let bodies =
+        [Body::fixed().shape(Shape::new(field)), Body::dynamic().position([0.0, 0.1, 1.0]).shape(Shape::sphere(0.1))];
+    let [ground, ball] = bodies.map(|body| world.add_body(body).unwrap());
+    world.add_joint(Joint::distance(ground, ball)).unwrap();
+    let mut recorder = Recorder::new(Vec::new(), &Header::new(0.01)).unwrap();
+    recorder.add_visual(ball, Pose::identity(), &Geometry::Cone { radius: 0.1, half_height: 0.1 }, None);
+    for step in 0..3 {
+        recorder.step(step, &world).unwrap();
+        world.step(0.01).unwrap();
+    }
+    recorder.finish().unwrap()
 }
 
 pub(super) fn event_seeds(root: &Path) -> Vec<Vec<u8>> {

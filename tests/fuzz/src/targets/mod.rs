@@ -24,8 +24,12 @@ pub struct Target {
 pub const JSON: Target = Target { name: "json", seeds: scenes::json_seeds, run: scenes::run_scene };
 /// SOFA scenes.
 pub const SOFA: Target = Target { name: "sofa", seeds: scenes::sofa_seeds, run: scenes::run_scene };
-/// URDF and MJCF robots.
-pub const ROBOT: Target = Target { name: "robot", seeds: scenes::robot_seeds, run: scenes::run_scene };
+/// URDF robots.
+pub const URDF: Target =
+    Target { name: "urdf", seeds: |root| scenes::robot_seeds(root, "urdf"), run: scenes::run_scene };
+/// MJCF robots.
+pub const MJCF: Target =
+    Target { name: "mjcf", seeds: |root| scenes::robot_seeds(root, "xml"), run: scenes::run_scene };
 /// COLLADA meshes.
 pub const COLLADA: Target =
     Target { name: "collada", seeds: scenes::collada_seeds, run: |bytes| scenes::run_mesh("dae", bytes) };

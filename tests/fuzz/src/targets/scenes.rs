@@ -11,17 +11,17 @@ use super::support::{Outcome, sample_files, step_and_trace};
 pub(super) fn json_seeds(root: &Path) -> Vec<Vec<u8>> {
     sample_files(
         root,
-        &["docs/scenes", "tests/stored", "tests/stored/source", "crates/carom-scene/tests/stored"],
+        &["docs/scenes", "tests/stored", "tests/stored/source", "crates/carom-scene/tests/stored", "tests/fuzz/seeds"],
         "json",
     )
 }
 
 pub(super) fn sofa_seeds(root: &Path) -> Vec<Vec<u8>> {
-    sample_files(root, &["docs/scenes"], "scn")
+    sample_files(root, &["docs/scenes", "tests/fuzz/seeds"], "scn")
 }
 
-pub(super) fn robot_seeds(root: &Path) -> Vec<Vec<u8>> {
-    ["urdf", "xml"].into_iter().flat_map(|extension| sample_files(root, &["docs/scenes"], extension)).collect()
+pub(super) fn robot_seeds(root: &Path, extension: &str) -> Vec<Vec<u8>> {
+    sample_files(root, &["docs/scenes", "tests/fuzz/seeds"], extension)
 }
 
 pub(super) fn collada_seeds(root: &Path) -> Vec<Vec<u8>> {
@@ -49,7 +49,13 @@ pub(super) fn stl_seeds(_: &Path) -> Vec<Vec<u8>> {
 }
 
 pub(super) fn run_scene(bytes: &[u8]) -> Outcome {
-    run_files(&[("arm.urdf", include_bytes!("../../../../docs/scenes/arm.urdf")), ("scene", bytes)])
+    run_files(&[
+        ("arm.urdf", include_bytes!("../../../../docs/scenes/arm.urdf")),
+        ("part.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"),
+        ("part.rigid", b"vertexMass 2 inrt 1 0 0 0 2 0 0 0 2"),
+        ("part.inc", br#"<Node name="Group"><MechanicalObject name="m" template="Rigid3" dx="0"/><UniformMass/><Sphere/></Node>"#),
+        ("scene", bytes),
+    ])
 }
 
 /// Uses a mesh file both as a static mesh and as a dynamic hull.
@@ -68,7 +74,8 @@ fn run_files(files: &[(&str, &[u8])]) -> Outcome {
     let started = Scene::read(folder.path().join("scene")).and_then(|scene| scene.start(World::builder()));
     let mut run = started.inspect_err(|error| {
         let line_breaks = files[files.len() - 1].1.iter().filter(|byte| b"\r\n".contains(byte)).count();
-        assert!(error.line().is_none_or(|line| line as usize <= line_breaks + 1), "{error}");
+        let is_in_input = error.file().is_some_and(|file| file.ends_with(files[files.len() - 1].0));
+        assert!(!is_in_input || error.line().is_none_or(|line| line as usize <= line_breaks + 1), "{error}");
         assert!(!error.to_string().contains(char::is_control), "{error:?}");
     })?;
     step_and_trace(&mut run)

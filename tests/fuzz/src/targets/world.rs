@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use carom::prelude::*;
-use carom::{Error, Snapshot};
+use carom::{Articulation, Error, Link, LinkJoint, Snapshot};
 
 use super::support::{Outcome, assert_finite};
 
 /// Each call takes this many bytes, so that a mutation of one leaves the others as they are.
 const CALL_BYTES: usize = 24;
 const MAX_CALLS: usize = 160;
-const KINDS_OF_CALL: u8 = 32;
+const KINDS_OF_CALL: u8 = 48;
+/// Enough for a body to leave its new mass pending.
+const MANY_SHAPES: usize = 34;
 const TIMESTEP: Real = 1.0 / 60.0;
 /// What the highest bytes stand for.
 const EXTREMES: [Real; 8] = [0.0, 1e-30, 1e-5, 1e4, 1e9, -1e9, 3e38, Real::NAN];
@@ -77,7 +79,7 @@ impl Arguments<'_> {
     }
 
     fn geometry(&mut self) -> Result<Geometry, Error> {
-        let (kind, [a, b, c]) = (self.byte() % 7, [(); 3].map(|()| self.size()));
+        let (kind, [a, b, c]) = (self.byte() % 11, [(); 3].map(|()| self.size()));
         let corners = [[0.0; 3], [a, 0.0, 0.0], [0.0, b, 0.0], [0.0, 0.0, c]];
         Ok(match kind {
             0 => Geometry::Sphere { radius: a },
@@ -86,6 +88,10 @@ impl Arguments<'_> {
             3 => Geometry::Cylinder { radius: a, half_height: b },
             4 => ConvexHull::new(corners)?.into(),
             5 => TriangleMesh::new(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])?.into(),
+            6 => Geometry::Cone { radius: a, half_height: b },
+            7 => Geometry::TaperedCapsule { bottom_radius: a, top_radius: c, half_height: b },
+            8 => Geometry::RoundedCuboid { half_extents: Vec3::new(a, b, c), edge_radius: 0.2 * a },
+            9 => Geometry::from(ConvexHull::new(corners)?).scaled([b, -c, 1.0])?,
             _ => HeightField::new(vec![0.0, a, b, c], 2, [2.0; 2])?.into(),
         })
     }
@@ -176,6 +182,38 @@ impl Session {
                 *world = loaded;
             }
             (26, _) => _ = world.step(input.size())?,
+            (27, _) => world.body_mut(body)?.set_enabled(input.byte() > 60)?,
+            (28, Some(shape)) => world.shape_mut(shape)?.set_enabled(input.byte() > 60),
+            (29, _) => world.body_mut(body)?.sleep()?,
+            (30, _) => world.body_mut(body)?.set_max_speeds(Some(10.0 * input.size()), Some(10.0 * input.size()))?,
+            (31, Some(shape)) => world.shape_mut(shape)?.set_density(1000.0 * input.size())?,
+            (32, Some(shape)) => world.shape_mut(shape)?.set_hole([0, 0], input.byte() > 127)?,
+            (33, _) if shapes.len() < MANY_SHAPES => {
+                let (size, stride) = (input.size(), input.vector());
+                for at in 0..MANY_SHAPES {
+                    world.body_mut(body)?.add_shape(Shape::sphere(size).position(stride * at as Real))?;
+                }
+            }
+            (34, _) => world.body_mut(body)?.apply_impulse_at(10.0 * input.vector(), input.vector())?,
+            (35, _) => {
+                let wheel = Wheel::new(input.vector(), input.size()).drive(100.0 * input.size());
+                world.add_vehicle(body, Vehicle::new().wheel(wheel))?;
+                world.vehicle_mut(body)?.set_controls(Controls::new().throttle(input.number()))?;
+            }
+            (36, _) => {
+                let link = |name, input: &mut Arguments<'_>| {
+                    Ok::<_, Error>(Link::new(
+                        name,
+                        Body::dynamic().position(input.vector()).shape(Shape::new(input.geometry()?)),
+                    ))
+                };
+                let hinge = LinkJoint::hinge("hinge", input.vector().cast::<f64>());
+                let robot = Articulation::new()
+                    .link(link("base", input)?)
+                    .link(link("arm", input)?.parent("base").joint(hinge));
+                let id = world.add_articulation(robot)?;
+                self.bodies.extend(world.articulation(id)?.links().map(|(_, link)| link.id()));
+            }
             _ => _ = world.step(TIMESTEP).unwrap(),
         }
         Ok(())

@@ -15,60 +15,89 @@ use crate::model::{ActionDef, EditDef, Point, Quaternion, Vector};
 pub(in crate::json) struct Action {
     #[serde(default, rename = "$line")]
     pub(in crate::json) line: u32,
+    /// The step that it comes just before, from 1.
     pub(in crate::json) step: u64,
+    /// Removes the body of this name, with its shapes and joints.
     remove_body: Option<Reference>,
+    /// Removes the shape of this name.
     remove_shape: Option<Reference>,
+    /// Removes the joint of this name, unless it has broken.
     remove_joint: Option<Reference>,
+    /// Sets or clears a joint's motor.
     set_motor: Option<SetMotor>,
+    /// Gives a material new values.
     set_material: Option<SetMaterial>,
+    /// Sets a body's velocity.
     set_velocity: Option<SetVelocity>,
+    /// Teleports a body.
     set_pose: Option<SetPose>,
+    /// Sets a force and a torque that act on a body in every step from then on.
     set_force: Option<SetForce>,
+    /// Strikes a body.
     apply_impulse: Option<ApplyImpulse>,
+    /// Sets gravity, in m/s².
     set_gravity: Option<Vector>,
+    /// Changes the drive of a robot's joint.
     set_drive: Option<robot::SetDrive>,
+    /// Teleports a robot's hinge or slide.
     set_joint: Option<robot::SetJoint>,
+    /// Sets the control of a robot's actuator.
     set_control: Option<robot::SetControl>,
+    /// Filters a body's pairs again.
     pub(in crate::json) refilter: Option<Refilter>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetMotor {
+    /// The joint's name.
     joint: Reference,
+    /// The default is its main axis.
     axis: Option<JointAxis>,
+    /// With none, the motor is taken away.
     motor: Option<Motor>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetMaterial {
+    /// The material's name.
     material: Reference,
+    /// Its new values.
     to: Material,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetVelocity {
+    /// The body's name.
     body: Reference,
+    /// Of its centre of mass, in m/s. With none, it stays as it is.
     linear: Option<Vector>,
+    /// In rad/s. With none, it stays as it is.
     angular: Option<Vector>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetPose {
+    /// The body's name.
     body: Reference,
+    /// In metres. With none, it stays as it is.
     position: Option<Point>,
+    /// A quaternion, as x, y, z, w. With none, it stays as it is.
     rotation: Option<Quaternion>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetForce {
+    /// The body's name.
     body: Reference,
+    /// At its centre of mass, in newtons.
     #[serde(default)]
     force: Vector,
+    /// In N·m.
     #[serde(default)]
     torque: Vector,
 }
@@ -76,15 +105,20 @@ struct SetForce {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct ApplyImpulse {
+    /// The body's name.
     body: Reference,
+    /// In N·s.
     impulse: Vector,
+    /// A point of the world, in metres. The default is the centre of mass.
     point: Option<Point>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(in crate::json) struct Refilter {
+    /// The body's name.
     body: Reference,
+    /// Rules that first replace all of the scene's.
     pub(in crate::json) filter: Option<Vec<Rule>>,
 }
 

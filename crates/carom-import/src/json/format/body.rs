@@ -20,24 +20,42 @@ keywords!(#[derive(Default)] BodyKind => carom_core::BodyKind { Static, Kinemati
 pub(in crate::json) struct Body {
     #[serde(default, rename = "$line")]
     pub(in crate::json) line: u32,
+    /// Unique among the bodies. The default is `#` and its index.
     name: Option<Name>,
+    /// What moves it: nothing, its own velocity, or forces.
     pub(in crate::json) kind: BodyKind,
+    /// Of its origin, in metres.
     position: Point,
+    /// A quaternion, as x, y, z, w.
     rotation: Option<Quaternion>,
+    /// Of its centre of mass, in the world frame, in m/s.
     linear_velocity: Vector,
+    /// In the world frame, in rad/s.
     angular_velocity: Vector,
+    /// The rate at which its velocity decays, in 1/s.
     pub(in crate::json) linear_damping: Real,
+    /// The rate at which its spin decays, in 1/s.
     pub(in crate::json) angular_damping: Real,
+    /// A factor on the gravity that it feels.
     pub(in crate::json) gravity_scale: Option<Real>,
+    /// The world axes along and about which it cannot move.
     pub(in crate::json) locked_axes: FlagList<LockedAxes>,
+    /// In kg. By default the densities of its shapes give it.
     pub(in crate::json) mass: Option<Real>,
+    /// In its own frame, in metres. It needs `mass` and `inertia`.
     centre_of_mass: Option<Vector>,
+    /// Three moments or three rows, in its own frame, in kg·m². It needs `mass`.
     inertia: Option<Box<Inertia>>,
+    /// Whether it has continuous collision detection. That also needs `ccd_passes`, and a rule with DETECT_CCD_CONTACT.
     pub(in crate::json) ccd: bool,
+    /// The contact force above which it reports force events, in newtons.
     force_threshold: Option<Real>,
+    /// A label for filter rules, which its shapes share.
     layer: Option<Name>,
+    /// A number that is returned with its events.
     user_data: u64,
-    /// Not a `Vec`, which would keep room for four shapes in every body.
+    /// What it collides with.
+    // Not a `Vec`, which would keep room for four shapes in every body.
     shapes: Box<[Shape]>,
 }
 
@@ -57,7 +75,9 @@ impl Body {
             let message = "`inertia` needs `mass`, and `centre_of_mass` needs both";
             return Err(SceneError::invalid_in(format_args!("body {name:?}"), message).at_line(self.line));
         };
-        let shapes = convert_all(self.shapes.into(), |shape, index| shape.into_model(&name, index, meshes))?;
+        let shapes = convert_all(self.shapes.into(), |shape, index| {
+            shape.into_model((&name, index), self.kind == BodyKind::Dynamic, meshes)
+        })?;
         Ok(BodyDef {
             line: self.line,
             name,

@@ -18,22 +18,38 @@ keywords!(JointAxis => carom_world::JointAxis { X, Y, Z, Twist, SwingY, SwingZ }
 pub(super) struct Joint {
     #[serde(default, rename = "$line")]
     line: u32,
+    /// For actions, states and plots.
     name: Option<Name>,
+    /// Which motions it allows.
     kind: JointKind,
+    /// The names of its two bodies. One must be dynamic.
     bodies: [Reference; 2],
+    /// A point of the world, in metres. The default is the second body's origin.
     anchor: Option<Point>,
+    /// A point of the world for each body, in metres.
     anchors: Option<[Point; 2]>,
+    /// Its x, in the world. The default is the world's x.
     axis: Option<Vector>,
+    /// Its whole frame in the world: a quaternion, as x, y, z, w.
     rotation: Option<Quaternion>,
+    /// The least and the greatest position along its main axis, in metres or radians.
     limits: Option<[Real; 2]>,
+    /// A spring along its main axis.
     spring: Option<Spring>,
+    /// A motor along its main axis.
     motor: Option<Box<Motor>>,
+    /// What acts along each axis. On a six-axis joint, an axis that is listed is free.
     axes: Option<Box<Axes>>,
+    /// The half angles of its swing about y and z, in radians.
     cone: Option<[Real; 2]>,
+    /// The force above which it breaks, in newtons.
     break_force: Option<Real>,
+    /// The torque above which it breaks, in N·m.
     break_torque: Option<Real>,
+    /// Whether its bodies collide with each other.
     #[serde(default)]
     collide: bool,
+    /// A number that is returned with its events.
     #[serde(default)]
     user_data: u64,
 }
@@ -41,19 +57,28 @@ pub(super) struct Joint {
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Axes {
+    /// Along the joint's x.
     x: Option<Axis>,
+    /// Along its y.
     y: Option<Axis>,
+    /// Along its z.
     z: Option<Axis>,
+    /// About its x.
     twist: Option<Axis>,
+    /// About its y.
     swing_y: Option<Axis>,
+    /// About its z.
     swing_z: Option<Axis>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Axis {
+    /// The least and the greatest position, in metres or radians.
     limits: Option<[Real; 2]>,
+    /// A spring along this axis.
     spring: Option<Spring>,
+    /// A motor along this axis.
     motor: Option<Motor>,
 }
 
@@ -61,19 +86,28 @@ struct Axis {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 struct Spring {
+    /// In N/m or N·m/rad.
     stiffness: Real,
+    /// In N·s/m or N·m·s/rad.
     damping: Real,
+    /// The position at which it is slack. The default is 0, or a distance joint's first length.
     rest: Option<Real>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Motor {
+    /// The position that it aims for, in metres or radians.
     position: Option<Real>,
+    /// The velocity that it aims for, in m/s or rad/s.
     velocity: Option<Real>,
+    /// The most that it gives, in newtons or N·m.
     max_force: Option<Real>,
+    /// The greatest speed at which it approaches its position.
     max_speed: Option<Real>,
+    /// Makes it a spring towards its position, in N/m or N·m/rad.
     stiffness: Option<Real>,
+    /// Makes it a damper towards its velocity, in N·s/m or N·m·s/rad.
     damping: Option<Real>,
 }
 

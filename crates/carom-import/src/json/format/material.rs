@@ -27,17 +27,29 @@ pub(super) enum Response {
 pub(super) struct Material {
     #[serde(default, rename = "$line")]
     line: u32,
+    /// The coefficient of friction at rest. The default is 0.5.
     static_friction: Option<Real>,
+    /// The coefficient of friction while sliding. The default is 0.5.
     dynamic_friction: Option<Real>,
+    /// The arm at which the normal force resists rolling, in metres.
     rolling_resistance: Real,
+    /// The share of the speed of approach that a bounce gives back, from 0 to 1.
     restitution: Real,
+    /// How two materials' friction is combined.
     friction_combine: CombineMode,
+    /// How two materials' restitution is combined.
     restitution_combine: CombineMode,
+    /// Its whole set of flags. The default is IMPROVED_PATCH_FRICTION.
     flags: FlagList<MaterialFlags>,
+    /// In N/m. It needs the flag COMPLIANT_CONTACT.
     stiffness: Real,
+    /// In N·s/m. It needs the flag COMPLIANT_CONTACT.
     damping: Real,
+    /// How its contacts push and grip, in place of the pipeline's choice.
     response: Option<Response>,
+    /// For the response `friction`, its coefficient. The default is 0.8.
     mu: Option<Real>,
+    /// For the response `stick`, whether it outlasts the touch. By default it does.
     keep_alive: Option<bool>,
 }
 

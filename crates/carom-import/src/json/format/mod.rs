@@ -9,7 +9,7 @@ mod material;
 mod pipeline;
 mod robot;
 mod rule;
-mod shape;
+pub(super) mod shape;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,26 +32,44 @@ use crate::model::{Model, Name, Settings, Vector};
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(super) struct Scene {
-    /// For editors.
+    /// The address of this schema, for editors. Carom ignores it.
     #[serde(rename = "$schema")]
     _schema: Option<String>,
+    /// The version of the format, which is 1.
     pub(super) format: Option<u64>,
+    /// Free text, which the run's summary shows.
     about: String,
+    /// How many steps to take. The default is 60.
     pub(super) steps: Option<u64>,
+    /// The length of a step, in seconds. The default is 1/60.
     timestep: Option<Real>,
+    /// In m/s². The default is 9.81 along −y.
     pub(super) gravity: Option<Vector>,
+    /// The solver's substeps in each step. The default is 4.
     substeps: Option<u32>,
+    /// Whether bodies at rest may sleep. By default they may.
     sleep: Option<bool>,
+    /// The most impacts that continuous collision detection gives a body in a step.
     pub(super) ccd_passes: Option<u32>,
+    /// The stages of collision detection and response.
     pub(super) pipeline: Pipeline,
+    /// The speed of approach below which nothing bounces, in m/s.
     bounce_threshold: Option<Real>,
+    /// Whether fast bodies without `ccd` are swept. By default they are.
     sweeps: Option<bool>,
+    /// Whether the forces from all static bodies are added up against a force threshold.
     pool_static_forces: bool,
+    /// The materials, by name.
     materials: BTreeMap<Name, Material>,
+    /// The bodies, with their shapes.
     pub(super) bodies: Vec<Body>,
+    /// The joints between bodies.
     joints: Vec<Joint>,
+    /// Robots from URDF or MJCF files.
     pub(super) robots: Vec<robot::Robot>,
+    /// Rules for how pairs of shapes collide and report. The first that matches decides.
     pub(super) filter: Vec<Rule>,
+    /// Edits that are made just before given steps.
     pub(super) actions: Vec<Action>,
 }
 
@@ -85,6 +103,7 @@ impl Scene {
             files: meshes.files.into_loaded_paths(),
             ..Model::default()
         };
+        model.diagnostics.warnings.extend(meshes.doubts.into_values().flatten());
         robot::add_all(self.robots, folders, &mut model).map(|()| model)
     }
 }

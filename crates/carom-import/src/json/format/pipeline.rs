@@ -18,19 +18,33 @@ keywords!(Intersection => IntersectionKind { ShapeOffsets, Discrete, Proximity }
 pub(in crate::json) struct Pipeline {
     #[serde(default, rename = "$line")]
     line: u32,
+    /// What finds the shapes whose boxes overlap.
     broad_phase: Option<BroadPhase>,
+    /// What finds the triangles of a mesh that are near a shape.
     narrow_phase: Option<NarrowPhase>,
+    /// How many levels of a mesh's tree of boxes are used.
     depth: Option<u32>,
+    /// The least and the greatest corner of a box. Shapes outside it do not collide.
     region: Option<[Vector; 2]>,
+    /// What decides the gaps at which shapes meet and rest.
     intersection: Option<Intersection>,
+    /// For `proximity`, the gap at which contacts begin, in metres. The default is 1.
     alarm_distance: Option<Real>,
+    /// For `proximity`, the gap at which shapes come to rest, in metres. The default is 0.5.
     contact_distance: Option<Real>,
+    /// For `proximity`, whether every body has continuous collision detection.
     pub(in crate::json) continuous: bool,
+    /// How contacts push and grip.
     response: Option<Response>,
+    /// For the response `friction`, its coefficient. The default is 0.8.
     mu: Option<Real>,
+    /// For the response `stick`, whether it outlasts the touch. By default it does.
     keep_alive: Option<bool>,
+    /// Whether the bodies that touch are sorted into groups.
     group_manager: bool,
+    /// Whether the stages log their counts to standard error.
     verbose: bool,
+    /// Whether the trace has drawings of the boxes, pairs and contacts.
     draw: bool,
 }
 

@@ -19,22 +19,34 @@ keywords!(Base => robot::Base { Fixed, Free });
 pub(in crate::json) struct Robot {
     #[serde(default, rename = "$line")]
     pub(in crate::json) line: u32,
+    /// Its links, joints and actuators are named by this, a slash and their own names.
     name: Name,
+    /// The path of a URDF or an MJCF file.
     file: Reference,
+    /// By default a URDF's is fixed, and an MJCF's is as the file says.
     base: Option<Base>,
+    /// Of its base, in metres.
     #[serde(default)]
     position: Point,
+    /// Of its base: a quaternion, as x, y, z, w. Robot files have z up.
     pub(in crate::json) rotation: Option<Quaternion>,
+    /// Where its hinges and slides start, by name, in radians or metres.
     #[serde(default)]
     positions: BTreeMap<Name, f64>,
+    /// How fast they start, by name.
     #[serde(default)]
     velocities: BTreeMap<Name, f64>,
+    /// Their drives, by name. `*` stands for all.
     #[serde(default)]
     drives: BTreeMap<Name, Drive>,
+    /// The controls of its actuators, by name.
     #[serde(default)]
     controls: BTreeMap<Name, f64>,
+    /// The name of one of the scene's materials, for its shapes.
     material: Option<Reference>,
+    /// Whether its links collide with each other. By default they do.
     self_collision: Option<bool>,
+    /// Whether its meshes keep their hollows. By default each is its convex hull.
     #[serde(default)]
     concave_meshes: bool,
 }
@@ -43,33 +55,46 @@ pub(in crate::json) struct Robot {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 struct Drive {
+    /// The position that it aims for, in radians or metres. It needs a `stiffness`.
     position: Option<f64>,
+    /// The velocity that it aims for. It needs a `damping`.
     velocity: Option<f64>,
+    /// A force that it adds, in newtons or N·m.
     force: Option<f64>,
+    /// In N·m/rad or N/m.
     stiffness: Option<f64>,
+    /// In N·m·s/rad or N·s/m.
     damping: Option<f64>,
+    /// The most that it gives, in newtons or N·m.
     max_force: Option<f64>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct SetDrive {
+    /// The robot's name, a slash, and the joint's.
     joint: Reference,
+    /// A part that is left out stays as it is.
     drive: Drive,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct SetJoint {
+    /// The robot's name, a slash, and the joint's.
     joint: Reference,
+    /// In radians or metres. With none, it stays as it is.
     position: Option<f64>,
+    /// In rad/s or m/s. With none, it stays as it is.
     velocity: Option<f64>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct SetControl {
+    /// The robot's name, a slash, and the actuator's.
     actuator: Reference,
+    /// Its new value.
     control: f64,
 }
 
@@ -95,6 +120,7 @@ pub(super) fn commands(
 /// Adds a scene's robots to its model. A file is read once for each way in which it is used.
 pub(super) fn add_all(robots: Vec<Robot>, folders: &[PathBuf], model: &mut Model) -> Result<(), SceneError> {
     let mut files = BTreeMap::<_, RobotFile>::new();
+    let mut objects = model.bodies.len();
     for own in robots {
         let path = FileLoader::new(folders).find(&own.file.0).at_line(own.file.0.line)?;
         let key = (path, own.base, own.self_collision, own.concave_meshes);
@@ -108,6 +134,9 @@ pub(super) fn add_all(robots: Vec<Robot>, folders: &[PathBuf], model: &mut Model
         let mut file = files[&key].clone();
         crate::xml::check_limit("bodies", model.bodies.len() + file.robot.bodies.len(), MAX_BODIES)
             .at_line(own.line)?;
+        // Each link has a body, a joint, its shapes and its visuals.
+        objects += file.robot.bodies.iter().map(|body| 2 + body.shapes.len()).sum::<usize>() + file.robot.visuals.len();
+        crate::memory::ensure(crate::memory::for_objects(objects)).at_line(own.line)?;
         if let Some(Reference(material)) = &own.material {
             file.robot
                 .bodies

@@ -14,9 +14,13 @@ use crate::model::{ModifyDef, RuleDef, Vector};
 pub(in crate::json) struct Rule {
     #[serde(default, rename = "$line")]
     pub(in crate::json) line: u32,
+    /// Two selectors, in either order: `*`, or the name of a shape, a body or a layer.
     pub(in crate::json) between: [Reference; 2],
+    /// All of the pair's flags.
     pub(in crate::json) flags: Option<FlagList<PairFlags>>,
+    /// In place of flags: drop the pair. One that is only suppressed is filtered again after an edit.
     action: Option<FilterAction>,
+    /// What is done to each point of a pair that has MODIFY_CONTACTS.
     pub(in crate::json) modify: Option<Modify>,
 }
 
@@ -32,15 +36,25 @@ enum FilterAction {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(in crate::json) struct Modify {
+    /// Whether the solver leaves the point out.
     ignore: bool,
+    /// The coefficient of friction at rest.
     static_friction: Option<Real>,
+    /// The coefficient of friction while sliding.
     dynamic_friction: Option<Real>,
+    /// In metres.
     rolling_resistance: Option<Real>,
+    /// From 0 to 1.
     restitution: Option<Real>,
+    /// In N/m.
     stiffness: Option<Real>,
+    /// In N·s/m.
     damping: Option<Real>,
+    /// The most that a point gives in a step, in N·s.
     max_impulse: Option<Real>,
+    /// The world velocity of the first selector's surface, in m/s.
     target_velocity: Option<Vector>,
+    /// A world direction. A point is kept only if it pushes the second selector's shape within 45° of it.
     one_way: Option<Vector>,
 }
 

@@ -19,6 +19,9 @@ use crate::robot::{Isometry, Vector};
 const KNOWN: &str = "type size pos quat axisangle euler xyaxes zaxis fromto mesh mass density contype conaffinity condim priority \
     friction margin gap solmix solref solimp material rgba fluidcoef";
 
+/// MuJoCo does not show this group or later ones, so files put their collision shapes there.
+const FIRST_HIDDEN_GROUP: f64 = 3.0;
+
 impl<'a> Reader<'a, '_> {
     /// Adds a geom to a body or to the visuals. Returns its mass if it `is_weighed`.
     pub(super) fn read_geom(
@@ -52,7 +55,9 @@ impl<'a> Reader<'a, '_> {
         let of_material = node.get("material").and_then(|name| self.colours.get(name)?.numbers("rgba").ok()?);
         let colour =
             if node.get("rgba").is_some() { Some(node.numbers("rgba", [0.5, 0.5, 0.5, 1.0])?) } else { of_material };
-        self.file.robot.visuals.extend(self.assets.visual(link, (&form, &pose), colour, element));
+        if node.number("group", 0.0)? < FIRST_HIDDEN_GROUP {
+            self.file.robot.visuals.extend(self.assets.visual(link, (&form, &pose), colour, element));
+        }
 
         let [lowest, highest] = Node::plain(&self.compiler).numbers("inertiagrouprange", [0.0, 5.0])?;
         let is_counted = is_weighed && (lowest..=highest).contains(&node.number("group", 0.0)?);

@@ -54,15 +54,20 @@ impl<'a> Element<'a> {
 
     /// The `MechanicalObject` that this mapping follows.
     pub(in crate::sofa) fn input(self) -> Result<Self, SceneError> {
-        let found = match self.attribute("input").map(|link| self.follow(link)).transpose()? {
-            Some((node, _)) if node.kind() == ElementKind::Node => node
-                .components()
-                .find(|other| other.kind() == ElementKind::MechanicalObject)
-                .or_else(|| node.find_upward(ElementKind::MechanicalObject)),
-            Some((other, _)) => Some(other).filter(|other| other.kind() == ElementKind::MechanicalObject),
-            None => self.node().find_upward(ElementKind::MechanicalObject),
-        };
+        let found = self.linked_state("input", self.node().find_upward(ElementKind::MechanicalObject))?;
         found.ok_or_else(|| self.invalid("it has no MechanicalObject as its input"))
+    }
+
+    /// The `MechanicalObject` that an attribute links to, itself or through its node.
+    pub(in crate::sofa) fn linked_state(self, key: &str, default: Option<Self>) -> Result<Option<Self>, SceneError> {
+        let is_state = |other: &Self| other.kind() == ElementKind::MechanicalObject;
+        Ok(match self.attribute(key).map(|link| self.follow(link)).transpose()? {
+            Some((node, _)) if node.kind() == ElementKind::Node => {
+                node.components().find(is_state).or_else(|| node.find_upward(ElementKind::MechanicalObject))
+            }
+            Some((other, _)) => Some(other).filter(is_state),
+            None => default,
+        })
     }
 
     /// The mapping that moves this `MechanicalObject`.

@@ -1,26 +1,27 @@
 //! A scene's XML, as nodes and their components.
 
+mod expand;
 mod links;
 mod values;
 
 use std::fmt::Display;
+use std::rc::Rc;
 
+pub(super) use self::expand::{Expansion, expand};
 pub(super) use self::links::MAX_LINKS;
-pub(super) use self::values::{ValueSource, parse_bool};
+pub(super) use self::values::{ValueSource, parse_bool, words};
 use super::components::ElementKind;
 use crate::error::{SceneError, SceneErrorKind};
 use crate::model::Diagnostics;
-use crate::xml::{self, MAX_ELEMENTS, Tag, check_limit};
-
-const MAX_NESTING: usize = 64;
-/// Components are found by linear search, so this bounds the time that a file can take.
-const MAX_COMPONENTS: usize = 1024;
 
 #[derive(Debug)]
 struct ElementData {
     tag: String,
     kind: ElementKind,
+    /// In the scene's own file. For an element that was included, it is that of the `include`.
     line: u32,
+    /// The file that it was included from, and its line there.
+    origin: Option<(Rc<str>, u32)>,
     attributes: Vec<(String, String)>,
     parent: usize,
     components: Vec<usize>,
@@ -38,47 +39,7 @@ pub(super) struct Element<'a> {
     pub(super) index: usize,
 }
 
-impl ElementData {
-    fn new(Tag { name, attributes, line }: Tag, parent: usize) -> Self {
-        Self {
-            kind: ElementKind::of(&name),
-            tag: name,
-            line,
-            attributes,
-            parent,
-            components: Vec::new(),
-            nodes: Vec::new(),
-        }
-    }
-}
-
-impl xml::Builder for Document {
-    fn open(&mut self, tag: Tag, parent: usize) -> Result<Option<usize>, SceneError> {
-        let index = self.0.len();
-        check_limit("elements", index, MAX_ELEMENTS)?;
-        self.0.push(ElementData::new(tag, parent));
-        let (element, parent_kind) = (self.at(index), self.at(parent).kind());
-        if parent_kind.is_skipped()
-            || element.kind() == ElementKind::Node && !element.boolean("activated")?.unwrap_or(true)
-        {
-            self.0.pop();
-            return Ok(None);
-        } else if parent_kind != ElementKind::Node {
-            return Err(element
-                .unsupported(format_args!("it is inside {}, and only a Node may hold elements", self.0[parent].tag)));
-        }
-        let (is_node, parent) = (element.kind() == ElementKind::Node, &mut self.0[parent]);
-        if is_node { &mut parent.nodes } else { &mut parent.components }.push(index);
-        check_limit("components in one node", parent.components.len(), MAX_COMPONENTS).map(|()| Some(index))
-    }
-}
-
 impl Document {
-    pub(super) fn parse(text: &str) -> Result<Self, SceneError> {
-        let mut document = Self(vec![ElementData::new(Tag { name: "Node".to_owned(), ..Tag::default() }, 0)]);
-        xml::walk(text, MAX_NESTING, &mut document).map(|()| document)
-    }
-
     fn at(&self, index: usize) -> Element<'_> {
         Element { document: self, index }
     }
@@ -150,6 +111,11 @@ impl<'a> Element<'a> {
         self.ancestors().flat_map(Self::components).find(|other| other.kind() == kind)
     }
 
+    /// The topology of its own node, or else of the nearest node above that has one.
+    pub(super) fn topology(self) -> Option<Self> {
+        self.ancestors().flat_map(Self::components).find(|other| other.kind().is_topology())
+    }
+
     pub(super) fn warn(self, diagnostics: &mut Diagnostics, message: impl Display) {
         diagnostics.warnings.push(self.invalid(message).to_string());
     }
@@ -164,6 +130,8 @@ impl<'a> Element<'a> {
 
     fn error(self, kind: SceneErrorKind, message: impl Display) -> SceneError {
         let node = if self.node().index > 0 { format!(" in node {:?}", self.node().name()) } else { String::new() };
-        SceneError::new(kind, format_args!("{:.128}{node}: {message}", self.tag())).at_line(self.line())
+        let origin =
+            self.data().origin.as_ref().map_or(String::new(), |(file, line)| format!(" (line {line} of {file:?})"));
+        SceneError::new(kind, format_args!("{:.128}{node}{origin}: {message}", self.tag())).at_line(self.line())
     }
 }

@@ -1,60 +1,15 @@
 //! The `carom` command, as a user runs it.
 
+#[cfg(unix)]
+mod outputs;
+mod support;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const SCENE: &str = r#"{ "steps": 40, "bodies": [
-    { "name": "floor", "kind": "static", "shapes": [{ "plane": [0, 1, 0] }] },
-    { "name": "goal", "kind": "static", "position": [0, 0.7, 0], "shapes": [{ "sphere": 0.1, "trigger": true }] },
-    { "name": "ball\u001b[2J", "position": [0, 1, 0], "mass": 2, "shapes": [{ "sphere": 0.25 }] },
-    { "name": "crate", "position": [3, 0.5, 0], "mass": 1, "shapes": [{ "box": [0.5, 0.5, 0.5] }] }],
-  "filter": [{ "between": ["floor", "*"], "flags": ["eCONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND", "NOTIFY_TOUCH_PERSISTS", "NOTIFY_TOUCH_LOST", "NOTIFY_CONTACT_POINTS"] }],
-  "actions": [{ "step": 22, "remove_body": "crate" }] }"#;
-
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(scene: &str) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write("scene.json", scene);
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_carom"));
-        command.args(arguments.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    /// The exit status, the output and the errors.
-    fn carom(&self, arguments: &str) -> (i32, String, String) {
-        let output = self.command(arguments).output().unwrap();
-        (
-            output.status.code().unwrap(),
-            String::from_utf8(output.stdout).unwrap(),
-            String::from_utf8(output.stderr).unwrap(),
-        )
-    }
-
-    fn lines(&self, arguments: &str, types: &[&str]) -> Vec<Value> {
-        let (status, output, errors) = self.carom(arguments);
-        assert_eq!((status, &*errors), (0, ""));
-        let lines = output.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        lines.filter(|line| types.iter().any(|kind| line["type"] == *kind)).collect()
-    }
-}
+use self::support::{Folder, SCENE};
 
 #[test]
 fn every_sample_scene_runs_without_a_warning() {
@@ -237,7 +192,7 @@ fn explain_and_check_answer_without_running() {
 
 #[test]
 fn reporting_everything_changes_no_motion() {
-    let folder = Folder::with(include_str!("../../../docs/scenes/ricochet.json"));
+    let folder = Folder::with(include_str!("../../../../docs/scenes/ricochet.json"));
     let trace = |option: &str, kind| folder.lines(&format!("run scene.json --trace - --states 10{option}"), &[kind]);
     assert_eq!(trace("", "state"), trace(" --report-all", "state"));
     assert!(trace("", "contact").is_empty() && trace(" --report-all", "contact").len() > 100);
@@ -259,30 +214,45 @@ fn view_replaces_only_its_own_pages_and_shows_what_a_cut_recording_has() {
     assert!(status == 2 && errors.contains("cut off") && page.contains(",38,39]"), "{errors}");
 }
 
-#[cfg(unix)]
 #[test]
-fn ctrl_c_and_a_closed_pipe_leave_a_whole_recording() {
-    use std::io::{BufRead, BufReader};
-
-    for (is_interrupted, status) in [(true, 130), (false, 0)] {
-        let folder = Folder::with(SCENE);
-        let mut command = folder
-            .command("run scene.json --steps 1000000000 --record run.carom --save run.world --trace - --states 1");
-        let mut child =
-            command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().skip(50);
-        lines.next().unwrap().unwrap();
-        if is_interrupted {
-            assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-            assert!(lines.last().unwrap().unwrap().contains("summary"));
-        } else {
-            drop(lines);
-        }
-        assert_eq!(child.wait().unwrap().code(), Some(status));
-        assert!(folder.lines("events run.carom --json", &["contact"]).len() > 10);
-        assert_eq!(folder.carom("run run.world --steps 1").0, 0);
-        assert!(folder.carom("run run.carom").2.contains("this is a recording"));
+fn swept_impacts_are_listed_in_the_order_of_time_with_their_place_and_impulse() {
+    let folder = Folder::with(include_str!("../../../../docs/scenes/ricochet.json"));
+    folder.carom("run scene.json --report-all --record run.carom");
+    let table = folder.carom("events run.carom --steps 45 --kind ccd").1;
+    let rows = Vec::from_iter(table.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace())));
+    assert!(rows.iter().map(|row| row[1]).eq(["left", "right", "left"]), "{table}");
+    let number = |word: &str| word.trim_matches(['(', ',']).parse::<f64>().unwrap();
+    let ends = Vec::from_iter(rows.iter().map(|row| [8, 5, 2].map(|back| number(row[row.len() - back]))));
+    for &[[before, _, harder], [time, x, impulse]] in ends.array_windows() {
+        assert!(44.0 / 60.0 < before && before < time && time < 0.75 && x.abs() == 1.58, "{table}");
+        assert!((impulse / harder - 0.9).abs() < 1e-3, "{table}");
     }
+}
+
+#[test]
+fn a_rule_for_each_body_finds_the_first_that_matches() {
+    let body = |at: usize| json!({ "name": format!("b{at}"), "layer": "all", "position": [at, 0.1, 0], "shapes": [{ "sphere": 0.1 }] });
+    let rules = (0..50).step_by(2).map(|at| json!({ "between": [format!("b{at}"), "floor"], "action": "kill" }));
+    let first = json!({ "between": ["*", "b4"], "flags": ["CONTACT_DEFAULT"] });
+    let last = json!({ "between": ["floor", "all"], "flags": ["CONTACT_DEFAULT", "NOTIFY_TOUCH_FOUND"] });
+    let floor = json!({ "name": "floor", "kind": "static", "shapes": [{ "plane": [0, 1, 0] }] });
+    let filter = Vec::from_iter([first].into_iter().chain(rules).chain([last]));
+    let folder = Folder::with(
+        &json!({ "bodies": Vec::from_iter((0..50).map(body).chain([floor])), "filter": filter }).to_string(),
+    );
+    assert_eq!(folder.lines("run scene.json --trace -", &["contact"]).len(), 25);
+    assert!(
+        ["b4", "b6"].map(|name| folder.carom(&format!("explain scene.json {name} floor")).1.contains("collides   yes"))
+            == [true, false]
+    );
+}
+
+#[test]
+fn the_schema_takes_the_manuals_words_and_needs_a_geometry() {
+    let schema: Value = serde_json::from_str(&Folder::with("").carom("schema").1).unwrap();
+    let definitions = &schema["definitions"];
+    assert!(definitions["NarrowPhase"]["enum"].as_array().unwrap().contains(&json!("bvh")));
+    assert!(definitions["Shape"]["oneOf"].as_array().unwrap().contains(&json!({ "required": ["hull"] })));
 }
 
 #[test]

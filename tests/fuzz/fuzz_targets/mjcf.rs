@@ -1,0 +1,3 @@
+#![no_main]
+
+carom_fuzz::fuzz!(MJCF);

@@ -1,3 +1,0 @@
-#![no_main]
-
-carom_fuzz::fuzz!(ROBOT);
