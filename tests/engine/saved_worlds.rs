@@ -67,6 +67,25 @@ fn shapes_that_are_out_of_their_bodies_order_or_follow_a_gap_keep_their_bodies()
     Ok(())
 }
 
+#[test]
+fn a_world_that_was_emptied_before_it_was_saved_can_be_filled_again() -> Outcome {
+    let fill = |world: &mut World| -> Result<[BodyId; 3], Error> {
+        let bodies = [1.0, 2.0, 3.0].map(|x| {
+            let shape = Shape::cuboid([0.5; 3]).density(x).position([0.0, x, 0.0]);
+            world.add_body(Body::dynamic().position([2.0 * x, 0.0, 0.0]).shape(shape)).unwrap()
+        });
+        bodies.windows(2).try_for_each(|two| world.add_joint(Joint::spherical(two[0], two[1])).map(drop))?;
+        Ok(bodies)
+    };
+    let mut world = World::new();
+    fill(&mut world)?.into_iter().try_for_each(|body| world.remove_body(body))?;
+    let mut opened = open(&world.save()?.to_bytes()?, World::builder())?;
+    assert_eq!(fill(&mut opened)?, fill(&mut world)?);
+    assert!(opened.save()?.to_bytes()? == world.save()?.to_bytes()?);
+    assert_eq!(Moment::after_a_step(&mut opened), Moment::after_a_step(&mut world));
+    Ok(())
+}
+
 /// One island of every kind of joint and contact, large enough that the threads decide which of them share a batch.
 #[test]
 fn a_large_mixed_island_is_saved_as_the_same_bytes_on_any_threads() {

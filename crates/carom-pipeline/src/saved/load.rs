@@ -83,6 +83,15 @@ impl SavedPairs {
                 filter.refilter_killed.insert(collider);
             }
         }
+        // The narrow phase goes by the shapes, so a pair that disagrees with them about a trigger must be filtered first.
+        for saved in self.pairs.iter().filter(|saved| saved.status == PairStatus::Kept) {
+            let are_triggers = saved.colliders.map(|collider| scene.colliders.get(collider).trigger);
+            if !saved.second_is_trigger.map_or(are_triggers == [false; 2], |second| are_triggers[usize::from(second)])
+                && !saved.colliders.iter().any(|&collider| filter.changed.contains(collider))
+            {
+                filter.changed.insert(saved.colliders[0]);
+            }
+        }
         pairs.wake_requests.clear();
         for &body in &self.wake_requests {
             let info = scene.bodies.slots.is_live(body).then(|| scene.bodies.info(body));

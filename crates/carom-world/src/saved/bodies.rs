@@ -2,6 +2,7 @@
 
 use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Velocity, check};
 use carom_geometry::Geometry;
+use carom_math::Pose;
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
@@ -13,6 +14,7 @@ use crate::body::inertia::ShapeMass;
 use crate::body::inertia::{MassRule, MassSource, PrincipalInertia};
 use crate::body::store::{BodyDynamics, MotionSettings, checked_force_threshold};
 use crate::error::Error;
+use crate::shape::record::ShapeRecord;
 use crate::world::World;
 
 saved_enum!(BodyKind => file::BodyKind { Static => Static, Kinematic => Kinematic, Dynamic => Dynamic, });
@@ -107,6 +109,9 @@ impl World {
         let shape_count = saved.bodies.iter().map(|body| body.shapes.len()).sum();
         self.bodies.table = BodyTable::with_handles(load_handles(&saved.body_handles, saved.bodies.len())?);
         self.pipeline.colliders = ColliderSet::with_handles(load_handles(&saved.shape_handles, shape_count)?);
+        // A vacant place needs a record too, since a new shape may be given any of them.
+        let vacant = ShapeRecord { pose: Pose::identity(), density: 0.0 };
+        self.shapes = vec![vacant; self.pipeline.colliders.handles().span()].into();
         let geometries = load_geometries(&saved.geometries)?;
         let vacant_inertia = PrincipalInertia::new(MassSource::Densities, ShapeMass::ZERO)?;
         let (mut bodies, mut loaded_shapes) = (saved.bodies.iter(), DenseSet::default());

@@ -85,9 +85,7 @@ impl World {
         // Only a copy is prepared, for the checks, since that would normalize a plane's normal again.
         collider.clone().prepare_for(kind)?;
 
-        let handles = self.pipeline.colliders.handles();
-        let id = handles.handle(saved.index);
-        self.shapes.grow_for(handles.span() as u32 - 1, record);
+        let id = self.pipeline.colliders.handles().handle(saved.index);
         self.shapes[saved.index as usize] = record;
         self.edit_colliders().put(id, collider);
         let [kind, affinity] = saved.self_collision_masks;
