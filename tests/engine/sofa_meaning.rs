@@ -236,7 +236,7 @@ fn damping_sleep_gravity_and_ranges_change_the_motion() {
     };
     let scene = [
         format!("{FRICTION}<Gravity gravity='0 0 -2'/>"),
-        node("plain", "", ""),
+        node("plain", "", "<FixedConstraint indices=''/>"),
         node("damped", "", "<NewmarkImplicitSolver vdamping='3' rayleighMass='2'/>"),
         node("sideways", "", "<Gravity gravity='3 0 0'/>"),
         format!("<Node sleeping='1'>{}</Node>", ball("asleep", "dx='9'", "")),
@@ -275,6 +275,9 @@ fn an_include_overrides_the_attributes_that_its_components_have() {
         Geometry::Sphere { radius: 0.25 }
     ));
     assert_eq!(run.files().count(), 2);
+    let warnings =
+        Vec::from_iter(read(&format!("{FRICTION}{includes}")).unwrap().warnings().map(|own| own.to_string()));
+    assert!(matches!(&warnings[..], [first, second] if first.contains("`dz`") && second.contains("`wrong__dx`")));
 }
 
 #[test]

@@ -47,7 +47,8 @@ const DEFAULT_TIMESTEP: Real = 0.01;
 pub fn read(text: &str, folders: &[PathBuf]) -> Result<Model, SceneError> {
     let (folders, mut model) = (with_sofas_own(folders), Model::default());
     let mut topologies = TopologyReader::new(FileLoader::new(&folders));
-    let Expansion { document, failure } = expand(text, Some(&mut topologies.meshes.files))?;
+    let Expansion { document, failure, warnings } = expand(text, Some(&mut topologies.meshes.files))?;
+    model.diagnostics.warnings = warnings;
     let attachments = Attachments::new(&document);
     validate::refuse_deformables(&document, &attachments)?;
     failure.map_or(Ok(()), Err)?;

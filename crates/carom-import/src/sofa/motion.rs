@@ -106,7 +106,8 @@ pub(super) fn motions(
     ];
     for constraint in state.node().components().filter(|other| other.kind() == ElementKind::FixedConstraint) {
         let stops = stops_fixed || constraint.is_on("activate_projectVelocity")?;
-        let fixed = match (constraint.is_on("fixAll")?, constraint.attribute("indices")) {
+        // A blank list is an empty one, and not the default.
+        let fixed = match (constraint.is_on("fixAll")?, constraint.attributes().find(|(key, _)| *key == "indices")) {
             (true, _) => (0..count as u32).collect(),
             (false, Some(_)) => constraint.indices("indices", count)?,
             (false, None) => vec![0],

@@ -103,7 +103,8 @@ impl<'a> Responses<'a> {
         let parts = text.split('$').enumerate().map(|(place, part)| match manager.attribute(part) {
             _ if place % 2 == 0 => Ok(part),
             Some(value) if value.len() <= MAX_RULES => Ok(value),
-            _ => Err(manager.invalid(format_args!("the variable {part:.64} has no value"))),
+            _ => Err(manager
+                .invalid(format_args!("the variable {part:.64} has no value; give it as an attribute of that name"))),
         });
         parts.collect()
     }

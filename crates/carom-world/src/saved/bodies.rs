@@ -2,7 +2,7 @@
 
 use carom_core::{BodyKind, DenseSet, Handle, InvalidValue, Velocity, check};
 use carom_geometry::Geometry;
-use carom_math::Pose;
+use carom_math::{Pose, Real};
 use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
@@ -16,6 +16,9 @@ use crate::body::store::{BodyDynamics, MotionSettings, checked_force_threshold};
 use crate::error::Error;
 use crate::shape::record::ShapeRecord;
 use crate::world::World;
+
+/// In rad/s. The square of the turn in the longest step is still finite.
+const MAX_KINEMATIC_SPIN: Real = 1e15;
 
 saved_enum!(BodyKind => file::BodyKind { Static => Static, Kinematic => Kinematic, Dynamic => Dynamic, });
 saved_enum!(MassRule => file::MassSource { Densities => Densities, Total => Total, Given => Given, });
@@ -176,6 +179,9 @@ impl World {
         let (kind, velocity) =
             (BodyKind::load(saved.kind), Velocity::new(saved.linear_velocity.into(), saved.angular_velocity.into()));
         check::that(kind != BodyKind::Static || velocity.is_zero(), "a static body has a velocity")?;
+        // A step sets aside a dynamic body that is too fast, but turns a kinematic one as it is told.
+        let can_turn = kind != BodyKind::Kinematic || velocity.angular.amax() <= MAX_KINEMATIC_SPIN;
+        check::that(can_turn, "a kinematic body spins too fast")?;
         // A body that has been made static keeps its threshold, though it could not be given one.
         let threshold = checked_force_threshold(saved.force_threshold, BodyKind::Dynamic)?;
         let (id, placement) = (self.bodies.handles().handle(index), load_placement(saved.pose)?);

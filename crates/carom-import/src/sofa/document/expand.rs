@@ -3,6 +3,7 @@
 //! An `include`'s own attributes override those of the components that it brings: `dx="1"` wherever there is a `dx` already, and
 //! `box__dx="1"` only in the component named `box`. An included node named `Group` gives its contents, and is no node itself.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,17 +24,24 @@ pub(in crate::sofa) struct Expansion {
     pub(in crate::sofa) document: Document,
     /// The first `include` that could not be read, and was left out. A scene that is deformable is refused for that first.
     pub(in crate::sofa) failure: Option<SceneError>,
+    pub(in crate::sofa) warnings: Vec<String>,
 }
 
 /// With no `files`, each `include` is left out.
 pub(in crate::sofa) fn expand(text: &str, files: Option<&mut FileLoader<'_>>) -> Result<Expansion, SceneError> {
     let top = ElementData::new("Node", Vec::new(), 0);
-    let mut expander =
-        Expander { document: Document(vec![top]), files, parsed: BTreeMap::new(), work: [0; 2], failure: None };
+    let mut expander = Expander {
+        document: Document(vec![top]),
+        files,
+        parsed: BTreeMap::new(),
+        work: [0; 2],
+        failure: None,
+        warnings: Vec::new(),
+    };
     for element in xml::Element::parse_all(text, MAX_NESTING)? {
         expander.add(&element, 0, Context::default())?;
     }
-    Ok(Expansion { document: expander.document, failure: expander.failure })
+    Ok(Expansion { document: expander.document, failure: expander.failure, warnings: expander.warnings })
 }
 
 struct Expander<'a, 'f> {
@@ -43,6 +51,7 @@ struct Expander<'a, 'f> {
     /// The elements and the bytes of attributes so far. Files that include each other many times over can multiply both.
     work: [usize; 2],
     failure: Option<SceneError>,
+    warnings: Vec<String>,
 }
 
 /// Where an element is.
@@ -60,6 +69,8 @@ struct Include<'a> {
     href: Rc<str>,
     path: PathBuf,
     outer: Option<&'a Include<'a>>,
+    /// For each of its attributes, whether a component has one that it overrides.
+    matched: Vec<Cell<bool>>,
 }
 
 impl<'a> Context<'a> {
@@ -76,10 +87,9 @@ impl<'a> Context<'a> {
     fn override_of(self, name: Option<&str>, key: &str) -> Option<&'a str> {
         let applies =
             |given: &str| given.split_once("__").map_or(given == key, |parts| Some(parts) == name.zip(Some(key)));
-        let all = self.includes().flat_map(|include| &include.element.tag.attributes);
-        all.filter(|(given, _)| !matches!(key, "name" | "href") && applies(given))
-            .last()
-            .map(|(_, value)| value.as_str())
+        let all = self.includes().flat_map(|include| include.element.tag.attributes.iter().zip(&include.matched));
+        let matching = all.filter(|((given, _), _)| !matches!(key, "name" | "href") && applies(given));
+        matching.inspect(|(_, matched)| matched.set(true)).last().map(|((_, value), _)| value.as_str())
     }
 }
 
@@ -140,12 +150,18 @@ impl Expander<'_, '_> {
         let href = element.get("href").unwrap_or_default().trim();
         match self.read(href, context.include.and_then(|outer| outer.path.parent())) {
             Ok(Some((path, root))) => {
-                let include = Include { element, href: href.into(), path, outer: context.include };
-                self.add(
-                    &root,
-                    parent,
-                    Context { depth: context.depth + 1, include: Some(&include), is_included_root: true },
-                )
+                let matched = vec![Cell::new(false); element.tag.attributes.len()];
+                let include = Include { element, href: href.into(), path, outer: context.include, matched };
+                let inside = Context { depth: context.depth + 1, include: Some(&include), is_included_root: true };
+                self.add(&root, parent, inside)?;
+                let keys = element.tag.attributes.iter().map(|(key, _)| key.as_str()).zip(&include.matched);
+                let mut idle = keys.filter(|(key, matched)| !matched.get() && !matches!(*key, "name" | "href"));
+                if let Some((key, _)) = idle.next().filter(|_| context.include.is_none()) {
+                    let message =
+                        format_args!("include: `{key:.64}` has no effect, since no component of {href:?} writes it");
+                    self.warnings.push(SceneError::invalid(message).at_line(element.tag.line).to_string());
+                }
+                Ok(())
             }
             Ok(None) => Ok(()),
             Err(error) => {
