@@ -86,6 +86,19 @@ fn a_world_that_was_emptied_before_it_was_saved_can_be_filled_again() -> Outcome
     Ok(())
 }
 
+#[test]
+fn a_body_that_is_made_dynamic_while_it_is_disabled_is_saved() -> Outcome {
+    let mut world = World::new();
+    let body = world.add_body(Body::fixed().shape(Shape::sphere(0.5)))?;
+    world.body_mut(body)?.set_enabled(false)?;
+    world.body_mut(body)?.set_kind(BodyKind::Dynamic)?;
+    let mut opened = open(&world.save()?.to_bytes()?, World::builder())?;
+    [&mut opened, &mut world].into_iter().try_for_each(|world| world.body_mut(body)?.set_enabled(true))?;
+    assert_eq!(Moment::after_a_step(&mut opened), Moment::after_a_step(&mut world));
+    assert!(opened.body(body)?.linear_velocity().y < 0.0);
+    Ok(())
+}
+
 /// One island of every kind of joint and contact, large enough that the threads decide which of them share a batch.
 #[test]
 fn a_large_mixed_island_is_saved_as_the_same_bytes_on_any_threads() {

@@ -143,11 +143,15 @@ impl World {
         self.solver.sleep_in_island(body, leader);
     }
 
-    /// Sets aside or disables a body that has just been loaded.
-    pub(crate) fn restore_absent(&mut self, body: u32, is_disabled: bool) {
-        // The solver learns of a body by its being woken.
+    /// Gives the solver a place for a body that is not to move. It otherwise learns of a body only by its being woken.
+    pub(crate) fn register_absent(&mut self, body: u32) {
         self.solver.wake(body, |_| {});
         self.solver.remove(body);
+    }
+
+    /// Sets aside or disables a body that has just been loaded.
+    pub(crate) fn restore_absent(&mut self, body: u32, is_disabled: bool) {
+        self.register_absent(body);
         self.edit_bodies().set_disabled(body, is_disabled);
         self.edit_bodies().set_enabled(body, false);
     }

@@ -276,6 +276,9 @@ impl<'a> BodyMut<'a> {
             world.edit_colliders().set_geometry(shape, collider.geometry);
         }
         world.edit_bodies().set_kind(body, kind);
+        if !world.bodies.table.info(body).enabled {
+            world.register_absent(body);
+        }
         world.set_inertia(body, inertia, old_kind);
         self.enforce_locks();
         Ok(())
