@@ -160,6 +160,11 @@ pub trait Course: Sync {
     /// is a body, its motion, and the seconds for which that lasts.
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]);
 
+    /// Whether the last [`cover`](Self::cover) found every pair. If not, its bodies are stopped. By default it has.
+    fn has_covered(&self) -> bool {
+        true
+    }
+
     /// Appends the pairs of a body that are to be swept.
     fn pairs_of(&self, body: u32, pairs: &mut Vec<SweptPair>);
 

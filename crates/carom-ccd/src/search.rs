@@ -21,9 +21,9 @@ const CONTACT_SPEED_WEIGHT: Real = 0.05;
 const BODIES_AT_ONCE: usize = 8;
 
 /// One worker's scratch space and findings.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Searcher {
-    workspace: Workspace,
+    pub(crate) workspace: Workspace,
     patches: Vec<Patch>,
     /// The pairs of the bodies that it is sweeping.
     pub(crate) pairs: Vec<SweptPair>,
@@ -33,13 +33,6 @@ pub(crate) struct Searcher {
     /// The unsolved pairs that it has come across.
     pub(crate) sensors: Vec<SweptPair>,
     pub(crate) sweeps: usize,
-}
-
-impl Default for Searcher {
-    fn default() -> Self {
-        let (patches, pairs, hits, outcomes, sensors) = Default::default();
-        Self { workspace: Workspace::preallocated(), patches, pairs, max_pairs: 0, hits, outcomes, sensors, sweeps: 0 }
-    }
 }
 
 impl Searcher {

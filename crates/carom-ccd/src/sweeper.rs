@@ -40,7 +40,7 @@ pub struct Counts {
     pub sweeps: usize,
     /// Impacts, whether or not they pushed or were reported.
     pub impacts: usize,
-    /// Bodies that were stopped short, since they had no pass left for their next impact.
+    /// Bodies that were stopped short, since they had no pass left for their next impact, or their paths made too many pairs.
     pub stopped_bodies: usize,
     /// The time that those bodies lost, added up, in seconds.
     pub dropped_seconds: Real,
@@ -50,6 +50,8 @@ pub struct Counts {
 #[derive(Debug, Default)]
 pub struct Sweeper {
     rules: Rules,
+    /// How many bodies there may be.
+    room: usize,
     history: History,
     searchers: PerWorker<Searcher>,
     paths: Vec<(u32, Glide, Real)>,
@@ -67,6 +69,7 @@ impl Sweeper {
     /// Makes room for the bodies up to an index, so that what a sweep allocates does not depend on which of them move.
     pub fn grow_for(&mut self, body: u32) {
         self.history.grow_for(body);
+        self.room = body as usize;
     }
 
     /// Sweeps the pairs of some bodies through a step, and those of whatever they strike.
@@ -81,12 +84,18 @@ impl Sweeper {
         self.rules = rules;
         self.history.begin(executor, movers, rules, course);
         self.searchers.grow_for(executor);
-        self.searchers.iter_mut().for_each(|searcher| searcher.sensors.clear());
+        for searcher in self.searchers.iter_mut() {
+            searcher.sensors.clear();
+            searcher.workspace.preallocate_for(self.room);
+        }
         self.paths.clear();
         self.paths.extend(movers.iter().map(|&body| (body, self.history.last(body).glide, duration)));
         course.choose(executor, &mut self.paths);
         self.paths.iter().for_each(|&(body, ..)| self.history.mark_changed(body, 0.0));
         while !self.paths.is_empty() {
+            if !course.has_covered() {
+                self.stop_uncovered(course);
+            }
             self.search(executor, course);
             self.history.forget_changes();
             for index in 0..self.queue.len() {
@@ -154,6 +163,17 @@ impl Sweeper {
             counts.dropped_seconds += self.rules.duration - time;
         }
         counts
+    }
+
+    /// A body that went on might pass through anything, so it stays where its path began.
+    fn stop_uncovered(&mut self, course: &impl Course) {
+        for &(body, ..) in &self.paths {
+            let last = self.history.last(body);
+            if last.yields && last.stopped_at.is_none() {
+                let stopped = last.continued(last.start).stopped();
+                self.history.record(course, (stopped.start, None), std::iter::once((body, &stopped)));
+            }
+        }
     }
 
     fn cover_changes(&mut self, executor: &dyn Executor, course: &mut impl Course) {

@@ -45,7 +45,7 @@ pub(crate) struct Options {
     /// Have every pair report its touches, points and ricochets, whatever its flags
     #[arg(long)]
     report_all: bool,
-    /// The instruction set, such as sse2 or avx2; results do not depend on it
+    /// The instruction set, such as sse2, avx2 or avx512; results do not depend on it
     #[arg(long, value_name = "LEVEL", default_value_t = SimdLevel::best())]
     simd: SimdLevel,
 }

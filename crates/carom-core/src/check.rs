@@ -134,3 +134,12 @@ pub fn rotation(what: &'static str, value: RawRotation) -> Result<Rotation, Inva
     all_finite(what, &value.components())?;
     value.normalized().ok_or(InvalidValue::Zero { what })
 }
+
+/// Whether the system would give so many bytes. Running out of memory half way through a job would abort the process.
+pub fn has_memory_for(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let is_given = trial.try_reserve_exact(bytes).is_ok();
+    // The compiler may leave out an allocation that is never used.
+    std::hint::black_box(trial);
+    is_given
+}

@@ -12,14 +12,11 @@ pub(crate) fn for_objects(count: usize) -> usize {
 
 /// Asks the system for so many bytes, and gives them back unused.
 pub(crate) fn ensure(bytes: usize) -> Result<(), SceneError> {
-    let mut room = Vec::<u8>::new();
-    if bytes >= LEAST_ASKED && room.try_reserve_exact(bytes).is_err() {
+    if bytes >= LEAST_ASKED && !carom_core::check::has_memory_for(bytes) {
         let gigabytes = bytes as f64 / 1e9;
         return Err(SceneError::invalid(format_args!(
             "the file needs about {gigabytes:.1} GB of memory, which the system refuses"
         )));
     }
-    // The compiler may leave out an allocation that is never used.
-    std::hint::black_box(room);
     Ok(())
 }

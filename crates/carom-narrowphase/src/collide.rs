@@ -112,7 +112,8 @@ impl Workspace {
                 Form::Surface(surface) => {
                     let centre = *first_centre.get_or_insert_with(|| frame.point(first.centre()));
                     let moved_from = cache.open_side.map_or(Vec3::zeros(), |earlier| earlier - centre);
-                    let own = self.collide_surface(first, number, frame, surface, (margin, outlook), moved_from);
+                    let own =
+                        self.collide_surface(first, number, frame, (surface, materials), (margin, outlook), moved_from);
                     retreat = if own.norm_squared() > retreat.norm_squared() { own } else { retreat };
                 }
             }

@@ -116,6 +116,12 @@ pub(crate) const SIDEWAYS_GRAZES: Real = 1.2;
 pub(crate) const SIDEWAYS_DEPTH: Real = 0.25;
 /// A push is from the side if its cosine with the triangle's normal is below this.
 pub(crate) const SIDEWAYS_COS: Real = 0.5;
+/// With this many triangles near a solid, those inside flat parts of the surface are dropped.
+pub(crate) const MIN_THINNED_TRIANGLES: usize = 64;
+/// This many flat parts are looked for.
+pub(crate) const MAX_FLAT_PARTS: usize = 3;
+/// A flat part keeps within this many grazes of its plane.
+pub(crate) const FLAT_PART_GRAZES: Real = 0.05;
 
 // Looking along a path
 

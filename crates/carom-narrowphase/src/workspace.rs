@@ -12,20 +12,23 @@ pub struct Workspace {
     pub(crate) clusters: Clusters,
     pub(crate) triangles: Vec<u32>,
     pub(crate) search: Search,
+    is_preallocated: bool,
 }
 
 /// Few shapes have more triangles than this within reach.
 const USUAL_TRIANGLES: usize = 256;
+const MANY_SHAPES: usize = 256;
 
 impl Workspace {
-    /// A workspace that already has the memory for a deep overlap and an ordinary mesh. The default one allocates nothing
-    /// until it must.
+    /// In a world of many shapes, gets the memory for a deep overlap and an ordinary mesh, once. That takes half a millisecond,
+    /// which is hundreds of steps of a small world. There a workspace allocates nothing until it must.
     #[doc(hidden)]
-    pub fn preallocated() -> Self {
-        let mut workspace = Self::default();
-        workspace.epa.reserve();
-        workspace.triangles.reserve(USUAL_TRIANGLES);
-        workspace
+    #[inline]
+    pub fn preallocate_for(&mut self, shapes: usize) {
+        if shapes >= MANY_SHAPES && !std::mem::replace(&mut self.is_preallocated, true) {
+            self.epa.reserve();
+            self.triangles.reserve(USUAL_TRIANGLES);
+        }
     }
 
     /// Sets how its queries find a mesh's triangles. The default is through the whole tree.

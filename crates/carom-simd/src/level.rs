@@ -11,7 +11,8 @@ mod target {
 
     /// The instruction set that every processor of this architecture has.
     pub type Baseline = fearless_simd::Sse2;
-    pub(super) type Widest = fearless_simd::Avx2;
+    /// The fastest with eight lanes that a processor of this architecture may have.
+    pub type Widest = fearless_simd::Avx2;
     pub(super) const NAMES: [&str; 2] = ["sse2", "avx2"];
 
     #[inline(always)]
@@ -26,7 +27,8 @@ mod target {
 
     /// The instruction set that every processor of this architecture has.
     pub type Baseline = fearless_simd::Neon;
-    pub(super) type Widest = Baseline;
+    /// The fastest with eight lanes that a processor of this architecture may have.
+    pub type Widest = Baseline;
     pub(super) const NAMES: [&str; 2] = ["neon"; 2];
 
     #[inline(always)]
@@ -41,7 +43,8 @@ mod target {
 
     /// WebAssembly cannot ask what it runs on, so the build decides.
     pub type Baseline = fearless_simd::WasmSimd128;
-    pub(super) type Widest = Baseline;
+    /// The fastest with eight lanes that a processor of this architecture may have.
+    pub type Widest = Baseline;
     pub(super) const NAMES: [&str; 2] = ["simd128"; 2];
 
     #[inline(always)]
@@ -56,7 +59,8 @@ mod target {
 
     /// Plain arrays, which the compiler vectorises where it can.
     pub type Baseline = fearless_simd::Fallback;
-    pub(super) type Widest = Baseline;
+    /// The fastest with eight lanes that a processor of this architecture may have.
+    pub type Widest = Baseline;
     pub(super) const NAMES: [&str; 2] = ["portable"; 2];
 
     #[inline(always)]
@@ -65,7 +69,24 @@ mod target {
     }
 }
 
-pub use target::Baseline;
+pub use target::{Baseline, Widest};
+
+#[cfg(target_arch = "x86_64")]
+pub use crate::sixteen::Sixteen;
+
+/// Only x86-64 has an instruction set with sixteen lanes, so no [`SimdLevel`] gives one of these.
+#[cfg(not(target_arch = "x86_64"))]
+pub type Sixteen = Baseline;
+
+#[cfg(target_arch = "x86_64")]
+fn sixteen() -> Option<Sixteen> {
+    Level::new().as_avx512().map(Sixteen)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn sixteen() -> Option<Sixteen> {
+    None
+}
 
 /// The instruction set that needs no dispatch. Branchy code with a few wide loops uses it directly.
 #[inline(always)]
@@ -78,37 +99,42 @@ pub fn baseline() -> Baseline {
 pub enum Token {
     /// What every processor of this architecture has.
     Baseline(Baseline),
-    /// The widest that is worth using. Processors with AVX-512 run AVX2, since the data is eight lanes wide.
-    Widest(target::Widest),
+    /// The fastest with eight lanes.
+    Widest(Widest),
 }
 
 /// An instruction set that this processor has. The choice changes the speed, and never a result.
 #[derive(Clone, Copy, Debug)]
-pub struct SimdLevel(Token);
+pub struct SimdLevel(Token, Option<Sixteen>);
 
 impl SimdLevel {
     /// The fastest level of this processor.
     pub fn best() -> Self {
-        Self(target::tokens(Level::new()).1.map_or(Token::Baseline(baseline()), Token::Widest))
+        Self(target::tokens(Level::new()).1.map_or(Token::Baseline(baseline()), Token::Widest), sixteen())
     }
 
     /// Every level of this processor, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Some(Token::Baseline(baseline())), target::tokens(Level::new()).1.map(Token::Widest)]
-            .into_iter()
-            .flatten()
-            .map(Self)
+        let eights = [Some(Token::Baseline(baseline())), target::tokens(Level::new()).1.map(Token::Widest)];
+        eights.into_iter().flatten().map(|token| Self(token, None)).chain(sixteen().map(|_| Self::best()))
     }
 
     /// Its name in lower case, such as `avx2`.
     pub fn name(self) -> &'static str {
-        target::NAMES[usize::from(matches!(self.0, Token::Widest(_)))]
+        if self.1.is_some() { "avx512" } else { target::NAMES[usize::from(matches!(self.0, Token::Widest(_)))] }
     }
 
     #[doc(hidden)]
     #[inline(always)]
     pub fn token(self) -> Token {
         self.0
+    }
+
+    /// The instruction set for the kernels that can have sixteen lanes, if it has one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn sixteen(self) -> Option<Sixteen> {
+        self.1
     }
 }
 
@@ -161,5 +187,17 @@ macro_rules! dispatch {
                 || $kernel,
             ),
         }
+    };
+}
+
+/// Evaluates an expression that is compiled for an [`Isa`](crate::Isa).
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:expr, $kernel:expr) => {
+        $crate::Isa::run(
+            $simd,
+            #[inline(always)]
+            || $kernel,
+        )
     };
 }

@@ -1,16 +1,11 @@
-//! Eight positions that are each the sum of a rounded vector and a residual, with their rotations.
+//! For each lane, a position that is the sum of a rounded vector and a residual, with its rotation.
 
-use fearless_simd::Simd;
-
-use crate::rotation::WideRotation;
 use crate::transpose::{Row, columns, rows_to_keep};
-use crate::vector::WideVector;
-use crate::wide::Wide;
-use crate::{LANES, each_lane};
+use crate::{Isa, Lanes, WideRotation, WideVector, each_lane};
 
-/// Eight frames in the world. Each is two rows: a position and a quaternion, and then what rounding left out of that position.
+/// A frame in the world for each lane. Each is two rows: a position and a quaternion, and then what rounding left out of that position.
 #[derive(Clone, Copy)]
-pub struct WidePlacement<S: Simd> {
+pub struct WidePlacement<S: Isa> {
     /// Rounded to single precision.
     pub position: WideVector<S>,
     /// What that left out.
@@ -19,12 +14,12 @@ pub struct WidePlacement<S: Simd> {
     pub rotation: WideRotation<S>,
 }
 
-impl<S: Simd> WidePlacement<S> {
-    /// From eight values of 64 bytes.
+impl<S: Isa> WidePlacement<S> {
+    /// From values of 64 bytes.
     #[cfg_attr(optimised, inline(always))]
-    pub fn gather<T: bytemuck::Pod>(simd: S, items: [&T; LANES]) -> Self {
-        let front = columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[0]));
-        let back = columns(simd, each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[1]));
+    pub fn gather<T: bytemuck::Pod>(simd: S, items: S::Each<&T>) -> Self {
+        let front = columns(simd, each_lane!(S, lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[0]));
+        let back = columns(simd, each_lane!(S, lane => &bytemuck::cast_ref::<_, [Row; 2]>(items[lane])[1]));
         Self {
             position: WideVector::at(&front, 0),
             residual: WideVector::at(&back, 0),
@@ -49,7 +44,7 @@ impl<S: Simd> WidePlacement<S> {
 
     /// The first row of each, and the second.
     #[cfg_attr(optimised, inline(always))]
-    pub fn rows(self) -> [[Wide<S>; LANES]; 2] {
+    pub fn rows(self) -> [S::Each<Lanes>; 2] {
         let (Self { position: at, residual: rest, rotation }, zero) = (self, self.position.x.constant(0.0));
         let axis = rotation.vector;
         [

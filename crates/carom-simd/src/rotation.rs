@@ -1,17 +1,17 @@
-//! Eight quaternions, and eight 3×3 matrices.
+//! A quaternion for each lane, and a 3×3 matrix.
 
-use crate::{Simd, Wide, WideVector};
+use crate::{Isa, Wide, WideVector};
 
-/// Eight quaternions.
+/// A quaternion for each lane.
 #[derive(Clone, Copy)]
-pub struct WideRotation<S: Simd> {
+pub struct WideRotation<S: Isa> {
     /// The x, y and z parts.
     pub vector: WideVector<S>,
     /// The w part.
     pub scalar: Wide<S>,
 }
 
-impl<S: Simd> WideRotation<S> {
+impl<S: Isa> WideRotation<S> {
     /// From four neighbouring columns of transposed rows, in the order x, y, z, w.
     #[cfg_attr(optimised, inline(always))]
     pub fn at(columns: &[Wide<S>; 8], first: usize) -> Self {
@@ -84,11 +84,11 @@ impl<S: Simd> WideRotation<S> {
     }
 }
 
-/// Eight 3×3 matrices, by columns.
+/// A 3×3 matrix for each lane, by columns.
 #[derive(Clone, Copy)]
-pub struct WideMatrix<S: Simd>(pub [WideVector<S>; 3]);
+pub struct WideMatrix<S: Isa>(pub [WideVector<S>; 3]);
 
-impl<S: Simd> WideMatrix<S> {
+impl<S: Isa> WideMatrix<S> {
     /// The product with a vector.
     #[cfg_attr(optimised, inline(always))]
     pub fn times(&self, vector: WideVector<S>) -> WideVector<S> {

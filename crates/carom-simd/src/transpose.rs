@@ -1,14 +1,20 @@
-//! Between rows, which hold eight fields of one item, and columns, which hold one field of eight items.
+//! Between rows, which hold eight fields of one item, and columns, which hold one field of the item in each lane.
 
 use bytemuck::Pod;
 use carom_math::Real;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
-use crate::{LANES, Wide, each_lane};
+use crate::{Isa, LANES, Lanes, Wide, each_lane};
+
+/// How many fields a row has.
+pub const FIELDS: usize = 8;
 
 /// Eight four-byte fields of one item. Integer fields pass through a transpose unchanged.
-pub type Row = [Real; LANES];
+pub type Row = [Real; FIELDS];
+
+/// The fields of a row in each lane.
+pub type Columns<S> = [Wide<S>; FIELDS];
 
 /// A 32-byte struct as a row.
 #[cfg_attr(optimised, inline(always))]
@@ -24,29 +30,39 @@ pub fn row_of_mut<T: Pod>(item: &mut T) -> &mut Row {
     bytemuck::cast_mut(item)
 }
 
-/// The columns of eight rows. Columns that go unused cost nothing.
+/// The columns of a row for each lane. Columns that go unused cost nothing.
 #[cfg_attr(optimised, inline(always))]
-pub fn columns<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Wide<S>; LANES] {
+pub fn columns<S: Isa>(simd: S, rows: S::Each<&Row>) -> Columns<S> {
+    simd.columns(rows)
+}
+
+/// The row in each lane of some columns.
+#[cfg_attr(optimised, inline(always))]
+pub fn rows<S: Isa>(simd: S, columns: Columns<S>) -> S::Each<Lanes> {
+    simd.rows(columns)
+}
+
+/// As [`rows`], with each −0 made 0. A zero's sign can depend on what the other lanes needed, so none may be kept.
+#[cfg_attr(optimised, inline(always))]
+pub fn rows_to_keep<S: Isa>(simd: S, columns: Columns<S>) -> S::Each<Lanes> {
+    rows(simd, each_lane!(field => columns[field] + 0.0))
+}
+
+#[cfg_attr(optimised, inline(always))]
+pub(crate) fn eight_columns<S: Simd>(simd: S, rows: [&Row; LANES]) -> Columns<S> {
     let [a, b, c, d] = within_halves(simd, stacked_halves(simd, &rows, 0));
     let [e, f, g, h] = within_halves(simd, stacked_halves(simd, &rows, 4));
     [Wide(a), Wide(b), Wide(c), Wide(d), Wide(e), Wide(f), Wide(g), Wide(h)]
 }
 
-/// The rows of eight columns.
 #[cfg_attr(optimised, inline(always))]
-pub fn rows<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
+pub(crate) fn eight_rows<S: Simd>(simd: S, columns: Columns<S>) -> [Lanes; LANES] {
     let front = within_halves(simd, [columns[0].0, columns[1].0, columns[2].0, columns[3].0]);
     let back = within_halves(simd, [columns[4].0, columns[5].0, columns[6].0, columns[7].0]);
     each_lane!(row => {
         let (front, back) = (front[row % 4].split(), back[row % 4].split());
-        Wide(if row < 4 { front.0.combine(back.0) } else { front.1.combine(back.1) })
+        Lanes(if row < 4 { front.0.combine(back.0) } else { front.1.combine(back.1) }.into())
     })
-}
-
-/// As [`rows`], with each −0 made 0. A zero's sign can depend on what the other lanes needed, so none may be kept.
-#[cfg_attr(optimised, inline(always))]
-pub fn rows_to_keep<S: Simd>(simd: S, columns: [Wide<S>; LANES]) -> [Wide<S>; LANES] {
-    rows(simd, each_lane!(lane => columns[lane] + 0.0))
 }
 
 /// Four fields of row `i` beside the same four of row `i + 4`. Joining halves as they load needs no shuffle.
@@ -103,16 +119,20 @@ mod tests {
     use super::*;
     use crate::{SimdLevel, dispatch};
 
+    fn assert_transposes<S: Isa>(simd: S) {
+        let given = each_lane!(S, row => each_lane!(field => (10 * row + field) as Real));
+        let across = columns(simd, each_lane!(S, row => &given[row]));
+        for row in 0..S::LANES {
+            assert_eq!(across.map(|column| column.store()[row]), given[row]);
+            assert_eq!(rows(simd, across)[row].0, given[row]);
+        }
+    }
+
     #[test]
     fn every_level_transposes_there_and_back() {
-        let given: [Row; LANES] = each_lane!(row => each_lane!(field => (10 * row + field) as Real));
         for level in SimdLevel::available() {
-            let (across, back) = dispatch!(level, simd => {
-                let across = columns(simd, given.each_ref());
-                (across.map(|column| column.store().0), rows(simd, across).map(|row| row.store().0))
-            });
-            assert_eq!(across, each_lane!(field => each_lane!(row => given[row][field])));
-            assert_eq!(back, given);
+            dispatch!(level, simd => assert_transposes(simd));
+            level.sixteen().into_iter().for_each(assert_transposes);
         }
     }
 }

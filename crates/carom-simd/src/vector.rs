@@ -1,16 +1,16 @@
-//! Eight 3-vectors.
+//! A 3-vector for each lane.
 
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 use carom_math::Vec3;
 
-use crate::{Lanes, Mask, Simd, Wide};
+use crate::{Isa, LaneArray, Lanes, Mask, Wide};
 
-/// Eight vectors in memory.
+/// A vector for each lane, in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct VectorLanes(pub [Lanes; 3]);
+#[repr(transparent)]
+pub struct VectorLanes<L = Lanes>(pub [L; 3]);
 
 impl VectorLanes {
     /// The same vector in every lane.
@@ -18,29 +18,31 @@ impl VectorLanes {
     pub const fn splat(x: f32, y: f32, z: f32) -> Self {
         Self([Lanes([x; 8]), Lanes([y; 8]), Lanes([z; 8])])
     }
+}
 
+impl<L: LaneArray> VectorLanes<L> {
     /// Brings them into registers.
     #[cfg_attr(optimised, inline(always))]
-    pub fn load<S: Simd>(&self, simd: S) -> WideVector<S> {
+    pub fn load<S: Isa<Lanes = L>>(&self, simd: S) -> WideVector<S> {
         WideVector::new(self.0[0].load(simd), self.0[1].load(simd), self.0[2].load(simd))
     }
 
     /// The vector in one lane.
     #[cfg_attr(optimised, inline(always))]
     pub fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane])
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
     }
 
     /// Replaces the vector in one lane.
     #[cfg_attr(optimised, inline(always))]
     pub fn set(&mut self, lane: usize, vector: Vec3) {
-        (self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane]) = (vector.x, vector.y, vector.z);
+        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = (vector.x, vector.y, vector.z);
     }
 }
 
-/// Eight vectors in registers.
+/// A vector for each lane, in registers.
 #[derive(Clone, Copy)]
-pub struct WideVector<S: Simd> {
+pub struct WideVector<S: Isa> {
     /// The x components.
     pub x: Wide<S>,
     /// The y components.
@@ -49,7 +51,7 @@ pub struct WideVector<S: Simd> {
     pub z: Wide<S>,
 }
 
-impl<S: Simd> WideVector<S> {
+impl<S: Isa> WideVector<S> {
     /// From components.
     #[cfg_attr(optimised, inline(always))]
     pub fn new(x: Wide<S>, y: Wide<S>, z: Wide<S>) -> Self {
@@ -77,7 +79,7 @@ impl<S: Simd> WideVector<S> {
 
     /// The vectors, for memory.
     #[cfg_attr(optimised, inline(always))]
-    pub fn store(self) -> VectorLanes {
+    pub fn store(self) -> VectorLanes<S::Lanes> {
         VectorLanes([self.x.store(), self.y.store(), self.z.store()])
     }
 
@@ -149,7 +151,7 @@ impl<S: Simd> WideVector<S> {
     }
 }
 
-impl<S: Simd> Add for WideVector<S> {
+impl<S: Isa> Add for WideVector<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -158,7 +160,7 @@ impl<S: Simd> Add for WideVector<S> {
     }
 }
 
-impl<S: Simd> Sub for WideVector<S> {
+impl<S: Isa> Sub for WideVector<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -167,7 +169,7 @@ impl<S: Simd> Sub for WideVector<S> {
     }
 }
 
-impl<S: Simd> Mul<Wide<S>> for WideVector<S> {
+impl<S: Isa> Mul<Wide<S>> for WideVector<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -176,14 +178,14 @@ impl<S: Simd> Mul<Wide<S>> for WideVector<S> {
     }
 }
 
-impl<S: Simd> AddAssign for WideVector<S> {
+impl<S: Isa> AddAssign for WideVector<S> {
     #[cfg_attr(optimised, inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl<S: Simd> SubAssign for WideVector<S> {
+impl<S: Isa> SubAssign for WideVector<S> {
     #[cfg_attr(optimised, inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;

@@ -1,37 +1,20 @@
-//! Eight numbers, in memory and in registers.
+//! A number or a truth value for each lane, in registers.
 
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
-use bytemuck::{Pod, Zeroable};
 use carom_math::Real;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use crate::LANES;
+use crate::isa::Truths;
+use crate::{Isa, LANES, LaneArray};
 
-/// Eight numbers in memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Lanes(pub [Real; LANES]);
-
-impl Lanes {
-    /// All zero.
-    pub const ZERO: Self = Self([0.0; LANES]);
-
-    /// Brings them into registers.
-    #[cfg_attr(optimised, inline(always))]
-    pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
-        Wide::from_array(simd, &self.0)
-    }
-}
-
-/// Eight numbers in registers.
+/// A number for each lane.
 #[derive(Clone, Copy)]
-pub struct Wide<S: Simd>(pub(crate) f32x8<S>);
+pub struct Wide<S: Isa>(pub(crate) S::Floats);
 
-/// Eight truth values.
+/// A truth value for each lane.
 #[derive(Clone, Copy)]
-pub struct Mask<S: Simd>(mask32x8<S>);
+pub struct Mask<S: Isa>(Truths<S>);
 
 macro_rules! comparisons {
     ($($(#[$doc:meta])* $name:ident $method:ident;)*) => {$(
@@ -43,29 +26,31 @@ macro_rules! comparisons {
     )*};
 }
 
-impl<S: Simd> Wide<S> {
+impl<S: Isa> Wide<S> {
     /// The same number in every lane.
     #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, value: Real) -> Self {
-        Self(f32x8::splat(simd, value))
+        Self(S::Floats::splat(simd.proof(), value))
     }
 
     /// Loads from memory of any alignment.
     #[cfg_attr(optimised, inline(always))]
-    pub fn from_array(simd: S, values: &[Real; LANES]) -> Self {
-        Self(f32x8::from_slice(simd, values))
+    pub fn from_array(simd: S, values: &S::Each<Real>) -> Self {
+        Self(S::Floats::from_slice(simd.proof(), values.as_ref()))
     }
 
     /// The numbers, for memory.
     #[cfg_attr(optimised, inline(always))]
-    pub fn store(self) -> Lanes {
-        Lanes(self.0.into())
+    pub fn store(self) -> S::Lanes {
+        let mut lanes = S::Lanes::ZERO;
+        self.0.store_slice(bytemuck::cast_slice_mut(std::slice::from_mut(&mut lanes)));
+        lanes
     }
 
     /// The instruction set.
     #[cfg_attr(optimised, inline(always))]
     pub fn simd(self) -> S {
-        self.0.simd
+        S::of(self.0)
     }
 
     /// A constant on the same instruction set.
@@ -114,8 +99,7 @@ impl<S: Simd> Wide<S> {
     /// Where the lane, read as an integer, has any of these bits. For flags that were transposed with their row.
     #[cfg_attr(optimised, inline(always))]
     pub fn has_bits(self, bits: u32) -> Mask<S> {
-        let words: u32x8<S> = self.0.bitcast();
-        !Mask((words & bits).simd_eq(0))
+        !Mask(S::lacks_bits(self.0, bits))
     }
 
     comparisons! {
@@ -132,7 +116,7 @@ impl<S: Simd> Wide<S> {
 
 macro_rules! arithmetic {
     ($($trait:ident $method:ident),*) => {$(
-        impl<S: Simd> $trait for Wide<S> {
+        impl<S: Isa> $trait for Wide<S> {
             type Output = Self;
 
             #[cfg_attr(optimised, inline(always))]
@@ -141,7 +125,7 @@ macro_rules! arithmetic {
             }
         }
 
-        impl<S: Simd> $trait<Real> for Wide<S> {
+        impl<S: Isa> $trait<Real> for Wide<S> {
             type Output = Self;
 
             #[cfg_attr(optimised, inline(always))]
@@ -154,21 +138,21 @@ macro_rules! arithmetic {
 
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
-impl<S: Simd> AddAssign for Wide<S> {
+impl<S: Isa> AddAssign for Wide<S> {
     #[cfg_attr(optimised, inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl<S: Simd> SubAssign for Wide<S> {
+impl<S: Isa> SubAssign for Wide<S> {
     #[cfg_attr(optimised, inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
 }
 
-impl<S: Simd> Neg for Wide<S> {
+impl<S: Isa> Neg for Wide<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -177,11 +161,11 @@ impl<S: Simd> Neg for Wide<S> {
     }
 }
 
-impl<S: Simd> Mask<S> {
+impl<S: Isa> Mask<S> {
     /// The same truth value in every lane.
     #[cfg_attr(optimised, inline(always))]
     pub fn splat(simd: S, value: bool) -> Self {
-        Self(mask32x8::splat(simd, value))
+        Self(Truths::<S>::splat(simd.proof(), value))
     }
 
     /// `yes` where true, `no` elsewhere.
@@ -202,6 +186,12 @@ impl<S: Simd> Mask<S> {
         self.0.to_bitmask() as u32
     }
 
+    /// The lanes that are true, lowest first.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        set_bits(self.bits(), S::LANES)
+    }
+
     /// Whether some lane is true.
     #[cfg_attr(optimised, inline(always))]
     pub fn any(self) -> bool {
@@ -209,7 +199,7 @@ impl<S: Simd> Mask<S> {
     }
 }
 
-impl<S: Simd> BitAnd for Mask<S> {
+impl<S: Isa> BitAnd for Mask<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -218,7 +208,7 @@ impl<S: Simd> BitAnd for Mask<S> {
     }
 }
 
-impl<S: Simd> BitOr for Mask<S> {
+impl<S: Isa> BitOr for Mask<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -227,7 +217,7 @@ impl<S: Simd> BitOr for Mask<S> {
     }
 }
 
-impl<S: Simd> Not for Mask<S> {
+impl<S: Isa> Not for Mask<S> {
     type Output = Self;
 
     #[cfg_attr(optimised, inline(always))]
@@ -236,12 +226,17 @@ impl<S: Simd> Not for Mask<S> {
     }
 }
 
-/// The lanes that are set in the result of [`Mask::bits`], lowest first.
+/// Of eight lanes, those that are set in the result of [`Mask::bits`], lowest first.
 #[cfg_attr(optimised, inline(always))]
-pub fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+pub fn set_lanes(bits: u32) -> impl Iterator<Item = usize> {
+    set_bits(bits, LANES)
+}
+
+#[cfg_attr(optimised, inline(always))]
+fn set_bits(mut bits: u32, lanes: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         (bits != 0).then(|| {
-            let lane = bits.trailing_zeros() as usize % LANES;
+            let lane = bits.trailing_zeros() as usize % lanes;
             bits &= bits - 1;
             lane
         })
@@ -251,7 +246,7 @@ pub fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{SimdLevel, dispatch};
+    use crate::{Lanes, SimdLevel, dispatch};
 
     #[test]
     fn min_and_max_select_like_the_scalar_ones_on_zeros_and_nan() {

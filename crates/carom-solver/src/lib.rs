@@ -1,6 +1,6 @@
 //! Slices of bodies and contact manifolds, and joints, in; motion and impulses out. The solver knows no shape.
 //!
-//! It takes soft substeps with a relaxing pass, after Erin Catto's "Solver2D", eight manifolds at a time. Manifolds
+//! It takes soft substeps with a relaxing pass, after Erin Catto's "Solver2D", a manifold in each SIMD lane. Manifolds
 //! keep a colour for life, and no two of one colour share a dynamic body, so a colour's lanes and threads cannot
 //! affect each other: **a result depends on the colours, and never on batches, groups, threads or SIMD level.**
 //!

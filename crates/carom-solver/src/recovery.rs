@@ -11,6 +11,7 @@ use carom_math::{Real, Vec3, max, min};
 use carom_tasks::reserve_total;
 
 use crate::body::SolvedBody;
+use crate::graph::accuracy::Accuracy;
 use crate::mass::Mass;
 use crate::schedule::partition::Partition;
 use crate::step::Step;
@@ -31,6 +32,7 @@ pub(crate) struct Overlaps<'a> {
     pub(crate) manifolds: &'a mut [Manifold],
     pub(crate) edges: &'a [ConstraintEdge],
     pub(crate) ends: &'a [[u32; 2]],
+    pub(crate) accuracy: &'a Accuracy,
 }
 
 impl Recovery {
@@ -96,7 +98,12 @@ impl Recovery {
     pub(crate) fn pass_on(&self, overlaps: Overlaps<'_>, placements: &[Placement]) {
         for ((manifold, edge), ends) in overlaps.manifolds.iter_mut().zip(overlaps.edges).zip(overlaps.ends) {
             let [first, second] = ends.map(|end| self.made.get(end as usize).copied().unwrap_or_default());
-            if first != second && manifold.response().stiffness == 0.0 {
+            if first == second {
+                continue;
+            }
+            // Moves that were passed on however small would never end, and would spread through a whole pile.
+            let least = overlaps.accuracy.allowance(*ends).recovered_overlap();
+            if (second - first).norm_squared() > least * least && manifold.response().stiffness == 0.0 {
                 let normal = manifold.world_normal(&placements[edge.bodies[1] as usize]);
                 manifold.friction_force.initial_overlap += max(normal.dot(&(second - first)), 0.0);
             }

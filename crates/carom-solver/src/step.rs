@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use carom_math::Real;
-use carom_simd::{Simd, Wide};
+use carom_simd::{Isa, Wide};
 
 use crate::settings::Settings;
 use crate::tuning::{
@@ -39,7 +39,7 @@ impl Softness {
 /// The [`Softness`] mass scale of a spring k and a damper c, whose `gain` is h (c + h k) / m. Its bias rate is k / (c +
 /// h k).
 #[inline(always)]
-pub(crate) fn spring_mass_scale<S: Simd>(gain: Wide<S>) -> Wide<S> {
+pub(crate) fn spring_mass_scale<S: Isa>(gain: Wide<S>) -> Wide<S> {
     let gain = gain.min(gain.constant(MAX_SPRING_GAIN));
     gain / (gain + 1.0)
 }
@@ -106,6 +106,11 @@ impl Step {
         (self.settings.substeps, self.h, self.inverse_h) =
             (count, self.duration / count as Real, count as Real / self.duration);
         self
+    }
+
+    /// For the direct solver, the same step in one substep, in which a servo covers no more of its way than in each of these.
+    pub(crate) fn in_one_substep(self) -> Self {
+        Self { servo_rate: self.servo_rate / self.settings.substeps as Real, ..self.in_substeps(1) }
     }
 
     /// For the iterative solver, the same step with each substep cut into `parts`, and springs as stiff as that allows. A

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use carom_core::manifold::Manifold;
 use carom_math::Real;
-use carom_simd::{LANES, Lanes};
-use carom_tasks::{Executor, Serial, Split, for_each, reserve_total};
+use carom_simd::{Baseline, Isa, LANES, Lanes, SimdLevel, Sixteen, Token, Widest};
+use carom_tasks::{Executor, PerWorker, Serial, Split, for_each, reserve_total};
 
 use crate::body::{self, FreeMotion, InverseMass, Pack, SolvedBody};
 use crate::contact::{ContactPasses, ContactScratch};
@@ -17,26 +17,36 @@ use crate::joint::{Joint, JointPasses, JointScratch};
 use crate::schedule::batching::Schedule;
 use crate::schedule::capacity::{Capacity, scratch_slice};
 use crate::schedule::disjoint::DisjointSlice;
+use crate::schedule::partition::FIRST_ROW;
 
 /// Packs of bodies in a block, when they are loaded or finished.
 const PACK_GRAIN: usize = 16;
 /// Packs of bodies in a block, when they are integrated.
 const INTEGRATION_GRAIN: usize = 64;
+/// With fewer manifolds and joints, few colours have more than eight, and wider batches would only take longer.
+const MIN_EDGES_FOR_SIXTEEN: usize = 48;
 
 /// The rows of one group. See [`crate::body`] for what they hold.
-#[derive(Debug, Default)]
-pub(crate) struct Workspace {
+#[derive(Debug)]
+struct Workspace<S: Isa> {
     velocity: Vec<Pack>,
     delta_pose: Vec<Pack>,
     warm_start: Vec<Pack>,
     free_motion: Vec<FreeMotion>,
     inverse_masses: Vec<[InverseMass; LANES]>,
-    contacts: ContactScratch,
-    joints: JointScratch,
+    contacts: ContactScratch<S>,
+    joints: JointScratch<S>,
 }
 
-impl Workspace {
-    pub(crate) fn reserve(&mut self, capacity @ Capacity { packs, .. }: Capacity) {
+impl<S: Isa> Default for Workspace<S> {
+    fn default() -> Self {
+        let (velocity, delta_pose, warm_start, free_motion, inverse_masses, contacts, joints) = Default::default();
+        Self { velocity, delta_pose, warm_start, free_motion, inverse_masses, contacts, joints }
+    }
+}
+
+impl<S: Isa> Workspace<S> {
+    fn reserve(&mut self, capacity @ Capacity { packs, .. }: Capacity) {
         for rows in [&mut self.velocity, &mut self.delta_pose, &mut self.warm_start] {
             reserve_total(rows, packs);
         }
@@ -47,23 +57,78 @@ impl Workspace {
     }
 }
 
+/// Each thread's memory, for batches of eight and of sixteen.
+#[derive(Debug, Default)]
+pub(crate) struct Workspaces {
+    baseline: PerWorker<Workspace<Baseline>>,
+    widest: PerWorker<Workspace<Widest>>,
+    sixteen: PerWorker<Workspace<Sixteen>>,
+    has_had_many: bool,
+}
+
+impl Workspaces {
+    /// The instruction set for batches of sixteen, if a step with this many edges is to have those. It stays so once they have
+    /// paid, since going back would need more memory.
+    pub(crate) fn choose_sixteen(&mut self, level: SimdLevel, edges: usize) -> Option<Sixteen> {
+        self.has_had_many |= edges >= MIN_EDGES_FOR_SIXTEEN;
+        level.sixteen().filter(|_| self.has_had_many)
+    }
+
+    /// Takes every group through the step.
+    pub(crate) fn solve(
+        &mut self,
+        executor: &dyn Executor,
+        inputs: &Inputs<'_>,
+        regions: &Regions,
+        results: Results<'_>,
+    ) {
+        let level = inputs.step.settings.simd;
+        match (self.choose_sixteen(level, 0), level.token()) {
+            (Some(simd), _) => solve_groups(simd, &mut self.sixteen, (executor, inputs, regions), results),
+            (_, Token::Widest(simd)) => solve_groups(simd, &mut self.widest, (executor, inputs, regions), results),
+            (_, Token::Baseline(simd)) => solve_groups(simd, &mut self.baseline, (executor, inputs, regions), results),
+        }
+    }
+}
+
+/// What the groups write.
+pub(crate) type Results<'a> = (&'a mut [Manifold], &'a mut [Joint], &'a mut [[SolvedBody; LANES]]);
+
+fn solve_groups<S: Isa>(
+    simd: S,
+    workspaces: &mut PerWorker<Workspace<S>>,
+    (executor, inputs, regions): (&dyn Executor, &Inputs<'_>, &Regions),
+    (manifolds, joints, solved_bodies): Results<'_>,
+) {
+    workspaces.grow_for(executor);
+    let capacities = Capacity::of(inputs.partition, inputs.contacts, inputs.joints);
+    workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(capacities[worker.min(1)]));
+    if inputs.partition.groups.iter().any(|group| group.is_large && group.rows() > 0) {
+        Groups::new(simd, inputs, regions, manifolds, joints, solved_bodies)
+            .solve_large(executor, workspaces.get_mut(0));
+    }
+    let groups = Groups::new(simd, inputs, regions, manifolds, joints, solved_bodies).cut(1).1;
+    for_each(executor, groups, 1, |worker, groups| groups.solve_small(&mut workspaces.get(worker)));
+}
+
 /// Consecutive groups, with their own manifolds, joints and results.
-pub(crate) struct Groups<'a> {
+struct Groups<'a, S> {
+    simd: S,
     inputs: &'a Inputs<'a>,
     regions: &'a Regions,
     groups: Range<usize>,
-    manifolds: DisjointSlice<'a, Manifold, LANES>,
-    joints: DisjointSlice<'a, Joint, LANES>,
+    manifolds: DisjointSlice<'a, Manifold, S>,
+    joints: DisjointSlice<'a, Joint, S>,
     solved_bodies: &'a mut [[SolvedBody; LANES]],
 }
 
-impl Split for Groups<'_> {
+impl<S: Isa> Split for Groups<'_, S> {
     fn size(&self) -> usize {
         self.groups.len()
     }
 
     fn cut(self, count: usize) -> (Self, Self) {
-        let (inputs, regions, (front, back)) = (self.inputs, self.regions, self.groups.cut(count));
+        let (simd, inputs, regions, (front, back)) = (self.simd, self.inputs, self.regions, self.groups.cut(count));
         let batches = |schedule: &Schedule| schedule.spans[front.clone()].iter().map(|span| span.batches.len()).sum();
         let (manifolds, joints) =
             (self.manifolds.cut(batches(inputs.contacts)), self.joints.cut(batches(inputs.joints)));
@@ -72,6 +137,7 @@ impl Split for Groups<'_> {
             .split_at_mut(inputs.partition.groups[front.clone()].iter().map(|group| group.packs.len()).sum());
         (
             Self {
+                simd,
                 inputs,
                 regions,
                 groups: front,
@@ -80,6 +146,7 @@ impl Split for Groups<'_> {
                 solved_bodies: solved_bodies.0,
             },
             Self {
+                simd,
                 inputs,
                 regions,
                 groups: back,
@@ -91,25 +158,26 @@ impl Split for Groups<'_> {
     }
 }
 
-impl<'a> Groups<'a> {
-    pub(crate) fn new(
+impl<'a, S: Isa> Groups<'a, S> {
+    fn new(
+        simd: S,
         inputs: &'a Inputs<'a>,
         regions: &'a Regions,
         manifolds: &'a mut [Manifold],
         joints: &'a mut [Joint],
         solved_bodies: &'a mut [[SolvedBody; LANES]],
     ) -> Self {
-        let (manifolds, joints) = (inputs.contacts.items.borrow(0, manifolds), inputs.joints.items.borrow(0, joints));
-        Self { inputs, regions, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
+        let (manifolds, joints) = (inputs.contacts.items.borrow(manifolds), inputs.joints.items.borrow(joints));
+        Self { simd, inputs, regions, groups: 0..inputs.partition.groups.len(), manifolds, joints, solved_bodies }
     }
 
     /// Solves the groups that all threads share, one after another.
-    pub(crate) fn solve_large(self, executor: &dyn Executor, workspace: &mut Workspace) {
+    fn solve_large(self, executor: &dyn Executor, workspace: &mut Workspace<S>) {
         self.each().filter(Self::is_large).for_each(|group| group.solve_one(executor, workspace));
     }
 
     /// Solves the others, on this thread.
-    pub(crate) fn solve_small(self, workspace: &mut Workspace) {
+    fn solve_small(self, workspace: &mut Workspace<S>) {
         self.each().filter(|group| !group.is_large()).for_each(|group| group.solve_one(&Serial, workspace));
     }
 
@@ -126,21 +194,28 @@ impl<'a> Groups<'a> {
         self.inputs.partition.groups[self.groups.start].is_large
     }
 
-    fn solve_one(self, executor: &dyn Executor, workspace: &mut Workspace) {
+    fn solve_one(self, executor: &dyn Executor, workspace: &mut Workspace<S>) {
         let group = self.groups.start;
         let step = &self.inputs.step_of(group);
         let inputs = &Inputs { step, ..*self.inputs };
         let bodies = &inputs.partition.bodies[inputs.partition.groups[group].packs.clone()];
+        let own = FIRST_ROW / LANES..FIRST_ROW / LANES + bodies.len();
+        let packs = inputs.contacts.hubs(group).last().map_or(own.end, |hub| hub.end().div_ceil(LANES));
         let [velocity, delta_pose, warm_start] =
             [&mut workspace.velocity, &mut workspace.delta_pose, &mut workspace.warm_start]
-                .map(|rows| scratch_slice(rows, bodies.len()));
+                .map(|rows| scratch_slice(rows, packs));
         let free_motion = scratch_slice(&mut workspace.free_motion, bodies.len());
-        let inverse_masses = scratch_slice(&mut workspace.inverse_masses, bodies.len());
-        let mut contacts = ContactPasses::new(executor, inputs, group, &mut workspace.contacts, self.manifolds);
-        let mut joints = JointPasses::new(executor, inputs, group, &mut workspace.joints, self.joints);
+        let inverse_masses = scratch_slice(&mut workspace.inverse_masses, packs);
+        let mut contacts =
+            ContactPasses::new(self.simd, executor, inputs, group, &mut workspace.contacts, self.manifolds);
+        let mut joints = JointPasses::new(self.simd, executor, inputs, group, &mut workspace.joints, self.joints);
 
-        let rows =
-            (bodies, (&mut *velocity, &mut *delta_pose, &mut *warm_start), &mut *free_motion, &mut *inverse_masses);
+        let rows = (
+            bodies,
+            (&mut velocity[own.clone()], &mut delta_pose[own.clone()], &mut warm_start[own.clone()]),
+            &mut *free_motion,
+            &mut inverse_masses[own.clone()],
+        );
         for_each(
             executor,
             rows,
@@ -156,11 +231,11 @@ impl<'a> Groups<'a> {
             .iter()
             .for_each(|region| lock(region).prepare(inverse_masses.as_flattened(), warm_start.as_flattened_mut()));
         joints.prepare(inverse_masses.as_flattened(), warm_start);
-        contacts.prepare(velocity.as_flattened(), inverse_masses.as_flattened(), warm_start);
+        contacts.prepare(velocity.as_flattened_mut(), inverse_masses.as_flattened_mut(), warm_start);
 
         // Each constraint disturbs those solved before it. An overlap is worse than a gap in a joint, so contacts go last.
         for substep in 0..step.settings.substeps {
-            let rows = (&mut *velocity, &mut *warm_start, &*free_motion);
+            let rows = (&mut velocity[own.clone()], &mut warm_start[own.clone()], &*free_motion);
             for_each(executor, rows, INTEGRATION_GRAIN, |_, (velocity, warm_start, free_motion)| {
                 body::integrate_velocities(step, substep == 0, velocity, warm_start, free_motion);
             });
@@ -168,12 +243,17 @@ impl<'a> Groups<'a> {
             joints.solve(velocity);
             contacts.solve(velocity);
             pass_over_regions(executor, regions, velocity, |region, velocity| region.solve(step, velocity));
-            for_each(executor, (&mut *delta_pose, &*velocity), INTEGRATION_GRAIN, |_, (delta_pose, velocity)| {
-                body::integrate_positions(step, delta_pose, velocity);
-            });
+            for_each(
+                executor,
+                (&mut delta_pose[own.clone()], &velocity[own.clone()]),
+                INTEGRATION_GRAIN,
+                |_, (delta_pose, velocity)| {
+                    body::integrate_positions(step, delta_pose, velocity);
+                },
+            );
             let elapsed = (substep + 1) as Real * step.h;
             joints.relax(elapsed, delta_pose.as_flattened(), velocity, warm_start);
-            contacts.relax(elapsed, delta_pose.as_flattened(), velocity);
+            contacts.relax(elapsed, delta_pose.as_flattened_mut(), velocity);
             contacts.bounce(velocity, warm_start);
             let is_last = substep + 1 == step.settings.substeps;
             pass_over_regions(executor, regions, velocity, |region, velocity| region.relax(step, is_last, velocity));
@@ -181,7 +261,8 @@ impl<'a> Groups<'a> {
 
         joints.store();
         contacts.store();
-        let rows = (bodies, (&*velocity, &*delta_pose, &*inverse_masses), self.solved_bodies);
+        let rows =
+            (bodies, (&velocity[own.clone()], &delta_pose[own.clone()], &inverse_masses[own]), self.solved_bodies);
         for_each(executor, rows, PACK_GRAIN, |_, (bodies, (velocity, delta_pose, inverse_masses), solved_bodies)| {
             body::finish(inputs, bodies, velocity, delta_pose, inverse_masses, solved_bodies);
         });

@@ -74,6 +74,16 @@ pub(crate) const MOTOR_ARRIVED_DISTANCE: Real = 1e-4;
 /// A hinge that is teleported more than this beyond a limit, in radians, may have been put a whole turn back.
 pub(crate) const REWIND_MARGIN: Real = 0.01;
 
+/// A body is split into copies if this many of its contacts have no colour.
+pub(crate) const MIN_HUB_EDGES: u32 = 64;
+/// Each copy takes at least this many of them.
+pub(crate) const HUB_COPY_EDGES: u32 = 4;
+/// It is at least this many times as heavy as their other bodies, since a contact is as soft as its lighter body is light.
+pub(crate) const HUB_COPY_MASS: Real = 2.0;
+
+/// An overlap that a manifold was made with is left to its spring once it is below this fraction of its island's tolerance.
+pub(crate) const RECOVERED_OVERLAP: Real = 0.1;
+
 // Which solver takes what. An error is a fraction of the thickness of the thinner body.
 
 /// A body is taken to be no thinner than this fraction of its reach.
@@ -118,6 +128,8 @@ pub(crate) const JOINTED_HEAP_SHARE: u32 = 2;
 pub(crate) const HEAP_TOLERANCE: Real = 0.1;
 /// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.
 pub(crate) const FORESEEN_MASS_RATIO: Real = 30.0;
+/// That is not so if the heavy one lies within this cosine (45°) of straight below the other.
+pub(crate) const BENEATH_COSINE: Real = 0.7;
 /// The troubled bodies of a large island are few while they are one in the first of these, or in a structure the second.
 pub(crate) const REGION_ALLOWANCE: [u32; 2] = [128, 16];
 /// So are the loose bodies of a heap while they are one in the first of these, or the second.
@@ -202,6 +214,8 @@ pub(crate) const MAX_FLIGHT_TURN: f64 = 0.1;
 pub(crate) const MAX_FLIGHT_PIECES: usize = 16;
 /// One that spins too fast for that many is slowed, if it would gain more than this fraction of its energy.
 pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;
+/// A system is at rest while no point of a body covers this fraction of its thickness in a second.
+pub(crate) const RESTING_SPEED: Real = 0.005;
 /// A mechanism's substep is cut short enough for its longest link, as a pendulum, to go through this phase, in radians.
 pub(crate) const MAX_SUBSTEP_SWING: Real = 0.05;
 /// It is also cut short enough for each anchor to go round its body by at most this angle.

@@ -135,15 +135,13 @@ impl TriangleMesh {
     }
 
     pub(crate) fn triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
-        let (start, region) = (found.len(), &if self.2 == Scale::NONE { *region } else { self.2.source_of(region) });
+        let region = &if self.2 == Scale::NONE { *region } else { self.2.source_of(region) };
         match search {
             Search::Tree(depth) => self.0.tree.triangles_in(depth, region, found),
             Search::Sweep => {
                 self.0.sorted.get_or_init(|| self.0.tree.sorted()).for_each_in(region, |triangle| found.push(triangle))
             }
         }
-        // The way that they were found must not show in any result.
-        found[start..].sort_unstable();
     }
 
     #[inline]

@@ -50,6 +50,15 @@ impl Surface<'_> {
     /// Appends, in rising order, the triangles whose boxes overlap `region`.
     #[inline]
     pub fn triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
+        let start = found.len();
+        self.unordered_triangles_in(search, region, found);
+        found[start..].sort_unstable();
+    }
+
+    /// The same, in an order that depends on the search, and so must not show in any result.
+    #[doc(hidden)]
+    #[inline]
+    pub fn unordered_triangles_in(&self, search: Search, region: &Aabb, found: &mut Vec<u32>) {
         match self {
             Self::Mesh(mesh) => mesh.triangles_in(search, region, found),
             Self::HeightField(field) => field.triangles_in(region, found),

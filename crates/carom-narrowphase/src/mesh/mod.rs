@@ -5,6 +5,7 @@
 //! solid that has sunk through a triangle, and still reaches it, is treated as if its centre had not**.
 
 mod cull;
+mod flats;
 mod triangle;
 
 use carom_geometry::{Convex, Surface};
@@ -24,12 +25,13 @@ impl Workspace {
         solid: Convex<'_>,
         piece: u32,
         frame: &Frame,
-        surface: Surface<'_>,
+        (surface, materials): (Surface<'_>, &[u32]),
         (margin, outlook): (Real, Option<&Outlook>),
         retreat: Vec3,
     ) -> Vec3 {
         let centre = frame.point(solid.centre());
-        let pair = SurfacePair { solid, frame, surface, margin, outlook, viewpoint: centre, earlier: centre + retreat };
+        let (earlier, has_one_material) = (centre + retreat, materials.is_empty());
+        let pair = SurfacePair { solid, frame, surface, has_one_material, margin, outlook, viewpoint: centre, earlier };
         let before = self.clusters.len();
         if !self.gather(&pair, piece) {
             return Vec3::zeros();
@@ -46,8 +48,13 @@ impl Workspace {
         self.triangles.clear();
         let (travel, swing) = pair.ahead();
         let region = pair.solid.bounds(pair.frame).grown(pair.margin + swing).swept(travel);
-        pair.surface.triangles_in(self.search, &region, &mut self.triangles);
+        pair.surface.unordered_triangles_in(self.search, &region, &mut self.triangles);
+        if pair.has_one_material {
+            flats::thin_out(pair, self.search, &mut self.triangles);
+        }
         cull::retain_near(pair, &mut self.triangles);
+        self.triangles.sort_unstable();
+        self.triangles.dedup();
         let mut gone_behind = false;
         for &index in &self.triangles {
             gone_behind |= triangle::collide(pair, index, |normal, point| {

@@ -20,6 +20,7 @@ pub(crate) struct SurfacePair<'a> {
     pub(crate) solid: Convex<'a>,
     pub(crate) frame: &'a Frame,
     pub(crate) surface: Surface<'a>,
+    pub(crate) has_one_material: bool,
     pub(crate) margin: Real,
     pub(crate) outlook: Option<&'a Outlook>,
     /// Each triangle pushes toward the side that this point is on.

@@ -44,14 +44,15 @@ pub struct CcdContext<'a> {
 
 impl CcdContext<'_> {
     /// Grows the boxes of some bodies to hold their paths, and adds and filters the pairs that this makes. A path is a
-    /// body, its motion, and how long that lasts in seconds.
-    pub fn cover_paths(&mut self, executor: &dyn Executor, paths: &[BodyPath]) {
+    /// body, its motion, and how long that lasts in seconds. If there are too many pairs, it adds none and returns false.
+    #[must_use]
+    pub fn cover_paths(&mut self, executor: &dyn Executor, paths: &[BodyPath]) -> bool {
         let Self { scene, bounds, pairs, filter, detector, warnings, .. } = self;
         bounds.widen(executor, *scene, paths);
-        if !bounds.finder.moved().is_empty() {
-            // If there are too many, these paths meet nothing new, and the next step is refused.
-            _ = detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene });
-        }
+        bounds.finder.moved().is_empty()
+            || detector
+                .add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene })
+                .is_ok()
     }
 
     /// The bodies of the pairs that must be swept, whatever the solver has done. Some may come twice.

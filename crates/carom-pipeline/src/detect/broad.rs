@@ -3,7 +3,7 @@
 //! Two boxes have *met* when they begin to overlap, and have *parted* when they cease to.
 
 use carom_broadphase::PairFinder;
-use carom_core::DenseSet;
+use carom_core::{DenseSet, check};
 use carom_simd::for_each_fetched;
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
@@ -179,14 +179,13 @@ fn check_solid_pairs(
         !is_skipped(colliders, requeried, pass.pairs, pass.scene)
             && pass.filter.run_shader(colliders, pass.scene).is_solid()
     };
-    let (pairs, mut trial) = (overlaps.iter().filter(is_solid).take(room + 1).count(), Vec::<u8>::new());
+    let pairs = overlaps.iter().filter(is_solid).take(room + 1).count();
     if pairs > room {
         return Err(ModelError::TooManyPairs { limit });
     }
-    trial.try_reserve_exact(pairs.saturating_mul(BYTES_PER_SOLID_PAIR)).map_err(|_| ModelError::NoMemory { pairs })?;
-    // The compiler may leave out an allocation that is never used.
-    std::hint::black_box(trial);
-    Ok(())
+    check::has_memory_for(pairs.saturating_mul(BYTES_PER_SOLID_PAIR))
+        .then_some(())
+        .ok_or(ModelError::NoMemory { pairs })
 }
 
 /// Appends the pairs whose boxes have parted, among some whose indices start at `first`.

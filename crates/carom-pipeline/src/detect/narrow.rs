@@ -52,6 +52,7 @@ impl NarrowPhaseRunner {
         self.workers.grow_for(executor);
         for (number, worker) in (0..).zip(self.workers.iter_mut()) {
             worker.begin(number, Search::Tree(self.tree_depth));
+            worker.tester.workspace.preallocate_for(scene.colliders.slots.count());
         }
         self.streams.find(pairs, scene, if foresight.sweeps_all { foresight.duration } else { 0.0 });
         let PairTable { records, detached_caches, contacts, .. } = pairs;

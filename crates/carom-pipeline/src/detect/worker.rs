@@ -191,7 +191,7 @@ pub(super) struct PairTester {
 impl Default for PairTester {
     fn default() -> Self {
         Self {
-            workspace: Workspace::preallocated(),
+            workspace: Workspace::default(),
             patches: Vec::with_capacity(BLOCK * MAX_PATCHES),
             tested: 0,
             fast: Vec::new(),

@@ -193,7 +193,7 @@ fn needs_update_in_pack<S: Simd>(
         let poses =
             rows(simd, [position.x, position.y, position.z, axis.x, axis.y, axis.z, rotation.scalar, max_motion]);
         for lane in set_lanes(stale) {
-            *row_of_mut(&mut pack[lane].pose) = poses[lane].store().0;
+            *row_of_mut(&mut pack[lane].pose) = poses[lane].0;
         }
     }
     stale

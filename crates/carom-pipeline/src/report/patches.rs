@@ -168,6 +168,6 @@ fn write_row<S: Simd>(
 ) {
     let values = rows(fields[0].simd(), fields);
     each_lane!(lane => {
-        bytemuck::cast_mut::<_, [Lanes; 5]>(&mut patches[queued[lane].patch as usize])[row] = values[lane].store();
+        bytemuck::cast_mut::<_, [Lanes; 5]>(&mut patches[queued[lane].patch as usize])[row] = values[lane];
     });
 }

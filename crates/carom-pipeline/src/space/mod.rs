@@ -192,7 +192,7 @@ impl Space {
     /// If the step has not been reset, `duration` is not from 10⁻⁹ to 1,000, or too many models overlap.
     pub fn detect(&mut self, executor: &dyn Executor, duration: Real) -> Result<(), ModelError> {
         check::duration("the length of a step", duration)?;
-        self.advance(LastCall::Reset, LastCall::Reset)?;
+        self.ensure_after(LastCall::Reset)?;
         self.pipeline.detect(executor, &self.bodies, Foresight { duration, ..Foresight::default() })?;
         (self.last_call, self.duration) = (LastCall::Detect, duration);
         if self.pipeline.is_continuous {
@@ -206,7 +206,7 @@ impl Space {
     /// # Errors
     /// Unless the last call was [`detect`](Self::detect).
     pub fn respond(&mut self) -> Result<(), ModelError> {
-        self.advance(LastCall::Detect, LastCall::Detect)?;
+        self.ensure_after(LastCall::Detect)?;
         self.pipeline.respond(&self.bodies, &self.materials);
         self.finish();
         Ok(())
@@ -250,9 +250,8 @@ impl Space {
         self.pipeline.inspect(&self.bodies).draw()
     }
 
-    fn advance(&mut self, from: LastCall, to: LastCall) -> Result<(), ModelError> {
-        self.last_call = if self.last_call == from { Ok(to) } else { Err(ModelError::OutOfOrder) }?;
-        Ok(())
+    fn ensure_after(&self, call: LastCall) -> Result<(), ModelError> {
+        if self.last_call == call { Ok(()) } else { Err(ModelError::OutOfOrder) }
     }
 
     fn index_to_edit(&mut self, id: ShapeId) -> Result<u32, ModelError> {
@@ -263,7 +262,8 @@ impl Space {
 
     /// Ends a step that has been detected and not yet reported. An edit or a reset must do this first.
     fn finish(&mut self) {
-        if self.advance(LastCall::Detect, LastCall::Respond).is_ok() {
+        if self.last_call == LastCall::Detect {
+            self.last_call = LastCall::Respond;
             // There is no solver to give the new manifolds to.
             self.pipeline.pairs.drain_added_edges(|_| {});
             self.pipeline.report(&carom_tasks::Serial, &self.bodies, &self.bodies, self.duration);
@@ -281,7 +281,8 @@ impl Space {
             bodies.handles().iter().map(Handle::index).filter(|&body| !bodies.velocities[body as usize].is_zero());
         let paths: Vec<_> = moving.map(|body| (body, motion(body), *duration)).collect();
         let mut ccd = pipeline.ccd(bodies);
-        ccd.cover_paths(executor, &paths);
+        // Detection has covered all but the turning of these paths. If that makes too many pairs, the next one is refused.
+        _ = ccd.cover_paths(executor, &paths);
 
         let mut pairs: Vec<_> = paths.iter().flat_map(|&(body, ..)| ccd.pairs_of(body)).collect();
         pairs.sort_unstable_by_key(|pair| pair.key());

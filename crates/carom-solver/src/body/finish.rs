@@ -72,5 +72,5 @@ fn finish_pack<S: Simd>(
 
     let [fronts, backs] = WidePlacement { rotation, ..placement }.rows();
     let motions = SpatialVector { linear: velocity.linear, angular }.rows_with(max_point_speed, speed_bound);
-    each_lane!(lane => bytemuck::cast::<[Lanes; 4], SolvedBody>([fronts[lane].store(), backs[lane].store(), motions[lane].store(), Lanes::ZERO]))
+    each_lane!(lane => bytemuck::cast::<[Lanes; 4], SolvedBody>([fronts[lane], backs[lane], motions[lane], Lanes::ZERO]))
 }

@@ -5,7 +5,7 @@ use carom_simd::{
     LANES, Mask, Simd, Wide, WideMatrix, WidePlacement, WideVector, columns, dispatch, each_lane, row_of,
 };
 
-use super::{FreeMotion, InverseMass, Pack, SpatialVector, WideInverseMass, gyroscopic};
+use super::{FreeMotion, InverseMass, Pack, SpatialVector, WideAllowance, WideInverseMass, gyroscopic};
 use crate::inputs::Inputs;
 use crate::mass::LockedAxes;
 use crate::step::Step;
@@ -169,16 +169,22 @@ fn load_pack<S: Simd>(
     let gains = (linear_gain.squared() + sqrt_inverse_inertia.times(angular_gain).squared()) * (substeps * substeps);
     let valid = (start.linear.squared() + start.angular.squared() + gains).lt(one.constant(MAX_SPEED * MAX_SPEED));
 
-    *velocity = SpatialVector { linear: body.free_part(start.linear).kept(valid), angular: spin.kept(valid) }.pack();
+    *velocity = SpatialVector { linear: body.free_part(start.linear).kept(valid), angular: spin.kept(valid) }.rows();
     free_motion.velocity_gain =
-        SpatialVector { linear: linear_gain.kept(valid), angular: angular_gain.kept(valid) }.pack();
+        SpatialVector { linear: linear_gain.kept(valid), angular: angular_gain.kept(valid) }.rows();
     let inverse_mass = (body.inverse_mass * linear).kept(valid);
     let (linear, angular) = (WideVector::new(linear, linear, linear), WideVector::new(angular, angular, angular));
-    free_motion.damping_factor = SpatialVector { linear, angular }.pack();
+    free_motion.damping_factor = SpatialVector { linear, angular }.rows();
     let sqrt_inverse_inertia = WideMatrix([
         sqrt_inverse_inertia.0[0].kept(valid),
         sqrt_inverse_inertia.0[1].kept(valid),
         sqrt_inverse_inertia.0[2].kept(valid),
     ]);
-    WideInverseMass { sqrt_inverse_inertia, inverse_mass, valid: valid.keep(one) }.scatter(inverse_masses);
+    let allowances = each_lane!(lane => inputs.accuracy.allowance([inputs.awake.position(bodies[lane] as u32), NONE]));
+    let allowance = WideAllowance {
+        size: Wide::from_array(simd, &each_lane!(lane => allowances[lane].size)),
+        tolerance: Wide::from_array(simd, &each_lane!(lane => allowances[lane].tolerance)),
+        bodies: Wide::from_array(simd, &each_lane!(lane => allowances[lane].bodies as f32)),
+    };
+    WideInverseMass { sqrt_inverse_inertia, inverse_mass, valid: valid.keep(one), allowance }.scatter(inverse_masses);
 }

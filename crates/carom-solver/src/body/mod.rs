@@ -10,6 +10,7 @@
 //! - `warm_start`. A contact's Jacobian is constant through a step, so applying all the impulses of the last substep
 //!   again is the same as giving each body again the change of velocity that they gave it.
 
+mod allowance;
 mod finish;
 mod gyroscopic;
 mod load;
@@ -19,9 +20,10 @@ use bytemuck::{Pod, Zeroable};
 use carom_core::Placement;
 use carom_math::{Real, Vec3};
 use carom_simd::{
-    LANES, Lanes, Row, Simd, Wide, WideMatrix, WideVector, columns, dispatch, each_lane, rows, rows_to_keep,
+    Isa, LANES, Lanes, Row, Simd, Wide, WideMatrix, WideVector, columns, dispatch, each_lane, rows, rows_to_keep,
 };
 
+pub(crate) use self::allowance::WideAllowance;
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
 use crate::step::Step;
@@ -40,82 +42,80 @@ pub(crate) struct FreeMotion {
     velocity_gain: Pack,
 }
 
-/// Two rows: the columns of L, the inverse mass along each world axis, and 1 if the body can be moved at all.
+/// Two rows: the columns of L, the inverse mass along each world axis, 1 if the body can be moved at all, and its allowance.
 pub(crate) type InverseMass = [Lanes; 2];
 
-/// The [`InverseMass`] of eight bodies.
+/// The [`InverseMass`] of a body in each lane.
 #[derive(Clone, Copy)]
-pub(crate) struct WideInverseMass<S: Simd> {
+pub(crate) struct WideInverseMass<S: Isa> {
     pub(crate) sqrt_inverse_inertia: WideMatrix<S>,
     pub(crate) inverse_mass: WideVector<S>,
     valid: Wide<S>,
+    pub(crate) allowance: WideAllowance<S>,
 }
 
-impl<S: Simd> WideInverseMass<S> {
+impl<S: Isa> WideInverseMass<S> {
     #[inline(always)]
-    pub(crate) fn gather(simd: S, bodies: [&InverseMass; LANES]) -> Self {
-        let front = columns(simd, each_lane!(lane => &bodies[lane][0].0));
-        let back = columns(simd, each_lane!(lane => &bodies[lane][1].0));
+    pub(crate) fn gather(simd: S, bodies: S::Each<&InverseMass>) -> Self {
+        let front = columns(simd, each_lane!(S, lane => &bodies[lane][0].0));
+        let back = columns(simd, each_lane!(S, lane => &bodies[lane][1].0));
         let third = WideVector::new(front[6], front[7], back[0]);
         Self {
             sqrt_inverse_inertia: WideMatrix([WideVector::at(&front, 0), WideVector::at(&front, 3), third]),
             inverse_mass: WideVector::at(&back, 1),
             valid: back[4],
+            allowance: WideAllowance { size: back[5], tolerance: back[6], bodies: back[7] },
         }
     }
 
-    /// That of some of a group's rows. A lane with no row cannot be moved.
+    /// That of a body which is not dynamic.
     #[inline(always)]
-    pub(crate) fn of_rows(simd: S, all: &[InverseMass], rows: &[u32; LANES]) -> Self {
-        Self::gather(simd, each_lane!(lane => all.get(rows[lane] as usize).unwrap_or(&[Lanes::ZERO; 2])))
-    }
-
-    #[inline(always)]
-    fn scatter(self, bodies: &mut [InverseMass; LANES]) {
-        let (simd, [a, b, c], mass) = (self.valid.simd(), self.sqrt_inverse_inertia.0, self.inverse_mass);
-        let zero = Wide::splat(simd, 0.0);
-        let front = rows(simd, [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y]);
-        let back = rows(simd, [c.z, mass.x, mass.y, mass.z, self.valid, zero, zero, zero]);
-        *bodies = each_lane!(lane => [front[lane].store(), back[lane].store()]);
+    pub(crate) fn fixed(simd: S) -> Self {
+        Self::gather(simd, each_lane!(S, _lane => &[Lanes::ZERO; 2]))
     }
 }
 
-/// Eight rows, as columns.
+impl<S: Simd> WideInverseMass<S> {
+    #[inline(always)]
+    fn scatter(self, bodies: &mut [InverseMass; LANES]) {
+        let (simd, [a, b, c], mass) = (self.valid.simd(), self.sqrt_inverse_inertia.0, self.inverse_mass);
+        let WideAllowance { size, tolerance, bodies: count } = self.allowance;
+        let front = rows(simd, [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y]);
+        let back = rows(simd, [c.z, mass.x, mass.y, mass.z, self.valid, size, tolerance, count]);
+        *bodies = each_lane!(lane => [front[lane], back[lane]]);
+    }
+}
+
+/// A row for each lane, as columns.
 #[derive(Clone, Copy)]
-pub(crate) struct SpatialVector<S: Simd> {
+pub(crate) struct SpatialVector<S: Isa> {
     pub(crate) linear: WideVector<S>,
     pub(crate) angular: WideVector<S>,
 }
 
-impl<S: Simd> SpatialVector<S> {
+impl<S: Isa> SpatialVector<S> {
     #[inline(always)]
     pub(crate) fn zero(simd: S) -> Self {
         Self { linear: WideVector::zero(simd), angular: WideVector::zero(simd) }
     }
 
     #[inline(always)]
-    pub(crate) fn gather(simd: S, bodies: [&Row; LANES]) -> Self {
+    pub(crate) fn gather(simd: S, bodies: S::Each<&Row>) -> Self {
         let fields = columns(simd, bodies);
         Self { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) }
     }
 
     /// The rows, with two more fields at their ends, to be kept beyond the step.
     #[inline(always)]
-    pub(crate) fn rows_with(self, seventh: Wide<S>, eighth: Wide<S>) -> [Wide<S>; LANES] {
+    pub(crate) fn rows_with(self, seventh: Wide<S>, eighth: Wide<S>) -> S::Each<Lanes> {
         let Self { linear, angular } = self;
         rows_to_keep(linear.x.simd(), [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, seventh, eighth])
     }
 
     #[inline(always)]
-    pub(crate) fn rows(self) -> [Wide<S>; LANES] {
+    pub(crate) fn rows(self) -> S::Each<Lanes> {
         let (Self { linear, angular }, zero) = (self, self.linear.x.constant(0.0));
         rows(zero.simd(), [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, zero, zero])
-    }
-
-    #[inline(always)]
-    fn pack(self) -> Pack {
-        let rows = self.rows();
-        each_lane!(lane => rows[lane].store())
     }
 }
 

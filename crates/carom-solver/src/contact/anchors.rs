@@ -1,4 +1,4 @@
-//! The friction anchors of eight patches.
+//! The friction anchors of a batch of patches.
 //!
 //! Friction acts at up to two points of a patch, chosen far apart. Each is stored in the frames of both bodies, and is
 //! kept for as long as it does not slip and the patch has not turned or parted. The offset between its two copies is
@@ -6,16 +6,16 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, Point, SAME_PATCH};
-use carom_simd::{LANES, Mask, Row, Simd, Wide, WideVector, columns, dispatch, each_lane, row_of, row_of_mut};
+use carom_simd::{Columns, Isa, LANES, Mask, Row, Wide, WideVector, columns, dispatch, each_lane, row_of, row_of_mut};
 
-use super::inputs::{FLAGS, Frames, RADIUS, STATIC_FRICTION};
+use super::inputs::{FLAGS, Frames, RADIUS, STATIC_FRICTION, static_partners};
 use crate::body::SpatialVector;
 use crate::inputs::Inputs;
 use crate::settings::Settings;
 use crate::tuning::MIN_ANCHOR_SPAN;
 
 /// The points that anchors are chosen from.
-pub(super) struct Candidates<S: Simd> {
+pub(super) struct Candidates<S: Isa> {
     /// From the first body's origin, in world axes.
     pub(super) arms: [WideVector<S>; MAX_POINTS],
     pub(super) eligible: [Mask<S>; MAX_POINTS],
@@ -24,14 +24,14 @@ pub(super) struct Candidates<S: Simd> {
     pub(super) diagonal: Wide<S>,
 }
 
-impl<S: Simd> Candidates<S> {
+impl<S: Isa> Candidates<S> {
     /// A batch finds these along with its rows. This is for manifolds that have none.
     #[inline(always)]
     fn gather(
         settings: &Settings,
-        manifolds: &[&Manifold; LANES],
+        manifolds: &S::Each<&Manifold>,
         frames: &Frames<S>,
-        surface: &[Wide<S>; LANES],
+        surface: &Columns<S>,
         closing: Wide<S>,
     ) -> Self {
         let (simd, zero) = (surface[0].simd(), surface[0].constant(0.0));
@@ -40,7 +40,7 @@ impl<S: Simd> Candidates<S> {
         let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [has_friction; MAX_POINTS]);
         let (mut low, mut high) = (arms[0], arms[0]);
         for number in 0..MAX_POINTS {
-            let rows = each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]);
+            let rows = each_lane!(S, lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]);
             let (fields, first) = (columns(simd, rows), 4 * (number % 2));
             let (local, rest_height) = (WideVector::at(&fields, first), fields[first + 3]);
             let (present, core) = (rest_height.gt(zero.constant(Point::MIN_HEIGHT)), frames.first.times(local));
@@ -64,7 +64,7 @@ impl<S: Simd> Candidates<S> {
     }
 }
 
-pub(super) struct Anchors<S: Simd> {
+pub(super) struct Anchors<S: Isa> {
     /// From the first body's origin, in world axes.
     pub(super) arms: [WideVector<S>; 2],
     /// From the second body's copy to the first's.
@@ -76,13 +76,13 @@ pub(super) struct Anchors<S: Simd> {
     local_anchors: [SpatialVector<S>; 3],
 }
 
-impl<S: Simd> Anchors<S> {
+impl<S: Isa> Anchors<S> {
     /// The stored anchors that are still valid: they `held` in the last step, the normal has not turned, their copies
     /// have not parted along it, and they still span the patch.
     #[inline(always)]
     pub(super) fn keep_valid(
         settings: &Settings,
-        manifolds: &[&Manifold; LANES],
+        manifolds: &S::Each<&Manifold>,
         frames: &Frames<S>,
         candidates: &Candidates<S>,
         held: Mask<S>,
@@ -101,14 +101,14 @@ impl<S: Simd> Anchors<S> {
             return anchors;
         }
 
-        let normals = SpatialVector::gather(simd, each_lane!(lane => row_of(&manifolds[lane].anchored_normal)));
+        let normals = SpatialVector::gather(simd, each_lane!(S, lane => row_of(&manifolds[lane].anchored_normal)));
         anchors.local_anchors[0] = normals;
         let same = zero.constant(SAME_PATCH);
         let unturned = frames.first.times(normals.linear).dot(frames.second.times(normals.angular)).gt(same);
         let mut keep = held & unturned & normals.angular.dot(frames.local_normal).ge(same);
         // A ball has one point, and must not hold on to a second anchor.
         for (number, enough_points) in candidates.one_and_two().into_iter().enumerate() {
-            let fields = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
+            let fields = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].anchors[number])));
             let local_anchors =
                 SpatialVector { linear: WideVector::at(&fields, 0), angular: WideVector::at(&fields, 3) };
             let (present, arm) = (fields[6].gt(zero), frames.first.times(local_anchors.linear));
@@ -160,7 +160,7 @@ impl<S: Simd> Anchors<S> {
         let fresh =
             SpatialVector { linear: frames.first.transposed_times(frames.normal), angular: frames.local_normal };
         let normals = self.merged(0, self.kept[0], fresh).rows();
-        each_lane!(lane => write(lane, 0, normals[lane].store().0));
+        each_lane!(S, lane => write(lane, 0, normals[lane].0));
         for number in 0..2 {
             let fresh = SpatialVector {
                 linear: frames.first.transposed_times(self.arms[number]),
@@ -168,7 +168,7 @@ impl<S: Simd> Anchors<S> {
             };
             let local_anchors = self.merged(1 + number, self.kept[number], fresh);
             let local_anchors = local_anchors.rows_with(self.present[number].keep(one), one.constant(0.0));
-            each_lane!(lane => write(lane, 1 + number, local_anchors[lane].store().0));
+            each_lane!(S, lane => write(lane, 1 + number, local_anchors[lane].0));
         }
     }
 
@@ -195,7 +195,7 @@ pub(crate) fn refresh_anchors(inputs: &Inputs<'_>, edges: &[u32], manifolds: &mu
         let edges = each_lane!(lane => &inputs.edges[edges[lane.min(edges.len() - 1)] as usize]);
         let manifolds = each_lane!(lane => &own[lane.min(own.len() - 1)]);
         let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
-        let frames = Frames::gather(simd, inputs.placements, &edges, WideVector::at(&surface, 0));
+        let frames = Frames::gather(simd, inputs.placements, &edges, static_partners(simd, &edges), WideVector::at(&surface, 0));
         let [first, second] = [0, 1].map(|side| columns(simd, each_lane!(lane => row_of(&inputs.velocities[edges[lane].bodies[side] as usize]))));
         let closing = frames.normal.dot(WideVector::at(&second, 0) - WideVector::at(&first, 0)) * inputs.step.duration;
         let candidates = Candidates::gather(settings, &manifolds, &frames, &surface, closing.max(closing.constant(0.0)));

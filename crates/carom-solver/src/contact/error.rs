@@ -1,21 +1,19 @@
-//! Measures what the passes have left wrong at eight manifolds, so that the direct solver can take over where it shows.
+//! Measures what the passes have left wrong at a batch of manifolds, so that the direct solver can take over where it shows.
 
 use carom_math::Real;
-use carom_simd::{LANES, Lanes, Mask, Simd, Wide, each_lane, set_lanes};
+use carom_simd::{Isa, LaneArray, Mask, Wide};
 
 use super::batch::Batch;
+use crate::body::WideAllowance;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::tuning::{CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, VIOLENT_TRAVEL};
 
 #[inline(always)]
-pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, edges: &[u32; LANES]) {
+pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>, edges: &[u32]) {
     let (zero, no) = (Wide::splat(simd, 0.0), Mask::splat(simd, false));
-    let first = &inputs.contact_ends[edges[0] as usize];
-    let ends = each_lane!(lane => *inputs.contact_ends.get(edges[lane] as usize).unwrap_or(first));
-    let allowances = each_lane!(lane => inputs.accuracy.allowance(ends[lane]));
-    let size = Lanes(each_lane!(lane => allowances[lane].size)).load(simd);
-    let tolerance = Lanes(each_lane!(lane => allowances[lane].notable(inputs.step))).load(simd);
+    let allowance = WideAllowance::load(simd, &batch.header.allowance);
+    let (size, tolerance) = (allowance.size, allowance.notable(inputs.step));
 
     let [mut overlap, mut spread, mut load, mut bearing_mass] = [zero; 4];
     let [mut one_loaded, mut two_loaded, mut is_too_stiff] = [no; 3];
@@ -60,22 +58,18 @@ pub(super) fn measure<S: Simd>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_>, 
     let friction =
         anchors.fold(zero, |sum, own| sum + own.mass.load(simd).gt(zero).keep(own.friction_coefficient.load(simd)));
     let may_jam = is_struck & is_corner & friction.gt(zero.constant(JAMMING_FRICTION));
-    let mut is_too_hard = is_too_stiff | is_violent | may_jam;
-    if is_too_hard.any() {
-        let is_small = each_lane!(lane => Real::from(u8::from(allowances[lane].is_small())));
-        is_too_hard = is_too_hard & Lanes(is_small).load(simd).gt(zero);
-    }
+    let is_too_hard = (is_too_stiff | is_violent | may_jam) & allowance.is_small();
     let is_troubled = (error.gt(limit) | lands_flat | is_too_hard) & batch.points[0].mass.load(simd).gt(zero);
 
     if (is_troubled | is_struck).any() {
-        let errors = (lands_flat | is_too_hard).select(zero.constant(Real::MAX), error / size).store().0;
-        let (travels, overlaps) = ((travel / size).store().0, overlap.store().0);
-        for lane in set_lanes(is_troubled.bits()) {
+        let errors = (lands_flat | is_too_hard).select(zero.constant(Real::MAX), error / size).store();
+        let (travels, overlaps) = ((travel / size).store(), overlap.store());
+        for lane in is_troubled.lanes() {
             let left = Errors { overlap: overlaps[lane], ..Errors::default() };
-            inputs.accuracy.note_error(ends[lane], errors[lane], &left);
+            inputs.accuracy.note_error(inputs.contact_ends[edges[lane] as usize], errors[lane], &left);
         }
-        for lane in set_lanes((is_struck & !lands_flat).bits()) {
-            inputs.accuracy.note_blow(ends[lane][0], travels[lane]);
+        for lane in (is_struck & !lands_flat).lanes() {
+            inputs.accuracy.note_blow(inputs.contact_ends[edges[lane] as usize][0], travels[lane]);
         }
     }
     inputs.accuracy.note_left(&Errors { overlap: (!is_troubled).keep(overlap).greatest(), ..Errors::default() });

@@ -1,19 +1,18 @@
 //! Keeps the overlap that a manifold was made with out of its rows. [`crate::recovery`] takes it out without any force.
 
-use carom_core::manifold::Manifold;
-use carom_math::Real;
-use carom_simd::{LANES, Simd, Wide, set_lanes};
+use carom_simd::{Isa, LaneArray, Mask, Wide};
 
 use super::batch::Batch;
+use crate::body::WideAllowance;
 use crate::inputs::Inputs;
 
 /// `left` is what the last step left of each manifold's initial overlap, in metres.
 #[inline(always)]
-pub(super) fn leave_out_initial_overlap<S: Simd>(
+pub(super) fn leave_out_initial_overlap<S: Isa>(
     inputs: &Inputs<'_>,
-    batch: &mut Batch<'_>,
-    indices: &[u32; LANES],
-    manifolds: &[&Manifold; LANES],
+    batch: &mut Batch<'_, S>,
+    allowance: WideAllowance<S>,
+    is_new: Mask<S>,
     left: Wide<S>,
 ) {
     let (simd, zero) = (left.simd(), left.constant(0.0));
@@ -26,15 +25,11 @@ pub(super) fn leave_out_initial_overlap<S: Simd>(
     if let Some(extended) = batch.extended.first() {
         may_be_initial = may_be_initial & !extended.points[0].spring.is_spring(simd);
     }
-    let is_new = (0..LANES).fold(0, |bits, lane| bits | u32::from(manifolds[lane].is_new()) << lane);
-    let mut initial = left.min(overlap).store();
-    for lane in set_lanes(may_be_initial.bits() & is_new) {
-        let Some(&ends) = inputs.contact_ends.get(indices[lane] as usize) else { continue };
-        let (depth, allowance): (Real, _) = (overlap.store().0[lane], inputs.accuracy.allowance(ends));
-        initial.0[lane] = if depth > allowance.size * allowance.tolerance { depth } else { 0.0 };
-    }
-    batch.header.initial_overlap = initial;
-    let initial = initial.load(simd);
+    let (left, is_deep) = (left.min(overlap), overlap.gt(allowance.size * allowance.tolerance));
+    let initial =
+        (may_be_initial & is_new).select(is_deep.keep(overlap), left.ge(allowance.recovered_overlap()).keep(left));
+    let initial = allowance.is_present().keep(initial);
+    batch.header.initial_overlap = initial.store();
     if initial.gt(zero).any() {
         for point in batch.points.iter_mut() {
             let separation = point.separation.load(simd);

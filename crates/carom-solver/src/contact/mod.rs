@@ -1,4 +1,4 @@
-//! Contacts, eight manifolds at a time.
+//! Contacts, in batches of one manifold to a lane.
 //!
 //! [`prepare`] turns manifolds into constraint rows. In each substep, [`solve::solve`] applies the normal impulses,
 //! with a bias that removes overlap. After the bodies have moved, [`solve::relax`] takes the speed of that bias out
@@ -28,14 +28,14 @@ pub(crate) use self::passes::ContactPasses;
 
 /// Runs a kernel that is generic over the kind of batch on each of some batches.
 macro_rules! for_batches {
-    ($level:expr, $batches:expr, |$index:ident, $batch:ident| $kernel:ident($($argument:expr),*)) => {
-        carom_simd::dispatch!($level, simd => {
+    ($simd:ident, $batches:expr, |$index:ident, $batch:ident| $kernel:ident($($argument:expr),*)) => {
+        carom_simd::vectorized!($simd, {
             for $index in 0..carom_tasks::Split::size(&$batches) {
                 let $batch = &mut $batches.get($index);
                 match $batch.header.kind {
-                    ONE_BODY => $kernel::<_, ONE_BODY>(simd, $($argument),*),
-                    TWO_BODIES => $kernel::<_, TWO_BODIES>(simd, $($argument),*),
-                    _ => $kernel::<_, EXTENDED_ROWS>(simd, $($argument),*),
+                    ONE_BODY => $kernel::<_, ONE_BODY>($simd, $($argument),*),
+                    TWO_BODIES => $kernel::<_, TWO_BODIES>($simd, $($argument),*),
+                    _ => $kernel::<_, EXTENDED_ROWS>($simd, $($argument),*),
                 }
             }
         })

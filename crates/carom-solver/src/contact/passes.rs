@@ -1,98 +1,134 @@
 //! One group's contacts, colour by colour.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use carom_core::manifold::Manifold;
 use carom_math::Real;
-use carom_simd::{LANES, Lanes};
+use carom_simd::{Isa, Lanes};
 use carom_tasks::{Executor, for_each};
 
 use super::batch::{Batches, ContactScratch};
 use super::{prepare, restitution, solve, store};
-use crate::body::pair::BodyRows;
 use crate::body::{InverseMass, Pack};
 use crate::inputs::Inputs;
-use crate::schedule::disjoint::DisjointSlice;
+use crate::schedule::batching::Schedule;
+use crate::schedule::disjoint::{BodyRows, DisjointSlice};
 
-/// Batches in a block of a pass: about a microsecond of work.
-const GRAIN: usize = 4;
+/// Manifolds in a block of a pass: about a microsecond of work.
+const GRAIN: usize = 32;
 
-pub(crate) struct ContactPasses<'a> {
+pub(crate) struct ContactPasses<'a, S: Isa> {
+    simd: S,
     executor: &'a dyn Executor,
     inputs: &'a Inputs<'a>,
     group: usize,
-    batches: Batches<'a>,
-    manifolds: DisjointSlice<'a, Manifold, LANES>,
+    batches: Batches<'a, S>,
+    manifolds: DisjointSlice<'a, Manifold, S>,
     may_bounce: bool,
 }
 
-impl<'a> ContactPasses<'a> {
+impl<'a, S: Isa> ContactPasses<'a, S> {
+    const GRAIN: usize = GRAIN / S::LANES;
+
     pub(crate) fn new(
+        simd: S,
         executor: &'a dyn Executor,
         inputs: &'a Inputs<'a>,
         group: usize,
-        scratch: &'a mut ContactScratch,
-        manifolds: DisjointSlice<'a, Manifold, LANES>,
+        scratch: &'a mut ContactScratch<S>,
+        manifolds: DisjointSlice<'a, Manifold, S>,
     ) -> Self {
         let batches = scratch.lay_out(inputs.contacts.row_layout(group));
-        Self { executor, inputs, group, batches, manifolds, may_bounce: false }
+        Self { simd, executor, inputs, group, batches, manifolds, may_bounce: false }
     }
 
-    pub(crate) fn prepare(&mut self, velocity: &[Lanes], inverse_masses: &[InverseMass], warm_start: &mut [Pack]) {
-        let (inputs, may_bounce) = (self.inputs, AtomicBool::new(false));
-        for (run, batches) in inputs.contacts.runs(self.group) {
-            let warm_start = inputs.contacts.rows.borrow(run, warm_start.as_flattened_mut());
+    pub(crate) fn prepare(
+        &mut self,
+        velocity: &mut [Lanes],
+        inverse_masses: &mut [InverseMass],
+        warm_start: &mut [Pack],
+    ) {
+        let (simd, inputs, may_bounce) = (self.simd, self.inputs, AtomicBool::new(false));
+        for hub in inputs.contacts.hubs(self.group) {
+            hub.split_mass(inverse_masses);
+            hub.spread(velocity);
+        }
+        for_runs(inputs.contacts, self.group, [warm_start], |batches, [warm_start]| {
             let work = (self.batches.part(batches.clone()), self.manifolds.part(batches), warm_start);
-            for_each(self.executor, work, GRAIN / 2, |_, (batches, manifolds, warm_start)| {
-                if prepare::prepare(inputs, velocity, inverse_masses, batches, manifolds, warm_start) {
+            for_each(self.executor, work, Self::GRAIN / 2, |_, (batches, manifolds, warm_start)| {
+                if prepare::prepare(simd, inputs, velocity, inverse_masses, batches, manifolds, warm_start) {
                     may_bounce.store(true, Ordering::Relaxed);
                 }
             });
-        }
+        });
         self.may_bounce = may_bounce.into_inner();
     }
 
     pub(crate) fn record_approach(&mut self, free: &mut [Pack]) {
-        let step = self.inputs.step;
+        let simd = self.simd;
         if self.may_bounce {
-            self.pass(free, |batches, rows| restitution::record_approach(step, batches, rows));
+            self.pass(free, |batches, rows| restitution::record_approach(simd, batches, rows));
         }
     }
 
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
-        let step = self.inputs.step;
-        self.pass(velocity, |batches, rows| solve::solve(step, batches, rows));
+        let (simd, step) = (self.simd, self.inputs.step);
+        self.pass(velocity, |batches, rows| solve::solve(simd, step, batches, rows));
     }
 
-    pub(crate) fn relax(&mut self, elapsed: Real, delta_pose: &[Lanes], velocity: &mut [Pack]) {
-        let step = self.inputs.step;
-        self.pass(velocity, |batches, rows| solve::relax(step, elapsed, delta_pose, batches, rows));
+    pub(crate) fn relax(&mut self, elapsed: Real, delta_pose: &mut [Lanes], velocity: &mut [Pack]) {
+        let (simd, step) = (self.simd, self.inputs.step);
+        self.inputs.contacts.hubs(self.group).iter().for_each(|hub| hub.spread(delta_pose));
+        self.pass(velocity, |batches, rows| solve::relax(simd, step, elapsed, delta_pose, batches, rows));
     }
 
     pub(crate) fn bounce(&mut self, velocity: &mut [Pack], warm_start: &mut [Pack]) {
-        let Inputs { step, contacts, .. } = *self.inputs;
-        for (run, batches) in contacts.runs(self.group).take_while(|_| self.may_bounce) {
-            let [velocity, warm_start] =
-                [&mut *velocity, &mut *warm_start].map(|rows| contacts.rows.borrow(run, rows.as_flattened_mut()));
-            let work = (self.batches.part(batches), velocity, warm_start);
-            for_each(self.executor, work, GRAIN, |_, (batches, velocity, warm_start)| {
-                restitution::bounce(step, batches, velocity, warm_start);
+        let (simd, Inputs { step, contacts, .. }) = (self.simd, *self.inputs);
+        if self.may_bounce {
+            for_runs(contacts, self.group, [velocity, warm_start], |batches, [velocity, warm_start]| {
+                let work = (self.batches.part(batches), velocity, warm_start);
+                for_each(self.executor, work, Self::GRAIN, |_, (batches, velocity, warm_start)| {
+                    restitution::bounce(simd, step, batches, velocity, warm_start);
+                });
             });
         }
     }
 
     pub(crate) fn store(self) {
-        let inputs = self.inputs;
-        for_each(self.executor, (self.batches, self.manifolds), GRAIN, |_, (batches, manifolds)| {
-            store::store(inputs, batches, manifolds);
+        let (simd, inputs) = (self.simd, self.inputs);
+        for_each(self.executor, (self.batches, self.manifolds), Self::GRAIN, |_, (batches, manifolds)| {
+            store::store(simd, inputs, batches, manifolds);
         });
     }
 
-    fn pass(&mut self, rows: &mut [Pack], kernel: impl Fn(Batches<'_>, BodyRows<'_>) + Sync) {
-        let schedule = self.inputs.contacts;
-        for (run, batches) in schedule.runs(self.group) {
-            let work = (self.batches.part(batches), schedule.rows.borrow(run, rows.as_flattened_mut()));
-            for_each(self.executor, work, GRAIN, |_, (batches, rows)| kernel(batches, rows));
+    #[inline(always)]
+    fn pass(&mut self, rows: &mut [Pack], kernel: impl Fn(Batches<'_, S>, BodyRows<'_, S>) + Sync) {
+        for_runs(self.inputs.contacts, self.group, [rows], |batches, [rows]| {
+            for_each(self.executor, (self.batches.part(batches), rows), Self::GRAIN, |_, (batches, rows)| {
+                kernel(batches, rows)
+            });
+        });
+    }
+}
+
+/// Calls `visit` with each run's batches, and lends it their part of some lists of rows. The hubs' rows in those are spread to
+/// their copies for the runs that act on copies.
+#[inline(always)]
+fn for_runs<S: Isa, const LISTS: usize>(
+    schedule: &Schedule,
+    group: usize,
+    mut lists: [&mut [Pack]; LISTS],
+    mut visit: impl FnMut(Range<usize>, [BodyRows<'_, S>; LISTS]),
+) {
+    let (hubs, on_copies) = (schedule.hubs(group), schedule.spans[group].runs_on_copies);
+    for rows in &mut lists {
+        hubs.iter().for_each(|hub| hub.spread(rows.as_flattened_mut()));
+    }
+    for (number, (run, batches)) in (1..).zip(schedule.runs(group)) {
+        visit(batches, lists.each_mut().map(|rows| schedule.rows.borrow(run, rows.as_flattened_mut())));
+        for rows in lists.iter_mut().filter(|_| number == on_copies) {
+            hubs.iter().for_each(|hub| hub.merge(rows.as_flattened_mut()));
         }
     }
 }

@@ -9,21 +9,27 @@
 
 use carom_core::manifold::MAX_POINTS;
 use carom_math::Real;
-use carom_simd::{Mask, Simd, Wide, WideVector};
+use carom_simd::{Isa, LaneArray, Mask, Wide, WideVector};
 
 use super::batch::{Batch, Batches};
 use super::for_batches;
-use crate::body::pair::{BodyPair, BodyRows, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
+use crate::body::pair::{BodyPair, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
+use crate::schedule::disjoint::BodyRows;
 use crate::step::Step;
 use crate::tuning::RESTITUTION_ITERATIONS;
 
 /// Notes how fast each point closes, from the velocities that no constraint has changed yet.
-pub(super) fn record_approach(step: &Step, mut batches: Batches<'_>, free: BodyRows<'_>) {
-    for_batches!(step.settings.simd, batches, |index, batch| record_approach_batch(batch, &free, index));
+pub(super) fn record_approach<S: Isa>(simd: S, mut batches: Batches<'_, S>, free: BodyRows<'_, S>) {
+    for_batches!(simd, batches, |index, batch| record_approach_batch(batch, &free, index));
 }
 
 #[inline(always)]
-fn record_approach_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch<'_>, free: &BodyRows<'_>, index: usize) {
+fn record_approach_batch<S: Isa, const KIND: u8>(
+    simd: S,
+    batch: &mut Batch<'_, S>,
+    free: &BodyRows<'_, S>,
+    index: usize,
+) {
     if batch.header.bounces != 0 {
         let velocity = BodyPair::<S, KIND>::load(simd, free, index);
         for number in 0..batch.points.len() {
@@ -37,8 +43,8 @@ fn record_approach_batch<S: Simd, const KIND: u8>(simd: S, batch: &mut Batch<'_>
 }
 
 #[inline(always)]
-fn separating_speed<S: Simd, const KIND: u8>(
-    batch: &Batch<'_>,
+fn separating_speed<S: Isa, const KIND: u8>(
+    batch: &Batch<'_, S>,
     number: usize,
     velocity: &BodyPair<S, KIND>,
 ) -> Wide<S> {
@@ -49,8 +55,8 @@ fn separating_speed<S: Simd, const KIND: u8>(
 }
 
 #[inline(always)]
-fn sliding_speeds<S: Simd, const KIND: u8>(
-    batch: &Batch<'_>,
+fn sliding_speeds<S: Isa, const KIND: u8>(
+    batch: &Batch<'_, S>,
     number: usize,
     velocity: &BodyPair<S, KIND>,
 ) -> [Wide<S>; 2] {
@@ -66,23 +72,23 @@ fn sliding_speeds<S: Simd, const KIND: u8>(
     speeds
 }
 
-pub(super) fn bounce(step: &Step, mut batches: Batches<'_>, mut velocity: BodyRows<'_>, mut warm_start: BodyRows<'_>) {
-    for_batches!(step.settings.simd, batches, |index, batch| bounce_batch(
-        step,
-        batch,
-        &mut velocity,
-        &mut warm_start,
-        index
-    ));
+pub(super) fn bounce<S: Isa>(
+    simd: S,
+    step: &Step,
+    mut batches: Batches<'_, S>,
+    mut velocity: BodyRows<'_, S>,
+    mut warm_start: BodyRows<'_, S>,
+) {
+    for_batches!(simd, batches, |index, batch| bounce_batch(step, batch, &mut velocity, &mut warm_start, index));
 }
 
 #[inline(always)]
-fn bounce_batch<S: Simd, const KIND: u8>(
+fn bounce_batch<S: Isa, const KIND: u8>(
     simd: S,
     step: &Step,
-    batch: &mut Batch<'_>,
-    rows: &mut BodyRows<'_>,
-    warm_start_rows: &mut BodyRows<'_>,
+    batch: &mut Batch<'_, S>,
+    rows: &mut BodyRows<'_, S>,
+    warm_start_rows: &mut BodyRows<'_, S>,
     index: usize,
 ) {
     if batch.header.bounces == 0 {
@@ -138,9 +144,9 @@ fn bounce_batch<S: Simd, const KIND: u8>(
 
 /// The impulses that send the struck points off.
 #[inline(always)]
-fn restitution_impulses<S: Simd, const KIND: u8>(
+fn restitution_impulses<S: Isa, const KIND: u8>(
     step: &Step,
-    batch: &Batch<'_>,
+    batch: &Batch<'_, S>,
     struck: &[Mask<S>; MAX_POINTS],
     stopped: BodyPair<S, KIND>,
 ) -> [Wide<S>; MAX_POINTS] {

@@ -2,7 +2,7 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::Manifold;
-use carom_simd::{LANES, Lanes, Simd, VectorLanes, Wide, WideVector, each_lane, row_of};
+use carom_simd::{Isa, LaneArray, VectorLanes, Wide, WideVector, each_lane, row_of};
 
 use super::batch::{Batch, RollingRows};
 use super::inputs::BatchInputs;
@@ -10,9 +10,9 @@ use crate::body::SpatialVector;
 use crate::body::pair::BodyPair;
 use crate::step::Step;
 
-impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
+impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
     #[inline(always)]
-    pub(super) fn rolling_rows(&mut self, batch: &mut Batch<'_>, manifolds: &[&Manifold; LANES]) {
+    pub(super) fn rolling_rows(&mut self, batch: &mut Batch<'_, S>, manifolds: &S::Each<&Manifold>) {
         batch.header.rolls = 0;
         let Some(extended) = &self.extended else { return };
         let (simd, zero) = (extended.stiffness.simd(), extended.stiffness.constant(0.0));
@@ -35,7 +35,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             response = response.max(sum);
         }
         let resists = extended.rolling_resistance.gt(zero) & !self.has_flag(MaterialFlags::DISABLE_FRICTION);
-        let torque = SpatialVector::gather(simd, each_lane!(lane => row_of(&manifolds[lane].rolling_torque))).linear;
+        let torque = SpatialVector::gather(simd, each_lane!(S, lane => row_of(&manifolds[lane].rolling_torque))).linear;
         (rows.mass, rows.arm) = (response.inverse_or_zero().store(), resists.keep(extended.rolling_resistance).store());
         (rows.drive, rows.total) = (extended.surface_velocity.angular.store(), VectorLanes::default());
         rows.impulse = (torque * zero.constant(self.step.h)).kept(resists).store();
@@ -46,12 +46,12 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
     }
 }
 
-impl RollingRows {
+impl<S: Isa> RollingRows<S> {
     #[inline(always)]
-    pub(super) fn solve<S: Simd, const KIND: u8>(
+    pub(super) fn solve<const KIND: u8>(
         &mut self,
         load: Wide<S>,
-        scales: &[Lanes; 2],
+        scales: &[S::Lanes; 2],
         velocity: &mut BodyPair<S, KIND>,
     ) {
         let (simd, [x, y, z]) = (load.simd(), &self.jacobian);
@@ -69,7 +69,7 @@ impl RollingRows {
 
     /// In the last substep, and over the step.
     #[inline(always)]
-    pub(super) fn torques<S: Simd>(&self, simd: S, step: &Step) -> SpatialVector<S> {
+    pub(super) fn torques(&self, simd: S, step: &Step) -> SpatialVector<S> {
         SpatialVector {
             linear: self.impulse.load(simd) * Wide::splat(simd, step.inverse_h),
             angular: self.total.load(simd) * Wide::splat(simd, 1.0 / step.duration),

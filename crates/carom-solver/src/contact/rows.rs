@@ -1,22 +1,22 @@
-//! The rows of eight manifolds: their points refreshed at the bodies' placements, their masses, and their warm start.
+//! The rows of a batch of manifolds: their points refreshed at the bodies' placements, their masses, and their warm start.
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, Point, SLIDING_SPEED};
-use carom_simd::{LANES, Lanes, Mask, Row, Simd, Wide, WideVector, columns, each_lane, row_of};
+use carom_simd::{FIELDS, Isa, LaneArray, Mask, Row, Wide, WideVector, columns, each_lane, row_of};
 
 use super::anchors::{Anchors, Candidates};
 use super::batch::{Batch, ExtendedPoint, SpringRow};
 use super::inputs::{BatchInputs, DYNAMIC_FRICTION, ExtendedInputs, FLAGS, RADIUS, RESTITUTION, STATIC_FRICTION};
 use crate::body::pair::{AngularJacobian, ONE_BODY};
 
-impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
+impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
     #[inline(always)]
     pub(super) fn has_flag(&self, flag: MaterialFlags) -> Mask<S> {
         self.surface[FLAGS].has_bits(flag.bits().into())
     }
 
     #[inline(always)]
-    pub(super) fn masses(&mut self, batch: &mut Batch<'_>) {
+    pub(super) fn masses(&mut self, batch: &mut Batch<'_, S>) {
         for side in 0..2 {
             if let Some(extended) = &self.extended {
                 self.inverse_masses[side].inverse_mass =
@@ -29,7 +29,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
 
     /// Each body's r̂ for a direction at a point `arm` from the first body's origin.
     #[inline(always)]
-    fn jacobian(&self, arm: WideVector<S>, along: WideVector<S>, jacobian: &mut AngularJacobian) {
+    fn jacobian(&self, arm: WideVector<S>, along: WideVector<S>, jacobian: &mut AngularJacobian<S>) {
         jacobian.0[0] = self.inverse_masses[0].sqrt_inverse_inertia.transposed_times(arm.cross(along)).store();
         if KIND != ONE_BODY {
             jacobian.0[1] = self.inverse_masses[1]
@@ -41,7 +41,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
 
     /// The change in one row's speed that a unit impulse on another makes by turning the bodies.
     #[inline(always)]
-    pub(super) fn angular_response(&self, a: &AngularJacobian, b: &AngularJacobian) -> Wide<S> {
+    pub(super) fn angular_response(&self, a: &AngularJacobian<S>, b: &AngularJacobian<S>) -> Wide<S> {
         let simd = self.frames.normal.x.simd();
         let first = a.0[0].load(simd).dot(b.0[0].load(simd));
         if KIND == ONE_BODY {
@@ -61,15 +61,15 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
 
     /// A row's speed as the step begins. The part that the second surface's own motion gives is returned apart too.
     #[inline(always)]
-    fn speed(&self, arm: WideVector<S>, along: WideVector<S>, jacobian: &AngularJacobian) -> (Wide<S>, Lanes) {
+    fn speed(&self, arm: WideVector<S>, along: WideVector<S>, jacobian: &AngularJacobian<S>) -> (Wide<S>, S::Lanes) {
         let speed = along.dot(self.velocity.linear()) + self.velocity.angular(jacobian);
-        let Some(ExtendedInputs { surface_velocity, .. }) = &self.extended else { return (speed, Lanes::ZERO) };
+        let Some(ExtendedInputs { surface_velocity, .. }) = &self.extended else { return (speed, S::Lanes::ZERO) };
         let driven = -along.dot(surface_velocity.linear + surface_velocity.angular.cross(arm + self.frames.offset));
         (speed + driven, driven.store())
     }
 
     #[inline(always)]
-    pub(super) fn point_rows(&mut self, batch: &mut Batch<'_>, manifolds: &[&Manifold; LANES]) -> Candidates<S> {
+    pub(super) fn point_rows(&mut self, batch: &mut Batch<'_, S>, manifolds: &S::Each<&Manifold>) -> Candidates<S> {
         let (normal, step, count) = (self.frames.normal, self.step, batch.points.len());
         let (simd, zero) = (normal.x.simd(), normal.x.constant(0.0));
         let linear_response = self.linear_response(normal, normal);
@@ -80,19 +80,19 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             restitution = extended.stiffness.le(zero).keep(restitution);
         }
 
-        let forces = columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
+        let forces = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].normal_load)));
         let has_friction = !self.has_flag(MaterialFlags::DISABLE_FRICTION) & self.surface[STATIC_FRICTION].gt(zero);
         let (may_bounce, mut bounces) = (!batch.bounce.is_empty(), false);
         let (mut arms, mut eligible) = ([WideVector::zero(simd); MAX_POINTS], [Mask::splat(simd, false); MAX_POINTS]);
         let (mut low, mut high, mut applied_impulse) = (WideVector::zero(simd), WideVector::zero(simd), zero);
         let closing = (normal.dot(self.velocity.linear()) * -step.duration).max(zero);
-        let (mut fields, mut fastest) = ([zero; LANES], zero);
+        let (mut fields, mut fastest) = ([zero; FIELDS], zero);
         for (number, row) in batch.points.iter_mut().enumerate() {
             // A row holds two points.
             fields = if number % 2 == 0 {
                 columns(
                     simd,
-                    each_lane!(lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]),
+                    each_lane!(S, lane => &bytemuck::cast_ref::<_, [Row; 2]>(&manifolds[lane].points)[number / 2]),
                 )
             } else {
                 [fields[4], fields[5], fields[6], fields[7], zero, zero, zero, zero]
@@ -147,7 +147,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
             let movable = present & response.gt(zero);
             let impulse = movable.keep(forces[number] * step.h);
             (row.mass, row.impulse, row.total) =
-                (movable.keep(zero.constant(1.0) / response).store(), impulse.store(), Lanes::ZERO);
+                (movable.keep(zero.constant(1.0) / response).store(), impulse.store(), S::Lanes::ZERO);
             (row.separation, row.start_separation) = (separation.store(), separation.store());
             self.warm_start.apply_angular_impulse(&row.jacobian, &batch.header.inertia_scale, impulse);
             applied_impulse += impulse;
@@ -161,7 +161,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
     }
 
     #[inline(always)]
-    pub(super) fn anchor_rows(&mut self, batch: &mut Batch<'_>, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
+    pub(super) fn anchor_rows(&mut self, batch: &mut Batch<'_, S>, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
         batch.header.anchors = u8::from(anchors.present[0].any()) + u8::from(anchors.present[1].any());
         let [u, v] = self.frames.normal.tangents();
         let (one, bias_rate) = (u.x.constant(1.0), self.step.friction.bias_rate);
@@ -199,7 +199,7 @@ impl<S: Simd, const KIND: u8> BatchInputs<'_, S, KIND> {
 
             let (impulses, error) = ([u.dot(impulse), v.dot(impulse)], anchors.errors[number]);
             rows.bias = [(u.dot(error) * bias_rate).store(), (v.dot(error) * bias_rate).store()];
-            (rows.impulse, rows.total) = ([impulses[0].store(), impulses[1].store()], [Lanes::ZERO; 2]);
+            (rows.impulse, rows.total) = ([impulses[0].store(), impulses[1].store()], [S::Lanes::ZERO; 2]);
             self.warm_start.apply_angular_impulse(along_u, &batch.header.inertia_scale, impulses[0]);
             self.warm_start.apply_angular_impulse(along_v, &batch.header.inertia_scale, impulses[1]);
             self.warm_start.apply_linear_impulse(&batch.header.inverse_mass, u * impulses[0] + v * impulses[1]);

@@ -1,38 +1,38 @@
 //! The two passes over the contacts in each substep: one with the bias that removes overlap, and one without.
 
 use carom_math::Real;
-use carom_simd::{Lanes, Simd, Wide, WideVector};
+use carom_simd::{Isa, LaneArray, Lanes, Wide, WideVector};
 
 use super::batch::{Batch, Batches};
 use super::for_batches;
 use crate::body::SpatialVector;
-use crate::body::pair::{BodyPair, BodyRows, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
+use crate::body::pair::{BodyPair, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
+use crate::schedule::disjoint::BodyRows;
 use crate::step::Step;
 
-pub(super) fn solve(step: &Step, mut batches: Batches<'_>, mut rows: BodyRows<'_>) {
-    for_batches!(step.settings.simd, batches, |index, batch| solve_batch(step, batch, &mut rows, index));
+pub(super) fn solve<S: Isa>(simd: S, step: &Step, mut batches: Batches<'_, S>, mut rows: BodyRows<'_, S>) {
+    for_batches!(simd, batches, |index, batch| solve_batch(step, batch, &mut rows, index));
 }
 
-pub(super) fn relax(
+pub(super) fn relax<S: Isa>(
+    simd: S,
     step: &Step,
     elapsed: Real,
     delta_pose: &[Lanes],
-    mut batches: Batches<'_>,
-    mut rows: BodyRows<'_>,
+    mut batches: Batches<'_, S>,
+    mut rows: BodyRows<'_, S>,
 ) {
-    for_batches!(step.settings.simd, batches, |index, batch| relax_batch(
-        step, elapsed, delta_pose, batch, &mut rows, index
-    ));
+    for_batches!(simd, batches, |index, batch| relax_batch(step, elapsed, delta_pose, batch, &mut rows, index));
 }
 
 /// A gap may close within the substep but not be passed. An overlap is a stiff spring at each point, in
 /// series with a softer one under the whole patch.
 #[inline(always)]
-fn solve_batch<S: Simd, const KIND: u8>(
+fn solve_batch<S: Isa, const KIND: u8>(
     simd: S,
     step: &Step,
-    batch: &mut Batch<'_>,
-    rows: &mut BodyRows<'_>,
+    batch: &mut Batch<'_, S>,
+    rows: &mut BodyRows<'_, S>,
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
@@ -75,17 +75,17 @@ fn solve_batch<S: Simd, const KIND: u8>(
 }
 
 #[inline(always)]
-fn relax_batch<S: Simd, const KIND: u8>(
+fn relax_batch<S: Isa, const KIND: u8>(
     simd: S,
     step: &Step,
     elapsed: Real,
     delta_pose: &[Lanes],
-    batch: &mut Batch<'_>,
-    rows: &mut BodyRows<'_>,
+    batch: &mut Batch<'_, S>,
+    rows: &mut BodyRows<'_, S>,
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
-    let delta_pose = BodyPair::<S, KIND>::read(simd, delta_pose, &rows.packs()[index]);
+    let delta_pose = BodyPair::<S, KIND>::read(simd, delta_pose, rows, index);
     let mut velocity = BodyPair::<S, KIND>::load(simd, rows, index);
     let normal = batch.header.normal.load(simd);
     let is_last = elapsed + 0.5 * step.h > step.duration;
@@ -129,10 +129,10 @@ fn relax_batch<S: Simd, const KIND: u8>(
 
 /// Friction at each anchor: a soft spring on its error, clamped to the friction cone.
 #[inline(always)]
-fn solve_friction<S: Simd, const KIND: u8>(
+fn solve_friction<S: Isa, const KIND: u8>(
     step: &Step,
     elapsed: Real,
-    batch: &mut Batch<'_>,
+    batch: &mut Batch<'_, S>,
     load: Wide<S>,
     delta_pose: &BodyPair<S, KIND>,
     velocity: &mut BodyPair<S, KIND>,
@@ -161,7 +161,7 @@ fn solve_friction<S: Simd, const KIND: u8>(
         let (size, limit) =
             ((wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt(), anchor.friction_coefficient.load(simd) * load);
         let slips = size.gt(limit);
-        batch.header.held &= !(slips.bits() as u8);
+        batch.header.held &= !(slips.bits() as u16);
         let cut = slips.select(limit / size, load.constant(1.0));
         let mut linear_impulse = WideVector::zero(simd);
         for axis in 0..2 {
@@ -177,11 +177,7 @@ fn solve_friction<S: Simd, const KIND: u8>(
 }
 
 #[inline(always)]
-fn with_bias<S: Simd>(
-    velocity: SpatialVector<S>,
-    delta_pose: SpatialVector<S>,
-    bias_rate: Wide<S>,
-) -> SpatialVector<S> {
+fn with_bias<S: Isa>(velocity: SpatialVector<S>, delta_pose: SpatialVector<S>, bias_rate: Wide<S>) -> SpatialVector<S> {
     SpatialVector {
         linear: velocity.linear + delta_pose.linear * bias_rate,
         angular: velocity.angular + delta_pose.angular * bias_rate,

@@ -8,17 +8,17 @@
 //! stiffer spring is about as stiff as a rigid point is in this solver, and is solved as one. In a small island the direct
 //! solver then takes over.
 
-use carom_simd::{Mask, Simd, Wide};
+use carom_simd::{Isa, LaneArray, Mask, Wide};
 
 use super::batch::SpringRow;
 use super::inputs::ExtendedInputs;
 use crate::step::{Step, spring_mass_scale};
 use crate::tuning::MAX_ITERATIVE_SPRING;
 
-impl SpringRow {
+impl<S: Isa> SpringRow<S> {
     /// `response` is w, or 1 for an acceleration spring.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(step: &Step, extended: &ExtendedInputs<S>, response: Wide<S>) -> Self {
+    pub(super) fn new(step: &Step, extended: &ExtendedInputs<S>, response: Wide<S>) -> Self {
         let (zero, elastic) = (response.constant(0.0), extended.stiffness * step.h);
         let is_too_stiff = (elastic * response * step.h).gt(zero.constant(MAX_ITERATIVE_SPRING));
         let is_spring = elastic.gt(zero) & !is_too_stiff;
@@ -31,13 +31,13 @@ impl SpringRow {
     }
 
     #[inline(always)]
-    pub(super) fn is_spring<S: Simd>(&self, simd: S) -> Mask<S> {
+    pub(super) fn is_spring(&self, simd: S) -> Mask<S> {
         self.mass_scale.load(simd).gt(Wide::splat(simd, 0.0))
     }
 
     /// The bias and the mass scale for the biased pass, given those of a rigid point.
     #[inline(always)]
-    pub(super) fn biased_terms<S: Simd>(
+    pub(super) fn biased_terms(
         &self,
         separation: Wide<S>,
         stays_open: Mask<S>,

@@ -2,7 +2,8 @@
 
 use carom_core::manifold::{MAX_POINTS, Manifold};
 use carom_math::Real;
-use carom_simd::{LANES, Lanes, Simd, Wide, WideVector, dispatch, each_lane, row_of_mut, rows_to_keep};
+use carom_simd::{Isa, LaneArray, Wide, WideVector, each_lane, row_of_mut, rows_to_keep, vectorized};
+use carom_tasks::Split;
 
 use super::batch::{Batch, Batches};
 use super::error;
@@ -12,22 +13,27 @@ use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
 use crate::tuning::{BLOW_MARGIN, KEPT_BLOW};
 
-pub(super) fn store(inputs: &Inputs<'_>, mut batches: Batches<'_>, mut manifolds: DisjointSlice<'_, Manifold, LANES>) {
-    dispatch!(inputs.step.settings.simd, simd => {
-        for index in 0..manifolds.packs().len() {
+pub(super) fn store<S: Isa>(
+    simd: S,
+    inputs: &Inputs<'_>,
+    mut batches: Batches<'_, S>,
+    mut manifolds: DisjointSlice<'_, Manifold, S>,
+) {
+    vectorized!(simd, {
+        for index in 0..manifolds.size() {
             let batch = batches.get(index);
             store_batch(simd, inputs.step, &batch, &mut manifolds, index);
-            error::measure(simd, inputs, &batch, &manifolds.packs()[index]);
+            error::measure(simd, inputs, &batch, manifolds.pack(index));
         }
     });
 }
 
 #[inline(always)]
-fn store_batch<S: Simd>(
+fn store_batch<S: Isa>(
     simd: S,
     step: &Step,
-    batch: &Batch<'_>,
-    manifolds: &mut DisjointSlice<'_, Manifold, LANES>,
+    batch: &Batch<'_, S>,
+    manifolds: &mut DisjointSlice<'_, Manifold, S>,
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
@@ -46,22 +52,22 @@ fn store_batch<S: Simd>(
         forces[number] = (u * anchor.impulse[0].load(simd) + v * anchor.impulse[1].load(simd)) * to_force;
         impulses[number] = u * anchor.total[0].load(simd) + v * anchor.total[1].load(simd);
     }
-    let held = Lanes(each_lane!(lane => Real::from(batch.header.held >> lane & 1))).load(simd);
+    let held = Wide::from_array(simd, &each_lane!(S, lane => Real::from(batch.header.held >> lane & 1)));
 
     let normal = rows_to_keep(simd, normal);
     let forces = SpatialVector { linear: forces[0], angular: forces[1] }
         .rows_with(held, batch.header.initial_overlap.load(simd));
     let impulses =
         SpatialVector { linear: impulses[0], angular: impulses[1] }.rows_with(zero.constant(1.0 / step.duration), zero);
-    each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
-        *row_of_mut(&mut manifold.normal_load) = normal[lane].store().0;
-        *row_of_mut(&mut manifold.friction_force) = forces[lane].store().0;
-        *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].store().0;
-    });
+    each_lane!(S, lane => manifolds.edit(index, lane, |manifold| {
+        *row_of_mut(&mut manifold.normal_load) = normal[lane].0;
+        *row_of_mut(&mut manifold.friction_force) = forces[lane].0;
+        *row_of_mut(&mut manifold.friction_impulse) = impulses[lane].0;
+    }));
     if batch.header.rolls != 0 {
         let torques = batch.extended[0].rolling.torques(simd, step).rows_with(zero, zero);
-        each_lane!(lane => if let Some(manifold) = manifolds.get_mut(index, lane) {
-            *row_of_mut(&mut manifold.rolling_torque) = torques[lane].store().0;
-        });
+        each_lane!(S, lane => manifolds.edit(index, lane, |manifold| {
+            *row_of_mut(&mut manifold.rolling_torque) = torques[lane].0;
+        }));
     }
 }

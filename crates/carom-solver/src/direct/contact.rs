@@ -163,13 +163,13 @@ impl Contact {
         }
 
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
-        let forces = manifold.friction_force.at_anchors;
+        let (forces, tangents) = (manifold.friction_force.at_anchors, tangents(normal));
         // What a hand swings about would creep by each step's small error, so it is drawn back to its anchors.
         let is_drawn_back = target == Vector3::zeros() && contact.easing.is_some();
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
-            let [mut u, mut v] = tangents(normal).map(|along| linear_row(arm, along, along.dot(&force)));
+            let [mut u, mut v] = tangents.map(|along| linear_row(arm, along, along.dot(&force)));
             let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
             contact.friction.push(friction_coefficient(&response, is_sliding, count));
@@ -226,9 +226,18 @@ impl Contact {
 
     /// Sets the limits of friction from the normal impulses as they are.
     pub(super) fn reset_friction(&mut self, problem: &mut Problem) {
-        let easing = self.easing.take();
-        self.limit_friction(problem, false, 0.0, 0.0);
-        self.easing = easing.map(|_| Easing::NONE);
+        let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at_mut(self.points.len());
+        let load = points.iter().map(|row| row.impulse).sum::<f64>();
+        for (coefficient, first) in self.coefficients().zip(cones.iter_mut().step_by(2)) {
+            first.limits = [0.0, coefficient * load];
+        }
+        self.easing = self.easing.map(|_| Easing::NONE);
+    }
+
+    /// For each of its cones, the greatest impulse for a unit of the patch's normal impulse. Only the last can have three rows.
+    #[inline]
+    fn coefficients(&self) -> impl Iterator<Item = f64> {
+        self.friction.iter().copied().chain((self.rolling_resistance > 0.0).then_some(self.rolling_resistance))
     }
 
     /// Moves the limits of friction to what the normal impulses now allow, and says whether one changed enough to matter: by
@@ -251,15 +260,16 @@ impl Contact {
             }
             _ => 1.0,
         };
-        for coefficient in
-            self.friction.iter().chain((self.rolling_resistance > 0.0).then_some(&self.rolling_resistance))
-        {
+        for coefficient in self.coefficients() {
             let (old, count) = (cones[first].limits[1], cones[first].cone);
             let limit = if only_lower { min(coefficient * load, old) } else { coefficient * load };
-            let used = cones[first..][..count].iter().map(|row| row.impulse * row.impulse).sum::<f64>().sqrt();
-            let matters = used >= (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * min(old, limit);
+            let matters = || {
+                cones[first..][..count].iter().map(|row| row.impulse * row.impulse).sum::<f64>().sqrt()
+                    >= (1.0 - FRICTION_LIMIT_TOLERANCES[0]) * min(old, limit)
+            };
             let change = (limit - old).abs();
-            changed |= matters && change > fraction * max(old, limit) && (count > 2 || change * response > speed);
+            changed =
+                changed || change > fraction * max(old, limit) && (count > 2 || change * response > speed) && matters();
             cones[first].limits = [0.0, if share < 1.0 { old + share * (limit - old) } else { limit }];
             first += count;
         }

@@ -161,10 +161,9 @@ impl Jobs {
             region.system.load(&Inputs { step, ..*inputs }, members, &mut self.manifolds[job.contacts.clone()], joints);
             let shared =
                 members.bodies.iter().enumerate().filter(|(place, _)| selection.is_shared[job.bodies.start + place]);
-            region.share(
-                shared
-                    .map(|(place, &body)| (place, partition.slots[inputs.awake.position(body) as usize].row as usize)),
-            );
+            region.share(shared.map(|(place, &body)| {
+                (place, partition.slots[inputs.awake.position(body) as usize].solved_row() as usize)
+            }));
         }
     }
 

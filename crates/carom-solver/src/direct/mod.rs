@@ -21,6 +21,7 @@ mod patch_rules;
 pub(crate) mod precision;
 mod refinement;
 pub(crate) mod region;
+mod resting;
 mod restitution;
 mod row;
 pub(crate) mod selection;

@@ -26,6 +26,9 @@ impl System {
         manifolds: &mut [Manifold],
         joints: &[Joint],
     ) -> Step {
+        if let Some(step) = self.step_at_rest(inputs, members, manifolds, joints) {
+            return step;
+        }
         let mut step = refine(inputs, members, joints);
         for attempt in 0.. {
             self.load(&Inputs { step: &step, ..*inputs }, members, manifolds, joints);

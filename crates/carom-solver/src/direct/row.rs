@@ -60,8 +60,15 @@ impl Row {
 #[inline(always)]
 pub(super) fn memory_and_gain(penalty: f64, lever: f64, compliance: f64) -> [f64; 2] {
     let penalty = penalty * lever * lever;
-    let memory = 1.0 / (1.0 + max(compliance * penalty, SELF_STRESS_DECAY));
+    // Most rows are rigid, and need no division.
+    let softness = compliance * penalty;
+    let memory = if softness > SELF_STRESS_DECAY { soft_memory(softness) } else { 1.0 / (1.0 + SELF_STRESS_DECAY) };
     [memory, memory * penalty]
+}
+
+#[cold]
+fn soft_memory(softness: f64) -> f64 {
+    1.0 / (1.0 + softness)
 }
 
 /// The rows of one manifold or one joint.

@@ -17,9 +17,9 @@ use super::islands::Islands;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO, HALVING_HOLD_TIME,
-    HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, SMALL_ISLAND, STRUCK_TOLERANCES,
-    TANGLE, TUMBLING_SINE,
+    BENEATH_COSINE, BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO,
+    HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, RECOVERED_OVERLAP,
+    SMALL_ISLAND, STRUCK_TOLERANCES, TANGLE, TUMBLING_SINE,
 };
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
@@ -106,10 +106,10 @@ impl Allowance {
         tolerance_at_rest(self.bodies) / HYSTERESIS
     }
 
-    /// The least error that is worth noting in a step.
-    #[inline(always)]
-    pub(crate) fn notable(&self, step: &Step) -> Real {
-        if step.stiffening > 1.0 { self.easy() } else { self.tolerance }
+    /// The depth, in metres, below which an overlap that a manifold was made with counts as any other.
+    #[inline]
+    pub(crate) fn recovered_overlap(&self) -> Real {
+        RECOVERED_OVERLAP * self.size * tolerance_at_rest(self.bodies)
     }
 }
 
@@ -211,13 +211,14 @@ impl Accuracy {
         }
     }
 
-    /// A large island is not solved twice, so a heavy body that has just met a light one is taken to weigh on it.
+    /// A large island is not solved twice, so a heavy body that has just met a light one is taken to weigh on it, unless it
+    /// lies beneath.
     pub(crate) fn foresee(
         &mut self,
         step: &Step,
         islands: &Islands,
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
-        masses: &[Mass],
+        (masses, placements): (&[Mass], &[Placement]),
     ) {
         let sinking = step.sinking_per_acceleration * step.settings.gravity.norm();
         if self.inverse_masses[1] < FORESEEN_MASS_RATIO * self.inverse_masses[0] {
@@ -228,7 +229,12 @@ impl Accuracy {
             let (ratio, allowance @ Allowance { size, tolerance, .. }) = (max(a / b, b / a), self.allowance(*ends));
             let excess = ratio * sinking / (size * tolerance);
             let is_wide = ratio >= FORESEEN_MASS_RATIO && !allowance.is_small();
-            if is_wide && excess > 1.0 && manifolds[index].is_new() {
+            let is_beneath = || {
+                let toward_first = manifolds[index].world_normal(&placements[edges[index].bodies[1] as usize]);
+                let toward_heavy = if a < b { toward_first } else { -toward_first };
+                toward_heavy.dot(&step.settings.gravity) > BENEATH_COSINE * step.settings.gravity.norm()
+            };
+            if is_wide && excess > 1.0 && manifolds[index].is_new() && !is_beneath() {
                 ends.iter().for_each(|&end| self.excess[end as usize] = max(excess, self.excess[end as usize]));
             }
         }

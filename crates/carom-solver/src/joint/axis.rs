@@ -1,7 +1,7 @@
-//! The limits, the spring and the motor along one axis of eight joints. They share one row.
+//! The limits, the spring and the motor along one axis of a batch of joints. They share one row.
 
 use bytemuck::Zeroable;
-use carom_simd::{LANES, Lanes, Mask, Simd, Wide, columns, each_lane, row_of};
+use carom_simd::{Columns, Isa, LaneArray, Mask, Wide, columns, each_lane, row_of};
 
 use super::data::AxisState;
 use super::rows::RowLanes;
@@ -9,52 +9,54 @@ use crate::step::{Step, spring_mass_scale};
 use crate::tuning::MAX_SERVO_ACCELERATION;
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-struct DriveLanes {
+#[zeroable(bound = "")]
+struct DriveLanes<S: Isa> {
     /// c + h k, for the stiffness k and the damping c.
-    implicit_damping: Lanes,
-    bias_rate: Lanes,
-    position: Lanes,
+    implicit_damping: S::Lanes,
+    bias_rate: S::Lanes,
+    position: S::Lanes,
     /// Its target speed when it is at its position.
-    feed_forward: Lanes,
-    max_impulse: Lanes,
-    max_speed: Lanes,
-    servo: Lanes,
+    feed_forward: S::Lanes,
+    max_impulse: S::Lanes,
+    max_speed: S::Lanes,
+    servo: S::Lanes,
     /// Its target speed in this substep.
-    target_speed: Lanes,
-    impulse: Lanes,
+    target_speed: S::Lanes,
+    impulse: S::Lanes,
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-pub(super) struct AxisRow {
-    pub(super) row: RowLanes,
-    present: Lanes,
-    limits: [Lanes; 2],
-    pub(super) inverse_cone: [Lanes; 2],
-    limit_impulse: Lanes,
+#[zeroable(bound = "")]
+pub(super) struct AxisRow<S: Isa> {
+    pub(super) row: RowLanes<S>,
+    present: S::Lanes,
+    limits: [S::Lanes; 2],
+    pub(super) inverse_cone: [S::Lanes; 2],
+    limit_impulse: S::Lanes,
     /// The spring and the motor.
-    drives: [DriveLanes; 2],
-    motor_total: Lanes,
+    drives: [DriveLanes<S>; 2],
+    motor_total: S::Lanes,
     /// Whether any lane has a spring, and whether any has a motor.
     driven: [bool; 2],
 }
 
 #[inline(always)]
-fn clamp_magnitude<S: Simd>(value: Wide<S>, most: Wide<S>) -> Wide<S> {
+fn clamp_magnitude<S: Isa>(value: Wide<S>, most: Wide<S>) -> Wide<S> {
     value.min(most).max(-most)
 }
 
-impl AxisRow {
+impl<S: Isa> AxisRow<S> {
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(&mut self, simd: S, step: &Step, configured: [&AxisState; LANES]) {
-        let bounds = columns(simd, each_lane!(lane => row_of(&configured[lane].bounds)));
-        let forces = columns(simd, each_lane!(lane => row_of(&configured[lane].last_forces)));
+    pub(super) fn prepare(&mut self, simd: S, step: &Step, configured: S::Each<&AxisState>) {
+        let bounds = columns(simd, each_lane!(S, lane => row_of(&configured[lane].bounds)));
+        let forces = columns(simd, each_lane!(S, lane => row_of(&configured[lane].last_forces)));
         (self.limits, self.inverse_cone) =
             ([bounds[0].store(), bounds[1].store()], [bounds[2].store(), bounds[3].store()]);
         (self.present, self.limit_impulse, self.motor_total) =
-            (bounds[4].store(), (forces[0] * step.h).store(), Lanes::ZERO);
+            (bounds[4].store(), (forces[0] * step.h).store(), S::Lanes::ZERO);
         for (number, drive) in self.drives.iter_mut().enumerate() {
             let [stiffness, damping, position, velocity, max_force, max_speed, servo, _] =
-                columns(simd, each_lane!(lane => row_of(&configured[lane].drives[number])));
+                columns(simd, each_lane!(S, lane => row_of(&configured[lane].drives[number])));
             let (zero, implicit_damping, max_impulse) =
                 (servo.constant(0.0), damping + stiffness * step.h, max_force * step.h);
             self.driven[number] = max_force.gt(zero).any();
@@ -72,20 +74,20 @@ impl AxisRow {
                 max_impulse: max_impulse.store(),
                 max_speed: max_speed.store(),
                 servo: servo.store(),
-                target_speed: Lanes::ZERO,
+                target_speed: S::Lanes::ZERO,
                 impulse: clamp_magnitude(forces[1 + number] * step.h, max_impulse).store(),
             };
         }
     }
 
     #[inline(always)]
-    pub(super) fn is_present<S: Simd>(&self, simd: S) -> Mask<S> {
+    pub(super) fn is_present(&self, simd: S) -> Mask<S> {
         self.present.load(simd).gt(Wide::splat(simd, 0.0))
     }
 
     /// How far it is outside its limits, or zero.
     #[inline(always)]
-    pub(super) fn beyond_limits<S: Simd>(&self, simd: S) -> Wide<S> {
+    pub(super) fn beyond_limits(&self, simd: S) -> Wide<S> {
         let position = self.row.position.load(simd);
         let excess = (self.limits[0].load(simd) - position).max(position - self.limits[1].load(simd));
         self.is_present(simd).keep(excess.max(position.constant(0.0)))
@@ -93,13 +95,13 @@ impl AxisRow {
 
     /// The sum of the impulses of the limits, the spring and the motor, in this substep.
     #[inline(always)]
-    pub(super) fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
+    pub(super) fn impulse(&self, simd: S) -> Wide<S> {
         self.limit_impulse.load(simd) + (self.drives[0].impulse.load(simd) + self.drives[1].impulse.load(simd))
     }
 
     /// Returns the impulse to add, for the row's present `speed`. Only the first pass of a substep uses the bias.
     #[inline(always)]
-    pub(super) fn solve<S: Simd>(&mut self, step: &Step, use_bias: bool, mut speed: Wide<S>) -> Wide<S> {
+    pub(super) fn solve(&mut self, step: &Step, use_bias: bool, mut speed: Wide<S>) -> Wide<S> {
         let (simd, zero) = (speed.simd(), speed.constant(0.0));
         let (position, mass) = (self.row.position.load(simd), self.row.mass.load(simd));
         let (response, before) = (mass.inverse_or_zero(), self.impulse(simd));
@@ -135,7 +137,7 @@ impl AxisRow {
 
     /// The columns of the [`AxisForces`](super::data::AxisForces) to store.
     #[inline(always)]
-    pub(super) fn last_forces<S: Simd>(&self, simd: S, step: &Step) -> [Wide<S>; LANES] {
+    pub(super) fn last_forces(&self, simd: S, step: &Step) -> Columns<S> {
         let ([spring, motor], zero) = (&self.drives, Wide::splat(simd, 0.0));
         [
             self.limit_impulse.load(simd) * step.inverse_h,
@@ -153,7 +155,7 @@ impl AxisRow {
 
 /// The impulse of one limit, which acts as a contact does: its gap may close within the substep but not be passed.
 #[inline(always)]
-fn solve_limit<S: Simd>(
+fn solve_limit<S: Isa>(
     step: &Step,
     use_bias: bool,
     gap: Wide<S>,

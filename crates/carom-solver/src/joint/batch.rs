@@ -1,4 +1,4 @@
-//! Eight joints, from the start of a step to its end.
+//! A batch of joints, from the start of a step to its end.
 //!
 //! A locked row Jⱼ is kept as oⱼ = Jⱼ − Σ cⱼᵢ oᵢ, over the earlier rows (Gram and Schmidt, in the metric of the
 //! masses). Impulses λ on the Jⱼ are the same as μᵢ = λᵢ + Σ cⱼᵢ λⱼ on the oᵢ. It is λ that lasts as the rows change.
@@ -6,14 +6,14 @@
 use bytemuck::Zeroable;
 use carom_math::Real;
 use carom_simd::{
-    LANES, Lanes, Simd, VectorLanes, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, prefetch_bytes,
-    row_of, row_of_mut, rows_to_keep,
+    FIELDS, Isa, LaneArray, VectorLanes, Wide, WideMatrix, WideRotation, WideVector, columns, each_lane, row_of,
+    row_of_mut, rows_to_keep,
 };
 
 use super::axis::AxisRow;
 use super::coordinates::{JointCoordinates, JointFrames};
 use super::data::{AxisState, Joint};
-use super::rows::{JointBodies, Row, RowLanes};
+use super::rows::{JointBodies, Row, RowLanes, prefetch_lanes};
 use super::{CONE, LINEAR_AXES, LOCKABLE};
 use crate::body::{SpatialVector, WideInverseMass};
 use crate::schedule::disjoint::DisjointSlice;
@@ -21,43 +21,46 @@ use crate::step::Step;
 
 /// One body of each joint, as the step began.
 #[derive(Clone, Copy, Debug, Zeroable)]
-struct BodyState {
-    sqrt_inverse_inertia: [VectorLanes; 3],
-    arm: VectorLanes,
-    rotation: (VectorLanes, Lanes),
+#[zeroable(bound = "")]
+struct BodyState<S: Isa> {
+    sqrt_inverse_inertia: [VectorLanes<S::Lanes>; 3],
+    arm: VectorLanes<S::Lanes>,
+    rotation: (VectorLanes<S::Lanes>, S::Lanes),
     /// The linear and angular velocity of a kinematic body.
-    kinematic_velocity: [VectorLanes; 2],
+    kinematic_velocity: [VectorLanes<S::Lanes>; 2],
 }
 
 /// Joints with up to `N` locked axes and up to `M` configured ones.
 #[derive(Clone, Copy, Debug, Zeroable)]
-pub(super) struct Batch<const N: usize, const M: usize> {
+#[zeroable(bound = "")]
+pub(super) struct Batch<S: Isa, const N: usize, const M: usize> {
     /// One bit for each axis that some lane has configured.
     configured: u8,
     has_kinematic: bool,
-    inverse_mass: [VectorLanes; 2],
-    impulses: [Lanes; N],
-    locks: [RowLanes; N],
+    inverse_mass: [VectorLanes<S::Lanes>; 2],
+    impulses: [S::Lanes; N],
+    locks: [RowLanes<S>; N],
     /// cⱼᵢ.
-    gram_schmidt: [[Lanes; N]; N],
-    offset: VectorLanes,
+    gram_schmidt: [[S::Lanes; N]; N],
+    offset: VectorLanes<S::Lanes>,
     /// Of the force and the torque, in the step so far.
-    totals: [VectorLanes; 2],
-    sides: [BodyState; 2],
-    flags: Lanes,
-    winding: [Lanes; 2],
-    axes: [AxisRow; M],
+    totals: [VectorLanes<S::Lanes>; 2],
+    sides: [BodyState<S>; 2],
+    flags: S::Lanes,
+    pub(super) allowance: [S::Lanes; 3],
+    winding: [S::Lanes; 2],
+    axes: [AxisRow<S>; M],
 }
 
-impl<const N: usize, const M: usize> Batch<N, M> {
+impl<S: Isa, const N: usize, const M: usize> Batch<S, N, M> {
     /// Whether its joints may do more than hold two points together.
     const HAS_ANGULAR_AXES: bool = N == LOCKABLE;
 
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(
+    pub(super) fn prepare(
         &mut self,
         step: &Step,
-        joints: &[&Joint; LANES],
+        joints: &S::Each<&Joint>,
         frames: &JointFrames<S>,
         inverse_masses: &[WideInverseMass<S>; 2],
         kinematic_velocity: Option<[SpatialVector<S>; 2]>,
@@ -77,16 +80,17 @@ impl<const N: usize, const M: usize> Batch<N, M> {
                 side.kinematic_velocity = [motion[number].linear.store(), motion[number].angular.store()];
             }
         }
+        self.allowance = inverse_masses[0].allowance.with(inverse_masses[1].allowance).store();
         (self.configured, self.totals) = (0, [VectorLanes::default(); 2]);
         for (axis, axis_row) in self.axes.iter_mut().enumerate() {
             let configured =
-                each_lane!(lane => joints[lane].axes.as_ref().map_or(&AxisState::ABSENT, |all| &all[axis]));
-            if configured.iter().any(|configured| configured.bounds.present > 0.0) {
+                each_lane!(S, lane => joints[lane].axes.as_ref().map_or(&AxisState::ABSENT, |all| &all[axis]));
+            if configured.as_ref().iter().any(|configured| configured.bounds.present > 0.0) {
                 self.configured |= 1 << axis;
                 axis_row.prepare(simd, step, configured);
             }
         }
-        let last = columns(simd, each_lane!(lane => row_of(&joints[lane].warm_start)));
+        let last = columns(simd, each_lane!(S, lane => row_of(&joints[lane].warm_start)));
         self.winding = [last[LOCKABLE].store(), last[LOCKABLE + 1].store()];
         let mut impulses = [last[0]; N];
         for axis in 0..N {
@@ -99,26 +103,26 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     /// Prefetches what the biased pass reads.
     #[inline(always)]
     pub(super) fn prefetch_rows(&self) {
-        prefetch_bytes(bytemuck::bytes_of(&self.inverse_mass));
-        prefetch_bytes(bytemuck::bytes_of(&self.impulses));
+        prefetch_lanes(&self.inverse_mass);
+        prefetch_lanes(&self.impulses);
         self.locks.iter().for_each(RowLanes::prefetch);
     }
 
     /// Prefetches what the relaxing pass reads besides.
     #[inline(always)]
     pub(super) fn prefetch_frames(&self) {
-        prefetch_bytes(bytemuck::bytes_of(&self.gram_schmidt));
-        prefetch_bytes(bytemuck::bytes_of(&self.offset));
-        prefetch_bytes(bytemuck::bytes_of(&self.totals));
+        prefetch_lanes(self.gram_schmidt.as_flattened());
+        prefetch_lanes(&self.offset.0);
+        prefetch_lanes(&self.totals);
         for side in &self.sides {
-            prefetch_bytes(bytemuck::bytes_of(&side.sqrt_inverse_inertia));
-            prefetch_bytes(bytemuck::bytes_of(&side.arm));
+            prefetch_lanes(&side.sqrt_inverse_inertia);
+            prefetch_lanes(&side.arm.0);
         }
     }
 
     /// Solves the rows, and closes gaps if `use_bias` is set. Returns the sum of the rows that it applied.
     #[inline(always)]
-    pub(super) fn solve<S: Simd>(&mut self, step: &Step, use_bias: bool, velocity: &mut JointBodies<S>) -> Row<S> {
+    pub(super) fn solve(&mut self, step: &Step, use_bias: bool, velocity: &mut JointBodies<S>) -> Row<S> {
         let simd = velocity.first.linear.x.simd();
         let mut added = Row::zero(simd);
         for (lanes, impulse) in self.locks.iter().zip(&mut self.impulses) {
@@ -149,7 +153,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     /// Follows the bodies to where they have got to, and takes out the speed that closed the gaps.
     #[inline(always)]
-    pub(super) fn relax<S: Simd>(
+    pub(super) fn relax(
         &mut self,
         step: &Step,
         elapsed: Real,
@@ -172,15 +176,9 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    pub(super) fn store<S: Simd>(
-        &self,
-        simd: S,
-        step: &Step,
-        joints: &mut DisjointSlice<'_, Joint, LANES>,
-        index: usize,
-    ) {
+    pub(super) fn store(&self, simd: S, step: &Step, joints: &mut DisjointSlice<'_, Joint, S>, index: usize) {
         let (zero, per_second) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0 / step.duration));
-        let mut last = [zero; LANES];
+        let mut last = [zero; FIELDS];
         for (axis, impulse) in self.axis_impulses(simd).into_iter().enumerate() {
             last[axis] = impulse * step.inverse_h;
         }
@@ -190,23 +188,23 @@ impl<const N: usize, const M: usize> Batch<N, M> {
             angular: self.totals[1].load(simd) * per_second,
         };
         let (last, wrench) = (rows_to_keep(simd, last), wrench.rows_with(zero, zero));
-        each_lane!(lane => if let Some(joint) = joints.get_mut(index, lane) {
-            *row_of_mut(&mut joint.warm_start) = last[lane].store().0;
-            *row_of_mut(&mut joint.wrench) = wrench[lane].store().0;
-        });
+        each_lane!(S, lane => joints.edit(index, lane, |joint| {
+            *row_of_mut(&mut joint.warm_start) = last[lane].0;
+            *row_of_mut(&mut joint.wrench) = wrench[lane].0;
+        }));
         for (axis, axis_row) in self.axes.iter().enumerate() {
             if self.configured >> axis & 1 != 0 {
                 let last_forces = rows_to_keep(simd, axis_row.last_forces(simd, step));
-                each_lane!(lane => if let Some(Joint { axes: Some(all), .. }) = joints.get_mut(index, lane) {
-                    *row_of_mut(&mut all[axis].last_forces) = last_forces[lane].store().0;
-                });
+                each_lane!(S, lane => joints.edit(index, lane, |joint| if let Some(all) = &mut joint.axes {
+                    *row_of_mut(&mut all[axis].last_forces) = last_forces[lane].0;
+                }));
             }
         }
     }
 
     /// How far the locks and the limits are off: along the linear axes, in metres, and about the angular, in radians.
     #[inline(always)]
-    pub(super) fn gaps<S: Simd>(&self, simd: S) -> [Wide<S>; 2] {
+    pub(super) fn gaps(&self, simd: S) -> [Wide<S>; 2] {
         let mut squares = [Wide::splat(simd, 0.0); 2];
         for (axis, lock) in self.locks.iter().enumerate() {
             let mut position = lock.position.load(simd);
@@ -225,7 +223,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     /// The greatest change of speed that a row's impulse stands for: along the linear axes, and about the angular.
     #[inline(always)]
-    pub(super) fn loads<S: Simd>(&self, simd: S) -> [Wide<S>; 2] {
+    pub(super) fn loads(&self, simd: S) -> [Wide<S>; 2] {
         let mut loads = [Wide::splat(simd, 0.0); 2];
         for (axis, (lock, impulse)) in self.locks.iter().zip(&self.impulses).enumerate() {
             let load = &mut loads[usize::from(axis >= LINEAR_AXES)];
@@ -240,7 +238,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     /// The sum of the rows, each times its impulse.
     #[inline(always)]
-    fn applied<S: Simd>(&self, simd: S) -> Row<S> {
+    fn applied(&self, simd: S) -> Row<S> {
         let mut sum = Row::zero(simd);
         for (row, impulse) in self.locks.iter().zip(&self.impulses) {
             sum.add(&row.load(simd, Self::HAS_ANGULAR_AXES), impulse.load(simd));
@@ -255,7 +253,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
     /// λ, from μ.
     #[inline(always)]
-    fn axis_impulses<S: Simd>(&self, simd: S) -> [Wide<S>; N] {
+    fn axis_impulses(&self, simd: S) -> [Wide<S>; N] {
         let mut plain = [Wide::splat(simd, 0.0); N];
         for axis in (0..N).rev() {
             plain[axis] = self.impulses[axis].load(simd);
@@ -268,13 +266,13 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    fn sqrt_inverse_inertia<S: Simd>(&self, simd: S, side: usize) -> WideMatrix<S> {
+    fn sqrt_inverse_inertia(&self, simd: S, side: usize) -> WideMatrix<S> {
         let [a, b, c] = &self.sides[side].sqrt_inverse_inertia;
         WideMatrix([a.load(simd), b.load(simd), c.load(simd)])
     }
 
     #[inline(always)]
-    fn frames_after<S: Simd>(&self, elapsed: Real, delta_pose: &JointBodies<S>) -> JointFrames<S> {
+    fn frames_after(&self, elapsed: Real, delta_pose: &JointBodies<S>) -> JointFrames<S> {
         let simd = delta_pose.first.linear.x.simd();
         let (nothing, elapsed) = (WideVector::zero(simd), Wide::splat(simd, elapsed));
         let (mut arms, mut shifts) = ([nothing; 2], [delta_pose.first.linear, delta_pose.second.linear]);
@@ -301,7 +299,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    fn axis_jacobian<S: Simd>(&self, coordinates: &JointCoordinates<S>, axis: usize) -> Row<S> {
+    fn axis_jacobian(&self, coordinates: &JointCoordinates<S>, axis: usize) -> Row<S> {
         let (along, simd) = (coordinates.directions[axis], coordinates.positions[axis].simd());
         let (mut row, mut moments) = (Row::zero(simd), [along; 2]);
         if axis < LINEAR_AXES {
@@ -326,7 +324,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
     }
 
     #[inline(always)]
-    fn make_rows<S: Simd>(&mut self, frames: &JointFrames<S>, axis_impulses: [Wide<S>; N]) {
+    fn make_rows(&mut self, frames: &JointFrames<S>, axis_impulses: [Wide<S>; N]) {
         let (simd, zero) = (frames.flags.simd(), frames.flags.constant(0.0));
         let mut coordinates =
             JointCoordinates::new::<N>(frames, [self.winding[0].load(simd), self.winding[1].load(simd)]);
@@ -377,7 +375,7 @@ impl<const N: usize, const M: usize> Batch<N, M> {
 
 /// Lᵀ (arm × a world axis): the same bits as the general form gives, without its terms that are zero.
 #[inline(always)]
-fn jacobian_along<S: Simd>(sqrt_inverse_inertia: &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
+fn jacobian_along<S: Isa>(sqrt_inverse_inertia: &WideMatrix<S>, arm: WideVector<S>, axis: usize) -> WideVector<S> {
     let [x, y, z] = sqrt_inverse_inertia.rows();
     match axis {
         0 => y * arm.z - z * arm.y,

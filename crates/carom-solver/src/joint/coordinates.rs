@@ -1,4 +1,4 @@
-//! The coordinates of eight joints along their axes, and the direction of each axis.
+//! The coordinates of a batch of joints along their axes, and the direction of each axis.
 //!
 //! The rotation from the second frame to the first is a twist about x and then a swing about an axis in the yz plane.
 //! The swing's two positions are the parts of its rotation vector, which is well behaved until the swing nears half a
@@ -9,16 +9,17 @@ use std::f32::consts::{PI, TAU};
 use carom_core::{Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
 use carom_simd::{
-    LANES, Simd, VectorLanes, Wide, WidePlacement, WideRotation, WideVector, baseline, columns, each_lane, row_of,
+    Isa, LANES, LaneArray, Simd, VectorLanes, Wide, WidePlacement, WideRotation, WideVector, baseline, columns,
+    each_lane, row_of,
 };
 
 use super::data::{COUNTS_TURNS, Joint, PINNED, RADIAL};
 use super::{AXES, CONE, LINEAR_AXES, LOCKABLE, TWIST};
 use crate::tuning::{MIN_JOINT_DISTANCE, MIN_SWING_COSINE, REWIND_MARGIN, SMALL_SWING};
 
-/// The frames of eight joints in the world.
+/// The frames of a batch of joints in the world.
 #[derive(Clone, Copy)]
-pub(super) struct JointFrames<S: Simd> {
+pub(super) struct JointFrames<S: Isa> {
     /// From the second body's origin to the first's.
     pub(super) offset: WideVector<S>,
     /// From each body's origin to its frame's.
@@ -27,30 +28,30 @@ pub(super) struct JointFrames<S: Simd> {
     pub(super) flags: Wide<S>,
 }
 
-impl<S: Simd> JointFrames<S> {
+impl<S: Isa> JointFrames<S> {
     #[inline(always)]
-    pub(super) fn gather(simd: S, joints: &[&Joint; LANES], placements: &[Placement]) -> Self {
-        let first = WidePlacement::gather(simd, each_lane!(lane => &placements[joints[lane].bodies[0] as usize]));
-        let second = WidePlacement::gather(simd, each_lane!(lane => &placements[joints[lane].bodies[1] as usize]));
-        let near = WidePlacement::gather(simd, each_lane!(lane => &joints[lane].frames[0]));
-        let far = WidePlacement::gather(simd, each_lane!(lane => &joints[lane].frames[1]));
+    pub(super) fn gather(simd: S, joints: &S::Each<&Joint>, placements: &[Placement]) -> Self {
+        let first = WidePlacement::gather(simd, each_lane!(S, lane => &placements[joints[lane].bodies[0] as usize]));
+        let second = WidePlacement::gather(simd, each_lane!(S, lane => &placements[joints[lane].bodies[1] as usize]));
+        let near = WidePlacement::gather(simd, each_lane!(S, lane => &joints[lane].frames[0]));
+        let far = WidePlacement::gather(simd, each_lane!(S, lane => &joints[lane].frames[1]));
         let mut frames = Self {
             offset: first.offset_from(&second),
             arms: [first.rotation.rotate(near.position), second.rotation.rotate(far.position)],
             rotations: [first.rotation.after(near.rotation), second.rotation.after(far.rotation)],
-            flags: Wide::from_array(simd, &each_lane!(lane => Real::from_bits(joints[lane].flags))),
+            flags: Wide::from_array(simd, &each_lane!(S, lane => Real::from_bits(joints[lane].flags))),
         };
-        if joints.iter().any(|joint| joint.far_end.is_some()) {
+        if joints.as_ref().iter().any(|joint| joint.far_end.is_some()) {
             let mut lanes = [frames.offset.store(), frames.arms[0].store(), frames.arms[1].store()];
-            shorten_far_arms(joints, placements, &mut lanes);
+            shorten_far_arms(joints.as_ref(), placements, &mut lanes);
             (frames.offset, frames.arms) = (lanes[0].load(simd), [lanes[1].load(simd), lanes[2].load(simd)]);
         }
         frames
     }
 
     #[inline(always)]
-    pub(super) fn stored_winding(&self, joints: &[&Joint; LANES]) -> [Wide<S>; 2] {
-        let warm_start = columns(self.flags.simd(), each_lane!(lane => row_of(&joints[lane].warm_start)));
+    pub(super) fn stored_winding(&self, joints: &S::Each<&Joint>) -> [Wide<S>; 2] {
+        let warm_start = columns(self.flags.simd(), each_lane!(S, lane => row_of(&joints[lane].warm_start)));
         [warm_start[LOCKABLE], warm_start[LOCKABLE + 1]]
     }
 }
@@ -58,7 +59,11 @@ impl<S: Simd> JointFrames<S> {
 /// A static body does not turn, so its origin may as well be at the joint. A long arm and an offset that nearly cancels it would
 /// lose the gap in their rounding.
 #[inline(never)]
-fn shorten_far_arms(joints: &[&Joint; LANES], placements: &[Placement], [offset, arms @ ..]: &mut [VectorLanes; 3]) {
+fn shorten_far_arms<L: LaneArray>(
+    joints: &[&Joint],
+    placements: &[Placement],
+    [offset, arms @ ..]: &mut [VectorLanes<L>; 3],
+) {
     for (lane, joint) in joints.iter().enumerate() {
         let Some(end) = joint.far_end.map(usize::from) else { continue };
         let mut ends = joint.bodies.map(|body| placements[body as usize]);
@@ -68,7 +73,7 @@ fn shorten_far_arms(joints: &[&Joint; LANES], placements: &[Placement], [offset,
     }
 }
 
-pub(super) struct JointCoordinates<S: Simd> {
+pub(super) struct JointCoordinates<S: Isa> {
     /// From each body's origin to where the linear axes act.
     pub(super) arms: [WideVector<S>; 2],
     /// A position's rate is the dot product of this with the relative velocity, linear or angular.
@@ -77,7 +82,7 @@ pub(super) struct JointCoordinates<S: Simd> {
     pub(super) winding: [Wide<S>; 2],
 }
 
-impl<S: Simd> JointCoordinates<S> {
+impl<S: Isa> JointCoordinates<S> {
     /// Works out the first `N` axes: 3, if every joint is pinned, or 6.
     #[inline(always)]
     pub(super) fn new<const N: usize>(frames: &JointFrames<S>, winding: [Wide<S>; 2]) -> Self {
@@ -178,7 +183,7 @@ impl Joint {
             self.axes.as_ref().map_or([0.0; 2], |all| all[CONE].bounds.inverse_cone).map(|part| any.constant(part)),
         );
         let mut gaps = [0.0; 2];
-        for (axis, position) in coordinates.positions.iter().map(|position| position.store().0[0]).enumerate() {
+        for (axis, position) in coordinates.positions.iter().map(|position| position.store()[0]).enumerate() {
             let bounds = self.axes.as_ref().map(|all| all[axis].bounds).filter(|bounds| bounds.present > 0.0);
             let is_locked = axis < LOCKABLE && self.flags >> axis & 1 != 0;
             let Some([low, high]) = is_locked.then_some([0.0; 2]).or(bounds.map(|bounds| bounds.limits)) else {
@@ -207,7 +212,7 @@ impl Joint {
         let [near, far] = coordinates.arms.map(|arm| arm.store().get(0));
         let sliding = first.linear + first.angular.cross(&near) - second.linear - second.angular.cross(&far);
         [
-            coordinates.positions[axis].store().0[0],
+            coordinates.positions[axis].store()[0],
             along.dot(&if axis < LINEAR_AXES { sliding } else { first.angular - second.angular }),
         ]
     }
@@ -215,7 +220,7 @@ impl Joint {
 
 /// atan(t) / t, from t² of at most 1, to within 2 × 10⁻⁸ (Abramowitz and Stegun, 4.4.49).
 #[inline(always)]
-fn arctangent_ratio<S: Simd>(squared: Wide<S>) -> Wide<S> {
+fn arctangent_ratio<S: Isa>(squared: Wide<S>) -> Wide<S> {
     const SERIES: [Real; 8] =
         [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_47, 1.0];
     let mut sum = squared.constant(0.002_866_225_7);

@@ -1,4 +1,4 @@
-//! Joints, eight at a time.
+//! Joints, in batches of one to a lane.
 //!
 //! Every joint is the six-axis one. It measures where its first body's frame is in its second's, along seven *axes*:
 //! x, y and z, the twist about x, the swing about y and about z, and how far the swing is outside a cone. An axis is

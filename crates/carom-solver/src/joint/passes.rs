@@ -3,28 +3,27 @@
 use std::ops::Range;
 
 use carom_core::{BodyKind, Velocity};
-use carom_math::{Real, max};
-use carom_simd::{LANES, Lanes, Simd, dispatch, each_lane, row_of};
-use carom_tasks::{Executor, for_each, reserve_total};
+use carom_math::Real;
+use carom_simd::{Isa, Lanes, each_lane, row_of, vectorized};
+use carom_tasks::{Executor, Split, for_each, reserve_total};
 
 use super::batch::Batch;
 use super::coordinates::JointFrames;
 use super::data::Joint;
 use super::rows::JointBodies;
 use super::{AXES, LINEAR_AXES, LOCKABLE};
-use crate::body::pair::BodyRows;
-use crate::body::{InverseMass, Pack, SpatialVector, WideInverseMass};
-use crate::graph::accuracy::{Allowance, Errors};
+use crate::body::{InverseMass, Pack, SpatialVector, WideAllowance, WideInverseMass};
+use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::schedule::capacity::{Capacity, reserve_discarding, scratch_slice};
-use crate::schedule::disjoint::DisjointSlice;
+use crate::schedule::disjoint::{BodyRows, DisjointSlice};
 use crate::step::Step;
 
-/// Batches in a block of a pass: about a microsecond of work.
-const GRAIN: usize = 4;
+/// Joints in a block of a pass: about a microsecond of work.
+const GRAIN: usize = 32;
 
-type Ball = Batch<LINEAR_AXES, 0>;
-type General = Batch<LOCKABLE, AXES>;
+type Ball<S> = Batch<S, LINEAR_AXES, 0>;
+type General<S> = Batch<S, LOCKABLE, AXES>;
 
 /// The batches of one kind in one run.
 #[derive(Clone, Debug)]
@@ -37,14 +36,20 @@ struct KindRun {
     in_kind: Range<usize>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct JointScratch {
+#[derive(Debug)]
+pub(crate) struct JointScratch<S: Isa> {
     kind_runs: Vec<KindRun>,
-    balls: Vec<Ball>,
-    others: Vec<General>,
+    balls: Vec<Ball<S>>,
+    others: Vec<General<S>>,
 }
 
-impl JointScratch {
+impl<S: Isa> Default for JointScratch<S> {
+    fn default() -> Self {
+        Self { kind_runs: Vec::new(), balls: Vec::new(), others: Vec::new() }
+    }
+}
+
+impl<S: Isa> JointScratch<S> {
     pub(crate) fn reserve(&mut self, capacity: Capacity) {
         reserve_total(&mut self.kind_runs, 2 * capacity.joint_runs);
         reserve_discarding(&mut self.balls, capacity.joint_batches);
@@ -52,11 +57,12 @@ impl JointScratch {
     }
 }
 
-pub(crate) struct JointPasses<'a> {
+pub(crate) struct JointPasses<'a, S: Isa> {
+    simd: S,
     executor: &'a dyn Executor,
     inputs: &'a Inputs<'a>,
-    scratch: &'a mut JointScratch,
-    joints: DisjointSlice<'a, Joint, LANES>,
+    scratch: &'a mut JointScratch<S>,
+    joints: DisjointSlice<'a, Joint, S>,
 }
 
 /// Evaluates an expression for each run, with `$batches` bound to its batches, whichever kind they are.
@@ -75,18 +81,19 @@ macro_rules! for_kind_runs {
 }
 
 impl KindRun {
-    fn borrow<'a>(&self, inputs: &'a Inputs<'a>, rows: &'a mut [Pack]) -> BodyRows<'a> {
+    fn borrow<'a, S: Isa>(&self, inputs: &'a Inputs<'a>, rows: &'a mut [Pack]) -> BodyRows<'a, S> {
         inputs.joints.rows.borrow(self.run, rows.as_flattened_mut()).into_part(self.in_run.clone())
     }
 }
 
-impl<'a> JointPasses<'a> {
+impl<'a, S: Isa> JointPasses<'a, S> {
     pub(crate) fn new(
+        simd: S,
         executor: &'a dyn Executor,
         inputs: &'a Inputs<'a>,
         group: usize,
-        scratch: &'a mut JointScratch,
-        joints: DisjointSlice<'a, Joint, LANES>,
+        scratch: &'a mut JointScratch<S>,
+        joints: DisjointSlice<'a, Joint, S>,
     ) -> Self {
         scratch.kind_runs.clear();
         let mut counts = [0; 2];
@@ -104,24 +111,26 @@ impl<'a> JointPasses<'a> {
         }
         scratch_slice(&mut scratch.balls, counts[0]);
         scratch_slice(&mut scratch.others, counts[1]);
-        Self { executor, inputs, scratch, joints }
+        Self { simd, executor, inputs, scratch, joints }
     }
 
     pub(crate) fn prepare(&mut self, inverse_masses: &[InverseMass], warm_start: &mut [Pack]) {
-        let inputs = self.inputs;
+        let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, self.joints.part(kind_run.in_group.clone()), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN, |_, (batches, joints, rows)| {
-                prepare(inputs, inverse_masses, batches, joints, rows)
+            for_each(self.executor, work, GRAIN / S::LANES, |_, (batches, joints, rows)| {
+                prepare(simd, inputs, inverse_masses, batches, joints, rows)
             });
         });
     }
 
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
-        let inputs = self.inputs;
+        let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity));
-            for_each(self.executor, work, 2 * GRAIN, |_, (batches, rows)| solve(inputs.step, batches, rows));
+            for_each(self.executor, work, 2 * GRAIN / S::LANES, |_, (batches, rows)| {
+                solve(simd, inputs.step, batches, rows)
+            });
         });
     }
 
@@ -132,64 +141,71 @@ impl<'a> JointPasses<'a> {
         velocity: &mut [Pack],
         warm_start: &mut [Pack],
     ) {
-        let inputs = self.inputs;
+        let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN, |_, (batches, velocity, warm_start)| {
-                relax(inputs.step, elapsed, delta_pose, batches, velocity, warm_start);
+            for_each(self.executor, work, GRAIN / S::LANES, |_, (batches, velocity, warm_start)| {
+                relax(simd, inputs.step, elapsed, delta_pose, batches, velocity, warm_start);
             });
         });
     }
 
     pub(crate) fn store(mut self) {
-        let (inputs, step) = (self.inputs, self.inputs.step);
+        let (simd, inputs, step) = (self.simd, self.inputs, self.inputs.step);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (&*batches, self.joints.part(kind_run.in_group.clone()));
-            for_each(self.executor, work, 4 * GRAIN, |_, (batches, mut joints)| {
-                dispatch!(step.settings.simd, simd => for (index, batch) in batches.iter().enumerate() {
-                    batch.store(simd, step, &mut joints, index);
-                    note_errors(simd, inputs, batch, &joints.packs()[index]);
-                });
+            for_each(self.executor, work, 4 * GRAIN / S::LANES, |_, (batches, mut joints)| {
+                vectorized!(
+                    simd,
+                    for (index, batch) in batches.iter().enumerate() {
+                        batch.store(simd, step, &mut joints, index);
+                        note_errors(simd, inputs, batch, joints.pack(index));
+                    }
+                );
             });
         });
     }
 }
 
-fn prepare<const N: usize, const M: usize>(
-    inputs: &Inputs<'_>,
-    inverse_masses: &[InverseMass],
-    batches: &mut [Batch<N, M>],
-    joints: DisjointSlice<'_, Joint, LANES>,
-    mut rows: BodyRows<'_>,
-) {
-    dispatch!(inputs.step.settings.simd, simd => for (index, batch) in batches.iter_mut().enumerate() {
-        if index + 1 < joints.packs().len() {
-            (0..LANES).filter_map(|lane| joints.get(index + 1, lane)).for_each(Joint::prefetch);
-        }
-        // Spare lanes repeat the first joint. They have no bodies, so they have no mass and write nothing.
-        let Some(lead) = joints.get(index, 0) else { continue };
-        let eight = each_lane!(lane => joints.get(index, lane).unwrap_or(lead));
-        let slots = rows.packs()[index].as_chunks().0;
-        let first = WideInverseMass::of_rows(simd, inverse_masses, &slots[0]);
-        let second = WideInverseMass::of_rows(simd, inverse_masses, &slots[1]);
-        let frames = JointFrames::gather(simd, &eight, inputs.placements);
-        let kinematic = kinematic_velocity(simd, inputs, &joints.packs()[index]);
-        let mut warm_start = JointBodies::load(simd, &rows, index);
-        batch.prepare(inputs.step, &eight, &frames, &[first, second], kinematic, &mut warm_start);
-        warm_start.store(&mut rows, index);
-    });
-}
-
-/// Notes the gaps and the angles by which eight joints are off.
-#[inline(always)]
-fn note_errors<S: Simd, const N: usize, const M: usize>(
+fn prepare<S: Isa, const N: usize, const M: usize>(
     simd: S,
     inputs: &Inputs<'_>,
-    batch: &Batch<N, M>,
-    joints: &[u32; LANES],
+    inverse_masses: &[InverseMass],
+    batches: &mut [Batch<S, N, M>],
+    joints: DisjointSlice<'_, Joint, S>,
+    mut rows: BodyRows<'_, S>,
+) {
+    vectorized!(
+        simd,
+        for (index, batch) in batches.iter_mut().enumerate() {
+            if index + 1 < joints.size()
+                && let Some(next) = joints.items(index + 1)
+            {
+                each_lane!(S, lane => next[lane].prefetch());
+            }
+            // Spare lanes repeat the first joint. They have no bodies, so they have no mass and write nothing.
+            let Some(lanes) = joints.items(index) else { continue };
+            let first = WideInverseMass::gather(simd, rows.look_up(inverse_masses, index, 0));
+            let second = WideInverseMass::gather(simd, rows.look_up(inverse_masses, index, 1));
+            let frames = JointFrames::gather(simd, &lanes, inputs.placements);
+            let kinematic = kinematic_velocity(simd, inputs, joints.pack(index));
+            let mut warm_start = JointBodies::load(simd, &rows, index);
+            batch.prepare(inputs.step, &lanes, &frames, &[first, second], kinematic, &mut warm_start);
+            warm_start.store(&mut rows, index);
+        }
+    );
+}
+
+/// Notes the gaps and the angles by which a batch of joints is off.
+#[inline(always)]
+fn note_errors<S: Isa, const N: usize, const M: usize>(
+    simd: S,
+    inputs: &Inputs<'_>,
+    batch: &Batch<S, N, M>,
+    joints: &[u32],
 ) {
     let (step, mut errors) = (inputs.step, batch.gaps(simd));
-    let gaps = errors[0].store().0;
+    let gaps = errors[0];
     if step.stiffening > 1.0 {
         // Only the part of a gap that a load keeps open would be wider with longer substeps.
         for (error, load) in errors.iter_mut().zip(batch.loads(simd)) {
@@ -197,63 +213,78 @@ fn note_errors<S: Simd, const N: usize, const M: usize>(
                 error.max((*error * step.stiffening).min(load * (step.inverse_h * step.joint_gap_per_acceleration)));
         }
     }
-    let (lengths, angles, mut worst) = (errors[0].store().0, errors[1].store().0, 0.0);
-    for (lane, &ends) in joints.iter().map_while(|&joint| inputs.joint_ends.get(joint as usize)).enumerate() {
-        let allowance @ Allowance { size, .. } = inputs.accuracy.allowance(ends);
-        let error = max(lengths[lane] / size, angles[lane]);
-        if error > allowance.notable(step) {
-            let left = Errors { joint_gap: gaps[lane], ..Errors::default() };
-            inputs.accuracy.note_error(ends, error, &left);
-        } else {
-            worst = max(gaps[lane], worst);
-        }
+    let allowance = WideAllowance::load(simd, &batch.allowance);
+    let error = (errors[0] / allowance.size).max(errors[1]);
+    let is_troubled = allowance.is_present() & error.gt(allowance.notable(step));
+    for lane in is_troubled.lanes() {
+        let left = Errors { joint_gap: gaps.store()[lane], ..Errors::default() };
+        inputs.accuracy.note_error(inputs.joint_ends[joints[lane] as usize], error.store()[lane], &left);
     }
+    let worst = (allowance.is_present() & gaps.ge(gaps.constant(0.0)) & !is_troubled).keep(gaps).greatest();
     inputs.accuracy.note_left(&Errors { joint_gap: worst, ..Errors::default() });
 }
 
 /// The velocities of the kinematic bodies on each side, if there are any.
 #[inline(always)]
-fn kinematic_velocity<S: Simd>(simd: S, inputs: &Inputs<'_>, joints: &[u32; LANES]) -> Option<[SpatialVector<S>; 2]> {
-    let still = Velocity::default();
-    let (mut sides, mut any) = ([[row_of(&still); LANES]; 2], false);
-    for (lane, &joint) in joints.iter().enumerate() {
-        if let Some(joint) =
-            inputs.joint_edges.get(joint as usize).filter(|joint| joint.edge.partner == BodyKind::Kinematic)
-        {
-            sides[usize::from(!joint.reversed)][lane] = row_of(&inputs.velocities[joint.edge.bodies[1] as usize]);
-            any = true;
-        }
-    }
-    if any { Some([SpatialVector::gather(simd, sides[0]), SpatialVector::gather(simd, sides[1])]) } else { None }
-}
-
-fn solve<const N: usize, const M: usize>(step: &Step, batches: &mut [Batch<N, M>], mut rows: BodyRows<'_>) {
-    dispatch!(step.settings.simd, simd => for index in 0..batches.len() {
-        batches[(index + 1).min(batches.len() - 1)].prefetch_rows();
-        let batch = &mut batches[index];
-        let mut velocity = JointBodies::load(simd, &rows, index);
-        batch.solve(step, true, &mut velocity);
-        velocity.store(&mut rows, index);
+fn kinematic_velocity<S: Isa>(simd: S, inputs: &Inputs<'_>, joints: &[u32]) -> Option<[SpatialVector<S>; 2]> {
+    let edges = each_lane!(S, lane => {
+        inputs.joint_edges.get(joints[lane] as usize).filter(|joint| joint.edge.partner == BodyKind::Kinematic)
     });
+    if edges.as_ref().iter().all(Option::is_none) {
+        return None;
+    }
+    let (still, mut sides) = (&Velocity::default(), [SpatialVector::zero(simd); 2]);
+    for (side, is_reversed) in sides.iter_mut().zip([true, false]) {
+        *side = SpatialVector::gather(
+            simd,
+            each_lane!(S, lane => {
+                let joint = edges[lane].filter(|joint| joint.reversed == is_reversed);
+                row_of(joint.map_or(still, |joint| &inputs.velocities[joint.edge.bodies[1] as usize]))
+            }),
+        );
+    }
+    Some(sides)
 }
 
-fn relax<const N: usize, const M: usize>(
+fn solve<S: Isa, const N: usize, const M: usize>(
+    simd: S,
+    step: &Step,
+    batches: &mut [Batch<S, N, M>],
+    mut rows: BodyRows<'_, S>,
+) {
+    vectorized!(
+        simd,
+        for index in 0..batches.len() {
+            batches[(index + 1).min(batches.len() - 1)].prefetch_rows();
+            let batch = &mut batches[index];
+            let mut velocity = JointBodies::load(simd, &rows, index);
+            batch.solve(step, true, &mut velocity);
+            velocity.store(&mut rows, index);
+        }
+    );
+}
+
+fn relax<S: Isa, const N: usize, const M: usize>(
+    simd: S,
     step: &Step,
     elapsed: Real,
     delta_pose: &[Lanes],
-    batches: &mut [Batch<N, M>],
-    mut rows: BodyRows<'_>,
-    mut warm_start_rows: BodyRows<'_>,
+    batches: &mut [Batch<S, N, M>],
+    mut rows: BodyRows<'_, S>,
+    mut warm_start_rows: BodyRows<'_, S>,
 ) {
-    dispatch!(step.settings.simd, simd => for index in 0..batches.len() {
-        let next = (index + 1).min(batches.len() - 1);
-        batches[next].prefetch_frames();
-        let delta_pose = JointBodies::read(simd, delta_pose, &rows.packs()[index]);
-        let mut velocity = JointBodies::load(simd, &rows, index);
-        let mut warm_start = JointBodies::load(simd, &warm_start_rows, index);
-        batches[next].prefetch_rows();
-        batches[index].relax(step, elapsed, &delta_pose, &mut velocity, &mut warm_start);
-        velocity.store(&mut rows, index);
-        warm_start.store(&mut warm_start_rows, index);
-    });
+    vectorized!(
+        simd,
+        for index in 0..batches.len() {
+            let next = (index + 1).min(batches.len() - 1);
+            batches[next].prefetch_frames();
+            let delta_pose = JointBodies::read(simd, delta_pose, &rows, index);
+            let mut velocity = JointBodies::load(simd, &rows, index);
+            let mut warm_start = JointBodies::load(simd, &warm_start_rows, index);
+            batches[next].prefetch_rows();
+            batches[index].relax(step, elapsed, &delta_pose, &mut velocity, &mut warm_start);
+            velocity.store(&mut rows, index);
+            warm_start.store(&mut warm_start_rows, index);
+        }
+    );
 }

@@ -1,9 +1,7 @@
-//! One axis of eight joints, as a row of the Jacobian.
+//! One axis of a batch of joints, as a row of the Jacobian.
 
-use std::mem::offset_of;
-
-use bytemuck::{Pod, Zeroable};
-use carom_simd::{Lanes, Mask, Simd, VectorLanes, Wide, WideVector};
+use bytemuck::Zeroable;
+use carom_simd::{Isa, LaneArray, Mask, VectorLanes, Wide, WideVector};
 
 use crate::body::pair::{BodyPair, TWO_BODIES};
 use crate::tuning::REDUNDANT_ROW_RESPONSE;
@@ -12,7 +10,7 @@ pub(super) type JointBodies<S> = BodyPair<S, TWO_BODIES>;
 
 /// A row, or a sum of rows, in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Row<S: Simd> {
+pub(super) struct Row<S: Isa> {
     /// The force on the first body, at its anchor.
     pub(super) force: WideVector<S>,
     /// The torque that goes with it. Only reports need it.
@@ -23,7 +21,7 @@ pub(super) struct Row<S: Simd> {
     pub(super) drive: Wide<S>,
 }
 
-impl<S: Simd> Row<S> {
+impl<S: Isa> Row<S> {
     #[inline(always)]
     pub(super) fn zero(simd: S) -> Self {
         let nothing = WideVector::zero(simd);
@@ -67,7 +65,7 @@ impl<S: Simd> Row<S> {
 
     /// Applies a sum of rows, each times its impulse.
     #[inline(always)]
-    pub(super) fn apply(&self, inverse_mass: &[VectorLanes; 2], velocity: &mut JointBodies<S>) {
+    pub(super) fn apply(&self, inverse_mass: &[VectorLanes<S::Lanes>; 2], velocity: &mut JointBodies<S>) {
         velocity.apply_linear_impulse(inverse_mass, self.force);
         velocity.first.angular += self.jacobian[0];
         velocity.second.angular -= self.jacobian[1];
@@ -75,26 +73,29 @@ impl<S: Simd> Row<S> {
 }
 
 /// A row in memory, with where its joints stand along it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[zeroable(bound = "")]
 #[repr(C)]
-pub(super) struct RowLanes {
-    force: VectorLanes,
-    jacobian: [VectorLanes; 2],
-    drive: Lanes,
-    pub(super) position: Lanes,
-    pub(super) mass: Lanes,
-    torque: VectorLanes,
+pub(super) struct RowLanes<S: Isa> {
+    force: VectorLanes<S::Lanes>,
+    jacobian: [VectorLanes<S::Lanes>; 2],
+    drive: S::Lanes,
+    pub(super) position: S::Lanes,
+    pub(super) mass: S::Lanes,
+    torque: VectorLanes<S::Lanes>,
 }
 
-impl RowLanes {
+impl<S: Isa> RowLanes<S> {
     #[inline(always)]
     pub(super) fn prefetch(&self) {
-        carom_simd::prefetch_bytes(&bytemuck::bytes_of(self)[..offset_of!(Self, torque)]);
+        prefetch_lanes(&self.force.0);
+        prefetch_lanes(&self.jacobian);
+        [&self.drive, &self.position, &self.mass].into_iter().for_each(carom_simd::prefetch);
     }
 
     /// A ball joint has no torque, and leaves those lanes out of the cache.
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S, has_torque: bool) -> Row<S> {
+    pub(super) fn load(&self, simd: S, has_torque: bool) -> Row<S> {
         Row {
             force: self.force.load(simd),
             torque: if has_torque { self.torque.load(simd) } else { WideVector::zero(simd) },
@@ -104,11 +105,16 @@ impl RowLanes {
     }
 
     #[inline(always)]
-    pub(super) fn set<S: Simd>(&mut self, row: &Row<S>, has_torque: bool, position: Wide<S>, mass: Wide<S>) {
+    pub(super) fn set(&mut self, row: &Row<S>, has_torque: bool, position: Wide<S>, mass: Wide<S>) {
         (self.force, self.jacobian) = (row.force.store(), [row.jacobian[0].store(), row.jacobian[1].store()]);
         (self.drive, self.position, self.mass) = (row.drive.store(), position.store(), mass.store());
         if has_torque {
             self.torque = row.torque.store();
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn prefetch_lanes<T: bytemuck::Pod>(lanes: &[T]) {
+    carom_simd::prefetch_bytes(bytemuck::cast_slice(lanes));
 }

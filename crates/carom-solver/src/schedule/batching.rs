@@ -1,6 +1,6 @@
 //! Sorts a step's manifolds, or its joints, into runs and batches.
 //!
-//! A *run* is the edges of one group and one colour, which share no dynamic body. A *batch* is eight edges of a run,
+//! A *run* is the edges of one group and one colour, which share no dynamic body. A *batch* is some edges of a run,
 //! one to a lane. The sort is a counting sort by the zone of an edge's first body, its colour and its row layout. Each
 //! thread counts a *part* of the edges, and within a bucket the edges keep their order, however many parts there are.
 
@@ -8,11 +8,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use carom_core::NONE;
+use carom_math::Real;
 use carom_simd::LANES;
 use carom_tasks::{Executor, for_each, reserve_total};
 
-use super::disjoint::{DisjointIndices, part_range};
+use super::disjoint::{DisjointIndices, DisjointRows, NO_ROW, part_range};
+use super::hubs::Hub;
 use super::partition::{BodySlot, Partition};
+use super::rounds::{Rounds, Uncoloured};
 use crate::graph::colours::{COLOURS, Colours, OVERFLOW};
 use crate::graph::edges::{CLASSES, GraphEdge, RowLayout};
 
@@ -24,17 +27,8 @@ const MIN_PART: usize = 1024;
 pub(crate) struct Span {
     runs: Range<usize>,
     pub(crate) batches: Range<usize>,
-}
-
-/// An edge that has no colour, and the round in which it is solved. The edges of one round share no body.
-#[derive(Clone, Copy, Debug)]
-struct Uncoloured {
-    group: u32,
-    zone: u32,
-    age: u32,
-    round: u32,
-    edge: u32,
-    part: u32,
+    /// How many of the runs act on copies of hubs. They come first.
+    pub(crate) runs_on_copies: usize,
 }
 
 #[derive(Debug, Default)]
@@ -49,31 +43,35 @@ struct Part {
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
     pub(crate) spans: Vec<Span>,
-    /// For each batch, its manifolds or joints, all in one run.
-    pub(crate) items: DisjointIndices<LANES>,
+    /// For each batch, its manifolds or joints.
+    pub(crate) items: DisjointIndices,
     /// For each batch, the rows in its group of its first bodies and then of its second, a run for each run.
-    pub(crate) rows: DisjointIndices<{ 2 * LANES }>,
+    pub(crate) rows: DisjointRows,
     /// For each batch.
     row_layout: Vec<RowLayout>,
-    lane_layouts: Vec<[AtomicU8; LANES]>,
+    /// How many a batch has.
+    lanes: usize,
+    lane_layouts: Vec<AtomicU8>,
     parts: Vec<Part>,
     run_ends: Vec<u32>,
-    uncoloured: Vec<Uncoloured>,
-    next_round: Vec<u32>,
-    /// By edge. Only those that have no colour are written.
-    uncoloured_lanes: Vec<u32>,
+    rounds: Rounds,
+    /// By edge, its lane and its two rows. Only those that have no colour are written.
+    uncoloured_places: Vec<[u32; 3]>,
 }
 
 impl Schedule {
+    /// Hubs are split only if there is an `inverse_mass`, which is of the awake bodies.
     pub(crate) fn make(
         &mut self,
-        executor: &dyn Executor,
-        partition: &Partition,
+        (executor, lanes): (&dyn Executor, usize),
+        (partition, inverse_mass): (&Partition, Option<&dyn Fn(u32) -> Real>),
         ends: &[[u32; 2]],
         edges: &mut [impl GraphEdge],
         colours: &mut Colours,
     ) {
         reserve_total(&mut self.spans, partition.groups.capacity());
+        self.lanes = lanes;
+        self.rounds.clear();
         if edges.is_empty() {
             return self.clear(partition.groups.len());
         }
@@ -88,7 +86,10 @@ impl Schedule {
                 .zip(own)
                 .for_each(|(number, part)| part.count(partition, ends, edges, part_range(edges.len(), parts, number)));
         });
-        self.order_uncoloured(parts, partition, ends, edges, colours);
+        self.recolour(parts, partition, ends, edges, colours);
+        if !self.rounds.edges.is_empty() {
+            self.rounds.order(partition, inverse_mass);
+        }
         self.lay_out_runs(partition, parts, edges);
         self.fill(executor, parts, &partition.slots, ends, edges);
     }
@@ -96,7 +97,7 @@ impl Schedule {
     /// Each run of a group, and its batches among the group's.
     #[inline]
     pub(crate) fn runs(&self, group: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let Span { runs, batches } = self.spans[group].clone();
+        let Span { runs, batches, .. } = self.spans[group].clone();
         runs.map(move |run| {
             let run_range = self.rows.run(run);
             (run, run_range.start - batches.start..run_range.end - batches.start)
@@ -108,6 +109,18 @@ impl Schedule {
         &self.row_layout[self.spans[group].batches.clone()]
     }
 
+    /// The hubs of a group.
+    #[inline]
+    pub(crate) fn hubs(&self, group: usize) -> &[Hub] {
+        let first = |group: usize| self.rounds.hubs.partition_point(|hub| (hub.group as usize) < group);
+        &self.rounds.hubs[first(group)..first(group + 1)]
+    }
+
+    /// How many packs of eight rows the copies of all the hubs may take in one group.
+    pub(crate) fn copy_packs(&self) -> usize {
+        self.rounds.hubs.iter().map(|hub| hub.copies.len()).sum::<usize>().div_ceil(LANES)
+    }
+
     pub(crate) fn run_count(&self) -> usize {
         self.run_ends.len()
     }
@@ -117,19 +130,18 @@ impl Schedule {
     }
 
     pub(crate) fn uncoloured_count(&self) -> usize {
-        self.uncoloured.len()
+        self.rounds.edges.len()
     }
 
     fn clear(&mut self, groups: usize) {
         self.spans.clear();
         self.spans.resize(groups, Span::default());
         self.run_ends.clear();
-        self.uncoloured.clear();
         self.items.assign(&carom_tasks::Serial, 0, 0, &mut [(); 0], |(), _| None);
     }
 
-    /// Oldest first, each edge with no colour takes one that has come free, or else the round after its bodies' last.
-    fn order_uncoloured(
+    /// Oldest first, each edge with no colour takes one that has come free. The rest are left for the rounds.
+    fn recolour(
         &mut self,
         count: usize,
         Partition { zones, slots, .. }: &Partition,
@@ -137,67 +149,62 @@ impl Schedule {
         edges: &mut [impl GraphEdge],
         colours: &mut Colours,
     ) {
-        let Self { parts, uncoloured, next_round, .. } = self;
-        uncoloured.clear();
+        let Self { parts, rounds: Rounds { edges: uncoloured, .. }, .. } = self;
         for number in (0..count).filter(|&number| parts[number].has_uncoloured) {
             uncoloured.extend(part_range(edges.len(), count, number).filter_map(|index| {
-                let (edge, &BodySlot { zone, .. }) = (edges[index].edge(), slots.get(ends[index][0] as usize)?);
-                let age = colours.age(edge);
+                let (edge, ends) = (edges[index].edge(), ends[index]);
+                let (group, age) = (zones[slots.get(ends[0] as usize)?.zone as usize].group, colours.age(edge));
                 (edge.colour == OVERFLOW).then_some(Uncoloured {
-                    group: zones[zone as usize].group,
-                    zone,
-                    age,
-                    round: 0,
                     edge: index as u32,
-                    part: number as u32,
+                    group,
+                    age,
+                    ends,
+                    round: 0,
+                    rows: ends,
                 })
             }));
         }
-        next_round.clear();
-        next_round.resize(if uncoloured.is_empty() { 0 } else { slots.len() }, 0);
         uncoloured.sort_unstable_by_key(|entry| (!entry.age, entry.edge));
-        uncoloured.retain_mut(|entry| {
+        let part_size = part_range(edges.len(), count, 0).len() as u32;
+        uncoloured.retain(|entry| {
             let edge = &mut edges[entry.edge as usize];
             colours.choose(edge.edge_mut());
-            if parts[entry.part as usize].add(entry.zone, edge) {
-                return false;
-            }
-            let ends = ends[entry.edge as usize].into_iter().filter(|&body| body != NONE);
-            entry.round = ends.clone().map(|body| next_round[body as usize]).max().unwrap_or(0);
-            ends.for_each(|body| next_round[body as usize] = entry.round + 1);
-            true
+            !parts[(entry.edge / part_size) as usize].add(slots[entry.ends[0] as usize].zone, edge)
         });
-        uncoloured.sort_unstable_by_key(|entry| (entry.group, entry.round, entry.edge));
     }
 
     /// Turns counts and rounds into lane numbers.
     fn lay_out_runs<L: GraphEdge>(&mut self, partition: &Partition, parts: usize, edges: &[L]) {
-        let Self { spans, run_ends, uncoloured, uncoloured_lanes, .. } = self;
+        let lanes = self.lanes as u32;
+        let Self { spans, run_ends, rounds: Rounds { edges: uncoloured, .. }, uncoloured_places, .. } = self;
         let parts = &mut self.parts[..parts];
         spans.resize(partition.groups.len(), Span::default());
         run_ends.clear();
-        uncoloured_lanes.resize(if uncoloured.is_empty() { 0 } else { edges.len() }, NONE);
+        uncoloured_places.resize(if uncoloured.is_empty() { 0 } else { edges.len() }, [NONE; 3]);
         let mut rounds = uncoloured.chunk_by(|a, b| (a.group, a.round) == (b.group, b.round)).peekable();
         let mut batches = 0;
         for (group, span) in spans.iter_mut().enumerate() {
-            (span.runs.start, span.batches.start) = (run_ends.len(), batches as usize);
+            (span.runs.start, span.batches.start, span.runs_on_copies) = (run_ends.len(), batches as usize, 0);
             while let Some(round) = rounds.next_if(|round| round[0].group as usize == group) {
-                (batches * LANES as u32..)
-                    .zip(round)
-                    .for_each(|(lane, entry)| uncoloured_lanes[entry.edge as usize] = lane);
-                batches += round.len().div_ceil(LANES) as u32;
+                for (lane, entry) in (batches * lanes..).zip(round) {
+                    uncoloured_places[entry.edge as usize] = [lane, entry.rows[0], entry.rows[1]];
+                }
+                span.runs_on_copies += usize::from(round[0].is_on_a_copy());
+                batches += (round.len() as u32).div_ceil(lanes);
                 run_ends.push(batches);
             }
             let zones = &partition.groups[group].zones;
-            let used = parts.iter().flat_map(|part| &part.colours[zones.clone()]).fold(0, |all, colours| all | colours);
-            for colour in (0..COLOURS).filter(|colour| used >> colour & 1 == 1) {
-                let mut lane = batches * LANES as u32;
+            let mut used =
+                parts.iter().flat_map(|part| &part.colours[zones.clone()]).fold(0u32, |all, colours| all | colours);
+            while used != 0 {
+                let (colour, mut lane) = (used.trailing_zeros() as usize, batches * lanes);
+                used &= used - 1;
                 for (zone, class) in bucket_order::<L>(zones.clone()) {
                     for part in &mut *parts {
                         lane += std::mem::replace(&mut part.buckets[zone][colour][class], lane);
                     }
                 }
-                batches = lane.div_ceil(LANES as u32);
+                batches = lane.div_ceil(lanes);
                 run_ends.push(batches);
             }
             (span.runs.end, span.batches.end) = (run_ends.len(), batches as usize);
@@ -212,31 +219,39 @@ impl Schedule {
         ends: &[[u32; 2]],
         edges: &[impl GraphEdge],
     ) {
-        let batches = self.batch_count();
-        let Self { items, rows, row_layout, lane_layouts, uncoloured_lanes, run_ends, .. } = self;
+        let (batches, lanes, row_limit) =
+            (self.batch_count(), self.lanes, slots.len() + LANES * (2 + self.copy_packs()));
+        let Self { items, rows, row_layout, lane_layouts, uncoloured_places, run_ends, .. } = self;
         lane_layouts.clear();
-        lane_layouts.resize_with(batches, Default::default);
-        let (row_packs, lane_layouts) = (rows.refill(batches), &*lane_layouts);
-        items.assign(executor, batches, edges.len(), &mut self.parts[..parts], |part, index| {
+        lane_layouts.resize_with(batches * lanes, Default::default);
+        let (row_packs, lane_layouts) = (rows.refill(batches, lanes), &*lane_layouts);
+        items.assign(executor, batches * lanes, edges.len(), &mut self.parts[..parts], |part, index| {
             let (edge, [first, second]) = (&edges[index], ends[index]);
             let (slot, row_layout) = (slots.get(first as usize)?, edge.row_layout());
-            let lane = match part.buckets[slot.zone as usize].get_mut(usize::from(edge.edge().colour)) {
+            let [lane, first, second] = match part.buckets[slot.zone as usize].get_mut(usize::from(edge.edge().colour))
+            {
                 Some(classes) => {
                     classes[row_layout.class()] += 1;
-                    classes[row_layout.class()] - 1
+                    [
+                        classes[row_layout.class()] - 1,
+                        slot.solved_row(),
+                        slots.get(second as usize).map_or(NO_ROW, BodySlot::solved_row),
+                    ]
                 }
-                None => uncoloured_lanes[index],
-            } as usize;
-            let (pack, near) = (&row_packs[lane / LANES], LANES * usize::from(edge.is_reversed()));
-            pack[near + lane % LANES].store(slot.row, Relaxed);
-            pack[LANES - near + lane % LANES].store(slots.get(second as usize).map_or(NONE, |slot| slot.row), Relaxed);
-            lane_layouts.as_flattened()[lane].store(row_layout.0, Relaxed);
+                None => uncoloured_places[index],
+            };
+            // A batch has two rows for each lane, and the number of lanes is a power of two.
+            let (lane, near) = (lane as usize, lanes * usize::from(edge.is_reversed()));
+            let place = lane + (lane & !(lanes - 1));
+            row_packs[place + near].store(first, Relaxed);
+            row_packs[place + lanes - near].store(second, Relaxed);
+            lane_layouts[lane].store(row_layout.0, Relaxed);
             Some(lane)
         });
-        rows.validate(executor, run_ends, slots.len());
+        rows.validate(executor, run_ends, row_limit);
         row_layout.clear();
         row_layout.extend(
-            lane_layouts.iter().map(|lanes| RowLayout(lanes.iter().fold(0, |all, lane| all | lane.load(Relaxed)))),
+            lane_layouts.chunks(lanes).map(|own| RowLayout(own.iter().fold(0, |all, lane| all | lane.load(Relaxed)))),
         );
     }
 }

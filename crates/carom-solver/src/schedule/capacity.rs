@@ -29,7 +29,7 @@ impl Capacity {
         joints: &Schedule,
     ) -> [Self; 2] {
         let all = Self {
-            packs: bodies.capacity(),
+            packs: bodies.capacity() + contacts.copy_packs() + 1,
             contact_batches: contacts.batch_count(),
             joint_batches: joints.batch_count(),
             joint_runs: joints.run_count(),
@@ -48,7 +48,7 @@ impl Capacity {
                 groups
                     .iter()
                     .filter(|group| !group.is_large)
-                    .map(|group| group.packs.len())
+                    .map(|group| group.packs.len() + contacts.copy_packs() + 1)
                     .fold(USUAL_GROUP, usize::max),
             ),
             contact_batches: all.contact_batches.min(of_small(contacts)),
@@ -60,7 +60,7 @@ impl Capacity {
 }
 
 /// How many items to make room for, when there is none for `count`.
-pub(crate) fn grown_capacity<T>(count: usize) -> usize {
+fn grown_capacity<T>(count: usize) -> usize {
     match count * size_of::<T>() {
         ..SMALL_BYTES => 2 * count,
         _ => (GROWTH_FACTOR * count).min(LARGE_BYTES / size_of::<T>()).max(count + count / 2),

@@ -6,5 +6,7 @@ pub(crate) mod batching;
 pub(crate) mod capacity;
 #[expect(unsafe_code, reason = "threads write scattered rows of one slice, which the borrow checker cannot follow")]
 pub(crate) mod disjoint;
+pub(crate) mod hubs;
 pub(crate) mod partition;
+mod rounds;
 mod slabs;

@@ -14,8 +14,8 @@ use super::slabs::{SAMPLES, Slabs};
 use crate::graph::islands::Islands;
 use crate::graph::triage::Triage;
 
-/// A group is closed when its bodies, manifolds and joints number this many: about 250 kB of rows.
-const GROUP_WEIGHT: usize = 640;
+/// A group is closed when its bodies, manifolds and joints number this many for each lane: about 250 kB of rows with eight.
+const GROUP_WEIGHT: usize = 80;
 /// A small step still makes two groups, if each has this weight.
 const MIN_GROUP_WEIGHT: usize = 192;
 /// Above this weight an island is worth the barriers of sharing it among threads.
@@ -30,6 +30,13 @@ pub(crate) struct Group {
     pub(crate) parts: u32,
     /// Whether all threads solve it together.
     pub(crate) is_large: bool,
+}
+
+impl Group {
+    /// How many rows its bodies have, counting spare lanes.
+    pub(crate) fn rows(&self) -> usize {
+        self.packs.len() * LANES
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +57,17 @@ pub(crate) struct BodySlot {
     pub(crate) row: u32,
 }
 
+/// In the lists that constraints read, a group's bodies come after a pack of zeros, which stands for those that are not dynamic.
+pub(crate) const FIRST_ROW: usize = LANES;
+
+impl BodySlot {
+    /// Its row in the lists that constraints read.
+    #[inline(always)]
+    pub(crate) fn solved_row(&self) -> u32 {
+        FIRST_ROW as u32 + self.row
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Partition {
     pub(crate) groups: Vec<Group>,
@@ -63,18 +81,18 @@ pub(crate) struct Partition {
 impl Partition {
     pub(crate) fn make(
         &mut self,
-        threads: usize,
+        (threads, lanes): (usize, usize),
         awake: &DenseSet,
         (islands, triage): (&Islands, &Triage),
         placements: &[Placement],
     ) {
         // With room for the most groups that there could be, regrouping alone never allocates.
         let (bodies, edges) = (awake.members().len(), islands.contact_ends.len() + islands.joint_ends.len());
-        let groups = 4 + (bodies + edges) / GROUP_WEIGHT;
+        let groups = 4 + (bodies + edges) / (GROUP_WEIGHT * LANES);
         reserve_total(&mut self.groups, groups);
         reserve_total(&mut self.bodies, bodies / LANES + groups);
         // Every body is taken to have the mean number of edges.
-        let weights = [((bodies + edges) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT), LARGE_ISLAND];
+        let weights = [((bodies + edges) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT * lanes), LARGE_ISLAND];
         let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + edges)) as u32);
         let position = |place: usize| &placements[awake.members()[place] as usize].position;
         let sample = (0..bodies).step_by(1 + bodies / SAMPLES);

@@ -10,7 +10,6 @@ use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, Placement, Velocity};
 use carom_math::Real;
 use carom_simd::LANES;
-use carom_tasks::PerWorker;
 
 pub use self::saved::BodyMemory;
 use crate::articulation::Articulations;
@@ -28,7 +27,7 @@ use crate::recovery::Recovery;
 use crate::schedule::batching::Schedule;
 use crate::schedule::partition::Partition;
 use crate::short_step::ShortStep;
-use crate::substeps::Workspace;
+use crate::substeps::Workspaces;
 use crate::tuning::{COARSE_TOLERANCE, FAR_JOINT_ARM};
 
 /// Every body, by index. The solver moves only those that it has awake.
@@ -63,7 +62,7 @@ pub struct Counts {
     pub islands: usize,
     /// Runs of batches that share no body, and so may be solved side by side.
     pub stages: usize,
-    /// Sets of up to eight manifolds, or eight joints, that were solved at once.
+    /// Sets of eight lanes in which manifolds or joints were solved side by side.
     pub batches: usize,
     /// Manifolds and joints for which their bodies had no colour left. They are solved too, more slowly.
     pub uncoloured: usize,
@@ -92,7 +91,7 @@ struct Scratch {
     contact_schedule: Schedule,
     joint_schedule: Schedule,
     solved_bodies: Vec<[SolvedBody; LANES]>,
-    workspaces: PerWorker<Workspace>,
+    workspaces: Workspaces,
     /// At each island's root, whether the island must stay awake, and whether it meets anything that is not dynamic.
     must_stay_awake: Vec<bool>,
     is_grounded: Vec<bool>,

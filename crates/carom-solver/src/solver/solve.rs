@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 use carom_math::{Real, max};
-use carom_tasks::{Executor, Split, for_each, reserve_total};
+use carom_simd::{Isa, LANES, Sixteen};
+use carom_tasks::{Executor, reserve_total};
 
 use super::{Bodies, Contacts, Counts, Scratch, Solver};
 use crate::bounces::Bouncers;
@@ -10,10 +11,8 @@ use crate::direct::selection::Graph;
 use crate::graph::triage::Symptoms;
 use crate::inputs::Inputs;
 use crate::recovery::Overlaps;
-use crate::schedule::capacity::Capacity;
 use crate::settings::Settings;
 use crate::step::Step;
-use crate::substeps::Groups;
 use crate::tuning::RETUNING_TIME;
 
 impl Solver {
@@ -39,7 +38,7 @@ impl Solver {
         };
 
         self.choose_direct(&step, &bodies, &contacts, false);
-        self.schedule(executor, &bodies, &mut contacts, &mut counts);
+        self.schedule(executor, settings, &bodies, &mut contacts, &mut counts);
         counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
 
         // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
@@ -52,8 +51,12 @@ impl Solver {
         let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut *self.scratch;
         recovery.reserve(counts.bodies);
         if accuracy.has_initial_overlap() {
-            let overlaps =
-                Overlaps { manifolds: contacts.manifolds, edges: contacts.links, ends: &islands.contact_ends };
+            let overlaps = Overlaps {
+                manifolds: contacts.manifolds,
+                edges: contacts.links,
+                ends: &islands.contact_ends,
+                accuracy,
+            };
             recovery.gather(&overlaps, &self.sleep.awake, bodies.placements, bodies.masses);
             recovery.apply(&step, partition, solved_bodies.as_flattened_mut());
             recovery.pass_on(overlaps, bodies.placements);
@@ -106,7 +109,7 @@ impl Solver {
         reserve_total(capped, 3 * awake.members().len());
         accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
         accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
-        accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), bodies.masses);
+        accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), (bodies.masses, bodies.placements));
     }
 
     fn defer_bounces(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &mut Contacts<'_>) {
@@ -139,10 +142,11 @@ impl Solver {
         selection.choose(&graph, islands, retry);
     }
 
-    /// Sorts what is left to the iterative solver into batches, and makes room for them.
+    /// Sorts what is left to the iterative solver into batches.
     fn schedule(
         &mut self,
         executor: &dyn Executor,
+        settings: &Settings,
         bodies: &Bodies<'_>,
         contacts: &mut Contacts<'_>,
         counts: &mut Counts,
@@ -151,18 +155,25 @@ impl Solver {
             islands, selection, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
         } = &mut *self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
-        partition.make(executor.threads(), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
+        let sixteen = workspaces.choose_sixteen(settings.simd, contacts.links.len() + joint_edges.len());
+        let lanes = sixteen.map_or(LANES, |_| Sixteen::LANES);
+        let inverse_mass =
+            |place: u32| bodies.masses[self.sleep.awake.members()[place as usize] as usize].motion.inverse_mass;
+        partition.make((executor.threads(), lanes), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
         counts.refined_bodies = partition.refined_bodies();
-        contact_schedule.make(executor, partition, &islands.contact_ends, contacts.links, &mut self.colours);
-        joint_schedule.make(executor, partition, &islands.joint_ends, joint_edges, joint_colours);
+        contact_schedule.make(
+            (executor, lanes),
+            (partition, Some(&inverse_mass)),
+            &islands.contact_ends,
+            contacts.links,
+            &mut self.colours,
+        );
+        joint_schedule.make((executor, lanes), (partition, None), &islands.joint_ends, joint_edges, joint_colours);
         counts.stages = contact_schedule.run_count() + joint_schedule.run_count();
-        counts.batches = contact_schedule.batch_count() + joint_schedule.batch_count();
+        counts.batches = (contact_schedule.batch_count() + joint_schedule.batch_count()) * (lanes / LANES);
         counts.uncoloured = contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count();
         reserve_total(solved_bodies, partition.bodies.capacity());
         solved_bodies.resize(partition.bodies.len(), Zeroable::zeroed());
-        workspaces.grow_for(executor);
-        let capacities = Capacity::of(partition, contact_schedule, joint_schedule);
-        workspaces.iter_mut().enumerate().for_each(|(worker, workspace)| workspace.reserve(capacities[worker.min(1)]));
     }
 
     /// Runs the direct solver on what was chosen and, unless this is a `retry`, the iterative one on the rest. Returns how
@@ -199,11 +210,7 @@ impl Solver {
         let is_all_direct = selection.bodies.len() + scratch.islands.all_links.len() == inputs.awake.members().len()
             && selection.jobs.iter().all(|job| !job.is_region);
         if !retry && !is_all_direct {
-            let (manifolds, regions) = (&mut *contacts.manifolds, &jobs.regions);
-            Groups::new(&inputs, regions, manifolds, joints, solved_bodies)
-                .solve_large(executor, workspaces.get_mut(0));
-            let groups = Groups::new(&inputs, regions, manifolds, joints, solved_bodies).cut(1).1;
-            for_each(executor, groups, 1, |worker, groups| groups.solve_small(&mut workspaces.get(worker)));
+            workspaces.solve(executor, &inputs, &jobs.regions, (contacts.manifolds, joints, solved_bodies));
         }
         jobs.finish(&inputs, selection, (solved_bodies, contacts.manifolds, joints), capped);
         jobs.write_articulations(selection, &mut self.articulations);

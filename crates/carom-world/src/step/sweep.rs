@@ -53,8 +53,17 @@ impl World {
         let mut rules = Rules::new(duration, settings.ccd_passes).substep(duration / settings.solver.substeps as Real);
         rules = settings.solver.bounce_threshold.map_or(rules, |speed| rules.bounce_threshold(speed));
         let settings = &settings.solver;
-        let mut world =
-            SweptWorld { bodies, solver, collision, materials, settings, strays, held: Some((held, links)), duration };
+        let mut world = SweptWorld {
+            bodies,
+            solver,
+            collision,
+            materials,
+            settings,
+            strays,
+            held: Some((held, links)),
+            has_covered: true,
+            duration,
+        };
         let counts = sweeper.sweep(executor, &mut world, movers, rules);
 
         let mut collision = world.collision;
@@ -127,6 +136,7 @@ struct SweptWorld<'a, 'b> {
     strays: &'a DenseSet,
     /// It is taken out while it works.
     held: Option<(&'a mut HeldBlows, &'a mut LinkBlows)>,
+    has_covered: bool,
     duration: Real,
 }
 
@@ -203,7 +213,11 @@ impl Course for SweptWorld<'_, '_> {
     }
 
     fn cover(&mut self, executor: &dyn Executor, paths: &[(u32, Glide, Real)]) {
-        self.collision.cover_paths(executor, paths);
+        self.has_covered = self.collision.cover_paths(executor, paths);
+    }
+
+    fn has_covered(&self) -> bool {
+        self.has_covered
     }
 
     #[inline]

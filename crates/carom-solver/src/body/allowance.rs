@@ -1,0 +1,66 @@
+//! The error that is [allowed](crate::graph::accuracy) at the body or the edge in each lane.
+
+use carom_math::Real;
+use carom_simd::{Isa, LaneArray, Mask, Wide};
+
+use crate::step::Step;
+use crate::tuning::{COARSE_TOLERANCE, FINE_TOLERANCE, HYSTERESIS, RECOVERED_OVERLAP, SMALL_ISLAND};
+
+/// An [`Allowance`](crate::graph::accuracy::Allowance) for each lane. It is all zero where there is no dynamic body.
+#[derive(Clone, Copy)]
+pub(crate) struct WideAllowance<S: Isa> {
+    pub(crate) size: Wide<S>,
+    pub(crate) tolerance: Wide<S>,
+    pub(crate) bodies: Wide<S>,
+}
+
+impl<S: Isa> WideAllowance<S> {
+    #[inline(always)]
+    pub(crate) fn load(simd: S, [size, tolerance, bodies]: &[S::Lanes; 3]) -> Self {
+        Self { size: size.load(simd), tolerance: tolerance.load(simd), bodies: bodies.load(simd) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(self) -> [S::Lanes; 3] {
+        [self.size.store(), self.tolerance.store(), self.bodies.store()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_present(self) -> Mask<S> {
+        self.bodies.gt(self.bodies.constant(0.0))
+    }
+
+    /// What is allowed between this body and another.
+    #[inline(always)]
+    pub(crate) fn with(self, other: Self) -> Self {
+        let size = self.is_present().select(self.size, other.size);
+        Self {
+            size: other.is_present().select(other.size.min(size), size),
+            tolerance: self.tolerance.max(other.tolerance),
+            bodies: self.bodies.max(other.bodies),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_small(self) -> Mask<S> {
+        self.bodies.le(self.bodies.constant(SMALL_ISLAND as Real))
+    }
+
+    #[inline(always)]
+    fn tolerance_at_rest(self) -> Wide<S> {
+        let growth = (self.bodies / SMALL_ISLAND as Real).max(self.bodies.constant(1.0));
+        (growth * FINE_TOLERANCE).min(growth.constant(COARSE_TOLERANCE))
+    }
+
+    /// The least error that is worth noting in a step. In a refined island it is the one that allows longer substeps.
+    #[inline(always)]
+    pub(crate) fn notable(self, step: &Step) -> Wide<S> {
+        if step.stiffening > 1.0 { self.tolerance_at_rest() / HYSTERESIS } else { self.tolerance }
+    }
+
+    /// The depth, in metres, below which an overlap that a manifold was made with counts as any other.
+    #[inline(always)]
+    pub(crate) fn recovered_overlap(self) -> Wide<S> {
+        self.size * RECOVERED_OVERLAP * self.tolerance_at_rest()
+    }
+}
