@@ -44,3 +44,22 @@ fn each_body_finds_its_own_trigger_events() -> Outcome {
     }
     Ok(())
 }
+
+/// After the bounce each one's box would cross every other's.
+#[test]
+fn shots_whose_paths_make_too_many_pairs_stop_where_they_struck() -> Outcome {
+    let (mut world, normal) = (weightless(), Vec3::new(1.0, Real::sqrt(2.0), 1.0) / 2.0);
+    let elastic = world.add_material(Material::new().friction(0.0).restitution(1.0))?;
+    world.add_body(Body::fixed().shape(Shape::plane(normal).material(elastic)))?;
+    for at in 0..CROWD {
+        let place = [0.1 * (at / 40) as Real - 2.0, 5.0, 0.1 * (at % 40) as Real - 2.0];
+        let shot = Body::dynamic().position(place).linear_velocity([0.0, -1200.0, 0.0]).ccd(true);
+        world.add_body(shot.shape(Shape::sphere(0.005).material(elastic)))?;
+    }
+    assert_eq!(world.step(DT)?.ccd.stopped_bodies, CROWD);
+    for shot in world.bodies().skip(1) {
+        assert_near(shot.position().dot(&normal), 0.005, 1e-3);
+        assert_near(shot.linear_velocity().dot(&normal), 1200.0 * normal.y, 1.0);
+    }
+    Ok(())
+}

@@ -9,7 +9,7 @@ fn cube(centre: [Real; 3], side: Real, mass: Real) -> Body {
 }
 
 /// The normal force and the friction that one body put on another in the last step.
-fn forces(world: &World, on: BodyId, from: BodyId) -> [Vec3; 2] {
+pub(crate) fn forces(world: &World, on: BodyId, from: BodyId) -> [Vec3; 2] {
     let report = world.events().contacts_of(on).find(|report| report.bodies()[1].id() == from).unwrap();
     [report.total_impulse() / DT, report.entries().map(|pair| pair.friction_impulse()).sum::<Vec3>() / DT]
 }
@@ -146,5 +146,24 @@ fn a_stack_of_thin_plates_keeps_its_height() -> Outcome {
         world.add_body(plate.shape(Shape::cuboid([0.03, 0.001, 0.045])))?;
     }
     assert_near(worst_drift(&mut world), 0.0, 1e-4);
+    Ok(())
+}
+
+/// A system at rest takes its step whole, which must not hold back a slow start.
+#[test]
+fn a_loaded_stack_at_rest_slides_as_soon_as_a_push_overcomes_friction() -> Outcome {
+    for excess in [-0.01, 0.01, 1.0] {
+        let mut world = awake().build()?;
+        world.add_body(floor())?;
+        world.add_body(Body::dynamic().position([0.0, 0.1, 0.0]).mass(1.0).shape(Shape::cuboid([2.0, 0.1, 2.0])))?;
+        let load = world.add_body(Body::dynamic().position([0.0, 0.3, 0.0]).mass(1000.0).shape(crate_shape()))?;
+        assert_eq!(run(&mut world, 30).solver.direct_bodies, 2);
+        for _ in 0..30 {
+            world.body_mut(load)?.add_force([1000.0 * (0.5 * G + excess), 0.0, 0.0])?;
+            world.step(DT)?;
+        }
+        let speed = 0.5 * greatest([excess, 0.0]);
+        assert_near(world.body(load)?.linear_velocity().x, speed, 0.1 * speed + 1e-4);
+    }
     Ok(())
 }

@@ -25,8 +25,8 @@ impl Candidates<'_> {
     #[inline]
     pub fn offer(&mut self, a: u32, b: u32) {
         let (Some(first), Some(second)) = (self.records.get(a as usize), self.records.get(b as usize)) else { return };
-        let allowed = a != b && !(first.is_static && second.is_static);
-        if allowed && !first.previous.overlaps(&second.previous) && first.bounds.overlaps(&second.bounds) {
+        let allowed = (a != b) & !(first.is_static & second.is_static);
+        if allowed & !first.previous.overlaps(&second.previous) && first.bounds.overlaps(&second.bounds) {
             self.pairs.push([a.min(b), a.max(b)]);
         }
     }

@@ -57,12 +57,8 @@ impl BroadPhase for TreeBroadPhase {
     }
 
     fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
-        for proxy in moved {
-            let mut offer = |other| candidates.offer(proxy.id, other);
-            self.moving.for_each_in(&proxy.bounds, &mut offer);
-            if !proxy.is_static {
-                self.fixed.for_each_in(&proxy.bounds, &mut offer);
-            }
-        }
+        let mut offer = |own, other| candidates.offer(own, other);
+        self.moving.for_each_overlap(moved, |_| true, &mut offer);
+        self.fixed.for_each_overlap(moved, |proxy| !proxy.is_static, &mut offer);
     }
 }

@@ -2,7 +2,7 @@
 
 use carom_math::{Aabb, Real, Vec3};
 
-use carom_simd::{VectorLanes, Wide, WideVector, baseline};
+use carom_simd::{LANES, VectorLanes, Wide, WideVector, baseline};
 
 /// Eight boxes in memory. Unused lanes hold [`Aabb::EMPTY`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,4 +53,17 @@ impl BoxLanes {
             high: Vec3::new(high.x.greatest(), high.y.greatest(), high.z.greatest()),
         }
     }
+}
+
+/// Puts those of a node's children whose bits are set in `lanes` at the start of `room`, in order, and returns how many there are.
+/// It has no branch, and may overwrite the first eight places.
+#[doc(hidden)]
+#[inline(always)]
+pub fn keep_children(children: &[u32; LANES], lanes: u32, room: &mut [u32]) -> usize {
+    let (room, mut count) = (&mut room[..LANES], 0);
+    for (lane, &child) in children.iter().enumerate() {
+        room[count % LANES] = child;
+        count += (lanes >> lane & 1) as usize;
+    }
+    count
 }

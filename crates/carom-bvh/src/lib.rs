@@ -8,5 +8,5 @@
 mod boxes;
 mod traversal;
 
-pub use boxes::BoxLanes;
+pub use boxes::{BoxLanes, keep_children};
 pub use traversal::{BoxDistance, FixedBox, SweptBox, visit_nearest_first};

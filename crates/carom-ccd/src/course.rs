@@ -141,6 +141,11 @@ pub trait Course: Sync {
     /// The trajectory that a body would follow if it hit nothing.
     fn flight(&self, body: u32) -> Flight;
 
+    /// The pose of a body that is known to stay where it is, which saves asking for its flight. By default none is.
+    fn fixed_pose(&self, _body: u32) -> Option<Pose> {
+        None
+    }
+
     /// The point of the world from which a body's poses are measured. One near each body keeps their precision far out. A
     /// pair's points, and the poses that come with them, are measured from its first body's. The default is the world's origin.
     fn origin(&self, _body: u32) -> Vec3 {

@@ -142,7 +142,7 @@ impl BodyPair {
                 (changed, impulse.friction) = (changed + (friction - impulse.friction).norm(), friction);
             }
             (impulse.position, impulse.normal) = (position, load);
-            if changed <= CONVERGENCE * load {
+            if changed <= CONVERGENCE * load || points.len() == 1 && friction_coefficient == 0.0 {
                 break;
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Glide, Patch, Sensitivity, TimeOfImpact, Workspace};
+use carom_narrowphase::{Cast, Foregone, Glide, Patch, Sensitivity, TimeOfImpact, Workspace};
 
 use crate::course::{Course, Rules, SweptPair};
 use crate::history::{History, Path};
@@ -142,8 +142,8 @@ impl Searcher {
                     solid: pair.solved,
                 };
                 self.sweeps += 1;
-                if let Some(impact) = self.workspace.cast_with(&cast, sensitivity) {
-                    let (closing, region) = self.region(&cast, impact).unzip();
+                if let Some((impact, region)) = self.meet(&cast, sensitivity) {
+                    let (closing, region) = region.unzip();
                     let moment = closing.filter(|&speed| speed > 0.0).map_or(0.0, |speed| impact.skin / speed);
                     self.hits.push(Hit {
                         pair: *pair,
@@ -158,6 +158,25 @@ impl Searcher {
                 }
             }
             time = end;
+        }
+    }
+
+    /// When the shapes first meet, and their [region](Self::region) then.
+    #[inline(always)]
+    fn meet(
+        &mut self,
+        cast: &Cast<'_>,
+        sensitivity: Sensitivity,
+    ) -> Option<(TimeOfImpact, Option<(Real, ContactRegion)>)> {
+        match cast.foregone(sensitivity) {
+            Some(Foregone::Miss) => None,
+            Some(Foregone::Hit(impact, spot)) => {
+                let (normal, mut points) = (spot.normal, ArrayVec::new());
+                points.push(spot.position);
+                let closing = (cast.glides[1].linear - cast.glides[0].linear).dot(&normal);
+                Some((impact, Some((closing, ContactRegion { normal, points, triangle: NONE }))))
+            }
+            None => self.workspace.cast_with(cast, sensitivity).map(|impact| (impact, self.region(cast, impact))),
         }
     }
 

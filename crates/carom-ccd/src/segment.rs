@@ -58,8 +58,15 @@ pub(crate) struct Segment {
 
 impl Segment {
     /// The segment of a body that hits nothing in the step.
-    #[inline]
-    pub(crate) fn first(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
+    #[inline(always)]
+    pub(crate) fn first(course: &impl Course, body: u32, rules: &Rules) -> Self {
+        match course.fixed_pose(body) {
+            Some(pose) => Self::still(pose, course.origin(body)),
+            None => Self::of_flight(course, body, rules),
+        }
+    }
+
+    fn of_flight(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
         let Flight { poses: [from, to], velocities: [early, late], acceleration, yields } = course.flight(body);
         if !yields && late.is_zero() && from == to {
             return Self::still(from, course.origin(body));
@@ -103,7 +110,7 @@ impl Segment {
     }
 
     /// That of a static body.
-    #[inline]
+    #[inline(always)]
     fn still(pose: Pose, origin: Vec3) -> Self {
         let zero = Vec3::zeros();
         Self {
@@ -131,7 +138,7 @@ impl Segment {
     }
 
     /// The body's pose and velocity at a time since the step began.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn state(&self, time: Real) -> (Pose, Velocity) {
         let pose = self.glide.at(time - self.start);
         let linear = self.linear_at_start + self.acceleration * (time - self.start);

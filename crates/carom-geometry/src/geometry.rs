@@ -5,6 +5,7 @@
 use carom_core::check::{self, MAX_LENGTH};
 use carom_math::{Aabb, Frame, Pose, Real, Vec3, max};
 
+use crate::convex::ConvexShape;
 use crate::error::GeometryError;
 use crate::hull::ConvexHull;
 use crate::mass::MassProperties;
@@ -196,8 +197,17 @@ impl Geometry {
     }
 
     /// A box that holds the shape when it is placed at `frame`.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self, frame: &Frame) -> Aabb {
+        // Every awake shape's box is wanted in every step, and the commonest take less time than a call would.
+        match self.form() {
+            Form::Convex(Convex::Cuboid(cuboid)) => cuboid.bounds(frame),
+            Form::Convex(Convex::Sphere(sphere)) => sphere.bounds(frame),
+            _ => self.any_bounds(frame),
+        }
+    }
+
+    fn any_bounds(&self, frame: &Frame) -> Aabb {
         match self.form() {
             Form::Convex(convex) => convex.bounds(frame),
             Form::Pieces(hulls) => pieces::bounds(hulls, frame),

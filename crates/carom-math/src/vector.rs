@@ -31,13 +31,14 @@ pub fn any_perpendicular(unit: Vec3) -> Vec3 {
 /// The index of the greatest component. Ties go to the lowest index.
 #[inline(always)]
 pub fn largest_axis(vector: Vec3) -> usize {
-    if vector.x >= vector.y && vector.x >= vector.z {
-        0
-    } else if vector.y >= vector.z {
-        1
-    } else {
-        2
-    }
+    usize::from(!((vector.x >= vector.y) & (vector.x >= vector.z))) * (2 - usize::from(vector.y >= vector.z))
+}
+
+/// The unit vector along x, y or z. It is made in registers, where one from a table would wait for memory.
+#[doc(hidden)]
+#[inline(always)]
+pub fn unit_axis(axis: usize) -> Vec3 {
+    Vec3::new(Real::from(axis == 0), Real::from(axis == 1), Real::from(axis == 2))
 }
 
 /// The direction and the length of the part of `vector` that is perpendicular to y.

@@ -24,6 +24,8 @@ mod spot;
 mod tolerances;
 mod workspace;
 
+#[doc(hidden)]
+pub use cast::Foregone;
 pub use cast::{Cast, Glide, Sensitivity, TimeOfImpact};
 pub use cluster::MAX_PATCHES;
 pub use convex::Cache;

@@ -72,7 +72,10 @@ mod target {
 pub use target::{Baseline, Widest};
 
 #[cfg(target_arch = "x86_64")]
-pub use crate::sixteen::Sixteen;
+pub use crate::{four::Narrow, sixteen::Sixteen};
+/// The baseline, with the number of lanes that suits its registers.
+#[cfg(not(target_arch = "x86_64"))]
+pub type Narrow = Baseline;
 
 /// Only x86-64 has an instruction set with sixteen lanes, so no [`SimdLevel`] gives one of these.
 #[cfg(not(target_arch = "x86_64"))]
@@ -92,6 +95,14 @@ fn sixteen() -> Option<Sixteen> {
 #[inline(always)]
 pub fn baseline() -> Baseline {
     target::tokens(Level::baseline()).0.expect("the baseline is part of the compilation target")
+}
+
+/// The baseline, for the kernels that can have any number of lanes.
+pub fn narrow() -> Narrow {
+    #[cfg(target_arch = "x86_64")]
+    return Narrow(baseline());
+    #[cfg(not(target_arch = "x86_64"))]
+    baseline()
 }
 
 /// Proof that the processor has an instruction set. For [`dispatch!`](crate::dispatch).

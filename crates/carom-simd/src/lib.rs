@@ -10,6 +10,8 @@
 #![doc = concat!("```\n", include_str!("../examples/squares.rs"), "```")]
 #![forbid(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod four;
 mod isa;
 mod level;
 mod placement;
@@ -24,7 +26,7 @@ mod wide;
 
 pub use fearless_simd::Simd;
 pub use isa::{Isa, LaneArray, Lanes};
-pub use level::{Baseline, SimdLevel, Sixteen, Token, UnavailableSimdLevel, Widest, baseline};
+pub use level::{Baseline, Narrow, SimdLevel, Sixteen, Token, UnavailableSimdLevel, Widest, baseline, narrow};
 pub use placement::WidePlacement;
 pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
 pub use quad::{Four, Quad, add_multiple, dot_of_lists};

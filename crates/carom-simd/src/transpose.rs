@@ -130,6 +130,7 @@ mod tests {
 
     #[test]
     fn every_level_transposes_there_and_back() {
+        assert_transposes(crate::narrow());
         for level in SimdLevel::available() {
             dispatch!(level, simd => assert_transposes(simd));
             level.sixteen().into_iter().for_each(assert_transposes);

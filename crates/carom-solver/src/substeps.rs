@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use carom_core::manifold::Manifold;
 use carom_math::Real;
-use carom_simd::{Baseline, Isa, LANES, Lanes, SimdLevel, Sixteen, Token, Widest};
+use carom_simd::{Isa, LANES, Lanes, Narrow, SimdLevel, Sixteen, Token, Widest, narrow};
 use carom_tasks::{Executor, PerWorker, Serial, Split, for_each, reserve_total};
 
 use crate::body::{self, FreeMotion, InverseMass, Pack, SolvedBody};
@@ -57,20 +57,28 @@ impl<S: Isa> Workspace<S> {
     }
 }
 
-/// Each thread's memory, for batches of eight and of sixteen.
+/// Each thread's memory, for each instruction set.
 #[derive(Debug, Default)]
 pub(crate) struct Workspaces {
-    baseline: PerWorker<Workspace<Baseline>>,
+    baseline: PerWorker<Workspace<Narrow>>,
     widest: PerWorker<Workspace<Widest>>,
     sixteen: PerWorker<Workspace<Sixteen>>,
     has_had_many: bool,
 }
 
 impl Workspaces {
-    /// The instruction set for batches of sixteen, if a step with this many edges is to have those. It stays so once they have
-    /// paid, since going back would need more memory.
-    pub(crate) fn choose_sixteen(&mut self, level: SimdLevel, edges: usize) -> Option<Sixteen> {
+    /// Chooses how many lanes the batches have, in a step with this many edges. They keep sixteen once those have paid, since
+    /// going back would need more memory.
+    pub(crate) fn choose_lanes(&mut self, level: SimdLevel, edges: usize) -> usize {
         self.has_had_many |= edges >= MIN_EDGES_FOR_SIXTEEN;
+        match (self.sixteen(level), level.token()) {
+            (Some(_), _) => Sixteen::LANES,
+            (_, Token::Widest(_)) => LANES,
+            (_, Token::Baseline(_)) => Narrow::LANES,
+        }
+    }
+
+    fn sixteen(&self, level: SimdLevel) -> Option<Sixteen> {
         level.sixteen().filter(|_| self.has_had_many)
     }
 
@@ -83,10 +91,10 @@ impl Workspaces {
         results: Results<'_>,
     ) {
         let level = inputs.step.settings.simd;
-        match (self.choose_sixteen(level, 0), level.token()) {
+        match (self.sixteen(level), level.token()) {
             (Some(simd), _) => solve_groups(simd, &mut self.sixteen, (executor, inputs, regions), results),
             (_, Token::Widest(simd)) => solve_groups(simd, &mut self.widest, (executor, inputs, regions), results),
-            (_, Token::Baseline(simd)) => solve_groups(simd, &mut self.baseline, (executor, inputs, regions), results),
+            (_, Token::Baseline(_)) => solve_groups(narrow(), &mut self.baseline, (executor, inputs, regions), results),
         }
     }
 }

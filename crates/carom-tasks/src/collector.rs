@@ -49,17 +49,30 @@ impl<T: Copy + Send> Collector<T> {
         all: &mut Vec<T>,
         find: impl Fn(&[I], &mut Vec<T>) + Sync,
     ) {
+        self.collect_range(executor, items.len(), grain, all, |block, found| find(&items[block], found));
+    }
+
+    /// As [`collect`](Self::collect), for blocks of the numbers below `count`.
+    #[doc(hidden)]
+    pub fn collect_range(
+        &mut self,
+        executor: &dyn Executor,
+        count: usize,
+        grain: usize,
+        all: &mut Vec<T>,
+        find: impl Fn(Range<usize>, &mut Vec<T>) + Sync,
+    ) {
         all.clear();
         if executor.threads() <= 1 {
-            return find(items, all);
+            return find(0..count, all);
         }
         self.reserve(executor, 0);
         self.found.iter_mut().for_each(Vec::clear);
         lock(&self.blocks).clear();
-        for_each(executor, 0..items.len(), grain, |worker, block| {
+        for_each(executor, 0..count, grain, |worker, block| {
             let mut found = self.found.get(worker);
             let (first_item, start) = (block.start, found.len());
-            find(&items[block], &mut found);
+            find(block, &mut found);
             lock(&self.blocks).push(Block { first_item, worker, found: start..found.len() });
         });
         self.join(all);

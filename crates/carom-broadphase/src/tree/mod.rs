@@ -4,16 +4,16 @@
 //! that is below it. So an edit costs the height of the tree. It is rebuilt only after about as many edits as it
 //! has boxes. When many move at once it is [refitted](refit) instead.
 
+mod overlaps;
 mod placement;
 mod rebuild;
 mod refit;
 
-use arrayvec::ArrayVec;
 use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
 use carom_core::TrackedVec;
 use carom_core::{IndexPool, NONE, put};
 use carom_math::{Aabb, Real, min};
-use carom_simd::{LANES, set_lanes};
+use carom_simd::LANES;
 use carom_tasks::{Serial, reserve_total};
 
 use self::placement::{best_lane, split};
@@ -108,22 +108,6 @@ impl Tree {
     }
 
     #[inline]
-    pub(crate) fn for_each_in(&self, region: &Aabb, visit: &mut impl FnMut(u32)) {
-        // Nodes have at least two entries, so there are at most 32 levels, and each leaves at most seven waiting.
-        let mut waiting = ArrayVec::<u32, 256>::new();
-        waiting.extend(self.root);
-        while let Some(node) = waiting.pop() {
-            let node = &self.nodes[node as usize];
-            let lanes = set_lanes(node.boxes.overlapping(region));
-            if node.height == 0 {
-                lanes.for_each(|lane| visit(node.children[lane]));
-            } else {
-                lanes.for_each(|lane| waiting.push(node.children[lane]));
-            }
-        }
-    }
-
-    #[inline(always)]
     pub(crate) fn visit_nearest_first(
         &self,
         metric: &impl BoxDistance,

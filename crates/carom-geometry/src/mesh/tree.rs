@@ -1,7 +1,7 @@
 //! A fixed eight-way bounding volume hierarchy over a mesh's triangles, or over a height field's blocks of them. All
 //! its leaves are at one depth.
 
-use carom_bvh::{BoxDistance, BoxLanes, visit_nearest_first};
+use carom_bvh::{BoxDistance, BoxLanes, keep_children, visit_nearest_first};
 use carom_core::SortedBoxes;
 use carom_math::{Aabb, Real, largest_axis};
 use carom_simd::{LANES, set_lanes};
@@ -73,21 +73,24 @@ impl TriangleTree {
     pub(crate) fn triangles_in(&self, depth: u32, region: &Aabb, found: &mut Vec<u32>) {
         // Between the last level in use and the triangles, every box passes.
         let lowest = self.height.saturating_sub(depth);
-        if self.bounds.overlaps(region) {
-            self.collect(self.nodes.len() - 1, self.height, lowest, region, found);
+        if !self.bounds.overlaps(region) {
+            return;
         }
+        // Each level's nodes are listed after the last one's, so that no branch depends on a box.
+        let (first, mut level) = (found.len(), found.len());
+        found.push(self.nodes.len() as u32 - 1);
+        for height in (0..=self.height).rev() {
+            let region = if height == 0 || height > lowest { region } else { &self.bounds };
+            for place in std::mem::replace(&mut level, found.len())..level {
+                let (Node { boxes, children }, end) = (&self.nodes[found[place] as usize], found.len());
+                found.extend_from_slice(children);
+                let count = keep_children(children, boxes.overlapping(region), &mut found[end..]);
+                found.truncate(end + count);
+            }
+        }
+        found.drain(first..level);
     }
 
-    fn collect(&self, node: usize, height: u32, lowest: u32, region: &Aabb, found: &mut Vec<u32>) {
-        let Node { boxes, children } = &self.nodes[node];
-        let lanes = set_lanes(boxes.overlapping(if height == 0 || height > lowest { region } else { &self.bounds }));
-        match height {
-            0 => lanes.for_each(|lane| found.push(children[lane])),
-            _ => lanes.for_each(|lane| self.collect(children[lane] as usize, height - 1, lowest, region, found)),
-        }
-    }
-
-    #[inline(always)]
     pub(crate) fn visit_nearest_first(&self, metric: &impl BoxDistance, limit: Real, visit: impl FnMut(u32) -> Real) {
         let node = |index: u32| (&self.nodes[index as usize].boxes, &self.nodes[index as usize].children);
         visit_nearest_first((self.nodes.len() as u32 - 1, self.height), node, metric, limit, visit);

@@ -1,7 +1,7 @@
 //! The box. Bits 0, 1 and 2 of a vertex's number are set where its x, y and z are negative.
 
 use carom_core::{InvalidValue, check};
-use carom_math::{Aabb, Frame, Real, Vec3, abs_components, largest_axis, min, sign};
+use carom_math::{Aabb, Frame, Real, Vec3, abs_components, largest_axis, min, sign, unit_axis};
 use carom_simd::{Baseline, Wide, WideVector};
 
 use crate::convex::{ConvexShape, Face};
@@ -74,12 +74,12 @@ impl ConvexShape for Cuboid {
 
     #[inline(always)]
     fn face(&self, toward: Vec3, face: &mut Face) {
-        const AXES: [Vec3; 3] = Frame::IDENTITY.axes;
         let (half, axis) = (self.half, largest_axis(abs_components(toward)));
         let side = sign(toward[axis]);
-        face.normal = AXES[axis] * side;
+        let along = unit_axis(axis);
+        face.normal = along * side;
         let middle = face.normal.component_mul(&half);
-        let (u, v) = (AXES[(axis + 1) % 3].component_mul(&half), AXES[(axis + 2) % 3].component_mul(&half) * side);
+        let (u, v) = (along.zxy().component_mul(&half), along.yzx().component_mul(&half) * side);
         for corner in [middle + u + v, middle - u + v, middle - u - v, middle + u - v] {
             face.corners.push(corner);
         }

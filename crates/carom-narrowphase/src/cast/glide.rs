@@ -1,6 +1,6 @@
 //! Rigid motion at constant velocity.
 
-use carom_math::{Pose, Real, Vec3, pose, renormalized, rotation_about};
+use carom_math::{Pose, Real, Rotation, Vec3, pose, renormalized, rotation_about};
 
 /// A rigid motion: a frame that moves and turns at constant rates, about its own origin. Box2D calls it a sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,17 +21,19 @@ impl Glide {
     }
 
     /// Where it is after some seconds.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, time: Real) -> Pose {
         let position = self.start.translation.vector + self.linear * time;
-        if time == 0.0 || self.angular == Vec3::zeros() {
-            return pose(position, self.start.rotation);
-        }
-        pose(position, renormalized(rotation_about(self.angular * time) * self.start.rotation))
+        let is_unturned = time == 0.0 || self.angular == Vec3::zeros();
+        pose(position, if is_unturned { self.start.rotation } else { self.rotation_at(time) })
+    }
+
+    fn rotation_at(&self, time: Real) -> Rotation {
+        renormalized(rotation_about(self.angular * time) * self.start.rotation)
     }
 
     /// The same motion, with its clock started some seconds later.
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, time: Real) -> Self {
         Self { start: self.at(time), ..*self }
     }

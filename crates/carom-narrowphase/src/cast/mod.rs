@@ -4,6 +4,7 @@
 //! A shape with pieces or triangles is cast one convex part at a time, and the earliest impact stands.
 
 mod advance;
+mod ball;
 mod glide;
 mod linear;
 
@@ -11,6 +12,7 @@ use carom_geometry::{Convex, Form, Geometry, Sphere, Surface};
 use carom_math::{Aabb, Frame, Pose, Real, Rotation, min, pose};
 
 use self::advance::Advancer;
+pub use self::ball::Foregone;
 pub use self::glide::Glide;
 use crate::convex::Cache;
 use crate::obstacle::{Obstacle, with_normal};

@@ -1,6 +1,6 @@
 //! Closed forms for a box as the second solid.
 
-use carom_math::{Frame, Real, Vec3, abs_components, direction, largest_axis, max, sign};
+use carom_math::{Frame, Real, Vec3, abs_components, direction, largest_axis, max, sign, unit_axis};
 
 use super::{ConvexPair, Nearest};
 use crate::tolerances::{BOX_EDGE_BIAS, BOX_EDGES_PARALLEL_SIN_SQUARED, BOX_FACE_BIAS};
@@ -10,7 +10,7 @@ use crate::tolerances::{BOX_EDGE_BIAS, BOX_EDGES_PARALLEL_SIN_SQUARED, BOX_FACE_
 fn nearest_face(point: Vec3, half: Vec3) -> (usize, Vec3, Real) {
     let beyond = abs_components(point) - half;
     let axis = largest_axis(beyond);
-    (axis, Frame::IDENTITY.axes[axis] * sign(point[axis]), beyond[axis])
+    (axis, unit_axis(axis) * sign(point[axis]), beyond[axis])
 }
 
 #[inline]

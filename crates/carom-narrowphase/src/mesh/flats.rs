@@ -4,8 +4,8 @@
 //! triangles give only points between those, which no patch would keep.
 
 use arrayvec::ArrayVec;
-use carom_geometry::{Face, Search};
-use carom_math::{Aabb, Vec3, sign};
+use carom_geometry::{Face, Search, Surface};
+use carom_math::{Aabb, Real, Vec3, sign};
 
 use super::triangle::SurfacePair;
 use crate::obstacle::with_normal;
@@ -23,6 +23,35 @@ pub(crate) fn thin_out(pair: &SurfacePair<'_>, search: Search, triangles: &mut V
     }
 }
 
+/// A plane, and how far from it a point may be to lie in it.
+struct Plane {
+    normal: Vec3,
+    height: Real,
+    slop: Real,
+}
+
+impl Plane {
+    #[inline(always)]
+    fn holds(&self, point: Vec3) -> bool {
+        (self.normal.dot(&point) - self.height).abs() <= self.slop
+    }
+
+    /// Whether a triangle and its three neighbours all lie in it.
+    #[inline(always)]
+    fn surrounds(&self, surface: Surface<'_>, triangle: u32) -> bool {
+        let [a, b, c] = surface.corners(triangle);
+        let fars = (surface.across(triangle, 0), surface.across(triangle, 1), surface.across(triangle, 2));
+        let (Some(ab), Some(bc), Some(ca)) = fars else { return false };
+        self.goes_on([a, b], ab) & self.goes_on([b, c], bc) & self.goes_on([c, a], ca)
+    }
+
+    /// A neighbour that is in the plane may still be folded back, and then the edge is a border.
+    #[inline(always)]
+    fn goes_on(&self, [from, to]: [Vec3; 2], far: Vec3) -> bool {
+        self.holds(from) & self.holds(far) & ((to - from).cross(&self.normal).dot(&(far - from)) > 0.0)
+    }
+}
+
 fn drop_inner(pair: &SurfacePair<'_>, search: Search, triangles: &mut Vec<u32>) {
     let (surface, slop) = (pair.surface, FLAT_PART_GRAZES * graze_depth(pair.solid.inner_radius()));
     let mut planes = ArrayVec::<_, MAX_FLAT_PARTS>::new();
@@ -33,18 +62,8 @@ fn drop_inner(pair: &SurfacePair<'_>, search: Search, triangles: &mut Vec<u32>) 
             .map(|&own| u64::from((own + 1).wrapping_mul(SCATTER << attempt | 1)) << 32 | u64::from(own));
         let picked = scattered.min().filter(|_| triangles.len() >= MIN_THINNED_TRIANGLES);
         let Some([origin, .., normal]) = picked.and_then(|own| with_normal(surface.corners(own as u32))) else { break };
-        let (before, height) = (triangles.len(), normal.dot(&origin));
-        let is_in_plane = |point: Vec3| (normal.dot(&point) - height).abs() <= slop;
-        triangles.retain(|&own| {
-            let corners @ [a, b, c] = surface.corners(own);
-            // A neighbour that is in the plane may still be folded back, and then this one is at a border.
-            let goes_on = |edge: usize, from: Vec3, to: Vec3| {
-                surface
-                    .across(own, edge)
-                    .is_some_and(|far| is_in_plane(far) && (to - from).cross(&normal).dot(&(far - from)) > 0.0)
-            };
-            !(corners.into_iter().all(is_in_plane) && goes_on(0, a, b) && goes_on(1, b, c) && goes_on(2, c, a))
-        });
+        let (before, plane) = (triangles.len(), Plane { normal, height: normal.dot(&origin), slop });
+        triangles.retain(|&own| !plane.surrounds(surface, own));
         planes.extend((triangles.len() < before).then_some((origin, normal)));
     }
     for (origin, normal) in planes {

@@ -54,7 +54,7 @@ impl NarrowPhaseRunner {
             worker.begin(number, Search::Tree(self.tree_depth));
             worker.tester.workspace.preallocate_for(scene.colliders.slots.count());
         }
-        self.streams.find(pairs, scene, if foresight.sweeps_all { foresight.duration } else { 0.0 });
+        self.streams.find(executor, pairs, scene, if foresight.sweeps_all { foresight.duration } else { 0.0 });
         let PairTable { records, detached_caches, contacts, .. } = pairs;
         let context = TestContext {
             stage: &*self.stage,

@@ -6,11 +6,14 @@
 
 use carom_core::{DenseSet, NONE};
 use carom_math::{Real, Vec3, min};
-use carom_tasks::reserve_total;
+use carom_tasks::{Collector, Executor, reserve_total};
 
 use crate::colliders::Scene;
 use crate::pairs::{Pair, PairTable};
 use crate::tolerances::{MIN_STREAM_PAIRS, MIN_STREAM_SIZE, MIN_STREAM_TRAVEL, STREAM_RANGE};
+
+/// Colliders in a block, when those that are about to strike are looked for.
+const GRAIN: usize = 512;
 
 /// Scratch memory, and what is landing in this step. The sets hold positions in the list of awake colliders, so that a large
 /// world that sleeps costs nothing.
@@ -23,11 +26,13 @@ pub(super) struct StreamFinder {
     seen: DenseSet,
     streaming: DenseSet,
     group: Vec<u32>,
+    collector: Collector<u32>,
+    striking: Vec<u32>,
 }
 
 impl StreamFinder {
     /// Finds the landing colliders for a step of `duration` seconds, and has the narrow phase look at their neighbours.
-    pub(super) fn find(&mut self, pairs: &mut PairTable, scene: Scene<'_>, duration: Real) {
+    pub(super) fn find(&mut self, executor: &dyn Executor, pairs: &mut PairTable, scene: Scene<'_>, duration: Real) {
         let awake = scene.colliders.awake.members();
         self.bodies.clear();
         reserve_total(&mut self.bodies, awake.len());
@@ -37,9 +42,15 @@ impl StreamFinder {
         }
         reserve_total(&mut self.group, MIN_STREAM_SIZE);
         let flow = Flow { scene, duration };
-        for (position, &collider) in (0..).zip(awake) {
-            if flow.is_about_to_strike(collider, pairs) && self.is_in_stream(collider, pairs, flow) {
-                self.landing.insert(position);
+        self.collector.reserve(executor, awake.len());
+        reserve_total(&mut self.striking, awake.len());
+        self.collector.collect(executor, awake, GRAIN, &mut self.striking, |block, striking| {
+            striking.extend(block.iter().filter(|&&collider| flow.is_about_to_strike(collider, pairs)));
+        });
+        for place in 0..self.striking.len() {
+            let collider = self.striking[place];
+            if self.is_in_stream(collider, pairs, flow) {
+                self.landing.insert(scene.colliders.awake.position(collider));
                 self.bodies.push(scene.body_of(collider));
                 pairs.for_each_of(collider, |pairs, index| {
                     let pair @ &Pair { manifold, detached_cache, .. } = &pairs.records[index as usize];

@@ -231,6 +231,7 @@ impl PairTester {
                 let offset = stale.trailing_zeros() as usize;
                 stale &= stale - 1;
                 offsets.push(offset as u8);
+                block[offset].colliders.into_iter().for_each(|collider| context.scene.record(collider).prefetch());
                 prefetch(&state, number * BLOCK + offset, &block[offset]);
             }
             let mut fast = ArrayVec::<(usize, FastPair), BLOCK>::new();

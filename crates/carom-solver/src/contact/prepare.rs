@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, MaterialFlags, Velocity};
-use carom_simd::{Isa, Lanes, Wide, WideVector, columns, each_lane, prefetch_bytes, row_of, vectorized};
+use carom_simd::{Isa, Lanes, Wide, WideVector, columns, each_lane, prefetch, prefetch_bytes, row_of, vectorized};
 use carom_tasks::Split;
 
 use super::anchors::{Anchors, stored_row};
@@ -38,11 +38,7 @@ pub(super) fn prepare<'a, S: Isa>(
     let (mut sources, mut bounces) = (Sources { inputs, velocity, inverse_masses, manifolds, warm_start }, false);
     vectorized!(simd, {
         for index in 0..sources.manifolds.size() {
-            if index + 1 < sources.manifolds.size()
-                && let Some(next) = sources.manifolds.items(index + 1)
-            {
-                each_lane!(S, lane => prefetch_bytes(&bytemuck::bytes_of(next[lane])[..offset_of!(Manifold, drive)]));
-            }
+            sources.prefetch::<0>(index + 1);
             // Spare lanes repeat the first manifold. They have no bodies, so they have no mass and write nothing.
             let pack = sources.manifolds.pack(index);
             let first = &inputs.edges[pack[0] as usize];
@@ -62,6 +58,20 @@ pub(super) fn prepare<'a, S: Isa>(
 }
 
 impl<S: Isa> Sources<'_, S> {
+    /// Prefetches one quarter of a batch's manifolds and edges. A core can wait for only so many lines at once, so the quarters are
+    /// spread through the work on the batch before.
+    #[inline(always)]
+    fn prefetch<const QUARTER: usize>(&self, index: usize) {
+        if index < self.manifolds.size()
+            && let Some(manifolds) = self.manifolds.items(index)
+        {
+            for lane in QUARTER * S::LANES / 4..(QUARTER + 1) * S::LANES / 4 {
+                prefetch_bytes(&bytemuck::bytes_of(manifolds[lane])[..offset_of!(Manifold, drive)]);
+                self.inputs.edges.get(self.manifolds.pack(index)[lane] as usize).into_iter().for_each(prefetch);
+            }
+        }
+    }
+
     #[inline(always)]
     fn prepare_batch<const KIND: u8>(
         &mut self,
@@ -95,10 +105,12 @@ impl<S: Isa> Sources<'_, S> {
             extended: if KIND == EXTENDED_ROWS { Some(self.extended(simd, edges, &manifolds)) } else { None },
             warm_start: BodyPair::load(simd, &self.warm_start, index),
         };
+        self.prefetch::<1>(index + 1);
         batch.header.kind = KIND;
         batch_inputs.masses(batch);
 
         let candidates = batch_inputs.point_rows(batch, &manifolds);
+        self.prefetch::<2>(index + 1);
         batch_inputs.rolling_rows(batch, &manifolds);
         let friction = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].friction_force)));
         let per_second = each_lane!(S, lane => manifolds[lane].friction_impulse.per_second);
@@ -108,6 +120,7 @@ impl<S: Isa> Sources<'_, S> {
         let held = strong & friction[6].gt(Wide::splat(simd, 0.0));
         let mut anchors =
             Anchors::keep_valid(&batch_inputs.step.settings, &manifolds, &batch_inputs.frames, &candidates, held);
+        self.prefetch::<3>(index + 1);
         anchors.choose(&candidates);
         anchors.store(
             &batch_inputs.frames,

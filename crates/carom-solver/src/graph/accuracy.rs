@@ -202,7 +202,10 @@ impl Accuracy {
     fn allow_for_blows(&mut self, islands: &Islands) {
         for (findings, &root) in self.findings.iter().zip(&islands.roots) {
             let tolerance = &mut self.allowances[root as usize].tolerance;
-            *tolerance = max(findings.blow.get(), *tolerance);
+            // A write for each body would make each wait for the last.
+            if findings.blow.get() > *tolerance {
+                *tolerance = findings.blow.get();
+            }
         }
         for (body, (excess, &root)) in self.excess.iter_mut().zip(&islands.roots).enumerate() {
             let tolerance = self.allowances[root as usize].tolerance;

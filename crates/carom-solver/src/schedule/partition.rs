@@ -92,7 +92,7 @@ impl Partition {
         reserve_total(&mut self.groups, groups);
         reserve_total(&mut self.bodies, bodies / LANES + groups);
         // Every body is taken to have the mean number of edges.
-        let weights = [((bodies + edges) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT * lanes), LARGE_ISLAND];
+        let weights = [((bodies + edges) / 2).clamp(MIN_GROUP_WEIGHT, GROUP_WEIGHT * lanes.max(LANES)), LARGE_ISLAND];
         let [full, large] = weights.map(|weight| (weight * bodies).div_ceil(1.max(bodies + edges)) as u32);
         let position = |place: usize| &placements[awake.members()[place] as usize].position;
         let sample = (0..bodies).step_by(1 + bodies / SAMPLES);

@@ -1,13 +1,18 @@
 //! What follows the solve: reading its results, and committing them.
 
-use carom_core::{DenseSet, NONE, Placement, Velocity};
+use carom_core::{NONE, Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
+use carom_tasks::{Collector, Executor, reserve_total};
 
 use super::{Bodies, Scratch, Solver};
+use crate::body::SolvedBody;
 use crate::direct::blow::Blow;
 use crate::mass::MotionSettings;
 use crate::settings::Settings;
 use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING};
+
+/// Bodies in a block, when strays are looked for.
+const GRAIN: usize = 512;
 
 impl Solver {
     #[inline]
@@ -42,24 +47,33 @@ impl Solver {
     /// Before the commit, the bodies that the step takes well off the path that they began on, in no order. They may reach
     /// shapes with which they have no manifold.
     #[doc(hidden)]
-    pub fn strays(&self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, strays: &mut DenseSet) {
+    pub fn strays(
+        &self,
+        (executor, collector): (&dyn Executor, &mut Collector<u32>),
+        (settings, duration): (&Settings, Real),
+        bodies: &Bodies<'_>,
+        strays: &mut Vec<u32>,
+    ) {
         let Scratch { partition, solved_bodies, .. } = &*self.scratch;
-        let fall = settings.gravity.norm() * duration * duration;
-        for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
-            let Some(start) = bodies.velocities.get(body as usize) else { continue };
+        let (fall, all) = (settings.gravity.norm() * duration * duration, partition.bodies.as_flattened());
+        let is_stray = |body: u32, solved: &SolvedBody| {
+            let Some(start) = bodies.velocities.get(body as usize) else { return false };
             let off_course = solved.placement.offset_from(&bodies.placements[body as usize]) - start.linear * duration;
             let MotionSettings { reach, size, .. } = bodies.masses[body as usize].motion;
             let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
             let is_link = || self.articulations.place_of(body).is_some();
             let near = min(STRAYING[0] * max(reach, 0.5 * size), STRAYING[1]) + fall;
-            if distance > min(near, CROWDED_STRAYING * size + fall)
+            distance > min(near, CROWDED_STRAYING * size + fall)
                 && solved.is_valid()
                 && (distance > CROWDED_STRAYING * size + fall || !self.is_crowded(body) && !is_link())
                 && (reach > 0.0 || !is_link())
-            {
-                strays.insert(body);
-            }
-        }
+        };
+        collector.reserve(executor, all.len());
+        reserve_total(strays, all.len());
+        collector.collect_range(executor, all.len(), GRAIN, strays, |lanes, strays| {
+            let own = all[lanes.clone()].iter().zip(&solved_bodies.as_flattened()[lanes]);
+            strays.extend(own.filter(|&(&body, solved)| is_stray(body, solved)).map(|(&body, _)| body));
+        });
     }
 
     /// Solves a blow that comes `left` seconds before the end of the step, and says whether it could.

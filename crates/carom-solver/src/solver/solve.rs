@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use carom_math::{Real, max};
-use carom_simd::{Isa, LANES, Sixteen};
+use carom_simd::LANES;
 use carom_tasks::{Executor, reserve_total};
 
 use super::{Bodies, Contacts, Counts, Scratch, Solver};
@@ -155,8 +155,7 @@ impl Solver {
             islands, selection, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
         } = &mut *self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
-        let sixteen = workspaces.choose_sixteen(settings.simd, contacts.links.len() + joint_edges.len());
-        let lanes = sixteen.map_or(LANES, |_| Sixteen::LANES);
+        let lanes = workspaces.choose_lanes(settings.simd, contacts.links.len() + joint_edges.len());
         let inverse_mass =
             |place: u32| bodies.masses[self.sleep.awake.members()[place as usize] as usize].motion.inverse_mass;
         partition.make((executor.threads(), lanes), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
@@ -170,7 +169,7 @@ impl Solver {
         );
         joint_schedule.make((executor, lanes), (partition, None), &islands.joint_ends, joint_edges, joint_colours);
         counts.stages = contact_schedule.run_count() + joint_schedule.run_count();
-        counts.batches = (contact_schedule.batch_count() + joint_schedule.batch_count()) * (lanes / LANES);
+        counts.batches = ((contact_schedule.batch_count() + joint_schedule.batch_count()) * lanes).div_ceil(LANES);
         counts.uncoloured = contact_schedule.uncoloured_count() + joint_schedule.uncoloured_count();
         reserve_total(solved_bodies, partition.bodies.capacity());
         solved_bodies.resize(partition.bodies.len(), Zeroable::zeroed());

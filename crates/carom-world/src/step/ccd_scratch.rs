@@ -11,6 +11,7 @@ pub(crate) struct CcdScratch {
     pub(super) movers: Vec<u32>,
     /// Those of them that the solver took off the paths that detection foresaw.
     pub(super) strays: DenseSet,
+    pub(super) stray_collector: carom_tasks::Collector<u32>,
     pub(super) held: HeldBlows,
     pub(super) links: super::link_blows::LinkBlows,
     /// The bodies that this step's impacts deflected, with their state at its end. That replaces the solver's result.

@@ -31,18 +31,19 @@ const MIN_PASSES: usize = 2;
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
-        let CcdScratch { sweeper, movers, strays, held, links, deflected } = &mut **ccd;
+        let CcdScratch { sweeper, movers, strays, stray_collector, held, links, deflected } = &mut **ccd;
         deflected.clear();
         strays.clear();
+        movers.clear();
         let room = bodies.dynamics.capacity() as u32;
         strays.grow_for(room);
         sweeper.grow_for(room);
         if settings.sweeps_by_default() || settings.ccd_passes > 0 {
-            solver.strays(&settings.solver, duration, &bodies.for_solver(), strays);
+            solver.strays((executor, stray_collector), (&settings.solver, duration), &bodies.for_solver(), movers);
+            movers.iter().for_each(|&body| _ = strays.insert(body));
         }
         let collision = pipeline.ccd(&bodies.table);
-        movers.clear();
-        movers.extend(collision.fast_bodies().chain(strays.members().iter().copied()));
+        movers.extend(collision.fast_bodies());
         if movers.is_empty() {
             return Counts::default();
         }
@@ -181,8 +182,7 @@ impl Course for SweptWorld<'_, '_> {
     fn flight(&self, body: u32) -> Flight {
         let (kind, origin) = (self.bodies.kind(body), self.origin(body));
         let pose = self.bodies.placement(body).pose_from(origin);
-        // Most bodies that are hit are static, and their velocity is not worth a wait for memory.
-        let velocity = if kind == BodyKind::Static { Velocity::default() } else { *self.bodies.velocity(body) };
+        let velocity = *self.bodies.velocity(body);
         let is_dynamic = kind == BodyKind::Dynamic;
         let mut trajectory =
             Flight { poses: [pose; 2], velocities: [velocity; 2], acceleration: Vec3::zeros(), yields: is_dynamic };
@@ -200,7 +200,12 @@ impl Course for SweptWorld<'_, '_> {
         trajectory
     }
 
-    #[inline]
+    #[inline(always)]
+    fn fixed_pose(&self, body: u32) -> Option<Pose> {
+        (self.bodies.kind(body) == BodyKind::Static).then(|| self.bodies.placement(body).pose_from(self.origin(body)))
+    }
+
+    #[inline(always)]
     fn origin(&self, body: u32) -> Vec3 {
         self.bodies.placement(body).position
     }
