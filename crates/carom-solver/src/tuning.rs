@@ -93,6 +93,15 @@ pub(crate) const SMALL_ISLAND: u32 = 64;
 /// A *tangle* is one of more than this many, most of them jointed and none to anything fixed, that is being struck. Ragdolls
 /// that collide would cost the direct solver a hundred times what shorter substeps do.
 pub(crate) const TANGLE: u32 = 24;
+/// An island with this many more bodies than joints can be [rubble](crate::graph::rubble). With fewer, the direct solver is quick enough.
+pub(crate) const MIN_RUBBLE: u32 = 7;
+
+/// Rubble has a body that is faster than the first of these, in thicknesses a second. Above the second it is plainly falling.
+pub(crate) const RUBBLE_SPEEDS: [Real; 2] = [0.5, 10.0];
+
+/// The error that is accepted in rubble where the most halvings leave more than a small island's.
+pub(crate) const RUBBLE_TOLERANCE: Real = 0.01;
+
 /// The error that is accepted in a small island: 0.1 mm on a 5 cm cube.
 pub(crate) const FINE_TOLERANCE: Real = 0.002;
 /// The accepted error grows in proportion to the number of bodies, up to this. In a large pile it cannot be seen.
@@ -201,10 +210,11 @@ pub(crate) const TENSION_MARGIN: f64 = 2.0;
 pub(crate) const SNAP_RATIO: f64 = 2.0;
 /// In a substep, the added inertia of two jointed links loses this fraction of the difference in their turning.
 pub(crate) const ZIGZAG_DRAG: f64 = 0.25;
-/// A step is easy if each substep needs fewer iterations of searching than the first of these, and hard above the second.
-pub(crate) const SEARCHING_ITERATIONS: [f64; 2] = [1.0, 4.0];
-/// An easy step multiplies a system's looseness by the first of these, and a hard one by the second.
-pub(crate) const LOOSENING: [f64; 2] = [0.95, 1.25];
+/// A step is easy if each substep needs fewer iterations of searching than the first of these, hard above the second, and very
+/// hard above the third.
+pub(crate) const SEARCHING_ITERATIONS: [f64; 3] = [1.0, 4.0, 24.0];
+/// What each of those kinds of step multiplies a system's looseness by.
+pub(crate) const LOOSENING: [f64; 3] = [0.95, 1.25, 4.0];
 /// The looseness is at most the speed of the fastest body, in thicknesses a second, over this.
 pub(crate) const LOOSENING_SPEED: f64 = 0.5;
 /// At this looseness a system is solved as one in a large pile is.
@@ -212,6 +222,9 @@ pub(crate) const MAX_LOOSENESS: f64 = 15.0;
 /// A free body's flight is cut into pieces in which it wobbles by at most this, in radians, up to this many.
 pub(crate) const MAX_FLIGHT_TURN: f64 = 0.1;
 pub(crate) const MAX_FLIGHT_PIECES: usize = 16;
+/// A wobble of less than this, in radians, is left out. It is far below the rounding of a stored rotation.
+pub(crate) const MIN_FLIGHT_TURN: f64 = 1e-9;
+
 /// One that spins too fast for that many is slowed, if it would gain more than this fraction of its energy.
 pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;
 /// A system is at rest while no point of a body covers this fraction of its thickness in a second.

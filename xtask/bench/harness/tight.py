@@ -49,12 +49,12 @@ def cranes(b: Builder) -> None:
         ball = b.body("ball", add(pivot, times(down, links * pitch + radius)), sphere(radius), mass=500)
         b.joint("spherical", last, ball, add(pivot, times(down, links * pitch)))
         for row in range(5):
-            for column in range(5 - row % 2):
-                centre = (0.6, 0.1 + 0.2 * row, 0.405 * (column - (4 - row % 2) / 2))
+            for column in range(6 - row):
+                centre = (0.6, 0.1 + 0.2 * row, 0.405 * (column - (5 - row) / 2))
                 b.body("brick", add(site, centre), box(0.1, 0.1, 0.2, density=1800))
     b.check("worst gap", "joint_gap", worst=True, most=0.005)
     b.check("energy gain", "energy_gain", "ball", most=0.001 * GRAVITY * top)
-    b.check("knocked over", "mean_position", "brick", axis="y", least=0.1, most=0.3)
+    b.check("knocked over", "mean_position", "brick", axis="y", least=0.1, most=0.25)
     b.check("overlap", "overlap", "brick", most=0.001)
 
 

@@ -10,7 +10,7 @@ use super::spatial::{Matrix, Rotation, Vector3, Vector6, angular, dot, join, lin
 use crate::body::SolvedBody;
 use crate::mass::{Force, LockedAxes, Mass};
 use crate::step::Step;
-use crate::tuning::{MAX_FLIGHT_GAIN, MAX_FLIGHT_PIECES, MAX_FLIGHT_TURN, MAX_SPEED};
+use crate::tuning::{MAX_FLIGHT_GAIN, MAX_FLIGHT_PIECES, MAX_FLIGHT_TURN, MAX_SPEED, MIN_FLIGHT_TURN};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pose {
@@ -153,18 +153,18 @@ impl Body {
         let rates = moments.map(|moment| 1.0 / moment - 1.0 / middle);
         let pieces = (momentum.component_mul(&rates).amax() * time / MAX_FLIGHT_TURN) as usize;
         let pieces = pieces.min(MAX_FLIGHT_PIECES - 1) + 1;
-        let mut turn_by = |angles: Vector3, momentum: &mut Vector3| {
-            let turn = rotation_about(angles);
-            (rotation, *momentum) = (rotation * turn, turn.inverse_transform_vector(momentum));
-        };
-        for (axis, share) in std::iter::repeat_n([(high, 0.5), (low, 1.0), (high, 0.5)], pieces).flatten() {
-            turn_by(Vector3::ith(axis, momentum[axis] * rates[axis] * time * share / pieces as f64), &mut momentum);
+        for _ in 0..pieces {
+            for (axis, share) in [(high, 0.5), (low, 1.0), (high, 0.5)] {
+                let along = Vector3::from_fn(|own, _| f64::from(own == axis));
+                let angle = momentum[axis] * rates[axis] * time * share / pieces as f64;
+                turn(&mut rotation, &mut momentum, along * angle);
+            }
         }
         // A last small turn takes out the error in energy, to first order, and leaves the angular momentum as it is.
         let slope = 2.0 * momentum.cross(&momentum.component_div(&moments));
         let angle = ((energy(&momentum) - before) / (slope.norm() + f64::MIN_POSITIVE))
             .clamp(-MAX_FLIGHT_TURN, MAX_FLIGHT_TURN);
-        turn_by(slope * (angle / (slope.norm() + f64::MIN_POSITIVE)), &mut momentum);
+        turn(&mut rotation, &mut momentum, slope * (angle / (slope.norm() + f64::MIN_POSITIVE)));
         if energy(&momentum) > before * (1.0 + MAX_FLIGHT_GAIN) {
             momentum *= (before / energy(&momentum)).sqrt();
         }
@@ -179,6 +179,16 @@ impl Body {
         let mean_speed = ((end.position - before.position).norm() + self.reach * turned) / duration;
         let solved = solved_body(end, velocity, self.reach, self.is_valid && turned.is_finite());
         SolvedBody { max_point_speed: carom_math::max(solved.max_point_speed, mean_speed as Real), ..solved }
+    }
+}
+
+/// Turns a body about a scaled axis of its own frame, in which its angular momentum is too. A body with two moments that are equal
+/// but for rounding has only one turn that is worth taking.
+#[inline(always)]
+fn turn(rotation: &mut Rotation, momentum: &mut Vector3, angles: Vector3) {
+    if angles.norm_squared() > MIN_FLIGHT_TURN * MIN_FLIGHT_TURN {
+        let turn = rotation_about(angles);
+        (*rotation, *momentum) = (*rotation * turn, turn.inverse_transform_vector(momentum));
     }
 }
 

@@ -190,15 +190,30 @@ pub(super) fn refill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
 
 #[inline(always)]
 fn factor_block(block: &mut Block) {
-    for row in 0..6 {
-        let (mut sum, floor) = (block[row], block[row][row].abs() * MIN_PIVOT);
-        for above in &block[..row] {
-            add_scaled(&mut sum, above, -above[row]);
+    let floors: Vector6 = std::array::from_fn(|row| block[row][row].abs() * MIN_PIVOT);
+    let mut own = *block;
+    eliminate::<0>(&mut own, floors[0]);
+    eliminate::<1>(&mut own, floors[1]);
+    eliminate::<2>(&mut own, floors[2]);
+    eliminate::<3>(&mut own, floors[3]);
+    eliminate::<4>(&mut own, floors[4]);
+    eliminate::<5>(&mut own, floors[5]);
+    *block = own;
+}
+
+/// Turns one row of a block's upper triangle into the factor's. The later rows wait only for a division, and not for the root.
+#[inline(always)]
+fn eliminate<const ROW: usize>(block: &mut Block, floor: f64) {
+    let own = block[ROW];
+    let inverse = 1.0 / if own[ROW] > floor { own[ROW] } else { floor + f64::MIN_POSITIVE };
+    for later in ROW + 1..6 {
+        for column in later..6 {
+            block[later][column] -= own[later] * own[column] * inverse;
         }
-        let inverse = 1.0 / if sum[row] > floor { sum[row] } else { floor + f64::MIN_POSITIVE }.sqrt();
-        block[row] = sum.map(|entry| entry * inverse);
-        block[row][row] = inverse;
     }
+    let scale = inverse.sqrt();
+    block[ROW] = std::array::from_fn(|column| if column > ROW { own[column] * scale } else { 0.0 });
+    block[ROW][ROW] = scale;
 }
 
 /// Subtracts leftᵀ × right.

@@ -53,7 +53,8 @@ pub(super) struct Contact {
     pub(super) slop: f64,
     /// Whether its anchors may be kept: they have strong friction, and none has slipped.
     held: bool,
-    /// The impulse that would stop its bodies, at the speed of the fastest point that arrives in the step.
+    /// The speed of the fastest point that arrives in the step, and the impulse that would stop its bodies at that speed.
+    pub(super) arrival: f64,
     blow: f64,
     /// Whether it has just bounced.
     pub(super) is_leaving: bool,
@@ -125,6 +126,7 @@ impl Contact {
             normal,
             totals: [Vector3::zeros(); 3],
             slop,
+            arrival: 0.0,
             blow: 0.0,
             is_leaving: false,
             easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
@@ -147,6 +149,7 @@ impl Contact {
             let separation = normal.dot(&(core + offset)) - f64::from(point.rest_height);
             if separation < approach * f64::from(step.duration) {
                 let inverse_mass = inertias.iter().flatten().map(|inertia| 1.0 / inertia.mass).sum::<f64>();
+                contact.arrival = max(approach, contact.arrival);
                 contact.blow = max(approach / inverse_mass, contact.blow);
             }
             contact.points.push(Point {

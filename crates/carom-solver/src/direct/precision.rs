@@ -48,8 +48,10 @@ impl Precision {
     /// The looseness for the next step, after this many iterations of searching in each substep of this one.
     /// `speed` is the fastest body's, in thicknesses a second. A loose solve trembles, which only brisk motion hides.
     pub(super) fn next_looseness(&self, searching: f64, speed: f64) -> f64 {
-        let [easy, hard] = SEARCHING_ITERATIONS;
-        let change = if searching > hard {
+        let [easy, hard, very_hard] = SEARCHING_ITERATIONS;
+        let change = if searching > very_hard {
+            LOOSENING[2]
+        } else if searching > hard {
             LOOSENING[1]
         } else if searching < easy {
             LOOSENING[0]

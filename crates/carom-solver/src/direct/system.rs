@@ -20,7 +20,10 @@ use crate::contact::refresh_anchors;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
-use crate::tuning::{COARSE_TOLERANCE, FINE_TOLERANCE, ROUNDING, SLOP, SMALL_ISLAND, YIELD_TOLERANCES};
+use crate::tuning::{
+    COARSE_TOLERANCE, FINE_TOLERANCE, MAX_LOOSENESS, ROUNDING, RUBBLE_SPEEDS, SLOP, SMALL_ISLAND, TANGLE,
+    YIELD_TOLERANCES,
+};
 
 /// What one system is made of, by index. The order is the same on every run.
 #[derive(Clone, Copy, Debug)]
@@ -145,8 +148,6 @@ impl System {
         let heaviest = problem.inertias.iter().fold(tree_mass, |most, inertia| max(inertia.mass, most));
         let looseness =
             members.bodies.iter().map(|&body| inputs.accuracy.looseness[inputs.awake.position(body) as usize]);
-        self.precision = Precision::new(tolerance.into(), looseness.fold(1.0, carom_math::max).into(), self.size);
-        problem.penalty = self.precision.penalty(self.total_mass, heaviest);
         (self.is_capped, self.has_cut_corners, self.leaked_energy) = (false, false, 0.0);
 
         for &index in members.joints {
@@ -171,6 +172,13 @@ impl System {
             let ends = Ends { bodies, poses, slop, lever, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
+        // A hard blow on many bodies would use up its iterations before any step could show that it is hard.
+        let is_struck = |contact: &Contact| contact.arrival > f64::from(RUBBLE_SPEEDS[1]) * self.size;
+        let is_falling =
+            members.bodies.len() > TANGLE as usize && self.trees.is_empty() && self.contacts.iter().any(is_struck);
+        let looseness = if is_falling { MAX_LOOSENESS } else { looseness.fold(1.0, carom_math::max).into() };
+        self.precision = Precision::new(tolerance.into(), looseness, self.size);
+        self.problem.penalty = self.precision.penalty(self.total_mass, heaviest);
         if self.contacts.iter().any(|contact| contact.restitution > 0.0) {
             // A row that gives way may do work, which no loss in a lively bounce would hide.
             self.precision.yielding = YIELD_TOLERANCES[0] * self.size;

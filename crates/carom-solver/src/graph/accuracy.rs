@@ -18,8 +18,8 @@ use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
     BENEATH_COSINE, BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO,
-    HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, RECOVERED_OVERLAP,
-    SMALL_ISLAND, STRUCK_TOLERANCES, TANGLE, TUMBLING_SINE,
+    HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, MIN_RUBBLE,
+    RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
 };
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
@@ -191,7 +191,7 @@ impl Accuracy {
         for (trouble, &root) in troubles().zip(roots).filter(|(trouble, _)| trouble.is_torn | (trouble.halvings > 0.0))
         {
             self.torn.extend(trouble.is_torn.then_some(root));
-            self.refined.extend((sizes[root as usize] > TANGLE).then_some((root, trouble.halvings)));
+            self.refined.extend((sizes[root as usize] >= MIN_RUBBLE).then_some((root, trouble.halvings)));
         }
         (self.any_error, self.any_initial_overlap, self.overlap, self.joint_gap) = Default::default();
         (self.inverse_masses, self.halvings_fade) = (range, step.duration / HALVING_HOLD_TIME);

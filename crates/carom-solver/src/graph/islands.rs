@@ -15,7 +15,7 @@ use carom_tasks::{Executor, for_each};
 
 use super::edges::GraphEdge;
 use crate::articulation::Articulations;
-use crate::tuning::JOINTED_HEAP_SHARE;
+use crate::tuning::{JOINTED_HEAP_SHARE, MIN_RUBBLE, SMALL_ISLAND};
 
 /// Edges in a block.
 const GRAIN: usize = 1024;
@@ -88,6 +88,13 @@ impl Islands {
     #[inline]
     pub(crate) fn free_bodies(&self, root: u32) -> u32 {
         self.sizes[root as usize] - self.links.get(root as usize).unwrap_or(&0)
+    }
+
+    /// Whether an island is small, has no link, and has enough pieces that no joint holds to be [rubble](super::rubble).
+    #[inline]
+    pub(crate) fn may_be_rubble(&self, root: u32) -> bool {
+        let size = self.sizes[root as usize];
+        (MIN_RUBBLE + self.joints[root as usize]..=SMALL_ISLAND).contains(&size) && self.free_bodies(root) == size
     }
 
     /// Whether most of an island's bodies have joints, as ragdolls do.

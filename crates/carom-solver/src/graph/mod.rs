@@ -7,6 +7,7 @@ pub(crate) mod colours;
 pub(crate) mod edges;
 pub(crate) mod heaps;
 pub(crate) mod islands;
+mod rubble;
 pub(crate) mod sleep;
 pub(crate) mod stillness;
 pub(crate) mod triage;

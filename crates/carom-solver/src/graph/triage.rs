@@ -5,15 +5,17 @@
 //! - The direct solver takes the *whole* island. That suits a small one, or a structure such as a tower or a chain.
 //! - It takes the *regions* round the troubled bodies, if those are few.
 //! - The island is *refined*: its substeps are halved, up to five times, and the error falls with their square. That suits a
-//!   heap, whose factor is dense and whose contacts keep changing, and anything too large to factor.
+//!   heap, whose factor is dense and whose contacts keep changing, [rubble](super::rubble), and anything too large to factor.
 
-use carom_core::{BodyKind, NONE, Velocity};
+use carom_core::{BodyKind, DenseSet, NONE, Velocity};
 use carom_math::{Real, max};
 
 use super::accuracy::{Accuracy, tolerance_at_rest};
 use super::edges::JointEdge;
 use super::heaps::Heaps;
 use super::islands::Islands;
+use super::rubble::Signs;
+use crate::mass::Mass;
 use crate::step::stiffening;
 use crate::tuning::{
     CALM, FINE_TOLERANCE, GROSS_ERROR, HEAP_TOLERANCE, HYSTERESIS, LOOSE_ALLOWANCE, MAX_HALVINGS, MAX_ITERATIVE_SPIN,
@@ -26,7 +28,9 @@ const UNITS_OF_A_HALVING: Real = 65_536.0;
 pub(crate) struct Symptoms<'a> {
     pub(crate) accuracy: &'a Accuracy,
     pub(crate) heaps: &'a Heaps,
-    /// By the bodies' own indices.
+    pub(crate) awake: &'a DenseSet,
+    /// These two are by the bodies' own indices.
+    pub(crate) masses: &'a [Mass],
     pub(crate) velocities: &'a [Velocity],
     pub(crate) joints: &'a [JointEdge],
 }
@@ -43,6 +47,7 @@ struct Case {
     /// The sum of its bodies' recent halvings, in whole units so that their order cannot matter, and the rounded mean.
     remembered: u64,
     held: u8,
+    signs: Signs,
     halvings: u8,
     is_whole: bool,
     has_regions: bool,
@@ -75,7 +80,7 @@ impl Triage {
         let (Islands { roots, sizes, joint_ends, .. }, accuracy) = (islands, symptoms.accuracy);
         let mut mechanisms = (joint_ends.iter().zip(symptoms.joints))
             .filter(|&(ends, joint)| ends[0] != NONE && symptoms.needs_direct(joint, *ends))
-            .map(|(ends, _)| roots[ends[0] as usize])
+            .map(|(ends, joint)| (roots[ends[0] as usize], joint.is_driven))
             .peekable();
         self.cases.clear();
         let is_untroubled = accuracy.excess.iter().all(|&excess| excess <= 1.0)
@@ -109,11 +114,21 @@ impl Triage {
         let torn = accuracy.torn.iter().copied().filter(|&root| sizes[root as usize] as usize <= MAX_SYSTEM);
         let with_links = islands.all_links.iter().map(|&link| roots[link as usize]);
         let with_links = with_links.filter(|&root| islands.free_bodies(root) <= SMALL_ISLAND);
-        mechanisms.chain(torn).chain(with_links).for_each(|root| self.cases[root as usize].is_whole = true);
+        for (root, is_firm) in mechanisms.chain(torn.chain(with_links).map(|root| (root, true))) {
+            let case = &mut self.cases[root as usize];
+            case.is_whole = true;
+            // The braking of a passive joint cannot be seen beside the losses in rubble.
+            case.signs = if is_firm { Signs::default() } else { case.signs };
+        }
         for (root, (case, &size)) in (0..).zip(self.cases.iter_mut().zip(sizes)).filter(|(_, (_, size))| **size > 0) {
-            case.is_whole =
-                (case.is_whole || symptoms.is_whole(islands, root, case)) && dense.binary_search(&root).is_err();
-            if !case.is_whole && size > TANGLE {
+            let of_rubble = case.signs.halvings(size, accuracy.allowance([root, NONE]).tolerance, case.held > 0);
+            case.is_whole = of_rubble.is_none()
+                && (case.is_whole || symptoms.is_whole(islands, root, case))
+                && dense.binary_search(&root).is_err();
+            if let Some(halvings) = of_rubble {
+                accuracy.note_refinement(root, halvings.into());
+                case.halvings = halvings.max(case.held);
+            } else if !case.is_whole && size > TANGLE {
                 let needed = symptoms.needed_halvings(root, size, case);
                 capped.extend(needed.is_none().then_some(root));
                 case.has_regions = needed.is_some() && size > SMALL_ISLAND;
@@ -133,12 +148,22 @@ impl Triage {
         self.cases.iter_mut().for_each(|case| *case = Case { held: case.halvings, ..Case::default() });
         self.count(symptoms, islands);
         for (root, case) in (0..).zip(&mut self.cases) {
-            case.is_whole = symptoms.is_whole(islands, root, case);
+            let tolerance = || symptoms.accuracy.allowance([root, NONE]).tolerance;
+            let is_mended = case.held > 0 && case.signs.is_mended_by(case.held, tolerance());
+            case.is_whole = !is_mended && symptoms.is_whole(islands, root, case);
         }
         self.choose_bodies(symptoms, islands)
     }
 
-    fn count(&mut self, Symptoms { accuracy, heaps, .. }: &Symptoms<'_>, islands: &Islands) {
+    fn count(
+        &mut self,
+        &Symptoms { accuracy, heaps, awake, masses, velocities, .. }: &Symptoms<'_>,
+        islands: &Islands,
+    ) {
+        Signs::read((accuracy, islands), (awake, masses, velocities), |root, own| {
+            let signs = &mut self.cases[root as usize].signs;
+            *signs = signs.with(own);
+        });
         for (body, &excess) in accuracy.excess.iter().enumerate().filter(|&(_, &excess)| excess > 0.0) {
             let root = islands.roots[body];
             let case = &mut self.cases[root as usize];

@@ -83,7 +83,8 @@ impl Solver {
             let is_at_rest = if settings.sleep_speed.is_some() {
                 stillness.time > 0.0 && stillness.time >= settings.sleep_delay
             } else {
-                let is_refined = self.troubles[body].halvings > 0.0;
+                // Rubble is back in the direct solver before it is still.
+                let is_refined = self.troubles[body].halvings > 0.0 && !islands.may_be_rubble(root as u32);
                 let tolerance =
                     if heaps.is_heap(root as u32) || is_refined || capped.binary_search(&(root as u32)).is_ok() {
                         (HEAP_CREEP / bodies.masses[body].motion.size).clamp(COARSE_TOLERANCE, MAX_HEAP_CREEP)

@@ -133,7 +133,14 @@ impl Solver {
         );
         let graph = Graph {
             awake: &self.sleep.awake,
-            symptoms: Symptoms { accuracy, heaps, velocities: bodies.velocities, joints },
+            symptoms: Symptoms {
+                accuracy,
+                heaps,
+                awake: &self.sleep.awake,
+                masses: bodies.masses,
+                velocities: bodies.velocities,
+                joints,
+            },
             contacts: contacts.links,
             manifolds: contacts.manifolds,
             colours: [&self.colours, joint_colours],
