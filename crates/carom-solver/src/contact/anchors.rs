@@ -6,7 +6,9 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, Point, SAME_PATCH};
-use carom_simd::{Columns, Isa, LANES, Mask, Row, Wide, WideVector, columns, dispatch, each_lane, row_of, row_of_mut};
+use carom_simd::{
+    Columns, Isa, Mask, Narrow, Row, Wide, WideVector, columns, dispatch, each_lane, narrow, row_of, row_of_mut,
+};
 
 use super::inputs::{FLAGS, Frames, RADIUS, STATIC_FRICTION, static_partners};
 use crate::body::SpatialVector;
@@ -190,22 +192,38 @@ pub(super) fn stored_row(manifold: &mut Manifold, field: usize) -> &mut Row {
 
 /// Keeps or chooses the anchors of manifolds for which no batch is prepared. `edges` has the index of each.
 pub(crate) fn refresh_anchors(inputs: &Inputs<'_>, edges: &[u32], manifolds: &mut [Manifold]) {
+    if manifolds.len() <= Narrow::LANES {
+        refresh_in_lanes(narrow(), inputs, edges, manifolds);
+    } else {
+        dispatch!(inputs.step.settings.simd, simd => refresh_in_lanes(simd, inputs, edges, manifolds));
+    }
+}
+
+#[inline(always)]
+fn refresh_in_lanes<S: Isa>(simd: S, inputs: &Inputs<'_>, edges: &[u32], manifolds: &mut [Manifold]) {
     let settings = &inputs.step.settings;
-    dispatch!(settings.simd, simd => for (edges, own) in edges.chunks(LANES).zip(manifolds.chunks_mut(LANES)) {
-        let edges = each_lane!(lane => &inputs.edges[edges[lane.min(edges.len() - 1)] as usize]);
-        let manifolds = each_lane!(lane => &own[lane.min(own.len() - 1)]);
-        let surface = columns(simd, each_lane!(lane => row_of(&manifolds[lane].surface)));
-        let frames = Frames::gather(simd, inputs.placements, &edges, static_partners(simd, &edges), WideVector::at(&surface, 0));
-        let [first, second] = [0, 1].map(|side| columns(simd, each_lane!(lane => row_of(&inputs.velocities[edges[lane].bodies[side] as usize]))));
+    for (edges, own) in edges.chunks(S::LANES).zip(manifolds.chunks_mut(S::LANES)) {
+        let edges = each_lane!(S, lane => &inputs.edges[edges[lane.min(edges.len() - 1)] as usize]);
+        let manifolds = each_lane!(S, lane => &own[lane.min(own.len() - 1)]);
+        let surface = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].surface)));
+        let frames =
+            Frames::gather(simd, inputs.placements, &edges, static_partners(simd, &edges), WideVector::at(&surface, 0));
+        let first = columns(simd, each_lane!(S, lane => row_of(&inputs.velocities[edges[lane].bodies[0] as usize])));
+        let second = columns(simd, each_lane!(S, lane => row_of(&inputs.velocities[edges[lane].bodies[1] as usize])));
         let closing = frames.normal.dot(WideVector::at(&second, 0) - WideVector::at(&first, 0)) * inputs.step.duration;
-        let candidates = Candidates::gather(settings, &manifolds, &frames, &surface, closing.max(closing.constant(0.0)));
-        let held = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_force)))[6];
+        let candidates =
+            Candidates::gather(settings, &manifolds, &frames, &surface, closing.max(closing.constant(0.0)));
+        let held = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].friction_force)))[6];
         let is_weak = surface[FLAGS].has_bits(MaterialFlags::DISABLE_STRONG_FRICTION.bits().into());
         let held = !is_weak & held.gt(held.constant(0.0));
         let mut anchors = Anchors::keep_valid(settings, &manifolds, &frames, &candidates, held);
         anchors.choose(&candidates);
-        anchors.store(&frames, |lane, field, row| {
-            own.get_mut(lane).into_iter().for_each(|manifold| *stored_row(manifold, field) = row);
-        });
-    });
+        anchors.store(
+            &frames,
+            #[inline(always)]
+            |lane, field, row| {
+                own.get_mut(lane).into_iter().for_each(|manifold| *stored_row(manifold, field) = row);
+            },
+        );
+    }
 }

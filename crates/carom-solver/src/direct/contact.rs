@@ -105,9 +105,10 @@ impl Contact {
         let (h, response) = (f64::from(step.h), manifold.response());
         let normal = (poses[1].rotation * manifold.surface.normal.cast::<f64>()).normalize();
         let (offset, target) = (poses[0].position - poses[1].position, manifold.drive.target_velocity.cast::<f64>());
-        let (first_row, velocities) = (problem.rows.len(), bodies.map(|body| &problem.velocities[body]));
-        let inertias = bodies.map(|body| problem.inertia_of(body).copied());
-        let inertias = inertias.each_ref().map(Option::as_ref);
+        // The rows are taken out while they grow, so that the bodies can be read without a copy.
+        let mut rows = std::mem::take(&mut problem.rows);
+        let (first_row, velocities) = (rows.len(), bodies.map(|body| &problem.velocities[body]));
+        let inertias = bodies.map(|body| problem.inertia_of(body));
         let lead = meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into());
         let linear_row = |arm: Vector3, along: Vector3, force: f64| Row {
             jacobian: Row::along(along, &[arm, arm + offset + lead]),
@@ -162,7 +163,7 @@ impl Contact {
                 spring: [response.stiffness, response.damping].map(|part| f64::from(part) * mass),
                 ..Point::default()
             });
-            problem.rows.push(row);
+            rows.push(row);
         }
 
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
@@ -172,7 +173,8 @@ impl Contact {
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
-            let [mut u, mut v] = tangents.map(|along| linear_row(arm, along, along.dot(&force)));
+            let along = |tangent: Vector3| linear_row(arm, tangent, tangent.dot(&force));
+            let (mut u, mut v) = (along(tangents[0]), along(tangents[1]));
             let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();
             contact.friction.push(friction_coefficient(&response, is_sliding, count));
@@ -182,12 +184,13 @@ impl Contact {
                     row.bias += grip_speed(drift.dot(&linear(&row.jacobian[0])), slop, step.duration.into());
                 }
             }
-            problem.rows.extend([Row { cone: 2, ..u }, v]);
+            rows.push(Row { cone: 2, ..u });
+            rows.push(v);
         }
         contact.held &= count > 0;
 
         if contact.rolling_resistance > 0.0 {
-            problem.rows.extend((0..3).map(|axis| Row {
+            rows.extend((0..3).map(|axis| Row {
                 jacobian: Row::about(Vector3::ith(axis, 1.0)),
                 impulse: f64::from(manifold.rolling_torque.last[axis]) * h,
                 lever,
@@ -195,7 +198,8 @@ impl Contact {
                 ..Row::default()
             }));
         }
-        problem.edges.push(Edge { bodies, rows: first_row..problem.rows.len() });
+        problem.edges.push(Edge { bodies, rows: first_row..rows.len() });
+        problem.rows = rows;
         contact
     }
 
