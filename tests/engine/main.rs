@@ -34,6 +34,7 @@ mod responses;
 mod restitution;
 mod rigid_loads;
 mod rollback;
+mod rubble;
 mod saved_worlds;
 mod scene_files;
 mod scenes;
