@@ -8,8 +8,7 @@ import argparse
 import json
 import statistics
 import sys
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -19,14 +18,14 @@ sys.dont_write_bytecode = True
 from harness import machine, pages
 from harness.builder import Json
 from harness.chart import chart
-from harness.tables import is_peer, table
+from harness.effort import Effort
+from harness.pages import listed, paragraph
+from harness.tables import engine, is_peer, table
 
 COMMAND = "cargo xtask bench --publish"
 PAGE, CHART = "docs/reference/performance.md", "docs/reference/speed.svg"
 CAROM, NARROW = "carom", "carom-128"
 MEAN = "geometric mean"
-ENGINES = {"box3d": "Box3D", "jolt": "Jolt", "rapier": "Rapier", "physx": "PhysX"}
-"""By the first word of a runner's name."""
 NO_TIME = {"fail": "fails", "unsupported": "not run", "timeout": "too slow", "crash": "crashes"}
 
 
@@ -61,10 +60,10 @@ class Results:
     def verdict(self, scene: str, runner: str) -> str:
         return str(self.scenes[scene]["runners"][runner]["verdict"])
 
-    def best_peer(self, scene: str, cost: Cost) -> str:
-        """Of those that passed."""
+    def best_peer(self, scene: str) -> str:
+        """The fastest of those that passed."""
         passed = (runner for runner in self.runners if is_peer(runner, CAROM) and self.verdict(scene, runner) == "pass")
-        return min(passed, key=lambda runner: cost(self.score(scene, runner)))
+        return min(passed, key=lambda runner: self.score(scene, runner).seconds)
 
     def score(self, scene: str, runner: str) -> Score:
         result = self.scenes[scene]["runners"][runner]
@@ -72,8 +71,8 @@ class Results:
         return Score(round(result["step_seconds"], 3), round(1e3 * slowest, 1), round(result["peak_mib"]))
 
     def against_best(self, scene: str, cost: Cost, ours: str = CAROM) -> tuple[float, float, str]:
-        """Our cost, the least cost of a peer that passed, and that peer."""
-        peer = self.best_peer(scene, cost)
+        """Our cost, that of the fastest peer that passed, and that peer."""
+        peer = self.best_peer(scene)
         return cost(self.score(scene, ours)), cost(self.score(scene, peer)), peer
 
     def ratio(self, scene: str, ours: str = CAROM) -> float:
@@ -81,34 +80,23 @@ class Results:
         return theirs / own
 
 
-def listed(words: Iterable[str]) -> str:
-    *rest, last = words
-    return f"{', '.join(rest)} and {last}" if rest else last
-
-
-def engine(runner: str) -> str:
-    return ENGINES.get(runner.partition("-")[0], runner)
-
-
-def paragraph(text: str) -> list[str]:
-    return [*textwrap.wrap(text, 120, break_on_hyphens=False, break_long_words=False), ""]
-
-
 def ratios_of(one: Results, two: Results) -> dict[str, list[float]]:
     ratios = {scene: [one.ratio(scene), two.ratio(scene), one.ratio(scene, NARROW)] for scene in one.scenes}
-    return ratios | {MEAN: [statistics.geometric_mean(column) for column in zip(*ratios.values(), strict=True)]}
+    large = {scene: row for scene, row in ratios.items() if not one.scenes[scene]["tight"]}
+    means = [statistics.geometric_mean(column) for column in zip(*large.values(), strict=True)]
+    return large | {MEAN: means} | ratios
 
 
 def losses(results: Results, cost: Cost) -> list[str]:
-    """The scenes on which some peer's cost is below Carom's, each with the peer whose cost is least."""
+    """The scenes on which the fastest peer's cost is below Carom's, each with that peer."""
     contests = ((scene, *results.against_best(scene, cost)) for scene in results.scenes)
     return [f"`{scene}` ({engine(peer)})" for scene, own, theirs, peer in contests if theirs < own]
 
 
-def where_a_peer_wins(both: list[Results], claim: str, cost: Cost) -> str:
+def where_a_peer_wins(both: list[Results], claim: str, cost: Cost, who: str = "a peer") -> str:
     """`claim` says what winning is, as in "is faster than Carom"."""
     clauses = [
-        f"a peer {claim} on {listed(scenes)}" if (scenes := losses(results, cost)) else f"no peer {claim} on any scene"
+        f"{who} {claim} on {listed(scenes)}" if (scenes := losses(results, cost)) else f"{who} {claim} on no scene"
         for results in both
     ]
     if clauses[0] == clauses[1]:
@@ -122,8 +110,9 @@ def speed_summary(both: list[Results]) -> str:
 
 def headline(both: list[Results], means: list[float]) -> list[str]:
     peers = dict.fromkeys(engine(runner) for runner in both[0].runners if is_peer(runner, CAROM))
+    large = sum(not row["tight"] for row in both[0].scenes.values())
     return paragraph(
-        f"Over {len(both[0].scenes)} scenes on {machine.processor()}, Carom is **{means[0]:.1f} times as fast** on one "
+        f"Over {large} large scenes on {machine.processor()}, Carom is **{means[0]:.1f} times as fast** on one "
         f"thread, and {means[1]:.1f} times on two, as the fastest of {listed(peers)} that gets each scene right. "
         f"{speed_summary(both)}"
     )
@@ -141,16 +130,18 @@ def conditions(one: Results, carom: Path) -> list[str]:
 
 def scaling(one: Results, two: Results) -> Iterator[str]:
     gains = {scene: one.score(scene, CAROM).seconds / two.score(scene, CAROM).seconds for scene in one.scenes}
-    least, most = min(gains, key=gains.__getitem__), max(gains, key=gains.__getitem__)
+    each = listed(f"{gain:.2f} on `{scene}`" for scene, gain in sorted(gains.items(), key=lambda item: -item[1]))
     yield from paragraph(
         f"Two threads make Carom {statistics.geometric_mean(gains.values()):.2f} times as fast as one, by the {MEAN}: "
-        f"from {gains[least]:.2f} times on `{least}` to {gains[most]:.2f} on `{most}`."
+        f"{each}."
     )
 
 
 def times(results: Results) -> Iterator[str]:
     def cell(scene: str, runner: str) -> str:
-        return NO_TIME.get(results.verdict(scene, runner)) or f"{results.score(scene, runner).seconds:.3f}"
+        effort = Effort(**results.scenes[scene]["runners"][runner]["effort"])
+        verdict = NO_TIME.get(results.verdict(scene, runner))
+        return verdict or ", ".join(filter(None, [f"{results.score(scene, runner).seconds:.3f}", str(effort)]))
 
     yield from paragraph(f"Seconds of stepping on {results.title}:")
     rows = ([f"`{scene}`", *(cell(scene, runner) for runner in results.runners)] for scene in results.scenes)
@@ -162,8 +153,8 @@ def beside_the_best(both: list[Results], caption: str, cost: Cost) -> Iterator[s
         own, theirs, peer = results.against_best(scene, cost)
         return [str(own), str(theirs), peer]
 
-    yield from paragraph(f"{caption}, beside the least of any peer that passes the scene:")
-    header = [title for results in both for title in (f"Carom, {results.title}", "best peer", "which")]
+    yield from paragraph(f"{caption}, beside that of the fastest peer that passes the scene:")
+    header = [title for results in both for title in (f"Carom, {results.title}", "peer", "which")]
     rows = ([f"`{scene}`", *(cell for results in both for cell in cells(results, scene))] for scene in both[0].scenes)
     yield from table(["scene", *header], rows)
 
@@ -183,11 +174,11 @@ def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> It
 
     yield from ("### The slowest step", "")
     yield from beside_the_best(both, "Milliseconds of Carom's slowest step", SLOWEST_MS)
-    yield from paragraph(where_a_peer_wins(both, "has a shorter slowest step than Carom", SLOWEST_MS))
+    yield from paragraph(where_a_peer_wins(both, "has a shorter slowest step than Carom", SLOWEST_MS, "that peer"))
 
     yield from ("### Memory", "")
     yield from beside_the_best(both, "Carom's peak resident memory in MiB, loading included", PEAK_MIB)
-    yield from paragraph(where_a_peer_wins(both, "needs less memory than Carom", PEAK_MIB))
+    yield from paragraph(where_a_peer_wins(both, "needs less memory than Carom", PEAK_MIB, "that peer"))
 
 
 def main() -> None:

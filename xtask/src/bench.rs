@@ -31,11 +31,14 @@ pub(crate) struct Options {
     /// Judge each engine on the everyday cases of the conformance tests
     #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "calls", "compare"])]
     everyday: bool,
+    /// Time Carom on the everyday cases, beside the cheapest effort at which any peer passes each
+    #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "accuracy", "everyday", "calls", "compare"])]
+    costs: bool,
     /// Time snapshots, rays, batches and idle bodies, in place of the scenes
     #[arg(long, conflicts_with_all = ["same_bits", "accuracy", "compare"])]
     calls: bool,
-    /// Time every engine on 1 and 2 threads, and write the results into the manual and the README. With --accuracy
-    /// or --everyday, write that table instead
+    /// Time every engine on 1 and 2 threads, and write the results into the manual and the README. With --accuracy,
+    /// --everyday or --costs, write that table instead
     #[arg(long, conflicts_with_all = ["no_peers", "same_bits", "calls", "scale", "seed"])]
     publish: bool,
     /// Multiply the number of bodies
@@ -72,6 +75,11 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let mut runners = vec![runner("carom", &ours)];
     if let Some(peers) = &peers {
         runners.extend(peers.runners()?);
+    }
+    if options.costs {
+        return step(
+            command("python3", &["xtask/bench/costs.py"]).args(&runners).args(options.publish.then_some("--publish")),
+        );
     }
     if options.accuracy || options.everyday {
         if peers.is_some() {

@@ -171,8 +171,8 @@ impl Segment {
     /// The same motion, as a segment that starts later.
     #[inline(always)]
     pub(crate) fn continued(&self, time: Real) -> Self {
-        let (glide, linear_at_start) = (self.glide.after(time - self.start), self.state(time).1.linear);
         let elapsed = time - self.start;
+        let (glide, linear_at_start) = (self.glide.after(elapsed), self.linear_at_start + self.acceleration * elapsed);
         let rise = self.acceleration * (-0.5 * elapsed * max(self.flight_time - elapsed, 0.0));
         Self {
             start: time,

@@ -1,4 +1,4 @@
-//! An instruction set together with its number of lanes, so that one kernel serves for eight lanes and for sixteen.
+//! An instruction set together with its number of lanes, so that one kernel serves for four lanes, eight and sixteen.
 
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};

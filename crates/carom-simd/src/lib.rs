@@ -1,9 +1,9 @@
-//! Eight or sixteen lanes of arithmetic, with the instruction set chosen at run time.
+//! Four, eight or sixteen lanes of arithmetic, with the instruction set chosen at run time.
 //!
 //! This crate is internal to Carom and makes no promise of stability.
 //!
 //! Every operation is exactly rounded or is a comparison and a selection, so each [`SimdLevel`] gives the same bits.
-//! A kernel is generic over [`Simd`] and is entered through [`dispatch!`]. One that can also have sixteen lanes is
+//! A kernel is generic over [`Simd`] and is entered through [`dispatch!`]. One that can have any number of lanes is
 //! generic over [`Isa`], and is entered through [`vectorized!`]. **Every function beneath it must be `#[inline(always)]`**:
 //! one that is not is compiled for the baseline and silently runs slowly.
 //!

@@ -1,10 +1,20 @@
 """Rewrites the parts of the documentation that a command measures."""
 
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 END = "<!-- end -->\n"
+
+
+def listed(words: Iterable[str]) -> str:
+    *rest, last = words
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def paragraph(text: str) -> list[str]:
+    return [*textwrap.wrap(text, 120, break_on_hyphens=False, break_long_words=False), ""]
 
 
 def rewrite(page: str, command: str, lines: Iterable[str]) -> None:

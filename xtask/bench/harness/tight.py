@@ -5,7 +5,12 @@ import math
 from collections.abc import Callable
 
 from .builder import GRAVITY, Builder, box, capsule, sphere
-from .vectors import Y, Z, add, rotate, times, turn
+from .vectors import Vec, Y, Z, add, rotate, times, turn
+
+
+def floor_under(b: Builder, sites: list[Vec], margin: float) -> None:
+    half = max(abs(part) for site in sites for part in site) + margin
+    b.floor(half, half)
 
 
 def towers(b: Builder) -> None:
@@ -13,7 +18,7 @@ def towers(b: Builder) -> None:
     b.is_tight = True
     length, height, width, layers, radius, speed = 0.075, 0.015, 0.025, 12, 0.04, 1.5
     sites = list(b.sites(16, 6.0))
-    b.floor(*(max(abs(site[axis]) for site in sites) + 12 for axis in (0, 2)))
+    floor_under(b, sites, 12)
     for number, site in enumerate(sites):
         group = "standing" if number % 4 == 3 else "struck"
         for layer, place in itertools.product(range(layers), (-1, 0, 1)):
@@ -36,7 +41,7 @@ def cranes(b: Builder) -> None:
     b.is_tight = True
     links, pitch, radius, top = 10, 0.4, 0.25, 4.7
     sites = list(b.sites(25, 14.0))
-    b.floor(*(max(abs(site[axis]) for site in sites) + 20 for axis in (0, 2)))
+    floor_under(b, sites, 20)
     for site in sites:
         lean = turn(Z, -b.random.uniform(0.7, 1.0))
         pivot, down = add(site, (0, top, 0)), rotate(lean, (0, -1, 0))
