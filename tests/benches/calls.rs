@@ -23,6 +23,9 @@ fn main() -> Outcome {
     rollbacks()?;
     batches()?;
     idle_bodies()?;
+    resting_ball()?;
+    trays()?;
+    fine_floor()?;
     let Some(folder) = paths.first() else { return Ok(()) };
     let mut scenes = fs::read_dir(folder.join("speed"))?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
     scenes.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
@@ -146,6 +149,47 @@ fn idle_bodies() -> Outcome {
     }
     let [alone, crowded] = worlds.map(|(_, times)| 1e3 * times.iter().sum::<f64>() / 120.0);
     println!("100 active bodies: {alone:.3} ms a step alone, {crowded:.3} ms among a million idle ones");
+    Ok(())
+}
+
+/// The mean time of some steps, in the fastest of five runs from the same start.
+fn step_seconds(start: &World, steps: u32) -> f64 {
+    let run = |mut world: World| seconds(|| (0..steps).try_for_each(|_| world.step(STEP).map(drop)));
+    (0..5).map(|_| run(start.clone()) / f64::from(steps)).min_by(f64::total_cmp).unwrap_or_default()
+}
+
+fn resting_ball() -> Outcome {
+    let mut world = World::builder().sleep(false).build()?;
+    world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+    world.add_body(Body::dynamic().position([0.0, 0.5, 0.0]).shape(Shape::sphere(0.5)))?;
+    println!("one resting ball: {:.1} µs a step", 1e6 * step_seconds(&world, 20_000));
+    Ok(())
+}
+
+fn trays() -> Outcome {
+    for kind in [BodyKind::Static, BodyKind::Dynamic] {
+        let mut world = World::builder().sleep(false).build()?;
+        world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+        world.add_body(Body::new(kind).position([0.0, 0.25, 0.0]).shape(Shape::cuboid([31.0, 0.25, 31.0])))?;
+        for at in 0..10_000 {
+            let [x, z] = [at / 100, at % 100].map(|place| 0.6 * (place as Real - 49.5));
+            world.add_body(Body::dynamic().position([x, 0.75, z]).shape(Shape::cuboid([0.25; 3])))?;
+        }
+        println!("10,000 boxes on a {kind:?} tray: {:.2} ms a step", 1e3 * step_seconds(&world, 60));
+    }
+    Ok(())
+}
+
+fn fine_floor() -> Outcome {
+    const SIDE: u32 = 160;
+    let corner = |at: u32| [(at / SIDE) as Real, 0.0, (at % SIDE) as Real].map(|place| 0.05 * place);
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
+    let triangles = cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + SIDE, at + 1, at + SIDE + 1]]);
+    let mut world = World::new();
+    world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new((0..SIDE * SIDE).map(corner), triangles)?)))?;
+    let slab = Body::dynamic().position([2.0, 0.5, 4.0]).linear_velocity([6.0, 0.0, 0.0]);
+    world.add_body(slab.shape(Shape::cuboid([1.5, 0.5, 1.5])))?;
+    println!("a 3 m box that slides on 50,000 triangles: {:.2} ms a step", 1e3 * step_seconds(&world, 60));
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! A large body on a floor of small triangles, of which it covers hundreds.
 
+use carom::math::scaled_axis;
+
 use crate::support::*;
 
 /// The floor is a square of so many cells, each so wide.
@@ -41,7 +43,7 @@ fn it_tips_off_the_edge_only_if_its_centre_is_beyond_that() -> Outcome {
         for mut world in flat_floors()? {
             let slab = world.add_body(slab_at(x, 0.0))?;
             run(&mut world, 60);
-            let angle = world.body(slab)?.rotation().angle();
+            let angle = scaled_axis(world.body(slab)?.rotation()).norm();
             assert!(if tips { angle > 0.3 } else { angle < 2e-3 }, "{angle} rad at {x} m");
         }
     }
@@ -58,6 +60,20 @@ fn it_rests_on_bumps_beneath_it_and_bridges_a_pit() -> Outcome {
         let slab = world.add_body(slab_at(0.02, 0.02))?;
         run(&mut world, 45);
         assert_near(world.body(slab)?.position(), [0.02, height, 0.03], 2e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_solid_that_starts_deep_in_it_is_lifted_out() -> Outcome {
+    let solids = [(Shape::cone(0.8, 0.5), 0.0, 0.3, 0.5), (Shape::cuboid([1.0, 0.3, 1.0]), 0.1, 0.1, 0.3)];
+    for (shape, tilt, start, height) in solids {
+        for mut world in flat_floors()? {
+            let body = Body::dynamic().position([0.01, start, 0.02]).rotation(rotation_about(Vec3::z() * tilt));
+            let body = world.add_body(body.shape(shape.clone()))?;
+            run(&mut world, 60);
+            assert_near(world.body(body)?.position().y, height, 5e-3);
+        }
     }
     Ok(())
 }

@@ -167,3 +167,18 @@ fn a_loaded_stack_at_rest_slides_as_soon_as_a_push_overcomes_friction() -> Outco
     }
     Ok(())
 }
+
+/// A spring is damped by the length of the substep, so a tiny swing must not be taken for rest.
+#[test]
+fn a_joint_spring_swings_alike_at_any_amplitude() -> Outcome {
+    let swing = |speed: Real| -> Result<Real, carom::Error> {
+        let mut world = weightless();
+        let (fixed, body) = (world.add_body(Body::fixed())?, cube([0.0; 3], 1.0, 1000.0));
+        let body = world.add_body(body.linear_velocity([speed, 0.0, 0.0]))?;
+        world.add_joint(Joint::prismatic(fixed, body).axis([1.0, 0.0, 0.0]).spring(Spring::new(36_000.0, 0.0)))?;
+        run(&mut world, 204);
+        Ok(world.body(body)?.position().x / speed)
+    };
+    assert_near(swing(5e-4)? / swing(0.5)?, 1.0, 0.01);
+    Ok(())
+}

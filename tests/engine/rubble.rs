@@ -93,3 +93,19 @@ fn a_chain_stays_closed_while_its_load_goes_through_a_wall() -> Outcome {
     assert!(most_refined > 20, "{most_refined}");
     Ok(())
 }
+
+#[test]
+fn a_loaded_stack_that_is_carried_along_is_no_rubble_once_it_has_settled() -> Outcome {
+    let (mut world, velocity) = (World::new(), [2.0, 0.0, 0.0]);
+    let platform = Body::kinematic().position([0.0, -0.1, 0.0]).linear_velocity(velocity);
+    world.add_body(platform.shape(Shape::cuboid([1.0, 0.1, 1.0])))?;
+    let cube =
+        |height: Real, mass| Body::dynamic().position([0.0, height, 0.0]).mass(mass).shape(Shape::cuboid([0.05; 3]));
+    for level in 0..8 {
+        world.add_body(cube(0.05 + 0.1 * level as Real, 1.0).linear_velocity(velocity))?;
+    }
+    let load = world.add_body(cube(0.87, 1500.0).linear_velocity(velocity))?;
+    assert_eq!(run(&mut world, 120).solver.direct_bodies, 9);
+    assert_near(world.body(load)?.position().y, 0.85, 2e-4);
+    Ok(())
+}

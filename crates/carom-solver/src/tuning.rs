@@ -96,7 +96,7 @@ pub(crate) const TANGLE: u32 = 24;
 /// An island with this many more bodies than joints can be [rubble](crate::graph::rubble). With fewer, the direct solver is quick enough.
 pub(crate) const MIN_RUBBLE: u32 = 7;
 
-/// Rubble has a body that is faster than the first of these, in thicknesses a second. Above the second it is plainly falling.
+/// Rubble has a body that moves against another faster than the first of these, in thicknesses a second. Above the second it is plainly falling.
 pub(crate) const RUBBLE_SPEEDS: [Real; 2] = [0.5, 10.0];
 
 /// The error that is accepted in rubble where the most halvings leave more than a small island's.

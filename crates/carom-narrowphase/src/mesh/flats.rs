@@ -62,14 +62,18 @@ fn drop_inner(pair: &SurfacePair<'_>, search: Search, triangles: &mut Vec<u32>) 
             .map(|&own| u64::from((own + 1).wrapping_mul(SCATTER << attempt | 1)) << 32 | u64::from(own));
         let picked = scattered.min().filter(|_| triangles.len() >= MIN_THINNED_TRIANGLES);
         let Some([origin, .., normal]) = picked.and_then(|own| with_normal(surface.corners(own as u32))) else { break };
+        let up = normal * sign(normal.dot(&(pair.viewpoint - origin)));
+        // A triangle under the corner of a solid that has sunk further would be nearer to pushing it sideways, and gives no point.
+        if up.dot(&(pair.solid.support_in(pair.frame, -up).0 - origin)) - pair.solid.rounding() < -pair.margin {
+            continue;
+        }
         let (before, plane) = (triangles.len(), Plane { normal, height: normal.dot(&origin), slop });
         triangles.retain(|&own| !plane.surrounds(surface, own));
-        planes.extend((triangles.len() < before).then_some((origin, normal)));
+        planes.extend((triangles.len() < before).then_some((origin, up)));
     }
-    for (origin, normal) in planes {
+    for (origin, up) in planes {
         let (travel, swing) = pair.ahead();
-        let (up, mut face) = (normal * sign(normal.dot(&(pair.viewpoint - origin))), Face::default());
-        let down = -pair.frame.local_vector(up);
+        let (down, mut face) = (-pair.frame.local_vector(up), Face::default());
         pair.solid.face(down, &mut face);
         for corner in face.corners.iter().copied().chain([pair.solid.support(down).0]) {
             let corner = pair.frame.point(corner);

@@ -26,7 +26,9 @@ impl System {
         let begins_at_rest = |&body: &u32| is_slow(inputs, body, 2.0, &spatial(&inputs.velocities[body as usize]));
         // A spring's damping depends on the substep.
         let is_rigid = |manifold: &Manifold| manifold.response().stiffness == 0.0;
+        let is_passive = |&joint: &u32| !inputs.joint_edges[joint as usize].is_driven;
         if !(members.articulations.is_empty()
+            && members.joints.iter().all(is_passive)
             && members.bodies.iter().all(begins_at_rest)
             && manifolds.iter().all(is_rigid))
         {

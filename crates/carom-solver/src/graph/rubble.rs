@@ -1,10 +1,10 @@
 //! Finds the small islands that are falling apart, such as a tower that has been knocked over.
 //!
 //! Their contacts keep changing between sticking, sliding and parting, so the direct solver takes hundreds of iterations a step, or
-//! runs out of them. Shorter substeps hold such *rubble* to the same tolerance at a small part of the cost. Once it is still, the direct
+//! runs out of them. Shorter substeps hold such *rubble* to the same tolerance at a small part of the cost. Once it moves as one, the direct
 //! solver has it again.
 
-use carom_core::{DenseSet, NONE, Velocity};
+use carom_core::{DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, max};
 
 use super::accuracy::Accuracy;
@@ -13,29 +13,38 @@ use crate::mass::Mass;
 use crate::step::stiffening;
 use crate::tuning::{FINE_TOLERANCE, HYSTERESIS, LOOSENING, MAX_HALVINGS, RUBBLE_SPEEDS, RUBBLE_TOLERANCE, TANGLE};
 
-/// The greatest values among the bodies of one island.
+/// The greatest values in one island.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Signs {
     /// The iterative solver's, at the settings' own substeps.
     error: Real,
-    /// In thicknesses a second.
+    /// Of one body against another that it touches, in thicknesses a second. A stack that is carried along has none.
     speed: Real,
     looseness: Real,
 }
 
 impl Signs {
-    /// Calls `note` with the first body of each island that could be rubble, and the signs at each of its bodies.
+    /// Calls `note` with the first body of each island that could be rubble, and the signs at each of its bodies and contacts.
     pub(super) fn read(
         (accuracy, islands): (&Accuracy, &Islands),
-        (awake, masses, velocities): (&DenseSet, &[Mass], &[Velocity]),
+        (awake, masses): (&DenseSet, &[Mass]),
+        (placements, velocities): (&[Placement], &[Velocity]),
         mut note: impl FnMut(u32, Self),
     ) {
-        for (place, (&root, &body)) in islands.roots.iter().zip(awake.members()).enumerate() {
+        let mut is_any = false;
+        for (place, &root) in islands.roots.iter().enumerate().filter(|(_, root)| islands.may_be_rubble(**root)) {
+            let error = accuracy.excess[place] * accuracy.allowance([root, NONE]).tolerance;
+            note(root, Self { error, speed: 0.0, looseness: accuracy.looseness[place] });
+            is_any = true;
+        }
+        for ends in islands.contact_ends.iter().take_while(|_| is_any).filter(|ends| ends[1] != NONE) {
+            let root = islands.roots[ends[0] as usize];
             if islands.may_be_rubble(root) {
-                let (motion, velocity) = (&masses[body as usize].motion, &velocities[body as usize]);
-                let speed = (velocity.linear.norm() + velocity.angular.norm() * motion.reach) / motion.size;
-                let error = accuracy.excess[place] * accuracy.allowance([root, NONE]).tolerance;
-                note(root, Self { error, speed, looseness: accuracy.looseness[place] });
+                let [own, other] = ends.map(|end| awake.members()[end as usize] as usize);
+                let carried = velocities[other].angular.cross(&placements[own].offset_from(&placements[other]));
+                let slip = velocities[own].linear - velocities[other].linear - carried;
+                let turning = (velocities[own].angular - velocities[other].angular).norm() * masses[own].motion.reach;
+                note(root, Self { speed: (slip.norm() + turning) / accuracy.allowance(*ends).size, ..Self::default() });
             }
         }
     }

@@ -7,7 +7,7 @@
 //! - The island is *refined*: its substeps are halved, up to five times, and the error falls with their square. That suits a
 //!   heap, whose factor is dense and whose contacts keep changing, [rubble](super::rubble), and anything too large to factor.
 
-use carom_core::{BodyKind, DenseSet, NONE, Velocity};
+use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, max};
 
 use super::accuracy::{Accuracy, tolerance_at_rest};
@@ -29,8 +29,9 @@ pub(crate) struct Symptoms<'a> {
     pub(crate) accuracy: &'a Accuracy,
     pub(crate) heaps: &'a Heaps,
     pub(crate) awake: &'a DenseSet,
-    /// These two are by the bodies' own indices.
+    /// These three are by the bodies' own indices.
     pub(crate) masses: &'a [Mass],
+    pub(crate) placements: &'a [Placement],
     pub(crate) velocities: &'a [Velocity],
     pub(crate) joints: &'a [JointEdge],
 }
@@ -157,10 +158,10 @@ impl Triage {
 
     fn count(
         &mut self,
-        &Symptoms { accuracy, heaps, awake, masses, velocities, .. }: &Symptoms<'_>,
+        &Symptoms { accuracy, heaps, awake, masses, placements, velocities, .. }: &Symptoms<'_>,
         islands: &Islands,
     ) {
-        Signs::read((accuracy, islands), (awake, masses, velocities), |root, own| {
+        Signs::read((accuracy, islands), (awake, masses), (placements, velocities), |root, own| {
             let signs = &mut self.cases[root as usize].signs;
             *signs = signs.with(own);
         });

@@ -8,12 +8,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use carom_core::NONE;
-use carom_math::Real;
 use carom_simd::LANES;
 use carom_tasks::{Executor, for_each, reserve_total};
 
 use super::disjoint::{DisjointIndices, DisjointRows, NO_ROW, part_range};
-use super::hubs::Hub;
+use super::hubs::{Hub, InverseMasses};
 use super::partition::{BodySlot, Partition};
 use super::rounds::{Rounds, Uncoloured};
 use crate::graph::colours::{COLOURS, Colours, OVERFLOW};
@@ -60,11 +59,11 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// Hubs are split only if there is an `inverse_mass`, which is of the awake bodies.
+    /// Hubs are split only if there are `inverse_masses`, which are of the awake bodies.
     pub(crate) fn make(
         &mut self,
         (executor, lanes): (&dyn Executor, usize),
-        (partition, inverse_mass): (&Partition, Option<&dyn Fn(u32) -> Real>),
+        (partition, inverse_masses): (&Partition, Option<&dyn Fn(u32) -> InverseMasses>),
         ends: &[[u32; 2]],
         edges: &mut [impl GraphEdge],
         colours: &mut Colours,
@@ -88,7 +87,7 @@ impl Schedule {
         });
         self.recolour(parts, partition, ends, edges, colours);
         if !self.rounds.edges.is_empty() {
-            self.rounds.order(partition, inverse_mass);
+            self.rounds.order(partition, inverse_masses);
         }
         self.lay_out_runs(partition, parts, edges);
         self.fill(executor, parts, &partition.slots, ends, edges);

@@ -6,10 +6,29 @@
 
 use std::ops::Range;
 
-use carom_math::Real;
+use carom_math::{Real, max, min};
 use carom_simd::{FIELDS, Lanes};
 
 use crate::body::InverseMass;
+use crate::mass::Mass;
+
+/// How readily a body gives way, in 1/kg.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InverseMasses {
+    pub(super) at_centre: Real,
+    /// It is more for a body that turns more easily than a uniform plate of its reach would.
+    pub(super) of_a_hub: Real,
+}
+
+impl InverseMasses {
+    #[inline]
+    pub(crate) fn of(Mass { inertia, motion }: &Mass) -> Self {
+        let scales = inertia.inverse_sqrt_moments;
+        let middle = max(min(scales.x, scales.y), min(max(scales.x, scales.y), scales.z)) * motion.reach;
+        // A square plate's moment about an axis in its plane is a sixth of its mass times the square of its reach.
+        Self { at_centre: motion.inverse_mass, of_a_hub: max(middle * middle / 6.0, motion.inverse_mass) }
+    }
+}
 
 /// Rows are those of the hub's group. The copies' come after all the bodies'.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use carom_core::NONE;
 use carom_math::Real;
 
 use super::disjoint::NO_ROW;
-use super::hubs::Hub;
+use super::hubs::{Hub, InverseMasses};
 use super::partition::{BodySlot, FIRST_ROW, Partition};
 use crate::tuning::{HUB_COPY_EDGES, HUB_COPY_MASS, MIN_HUB_EDGES};
 
@@ -62,19 +62,19 @@ impl Rounds {
         self.hubs.clear();
     }
 
-    /// Gives each edge, oldest first, the round after its rows' last. With no `inverse_mass` of the awake bodies, none is split.
-    pub(super) fn order(&mut self, partition: &Partition, inverse_mass: Option<&dyn Fn(u32) -> Real>) {
+    /// Gives each edge, oldest first, the round after its rows' last. With no `inverse_masses` of the awake bodies, none is split.
+    pub(super) fn order(&mut self, partition: &Partition, inverse_masses: Option<&dyn Fn(u32) -> InverseMasses>) {
         self.next_rounds.clear();
         self.next_rounds.resize(partition.slots.len(), [0, PLAIN]);
-        let inverse_mass = inverse_mass.filter(|_| self.edges.len() >= MIN_HUB_EDGES as usize);
-        inverse_mass.into_iter().for_each(|inverse_mass| self.find_hubs(partition, inverse_mass));
+        let inverse_masses = inverse_masses.filter(|_| self.edges.len() >= MIN_HUB_EDGES as usize);
+        inverse_masses.into_iter().for_each(|inverse_masses| self.find_hubs(partition, inverse_masses));
         let Self { edges, hubs, tallies, next_rounds } = self;
         for edge in &mut *edges {
             let (mut places, mut kind) = (edge.ends, 1);
             edge.rows = edge.ends.map(|end| partition.slots.get(end as usize).map_or(NO_ROW, BodySlot::solved_row));
             // A hub's own row must hold still while its copies are solved.
             if let Some((side, splits)) =
-                inverse_mass.filter(|_| !hubs.is_empty()).and_then(|of| heavier(edge.ends, of))
+                inverse_masses.filter(|_| !hubs.is_empty()).and_then(|of| heavier(edge.ends, of))
                 && tallies[edge.ends[1 - side] as usize].splits == 0
                 && let hub = &mut tallies[edge.ends[side] as usize]
                 && (1..=splits).contains(&hub.splits)
@@ -90,12 +90,12 @@ impl Rounds {
         edges.sort_unstable_by_key(|edge| (u64::from(edge.group) << 32 | u64::from(edge.round), edge.edge));
     }
 
-    fn find_hubs(&mut self, partition: &Partition, inverse_mass: &dyn Fn(u32) -> Real) {
+    fn find_hubs(&mut self, partition: &Partition, inverse_masses: &dyn Fn(u32) -> InverseMasses) {
         let Self { edges, hubs, tallies, next_rounds } = self;
         tallies.clear();
         tallies.resize(partition.slots.len(), Tally::default());
         for edge in &*edges {
-            if let Some((side, splits)) = heavier(edge.ends, inverse_mass) {
+            if let Some((side, splits)) = heavier(edge.ends, inverse_masses) {
                 tallies[edge.ends[side] as usize].light[..splits].iter_mut().for_each(|count| *count += 1);
             }
         }
@@ -119,9 +119,11 @@ impl Rounds {
 
 /// The side of an edge with the heavier of two dynamic bodies, and how many times that could be split in four and still bear the other.
 #[inline]
-fn heavier(ends: [u32; 2], inverse_mass: &dyn Fn(u32) -> Real) -> Option<(usize, usize)> {
-    let inverses = (ends[1] != NONE).then(|| ends.map(inverse_mass))?;
-    let side = usize::from(inverses[1] < inverses[0]);
-    let bears = |split: &usize| HUB_COPY_MASS * (4 << (2 * split)) as Real * inverses[side] <= inverses[1 - side];
+fn heavier(ends: [u32; 2], inverse_masses: &dyn Fn(u32) -> InverseMasses) -> Option<(usize, usize)> {
+    let inverses = (ends[1] != NONE).then(|| ends.map(inverse_masses))?;
+    let side = usize::from(inverses[1].at_centre < inverses[0].at_centre);
+    let bears = |split: &usize| {
+        HUB_COPY_MASS * (4 << (2 * split)) as Real * inverses[side].of_a_hub <= inverses[1 - side].at_centre
+    };
     Some((side, (0..SPLITS).take_while(bears).count()))
 }

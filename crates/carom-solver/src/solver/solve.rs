@@ -11,6 +11,7 @@ use crate::direct::selection::Graph;
 use crate::graph::triage::Symptoms;
 use crate::inputs::Inputs;
 use crate::recovery::Overlaps;
+use crate::schedule::hubs::InverseMasses;
 use crate::settings::Settings;
 use crate::step::Step;
 use crate::tuning::RETUNING_TIME;
@@ -138,6 +139,7 @@ impl Solver {
                 heaps,
                 awake: &self.sleep.awake,
                 masses: bodies.masses,
+                placements: bodies.placements,
                 velocities: bodies.velocities,
                 joints,
             },
@@ -163,13 +165,13 @@ impl Solver {
         } = &mut *self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
         let lanes = workspaces.choose_lanes(settings.simd, contacts.links.len() + joint_edges.len());
-        let inverse_mass =
-            |place: u32| bodies.masses[self.sleep.awake.members()[place as usize] as usize].motion.inverse_mass;
+        let inverse_masses =
+            |place: u32| InverseMasses::of(&bodies.masses[self.sleep.awake.members()[place as usize] as usize]);
         partition.make((executor.threads(), lanes), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
         counts.refined_bodies = partition.refined_bodies();
         contact_schedule.make(
             (executor, lanes),
-            (partition, Some(&inverse_mass)),
+            (partition, Some(&inverse_masses)),
             &islands.contact_ends,
             contacts.links,
             &mut self.colours,
