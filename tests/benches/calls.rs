@@ -182,14 +182,14 @@ fn trays() -> Outcome {
 
 fn fine_floor() -> Outcome {
     const SIDE: u32 = 160;
-    let corner = |at: u32| [(at / SIDE) as Real, 0.0, (at % SIDE) as Real].map(|place| 0.05 * place);
+    let corner = |at: u32| [(at / SIDE) as Real, 0.0, (at % SIDE) as Real].map(|place| 0.032 * place);
     let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
     let triangles = cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + SIDE, at + 1, at + SIDE + 1]]);
     let mut world = World::new();
     world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new((0..SIDE * SIDE).map(corner), triangles)?)))?;
-    let slab = Body::dynamic().position([2.0, 0.5, 4.0]).linear_velocity([6.0, 0.0, 0.0]);
+    let slab = Body::dynamic().position([1.6, 0.5, 2.5]).linear_velocity([4.0, 0.0, 0.0]);
     world.add_body(slab.shape(Shape::cuboid([1.5, 0.5, 1.5])))?;
-    println!("a 3 m box that slides on 50,000 triangles: {:.2} ms a step", 1e3 * step_seconds(&world, 60));
+    println!("a 3 m box that slides on 50,000 triangles: {:.2} ms a step", 1e3 * step_seconds(&world, 45));
     Ok(())
 }
 

@@ -82,7 +82,8 @@ def main() -> None:
         [f"`{case}`", f"{1e3 * ours:.1f}", f"{1e3 * theirs:.1f}", f"{name} {effort}".strip(), f"{theirs / ours:.2f}"]
         for case, (ours, theirs, name, effort) in sorted(shared.items(), key=lambda item: item[1][1] / item[1][0])
     )
-    lines = [*headline, *table(["case", "Carom, ms", "cheapest peer, ms", "which", "ratio"], rows)]
+    alone = ([f"`{case}`", f"{1e3 * ours:.1f}", "", "none", ""] for case, (ours, own) in results.items() if not own)
+    lines = [*headline, *table(["case", "Carom, ms", "cheapest peer, ms", "which", "ratio"], [*rows, *alone])]
     print("\n".join(lines))
     if options.publish:
         pages.rewrite("docs/reference/performance.md", COMMAND, lines)

@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -18,7 +17,6 @@ from harness.tables import table
 
 PAGE = "docs/guide/accuracy.md"
 CASES = pages.ROOT / "tests/conformance/everyday"
-REPEATS = 5
 TIME_LIMIT = 30
 """In seconds. An engine that takes longer over a case has not run it."""
 
@@ -35,28 +33,16 @@ def verdicts(runner: Runner) -> dict[str, str]:
     return {name: "not run" if name in unrun else "✓" if result == "ok" else "–" for name, result in passed}
 
 
-def step_microseconds(runner: Runner, path: Path) -> float:
-    case = json.loads(path.read_text(encoding="utf-8"))
-    with tempfile.TemporaryDirectory(prefix="carom-everyday-") as folder:
-        scene = Path(folder, "scene.json")
-        scene.write_text(json.dumps({key: value for key, value in case.items() if key not in ("expect", "states")}))
-        runs = [subprocess.check_output([*runner.words(scene), "--threads", "1"]) for _ in range(REPEATS)]
-    return float(1e6 * min(json.loads(run.splitlines()[-1])["step_seconds"] for run in runs) / case["steps"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runner", type=named_runner, action="append", required=True, metavar="NAME='CMD {}'")
     parser.add_argument("--publish", action="store_true", help=f"also write the table into {PAGE}")
     options = parser.parse_args()
-    (subject, ours), names = options.runner[0], [name for name, _ in options.runner]
+    names = [name for name, _ in options.runner]
     columns = [verdicts(runner) for _, runner in options.runner]
-    rows = [
-        [f"`{path.stem}`", *(column[path.stem] for column in columns), f"{step_microseconds(ours, path):,.0f}"]
-        for path in sorted(CASES.glob("*.json"))
-    ]
-    rows.append(["passed", *(str(list(column.values()).count("✓")) for column in columns), ""])
-    lines = list(table(["case", *names, f"{subject}, µs a step"], rows))
+    rows = [[f"`{path.stem}`", *(column[path.stem] for column in columns)] for path in sorted(CASES.glob("*.json"))]
+    rows.append(["passed", *(str(list(column.values()).count("✓")) for column in columns)])
+    lines = list(table(["case", *names], rows))
     print("\n".join(lines))
     if options.publish:
         pages.rewrite(PAGE, "cargo xtask bench --everyday --publish", lines)

@@ -96,7 +96,9 @@ def losses(results: Results, cost: Cost) -> list[str]:
 def where_a_peer_wins(both: list[Results], claim: str, cost: Cost, who: str = "a peer") -> str:
     """`claim` says what winning is, as in "is faster than Carom"."""
     clauses = [
-        f"{who} {claim} on {listed(scenes)}" if (scenes := losses(results, cost)) else f"{who} {claim} on no scene"
+        f"{who} {claim} on {listed(scenes)}"
+        if (scenes := losses(results, cost))
+        else f"there is no scene on which {who} {claim}"
         for results in both
     ]
     if clauses[0] == clauses[1]:

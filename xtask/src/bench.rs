@@ -22,7 +22,7 @@ pub(crate) struct Options {
     /// Use the runners that xtask/peers/build.sh has already put in this folder, and build none
     #[arg(long, value_name = "FOLDER", conflicts_with = "no_peers")]
     peers: Option<PathBuf>,
-    /// Time nothing: check that each scene's trace is the same on 1, 2 and 8 threads and at every SIMD level
+    /// Time nothing: check that each scene's trace is the same on 1, 2 and 8 threads, with the widest SIMD and with 128 bits
     #[arg(long, conflicts_with_all = ["no_peers", "compare"])]
     same_bits: bool,
     /// Time nothing: measure each engine's errors against closed form
