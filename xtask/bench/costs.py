@@ -23,6 +23,7 @@ COMMAND = "cargo xtask bench --costs --publish"
 CASES = pages.ROOT / "tests/conformance/everyday"
 REPEATS = 5
 TIME_LIMIT = 30
+PATIENCE = 3.0
 
 
 @functools.cache
@@ -34,12 +35,14 @@ def checker() -> str:
 
 
 @functools.cache
-def attempt(case: str, words: tuple[str, ...], effort: Effort, _repeat: int = 0) -> tuple[bool, float | None]:
+def attempt(
+    case: str, name: str, words: tuple[str, ...], effort: Effort, _repeat: int = 0
+) -> tuple[bool, float | None]:
     """Whether a runner passes a case, and its seconds of stepping."""
     with tempfile.TemporaryDirectory(prefix="carom-costs-") as folder:
-        log, wrapper = Path(folder, "seconds"), Path(__file__).resolve().with_name("with_effort.py")
-        command = [sys.executable, "-S", wrapper, effort.steps, effort.substeps, log, "timeout", TIME_LIMIT, *words]
-        environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(list(map(str, command)))}
+        log = Path(folder, "seconds")
+        command = [*effort.prefix(name, log), "timeout", str(TIME_LIMIT), *words]
+        environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(command)}
         done = subprocess.run([checker(), "--exact", case], env=environment, capture_output=True)
         return done.returncode == 0, float(log.read_text()) if log.exists() else None
 
@@ -48,14 +51,14 @@ def contest(case: str, runners: dict[str, Runner]) -> tuple[float, tuple[float, 
     """The first runner's seconds on its defaults, and the cheapest passing peer's seconds, name and effort."""
     words = {name: (*runner.words(Path("{}")), "--threads", "1") for name, runner in runners.items()}
     subject, *peers = words
-    if not attempt(case, words[subject], Effort())[0]:
+    if not attempt(case, subject, words[subject], Effort())[0]:
         raise SystemExit(f"{subject} fails {case}")
-    efforts = cheapest_efforts(peers, lambda name, effort: attempt(case, words[name], effort))
-    first = {name: attempt(case, words[name], effort) for name, effort in efforts.items()}
+    efforts = cheapest_efforts(peers, PATIENCE, lambda name, effort: attempt(case, name, words[name], effort))
+    first = {name: attempt(case, name, words[name], effort) for name, effort in efforts.items()}
     best = min((name for name in peers if first[name][0]), key=lambda name: first[name][1] or 0.0, default=None)
     timed = [(subject, Effort()), *([(best, efforts[best])] if best else [])]
     rounds = [
-        [attempt(case, words[name], effort, n)[1] or 0.0 for name, effort in timed] for n in range(1, 1 + REPEATS)
+        [attempt(case, name, words[name], effort, n)[1] or 0.0 for name, effort in timed] for n in range(1, 1 + REPEATS)
     ]
     seconds = [min(column) for column in zip(*rounds, strict=True)]
     return seconds[0], (seconds[1], best, efforts[best]) if best else None

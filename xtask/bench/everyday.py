@@ -12,6 +12,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 from harness import pages
+from harness.effort import Effort
 from harness.runs import Runner, named_runner
 from harness.tables import table
 
@@ -21,16 +22,16 @@ TIME_LIMIT = 30
 """In seconds. An engine that takes longer over a case has not run it."""
 
 
-def verdicts(runner: Runner) -> dict[str, str]:
+def verdicts(name: str, runner: Runner) -> dict[str, str]:
     """A cell of the table for each case, by its name."""
-    words = ["timeout", str(TIME_LIMIT), *runner.words(Path("{}"))]
+    words = [*Effort().prefix(name, Path(os.devnull)), "timeout", str(TIME_LIMIT), *runner.words(Path("{}"))]
     environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(words)}
     command = ["cargo", "test", "--quiet", "--workspace", "--test", "conformance", "--"]
     options = ["--format=pretty", "--skip=checker::"]
     log = subprocess.run([*command, *options], env=environment, stdout=subprocess.PIPE, text=True).stdout
     passed = re.findall(r"^test (\S+) +\.\.\. (ok|FAILED)$", log, re.MULTILINE)
     unrun = re.findall(r"^---- (\S+) ----\nthe runner gave no trace", log, re.MULTILINE)
-    return {name: "not run" if name in unrun else "✓" if result == "ok" else "–" for name, result in passed}
+    return {case: "not run" if case in unrun else "✓" if result == "ok" else "–" for case, result in passed}
 
 
 def main() -> None:
@@ -39,7 +40,7 @@ def main() -> None:
     parser.add_argument("--publish", action="store_true", help=f"also write the table into {PAGE}")
     options = parser.parse_args()
     names = [name for name, _ in options.runner]
-    columns = [verdicts(runner) for _, runner in options.runner]
+    columns = [verdicts(name, runner) for name, runner in options.runner]
     rows = [[f"`{path.stem}`", *(column[path.stem] for column in columns)] for path in sorted(CASES.glob("*.json"))]
     rows.append(["passed", *(str(list(column.values()).count("✓")) for column in columns)])
     lines = list(table(["case", *names], rows))

@@ -1,14 +1,15 @@
 """Giving an engine more steps or substeps than a scene asks for, until it gets the scene right."""
 
 import itertools
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from .builder import Json
 
 FACTORS = (2, 4, 8, 16, 32)
-PATIENCE = 8.0
-"""Seconds of stepping, after which no greater effort is tried."""
+WRAPPER = Path(__file__).resolve().parents[1] / "with_effort.py"
 
 
 @dataclass(frozen=True)
@@ -27,21 +28,26 @@ class Effort:
             "actions": actions,
         }
 
+    def prefix(self, name: str, log: Path) -> list[str]:
+        """What goes before the command of the runner with this name. It writes the seconds of stepping to `log`."""
+        return [sys.executable, "-S", str(WRAPPER), name, str(self.steps), str(self.substeps), str(log)]
+
     def __str__(self) -> str:
         return ", ".join(f"{factor}× {kind}" for kind, factor in vars(self).items() if factor > 1)
 
 
 def cheapest_efforts(
-    names: Iterable[str], attempt: Callable[[str, Effort], tuple[bool, float | None]]
+    names: Iterable[str], patience: float, attempt: Callable[[str, Effort], tuple[bool, float | None]]
 ) -> dict[str, Effort]:
     """Doubles each engine's steps, and its substeps, until it passes or is slower than one that has.
 
+    No greater effort follows a run of over `patience` seconds.
     `attempt` says whether a run passed, and its seconds. An engine that never passes gets its last effort.
     """
     best = {name: (Effort(), *attempt(name, Effort())) for name in names}
     last = {(name, kind): best[name] for name in best for kind in ("substeps", "steps")}
     for factor, (name, kind) in itertools.product(FACTORS, last):
-        to_beat = min([PATIENCE, *(seconds or PATIENCE for _, passed, seconds in best.values() if passed)])
+        to_beat = min([patience, *(seconds or patience for _, passed, seconds in best.values() if passed)])
         _, passed, seconds = last[name, kind]
         if not passed and (seconds or to_beat) < to_beat:
             effort = Effort(**{kind: factor})
