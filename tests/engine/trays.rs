@@ -62,3 +62,20 @@ fn it_gives_the_same_bits_on_any_threads_and_lanes_and_through_a_save() -> Outco
     }
     Ok(())
 }
+
+/// Copies of a body that turns so easily would each be lighter, at the rim, than what strikes them.
+#[test]
+fn one_of_little_inertia_keeps_most_of_the_energy_of_an_elastic_hail() -> Outcome {
+    let mut world = crate::sweeps::range(awake(), 1.0);
+    let properties = carom::MassProperties::new(20.0, [0.0; 3], carom::math::Mat3::identity() * 0.05);
+    world.add_body(Body::dynamic().mass_properties(properties).shape(Shape::cuboid([0.7, 0.05, 0.7])))?;
+    for at in 0..196 {
+        let [x, z] = [at / 14, at % 14].map(|count| 0.09 * (count as Real - 6.5));
+        let ball = Body::dynamic().position([x, 0.08, z]).mass(0.1).linear_velocity([0.0, -2.0, 0.0]);
+        world.add_body(ball.shape(Shape::sphere(0.02)))?;
+    }
+    let start = energy(&world);
+    run(&mut world, 8);
+    assert_near(energy(&world) / start, 0.925, 0.075);
+    Ok(())
+}
