@@ -58,16 +58,21 @@ fn scatter(world: &mut World, count: usize, side: usize) -> Outcome {
     Ok(())
 }
 
+/// A static mesh over a square grid with `side` points along each edge, which `corner` places by their indices.
+fn grid_floor(side: u32, corner: impl Fn(u32) -> [Real; 3]) -> Outcome<Body> {
+    let cells = (0..side * (side - 1)).filter(|at| at % side != side - 1);
+    let triangles = cells.flat_map(|at| [[at, at + 1, at + side], [at + side, at + 1, at + side + 1]]);
+    Ok(Body::fixed().shape(Shape::new(TriangleMesh::new((0..side * side).map(corner), triangles)?)))
+}
+
 fn snapshots() -> Outcome {
     const SIDE: u32 = 709;
     let corner = |at: u32| {
         let [x, z] = [at / SIDE, at % SIDE].map(|place| 0.5 * place as Real - 170.0);
         [x, 0.3 * libm::sinf(x) * libm::cosf(0.7 * z), z]
     };
-    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
-    let triangles = cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + SIDE, at + 1, at + SIDE + 1]]);
     let mut world = World::builder().sleep(false).build()?;
-    world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new((0..SIDE * SIDE).map(corner), triangles)?)))?;
+    world.add_body(grid_floor(SIDE, corner)?)?;
     scatter(&mut world, 1000, 16)?;
 
     let (mut snapshot, mut steps, mut trips) = (world.snapshot()?, Vec::new(), Vec::new());
@@ -183,10 +188,8 @@ fn trays() -> Outcome {
 fn fine_floor() -> Outcome {
     const SIDE: u32 = 160;
     let corner = |at: u32| [(at / SIDE) as Real, 0.0, (at % SIDE) as Real].map(|place| 0.032 * place);
-    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
-    let triangles = cells.flat_map(|at| [[at, at + 1, at + SIDE], [at + SIDE, at + 1, at + SIDE + 1]]);
     let mut world = World::new();
-    world.add_body(Body::fixed().shape(Shape::new(TriangleMesh::new((0..SIDE * SIDE).map(corner), triangles)?)))?;
+    world.add_body(grid_floor(SIDE, corner)?)?;
     let slab = Body::dynamic().position([1.6, 0.5, 2.5]).linear_velocity([4.0, 0.0, 0.0]);
     world.add_body(slab.shape(Shape::cuboid([1.5, 0.5, 1.5])))?;
     println!("a 3 m box that slides on 50,000 triangles: {:.2} ms a step", 1e3 * step_seconds(&world, 45));

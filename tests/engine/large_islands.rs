@@ -1,7 +1,5 @@
 //! Islands too large or too dense for the direct solver, whose substeps are cut shorter instead.
 
-use carom::SimdLevel;
-
 use crate::support::*;
 
 /// 1,226 cubes of 1 kg in a stepped pyramid, under a box.
@@ -78,14 +76,7 @@ fn an_island_goes_back_to_its_own_substeps_when_its_load_is_gone() -> Outcome {
 fn a_refined_island_gives_the_same_bits_on_any_threads_and_lanes_and_through_a_save() -> Outcome {
     let mut world = loaded_pile(World::new(), 300.0)?;
     assert!(run(&mut world, 3).solver.refined_bodies > 0);
-    let saved = world.save()?;
-    run(&mut world, 5);
-    for (level, threads) in SimdLevel::available().zip([3, 2, 1].into_iter().cycle()) {
-        let mut other = World::builder().threads(threads).simd(level).load(&saved).build()?;
-        run(&mut other, 5);
-        assert!(state_bits(&other) == state_bits(&world), "{level} on {threads} threads");
-    }
-    Ok(())
+    assert_goes_on_alike(&mut world, 5)
 }
 
 /// Dead impacts in a crowd would go on without end, and each has all of a body's neighbours swept again.

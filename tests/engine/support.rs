@@ -51,6 +51,18 @@ pub(crate) fn state_bits(world: &World) -> Vec<u32> {
     numbers.map(|number| (number + 0.0).to_bits()).collect()
 }
 
+/// Checks that a world's next steps have the same bits when it is saved, and opened with other threads and lanes.
+pub(crate) fn assert_goes_on_alike(world: &mut World, steps: usize) -> Outcome {
+    let saved = world.save()?;
+    run(world, steps);
+    for (level, threads) in carom::SimdLevel::available().zip([3, 2, 1].into_iter().cycle()) {
+        let mut other = World::builder().threads(threads).simd(level).load(&saved).build()?;
+        run(&mut other, steps);
+        assert!(state_bits(&other) == state_bits(world), "{level} on {threads} threads");
+    }
+    Ok(())
+}
+
 /// A flat square of triangles at y = 0.
 pub(crate) fn flat_mesh(cells: u32, size: Real) -> TriangleMesh {
     let side = cells + 1;

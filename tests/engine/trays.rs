@@ -1,7 +1,5 @@
 //! One dynamic body under hundreds of others.
 
-use carom::SimdLevel;
-
 use crate::rigid_loads::forces;
 use crate::support::*;
 
@@ -53,14 +51,7 @@ fn friction_brings_it_and_them_to_the_speed_that_keeps_their_momentum() -> Outco
 fn it_gives_the_same_bits_on_any_threads_and_lanes_and_through_a_save() -> Outcome {
     let (mut world, _) = laden(awake(), 1.0)?;
     run(&mut world, 3);
-    let saved = world.save()?;
-    run(&mut world, 12);
-    for (level, threads) in SimdLevel::available().zip([3, 2, 1]) {
-        let mut other = World::builder().threads(threads).simd(level).load(&saved).build()?;
-        run(&mut other, 12);
-        assert!(state_bits(&other) == state_bits(&world), "{level} on {threads} threads");
-    }
-    Ok(())
+    assert_goes_on_alike(&mut world, 12)
 }
 
 /// Copies of a body that turns so easily would each be lighter, at the rim, than what strikes them.

@@ -4,7 +4,6 @@
 import argparse
 import functools
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -14,15 +13,14 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 from harness import pages
+from harness.cases import CASES, environment_for
 from harness.effort import Effort, cheapest_efforts
 from harness.pages import listed, paragraph
 from harness.runs import Runner, named_runner
 from harness.tables import engine, table
 
 COMMAND = "cargo xtask bench --costs --publish"
-CASES = pages.ROOT / "tests/conformance/everyday"
 REPEATS = 5
-TIME_LIMIT = 30
 PATIENCE = 3.0
 
 
@@ -41,8 +39,7 @@ def attempt(
     """Whether a runner passes a case, and its seconds of stepping."""
     with tempfile.TemporaryDirectory(prefix="carom-costs-") as folder:
         log = Path(folder, "seconds")
-        command = [*effort.prefix(name, log), "timeout", str(TIME_LIMIT), *words]
-        environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(command)}
+        environment = environment_for(name, words, effort, log)
         done = subprocess.run([checker(), "--exact", case], env=environment, capture_output=True)
         return done.returncode == 0, float(log.read_text()) if log.exists() else None
 

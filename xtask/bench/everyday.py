@@ -2,7 +2,6 @@
 """Runs the everyday cases on each engine, at its default settings, and has the conformance tests judge them."""
 
 import argparse
-import json
 import os
 import re
 import subprocess
@@ -12,20 +11,17 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 from harness import pages
+from harness.cases import CASES, environment_for
 from harness.effort import Effort
 from harness.runs import Runner, named_runner
 from harness.tables import table
 
 PAGE = "docs/guide/accuracy.md"
-CASES = pages.ROOT / "tests/conformance/everyday"
-TIME_LIMIT = 30
-"""In seconds. An engine that takes longer over a case has not run it."""
 
 
 def verdicts(name: str, runner: Runner) -> dict[str, str]:
     """A cell of the table for each case, by its name."""
-    words = [*Effort().prefix(name, Path(os.devnull)), "timeout", str(TIME_LIMIT), *runner.words(Path("{}"))]
-    environment = os.environ | {"CAROM_CASES": str(CASES), "CAROM_RUNNER": json.dumps(words)}
+    environment = environment_for(name, runner.words(Path("{}")), Effort(), Path(os.devnull))
     command = ["cargo", "test", "--quiet", "--workspace", "--test", "conformance", "--"]
     options = ["--format=pretty", "--skip=checker::"]
     log = subprocess.run([*command, *options], env=environment, stdout=subprocess.PIPE, text=True).stdout

@@ -62,8 +62,7 @@ class Results:
 
     def best_peer(self, scene: str) -> str:
         """The fastest of those that passed."""
-        passed = (runner for runner in self.runners if is_peer(runner, CAROM) and self.verdict(scene, runner) == "pass")
-        return min(passed, key=lambda runner: self.score(scene, runner).seconds)
+        return str(self.scenes[scene]["peer"])
 
     def score(self, scene: str, runner: str) -> Score:
         result = self.scenes[scene]["runners"][runner]
