@@ -93,6 +93,22 @@ impl<T: Number> Dynamics<T> {
     #[inline(always)]
     #[doc(hidden)]
     pub fn place(&mut self, tree: &Tree, positions: &[T]) {
+        self.place_frames(tree, positions, true);
+    }
+
+    /// Sets only what the links' poses and velocities are read from. It must be placed again before anything else is asked.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn set_motion(&mut self, tree: &Tree, positions: &[T], velocities: &[T]) {
+        self.place_frames(tree, positions, false);
+        self.velocities.resize(tree.nodes.len(), Vector6::zeros());
+        for (index, node) in tree.nodes.iter().enumerate().skip(1) {
+            self.velocities[index] = self.velocities[node.parent] + self.axes[index] * velocities[index - 1];
+        }
+    }
+
+    #[inline(always)]
+    fn place_frames(&mut self, tree: &Tree, positions: &[T], with_inertias: bool) {
         let Self { origin, frames, axes, inertias, inverse_pivots, .. } = self;
         let (zero, count) = (Vector3::zeros(), tree.nodes.len());
         let world = Frame { rotation: Quaternion::identity(), axes: Matrix3::identity(), position: zero };
@@ -134,11 +150,12 @@ impl<T: Number> Dynamics<T> {
                 inertias[joint.velocity + 1..last].fill(Inertia::default());
             }
             // Where a link has several joints, only the last carries anything.
-            inertias[last] = if tree.nodes[last].has_mass {
-                joint.inertia.splat().placed(&matrix, &position)
-            } else {
-                Inertia::default()
-            };
+            if with_inertias {
+                inertias[last] = match tree.nodes[last].has_mass {
+                    true => joint.inertia.splat().placed(&matrix, &position),
+                    false => Inertia::default(),
+                };
+            }
             frames[index + 1] = Frame { rotation, axes: matrix, position };
         }
     }

@@ -207,6 +207,12 @@ impl<'a, S: Isa> Groups<'a, S> {
         let step = &self.inputs.step_of(group);
         let inputs = &Inputs { step, ..*self.inputs };
         let bodies = &inputs.partition.bodies[inputs.partition.groups[group].packs.clone()];
+        let regions = self.regions.of_group(group);
+        let has_edges = [inputs.contacts, inputs.joints].iter().any(|own| !own.spans[group].batches.is_empty());
+        if !has_edges && regions.is_empty() {
+            let rows = (bodies, self.solved_bodies);
+            return for_each(executor, rows, PACK_GRAIN, |_, (bodies, solved)| body::fly(inputs, bodies, solved));
+        }
         let own = FIRST_ROW / LANES..FIRST_ROW / LANES + bodies.len();
         let packs = inputs.contacts.hubs(group).last().map_or(own.end, |hub| hub.end().div_ceil(LANES));
         let [velocity, delta_pose, warm_start] =
@@ -234,7 +240,6 @@ impl<'a, S: Isa> Groups<'a, S> {
                 warm_start.fill([Lanes::ZERO; LANES]);
             },
         );
-        let regions = self.regions.of_group(group);
         regions
             .iter()
             .for_each(|region| lock(region).prepare(inverse_masses.as_flattened(), warm_start.as_flattened_mut()));

@@ -229,6 +229,12 @@ pub(crate) const MIN_FLIGHT_TURN: f64 = 1e-9;
 pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;
 /// A system is at rest while no point of a body covers this fraction of its thickness in a second.
 pub(crate) const RESTING_SPEED: Real = 0.005;
+/// The forces on a body balance if they cancel to within this fraction of their sum: a few times the rounding of single precision.
+pub(crate) const BALANCE: f64 = 1e-6;
+/// It is still if this fraction of that sum would stop it in a step.
+pub(crate) const STILLNESS: f64 = 1e-4;
+/// A face braces a body if three of its points each bear this share of its load, and as much friction is to spare.
+pub(crate) const BRACING_SHARE: Real = 0.01;
 /// A mechanism's substep is cut short enough for its longest link, as a pendulum, to go through this phase, in radians.
 pub(crate) const MAX_SUBSTEP_SWING: Real = 0.05;
 /// It is also cut short enough for each anchor to go round its body by at most this angle.

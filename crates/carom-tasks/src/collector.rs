@@ -31,6 +31,7 @@ impl<T> Default for Collector<T> {
 
 impl<T: Copy + Send> Collector<T> {
     /// Makes room for this many findings, so that a loop with no more allocates nothing.
+    #[inline]
     pub fn reserve(&mut self, executor: &dyn Executor, total: usize) {
         if executor.threads() > 1 {
             self.found.grow_for(executor);
@@ -53,6 +54,7 @@ impl<T: Copy + Send> Collector<T> {
     }
 
     /// As [`collect`](Self::collect), for blocks of the numbers below `count`.
+    #[inline]
     #[doc(hidden)]
     pub fn collect_range(
         &mut self,
@@ -63,9 +65,21 @@ impl<T: Copy + Send> Collector<T> {
         find: impl Fn(Range<usize>, &mut Vec<T>) + Sync,
     ) {
         all.clear();
-        if executor.threads() <= 1 {
-            return find(0..count, all);
+        if count / 2 < grain || executor.threads() <= 1 {
+            find(0..count, all);
+        } else {
+            self.share_out(executor, count, grain, all, &find);
         }
+    }
+
+    fn share_out(
+        &mut self,
+        executor: &dyn Executor,
+        count: usize,
+        grain: usize,
+        all: &mut Vec<T>,
+        find: &(dyn Fn(Range<usize>, &mut Vec<T>) + Sync),
+    ) {
         self.reserve(executor, 0);
         self.found.iter_mut().for_each(Vec::clear);
         lock(&self.blocks).clear();

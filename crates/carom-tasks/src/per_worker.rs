@@ -20,9 +20,12 @@ impl<T> Default for PerWorker<T> {
 
 impl<T: Default> PerWorker<T> {
     /// Makes sure that there is a value for each of the executor's threads. Call it before a loop.
+    #[inline]
     pub fn grow_for(&mut self, executor: &dyn Executor) {
-        let count = executor.threads().max(1).max(self.values.len());
-        self.values.resize_with(count, Default::default);
+        let count = executor.threads().max(1);
+        if count > self.values.len() {
+            self.values.resize_with(count, Default::default);
+        }
     }
 
     /// The value of one worker.
@@ -44,9 +47,10 @@ impl<T: Default> PerWorker<T> {
     ///
     /// Each list is left with room for them all, so it allocates again only when their total passes its peak, however
     /// the work happens to be shared.
+    #[inline]
     pub fn gather<I>(&mut self, list: impl Fn(&mut T) -> &mut Vec<I>, all: &mut Vec<I>) {
         let total = self.iter_mut().map(|value| list(value).len()).sum();
-        for value in self.iter_mut() {
+        for value in self.iter_mut().take_while(|_| total > 0) {
             all.append(list(value));
             reserve_total(list(value), total);
         }

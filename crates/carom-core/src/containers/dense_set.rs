@@ -14,11 +14,17 @@ crate::clone_reusing_memory!(DenseSet { members, positions });
 
 impl DenseSet {
     /// Makes room for an index, so that inserting it later allocates nothing.
+    #[inline]
     pub fn grow_for(&mut self, index: u32) {
         if index as usize >= self.positions.len() {
-            self.positions.grow_for(index, NONE);
-            self.members.reserve(self.positions.len() - self.members.len());
+            self.grow(index);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, index: u32) {
+        self.positions.grow_for(index, NONE);
+        self.members.reserve(self.positions.len() - self.members.len());
     }
 
     /// Adds an index, and says whether it was missing.

@@ -49,10 +49,7 @@ impl CcdContext<'_> {
     pub fn cover_paths(&mut self, executor: &dyn Executor, paths: &[BodyPath]) -> bool {
         let Self { scene, bounds, pairs, filter, detector, warnings, .. } = self;
         bounds.widen(executor, *scene, paths);
-        bounds.finder.moved().is_empty()
-            || detector
-                .add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene })
-                .is_ok()
+        detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene }).is_ok()
     }
 
     /// The bodies of the pairs that must be swept, whatever the solver has done. Some may come twice.

@@ -76,7 +76,9 @@ impl Detector {
     ) -> Result<(), ModelError> {
         let _span = debug_span!("broad_phase").entered();
         self.counts.moved_boxes = bounds.finder.moved().len();
-        self.counts.parted_pairs = self.broad.remove_parted(executor, &bounds.finder, pass.pairs, pass.scene);
+        if self.counts.moved_boxes > 0 {
+            self.counts.parted_pairs = self.broad.remove_parted(executor, &bounds.finder, pass.pairs, pass.scene);
+        }
         pass.refilter_changed();
         self.add_new_pairs(executor, bounds, pass)
     }
@@ -88,7 +90,9 @@ impl Detector {
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
     ) -> Result<(), ModelError> {
-        self.counts.new_pairs += self.broad.add_new(executor, bounds, pass)?;
+        if !bounds.finder.moved().is_empty() {
+            self.counts.new_pairs += self.broad.add_new(executor, bounds, pass)?;
+        }
         self.counts.pairs = pass.pairs.pool.in_use();
         Ok(())
     }

@@ -35,6 +35,9 @@ impl StreamFinder {
     pub(super) fn find(&mut self, executor: &dyn Executor, pairs: &mut PairTable, scene: Scene<'_>, duration: Real) {
         let awake = scene.colliders.awake.members();
         self.bodies.clear();
+        if awake.len() < MIN_STREAM_SIZE {
+            return;
+        }
         reserve_total(&mut self.bodies, awake.len());
         for set in [&mut self.landing, &mut self.seen, &mut self.streaming] {
             set.clear();

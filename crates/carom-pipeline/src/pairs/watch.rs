@@ -52,6 +52,9 @@ impl PairTable {
 
     /// After the solve, begins and ends the touches of the watched pairs.
     pub(crate) fn update_watched(&mut self, executor: &dyn Executor, scene: Scene<'_>) {
+        if self.watched.members().is_empty() {
+            return;
+        }
         let (mut collector, mut changed) = std::mem::take(&mut self.watch_scratch);
         collector.reserve(executor, self.watched.members().len());
         carom_tasks::reserve_total(&mut changed, self.watched.members().len());

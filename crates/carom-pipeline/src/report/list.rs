@@ -37,6 +37,10 @@ impl ReportList {
         self.persistent.len() - self.vacant + self.transient.len()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.persistent.is_empty() && self.transient.is_empty()
+    }
+
     /// The requests of all its pairs, in no order, whether or not they are still current.
     pub(super) fn requests(&self) -> impl Iterator<Item = ReportRequest> {
         let persistent = self.persistent.iter().filter(|key| key.manifold != NONE);

@@ -67,7 +67,13 @@ impl Reporter {
         duration: Real,
     ) {
         let journal = &mut pairs.journal;
-        self.report_triggers(journal, scene.colliders);
+        if !journal.trigger_changes.is_empty() {
+            self.report_triggers(journal, scene.colliders);
+        }
+        let has_news = !(journal.requests.is_empty() && journal.losses.is_empty() && journal.swept.is_empty());
+        if !has_news && self.shards.iter().all(|shard| shard.list.is_empty()) {
+            return;
+        }
         journal.requests.sort_unstable();
         journal.losses.sort_unstable_by_key(|loss| {
             (loss.body_ids(), loss.cause != LossCause::Edit, loss.shapes.map(|shape| shape.id()))

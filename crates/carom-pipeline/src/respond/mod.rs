@@ -90,6 +90,9 @@ impl Responder {
         let PairTable { contacts, needs_response, .. } = pairs;
         self.groups.update(contacts, scene);
         let count = needs_response.members().len();
+        if count == 0 {
+            return 0;
+        }
         self.pending.clear();
         self.batch.clear();
         if self.manager.downcast::<CollisionResponse>().is_some() {

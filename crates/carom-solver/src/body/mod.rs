@@ -26,6 +26,7 @@ use carom_simd::{
 pub(crate) use self::allowance::WideAllowance;
 pub(crate) use self::finish::finish;
 pub(crate) use self::load::load;
+use crate::inputs::Inputs;
 use crate::step::Step;
 use crate::tuning::MAX_SPEED;
 
@@ -40,6 +41,13 @@ pub(crate) struct FreeMotion {
     damping_factor: Pack,
     /// What gravity and forces add.
     velocity_gain: Pack,
+}
+
+impl FreeMotion {
+    #[inline(always)]
+    fn applied<S: Simd>(&self, lane: usize, velocity: Wide<S>) -> Wide<S> {
+        velocity * self.damping_factor[lane].load(velocity.simd()) + self.velocity_gain[lane].load(velocity.simd())
+    }
 }
 
 /// Two rows: the columns of L, the inverse mass along each world axis, 1 if the body can be moved at all, and its allowance.
@@ -140,6 +148,27 @@ impl SolvedBody {
     }
 }
 
+/// Takes bodies that nothing holds through the whole step, a pack at a time. They get the bits that they would among others.
+pub(crate) fn fly(inputs: &Inputs<'_>, bodies: &[[u32; LANES]], solved_bodies: &mut [[SolvedBody; LANES]]) {
+    let (step, mut velocity, mut free_motion, mut inverse_masses) =
+        (inputs.step, [Pack::zeroed()], [FreeMotion::zeroed()], [[InverseMass::zeroed(); LANES]]);
+    for (pack, solved) in bodies.chunks(1).zip(solved_bodies.chunks_mut(1)) {
+        let mut delta_pose = [Pack::zeroed()];
+        load(inputs, pack, &mut velocity, &mut free_motion, &mut inverse_masses);
+        dispatch!(step.settings.simd, simd => {
+            for lane in (0..LANES).take_while(|&lane| pack[0][lane] != carom_core::NONE) {
+                let (mut now, mut moved, zero) = (velocity[0][lane].load(simd), Lanes::ZERO.load(simd), Lanes::ZERO.load(simd));
+                for _ in 0..step.settings.substeps {
+                    now = free_motion[0].applied(lane, now) + zero;
+                    moved = moved + now * step.h;
+                }
+                (velocity[0][lane], delta_pose[0][lane]) = (now.store(), moved.store());
+            }
+        });
+        finish(inputs, pack, &velocity, &delta_pose, &inverse_masses, solved);
+    }
+}
+
 /// Applies damping, forces and the warm start. In the first substep `warm_start` holds the warm start itself; later it
 /// holds the velocity as it was before the last substep's contacts acted.
 pub(crate) fn integrate_velocities(
@@ -154,8 +183,7 @@ pub(crate) fn integrate_velocities(
             for lane in 0..LANES {
                 let (now, before) = (velocity[lane].load(simd), warm_start[lane].load(simd));
                 let warm = if first { before } else { now - before };
-                let damped = now * free_motion.damping_factor[lane].load(simd);
-                let free = damped + free_motion.velocity_gain[lane].load(simd);
+                let free = free_motion.applied(lane, now);
                 (warm_start[lane], velocity[lane]) = (free.store(), (free + warm).store());
             }
         }

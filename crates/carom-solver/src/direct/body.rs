@@ -122,8 +122,7 @@ impl Body {
 
     pub(super) fn inertia_with(&self, rotation: &Rotation, mass: f64, moments: Vector3) -> Inertia {
         let axes = rotation.to_rotation_matrix().into_inner();
-        let in_world = |moments: Vector3| axes * Matrix::from_diagonal(&moments) * axes.transpose();
-        let (mut tensor, mut inverse_tensor) = (in_world(moments), in_world(moments.map(f64::recip)));
+        let (mut tensor, mut inverse_tensor) = (in_world(&axes, moments), in_world(&axes, moments.map(f64::recip)));
         if self.locks & LockedAxes::ANGULAR.bits() != 0 {
             // A locked axis gets a row and a column of its own, so that it takes no part.
             let free = Matrix::from_diagonal(&Vector3::from_fn(|axis, _| f64::from(!self.locks >> (3 + axis) & 1)));
@@ -182,6 +181,17 @@ impl Body {
     }
 }
 
+/// The tensor that has these principal axes and values.
+#[inline(always)]
+fn in_world(axes: &Matrix, values: Vector3) -> Matrix {
+    let [a, b, c] = &axes.data.0;
+    let entry = |row: usize, column: usize| {
+        a[row] * a[column] * values.x + b[row] * b[column] * values.y + c[row] * c[column] * values.z
+    };
+    let [xy, xz, yz] = [entry(0, 1), entry(0, 2), entry(1, 2)];
+    Matrix::new(entry(0, 0), xy, xz, xy, entry(1, 1), yz, xz, yz, entry(2, 2))
+}
+
 /// Turns a body about a scaled axis of its own frame, in which its angular momentum is too. A body with two moments that are equal
 /// but for rounding has only one turn that is worth taking.
 #[inline(always)]
@@ -193,7 +203,7 @@ fn turn(rotation: &mut Rotation, momentum: &mut Vector3, angles: Vector3) {
 }
 
 /// A body's state in single precision. It is not valid if it is out of range.
-#[inline]
+#[inline(always)]
 pub(super) fn solved_body(end: &Pose, velocity: &Vector6, reach: f64, is_valid: bool) -> SolvedBody {
     let (speed, turning) = (linear(velocity).norm(), angular(velocity).norm());
     let is_valid = is_valid && end.position.iter().all(|part| part.abs() <= f64::from(MAX_LENGTH));

@@ -124,17 +124,10 @@ impl Jobs {
         for_each(executor, work, 1, |worker, mut work| {
             let mut system = systems.get(worker);
             while let Some(job) = work.jobs.first() {
-                let mut own;
+                let own;
                 (own, work) = work.cut(1);
-                if job.is_region {
-                    continue;
-                } else if let Some(errors) = system.lone_tree.try_step(inputs, selection.members(job), &mut own.results)
-                {
-                    own.errors[0] = errors;
-                } else {
-                    let step = system.step_finely_enough(inputs, selection.members(job), own.results.manifolds, joints);
-                    let inputs = &Inputs { step: &step, ..*inputs };
-                    own.errors[0] = system.store(inputs, selection.members(job), own.results);
+                if !job.is_region {
+                    own.errors[0] = system.solve_island(inputs, selection.members(job), joints, own.results);
                 }
             }
         });

@@ -10,7 +10,7 @@ use super::body::{Body, Pose};
 use super::coordinates::{Coordinates, Frames};
 use super::newton::Problem;
 use super::row::{Edge, Row};
-use super::spatial::{Vector3, clamp_magnitude, max, min};
+use super::spatial::{Vector3, Vector6, add_scaled, clamp_magnitude, max, min};
 use super::spatial::{single, single_vector};
 use crate::joint::data::{AxisForces, COUNTS_TURNS, Joint, UNBOUNDED, WarmStart, Wrench};
 use crate::joint::{AXES, CONE, Drive, LINEAR_AXES, LOCKABLE};
@@ -76,6 +76,49 @@ impl JointResult {
     }
 }
 
+/// A joint that has only locks, which push as they did in the last substep.
+pub(super) struct HeldJoint {
+    /// On each body.
+    pub(super) wrenches: [Vector6; 2],
+    /// As [`DirectJoint::gaps`].
+    pub(super) gaps: [f64; 2],
+    pub(super) result: JointResult,
+}
+
+impl HeldJoint {
+    /// Whether a joint locks every axis, if it has only locks.
+    pub(super) fn is_weld(joint: &Joint) -> Option<bool> {
+        let mut configured = joint.axes.iter().flat_map(|all| &**all);
+        configured.all(|axis| axis.bounds.present == 0.0).then(|| locked_axes(joint).count() == LOCKABLE)
+    }
+
+    pub(super) fn new(joint: &Joint, poses: [&Pose; 2]) -> Self {
+        let coordinates = Coordinates::new(&frames_of(joint, true), poses, joint.warm_start.winding.map(f64::from));
+        let (mut totals, mut squares) = ([Vector3::zeros(); 2], [0.0; 2]);
+        for axis in locked_axes(joint) {
+            let kind = usize::from(axis >= LINEAR_AXES);
+            totals[kind] += coordinates.directions[axis] * f64::from(joint.warm_start.forces[axis]);
+            squares[kind] += coordinates.positions[axis] * coordinates.positions[axis];
+        }
+        let ([mut first, mut second], twist) = (Row::along(totals[0], &coordinates.arms), Row::about(totals[1]));
+        add_scaled(&mut first, &twist[0], 1.0);
+        add_scaled(&mut second, &twist[1], 1.0);
+        let mut result = JointResult { warm_start: joint.warm_start, ..JointResult::zeroed() };
+        [result.wrench.force, result.wrench.torque] = totals.map(single_vector);
+        Self { wrenches: [first, second], gaps: squares.map(f64::sqrt), result }
+    }
+}
+
+fn locked_axes(joint: &Joint) -> impl Iterator<Item = usize> {
+    (0..LOCKABLE).filter(|axis| joint.flags >> axis & 1 != 0)
+}
+
+#[inline]
+fn frames_of(joint: &Joint, has_angular_axes: bool) -> Frames {
+    let inverse_cone = joint.axes.as_ref().map_or([0.0; 2], |all| all[CONE].bounds.inverse_cone.map(f64::from));
+    Frames { local: joint.frames.each_ref().map(Pose::from), flags: joint.flags, has_angular_axes, inverse_cone }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct DirectJoint {
     pub(super) edge: usize,
@@ -114,7 +157,7 @@ impl DirectJoint {
             problem.rows.push(Row { impulse: force * h, lever, ..Row::default() });
             joint_rows.push(JointRow { axis, law, curvature: 0.0, response: 0.0, total: 0.0 });
         };
-        for axis in (0..LOCKABLE).filter(|axis| joint.flags >> axis & 1 != 0) {
+        for axis in locked_axes(joint) {
             add(axis, Law::Lock, joint.warm_start.forces[axis].into());
         }
         let configured = joint.axes.iter().flat_map(|all| all.iter().enumerate());
@@ -134,15 +177,9 @@ impl DirectJoint {
             }
         }
         problem.edges.push(Edge { bodies: ends.bodies, rows: first_row..problem.rows.len() });
-        let inverse_cone = joint.axes.as_ref().map_or([0.0; 2], |all| all[CONE].bounds.inverse_cone.map(f64::from));
         Self {
             edge: problem.edges.len() - 1,
-            frames: Frames {
-                local: joint.frames.each_ref().map(Pose::from),
-                flags: joint.flags,
-                has_angular_axes,
-                inverse_cone,
-            },
+            frames: frames_of(joint, has_angular_axes),
             coordinates: Coordinates { winding: joint.warm_start.winding.map(f64::from), ..Coordinates::default() },
             totals: [Vector3::zeros(); 2],
             size: ends.size,

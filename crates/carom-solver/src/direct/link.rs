@@ -7,7 +7,7 @@ use super::body::{Pose, solved_body};
 use super::spatial::Vector6;
 
 /// A link's pose and velocity at its centre of mass.
-#[inline]
+#[inline(always)]
 pub(super) fn link_motion(dynamics: &Dynamics, tree: &Tree, link: usize, centre: &Isometry) -> (Pose, Vector6) {
     let pose = dynamics.pose_in(tree.mounts()[link].frame, centre);
     let position = pose.translation.vector;

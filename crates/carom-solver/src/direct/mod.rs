@@ -26,6 +26,7 @@ mod restitution;
 mod row;
 pub(crate) mod selection;
 mod spatial;
+mod statics;
 mod substep;
 mod system;
 mod tension;

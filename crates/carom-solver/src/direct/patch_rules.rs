@@ -7,7 +7,7 @@ use carom_math::Real;
 
 use super::spatial::{Vector3, single, single_vector};
 use crate::step::Step;
-use crate::tuning::{BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, GRIP_RECOVERY, KEPT_BLOW};
+use crate::tuning::{BLOW_MARGIN, FRICTION_LIMIT_TOLERANCES, GRIP_RECOVERY, KEPT_BLOW, ROUNDING, SLOP};
 
 /// The greatest friction of one of `anchors` anchors, for a unit of the patch's normal impulse.
 #[inline]
@@ -78,8 +78,14 @@ pub(super) fn true_drift(drift: Vector3) -> Vector3 {
     drift.map(|part| part - ((part + large) - large))
 }
 
-/// The size of the terms that a gap along a normal is the sum of, for bodies this far apart. Its rounding is in proportion.
+/// The gap that is rounding, between bodies of which the thinner has this size and the longer this reach.
 #[inline(always)]
-pub(super) fn rounded_height(offset: Vector3, normal: Vector3) -> f64 {
-    offset.abs().dot(&normal.abs())
+pub(super) fn slop_between(size: f64, reach: f64) -> f64 {
+    SLOP * size + ROUNDING * reach
+}
+
+/// That for a patch, whose bodies are this far apart. A gap's rounding grows with the terms that it is the sum of.
+#[inline(always)]
+pub(super) fn patch_slop(between: f64, manifold: &Manifold, offset: Vector3, normal: Vector3) -> f64 {
+    between + ROUNDING * (offset.abs().dot(&normal.abs()) + f64::from(manifold.points[0].rest_height.abs()))
 }

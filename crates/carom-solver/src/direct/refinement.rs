@@ -18,8 +18,23 @@ use crate::tuning::{
 };
 
 impl System {
+    /// Takes a whole island through a step in the cheapest way that holds, and writes its results.
+    pub(super) fn solve_island(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        joints: &[Joint],
+        mut results: Results<'_>,
+    ) -> Errors {
+        let shortcut = self.statics.hold(inputs, members, joints, &mut results);
+        shortcut.or_else(|| self.lone_tree.try_step(inputs, members, &mut results)).unwrap_or_else(|| {
+            let step = self.step_finely_enough(inputs, members, results.manifolds, joints);
+            self.store(&Inputs { step: &step, ..*inputs }, members, results)
+        })
+    }
+
     /// Loads a whole island and takes it through a step. Returns the step as it was taken.
-    pub(super) fn step_finely_enough(
+    fn step_finely_enough(
         &mut self,
         inputs: &Inputs<'_>,
         members: Members<'_>,
@@ -58,12 +73,7 @@ impl System {
 
 impl LoneTree {
     /// Takes a whole island through a step and writes its results, if it is a lone tree that this can solve.
-    pub(super) fn try_step(
-        &mut self,
-        inputs: &Inputs<'_>,
-        members: Members<'_>,
-        results: &mut Results<'_>,
-    ) -> Option<Errors> {
+    fn try_step(&mut self, inputs: &Inputs<'_>, members: Members<'_>, results: &mut Results<'_>) -> Option<Errors> {
         let ([], [], &[index]) = (members.bodies, members.joints, members.articulations) else { return None };
         let (own, mut step) = (&inputs.articulations[index], refine(inputs, members, &[]));
         if step.joint_travel > MAX_JOINT_TRAVEL[0] {

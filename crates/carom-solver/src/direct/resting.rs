@@ -22,16 +22,8 @@ impl System {
         manifolds: &mut [Manifold],
         joints: &[Joint],
     ) -> Option<Step> {
-        // Half the limit keeps a system that is near it from trying in vain in every step.
-        let begins_at_rest = |&body: &u32| is_slow(inputs, body, 2.0, &spatial(&inputs.velocities[body as usize]));
         // A spring's damping depends on the substep.
-        let is_rigid = |manifold: &Manifold| manifold.response().stiffness == 0.0;
-        let is_passive = |&joint: &u32| !inputs.joint_edges[joint as usize].is_driven;
-        if !(members.articulations.is_empty()
-            && members.joints.iter().all(is_passive)
-            && members.bodies.iter().all(begins_at_rest)
-            && manifolds.iter().all(is_rigid))
-        {
+        if !begins_at_rest(inputs, members) || manifolds.iter().any(|manifold| manifold.response().stiffness != 0.0) {
             return None;
         }
         let step = inputs.step.in_one_substep();
@@ -48,6 +40,15 @@ impl System {
             });
         (has_stayed && !self.is_capped).then_some(step)
     }
+}
+
+/// Whether a system has nothing that drives it, and all its bodies are at rest.
+pub(super) fn begins_at_rest(inputs: &Inputs<'_>, members: Members<'_>) -> bool {
+    // Half the limit keeps a system that is near it from trying in vain in every step.
+    let is_at_rest = |&body: &u32| is_slow(inputs, body, 2.0, &spatial(&inputs.velocities[body as usize]));
+    members.articulations.is_empty()
+        && members.bodies.iter().all(is_at_rest)
+        && members.joints.iter().all(|&joint| !inputs.joint_edges[joint as usize].is_driven)
 }
 
 /// Whether a body would be at rest with a multiple of this velocity.

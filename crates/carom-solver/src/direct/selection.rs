@@ -229,7 +229,8 @@ fn is_symmetric(edge: &ConstraintEdge, manifold: &Manifold) -> bool {
             == (Limits::NONE.mass_scale, Limits::NONE.inertia_scale)
 }
 
-fn root_of(parents: &mut [u32], mut body: usize) -> u32 {
+/// In a forest in which a root is its own parent. It halves the path.
+pub(super) fn root_of(parents: &mut [u32], mut body: usize) -> u32 {
     while parents[body] as usize != body {
         parents[body] = parents[parents[body] as usize];
         body = parents[body] as usize;

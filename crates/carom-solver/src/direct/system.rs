@@ -9,10 +9,11 @@ use super::cholesky::refill;
 use super::contact::{Contact, Ends};
 use super::joint::{DirectJoint, JointEnds, JointResult, JointRow};
 use super::newton::Problem;
-use super::patch_rules::rounded_height;
+use super::patch_rules::{patch_slop, slop_between};
 use super::precision::Precision;
 use super::row::Row;
 use super::spatial::{Vector6, difference, linear, max, min};
+use super::statics::Statics;
 use super::tree::lone::LoneTree;
 use super::tree::{TreeResult, Trees};
 use crate::body::SolvedBody;
@@ -21,8 +22,7 @@ use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::tuning::{
-    COARSE_TOLERANCE, FINE_TOLERANCE, MAX_LOOSENESS, ROUNDING, RUBBLE_SPEEDS, SLOP, SMALL_ISLAND, TANGLE,
-    YIELD_TOLERANCES,
+    COARSE_TOLERANCE, FINE_TOLERANCE, MAX_LOOSENESS, RUBBLE_SPEEDS, SMALL_ISLAND, TANGLE, YIELD_TOLERANCES,
 };
 
 /// What one system is made of, by index. The order is the same on every run.
@@ -67,6 +67,8 @@ pub(crate) struct System {
     pub(super) trees: Trees,
     /// What is tried first, for an island that is one articulation.
     pub(super) lone_tree: LoneTree,
+    /// And for one that is at rest.
+    pub(super) statics: Statics,
     /// The time for which forces act in a solve, in seconds. It is the substep, but for the ends of a [leapfrog](super::leapfrog).
     pub(super) kick: f64,
     /// The poses at the end of the substep, for the present velocities.
@@ -96,7 +98,7 @@ pub(crate) struct System {
 
 super::matching_capacity!(System {
     bodies, poses, contacts, joints, joint_rows, ahead, saved_rows, saved_velocities, saved_impulses, saved_speeds
-} parts { problem, trees, lone_tree });
+} parts { problem, trees, lone_tree, statics });
 
 impl System {
     /// Makes room for a system of some rows.
@@ -164,11 +166,8 @@ impl System {
             let edge = &inputs.edges[index as usize];
             let (bodies, _, slop) = self.ends(inputs, members, edge.bodies, edge.partner);
             let poses = bodies.map(|body| self.poses[body]);
-            let height = rounded_height(
-                poses[0].position - poses[1].position,
-                poses[1].rotation * manifold.surface.normal.cast(),
-            );
-            let slop = slop + ROUNDING * (height + f64::from(manifold.points[0].rest_height.abs()));
+            let normal = poses[1].rotation * manifold.surface.normal.cast();
+            let slop = patch_slop(slop, manifold, poses[0].position - poses[1].position, normal);
             let ends = Ends { bodies, poses, slop, lever, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
@@ -213,7 +212,7 @@ impl System {
         });
         let size = self.size_at(places);
         let extent = |place: usize| self.problem.inertia_of(place).map_or(0.0, |own| own.reach);
-        (places, size, SLOP * size + ROUNDING * max(extent(places[0]), extent(places[1])))
+        (places, size, slop_between(size, max(extent(places[0]), extent(places[1]))))
     }
 
     fn size_at(&self, places: [usize; 2]) -> f64 {

@@ -41,6 +41,9 @@ impl Signs {
             let root = islands.roots[ends[0] as usize];
             if islands.may_be_rubble(root) {
                 let [own, other] = ends.map(|end| awake.members()[end as usize] as usize);
+                if velocities[own].is_zero() && velocities[other].is_zero() {
+                    continue;
+                }
                 let carried = velocities[other].angular.cross(&placements[own].offset_from(&placements[other]));
                 let slip = velocities[own].linear - velocities[other].linear - carried;
                 let turning = (velocities[own].angular - velocities[other].angular).norm() * masses[own].motion.reach;

@@ -177,7 +177,8 @@ impl Triage {
             // Each is a multiple of the tolerance.
             let least = if is_loose { HEAP_TOLERANCE / allowance.tolerance } else { 0.0 };
             let (limit, easy) = (max(least, 1.0), max(least / HYSTERESIS, allowance.easy() / allowance.tolerance));
-            for halvings in 0..=MAX_HALVINGS as u8 {
+            // Only rubble is refined below this size, and that goes by its own signs.
+            for halvings in 0..=if allowance.bodies > TANGLE { MAX_HALVINGS as u8 } else { 0 } {
                 let threshold = stiffening(1 << halvings) * if halvings < case.held { easy } else { limit };
                 case.troubled[usize::from(halvings)][usize::from(is_loose)] += u32::from(excess > threshold);
                 if is_loose && excess > GROSS_ERROR * threshold {

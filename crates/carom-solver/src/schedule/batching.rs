@@ -71,7 +71,7 @@ impl Schedule {
         reserve_total(&mut self.spans, partition.groups.capacity());
         self.lanes = lanes;
         self.rounds.clear();
-        if edges.is_empty() {
+        if ends.iter().all(|ends| ends[0] == NONE) {
             return self.clear(partition.groups.len());
         }
         let parts = (edges.len() / MIN_PART).clamp(1, executor.threads().max(1));

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use carom_articulation::{Dynamics, Tree};
 use carom_math::Real;
+use carom_simd::dispatch;
 
 use self::forest::{Attachment, Forest, Node};
 use self::laws::Law;
@@ -245,15 +246,17 @@ impl DirectTree {
             add_scaled(&mut state.loads[link], total, 1.0 / duration);
         }
 
-        self.dynamics.set_velocities(tree, speeds);
         *is_valid = speeds.iter().chain(&self.positions).all(|value| value.abs() < MAX_SPEED.into());
         bodies.clear();
-        for (link, body) in before.moving_links() {
-            let (pose, velocity) = link_motion(&self.dynamics, tree, link, &before.links[link].centre);
-            let solved = solved_body(&pose, &velocity, inputs.masses[body as usize].motion.reach.into(), true);
-            *is_valid &= solved.is_valid();
-            bodies.push(solved);
-        }
+        dispatch!(inputs.step.settings.simd, _simd => {
+            self.dynamics.set_motion(tree, &self.positions, speeds);
+            for (link, body) in before.moving_links() {
+                let (pose, velocity) = link_motion(&self.dynamics, tree, link, &before.links[link].centre);
+                let solved = solved_body(&pose, &velocity, inputs.masses[body as usize].motion.reach.into(), true);
+                *is_valid &= solved.is_valid();
+                bodies.push(solved);
+            }
+        });
         bodies.iter_mut().filter(|_| !*is_valid).for_each(|solved| solved.speed_bound = Real::INFINITY);
     }
 }

@@ -327,7 +327,6 @@ impl LoneTree {
         manifolds: &mut [Manifold],
         result: &mut TreeResult,
     ) -> Errors {
-        self.tree.dynamics.place(&own.tree, &self.tree.positions);
         self.tree.store(inputs, 0, own, &self.rows.forest, result);
         self.rows.stops.iter().for_each(|stop| stop.store(inputs.step.h.into(), &mut result.state.warm_start));
         let mut left = Errors::default();

@@ -10,11 +10,10 @@ use carom_simd::{Four, Quad, Simd};
 use crate::articulation::Articulation;
 use crate::direct::body::Pose;
 use crate::direct::patch_rules::{
-    PatchLoads, friction_coefficient, grip_speed, is_gripping, rounded_height, true_drift,
+    PatchLoads, friction_coefficient, grip_speed, is_gripping, patch_slop, slop_between, true_drift,
 };
 use crate::direct::spatial::{Rotation, Vector3, max, min, rotation_about, tangents};
 use crate::inputs::Inputs;
-use crate::tuning::{ROUNDING, SLOP};
 
 /// A patch's rows are one for each point, and then two for each anchor.
 pub(super) const MAX_PATCH_ROWS: usize = MAX_POINTS + 4;
@@ -134,8 +133,8 @@ impl Patch {
         let offset = Quad::load(simd, &self.ends[0].centre) - Quad::load(simd, &second);
         let normal = to_world(simd, placed, &mounts[1], manifold.surface.normal);
         let normal = normal * (1.0 / normal.dot(normal).sqrt());
-        extent += rounded_height(unpadded(offset.store()), unpadded(normal.store()));
-        self.slop = SLOP * size + ROUNDING * (extent + f64::from(manifold.points[0].rest_height.abs()));
+        self.slop =
+            patch_slop(slop_between(size, extent), manifold, unpadded(offset.store()), unpadded(normal.store()));
 
         let (h, duration, response) = (f64::from(inputs.step.h), f64::from(inputs.step.duration), manifold.response());
         (self.point_count, self.blow, self.totals) = (manifold.point_count(), 0.0, Default::default());
