@@ -1,6 +1,7 @@
 //! The test that each candidate pair must pass: its boxes overlap now, and did not at the last search.
 
 use carom_math::Aabb;
+use carom_simd::SimdLevel;
 
 /// What the pair finder keeps for each proxy.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,7 @@ pub(crate) const VACANT: ProxyState = ProxyState { bounds: Aabb::EMPTY, previous
 /// Where a [`BroadPhase`](crate::BroadPhase) puts what it finds. It keeps only the pairs that are new.
 #[derive(Debug)]
 pub struct Candidates<'a> {
+    pub(crate) simd: SimdLevel,
     pub(crate) records: &'a [ProxyState],
     pub(crate) pairs: &'a mut Vec<[u32; 2]>,
 }

@@ -7,7 +7,7 @@ use carom_bvh::{BoxDistance, BoxLanes};
 use carom_core::TrackedVec;
 use carom_core::{BoxedStage, DenseSet};
 use carom_math::{Aabb, Real};
-use carom_simd::LANES;
+use carom_simd::{LANES, SimdLevel};
 use carom_tasks::{Executor, PerWorker, Serial, for_each, reserve_total};
 
 use crate::candidates::{Candidates, ProxyState, VACANT};
@@ -135,14 +135,20 @@ impl PairFinder {
 
     /// Replaces `pairs` with those that overlap now and did not at the last search, sorted, the lower id first.
     pub fn find_new_pairs(&mut self, executor: &dyn Executor, pairs: &mut Vec<[u32; 2]>) {
-        self.search(executor, pairs, usize::MAX);
+        self.search(executor, SimdLevel::best(), pairs, usize::MAX);
         self.accept_search();
     }
 
     /// Finds those pairs, and returns whether there are at most `limit`. If not, it gives up early and the list is useless. The next
     /// search finds them again, unless this one is [accepted](Self::accept_search).
     #[doc(hidden)]
-    pub fn search(&mut self, executor: &dyn Executor, pairs: &mut Vec<[u32; 2]>, limit: usize) -> bool {
+    pub fn search(
+        &mut self,
+        executor: &dyn Executor,
+        simd: SimdLevel,
+        pairs: &mut Vec<[u32; 2]>,
+        limit: usize,
+    ) -> bool {
         let Self { stage, records, moved, searched, found } = self;
         pairs.clear();
         searched.clear();
@@ -167,7 +173,7 @@ impl PairFinder {
             // With one thread, a block is all of the work.
             for part in block.chunks(4 * GRAIN).take_while(|_| count.load(Ordering::Relaxed) <= most_found) {
                 let before = list.len();
-                stage.find_candidates(part, &mut Candidates { records, pairs: list });
+                stage.find_candidates(part, &mut Candidates { simd, records, pairs: list });
                 if list.len() > before {
                     count.fetch_add(list.len() - before, Ordering::Relaxed);
                 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use carom_simd::{Simd, Token};
 use carom_tasks::Executor;
 
 use crate::candidates::Candidates;
@@ -21,6 +22,12 @@ carom_core::clone_reusing_memory!(TreeBroadPhase { fixed, moving });
 impl TreeBroadPhase {
     pub(crate) fn trees(&self) -> [&Tree; 2] {
         [&self.moving, &self.fixed]
+    }
+
+    fn search(&self, simd: impl Simd, moved: &[Proxy], candidates: &mut Candidates<'_>) {
+        let mut offer = |own, other| candidates.offer(own, other);
+        self.moving.for_each_overlap(simd, moved, |_| true, &mut offer);
+        self.fixed.for_each_overlap(simd, moved, |proxy| !proxy.is_static, &mut offer);
     }
 }
 
@@ -57,8 +64,9 @@ impl BroadPhase for TreeBroadPhase {
     }
 
     fn find_candidates(&self, moved: &[Proxy], candidates: &mut Candidates<'_>) {
-        let mut offer = |own, other| candidates.offer(own, other);
-        self.moving.for_each_overlap(moved, |_| true, &mut offer);
-        self.fixed.for_each_overlap(moved, |proxy| !proxy.is_static, &mut offer);
+        match candidates.simd.token() {
+            Token::Baseline(simd) => self.search(simd, moved, candidates),
+            Token::Widest(simd) => self.search(simd, moved, candidates),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use carom_math::{Aabb, Real, Vec3};
 
-use carom_simd::{LANES, VectorLanes, Wide, WideVector, baseline};
+use carom_simd::{LANES, Simd, VectorLanes, Wide, WideVector, baseline};
 
 /// Eight boxes in memory. Unused lanes hold [`Aabb::EMPTY`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,13 @@ impl BoxLanes {
     /// One bit for each lane whose box overlaps `bounds`.
     #[inline(always)]
     pub fn overlapping(&self, bounds: &Aabb) -> u32 {
-        let simd = baseline();
+        self.overlapping_with(baseline(), bounds)
+    }
+
+    /// The same, in a kernel for any instruction set.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn overlapping_with<S: Simd>(&self, simd: S, bounds: &Aabb) -> u32 {
         let (low, high) = (self.low.load(simd), self.high.load(simd));
         let (from, to) = (WideVector::splat(simd, bounds.low), WideVector::splat(simd, bounds.high));
         let reaches = low.x.le(to.x) & low.y.le(to.y) & low.z.le(to.z);

@@ -3,10 +3,8 @@
 //! **An impact gives a new segment to each of its bodies that it can move**, whether or not that body's motion
 //! changes. So undoing a segment leads to every event that depended on it.
 
-use std::borrow::Cow;
-
 use carom_core::{DenseSet, NONE};
-use carom_math::{Real, min};
+use carom_math::{Pose, Real, Vec3, min};
 use carom_tasks::{Executor, for_each};
 
 use crate::course::{Course, Rules};
@@ -28,23 +26,24 @@ struct Event {
 }
 
 /// One body's segments.
+#[derive(Clone, Copy)]
 pub(crate) struct Path<'a> {
-    last: Cow<'a, Segment>,
+    last: &'a Segment,
     all: &'a [Segment],
 }
 
-impl Path<'_> {
+impl<'a> Path<'a> {
     /// From the last to the first.
     #[inline]
-    fn segments(&self) -> impl Iterator<Item = &Segment> {
-        std::iter::successors(Some(&*self.last), |segment| self.all.get(segment.previous as usize))
+    fn segments(self) -> impl Iterator<Item = &'a Segment> {
+        std::iter::successors(Some(self.last), move |segment| self.all.get(segment.previous as usize))
     }
 
     /// The segment that the body is on just after a time, and when that segment ends, if not with the step.
     #[inline]
-    pub(crate) fn segment_at(&self, time: Real) -> (&Segment, Real) {
+    pub(crate) fn segment_at(self, time: Real) -> (&'a Segment, Real) {
         let later = self.segments().take_while(|segment| segment.start > time).last();
-        later.map_or((&*self.last, Real::MAX), |later| (&self.all[later.previous as usize], later.start))
+        later.map_or((self.last, Real::MAX), |later| (&self.all[later.previous as usize], later.start))
     }
 
     /// Whether an impact of this pair was let pass by that time, and nothing has pushed the body since.
@@ -86,11 +85,10 @@ impl History {
         self.events.clear();
         self.members.clear();
         self.impacts.clear();
-        let Some(&any) = bodies.first() else { return self.segments.clear() };
         bodies.iter().for_each(|&body| _ = self.bodies.insert(body));
         let bodies = self.bodies.members();
         self.last_segments.extend(0..bodies.len() as u32);
-        self.segments.resize(bodies.len(), Segment::first(course, any, &rules));
+        self.segments.resize(bodies.len(), Segment::still(Pose::identity(), Vec3::zeros()));
         for_each(executor, (bodies, &mut self.segments[..]), GRAIN, |_, (bodies, segments)| {
             bodies.iter().zip(segments).for_each(|(&body, segment)| *segment = Segment::first(course, body, &rules));
         });
@@ -107,13 +105,34 @@ impl History {
         self.bodies.members()
     }
 
+    /// A body that it does not follow has its one segment made in `spare`.
     #[inline(always)]
-    pub(crate) fn path(&self, body: u32, course: &impl Course) -> Path<'_> {
-        let last = match self.bodies.contains(body) {
-            true => Cow::Borrowed(self.last(body)),
-            false => Cow::Owned(Segment::first(course, body, &self.rules)),
+    pub(crate) fn path<'a>(&'a self, body: u32, course: &impl Course, spare: &'a mut Option<Segment>) -> Path<'a> {
+        let last = match self.last_segments.get(self.bodies.position(body) as usize) {
+            Some(&last) => &self.segments[last as usize],
+            None => match course.fixed_pose(body) {
+                Some(pose) => spare.insert(Segment::still(pose, course.origin(body))),
+                None => spare.insert(Segment::of_flight(course, body, &self.rules)),
+            },
         };
         Path { last, all: &self.segments }
+    }
+
+    /// The same for both bodies of a pair.
+    #[inline(always)]
+    pub(crate) fn paths<'a>(
+        &'a self,
+        [first, second]: [u32; 2],
+        course: &impl Course,
+        [own, other]: &'a mut [Option<Segment>; 2],
+    ) -> [Path<'a>; 2] {
+        [self.path(first, course, own), self.path(second, course, other)]
+    }
+
+    /// The segment that a body is on just after a time.
+    #[inline]
+    pub(crate) fn segment_at(&self, body: u32, time: Real, course: &impl Course) -> Segment {
+        *self.path(body, course, &mut None).segment_at(time).0
     }
 
     /// The last segment of one of [`bodies`](Self::bodies).

@@ -2,6 +2,7 @@
 
 use carom_core::Velocity;
 use carom_math::{Real, Vec3, max};
+use carom_simd::prefetch_ends;
 
 use crate::course::{Course, HeldImpact, Law, Mobility, Rules};
 use crate::history::History;
@@ -58,7 +59,7 @@ impl Outcome {
         hit: &Hit,
         carried: &mut Carried,
     ) -> Self {
-        let before = |course: &C, body: u32| *history.path(body, course).segment_at(hit.time).0;
+        let before = |course: &C, body: u32| history.segment_at(body, hit.time, course);
         let mut outcome = Self::before_impulse(hit, hit.pair.bodies.map(|body| before(course, body)).each_ref());
         let Some((region, mut bodies)) = outcome.body_pair(course, hit) else { return outcome };
         let (mut spot, mut points) = (region.spot(region.points[0]), region.points.clone());
@@ -112,6 +113,12 @@ impl Outcome {
         impact.ticket = Some(ticket);
         rules.part(&bodies, (impulse, spot), None, segments, impact);
         outcome
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        self.segments.iter().for_each(prefetch_ends);
+        prefetch_ends(&self.impact);
     }
 
     /// The new segments of a pair's bodies. A body that another has only stopped short of goes on as it was, so that

@@ -63,7 +63,7 @@ impl Searcher {
     /// Sweeps one body's pairs. Its first hit is seldom undone, so that outcome is worked out now, while its data is in
     /// the cache.
     fn search_body(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32, pairs: &[SweptPair]) {
-        let found = self.hits.len();
+        let (found, mut spares) = (self.hits.len(), [None, None]);
         for &pair in pairs {
             let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
             if other < body && history.changed.contains(other) {
@@ -78,15 +78,14 @@ impl Searcher {
                 continue;
             }
             let from = pair.bodies.into_iter().filter_map(|body| history.changed_from(body)).fold(Real::MAX, min);
-            let paths = [&history.path(pair.bodies[0], course), &history.path(pair.bodies[1], course)];
-            self.search(paths, &pair, course, from, rules.duration);
+            self.search(history.paths(pair.bodies, course, &mut spares), &pair, course, from, rules.duration);
         }
 
         self.hits[found..].sort_unstable_by_key(Hit::order);
         let Some((hit, later)) = self.hits[found..].split_first_mut() else { return };
         later.iter_mut().for_each(|other| hit.join_landing(other, course));
         if let Some(law) = hit.known_law(course).filter(|_| !course.is_held(&hit.pair)) {
-            let paths = [&history.path(hit.pair.bodies[0], course), &history.path(hit.pair.bodies[1], course)];
+            let paths = history.paths(hit.pair.bodies, course, &mut spares);
             hit.outcome = self.outcomes.len() as u32;
             self.outcomes.push(Outcome::with_known_law(
                 rules,
@@ -101,7 +100,7 @@ impl Searcher {
     /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each segment.
     pub(crate) fn search(
         &mut self,
-        paths: [&Path<'_>; 2],
+        paths: [Path<'_>; 2],
         pair: &SweptPair,
         course: &impl Course,
         mut time: Real,

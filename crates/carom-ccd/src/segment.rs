@@ -66,7 +66,7 @@ impl Segment {
         }
     }
 
-    fn of_flight(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
+    pub(crate) fn of_flight(course: &impl Course, body: u32, &Rules { duration, substep, .. }: &Rules) -> Self {
         let Flight { poses: [from, to], velocities: [early, late], acceleration, yields } = course.flight(body);
         if !yields && late.is_zero() && from == to {
             return Self::still(from, course.origin(body));
@@ -111,7 +111,7 @@ impl Segment {
 
     /// That of a static body.
     #[inline(always)]
-    fn still(pose: Pose, origin: Vec3) -> Self {
+    pub(crate) fn still(pose: Pose, origin: Vec3) -> Self {
         let zero = Vec3::zeros();
         Self {
             start: 0.0,

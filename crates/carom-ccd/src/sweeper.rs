@@ -4,6 +4,7 @@
 use carom_core::Velocity;
 use carom_math::{Pose, Real, Vec3};
 use carom_narrowphase::Glide;
+use carom_simd::{LOOK_AHEAD, prefetch_ends};
 use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
 
 use crate::course::{Course, Rules, SweptPair};
@@ -99,6 +100,7 @@ impl Sweeper {
             self.search(executor, course);
             self.history.forget_changes();
             for index in 0..self.queue.len() {
+                self.prefetch_hits(index);
                 self.apply_hit(course, self.queue[index]);
             }
             self.cover_changes(executor, course);
@@ -112,14 +114,20 @@ impl Sweeper {
             let impact = &impacts[index as usize];
             (impact.time.to_bits(), impact.pass, impact.key, index)
         }));
-        self.order.sort_unstable();
+        self.order.sort_unstable_by_key(|&(time, pass, key, index)| {
+            (u128::from(time) << 96 | u128::from(pass) << 64 | u128::from(key), index)
+        });
         self.finish(executor);
         self.counts()
     }
 
     /// The last step's impacts, in the order of time.
     pub fn impacts(&self) -> impl Iterator<Item = &Impact> {
-        self.order.iter().map(|&(.., index)| &self.history.impacts[index as usize])
+        let impact = |place: usize| Some(&self.history.impacts[self.order.get(place)?.3 as usize]);
+        (0..).map_while(move |place| {
+            impact(place + LOOK_AHEAD).into_iter().for_each(prefetch_ends);
+            impact(place)
+        })
     }
 
     /// The bodies that did not end the last step where their [`Flight`](crate::Flight)s do, each with its pose and
@@ -229,21 +237,42 @@ impl Sweeper {
         for_each(executor, &self.sensors[..], GRAIN, |worker, pairs| {
             let mut searcher = self.searchers.get(worker);
             for pair in pairs {
-                let paths = pair.bodies.map(|body| self.history.path(body, course));
-                searcher.search(paths.each_ref(), pair, course, 0.0, self.rules.duration);
+                searcher.search(
+                    self.history.paths(pair.bodies, course, &mut [None, None]),
+                    pair,
+                    course,
+                    0.0,
+                    self.rules.duration,
+                );
             }
         });
         self.queue_hits();
         for &(_, worker, index) in &self.queue {
             let hit = &self.searchers.get_mut(worker as usize).hits[index as usize];
             let segments =
-                hit.pair.bodies.map(|body| self.history.path(body, course).segment_at(hit.time).0.continued(hit.time));
+                hit.pair.bodies.map(|body| self.history.segment_at(body, hit.time, course).continued(hit.time));
             let mut impact = impact_without_impulse(hit, &segments);
             if let Some(region) = &hit.region {
                 let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
                 impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
             }
             self.history.impacts.push(impact);
+        }
+    }
+
+    /// The hits are taken in the order of time, which is no order in memory, and other threads have found most of them.
+    #[inline]
+    fn prefetch_hits(&mut self, next: usize) {
+        if let Some(&(_, worker, index)) = self.queue.get(next + 2 * LOOK_AHEAD) {
+            prefetch_ends(&self.searchers.get_mut(worker as usize).hits[index as usize]);
+        }
+        if let Some(&(_, worker, index)) = self.queue.get(next + LOOK_AHEAD) {
+            let searcher = self.searchers.get_mut(worker as usize);
+            searcher
+                .outcomes
+                .get(searcher.hits[index as usize].outcome as usize)
+                .into_iter()
+                .for_each(Outcome::prefetch);
         }
     }
 

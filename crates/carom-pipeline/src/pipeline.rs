@@ -48,7 +48,7 @@ pub struct Pipeline {
     pub(crate) intersection: BoxedStage<dyn IntersectionMethod>,
     /// The intersection method's answer, which is asked for once.
     pub(crate) is_continuous: bool,
-    ccd_scratch: CcdScratch,
+    ccd_scratch: Box<CcdScratch>,
     verbose: bool,
 }
 
@@ -87,7 +87,7 @@ impl Pipeline {
             bounds: ColliderBounds::new(broad_phase, stages.region),
             is_continuous: intersection.is_continuous(),
             intersection: BoxedStage(intersection),
-            ccd_scratch: CcdScratch::default(),
+            ccd_scratch: Box::default(),
             verbose: stages.verbose,
         }
     }

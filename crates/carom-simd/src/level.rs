@@ -201,6 +201,18 @@ macro_rules! dispatch {
     };
 }
 
+/// As [`dispatch!`], for a long kernel that gains enough from the 32 registers of AVX-512 to be worth a third copy.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! dispatch_long {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match ($level.token(), $level.sixteen()) {
+            ($crate::Token::Widest($simd), Some(registers)) => $crate::vectorized!(registers, $kernel),
+            _ => $crate::dispatch!($level, $simd => $kernel),
+        }
+    };
+}
+
 /// Evaluates an expression that is compiled for an [`Isa`](crate::Isa).
 #[macro_export]
 macro_rules! vectorized {

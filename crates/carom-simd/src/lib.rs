@@ -28,7 +28,7 @@ pub use fearless_simd::Simd;
 pub use isa::{Isa, LaneArray, Lanes};
 pub use level::{Baseline, Narrow, SimdLevel, Sixteen, Token, UnavailableSimdLevel, Widest, baseline, narrow};
 pub use placement::WidePlacement;
-pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes};
+pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes, prefetch_ends};
 pub use quad::{Four, Quad, add_multiple, dot_of_lists};
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Columns, FIELDS, Row, columns, row_of, row_of_mut, rows, rows_to_keep};

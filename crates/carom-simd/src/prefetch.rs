@@ -36,3 +36,10 @@ pub fn prefetch<T>(item: &T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }
+
+/// Asks for the cache lines in which `item` starts and ends. Processors fetch lines in pairs, so that serves for up to four.
+#[inline(always)]
+pub fn prefetch_ends<T>(item: &T) {
+    prefetch(item);
+    prefetch::<[T; 0]>(std::slice::from_ref(item).last_chunk().unwrap_or(&[]));
+}

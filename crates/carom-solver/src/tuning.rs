@@ -45,7 +45,9 @@ pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
 /// A blow on held bodies is solved up to this many times, each with the limits of friction that the one before it gave. In
 /// the last two they may only fall. The second number is for a large island.
 pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
-/// There it is solved to this fraction of its speed.
+/// The most passes of Gauss–Seidel that come before them.
+pub(crate) const BLOW_PASSES: usize = 48;
+/// In a large island a blow is solved to this fraction of its speed.
 pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
 /// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
 /// fall. That is the range of its manifolds, which is at most the second of these, in metres.
@@ -232,7 +234,7 @@ pub(crate) const RESTING_SPEED: Real = 0.005;
 /// The forces on a body balance if they cancel to within this fraction of their sum: a few times the rounding of single precision.
 pub(crate) const BALANCE: f64 = 1e-6;
 /// It is still if this fraction of that sum would stop it in a step.
-pub(crate) const STILLNESS: f64 = 1e-4;
+pub(crate) const STILLNESS: f64 = 1e-3;
 /// A face braces a body if three of its points each bear this share of its load, and as much friction is to spare.
 pub(crate) const BRACING_SHARE: Real = 0.01;
 /// A mechanism's substep is cut short enough for its longest link, as a pendulum, to go through this phase, in radians.

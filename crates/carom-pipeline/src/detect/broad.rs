@@ -4,7 +4,7 @@
 
 use carom_broadphase::PairFinder;
 use carom_core::{DenseSet, check};
-use carom_simd::for_each_fetched;
+use carom_simd::{SimdLevel, for_each_fetched};
 use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
 
 use crate::colliders::{ColliderBounds, Scene};
@@ -107,7 +107,7 @@ impl PairUpdater {
     /// none, and the next call finds them again.
     pub(super) fn add_new(
         &mut self,
-        executor: &dyn Executor,
+        (executor, simd): (&dyn Executor, SimdLevel),
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
     ) -> Result<usize, ModelError> {
@@ -115,7 +115,7 @@ impl PairUpdater {
         let shapes = pass.scene.colliders.slots.count();
         let [max_solid, max_overlaps] =
             [MAX_SOLID_PAIRS, MAX_OVERLAPS].map(|[base, each]| base.saturating_add(shapes.saturating_mul(each)));
-        if !bounds.finder.search(executor, overlaps, max_overlaps.saturating_sub(pass.pairs.pool.in_use())) {
+        if !bounds.finder.search(executor, simd, overlaps, max_overlaps.saturating_sub(pass.pairs.pool.in_use())) {
             return Err(ModelError::TooManyPairs { limit: max_overlaps });
         }
         check_solid_pairs(overlaps, max_solid, &bounds.requeried, pass)?;

@@ -30,8 +30,8 @@ use crate::stages::NarrowPhase;
 
 /// Runs the broad phase and the narrow phase, and counts their work.
 pub struct Detector {
-    broad: PairUpdater,
-    pub(crate) seams: SeamFinder,
+    broad: Box<PairUpdater>,
+    pub(crate) seams: Box<SeamFinder>,
     pub(crate) narrow: NarrowPhaseRunner,
     pub(crate) counts: Counts,
     /// Of the last detection.
@@ -44,8 +44,8 @@ impl Detector {
     pub(crate) fn new(narrow_phase: Box<dyn NarrowPhase>, tree_depth: u32) -> Self {
         let narrow = NarrowPhaseRunner::new(narrow_phase, tree_depth);
         Self {
-            broad: PairUpdater::default(),
-            seams: SeamFinder::default(),
+            broad: Box::default(),
+            seams: Box::default(),
             narrow,
             counts: Counts::default(),
             foresight: Foresight::default(),
@@ -91,7 +91,7 @@ impl Detector {
         pass: &mut FilterPass<'_>,
     ) -> Result<(), ModelError> {
         if !bounds.finder.moved().is_empty() {
-            self.counts.new_pairs += self.broad.add_new(executor, bounds, pass)?;
+            self.counts.new_pairs += self.broad.add_new((executor, self.narrow.simd), bounds, pass)?;
         }
         self.counts.pairs = pass.pairs.pool.in_use();
         Ok(())

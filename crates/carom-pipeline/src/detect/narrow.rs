@@ -29,7 +29,7 @@ pub(crate) struct NarrowPhaseRunner {
     pub(crate) tree_depth: u32,
     pub(crate) simd: SimdLevel,
     workers: PerWorker<NarrowPhaseWorker>,
-    pub(super) streams: StreamFinder,
+    pub(super) streams: Box<StreamFinder>,
     /// The changes of all the workers, sorted by their pairs' keys.
     changes: Vec<PairChange>,
 }

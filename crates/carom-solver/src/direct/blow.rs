@@ -9,6 +9,7 @@ use carom_core::{Placement, Velocity};
 use carom_math::{Real, Vec3};
 
 use super::body::{Body, Pose, spatial};
+use super::gauss_seidel::GaussSeidel;
 use super::joint::{DirectJoint, JointEnds, JointRow};
 use super::newton::Problem;
 use super::row::{Edge, Row};
@@ -69,6 +70,7 @@ pub struct Blow {
     /// Whether it is in a large island, where little can be seen of it.
     pub is_crowded: bool,
     problem: Problem,
+    passes: GaussSeidel,
     poses: Vec<Pose>,
     direct_joints: Vec<DirectJoint>,
     joint_rows: Vec<JointRow>,
@@ -93,6 +95,18 @@ impl Blow {
         problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
         let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
         let tolerance = accuracy * (speed.fold(0.0, max).sqrt() + size);
+        let friction = |edge: usize| self.contacts[edge - first_contact].friction.into();
+        if !self.passes.solve(problem, friction, tolerance) && !self.refine(first_contact, rounds, tolerance) {
+            return false;
+        }
+        self.limit_energy();
+        self.store(first_contact);
+        true
+    }
+
+    /// Goes on by Newton's method, and says whether that converged.
+    fn refine(&mut self, first_contact: usize, rounds: usize, tolerance: f64) -> bool {
+        let problem = &mut self.problem;
         let budget = problem.analyse();
         for round in 0..rounds {
             let mut is_settled = round > 1;
@@ -111,8 +125,6 @@ impl Blow {
                 return false;
             }
         }
-        self.limit_energy();
-        self.store(first_contact);
         true
     }
 

@@ -11,6 +11,7 @@ mod cholesky;
 mod contact;
 mod coordinates;
 mod correction;
+mod gauss_seidel;
 mod inertia;
 pub(crate) mod jobs;
 mod joint;

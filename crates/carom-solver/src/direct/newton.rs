@@ -5,7 +5,7 @@
 //! Hessian is M + ρ Jᵀ J over the rows that are within their limits. Newton's method with a line search finds it from any
 //! start. MuJoCo and Drake solve for velocities in this way too.
 
-use carom_simd::{SimdLevel, dispatch};
+use carom_simd::{SimdLevel, dispatch_long};
 
 use super::cholesky::{Cholesky, refill};
 use super::inertia::Inertia;
@@ -156,7 +156,7 @@ impl Problem {
     /// Returns the greatest speed at which a row gave way because its impulse was not the one guessed. If the budget runs
     /// out it returns nothing: the velocities are then the best so far, and the impulses are left as they were.
     pub(super) fn solve(&mut self, tolerance: f64) -> Option<f64> {
-        dispatch!(self.simd.unwrap_or_else(SimdLevel::best), _simd => self.iterate(tolerance))
+        dispatch_long!(self.simd.unwrap_or_else(SimdLevel::best), _simd => self.iterate(tolerance))
     }
 
     /// After a solve, the part of a body's velocity that the impulses do not account for.

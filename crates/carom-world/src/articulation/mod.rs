@@ -26,7 +26,7 @@ pub(crate) struct ArticulationStore {
     pub(crate) slots: Slots<ArticulationId>,
     /// For each, the pairs of links that were told not to collide, sorted.
     pub(crate) exclusions: Vec<Arc<[[u32; 2]]>>,
-    pub(crate) dynamics: Dynamics,
+    pub(crate) dynamics: Box<Dynamics>,
     pub(crate) changes: Vec<f64>,
 }
 
