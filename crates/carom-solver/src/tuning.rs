@@ -49,6 +49,8 @@ pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
 pub(crate) const BLOW_PASSES: usize = 48;
 /// In a large island a blow is solved to this fraction of its speed.
 pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
+/// So is one that this many loose bodies come to at over half its speed: they are falling or tumbling, and no structure is at stake.
+pub(crate) const MIN_AVALANCHE: usize = 8;
 /// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
 /// fall. That is the range of its manifolds, which is at most the second of these, in metres.
 pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];

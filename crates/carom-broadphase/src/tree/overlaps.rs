@@ -5,7 +5,7 @@
 
 use carom_simd::{LANES, Simd, vectorized};
 
-use super::Tree;
+use super::{Node, Tree};
 use crate::stage::Proxy;
 
 /// How many searches wait at a level before they go on down.
@@ -22,32 +22,21 @@ struct Level {
 impl Level {
     const EMPTY: Self = Self { queries: [0; WAITING + LANES], children: [0; WAITING + LANES], count: 0 };
 
-    fn entries(&self) -> impl ExactSizeIterator<Item = (u32, u32)> {
+    fn entries(&self) -> impl Iterator<Item = (u32, u32)> {
         self.queries[..self.count].iter().copied().zip(self.children.iter().copied())
     }
 }
 
-/// For each set of four lanes, as bits, those lanes in order.
-const LANES_IN: [[u32; 4]; 16] = {
-    let (mut table, mut place) = ([[0; 4]; 16], 0usize);
-    while place < 64 {
-        let (bits, lane) = (place / 4, place % 4);
-        table[bits][(bits % (1 << lane)).count_ones() as usize] = lane as u32;
+/// For each set of lanes, as bits, those lanes in order.
+const LANES_IN: [[u8; LANES]; 1 << LANES] = {
+    let (mut table, mut place) = ([[0; LANES]; 1 << LANES], 0);
+    while place < LANES << LANES {
+        let (bits, lane) = (place / LANES, place % LANES);
+        table[bits][(bits % (1 << lane)).count_ones() as usize] = lane as u8;
         place += 1;
     }
     table
 };
-
-/// Writes `first` plus each lane whose bit is set, and returns how many those are. It has no branch, and may overwrite eight places.
-#[inline(always)]
-fn list_lanes(first: u32, bits: u32, room: &mut [u32]) -> usize {
-    // Each hexadecimal digit is the number of ones in its place. Not every processor can count them.
-    let count = |bits: u32| (0x4332_3221_3221_2110_u64 >> (4 * bits) & 7) as usize;
-    let (low, high) = (bits & 15, bits >> 4 & 15);
-    room[..4].copy_from_slice(&LANES_IN[low as usize].map(|lane| first + lane));
-    room[count(low)..][..4].copy_from_slice(&LANES_IN[high as usize].map(|lane| first + 4 + lane));
-    count(low) + count(high)
-}
 
 impl Tree {
     /// Calls `visit` with the id of each proxy that `is_wanted` and the id of each box that it overlaps, in no order.
@@ -80,36 +69,38 @@ impl Tree {
         height: u8,
         visit: &mut impl FnMut(u32, u32),
     ) {
-        let (mut below, mut rest) = (Level::EMPTY, level.entries());
-        while rest.len() > 0 {
-            vectorized!(simd, self.list_children(simd, proxies, &mut rest, &mut below));
+        let (mut below, mut taken) = (Level::EMPTY, 0);
+        while taken < level.count {
+            taken = vectorized!(simd, list_children(simd, (&self.nodes, proxies), (level, taken), &mut below));
             match height {
                 0 => below.entries().for_each(|(query, id)| visit(proxies[query as usize].id, id)),
                 _ => self.descend(simd, proxies, &below, height - 1, visit),
             }
         }
     }
+}
 
-    /// Takes searches until enough wait at the level below.
-    #[inline(always)]
-    fn list_children<S: Simd>(
-        &self,
-        simd: S,
-        proxies: &[Proxy],
-        searches: &mut impl Iterator<Item = (u32, u32)>,
-        below: &mut Level,
-    ) {
-        let mut count = 0;
-        while count < WAITING
-            && let Some((query, node)) = searches.next()
-        {
-            let lanes = self.nodes[node as usize].boxes.overlapping_with(simd, &proxies[query as usize].bounds);
-            below.queries[count..][..LANES].fill(query);
-            count += list_lanes(node * LANES as u32, lanes, &mut below.children[count..][..LANES]);
-        }
-        for child in &mut below.children[..count] {
-            *child = self.nodes[*child as usize / LANES].children[*child as usize % LANES];
-        }
-        below.count = count;
+/// Takes a level's searches from a place on, until enough wait at the level below. Returns the place that it has come to.
+#[inline(always)]
+fn list_children<S: Simd>(
+    simd: S,
+    (nodes, proxies): (&[Node], &[Proxy]),
+    (level, mut place): (&Level, usize),
+    below: &mut Level,
+) -> usize {
+    let (mut count, end) = (0, level.count.min(WAITING + LANES));
+    while count < WAITING && place < end {
+        let (query, node) = (level.queries[place], level.children[place]);
+        let lanes = nodes[node as usize].boxes.overlapping_with(simd, &proxies[query as usize].bounds) as u8;
+        below.queries[count..][..LANES].fill(query);
+        // A child is first named by its node and its lane, since those can be packed together with one look-up.
+        let named = LANES_IN[usize::from(lanes)].map(|lane| node * LANES as u32 + u32::from(lane));
+        below.children[count..][..LANES].copy_from_slice(&named);
+        (count, place) = (count + lanes.count_ones() as usize, place + 1);
     }
+    for child in &mut below.children[..count] {
+        *child = nodes[*child as usize / LANES].children[*child as usize % LANES];
+    }
+    below.count = count;
+    place
 }

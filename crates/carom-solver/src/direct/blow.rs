@@ -20,8 +20,8 @@ use crate::mass::{Force, Mass};
 use crate::settings::Settings;
 use crate::step::Step;
 use crate::tuning::{
-    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, FRICTION_LIMIT_TOLERANCES, MIN_PENALTY_RATIO, PENALTY_RATIO, SLOP,
-    SPEED_TOLERANCES,
+    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, FRICTION_LIMIT_TOLERANCES, MIN_AVALANCHE, MIN_PENALTY_RATIO, PENALTY_RATIO,
+    SLOP, SPEED_TOLERANCES,
 };
 
 /// A body at the moment of a blow.
@@ -88,13 +88,16 @@ impl Blow {
         (0..self.contacts.len()).for_each(|index| self.load_contact(index));
 
         let problem = &mut self.problem;
-        let (penalty_ratio, accuracy, rounds) = match self.is_crowded {
+        let speeds =
+            problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free).sqrt());
+        let fastest = speeds.clone().fold(0.0, max);
+        let is_avalanche = self.joints.is_empty() && speeds.filter(|&own| own > 0.5 * fastest).count() >= MIN_AVALANCHE;
+        let (penalty_ratio, accuracy, rounds) = match self.is_crowded || is_avalanche {
             true => (MIN_PENALTY_RATIO, CROWDED_BLOW_TOLERANCE, BLOW_ROUNDS[1]),
             false => (PENALTY_RATIO, SPEED_TOLERANCES[1], BLOW_ROUNDS[0]),
         };
         problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
-        let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
-        let tolerance = accuracy * (speed.fold(0.0, max).sqrt() + size);
+        let tolerance = accuracy * (fastest + size);
         let friction = |edge: usize| self.contacts[edge - first_contact].friction.into();
         if !self.passes.solve(problem, friction, tolerance) && !self.refine(first_contact, rounds, tolerance) {
             return false;
