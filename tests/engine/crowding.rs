@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const CROWD: usize = 1600;
+pub(crate) const CROWD: usize = 1600;
 
 #[test]
 fn a_step_is_refused_until_they_are_moved_apart() -> Outcome {

@@ -47,6 +47,7 @@ mod sofa_meaning;
 mod sofa_settings;
 mod space;
 mod stages;
+mod statics;
 mod step_lengths;
 mod stored_files;
 mod story;

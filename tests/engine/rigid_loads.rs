@@ -4,7 +4,7 @@ use crate::support::*;
 
 const REPORTS: PairFlags = PairFlags::NOTIFY_TOUCH_PERSISTS.union(PairFlags::NOTIFY_CONTACT_POINTS);
 
-fn cube(centre: [Real; 3], side: Real, mass: Real) -> Body {
+pub(crate) fn cube(centre: [Real; 3], side: Real, mass: Real) -> Body {
     Body::dynamic().position(centre).mass(mass).shape(Shape::cuboid([0.5 * side; 3]).notify(REPORTS))
 }
 

@@ -252,3 +252,16 @@ fn bad_input_is_refused() -> Outcome {
     assert_eq!(world.vehicles().count(), 0);
     Ok(())
 }
+
+#[test]
+fn a_refused_step_turns_no_wheel() -> Outcome {
+    let mut track = Track::new(1.0, [floor()], chassis(), wheels(|wheel| wheel));
+    track.drive(Controls::new().throttle(1.0), 30);
+    for _ in 0..crate::crowding::CROWD {
+        track.world.add_body(crate_at([0.0, 50.0, 0.0]))?;
+    }
+    let before = format!("{:?}", track.vehicle().wheels());
+    assert!(matches!(track.world.step(DT), Err(Error::TooManyPairs { .. })));
+    assert_eq!(format!("{:?}", track.vehicle().wheels()), before);
+    Ok(())
+}

@@ -80,6 +80,15 @@ impl Tree {
         self.fixed_tendons().any(|(_, terms)| terms[0].0 == degree)
     }
 
+    /// The one degree of freedom that a follower mimics, and the factor and the offset that turn the follower's position into that one's.
+    #[doc(hidden)]
+    pub fn leader_of(&self, degree: usize) -> Option<(usize, [f64; 2])> {
+        match self.fixed_tendons().find(|(_, terms)| terms[0].0 == degree)? {
+            (length, &[(_, own), (leader, other)]) if other != 0.0 => Some((leader, [-own / other, length / other])),
+            _ => None,
+        }
+    }
+
     /// The length and the terms of each tendon that decides its first joint.
     fn fixed_tendons(&self) -> impl Iterator<Item = (f64, &[(usize, f64)])> {
         let all = self.description.tendons.iter().map(|tendon| tendon.passive.limits).zip(&self.tendon_terms);

@@ -183,9 +183,14 @@ impl Pipeline {
         self.bounds.refit(executor, Scene::new(&self.colliders, bodies), duration, self.responder.modifier.is_used());
     }
 
-    /// Whether a shape of a body that is not dynamic has been added, edited, teleported or removed since the last call.
-    pub fn take_news_of_edits(&mut self) -> bool {
-        std::mem::take(&mut self.bounds.has_edits)
+    /// Whether a shape of a body that is not dynamic has been added, edited, teleported or removed since that news was last forgotten.
+    pub fn has_news_of_edits(&self) -> bool {
+        self.bounds.has_edits
+    }
+
+    /// Forgets that news.
+    pub fn forget_news_of_edits(&mut self) {
+        self.bounds.has_edits = false;
     }
 
     /// Adds, changes and removes bodies.

@@ -52,12 +52,22 @@ fn change_drive(robot: &mut ArticulationMut<'_>, name: &str, changes: DriveDef) 
     Ok(robot.set_drive(name, old.with_gains(stiffness, damping).changed([position, velocity, force, max_force]))?)
 }
 
-/// The joints that mimic it follow.
-fn set_state(robot: &mut ArticulationMut<'_>, name: &str, [position, velocity]: [Option<f64>; 2]) -> Outcome {
-    let (own, joint) = (robot.get(), robot.get().joint(name)?);
+/// The joints that mimic it follow. If it mimics another, that one is put where it must be for this.
+fn set_state(robot: &mut ArticulationMut<'_>, name: &str, [mut position, mut velocity]: [Option<f64>; 2]) -> Outcome {
+    let (own, mut degree) = (robot.get(), robot.get().joint(name)?.velocity_range().start);
+    // Joints may mimic each other in a ring.
+    for _ in own.velocities() {
+        let Some((leader, [factor, offset])) = own.tree().leader_of(degree) else { break };
+        (degree, position, velocity) =
+            (leader, position.map(|own| own * factor + offset), velocity.map(|own| own * factor));
+    }
+    let is_free = |joint: &LinkJointRef<'_>| joint.velocity_range().start == degree && !own.tree().is_follower(degree);
+    let joint = scalar_joints(own).find(is_free).ok_or_else(|| {
+        format!("{name:?} cannot be set, since a tendon decides where it is; set the tendon's other joints")
+    })?;
     let (mut positions, mut velocities) = (own.positions().to_vec(), own.velocities().to_vec());
     position.into_iter().for_each(|position| positions[joint.position_range().start] = position);
-    velocity.into_iter().for_each(|velocity| velocities[joint.velocity_range().start] = velocity);
+    velocity.into_iter().for_each(|velocity| velocities[degree] = velocity);
     own.tree().follow_mimics(&mut positions);
     own.tree().follow_mimic_velocities(&mut velocities);
     velocity.map_or(Ok(()), |_| robot.set_velocities(&velocities))?;

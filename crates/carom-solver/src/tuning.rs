@@ -236,7 +236,7 @@ pub(crate) const RESTING_SPEED: Real = 0.005;
 /// The forces on a body balance if they cancel to within this fraction of their sum: a few times the rounding of single precision.
 pub(crate) const BALANCE: f64 = 1e-6;
 /// It is still if this fraction of that sum would stop it in a step.
-pub(crate) const STILLNESS: f64 = 1e-3;
+pub(crate) const STILLNESS: f64 = 1e-4;
 /// A face braces a body if three of its points each bear this share of its load, and as much friction is to spare.
 pub(crate) const BRACING_SHARE: Real = 0.01;
 /// A mechanism's substep is cut short enough for its longest link, as a pendulum, to go through this phase, in radians.

@@ -277,16 +277,20 @@ fn a_margin_of_any_width_keeps_a_geom_off_the_floor() -> Outcome {
 }
 
 #[test]
-fn a_scene_starts_a_mimic_at_its_leaders_speed_and_refuses_a_target_with_no_gain() -> Outcome {
+fn a_scene_starts_a_mimic_and_its_leader_alike_and_refuses_a_target_with_no_gain() -> Outcome {
     let (folder, arm) = (tempfile::tempdir()?, sample("arm.urdf"));
     let open = |robot: Value| -> Result<_, Box<dyn std::error::Error>> {
         fs::write(folder.path().join("s.json"), serde_json::json!({"robots": [robot]}).to_string())?;
         Ok(Scene::read(folder.path().join("s.json"))?.start(World::builder())?)
     };
-    let moving = open(serde_json::json!({"name": "r", "file": arm, "velocities": {"grip": 0.25}}))?;
-    moving.world().articulations().next().unwrap().velocities()[5..]
-        .iter()
-        .for_each(|&own| assert_close(own, 0.25, 1e-12));
+    for finger in ["grip", "grip_mirror"] {
+        let moving = open(
+            serde_json::json!({"name": "r", "file": arm, "positions": {finger: 0.02}, "velocities": {finger: 0.25}}),
+        )?;
+        let robot = moving.world().articulations().next().unwrap();
+        robot.positions()[5..].iter().for_each(|&own| assert_close(own, 0.02, 1e-12));
+        robot.velocities()[5..].iter().for_each(|&own| assert_close(own, 0.25, 1e-12));
+    }
     let idle = open(serde_json::json!({"name": "r", "file": arm, "drives": {"elbow": {"position": 1}}}));
     assert!(idle.is_err_and(|error| error.to_string().contains("needs a stiffness")));
     Ok(())

@@ -64,3 +64,26 @@ impl<S: Isa> WideAllowance<S> {
         self.size * RECOVERED_OVERLAP * self.tolerance_at_rest()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use carom_simd::baseline;
+
+    use super::*;
+    use crate::graph::accuracy::Allowance;
+    use crate::settings::Settings;
+
+    #[test]
+    fn each_lane_follows_the_rules_for_one_body() {
+        let refined = Step::new(&Settings::default(), 0.02, 0.005).stiffened(2);
+        for bodies in [1, SMALL_ISLAND, SMALL_ISLAND + 1, 200, 100_000] {
+            let own = Allowance { size: 0.3, tolerance: 0.01, bodies };
+            let [size, tolerance, count] =
+                [own.size, own.tolerance, bodies as Real].map(|own| Wide::splat(baseline(), own));
+            let wide = WideAllowance { size, tolerance, bodies: count };
+            assert_eq!(wide.is_small().any(), own.is_small());
+            assert_eq!(wide.notable(&refined).greatest(), own.easy());
+            assert!((wide.recovered_overlap().greatest() / own.recovered_overlap() - 1.0).abs() < 1e-6);
+        }
+    }
+}

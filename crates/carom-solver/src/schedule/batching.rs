@@ -160,6 +160,7 @@ impl Schedule {
                     ends,
                     round: 0,
                     rows: ends,
+                    heavier: None,
                 })
             }));
         }

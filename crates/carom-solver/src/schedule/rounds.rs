@@ -26,6 +26,8 @@ pub(super) struct Uncoloured {
     pub(super) round: u32,
     /// The rows that it acts on.
     pub(super) rows: [u32; 2],
+    /// What [`heavier`] has found of it, if hubs are looked for.
+    pub(super) heavier: Option<(u8, u8)>,
 }
 
 impl Uncoloured {
@@ -73,8 +75,8 @@ impl Rounds {
             let (mut places, mut kind) = (edge.ends, 1);
             edge.rows = edge.ends.map(|end| partition.slots.get(end as usize).map_or(NO_ROW, BodySlot::solved_row));
             // A hub's own row must hold still while its copies are solved.
-            if let Some((side, splits)) =
-                inverse_masses.filter(|_| !hubs.is_empty()).and_then(|of| heavier(edge.ends, of))
+            if let Some((side, splits)) = edge.heavier.map(|(side, splits)| (usize::from(side), usize::from(splits)))
+                && !hubs.is_empty()
                 && tallies[edge.ends[1 - side] as usize].splits == 0
                 && let hub = &mut tallies[edge.ends[side] as usize]
                 && (1..=splits).contains(&hub.splits)
@@ -94,8 +96,9 @@ impl Rounds {
         let Self { edges, hubs, tallies, next_rounds } = self;
         tallies.clear();
         tallies.resize(partition.slots.len(), Tally::default());
-        for edge in &*edges {
+        for edge in &mut *edges {
             if let Some((side, splits)) = heavier(edge.ends, inverse_masses) {
+                edge.heavier = Some((side as u8, splits as u8));
                 tallies[edge.ends[side] as usize].light[..splits].iter_mut().for_each(|count| *count += 1);
             }
         }

@@ -52,8 +52,9 @@ impl World {
 
         self.apply_pending_masses();
         self.is_stepping = true;
-        if !self.vehicles.all.is_empty() {
-            clock.time(&mut times.vehicles, || self.roll_vehicles(duration));
+        let has_vehicles = !self.vehicles.all.is_empty();
+        if has_vehicles {
+            clock.time(&mut times.vehicles, || self.find_ground());
         }
         let woken = self.wake_newly_asleep();
         if let Err(error) = clock.time(&mut times.detect, || self.detect(executor, duration)) {
@@ -63,6 +64,10 @@ impl World {
             }
             self.pause();
             return Err(error);
+        }
+        if has_vehicles {
+            self.roll_vehicles(duration);
+            times.vehicles += clock.lap();
         }
         clock.time(&mut times.respond, || self.respond(woken));
         let solver = clock.time(&mut times.solve, || self.solve(executor, duration));

@@ -31,9 +31,11 @@ impl VehicleRecord {
 #[derive(Debug, Default)]
 pub(crate) struct VehicleStore {
     pub(crate) all: Vec<VehicleRecord>,
+    /// For each that rolls in this step, where its wheels meet the ground.
+    touches: Vec<Option<step::ByWheel<Option<step::Touch>>>>,
 }
 
-carom_core::clone_reusing_memory!(VehicleStore { all });
+carom_core::clone_reusing_memory!(VehicleStore { all } scratch { touches });
 
 impl VehicleStore {
     /// The place of a body's vehicle, or else where that would go.

@@ -15,11 +15,11 @@ const MIN_COSINE: Real = 0.2;
 /// A sleeping vehicle wakes if the ground under a wheel has moved by this fraction of the wheel's radius.
 const WAKING_SHIFT: Real = 0.01;
 
-type ByWheel<T> = ArrayVec<T, { Vehicle::MAX_WHEELS }>;
+pub(super) type ByWheel<T> = ArrayVec<T, { Vehicle::MAX_WHEELS }>;
 
 /// Where a wheel meets the ground.
-#[derive(Clone, Copy)]
-struct Touch {
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
     hit: Hit,
     point: PreciseVec3,
     /// How far its suspension is extended. It is negative if the wheel is pressed into the ground.
@@ -27,21 +27,43 @@ struct Touch {
 }
 
 impl World {
-    pub(crate) fn roll_vehicles(&mut self, duration: Real) {
+    /// Before detection, finds what the wheels stand on and wakes what they will push. A step that is then refused has changed no wheel.
+    pub(crate) fn find_ground(&mut self) {
         // A wheel has no pair, so nothing else would tell a sleeping vehicle that its ground has gone.
-        let has_new_ground = self.pipeline.take_news_of_edits();
+        let has_new_ground = self.pipeline.has_news_of_edits();
+        self.vehicles.touches.clear();
         for place in 0..self.vehicles.all.len() {
             let (record, body) = (&self.vehicles.all[place], self.vehicles.all[place].body.index());
             let info = self.bodies.table.info(body);
-            if info.kind == BodyKind::Dynamic && info.enabled && (info.awake || has_new_ground) {
-                let touches = self.cast_wheels(record);
-                if info.awake || !self.bodies.newly_asleep.contains(body) && has_moved(record, &touches) {
-                    self.roll(place, &touches, duration);
-                    continue;
+            let may_roll = info.kind == BodyKind::Dynamic && info.enabled && (info.awake || has_new_ground);
+            let touches = may_roll
+                .then(|| self.cast_wheels(record))
+                .filter(|touches| info.awake || !self.bodies.newly_asleep.contains(body) && has_moved(record, touches));
+            if let Some(touches) = &touches {
+                if !self.bodies.is_awake(body) {
+                    self.wake(body);
+                }
+                for ground in touches.iter().flatten().map(|touch| touch.hit.body().id().index()) {
+                    if self.bodies.kind(ground) == BodyKind::Dynamic {
+                        self.wake(ground);
+                    }
                 }
             }
-            self.vehicles.all[place].is_restless = false;
+            self.vehicles.touches.push(touches);
         }
+    }
+
+    /// After detection, turns the wheels and adds their forces.
+    pub(crate) fn roll_vehicles(&mut self, duration: Real) {
+        self.pipeline.forget_news_of_edits();
+        let all = std::mem::take(&mut self.vehicles.touches);
+        for (place, touches) in all.iter().enumerate() {
+            match touches {
+                Some(touches) => self.roll(place, touches, duration),
+                None => self.vehicles.all[place].is_restless = false,
+            }
+        }
+        self.vehicles.touches = all;
     }
 
     fn cast_wheels(&self, record: &VehicleRecord) -> ByWheel<Option<Touch>> {
@@ -76,9 +98,6 @@ impl World {
 
     fn roll(&mut self, place: usize, touches: &[Option<Touch>], duration: Real) {
         let body = self.vehicles.all[place].body.index();
-        if !self.bodies.is_awake(body) {
-            self.wake(body);
-        }
         let chassis = self.chassis(body, duration);
         let share = self.bodies.dynamics[body as usize].inertia.mass / touches.len() as Real;
         let grounds: ByWheel<_> =
@@ -114,7 +133,7 @@ impl World {
         Chassis::new(mass, inverse_mass, inverse_inertia, self.bodies.frame(body).rotation, free)
     }
 
-    /// Wakes the ground, if it is dynamic. `share` is the wheel's part of the vehicle's mass.
+    /// `share` is the wheel's part of the vehicle's mass.
     fn ground(&mut self, body: u32, touch: &Touch, all: &[Option<Touch>], share: Real) -> Ground {
         let (other, collider) =
             (touch.hit.body().id().index(), self.pipeline.colliders.get(touch.hit.shape().id().index()));
@@ -127,7 +146,6 @@ impl World {
         let Velocity { linear, angular, .. } = *self.bodies.velocity(other);
         let mut inverse_mass = 0.0;
         if self.bodies.kind(other) == BodyKind::Dynamic {
-            self.wake(other);
             // A wheel's whole force would shoot a can across the road. What is lighter than its load moves with that, as it truly would.
             let (inertia, count) = (
                 self.bodies.dynamics[other as usize].inertia,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use carom_articulation::spatial::{motion_at, wrench_from};
 
-use super::elimination::Elimination;
+use super::pivots::Elimination;
 use crate::direct::cholesky::refill;
 use crate::direct::inertia::Inertia;
 use crate::direct::row::{RowState, memory_and_gain};

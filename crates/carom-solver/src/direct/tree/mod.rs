@@ -7,6 +7,7 @@ mod elimination;
 pub(super) mod forest;
 mod laws;
 pub(super) mod lone;
+mod pivots;
 mod stepping;
 
 use std::sync::Arc;
