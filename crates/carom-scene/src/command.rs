@@ -62,9 +62,9 @@ fn set_state(robot: &mut ArticulationMut<'_>, name: &str, [mut position, mut vel
             (leader, position.map(|own| own * factor + offset), velocity.map(|own| own * factor));
     }
     let is_free = |joint: &LinkJointRef<'_>| joint.velocity_range().start == degree && !own.tree().is_follower(degree);
-    let joint = scalar_joints(own).find(is_free).ok_or_else(|| {
-        format!("{name:?} cannot be set, since a tendon decides where it is; set the tendon's other joints")
-    })?;
+    let joint = scalar_joints(own)
+        .find(is_free)
+        .ok_or_else(|| format!("{name:?} cannot be set, since other joints decide where it is"))?;
     let (mut positions, mut velocities) = (own.positions().to_vec(), own.velocities().to_vec());
     position.into_iter().for_each(|position| positions[joint.position_range().start] = position);
     velocity.into_iter().for_each(|velocity| velocities[degree] = velocity);

@@ -249,7 +249,7 @@ impl<'a, S: Isa> Groups<'a, S> {
         // Each constraint disturbs those solved before it. An overlap is worse than a gap in a joint, so contacts go last.
         for substep in 0..step.settings.substeps {
             let rows = (&mut velocity[own.clone()], &mut warm_start[own.clone()], &*free_motion);
-            for_each(executor, rows, INTEGRATION_GRAIN, |_, (velocity, warm_start, free_motion)| {
+            for_each(executor, rows, INTEGRATION_GRAIN, move |_, (velocity, warm_start, free_motion)| {
                 body::integrate_velocities(step, substep == 0, velocity, warm_start, free_motion);
             });
             contacts.record_approach(warm_start);
@@ -260,7 +260,7 @@ impl<'a, S: Isa> Groups<'a, S> {
                 executor,
                 (&mut delta_pose[own.clone()], &velocity[own.clone()]),
                 INTEGRATION_GRAIN,
-                |_, (delta_pose, velocity)| {
+                move |_, (delta_pose, velocity)| {
                     body::integrate_positions(step, delta_pose, velocity);
                 },
             );

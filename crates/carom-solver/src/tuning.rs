@@ -45,12 +45,14 @@ pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
 /// A blow on held bodies is solved up to this many times, each with the limits of friction that the one before it gave. In
 /// the last two they may only fall. The second number is for a large island.
 pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
-/// The most passes of Gauss–Seidel that come before them.
-pub(crate) const BLOW_PASSES: usize = 48;
-/// In a large island a blow is solved to this fraction of its speed.
+/// There it is solved to this fraction of its speed.
 pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
-/// So is one that this many loose bodies come to at over half its speed: they are falling or tumbling, and no structure is at stake.
-pub(crate) const MIN_AVALANCHE: usize = 8;
+/// Elsewhere it may be off by this fraction of the speed at which its bodies already slip on each other, up to that.
+pub(crate) const JOSTLED_BLOW_TOLERANCE: f64 = 0.01;
+/// A blow begins with up to this many passes of Gauss–Seidel...
+pub(crate) const BLOW_PASSES: usize = 48;
+/// ...unless a body that holds it is this many times lighter than another.
+pub(crate) const EVEN_MASS_RATIO: f64 = 30.0;
 /// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
 /// fall. That is the range of its manifolds, which is at most the second of these, in metres.
 pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arrayvec::ArrayVec;
 use crossbeam::utils::CachePadded;
@@ -82,13 +84,16 @@ pub fn for_each<W: Split>(executor: &dyn Executor, work: W, grain: usize, job: i
     let grain = grain.max(1);
     let shares = if work.size() / 2 < grain { 1 } else { executor.threads().min(work.size() / grain) };
     if shares > 1 {
-        share_out(executor, work, grain, shares.min(MAX_SHARES), &job);
+        share_out(executor, work, grain, shares.min(MAX_SHARES), job);
     } else if work.size() > 0 {
         job(0, work);
     }
 }
 
-fn share_out<W: Split>(executor: &dyn Executor, work: W, grain: usize, count: usize, job: &(dyn Fn(usize, W) + Sync)) {
+/// Each pointer that a worker follows to what the caller has just written is a wait for another core's cache, which can take as long
+/// as a block does. So the job holds all that it can by value.
+#[inline(never)]
+fn share_out<W: Split>(executor: &dyn Executor, work: W, grain: usize, count: usize, job: impl Fn(usize, W) + Sync) {
     let mut shares = ArrayVec::<CachePadded<Mutex<Option<W>>>, MAX_SHARES>::new();
     let mut rest = work;
     for sharers in (2..=count).rev() {
@@ -99,7 +104,11 @@ fn share_out<W: Split>(executor: &dyn Executor, work: W, grain: usize, count: us
     }
     shares.push(CachePadded::new(Mutex::new(Some(rest))));
 
-    let drain = |worker: usize| {
+    let (shares, has_run) = (&shares[..], &CachePadded::new(AtomicBool::new(false)));
+    let drain = move |worker: usize| {
+        if worker == 0 {
+            has_run.store(true, Relaxed);
+        }
         for distance in 0..count {
             while let Some(block) = take_block(&shares[(worker % count + distance) % count], grain, distance == 0) {
                 job(worker, block);
@@ -108,8 +117,8 @@ fn share_out<W: Split>(executor: &dyn Executor, work: W, grain: usize, count: us
     };
     executor.run(&drain);
     // A foreign executor might not have called the job at all.
-    if shares.iter_mut().any(|share| share.get_mut().is_ok_and(|left| left.is_some())) {
-        shares.into_iter().filter_map(|share| lock(&share).take()).for_each(|left| job(0, left));
+    if !has_run.load(Relaxed) {
+        drain(0);
     }
 }
 

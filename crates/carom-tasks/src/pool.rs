@@ -5,9 +5,10 @@
 //! unwind until the gate is closed and empty.** That is what makes it sound to lend a job that lives on the stack.
 
 use std::any::Any;
+use std::cell::UnsafeCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::{fmt, io};
@@ -29,9 +30,13 @@ type Job<'a> = &'a (dyn Fn(usize) + Sync);
 #[derive(Default)]
 struct Gate {
     word: AtomicU64,
-    /// The address of a [`Job`], while the gate is open or has workers inside.
-    job: AtomicPtr<()>,
+    /// It is valid while the gate is open or has workers inside. It shares the word's cache line, so that one transfer brings both.
+    job: UnsafeCell<Option<Job<'static>>>,
 }
+
+// SAFETY: The job is written only while the gate is closed and empty, by the one thread that has made the pool busy, and read only
+// by workers that are inside. The word's releases and acquires order the two.
+unsafe impl Sync for Gate {}
 
 #[derive(Default)]
 struct Shared {
@@ -117,10 +122,10 @@ impl Shared {
         if self.gate.word.compare_exchange(word, word + 1, Acquire, Relaxed).is_err() {
             return false;
         }
-        // SAFETY: The gate was open as this worker was counted in. So `run` had stored the address of its job, and
-        // it keeps that job alive, and the address unchanged, until this worker is counted out below.
-        let job = unsafe { *self.gate.job.load(Relaxed).cast::<Job<'_>>() };
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| job(number))) {
+        // SAFETY: The gate was open as this worker was counted in. So `run` had stored its job, and it keeps that
+        // job alive, and the cell unchanged, until this worker is counted out below.
+        let job = unsafe { *self.gate.job.get() };
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(move || job.map(|job| job(number)))) {
             lock(&self.panic).get_or_insert(payload);
         }
         self.gate.word.fetch_sub(1, Release);
@@ -155,7 +160,9 @@ impl Executor for Pool {
         }
         let mut payload = None;
         let closing = Closing(self, &mut payload);
-        self.shared.gate.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        // SAFETY: This thread has made the pool busy, and the last job left the gate closed and empty, so nothing else uses the cell.
+        // The job is given a longer life than it has, but `closing` waits for every worker that could have read it.
+        unsafe { *self.shared.gate.job.get() = Some(std::mem::transmute::<Job<'_>, Job<'static>>(job)) };
         self.shared.gate.word.fetch_add(NEXT_JOB | OPEN, SeqCst);
         for worker in &self.workers {
             if worker.asleep.load(SeqCst) {

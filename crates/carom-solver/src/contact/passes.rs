@@ -49,38 +49,40 @@ impl<'a, S: Isa> ContactPasses<'a, S> {
         inverse_masses: &mut [InverseMass],
         warm_start: &mut [Pack],
     ) {
-        let (simd, inputs, may_bounce) = (self.simd, self.inputs, AtomicBool::new(false));
+        let (simd, inputs, may_bounce) = (self.simd, self.inputs, &AtomicBool::new(false));
         for hub in inputs.contacts.hubs(self.group) {
             hub.split_mass(inverse_masses);
             hub.spread(velocity);
         }
+        let (velocity, inverse_masses) = (&*velocity, &*inverse_masses);
         for_runs(inputs.contacts, self.group, [warm_start], |batches, [warm_start]| {
             let work = (self.batches.part(batches.clone()), self.manifolds.part(batches), warm_start);
-            for_each(self.executor, work, Self::GRAIN / 2, |_, (batches, manifolds, warm_start)| {
+            for_each(self.executor, work, Self::GRAIN / 2, move |_, (batches, manifolds, warm_start)| {
                 if prepare::prepare(simd, inputs, velocity, inverse_masses, batches, manifolds, warm_start) {
                     may_bounce.store(true, Ordering::Relaxed);
                 }
             });
         });
-        self.may_bounce = may_bounce.into_inner();
+        self.may_bounce = may_bounce.load(Ordering::Relaxed);
     }
 
     pub(crate) fn record_approach(&mut self, free: &mut [Pack]) {
         let simd = self.simd;
         if self.may_bounce {
-            self.pass(free, |batches, rows| restitution::record_approach(simd, batches, rows));
+            self.pass(free, move |batches, rows| restitution::record_approach(simd, batches, rows));
         }
     }
 
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
         let (simd, step) = (self.simd, self.inputs.step);
-        self.pass(velocity, |batches, rows| solve::solve(simd, step, batches, rows));
+        self.pass(velocity, move |batches, rows| solve::solve(simd, step, batches, rows));
     }
 
     pub(crate) fn relax(&mut self, elapsed: Real, delta_pose: &mut [Lanes], velocity: &mut [Pack]) {
         let (simd, step) = (self.simd, self.inputs.step);
         self.inputs.contacts.hubs(self.group).iter().for_each(|hub| hub.spread(delta_pose));
-        self.pass(velocity, |batches, rows| solve::relax(simd, step, elapsed, delta_pose, batches, rows));
+        let delta_pose = &*delta_pose;
+        self.pass(velocity, move |batches, rows| solve::relax(simd, step, elapsed, delta_pose, batches, rows));
     }
 
     pub(crate) fn bounce(&mut self, velocity: &mut [Pack], warm_start: &mut [Pack]) {
@@ -88,7 +90,7 @@ impl<'a, S: Isa> ContactPasses<'a, S> {
         if self.may_bounce {
             for_runs(contacts, self.group, [velocity, warm_start], |batches, [velocity, warm_start]| {
                 let work = (self.batches.part(batches), velocity, warm_start);
-                for_each(self.executor, work, Self::GRAIN, |_, (batches, velocity, warm_start)| {
+                for_each(self.executor, work, Self::GRAIN, move |_, (batches, velocity, warm_start)| {
                     restitution::bounce(simd, step, batches, velocity, warm_start);
                 });
             });
@@ -97,15 +99,15 @@ impl<'a, S: Isa> ContactPasses<'a, S> {
 
     pub(crate) fn store(self) {
         let (simd, inputs) = (self.simd, self.inputs);
-        for_each(self.executor, (self.batches, self.manifolds), Self::GRAIN, |_, (batches, manifolds)| {
+        for_each(self.executor, (self.batches, self.manifolds), Self::GRAIN, move |_, (batches, manifolds)| {
             store::store(simd, inputs, batches, manifolds);
         });
     }
 
     #[inline(always)]
-    fn pass(&mut self, rows: &mut [Pack], kernel: impl Fn(Batches<'_, S>, BodyRows<'_, S>) + Sync) {
+    fn pass(&mut self, rows: &mut [Pack], kernel: impl Fn(Batches<'_, S>, BodyRows<'_, S>) + Copy + Sync) {
         for_runs(self.inputs.contacts, self.group, [rows], |batches, [rows]| {
-            for_each(self.executor, (self.batches.part(batches), rows), Self::GRAIN, |_, (batches, rows)| {
+            for_each(self.executor, (self.batches.part(batches), rows), Self::GRAIN, move |_, (batches, rows)| {
                 kernel(batches, rows)
             });
         });

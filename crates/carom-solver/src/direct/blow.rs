@@ -20,8 +20,8 @@ use crate::mass::{Force, Mass};
 use crate::settings::Settings;
 use crate::step::Step;
 use crate::tuning::{
-    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, FRICTION_LIMIT_TOLERANCES, MIN_AVALANCHE, MIN_PENALTY_RATIO, PENALTY_RATIO,
-    SLOP, SPEED_TOLERANCES,
+    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, EVEN_MASS_RATIO, FRICTION_LIMIT_TOLERANCES, JOSTLED_BLOW_TOLERANCE,
+    MIN_PENALTY_RATIO, PENALTY_RATIO, SLOP, SPEED_TOLERANCES,
 };
 
 /// A body at the moment of a blow.
@@ -87,24 +87,49 @@ impl Blow {
         let first_contact = self.problem.edges.len();
         (0..self.contacts.len()).for_each(|index| self.load_contact(index));
 
-        let problem = &mut self.problem;
-        let speeds =
-            problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free).sqrt());
-        let fastest = speeds.clone().fold(0.0, max);
-        let is_avalanche = self.joints.is_empty() && speeds.filter(|&own| own > 0.5 * fastest).count() >= MIN_AVALANCHE;
-        let (penalty_ratio, accuracy, rounds) = match self.is_crowded || is_avalanche {
+        let (penalty_ratio, accuracy, rounds) = match self.is_crowded {
             true => (MIN_PENALTY_RATIO, CROWDED_BLOW_TOLERANCE, BLOW_ROUNDS[1]),
             false => (PENALTY_RATIO, SPEED_TOLERANCES[1], BLOW_ROUNDS[0]),
         };
+        let accuracy =
+            max(accuracy, min(JOSTLED_BLOW_TOLERANCE * self.jostling(first_contact), CROWDED_BLOW_TOLERANCE));
+        let (is_easy, problem) = (self.is_easy(), &mut self.problem);
         problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
-        let tolerance = accuracy * (fastest + size);
+        let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
+        let tolerance = accuracy * (speed.fold(0.0, max).sqrt() + size);
         let friction = |edge: usize| self.contacts[edge - first_contact].friction.into();
-        if !self.passes.solve(problem, friction, tolerance) && !self.refine(first_contact, rounds, tolerance) {
+        let is_solved = is_easy && self.passes.solve(problem, friction, [tolerance, accuracy]);
+        if !is_solved && !self.refine(first_contact, rounds, tolerance) {
             return false;
         }
         self.limit_energy();
         self.store(first_contact);
         true
+    }
+
+    /// How fast the resting contacts slip or close before the blow, on average, as a fraction of how fast the one that strikes does.
+    fn jostling(&self, first_contact: usize) -> f64 {
+        let Problem { edges, rows, .. } = &self.problem;
+        let mut speeds = (first_contact..edges.len()).map(|edge| {
+            rows[edges[edge].rows.clone()]
+                .iter()
+                .fold(0.0, |most, row| max(row.speed(self.problem.ends(edge)).abs(), most))
+        });
+        let (striking, count) = (speeds.next().unwrap_or(0.0), speeds.len().max(1));
+        speeds.sum::<f64>() / (count as f64 * striking + f64::MIN_POSITIVE)
+    }
+
+    /// Whether Gauss–Seidel is worth trying. It passes a blow through a light body to a heavy one, or along a lever, so slowly
+    /// that it seems to have finished. A body that nothing holds passes nothing on.
+    fn is_easy(&self) -> bool {
+        let (Problem { inertias, edges, .. }, mut range) = (&self.problem, [f64::MAX, 0.0]);
+        let striking = edges.len() - self.contacts.len();
+        for (number, edge) in edges.iter().enumerate() {
+            for mass in edge.bodies.iter().filter_map(|&end| Some(inertias.get(end)?.mass)) {
+                range = [if number == striking { range[0] } else { min(mass, range[0]) }, max(mass, range[1])];
+            }
+        }
+        range[1] <= EVEN_MASS_RATIO * range[0] && (self.joints.is_empty() || self.is_crowded)
     }
 
     /// Goes on by Newton's method, and says whether that converged.
@@ -123,7 +148,8 @@ impl Blow {
             if is_settled {
                 break;
             }
-            problem.budget = budget;
+            // A start that is near enough in speed may be far off in the impulses that hold a heavy body.
+            (problem.budget, problem.forest.is_unsolved) = (budget, true);
             if problem.solve(tolerance).is_none() {
                 return false;
             }

@@ -28,16 +28,23 @@ pub(super) struct GaussSeidel {
 }
 
 impl GaussSeidel {
-    /// Improves the velocities and the impulses, which must agree. Says whether no row's speed is left off by more than `tolerance`,
-    /// in m/s. `friction` has an edge's coefficient, if it ends with a cone of two rows.
-    pub(super) fn solve(&mut self, problem: &mut Problem, friction: impl Fn(usize) -> f64, tolerance: f64) -> bool {
+    /// Improves the velocities and the impulses, which must agree. Says whether the passes to come would change no row's speed by more
+    /// than `speed`, in m/s, and no impulse by more than a `fraction` of the greatest. A heavy body's load shows only in the second.
+    /// `friction` has an edge's coefficient, if it ends with a cone of two rows.
+    pub(super) fn solve(
+        &mut self,
+        problem: &mut Problem,
+        friction: impl Fn(usize) -> f64,
+        [speed, fraction]: [f64; 2],
+    ) -> bool {
         dispatch!(problem.simd.unwrap_or_else(SimdLevel::best), _simd => {
             self.prepare(problem);
             let mut last = 0.0;
             for _ in 0..BLOW_PASSES {
-                let change = self.pass(problem, &friction);
-                // What is still to come is the sum of a geometric series.
-                if change * last <= tolerance * (last - change) {
+                let [of_speed, of_impulse, greatest] = self.pass(problem, &friction);
+                let change = max(of_speed / speed, of_impulse / (fraction * greatest + f64::MIN_POSITIVE));
+                // What is still to come is taken to be a geometric series.
+                if change * last <= last - change {
                     return true;
                 }
                 last = change;
@@ -66,10 +73,10 @@ impl GaussSeidel {
         }
     }
 
-    /// Returns the greatest speed by which a row was off.
+    /// Returns the greatest change in a row's speed, the greatest in an impulse, and the greatest impulse.
     #[inline(always)]
-    fn pass(&self, Problem { velocities, edges, rows, .. }: &mut Problem, friction: impl Fn(usize) -> f64) -> f64 {
-        let mut worst = 0.0;
+    fn pass(&self, Problem { velocities, edges, rows, .. }: &mut Problem, friction: impl Fn(usize) -> f64) -> [f64; 3] {
+        let mut worst = [0.0; 3];
         for (edge, Edge { bodies, rows: own }) in edges.iter().enumerate() {
             let (mut ends, mut load) = ([velocities[bodies[0]], velocities[bodies[1]]], 0.0);
             let mut each = rows[own.clone()].iter_mut().zip(&self.responses[own.clone()]);
@@ -84,7 +91,8 @@ impl GaussSeidel {
                     let change = impulse - std::mem::replace(&mut row.impulse, impulse);
                     add_scaled(&mut ends[0], &response.changes[0], change);
                     add_scaled(&mut ends[1], &response.changes[1], change);
-                    worst = max(change.abs() * response.speed * row.lever, worst);
+                    let own = [change * response.speed * row.lever, change / row.lever, impulse / row.lever];
+                    worst.iter_mut().zip(own).for_each(|(worst, own)| *worst = max(own.abs(), *worst));
                 };
                 let first = trial(row);
                 if row.cone == 2

@@ -84,7 +84,8 @@ impl Statics {
             manifold.friction_impulse.per_second = 1.0 / duration;
         }
         for (result, &body) in results.bodies.iter_mut().zip(members.bodies) {
-            // The loads are as they were, and so is the error that they would give the iterative solver.
+            // The loads are as they were, and so is the error that they would give the iterative solver. The margin that was
+            // added to that when it was noted will be added again.
             let place = inputs.awake.position(body);
             let error = inputs.accuracy.excess[place as usize] * inputs.accuracy.allowance([place, NONE]).tolerance;
             let solved = SolvedBody { placement: inputs.placements[body as usize], ..bytemuck::Zeroable::zeroed() };
@@ -237,7 +238,12 @@ fn braces(edge: &ConstraintEdge, manifold: &Manifold) -> Option<bool> {
     let friction = f64::from(carom_math::max(forces[0].norm_squared(), forces[1].norm_squared()).sqrt());
     let is_plain = !edge.extras.contains(RowFlags::EXTENDED_ROWS) && !manifold.is_new();
     (is_plain && friction <= (1.0 + FRICTION_LIMIT_TOLERANCES[0]) * limit).then(|| {
-        let bearing = loads.iter().filter(|&&own| own > BRACING_SHARE * load).count();
-        count == 2 && bearing >= 3 && limit - friction > f64::from(BRACING_SHARE * load)
+        let bearing = manifold.points.iter().zip(loads).filter(|(_, own)| *own > BRACING_SHARE * load);
+        let mut corners = bearing.map(|(point, _)| point.position);
+        let (Some(a), Some(b), Some(c)) = (corners.next(), corners.next(), corners.next()) else { return false };
+        // An edge that lies across several triangles has its points in a line.
+        let is_face =
+            (b - a).cross(&(c - a)).norm() > BRACING_SHARE * ((b - a).norm_squared() + (c - a).norm_squared());
+        is_face && count == 2 && limit - friction > f64::from(BRACING_SHARE * load)
     })
 }

@@ -118,7 +118,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, self.joints.part(kind_run.in_group.clone()), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN / S::LANES, |_, (batches, joints, rows)| {
+            for_each(self.executor, work, GRAIN / S::LANES, move |_, (batches, joints, rows)| {
                 prepare(simd, inputs, inverse_masses, batches, joints, rows)
             });
         });
@@ -128,7 +128,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity));
-            for_each(self.executor, work, 2 * GRAIN / S::LANES, |_, (batches, rows)| {
+            for_each(self.executor, work, 2 * GRAIN / S::LANES, move |_, (batches, rows)| {
                 solve(simd, inputs.step, batches, rows)
             });
         });
@@ -144,7 +144,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN / S::LANES, |_, (batches, velocity, warm_start)| {
+            for_each(self.executor, work, GRAIN / S::LANES, move |_, (batches, velocity, warm_start)| {
                 relax(simd, inputs.step, elapsed, delta_pose, batches, velocity, warm_start);
             });
         });
@@ -154,7 +154,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs, step) = (self.simd, self.inputs, self.inputs.step);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (&*batches, self.joints.part(kind_run.in_group.clone()));
-            for_each(self.executor, work, 4 * GRAIN / S::LANES, |_, (batches, mut joints)| {
+            for_each(self.executor, work, 4 * GRAIN / S::LANES, move |_, (batches, mut joints)| {
                 vectorized!(
                     simd,
                     for (index, batch) in batches.iter().enumerate() {

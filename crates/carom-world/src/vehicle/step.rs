@@ -27,7 +27,8 @@ pub(super) struct Touch {
 }
 
 impl World {
-    /// Before detection, finds what the wheels stand on and wakes what they will push. A step that is then refused has changed no wheel.
+    /// Before detection, finds what the wheels stand on and wakes what they will push. If the step is then refused, those stay
+    /// awake, but no wheel has changed.
     pub(crate) fn find_ground(&mut self) {
         // A wheel has no pair, so nothing else would tell a sleeping vehicle that its ground has gone.
         let has_new_ground = self.pipeline.has_news_of_edits();
