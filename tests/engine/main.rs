@@ -17,6 +17,7 @@ mod filtering;
 mod fine_floors;
 mod friction;
 mod fuzz;
+mod held_blows;
 mod joint_edits;
 mod joints;
 mod large_islands;

@@ -47,8 +47,8 @@ pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
 pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
 /// There it is solved to this fraction of its speed.
 pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
-/// Elsewhere it may be off by this fraction of the speed at which its bodies already slip on each other, up to that.
-pub(crate) const JOSTLED_BLOW_TOLERANCE: f64 = 0.01;
+/// A blow is solved as in a large island if this many pairs of its bodies already slip on each other at this share of its speed.
+pub(crate) const JUMBLE: (usize, f64) = (6, 0.1);
 /// A blow begins with up to this many passes of Gauss–Seidel...
 pub(crate) const BLOW_PASSES: usize = 48;
 /// ...unless a body that holds it is this many times lighter than another.

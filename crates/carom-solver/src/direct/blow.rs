@@ -20,8 +20,8 @@ use crate::mass::{Force, Mass};
 use crate::settings::Settings;
 use crate::step::Step;
 use crate::tuning::{
-    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, EVEN_MASS_RATIO, FRICTION_LIMIT_TOLERANCES, JOSTLED_BLOW_TOLERANCE,
-    MIN_PENALTY_RATIO, PENALTY_RATIO, SLOP, SPEED_TOLERANCES,
+    BLOW_ROUNDS, CROWDED_BLOW_TOLERANCE, EVEN_MASS_RATIO, FRICTION_LIMIT_TOLERANCES, JUMBLE, MIN_PENALTY_RATIO,
+    PENALTY_RATIO, SLOP, SPEED_TOLERANCES,
 };
 
 /// A body at the moment of a blow.
@@ -87,12 +87,10 @@ impl Blow {
         let first_contact = self.problem.edges.len();
         (0..self.contacts.len()).for_each(|index| self.load_contact(index));
 
-        let (penalty_ratio, accuracy, rounds) = match self.is_crowded {
+        let (penalty_ratio, accuracy, rounds) = match self.is_crowded || self.is_jumble(first_contact) {
             true => (MIN_PENALTY_RATIO, CROWDED_BLOW_TOLERANCE, BLOW_ROUNDS[1]),
             false => (PENALTY_RATIO, SPEED_TOLERANCES[1], BLOW_ROUNDS[0]),
         };
-        let accuracy =
-            max(accuracy, min(JOSTLED_BLOW_TOLERANCE * self.jostling(first_contact), CROWDED_BLOW_TOLERANCE));
         let (is_easy, problem) = (self.is_easy(), &mut self.problem);
         problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
         let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
@@ -107,16 +105,17 @@ impl Blow {
         true
     }
 
-    /// How fast the resting contacts slip or close before the blow, on average, as a fraction of how fast the one that strikes does.
-    fn jostling(&self, first_contact: usize) -> f64 {
-        let Problem { edges, rows, .. } = &self.problem;
-        let mut speeds = (first_contact..edges.len()).map(|edge| {
+    /// Whether many of its bodies already slip or knock on each other, so that no more can be seen of it than in a large island.
+    fn is_jumble(&self, first_contact: usize) -> bool {
+        let (Problem { inertias, edges, rows, .. }, (least, share)) = (&self.problem, JUMBLE);
+        let speed = |edge: usize| {
             rows[edges[edge].rows.clone()]
                 .iter()
                 .fold(0.0, |most, row| max(row.speed(self.problem.ends(edge)).abs(), most))
-        });
-        let (striking, count) = (speeds.next().unwrap_or(0.0), speeds.len().max(1));
-        speeds.sum::<f64>() / (count as f64 * striking + f64::MIN_POSITIVE)
+        };
+        let (striking, resting) = (speed(first_contact), first_contact + 1..edges.len());
+        let between_free = resting.filter(|&edge| edges[edge].bodies.iter().all(|&end| end < inertias.len()));
+        between_free.filter(|&edge| speed(edge) > share * striking).count() >= least
     }
 
     /// Whether Gauss–Seidel is worth trying. It passes a blow through a light body to a heavy one, or along a lever, so slowly

@@ -1,0 +1,45 @@
+//! A swept blow on bodies that joints or resting contacts hold.
+
+use crate::rigid_loads::cube;
+use crate::support::*;
+
+fn ball(world: &mut World, restitution: Real, mass: Real) -> Result<Body, carom::Error> {
+    let material = Material::new().friction(0.0).restitution(restitution).restitution_combine(CombineMode::Max);
+    Ok(Body::dynamic().mass(mass).gravity_scale(0.0).shape(Shape::sphere(0.03).material(world.add_material(material)?)))
+}
+
+#[test]
+fn a_heavy_ball_rebounds_from_a_column_as_from_the_floor_however_fast_they_are_carried() -> Outcome {
+    for (speed, mass) in [(0.0, 500.0), (5.0, 500.0), (30.0, 500.0), (30.0, 5.0)] {
+        let (mut world, carried) = (awake().build()?, Vec3::x() * speed);
+        let platform = Body::kinematic().position([0.0, -0.5, 0.0]).shape(Shape::cuboid([5.0, 0.5, 5.0]));
+        world.add_body(platform.linear_velocity(carried))?;
+        for level in 0..10 {
+            world.add_body(cube([0.0, 0.05 + 0.1 * level as Real, 0.0], 0.1, 1.0).linear_velocity(carried))?;
+        }
+        let ball = ball(&mut world, 0.8, mass)?.position([0.0, 2.1, 0.0]).linear_velocity([speed, -8.0, 0.0]);
+        let ball = world.add_body(ball)?;
+        run(&mut world, 12);
+        assert_near(world.body(ball)?.linear_velocity().y, 0.8 * 8.0, 0.02);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_joint_reports_its_share_of_a_bullets_blow_on_a_heavy_block_in_the_same_step() -> Outcome {
+    for (is_weld, mass) in [false, true].into_iter().flat_map(|own| [1.0, 10.0, 1000.0].map(|mass| (own, mass))) {
+        let mut world = weightless();
+        let (wall, link) = (world.add_body(Body::fixed())?, world.add_body(cube([0.0, -0.25, 0.0], 0.2, 1.0))?);
+        let block = world.add_body(cube([0.0, -0.75, 0.0], 0.48, mass))?;
+        let joint = if is_weld { Joint::fixed(wall, link) } else { Joint::revolute(wall, link).axis([0.0, 0.0, 1.0]) };
+        let joint = world.add_joint(joint.anchor([0.0; 3]))?;
+        world.add_joint(Joint::fixed(link, block).anchor([0.0, -0.5, 0.0]))?;
+        let bullet = ball(&mut world, 0.5, 0.01)?.position([-4.0, -0.75, 0.0]).linear_velocity([300.0, 0.0, 0.0]);
+        world.add_body(bullet)?;
+        run(&mut world, 1);
+        let moving = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
+        let gained = moving.map(|body| body.mass() * body.linear_velocity().x).sum::<Real>() - 0.01 * 300.0;
+        assert_near(world.joint(joint)?.force().x.abs() * DT, gained.abs(), 0.02 * gained.abs());
+    }
+    Ok(())
+}
