@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use carom::prelude::*;
 use carom::scene::Scene;
-use carom::{Batch, Executor};
+use carom::{Articulation, Batch, Executor, Link, LinkJoint};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -19,9 +19,11 @@ const RAYS: usize = 200_000;
 
 fn main() -> Outcome {
     let paths: Vec<PathBuf> = env::args_os().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    // It comes first, since it goes by the growth of resident memory, and would reuse what others had freed.
+    batches()?;
     snapshots()?;
     rollbacks()?;
-    batches()?;
+    chains()?;
     idle_bodies()?;
     resting_ball()?;
     trays()?;
@@ -122,17 +124,41 @@ fn batches() -> Outcome {
     let mut template = World::builder().sleep(false).build()?;
     template.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
     scatter(&mut template, 10, 2)?;
-    let before = resident_kb()?;
-    let (mut worlds, mut batches) =
-        (vec![template; 4096], [(Batch::new(1)?, Vec::new()), (Batch::new(2)?, Vec::new())]);
-    for _ in 0..100 {
-        batches.iter_mut().for_each(|(batch, times)| times.push(seconds(|| batch.step(&mut worlds, STEP))));
+    let mut kept = Vec::new();
+    for count in [410, 4096] {
+        let before = resident_kb()?;
+        let (mut worlds, mut batches) =
+            (vec![template.clone(); count], [(Batch::new(1)?, Vec::new()), (Batch::new(2)?, Vec::new())]);
+        for _ in 0..100 {
+            batches.iter_mut().for_each(|(batch, times)| times.push(seconds(|| batch.step(&mut worlds, STEP))));
+        }
+        let each = (resident_kb()? - before) / count as f64;
+        let [one, two] = batches.map(|(_, times)| 1e3 * median(times));
+        println!(
+            "{count} worlds of 10 bodies: {one:.1} ms on 1 thread, {two:.1} ms on 2 ({:.2} times), {each:.0} kB each",
+            one / two
+        );
+        kept.push(worlds);
     }
-    let (each, [one, two]) = ((resident_kb()? - before) / 4096.0, batches.map(|(_, times)| 1e3 * median(times)));
-    println!(
-        "4,096 worlds of 10 bodies: {one:.1} ms on 1 thread, {two:.1} ms on 2 ({:.2} times), {each:.0} kB each",
-        one / two
-    );
+    Ok(())
+}
+
+/// Each hangs a little off the vertical, and swings.
+fn chains() -> Outcome {
+    for count in [10, 100, 1000] {
+        let link = |chain: Articulation, index: usize| {
+            let (rod, name) = (Shape::cuboid([0.02, 0.14, 0.02]).position([0.0, -0.15, 0.0]), index.to_string());
+            let link = Link::new(&name, Body::dynamic().mass(1.0).position([0.0, -0.3, 0.0]).shape(rod));
+            let link = link.joint(LinkJoint::hinge(&name, [0.0, 0.0, 1.0]));
+            chain.link(if index == 0 { link } else { link.parent((index - 1).to_string()) })
+        };
+        let mut world = World::builder().sleep(false).gravity([0.5, -9.8, 0.0]).build()?;
+        world.add_articulation((0..count).fold(Articulation::new(), link))?;
+        println!(
+            "a chain of {count} links: {:.2} µs for each in a step",
+            1e6 * step_seconds(&world, 120) / count as f64
+        );
+    }
     Ok(())
 }
 

@@ -38,7 +38,7 @@ fn a_joint_reports_its_share_of_a_bullets_blow_on_a_heavy_block_in_the_same_step
         world.add_body(bullet)?;
         run(&mut world, 1);
         let moving = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
-        let gained = moving.map(|body| body.mass() * body.linear_velocity().x).sum::<Real>() - 0.01 * 300.0;
+        let gained = moving.map(|body| body.mass().unwrap() * body.linear_velocity().x).sum::<Real>() - 0.01 * 300.0;
         assert_near(world.joint(joint)?.force().x.abs() * DT, gained.abs(), 0.02 * gained.abs());
     }
     Ok(())

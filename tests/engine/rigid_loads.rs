@@ -8,7 +8,7 @@ pub(crate) fn cube(centre: [Real; 3], side: Real, mass: Real) -> Body {
     Body::dynamic().position(centre).mass(mass).shape(Shape::cuboid([0.5 * side; 3]).notify(REPORTS))
 }
 
-/// The normal force and the friction that one body put on another in the last step.
+/// The whole force that one body put on another in the last step, and the part of it that was friction.
 pub(crate) fn forces(world: &World, on: BodyId, from: BodyId) -> [Vec3; 2] {
     let report = world.events().contacts_of(on).find(|report| report.bodies()[1].id() == from).unwrap();
     [report.total_impulse() / DT, report.entries().map(|pair| pair.friction_impulse()).sum::<Vec3>() / DT]

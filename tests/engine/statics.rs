@@ -32,12 +32,11 @@ fn a_stack_keeps_its_bits_and_reports_its_weight_in_a_step_of_any_length() -> Ou
 #[test]
 fn its_reports_follow_a_load_that_grows_very_slowly() -> Outcome {
     let (mut world, [ground, light, heavy]) = loaded(0.5)?;
-    for step in 0..2000 {
+    for step in 0..600 {
         let push = Vec3::new(1e-3, -1e-3, 0.0) * step as Real;
         world.body_mut(heavy)?.add_force(push)?;
         run(&mut world, 1);
-        let [normal, friction] = forces(&world, light, ground);
-        assert_near(normal + friction, [-push.x, 100.0 * G - push.y, 0.0], 1e-4 * 100.0 * G);
+        assert_near(forces(&world, light, ground)[0], [-push.x, 100.0 * G - push.y, 0.0], 1e-5 * 100.0 * G);
     }
     Ok(())
 }

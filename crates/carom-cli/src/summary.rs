@@ -130,7 +130,7 @@ impl Summary {
                 total / run.steps_taken() as f64,
                 milliseconds(run.slowest_step()),
             ),
-            format!("stages     {}", shares.collect::<Vec<_>>().join(", ")),
+            format!("phases     {}", shares.collect::<Vec<_>>().join(", ")),
         ]
     }
 }

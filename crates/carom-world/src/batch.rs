@@ -96,10 +96,12 @@ impl Batch {
             1,
             |worker, (indices, worlds, results)| {
                 let spare = &mut *self.spares.get(worker);
-                let mut rest = worlds.iter_mut();
-                for (index, result) in indices.zip(results) {
-                    let Some(world) = rest.next() else { break };
-                    rest.as_slice().first().filter(|_| is_selected(index + 1)).inspect(|next| next.prefetch(CacheHint));
+                let mut each = indices.zip(worlds).zip(results).peekable();
+                while let Some(((index, world), result)) = each.next() {
+                    each.peek()
+                        .into_iter()
+                        .filter(|next| is_selected(next.0.0))
+                        .for_each(|next| next.0.1.prefetch(CacheHint));
                     *result = is_selected(index).then(|| job(index, ScratchGuard::new(world, spare).world));
                 }
             },

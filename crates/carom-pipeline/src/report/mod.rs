@@ -67,9 +67,7 @@ impl Reporter {
         duration: Real,
     ) {
         let journal = &mut pairs.journal;
-        if !journal.trigger_changes.is_empty() {
-            self.report_triggers(journal, scene.colliders);
-        }
+        self.report_triggers(journal, scene.colliders);
         let has_news = !(journal.requests.is_empty() && journal.losses.is_empty() && journal.swept.is_empty());
         // The first step makes a shard even so. A snapshot of a world with none would free the memory of one that had some.
         if !has_news && !self.shards.is_empty() && self.shards.iter().all(|shard| shard.list.is_empty()) {

@@ -12,6 +12,7 @@
 
 mod allowance;
 mod finish;
+mod flight;
 mod gyroscopic;
 mod load;
 pub(crate) mod pair;
@@ -25,8 +26,8 @@ use carom_simd::{
 
 pub(crate) use self::allowance::WideAllowance;
 pub(crate) use self::finish::finish;
+pub(crate) use self::flight::fly;
 pub(crate) use self::load::load;
-use crate::inputs::Inputs;
 use crate::step::Step;
 use crate::tuning::MAX_SPEED;
 
@@ -145,27 +146,6 @@ impl SolvedBody {
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         self.speed_bound < MAX_SPEED
-    }
-}
-
-/// Takes bodies that nothing holds through the whole step, a pack at a time. They get the bits that they would among others.
-pub(crate) fn fly(inputs: &Inputs<'_>, bodies: &[[u32; LANES]], solved_bodies: &mut [[SolvedBody; LANES]]) {
-    let (step, mut velocity, mut free_motion, mut inverse_masses) =
-        (inputs.step, [Pack::zeroed()], [FreeMotion::zeroed()], [[InverseMass::zeroed(); LANES]]);
-    for (pack, solved) in bodies.chunks(1).zip(solved_bodies.chunks_mut(1)) {
-        let mut delta_pose = [Pack::zeroed()];
-        load(inputs, pack, &mut velocity, &mut free_motion, &mut inverse_masses);
-        dispatch!(step.settings.simd, simd => {
-            for lane in (0..LANES).take_while(|&lane| pack[0][lane] != carom_core::NONE) {
-                let (mut now, mut moved, zero) = (velocity[0][lane].load(simd), Lanes::ZERO.load(simd), Lanes::ZERO.load(simd));
-                for _ in 0..step.settings.substeps {
-                    now = free_motion[0].applied(lane, now) + zero;
-                    moved = moved + now * step.h;
-                }
-                (velocity[0][lane], delta_pose[0][lane]) = (now.store(), moved.store());
-            }
-        });
-        finish(inputs, pack, &velocity, &delta_pose, &inverse_masses, solved);
     }
 }
 

@@ -10,9 +10,10 @@ use carom_simd::LANES;
 use carom_tasks::{Executor, PerWorker, Split, for_each};
 
 use super::joint::JointResult;
+use super::members::{BodyResult, Results};
 use super::region::Region;
 use super::selection::{Job, Selection};
-use super::system::{BodyResult, Results, System};
+use super::system::System;
 use super::tree::TreeResult;
 use crate::articulation::Articulations;
 use crate::body::SolvedBody;

@@ -17,6 +17,7 @@ pub(crate) mod jobs;
 mod joint;
 mod leapfrog;
 pub(crate) mod link;
+mod members;
 mod newton;
 mod patch_rules;
 pub(crate) mod precision;

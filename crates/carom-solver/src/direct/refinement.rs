@@ -6,7 +6,8 @@
 use carom_core::manifold::Manifold;
 use carom_math::{Real, max};
 
-use super::system::{Members, Results, System};
+use super::members::{Members, Results};
+use super::system::System;
 use super::tree::lone::LoneTree;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;

@@ -5,13 +5,14 @@
 
 use carom_core::manifold::Manifold;
 
-use super::body::{Pose, spatial};
-use super::spatial::{Vector6, angular, join, linear, max};
-use super::system::{Members, System};
+use super::body::Pose;
+use super::members::Members;
+use super::spatial::join;
+use super::statics::{begins_at_rest, is_slow};
+use super::system::System;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::step::Step;
-use crate::tuning::RESTING_SPEED;
 
 impl System {
     /// Loads a whole island and takes it through a step, if it stays at rest. Returns the step as it was taken.
@@ -40,21 +41,4 @@ impl System {
             });
         (has_stayed && !self.is_capped).then_some(step)
     }
-}
-
-/// Whether a system has nothing that drives it, and all its bodies are at rest.
-pub(super) fn begins_at_rest(inputs: &Inputs<'_>, members: Members<'_>) -> bool {
-    // Half the limit keeps a system that is near it from trying in vain in every step.
-    let is_at_rest = |&body: &u32| is_slow(inputs, body, 2.0, &spatial(&inputs.velocities[body as usize]));
-    members.articulations.is_empty()
-        && members.bodies.iter().all(is_at_rest)
-        && members.joints.iter().all(|&joint| !inputs.joint_edges[joint as usize].is_driven)
-}
-
-/// Whether a body would be at rest with a multiple of this velocity.
-fn is_slow(inputs: &Inputs<'_>, body: u32, factor: f64, velocity: &Vector6) -> bool {
-    let motion = &inputs.masses[body as usize].motion;
-    let (size, most) = (f64::from(motion.size), f64::from(RESTING_SPEED * motion.size) / factor);
-    let reach = max(motion.reach.into(), 0.5 * size);
-    linear(velocity).norm_squared() + angular(velocity).norm_squared() * (reach * reach) < most * most
 }

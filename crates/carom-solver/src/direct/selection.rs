@@ -7,7 +7,7 @@ use carom_core::manifold::{ConstraintEdge, Limits, Manifold, RowFlags};
 use carom_core::{DenseSet, NONE};
 
 use super::cholesky::{Cholesky, refill};
-use super::system::Members;
+use super::members::Members;
 use crate::articulation::Articulations;
 use crate::graph::colours::Colours;
 use crate::graph::edges::GraphEdge;

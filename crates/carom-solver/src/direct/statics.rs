@@ -13,16 +13,15 @@ use carom_math::{Real, Vec3};
 
 use super::body::{Pose, spatial};
 use super::joint::HeldJoint;
+use super::members::{BodyResult, Members, Results};
 use super::patch_rules::{friction_coefficient, patch_slop, slop_between};
-use super::resting::begins_at_rest;
 use super::selection::root_of;
 use super::spatial::{Matrix, Vector3, Vector6, add_scaled, angular, join, linear, max, min};
-use super::system::{BodyResult, Members, Results};
 use crate::body::SolvedBody;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
-use crate::tuning::{BALANCE, BRACING_SHARE, FRICTION_LIMIT_TOLERANCES, HYSTERESIS, STILLNESS};
+use crate::tuning::{BALANCE, BRACING_SHARE, FRICTION_LIMIT_TOLERANCES, HYSTERESIS, RESTING_SPEED, STILLNESS};
 
 /// One body, and what acts on it.
 #[derive(Clone, Copy, Debug)]
@@ -246,4 +245,21 @@ fn braces(edge: &ConstraintEdge, manifold: &Manifold) -> Option<bool> {
             (b - a).cross(&(c - a)).norm() > BRACING_SHARE * ((b - a).norm_squared() + (c - a).norm_squared());
         is_face && count == 2 && limit - friction > f64::from(BRACING_SHARE * load)
     })
+}
+
+/// Whether a system has nothing that drives it, and all its bodies are at rest.
+pub(super) fn begins_at_rest(inputs: &Inputs<'_>, members: Members<'_>) -> bool {
+    // Half the limit keeps a system that is near it from trying in vain in every step.
+    let is_at_rest = |&body: &u32| is_slow(inputs, body, 2.0, &spatial(&inputs.velocities[body as usize]));
+    members.articulations.is_empty()
+        && members.bodies.iter().all(is_at_rest)
+        && members.joints.iter().all(|&joint| !inputs.joint_edges[joint as usize].is_driven)
+}
+
+/// Whether a body would be at rest with a multiple of this velocity.
+pub(super) fn is_slow(inputs: &Inputs<'_>, body: u32, factor: f64, velocity: &Vector6) -> bool {
+    let motion = &inputs.masses[body as usize].motion;
+    let (size, most) = (f64::from(motion.size), f64::from(RESTING_SPEED * motion.size) / factor);
+    let reach = max(motion.reach.into(), 0.5 * size);
+    linear(velocity).norm_squared() + angular(velocity).norm_squared() * (reach * reach) < most * most
 }

@@ -7,16 +7,16 @@ use carom_math::Real;
 use super::body::{Body, Pose, spatial};
 use super::cholesky::refill;
 use super::contact::{Contact, Ends};
-use super::joint::{DirectJoint, JointEnds, JointResult, JointRow};
+use super::joint::{DirectJoint, JointEnds, JointRow};
+use super::members::{BodyResult, Members, Results};
 use super::newton::Problem;
 use super::patch_rules::{patch_slop, slop_between};
 use super::precision::Precision;
 use super::row::Row;
 use super::spatial::{Vector6, difference, linear, max, min};
 use super::statics::Statics;
+use super::tree::Trees;
 use super::tree::lone::LoneTree;
-use super::tree::{TreeResult, Trees};
-use crate::body::SolvedBody;
 use crate::contact::refresh_anchors;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
@@ -24,35 +24,6 @@ use crate::joint::Joint;
 use crate::tuning::{
     COARSE_TOLERANCE, FINE_TOLERANCE, MAX_LOOSENESS, RUBBLE_SPEEDS, SMALL_ISLAND, TANGLE, YIELD_TOLERANCES,
 };
-
-/// What one system is made of, by index. The order is the same on every run.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Members<'a> {
-    /// In rising order. None is a link.
-    pub(crate) bodies: &'a [u32],
-    pub(crate) contacts: &'a [u32],
-    pub(crate) joints: &'a [u32],
-    /// In rising order.
-    pub(crate) articulations: &'a [u32],
-}
-
-/// One system's own stretches of the lists of results.
-pub(crate) struct Results<'a> {
-    pub(crate) bodies: &'a mut [BodyResult],
-    pub(crate) manifolds: &'a mut [Manifold],
-    pub(crate) joints: &'a mut [JointResult],
-    pub(crate) trees: &'a mut [TreeResult],
-}
-
-/// What a step leaves for one body.
-#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
-pub(crate) struct BodyResult {
-    pub(crate) solved: SolvedBody,
-    /// The worst error that the iterative solver would make at this body, as a fraction of the size of the bodies there.
-    pub(crate) error: Real,
-    /// The factor on the tolerances of its next solve.
-    pub(crate) looseness: Real,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct System {

@@ -1,8 +1,8 @@
 //! Lays a step's bodies out in groups.
 //!
-//! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together. A
-//! [refined](crate::graph::triage) island has a group to itself, since its substeps are its own. Any other group is small enough
-//! for one thread to solve in its cache. A *zone* is one of the [slabs](super::slabs) of group 0, or the whole of another group.
+//! A *group* is whole islands. Group 0 holds the large ones, which all threads solve together. So does
+//! the group of a large [refined](crate::graph::triage) island, whose substeps are its own. Any other group is small enough for one thread
+//! to solve in its cache, and has islands with the same substeps. A *zone* is one of the [slabs](super::slabs) of group 0, or the whole of another group.
 
 use std::ops::Range;
 
@@ -13,11 +13,14 @@ use carom_tasks::{MAX_SHARES, reserve_total};
 use super::slabs::{SAMPLES, Slabs};
 use crate::graph::islands::Islands;
 use crate::graph::triage::Triage;
+use crate::tuning::MAX_HALVINGS;
 
 /// A group is closed when its bodies, manifolds and joints number this many for each lane: about 250 kB of rows with eight.
 const GROUP_WEIGHT: usize = 80;
 /// A small step still makes two groups, if each has this weight.
 const MIN_GROUP_WEIGHT: usize = 192;
+/// A refined group takes much longer, so it is closed at one part in this many. That still fills its lanes, and leaves threads enough groups.
+const REFINED_SHARE: u32 = 3;
 /// Above this weight an island is worth the barriers of sharing it among threads.
 const LARGE_ISLAND: usize = 1500;
 
@@ -127,7 +130,8 @@ impl Partition {
         zones.clear();
         zones.resize(slabs, Zone { parts: 1, ..Zone::default() });
         slots.clear();
-        let (mut open_group, mut in_open_group) = (0, full);
+        // For each number of halvings, the zone that is being filled, and how many more bodies it wants.
+        let mut open = [(0, 0); MAX_HALVINGS + 1];
         for (body, &root) in islands.roots.iter().enumerate() {
             let (size, parts) = (islands.sizes[root as usize], triage.parts(root));
             let mut add_group = || {
@@ -138,14 +142,15 @@ impl Partition {
                 slab_of(body)
             } else if root as usize != body {
                 slots[root as usize].zone as usize
-            } else if parts > 1 {
+            } else if size > large {
                 add_group()
             } else {
-                if in_open_group >= full {
-                    (open_group, in_open_group) = (add_group(), 0);
+                let (zone, wanted) = &mut open[parts.ilog2() as usize];
+                if *wanted == 0 {
+                    (*zone, *wanted) = (add_group(), if parts == 1 { full } else { full / REFINED_SHARE });
                 }
-                in_open_group += size;
-                open_group
+                *wanted = wanted.saturating_sub(size);
+                *zone
             };
             slots.push(BodySlot { zone: zone as u32, row: zones[zone].body_count });
             zones[zone].body_count += 1;

@@ -3,9 +3,11 @@
 mod step;
 mod views;
 
+use arrayvec::ArrayVec;
 use carom_core::{BodyId, Handle};
+use carom_math::{PreciseVec3, Real};
 use carom_pipeline::Hit;
-use carom_vehicle::Rolling;
+use carom_vehicle::{Rolling, Vehicle};
 
 pub use self::views::{VehicleMut, VehicleRef};
 
@@ -27,12 +29,23 @@ impl VehicleRecord {
     }
 }
 
+type ByWheel<T> = ArrayVec<T, { Vehicle::MAX_WHEELS }>;
+
+/// Where a wheel meets the ground.
+#[derive(Clone, Copy, Debug)]
+struct Touch {
+    hit: Hit,
+    point: PreciseVec3,
+    /// How far its suspension is extended. It is negative if the wheel is pressed into the ground.
+    length: Real,
+}
+
 /// The vehicles, in the order of their bodies' indices.
 #[derive(Debug, Default)]
 pub(crate) struct VehicleStore {
     pub(crate) all: Vec<VehicleRecord>,
     /// For each that rolls in this step, where its wheels meet the ground.
-    touches: Vec<Option<step::ByWheel<Option<step::Touch>>>>,
+    touches: Vec<Option<ByWheel<Option<Touch>>>>,
 }
 
 carom_core::clone_reusing_memory!(VehicleStore { all } scratch { touches });

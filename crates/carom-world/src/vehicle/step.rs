@@ -1,30 +1,18 @@
 //! The start of a step: casts each vehicle's wheels, and adds their forces to its body and to the ground.
 
-use arrayvec::ArrayVec;
 use carom_core::{BodyKind, Handle, MaterialFlags, Velocity};
 use carom_geometry::Geometry;
-use carom_math::{PreciseVec3, Real, Vec3, max};
+use carom_math::{Real, Vec3, max};
 use carom_pipeline::{Hit, Probe};
-use carom_vehicle::{Chassis, Ground, Vehicle};
+use carom_vehicle::{Chassis, Ground};
 
-use super::VehicleRecord;
+use super::{ByWheel, Touch, VehicleRecord};
 use crate::world::World;
 
 /// What is steeper than this cosine (78°), as the vehicle sees it, is a wall. The body's own shapes meet that.
 const MIN_COSINE: Real = 0.2;
 /// A sleeping vehicle wakes if the ground under a wheel has moved by this fraction of the wheel's radius.
 const WAKING_SHIFT: Real = 0.01;
-
-pub(super) type ByWheel<T> = ArrayVec<T, { Vehicle::MAX_WHEELS }>;
-
-/// Where a wheel meets the ground.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
-    hit: Hit,
-    point: PreciseVec3,
-    /// How far its suspension is extended. It is negative if the wheel is pressed into the ground.
-    length: Real,
-}
 
 impl World {
     /// Before detection, finds what the wheels stand on and wakes what they will push. If the step is then refused, those stay
