@@ -7,6 +7,7 @@ Every sentence that depends on a figure is made here, from the same results as t
 import argparse
 import json
 import statistics
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ COMMAND = "cargo xtask bench --publish"
 PAGE, CHART = "docs/reference/performance.md", "docs/reference/speed.svg"
 CAROM, NARROW = "carom", "carom-128"
 MEAN = "geometric mean"
+SCALING_TURNS = 7
 NO_TIME = {"fail": "fails", "unsupported": "not run", "timeout": "too slow", "crash": "crashes"}
 
 
@@ -49,6 +51,7 @@ class Results:
 
     def __init__(self, path: Path) -> None:
         self.settings: Json = json.loads(path.read_text())
+        self.folder = path.parent / "scenes" / "speed"
         self.scenes: Json = self.settings["scenes"]
         self.runners: list[str] = list(self.settings["runners"])
         self.title = "one thread" if self.settings["threads"] == 1 else "two threads"
@@ -129,12 +132,24 @@ def conditions(one: Results, carom: Path) -> list[str]:
     )
 
 
-def scaling(one: Results, two: Results) -> Iterator[str]:
-    gains = {scene: one.score(scene, CAROM).seconds / two.score(scene, CAROM).seconds for scene in one.scenes}
+def gain_of_two_threads(carom: Path, scene: Path) -> float:
+    """The tables' runs are minutes apart, and a shared machine's speed drifts in that time. So these take turns."""
+
+    def seconds(threads: int) -> float:
+        flags = ["--trace", "-", "--no-events", "--states", "1000000", "--threads", str(threads)]
+        trace = subprocess.run([carom, "run", scene, *flags], capture_output=True, check=True, text=True).stdout
+        return float(json.loads(trace.splitlines()[-1])["step_seconds"])
+
+    one, two = zip(*((seconds(1), seconds(2)) for _ in range(SCALING_TURNS)), strict=True)
+    return float(min(one) / min(two))
+
+
+def scaling(results: Results, carom: Path) -> Iterator[str]:
+    gains = {scene: gain_of_two_threads(carom, results.folder / f"{scene}.json") for scene in results.scenes}
     each = listed(f"{gain:.2f} on `{scene}`" for scene, gain in sorted(gains.items(), key=lambda item: -item[1]))
     yield from paragraph(
-        f"Two threads make Carom {statistics.geometric_mean(gains.values()):.2f} times as fast as one, by the {MEAN}: "
-        f"{each}."
+        f"In {SCALING_TURNS} more runs each, taken in turns, two threads make Carom "
+        f"{statistics.geometric_mean(gains.values()):.2f} times as fast as one, by the {MEAN}: {each}."
     )
 
 
@@ -171,7 +186,7 @@ def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> It
     yield from ("### Every engine's time", "")
     for results in both:
         yield from times(results)
-    yield from scaling(*both)
+    yield from scaling(both[0], carom)
 
     yield from ("### The slowest step", "")
     yield from beside_the_best(both, "Milliseconds of Carom's slowest step", SLOWEST_MS)
