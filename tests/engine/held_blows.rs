@@ -26,6 +26,21 @@ fn a_heavy_ball_rebounds_from_a_column_as_from_the_floor_however_fast_they_are_c
 }
 
 #[test]
+fn it_does_so_in_a_large_island_too() -> Outcome {
+    let mut world = awake().build()?;
+    world.add_body(floor())?;
+    world.add_body(Body::dynamic().position([0.0, 0.05, 0.0]).mass(20.0).shape(Shape::cuboid([1.5, 0.05, 1.5])))?;
+    let column = (0..3).map(|level| [0.0, 0.15 + 0.1 * level as Real, 0.0]);
+    let others = (0..100).map(|at| [0.3 + 0.12 * (at % 10) as Real, 0.15, 0.12 * (at / 10) as Real - 0.6]);
+    column.chain(others).try_for_each(|centre| world.add_body(cube(centre, 0.1, 1.0)).map(drop))?;
+    let ball = ball(&mut world, 0.8, 500.0)?.position([0.0, 1.5, 0.0]).linear_velocity([0.0, -8.0, 0.0]);
+    let ball = world.add_body(ball)?;
+    run(&mut world, 12);
+    assert_near(world.body(ball)?.linear_velocity().y, 0.8 * 8.0, 0.02);
+    Ok(())
+}
+
+#[test]
 fn a_joint_reports_its_share_of_a_bullets_blow_on_a_heavy_block_in_the_same_step() -> Outcome {
     for (is_weld, mass) in [false, true].into_iter().flat_map(|own| [1.0, 10.0, 1000.0].map(|mass| (own, mass))) {
         let mut world = weightless();

@@ -51,7 +51,7 @@ pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
 pub(crate) const JUMBLE: (usize, f64) = (6, 0.1);
 /// A blow begins with up to this many passes of Gauss–Seidel...
 pub(crate) const BLOW_PASSES: usize = 48;
-/// ...unless a body that holds it is this many times lighter than another.
+/// ...unless a body that holds it is this many times lighter than another. Such a blow is never solved roughly.
 pub(crate) const EVEN_MASS_RATIO: f64 = 30.0;
 /// A body has *strayed* from the path that detection foresaw if it is off by this fraction of its outer radius, and a step's
 /// fall. That is the range of its manifolds, which is at most the second of these, in metres.

@@ -87,11 +87,14 @@ impl Blow {
         let first_contact = self.problem.edges.len();
         (0..self.contacts.len()).for_each(|index| self.load_contact(index));
 
-        let (penalty_ratio, accuracy, rounds) = match self.is_crowded || self.is_jumble(first_contact) {
+        // With a low penalty, a light body that is caught under a heavy one would give way and take much of the rebound.
+        let is_even = self.has_even_masses();
+        let (penalty_ratio, accuracy, rounds) = match is_even && (self.is_crowded || self.is_jumble(first_contact)) {
             true => (MIN_PENALTY_RATIO, CROWDED_BLOW_TOLERANCE, BLOW_ROUNDS[1]),
             false => (PENALTY_RATIO, SPEED_TOLERANCES[1], BLOW_ROUNDS[0]),
         };
-        let (is_easy, problem) = (self.is_easy(), &mut self.problem);
+        // Gauss–Seidel passes a blow through a light body to a heavy one, or along a lever, so slowly that it seems to have finished.
+        let (is_easy, problem) = (is_even && (self.joints.is_empty() || self.is_crowded), &mut self.problem);
         problem.penalty = penalty_ratio * problem.inertias.iter().map(|inertia| inertia.mass).sum::<f64>();
         let speed = problem.inertias.iter().zip(&problem.free).map(|(inertia, free)| inertia.speed_squared(free));
         let tolerance = accuracy * (speed.fold(0.0, max).sqrt() + size);
@@ -118,9 +121,8 @@ impl Blow {
         between_free.filter(|&edge| speed(edge) > share * striking).count() >= least
     }
 
-    /// Whether Gauss–Seidel is worth trying. It passes a blow through a light body to a heavy one, or along a lever, so slowly
-    /// that it seems to have finished. A body that nothing holds passes nothing on.
-    fn is_easy(&self) -> bool {
+    /// Whether no body that passes the blow on is much lighter than another. One that nothing holds passes nothing on.
+    fn has_even_masses(&self) -> bool {
         let (Problem { inertias, edges, .. }, mut range) = (&self.problem, [f64::MAX, 0.0]);
         let striking = edges.len() - self.contacts.len();
         for (number, edge) in edges.iter().enumerate() {
@@ -128,7 +130,7 @@ impl Blow {
                 range = [if number == striking { range[0] } else { min(mass, range[0]) }, max(mass, range[1])];
             }
         }
-        range[1] <= EVEN_MASS_RATIO * range[0] && (self.joints.is_empty() || self.is_crowded)
+        range[1] <= EVEN_MASS_RATIO * range[0]
     }
 
     /// Goes on by Newton's method, and says whether that converged.
