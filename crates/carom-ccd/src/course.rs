@@ -216,10 +216,13 @@ pub trait Course: Sync {
     /// Returns the impulse and a [ticket](crate::Impact::ticket), or `None` to have the two bodies solved alone.
     ///
     /// `state` gives any body's pose, from its own origin, and its velocity at that moment, and whether it can be moved.
+    ///
+    /// Calls may run at once, each with its own `worker` below the executor's count of threads. A result may be thrown away.
     fn transmit(
-        &mut self,
+        &self,
+        _worker: usize,
         _impact: &HeldImpact<'_>,
-        _state: impl Fn(&Self, u32) -> (Pose, Velocity, bool),
+        _state: impl Fn(u32) -> (Pose, Velocity, bool),
         _moved: &mut Vec<(u32, Velocity)>,
     ) -> Option<(Impulse, u32)> {
         None

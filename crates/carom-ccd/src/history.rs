@@ -1,18 +1,49 @@
-//! The bodies' paths through a step, segment by segment, and the events that join the segments.
+//! The events of a step, which join the segments of the bodies' [paths](crate::paths), and how they are undone.
 //!
 //! **An impact gives a new segment to each of its bodies that it can move**, whether or not that body's motion
 //! changes. So undoing a segment leads to every event that depended on it.
 
-use carom_core::{DenseSet, NONE};
-use carom_math::{Pose, Real, Vec3, min};
+use carom_core::NONE;
+use carom_math::{Pose, Real, Vec3};
+use carom_narrowphase::Glide;
 use carom_tasks::{Executor, for_each};
 
 use crate::course::{Course, Rules};
 use crate::impact::Impact;
+use crate::paths::{Chains, Link, Paths};
 use crate::segment::Segment;
+use crate::slots::{Room, Slots};
 
-/// Bodies in a block, when their first segments are made.
+/// Bodies in a block, when their first segments are made or their last are read.
 const GRAIN: usize = 128;
+
+/// A body, its motion, and the seconds for which that lasts.
+pub(crate) type Motion = (u32, Glide, Real);
+
+/// Where the segments and the impacts of a round are written.
+pub(crate) type Rooms<'a> = (Room<'a, Segment>, Room<'a, Impact>);
+
+/// A body's new segment, which has been stored.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StoredSegment {
+    body: u32,
+    index: u32,
+    is_disturbed: bool,
+}
+
+impl StoredSegment {
+    #[inline(always)]
+    pub(crate) fn new(body: u32, index: u32, segment: &Segment) -> Self {
+        Self { body, index, is_disturbed: segment.is_disturbed() }
+    }
+}
+
+/// An impact that has been stored.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StoredImpact {
+    pub(crate) index: u32,
+    pub(crate) pass: u32,
+}
 
 /// An impact, or the stopping of a body short of one.
 #[derive(Clone, Copy, Debug)]
@@ -20,205 +51,156 @@ struct Event {
     /// Where its bodies begin and end among the members.
     members: [u32; 2],
     time: Real,
+    key: u64,
     cancelled: bool,
-    /// Its index among the impacts, or `NONE`.
-    impact: u32,
-}
-
-/// One body's segments.
-#[derive(Clone, Copy)]
-pub(crate) struct Path<'a> {
-    last: &'a Segment,
-    all: &'a [Segment],
-}
-
-impl<'a> Path<'a> {
-    /// From the last to the first.
-    #[inline]
-    fn segments(self) -> impl Iterator<Item = &'a Segment> {
-        std::iter::successors(Some(self.last), move |segment| self.all.get(segment.previous as usize))
-    }
-
-    /// The segment that the body is on just after a time, and when that segment ends, if not with the step.
-    #[inline]
-    pub(crate) fn segment_at(self, time: Real) -> (&'a Segment, Real) {
-        let later = self.segments().take_while(|segment| segment.start > time).last();
-        later.map_or((self.last, Real::MAX), |later| (&self.all[later.previous as usize], later.start))
-    }
-
-    /// Whether an impact of this pair was let pass by that time, and nothing has pushed the body since.
-    #[inline]
-    pub(crate) fn is_passing_through(&self, pair: u32, time: Real) -> bool {
-        let deciding = self
-            .segments()
-            .find(|segment| segment.start <= time && (segment.pushed || segment.passing_through == pair));
-        deciding.is_some_and(|segment| segment.passing_through == pair)
-    }
+    impact: Option<StoredImpact>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    rules: Rules,
-    /// The bodies that are swept, and those that they have deflected. Any other is on its first segment.
-    bodies: DenseSet,
-    /// The index of each one's last segment, by its position in `bodies`.
-    last_segments: Vec<u32>,
-    segments: Vec<Segment>,
+    pub(crate) chains: Chains,
+    segments: Slots<Segment>,
+    /// Among them are those that were undone, or never happened.
+    impacts: Slots<Impact>,
     events: Vec<Event>,
     /// The bodies to which each event gave a segment.
     members: Vec<u32>,
-    /// Every impact, including those that were undone.
-    pub(crate) impacts: Vec<Impact>,
-    /// Bodies whose paths have changed since they were swept. `changed_from` has the time of each one's change.
-    pub(crate) changed: DenseSet,
-    changed_from: Vec<Real>,
     to_undo: Vec<(u32, Real, u32)>,
+    to_record: Vec<StoredSegment>,
+}
+
+fn any_segment() -> Segment {
+    Segment::still(Pose::identity(), Vec3::zeros())
 }
 
 impl History {
     /// Starts a step, with each of these bodies on its first segment.
     pub(crate) fn begin(&mut self, executor: &dyn Executor, bodies: &[u32], rules: Rules, course: &impl Course) {
-        self.rules = rules;
-        self.forget_changes();
-        self.bodies.clear();
-        self.last_segments.clear();
-        self.events.clear();
-        self.members.clear();
-        self.impacts.clear();
-        bodies.iter().for_each(|&body| _ = self.bodies.insert(body));
-        let bodies = self.bodies.members();
-        self.last_segments.extend(0..bodies.len() as u32);
-        self.segments.resize(bodies.len(), Segment::still(Pose::identity(), Vec3::zeros()));
-        for_each(executor, (bodies, &mut self.segments[..]), GRAIN, |_, (bodies, segments)| {
-            bodies.iter().zip(segments).for_each(|(&body, segment)| *segment = Segment::first(course, body, &rules));
+        let Self { chains, segments, impacts, events, members, .. } = self;
+        chains.rules = rules;
+        chains.forget_changes();
+        chains.bodies.clear();
+        chains.last.clear();
+        chains.earlier.clear();
+        segments.clear();
+        impacts.clear();
+        events.clear();
+        members.clear();
+        bodies.iter().for_each(|&body| _ = chains.bodies.insert(body));
+        let bodies = chains.bodies.members();
+        chains.last.extend((0..bodies.len() as u32).map(Link::first));
+        for_each(executor, (bodies, segments.lend(bodies.len(), any_segment).1), GRAIN, |_, (bodies, mut room)| {
+            bodies.iter().for_each(|&body| _ = room.push(&Segment::first(course, body, &rules)));
         });
     }
 
     /// Makes room for the bodies up to an index.
     pub(crate) fn grow_for(&mut self, body: u32) {
-        self.bodies.grow_for(body);
-        self.changed.grow_for(body);
+        self.chains.bodies.grow_for(body);
+        self.chains.changed.grow_for(body);
     }
 
-    /// The bodies that it follows.
-    pub(crate) fn bodies(&self) -> &[u32] {
-        self.bodies.members()
-    }
-
-    /// A body that it does not follow has its one segment made in `spare`.
-    #[inline(always)]
-    pub(crate) fn path<'a>(&'a self, body: u32, course: &impl Course, spare: &'a mut Option<Segment>) -> Path<'a> {
-        let last = match self.last_segments.get(self.bodies.position(body) as usize) {
-            Some(&last) => &self.segments[last as usize],
-            None => match course.fixed_pose(body) {
-                Some(pose) => spare.insert(Segment::still(pose, course.origin(body))),
-                None => spare.insert(Segment::of_flight(course, body, &self.rules)),
-            },
-        };
-        Path { last, all: &self.segments }
-    }
-
-    /// The same for both bodies of a pair.
-    #[inline(always)]
-    pub(crate) fn paths<'a>(
-        &'a self,
-        [first, second]: [u32; 2],
-        course: &impl Course,
-        [own, other]: &'a mut [Option<Segment>; 2],
-    ) -> [Path<'a>; 2] {
-        [self.path(first, course, own), self.path(second, course, other)]
-    }
-
-    /// The segment that a body is on just after a time.
     #[inline]
-    pub(crate) fn segment_at(&self, body: u32, time: Real, course: &impl Course) -> Segment {
-        *self.path(body, course, &mut None).segment_at(time).0
+    pub(crate) fn paths(&self) -> Paths<'_> {
+        Paths { chains: &self.chains, segments: self.segments.all() }
     }
 
-    /// The last segment of one of [`bodies`](Self::bodies).
-    #[inline]
-    pub(crate) fn last(&self, body: u32) -> &Segment {
-        &self.segments[self.last_segments[self.bodies.position(body) as usize] as usize]
+    /// The paths, and room for so many more segments and impacts.
+    pub(crate) fn lend(&mut self, count: usize) -> (Paths<'_>, Rooms<'_>) {
+        let (segments, room) = self.segments.lend(count, any_segment);
+        (Paths { chains: &self.chains, segments }, (room, self.impacts.lend(count, Impact::blank).1))
     }
 
-    /// Whether an impact has changed a body's path.
-    #[inline]
-    pub(crate) fn is_disturbed(&self, body: u32) -> bool {
-        self.bodies.contains(body) && self.last(body).is_disturbed()
-    }
-
-    /// The time from which a body's path has changed since it was swept, if it has.
-    #[inline]
-    pub(crate) fn changed_from(&self, body: u32) -> Option<Real> {
-        self.changed_from.get(self.changed.position(body) as usize).copied()
-    }
-
-    pub(crate) fn forget_changes(&mut self) {
-        self.changed.clear();
-        self.changed_from.clear();
-    }
-
-    pub(crate) fn mark_changed(&mut self, body: u32, time: Real) {
-        if self.changed.insert(body) {
-            self.changed_from.push(time);
-        }
-        let from = &mut self.changed_from[self.changed.position(body) as usize];
-        *from = min(*from, time);
+    /// Replaces `motions` with the last segments of some bodies that are followed.
+    pub(crate) fn list_motions(&self, executor: &dyn Executor, bodies: &[u32], motions: &mut Vec<Motion>) {
+        let paths = self.paths();
+        motions.resize(bodies.len(), (NONE, Glide::still(Pose::identity()), 0.0));
+        for_each(executor, (bodies, &mut motions[..]), GRAIN, |_, (bodies, motions)| {
+            for (&body, motion) in bodies.iter().zip(motions) {
+                let last = paths.last(body);
+                *motion = (body, last.glide, paths.chains.rules.duration - last.start);
+            }
+        });
     }
 
     /// Undoes all that has happened to a body after a time, and all that followed from that.
     fn undo_after(&mut self, body: u32, time: Real) {
-        self.to_undo.push((body, time, NONE));
-        while let Some((body, time, event)) = self.to_undo.pop() {
+        let Self { chains, events, members, to_undo, .. } = self;
+        let mut next = Some((body, time, NONE));
+        while let Some((body, time, event)) = next {
             // Events at one time are told apart by their order.
-            while self.bodies.contains(body)
-                && let &Segment { start, previous, event: own, .. } = self.last(body)
+            while let Some(&Link { start, previous, event: own, .. }) = chains.last_link(body)
                 && own != NONE
                 && (start > time || start == time && own >= event)
             {
-                self.last_segments[self.bodies.position(body) as usize] = previous;
-                self.mark_changed(body, start);
-                let undone = &mut self.events[own as usize];
+                chains.last[chains.bodies.position(body) as usize] = chains.earlier[previous as usize];
+                chains.mark_changed(body, start);
+                let undone = &mut events[own as usize];
                 if !std::mem::replace(&mut undone.cancelled, true) {
-                    let members = &self.members[undone.members[0] as usize..undone.members[1] as usize];
-                    self.to_undo
+                    let members = &members[undone.members[0] as usize..undone.members[1] as usize];
+                    to_undo
                         .extend(members.iter().filter(|&&other| other != body).map(|&other| (other, undone.time, own)));
                 }
             }
+            next = to_undo.pop();
         }
     }
 
-    /// Records an event at a time, which gives some bodies new segments. All that has happened to them since is undone.
+    /// Stores an impact, if there is one, and some bodies' new segments, and [records](Self::record_stored) them.
     pub(crate) fn record<'a>(
         &mut self,
         course: &impl Course,
         (time, impact): (Real, Option<&Impact>),
-        segments: impl Iterator<Item = (u32, &'a Segment)> + Clone,
+        segments: impl Iterator<Item = (u32, &'a Segment)>,
     ) {
-        segments.clone().for_each(|(body, _)| self.undo_after(body, time));
-        let (event, first_member) = (self.events.len() as u32, self.members.len() as u32);
-        self.members.extend(segments.clone().map(|(body, _)| body));
-        self.events.push(Event {
-            members: [first_member, self.members.len() as u32],
-            time,
-            cancelled: false,
-            impact: impact.map_or(NONE, |_| self.impacts.len() as u32),
-        });
-        self.impacts.extend(impact);
-        for (body, segment) in segments {
-            if self.bodies.insert(body) {
-                self.last_segments.push(self.segments.len() as u32);
-                self.segments.push(Segment::first(course, body, &self.rules));
-            }
-            let last = &mut self.last_segments[self.bodies.position(body) as usize];
-            let previous = std::mem::replace(last, self.segments.len() as u32);
-            self.segments.push(segment.linked(previous, event));
-            self.mark_changed(body, segment.start);
-        }
+        let mut stored = std::mem::take(&mut self.to_record);
+        stored.clear();
+        stored.extend(segments.map(|(body, segment)| StoredSegment::new(body, self.segments.push(segment), segment)));
+        let key = impact.map_or(0, |impact| impact.key);
+        let impact = impact.map(|impact| StoredImpact { index: self.impacts.push(impact), pass: impact.pass });
+        self.record_stored(course, (time, key, impact), stored.iter().copied());
+        self.to_record = stored;
     }
 
-    /// The indices of the impacts that have not been undone.
-    pub(crate) fn valid_impacts(&self) -> impl Iterator<Item = u32> {
-        self.events.iter().filter(|event| !event.cancelled && event.impact != NONE).map(|event| event.impact)
+    /// Records an event of the pair with a key, which gives some bodies segments that start at its time. All that has happened
+    /// to them since is undone.
+    #[inline]
+    pub(crate) fn record_stored(
+        &mut self,
+        course: &impl Course,
+        (time, key, impact): (Real, u64, Option<StoredImpact>),
+        segments: impl Iterator<Item = StoredSegment> + Clone,
+    ) {
+        segments.clone().for_each(|own| self.undo_after(own.body, time));
+        let (event, first_member, chains) = (self.events.len() as u32, self.members.len() as u32, &mut self.chains);
+        for StoredSegment { body, index, is_disturbed } in segments {
+            if chains.bodies.insert(body) {
+                chains.last.push(Link::first(self.segments.push(&Segment::first(course, body, &chains.rules))));
+            }
+            let link = Link { segment: index, start: time, is_disturbed, previous: chains.earlier.len() as u32, event };
+            chains.earlier.push(std::mem::replace(&mut chains.last[chains.bodies.position(body) as usize], link));
+            chains.mark_changed(body, time);
+            self.members.push(body);
+        }
+        let members = [first_member, self.members.len() as u32];
+        self.events.push(Event { members, time, key, cancelled: false, impact });
+    }
+
+    /// The impacts that have not been undone: for each, its time, pass and key as one number to sort by, its place among the
+    /// events, and its index.
+    pub(crate) fn valid_impacts(&self) -> impl Iterator<Item = (u128, u32, u32)> {
+        (0..).zip(&self.events).filter(|(_, event)| !event.cancelled).filter_map(|(place, event)| {
+            let StoredImpact { index, pass } = event.impact?;
+            Some((
+                u128::from(event.time.to_bits()) << 96 | u128::from(pass) << 64 | u128::from(event.key),
+                place,
+                index,
+            ))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn impact(&self, index: u32) -> &Impact {
+        &self.impacts.all()[index as usize]
     }
 }

@@ -59,8 +59,6 @@ pub(crate) struct Hit {
     pub(crate) moment: Real,
     /// `None` if the sweep gave up at this time, without having found a touch.
     pub(crate) region: Option<ContactRegion>,
-    /// Its index among its searcher's outcomes, or `NONE` if its outcome has not been worked out.
-    pub(crate) outcome: u32,
 }
 
 impl Hit {

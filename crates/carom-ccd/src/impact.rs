@@ -1,10 +1,10 @@
 //! One impact, and the segments that follow it.
 
-use carom_core::Velocity;
+use carom_core::{NONE, Velocity};
 use carom_math::{Pose, Real, Vec3, max};
 use carom_narrowphase::Spot;
 
-use crate::course::{Impulse, Law, Rules};
+use crate::course::{Impulse, Law, Rules, SweptPair};
 use crate::hit::Hit;
 use crate::impulse::BodyPair;
 use crate::segment::Segment;
@@ -37,6 +37,15 @@ pub struct Impact {
     /// What [`Course::transmit`](crate::Course::transmit) returned for it, if it did.
     pub ticket: Option<u32>,
     pub(crate) key: u64,
+}
+
+impl Impact {
+    /// One to fill a list with.
+    pub(crate) fn blank() -> Self {
+        let pair = SweptPair { id: NONE, key: 0, bodies: [NONE; 2], solved: false };
+        let hit = Hit { pair, time: 0.0, moment: 0.0, region: None };
+        impact_without_impulse(&hit, &[Segment::still(Pose::identity(), Vec3::zeros()); 2])
+    }
 }
 
 /// An impact that does nothing, between bodies at the starts of these segments.

@@ -16,9 +16,13 @@ mod history;
 mod hit;
 mod impact;
 mod impulse;
+mod lookahead;
 mod outcome;
+mod paths;
+mod queue;
 mod search;
 mod segment;
+mod slots;
 mod sweeper;
 
 pub use carom_narrowphase::{Glide, Sensitivity, Spot};

@@ -1,14 +1,18 @@
 //! The response to a hit. It is worked out apart from the history, so that any thread can do it ahead of its turn.
 
+use std::cell::RefCell;
+
 use carom_core::Velocity;
 use carom_math::{Real, Vec3, max};
-use carom_simd::prefetch_ends;
+use carom_narrowphase::Spot;
 
 use crate::course::{Course, HeldImpact, Law, Mobility, Rules};
-use crate::history::History;
+use crate::history::{Rooms, StoredImpact, StoredSegment};
 use crate::hit::{ContactRegion, Hit};
 use crate::impact::{Impact, impact_without_impulse, stop_faster_body};
 use crate::impulse::BodyPair;
+use crate::paths::Paths;
+use crate::queue::Progress;
 use crate::segment::Segment;
 
 /// The segments along which two bodies go on, and their impact unless one of them was stopped short of it.
@@ -18,11 +22,31 @@ pub(crate) struct Outcome {
     pub(crate) impact: Option<Impact>,
 }
 
-/// The other bodies that the last impact moved, through joints and resting contacts.
+/// What one worker's impacts have done through joints and resting contacts.
 #[derive(Debug, Default)]
 pub(crate) struct Carried {
+    worker: usize,
     velocities: Vec<(u32, Velocity)>,
+    /// The new segments of the other bodies that they moved.
     pub(crate) segments: Vec<(u32, Segment)>,
+    /// The bodies whose paths they went by.
+    pub(crate) read: Vec<u32>,
+}
+
+impl Carried {
+    pub(crate) fn begin(&mut self, worker: usize) {
+        self.worker = worker;
+        self.segments.clear();
+        self.read.clear();
+    }
+}
+
+/// Where and how two bodies meet.
+struct Strike<'a> {
+    bodies: BodyPair,
+    spot: Spot,
+    points: &'a [Vec3],
+    law: Law,
 }
 
 impl Outcome {
@@ -51,17 +75,22 @@ impl Outcome {
         outcome
     }
 
+    /// For bodies that something may hold, with parameters that do not depend on the hit point.
+    pub(crate) fn with_holds(course: &impl Course, paths: Paths<'_>, hit: &Hit, carried: &mut Carried) -> Self {
+        let mut outcome = Self::on_paths(course, paths, hit);
+        if let Some((region, bodies)) = outcome.body_pair(course, hit)
+            && let Some(law) = hit.known_law(course)
+        {
+            let strike = Strike { bodies, spot: region.spot(region.points[0]), points: &region.points, law };
+            outcome.strike(course, (paths, hit), strike, carried);
+        }
+        outcome
+    }
+
     /// For any hit, with the parameters that the course gives once it has seen the hit point.
-    pub(crate) fn with_course<C: Course>(
-        rules: &Rules,
-        course: &mut C,
-        history: &History,
-        hit: &Hit,
-        carried: &mut Carried,
-    ) -> Self {
-        let before = |course: &C, body: u32| history.segment_at(body, hit.time, course);
-        let mut outcome = Self::before_impulse(hit, hit.pair.bodies.map(|body| before(course, body)).each_ref());
-        let Some((region, mut bodies)) = outcome.body_pair(course, hit) else { return outcome };
+    pub(crate) fn with_course(course: &mut impl Course, paths: Paths<'_>, hit: &Hit, carried: &mut Carried) -> Self {
+        let mut outcome = Self::on_paths(course, paths, hit);
+        let Some((region, bodies)) = outcome.body_pair(course, hit) else { return outcome };
         let (mut spot, mut points) = (region.spot(region.points[0]), region.points.clone());
         let law = hit.known_law(course).or_else(|| {
             let offered = region.spot(bodies.centre_of_pressure(&points, region.normal));
@@ -72,18 +101,39 @@ impl Outcome {
             }
             law
         });
-        let Some(law) = law else {
-            outcome.segments[0].passing_through = hit.pair.id;
-            return outcome;
-        };
-        let Some((segments, impact)) = outcome.if_passes_are_left(rules, course) else { return outcome };
+        match law {
+            Some(law) => outcome.strike(course, (paths, hit), Strike { bodies, spot, points: &points, law }, carried),
+            None => outcome.segments[0].passing_through = hit.pair.id,
+        }
+        outcome
+    }
 
+    fn on_paths(course: &impl Course, paths: Paths<'_>, hit: &Hit) -> Self {
+        let spares = &mut [None, None];
+        Self::before_impulse(
+            hit,
+            paths.of_pair(hit.pair.bodies, course, spares).map(|path| path.segment_at(hit.time).0),
+        )
+    }
+
+    /// Applies the impulse, through whatever holds the bodies.
+    fn strike(
+        &mut self,
+        course: &impl Course,
+        (paths, hit): (Paths<'_>, &Hit),
+        Strike { mut bodies, spot, points, law }: Strike<'_>,
+        carried: &mut Carried,
+    ) {
+        let (rules, before) = (&paths.chains.rules, |body: u32| paths.segment_at(body, hit.time, course));
+        let Some((segments, impact)) = self.if_passes_are_left(rules, course) else { return };
         let (left, normal) = (rules.duration - hit.time, spot.normal);
         let approach = points.iter().fold(0.0, |most, &point| max(-bodies.velocity_at(point).dot(&normal), most));
         let restitution = if approach > rules.least_bounce(segments, normal, &law) { law.restitution() } else { 0.0 };
         let friction = bodies.friction(points[0], normal, &law);
-        let state = |course: &C, body: u32| {
-            let segment = before(course, body);
+        let read = RefCell::new(&mut carried.read);
+        let state = |body: u32| {
+            read.borrow_mut().push(body);
+            let segment = before(body);
             let (pose, velocity) = segment.state(hit.time);
             match (hit.pair.bodies.iter().position(|&own| own == body), segment.stopped_at) {
                 (Some(side), _) => (pose, impact.before[side], segment.yields),
@@ -92,19 +142,18 @@ impl Outcome {
             }
         };
         carried.velocities.clear();
-        let held = HeldImpact { pair: hit.pair, left, points: &points, normal, friction, restitution };
+        let held = HeldImpact { pair: hit.pair, left, points, normal, friction, restitution };
         let may_transmit = law.is_plain() && course.is_held(&hit.pair);
         let Some((impulse, ticket)) =
-            may_transmit.then(|| course.transmit(&held, state, &mut carried.velocities)).flatten()
+            may_transmit.then(|| course.transmit(carried.worker, &held, state, &mut carried.velocities)).flatten()
         else {
-            rules.collide(bodies, &points, spot, &law, segments, impact);
-            return outcome;
+            return rules.collide(bodies, points, spot, &law, segments, impact);
         };
         for &(body, velocity) in &carried.velocities {
             if let Some(side) = hit.pair.bodies.iter().position(|&own| own == body) {
                 bodies.velocities[side] = velocity;
             } else {
-                let segment = before(course, body).continued(hit.time);
+                let segment = before(body).continued(hit.time);
                 carried
                     .segments
                     .push((body, segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass)));
@@ -112,19 +161,26 @@ impl Outcome {
         }
         impact.ticket = Some(ticket);
         rules.part(&bodies, (impulse, spot), None, segments, impact);
-        outcome
     }
 
-    #[inline]
-    pub(crate) fn prefetch(&self) {
-        self.segments.iter().for_each(prefetch_ends);
-        prefetch_ends(&self.impact);
+    /// Stores it, if there is room.
+    #[inline(always)]
+    pub(crate) fn store(&self, hit: &Hit, (segment_room, impact_room): &mut Rooms<'_>) -> Option<Progress> {
+        let mut segments = [None; 2];
+        for (stored, (body, segment)) in segments.iter_mut().zip(self.new_segments(hit.pair.bodies, hit.time)) {
+            *stored = Some(StoredSegment::new(body, segment_room.push(segment)?, segment));
+        }
+        let impact = match &self.impact {
+            Some(impact) => Some(StoredImpact { index: impact_room.push(impact)?, pass: impact.pass }),
+            None => None,
+        };
+        Some(Progress::Stored { segments, impact })
     }
 
     /// The new segments of a pair's bodies. A body that another has only stopped short of goes on as it was, so that
     /// however many stop at it, its own path is not swept again.
     #[inline]
-    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, &Segment)> + Clone {
+    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, &Segment)> {
         let is_changed = move |segment: &Segment| {
             self.impact.is_some() || segment.stopped_at == Some(time) || segment.passing_through != carom_core::NONE
         };

@@ -5,12 +5,14 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Foregone, Glide, Patch, Sensitivity, TimeOfImpact, Workspace};
+use carom_narrowphase::{Cast, Foregone, Patch, Sensitivity, TimeOfImpact, Workspace};
 
-use crate::course::{Course, Rules, SweptPair};
-use crate::history::{History, Path};
+use crate::course::{Course, SweptPair};
+use crate::history::{Motion, Rooms};
 use crate::hit::{ContactRegion, Hit};
 use crate::outcome::Outcome;
+use crate::paths::{Path, Paths};
+use crate::queue::{Progress, QueuedHit};
 use crate::segment::Segment;
 
 /// This fraction of the speed change that contacts gave a body counts as speed, so that the body is swept long before a
@@ -23,13 +25,15 @@ const BODIES_AT_ONCE: usize = 8;
 /// One worker's scratch space and findings.
 #[derive(Debug, Default)]
 pub(crate) struct Searcher {
+    pub(crate) number: u32,
     pub(crate) workspace: Workspace,
     patches: Vec<Patch>,
     /// The pairs of the bodies that it is sweeping.
     pub(crate) pairs: Vec<SweptPair>,
     pub(crate) max_pairs: usize,
+    /// Its hits whose outcomes are open, and what it has for the queue.
     pub(crate) hits: Vec<Hit>,
-    pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) queued: Vec<QueuedHit>,
     /// The unsolved pairs that it has come across.
     pub(crate) sensors: Vec<SweptPair>,
     pub(crate) sweeps: usize,
@@ -40,20 +44,19 @@ impl Searcher {
     /// waits for memory overlap.
     pub(crate) fn search_around(
         &mut self,
-        history: &History,
+        paths: Paths<'_>,
         course: &impl Course,
-        rules: &Rules,
-        paths: &[(u32, Glide, Real)],
+        (motions, mut rooms): (&[Motion], Rooms<'_>),
     ) {
         let mut pairs = std::mem::take(&mut self.pairs);
-        for paths in paths.chunks(BODIES_AT_ONCE) {
+        for motions in motions.chunks(BODIES_AT_ONCE) {
             let mut runs = ArrayVec::<_, BODIES_AT_ONCE>::new();
-            for &(body, ..) in paths {
+            for &(body, ..) in motions {
                 let first = pairs.len();
                 course.pairs_of(body, &mut pairs);
                 runs.push((body, first..pairs.len()));
             }
-            runs.into_iter().for_each(|(body, run)| self.search_body(history, course, rules, body, &pairs[run]));
+            runs.into_iter().for_each(|(body, run)| self.search_body(paths, course, (body, &pairs[run]), &mut rooms));
             self.max_pairs = self.max_pairs.max(pairs.len());
             pairs.clear();
         }
@@ -62,39 +65,54 @@ impl Searcher {
 
     /// Sweeps one body's pairs. Its first hit is seldom undone, so that outcome is worked out now, while its data is in
     /// the cache.
-    fn search_body(&mut self, history: &History, course: &impl Course, rules: &Rules, body: u32, pairs: &[SweptPair]) {
+    fn search_body(
+        &mut self,
+        paths: Paths<'_>,
+        course: &impl Course,
+        (body, pairs): (u32, &[SweptPair]),
+        rooms: &mut Rooms<'_>,
+    ) {
+        let (chains, rules) = (paths.chains, &paths.chains.rules);
         let (found, mut spares) = (self.hits.len(), [None, None]);
         for &pair in pairs {
             let other = pair.bodies[0] ^ pair.bodies[1] ^ body;
-            if other < body && history.changed.contains(other) {
+            if other < body && chains.changed.contains(other) {
                 continue;
             } else if !pair.solved {
                 self.sensors.push(pair);
                 continue;
             }
-            if !pair.bodies.into_iter().any(|body| history.is_disturbed(body))
+            if !pair.bodies.into_iter().any(|body| chains.is_disturbed(body))
                 && course.sensitivity(pair.id, false).is_none()
             {
                 continue;
             }
-            let from = pair.bodies.into_iter().filter_map(|body| history.changed_from(body)).fold(Real::MAX, min);
-            self.search(history.paths(pair.bodies, course, &mut spares), &pair, course, from, rules.duration);
+            let from = pair.bodies.into_iter().filter_map(|body| chains.changed_from(body)).fold(Real::MAX, min);
+            self.search(paths.of_pair(pair.bodies, course, &mut spares), &pair, course, from, rules.duration);
         }
 
         self.hits[found..].sort_unstable_by_key(Hit::order);
         let Some((hit, later)) = self.hits[found..].split_first_mut() else { return };
         later.iter_mut().for_each(|other| hit.join_landing(other, course));
-        if let Some(law) = hit.known_law(course).filter(|_| !course.is_held(&hit.pair)) {
-            let paths = history.paths(hit.pair.bodies, course, &mut spares);
-            hit.outcome = self.outcomes.len() as u32;
-            self.outcomes.push(Outcome::with_known_law(
-                rules,
-                course,
-                hit,
-                paths.map(|path| path.segment_at(hit.time).0),
-                &law,
-            ));
+        let law = hit.known_law(course);
+        let is_held = law.is_some() && course.is_held(&hit.pair);
+        if let Some(law) = law.filter(|_| !is_held) {
+            let segments = paths.of_pair(hit.pair.bodies, course, &mut spares).map(|path| path.segment_at(hit.time).0);
+            if let Some(progress) = Outcome::with_known_law(rules, course, hit, segments, &law).store(hit, rooms) {
+                self.queued.push(QueuedHit::new(hit, progress));
+                self.hits.swap_remove(found);
+            }
         }
+        self.queue_open(found, is_held);
+    }
+
+    /// Queues its hits from an index on. The first may be held.
+    #[inline]
+    pub(crate) fn queue_open(&mut self, first: usize, is_held: bool) {
+        self.queued.extend((first..).zip(&self.hits[first..]).map(|(index, hit)| {
+            let is_held = is_held && index == first;
+            QueuedHit::new(hit, Progress::Open { worker: self.number, index: index as u32, is_held })
+        }));
     }
 
     /// Finds a solved pair's first hit from a time on, or an unsolved pair's first along each segment.
@@ -144,13 +162,7 @@ impl Searcher {
                 if let Some((impact, region)) = self.meet(&cast, sensitivity) {
                     let (closing, region) = region.unzip();
                     let moment = closing.filter(|&speed| speed > 0.0).map_or(0.0, |speed| impact.skin / speed);
-                    self.hits.push(Hit {
-                        pair: *pair,
-                        time: min(time + impact.time, end),
-                        moment,
-                        region,
-                        outcome: NONE,
-                    });
+                    self.hits.push(Hit { pair: *pair, time: min(time + impact.time, end), moment, region });
                     if pair.solved {
                         return;
                     }

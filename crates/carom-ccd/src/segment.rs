@@ -50,10 +50,6 @@ pub(crate) struct Segment {
     pub(crate) passing_through: u32,
     /// Whether it began with a push.
     pub(crate) pushed: bool,
-    /// The index of the body's segment before this one, or `NONE`.
-    pub(crate) previous: u32,
-    /// The index of the event that began it, or `NONE` for a first segment.
-    pub(crate) event: u32,
 }
 
 impl Segment {
@@ -132,8 +128,6 @@ impl Segment {
             stopped_at: None,
             passing_through: NONE,
             pushed: false,
-            previous: NONE,
-            event: NONE,
         }
     }
 
@@ -185,12 +179,6 @@ impl Segment {
             pushed: false,
             ..*self
         }
-    }
-
-    /// The same segment, with the indices that join it to a history.
-    #[inline]
-    pub(crate) fn linked(&self, previous: u32, event: u32) -> Self {
-        Self { previous, event, ..*self }
     }
 
     /// The body stays where the segment starts, and keeps its velocity for the next step.

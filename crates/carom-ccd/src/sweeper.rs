@@ -3,24 +3,21 @@
 
 use carom_core::Velocity;
 use carom_math::{Pose, Real, Vec3};
-use carom_narrowphase::Glide;
 use carom_simd::{LOOK_AHEAD, prefetch_ends};
 use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
 
 use crate::course::{Course, Rules, SweptPair};
-use crate::history::History;
-use crate::hit::Hit;
+use crate::history::{History, Motion};
 use crate::impact::{Impact, impact_without_impulse};
+use crate::lookahead::Lookahead;
 use crate::outcome::{Carried, Outcome};
+use crate::queue::{Progress, Queue, QueuedHit};
 use crate::search::Searcher;
 
 /// Bodies, or unsolved pairs, in a block of the search: some microseconds of work.
 const GRAIN: usize = 8;
 /// Bodies in a block, when their ends are worked out.
 const FINAL_STATE_GRAIN: usize = 64;
-
-/// A hit's sort key, its searcher, and its index among that one's hits. A hit itself is too large to sort.
-type QueuedHit = ((u32, u64), u32, u32);
 
 /// Where a deflected body ends the step.
 #[derive(Clone, Copy, Debug)]
@@ -50,20 +47,21 @@ pub struct Counts {
 /// Follows fast bodies through a step. It keeps nothing from one step to the next but its memory.
 #[derive(Debug, Default)]
 pub struct Sweeper {
-    rules: Rules,
     /// How many bodies there may be.
     room: usize,
     history: History,
     searchers: PerWorker<Searcher>,
-    paths: Vec<(u32, Glide, Real)>,
+    /// Those of the bodies whose paths have changed.
+    motions: Vec<Motion>,
     changed: Vec<u32>,
     sensors: Vec<SweptPair>,
-    queue: Vec<QueuedHit>,
+    queue: Queue,
+    lookahead: Lookahead,
     carried: Carried,
     final_state_collector: Collector<FinalState>,
     final_states: Vec<FinalState>,
-    /// The valid impacts' times, passes, keys and indices, sorted. An impact itself is too large to sort.
-    order: Vec<(u32, u32, u64, u32)>,
+    /// The [valid impacts](History::valid_impacts), sorted.
+    order: Vec<(u128, u32, u32)>,
 }
 
 impl Sweeper {
@@ -74,56 +72,37 @@ impl Sweeper {
     }
 
     /// Sweeps the pairs of some bodies through a step, and those of whatever they strike.
-    pub fn sweep(
-        &mut self,
-        executor: &dyn Executor,
-        course: &mut impl Course,
-        movers: &[u32],
-        rules @ Rules { duration, .. }: Rules,
-    ) -> Counts {
+    pub fn sweep(&mut self, executor: &dyn Executor, course: &mut impl Course, movers: &[u32], rules: Rules) -> Counts {
         let _span = tracing::debug_span!("sweep").entered();
-        self.rules = rules;
         self.history.begin(executor, movers, rules, course);
         self.searchers.grow_for(executor);
-        for searcher in self.searchers.iter_mut() {
+        for (number, searcher) in (0..).zip(self.searchers.iter_mut()) {
+            searcher.number = number;
             searcher.sensors.clear();
             searcher.workspace.preallocate_for(self.room);
         }
-        self.paths.clear();
-        self.paths.extend(movers.iter().map(|&body| (body, self.history.last(body).glide, duration)));
-        course.choose(executor, &mut self.paths);
-        self.paths.iter().for_each(|&(body, ..)| self.history.mark_changed(body, 0.0));
-        while !self.paths.is_empty() {
+        self.history.list_motions(executor, movers, &mut self.motions);
+        course.choose(executor, &mut self.motions);
+        self.motions.iter().for_each(|&(body, ..)| self.history.chains.mark_changed(body, 0.0));
+        while !self.motions.is_empty() {
             if !course.has_covered() {
                 self.stop_uncovered(course);
             }
             self.search(executor, course);
-            self.history.forget_changes();
-            for index in 0..self.queue.len() {
-                self.prefetch_hits(index);
-                self.apply_hit(course, self.queue[index]);
-            }
+            self.apply_hits(executor, course);
             self.cover_changes(executor, course);
         }
-        let pushing = self.history.impacts.len() as u32;
         self.sweep_sensors(executor, course);
-        let (impacts, indices) =
-            (&self.history.impacts, self.history.valid_impacts().chain(pushing..self.history.impacts.len() as u32));
         self.order.clear();
-        self.order.extend(indices.map(|index| {
-            let impact = &impacts[index as usize];
-            (impact.time.to_bits(), impact.pass, impact.key, index)
-        }));
-        self.order.sort_unstable_by_key(|&(time, pass, key, index)| {
-            (u128::from(time) << 96 | u128::from(pass) << 64 | u128::from(key), index)
-        });
+        self.order.extend(self.history.valid_impacts());
+        self.order.sort_unstable_by_key(|&(key, place, _)| (key, place));
         self.finish(executor);
         self.counts()
     }
 
     /// The last step's impacts, in the order of time.
     pub fn impacts(&self) -> impl Iterator<Item = &Impact> {
-        let impact = |place: usize| Some(&self.history.impacts[self.order.get(place)?.3 as usize]);
+        let impact = |place: usize| Some(self.history.impact(self.order.get(place)?.2));
         (0..).map_while(move |place| {
             impact(place + LOOK_AHEAD).into_iter().for_each(prefetch_ends);
             impact(place)
@@ -143,18 +122,19 @@ impl Sweeper {
     }
 
     fn finish(&mut self, executor: &dyn Executor) {
-        let Self { rules, history, final_state_collector, final_states, .. } = self;
+        let Self { history, final_state_collector, final_states, .. } = self;
+        let (paths, chains) = (history.paths(), &history.chains);
         final_state_collector.collect(
             executor,
-            history.bodies(),
+            chains.bodies.members(),
             FINAL_STATE_GRAIN,
             final_states,
             |bodies, final_states| {
-                let segments = bodies.iter().map(|&body| (body, history.last(body)));
-                let deflected = segments.filter(|(_, segment)| segment.is_disturbed());
+                let deflected =
+                    bodies.iter().filter(|&&body| chains.is_disturbed(body)).map(|&body| (body, paths.last(body)));
                 final_states.extend(deflected.map(|(body, segment)| FinalState {
                     body,
-                    state: segment.state(rules.duration),
+                    state: segment.state(chains.rules.duration),
                     stopped_at: segment.stopped_at,
                     lost_support: segment.lost_support,
                 }));
@@ -165,18 +145,18 @@ impl Sweeper {
     fn counts(&mut self) -> Counts {
         let sweeps = self.searchers.iter_mut().map(|searcher| std::mem::take(&mut searcher.sweeps)).sum();
         let mut counts =
-            Counts { bodies: self.history.bodies().len(), sweeps, impacts: self.order.len(), ..Counts::default() };
+            Counts { bodies: self.history.chains.last.len(), sweeps, impacts: self.order.len(), ..Counts::default() };
         for time in self.final_states.iter().filter_map(|state| state.stopped_at) {
             counts.stopped_bodies += 1;
-            counts.dropped_seconds += self.rules.duration - time;
+            counts.dropped_seconds += self.history.chains.rules.duration - time;
         }
         counts
     }
 
     /// A body that went on might pass through anything, so it stays where its path began.
     fn stop_uncovered(&mut self, course: &impl Course) {
-        for &(body, ..) in &self.paths {
-            let last = self.history.last(body);
+        for &(body, ..) in &self.motions {
+            let last = self.history.paths().last(body);
             if last.yields && last.stopped_at.is_none() {
                 let stopped = last.continued(last.start).stopped();
                 self.history.record(course, (stopped.start, None), std::iter::once((body, &stopped)));
@@ -185,45 +165,32 @@ impl Sweeper {
     }
 
     fn cover_changes(&mut self, executor: &dyn Executor, course: &mut impl Course) {
-        let (duration, Self { history, changed, paths, .. }) = (self.rules.duration, self);
+        let Self { history, changed, motions, .. } = self;
+        changed.clear();
+        changed.extend(history.chains.changed.members());
         // In the order of their indices, bodies are read from rising addresses.
-        changed.extend(history.changed.members());
         changed.sort_unstable();
-        paths.clear();
-        paths.extend(
-            changed.drain(..).map(|body| (body, history.last(body).glide, duration - history.last(body).start)),
-        );
-        course.cover(executor, paths);
+        history.list_motions(executor, changed, motions);
+        course.cover(executor, motions);
     }
 
     /// Sweeps the solved pairs of the bodies whose paths have changed.
     fn search(&mut self, executor: &dyn Executor, course: &impl Course) {
-        self.forget_hits();
-        for_each(executor, &self.paths[..], GRAIN, |worker, paths| {
-            self.searchers.get(worker).search_around(&self.history, course, &self.rules, paths);
+        self.searchers.iter_mut().for_each(|searcher| searcher.hits.clear());
+        let (paths, rooms) = self.history.lend(self.motions.len());
+        for_each(executor, (&self.motions[..], rooms), GRAIN, |worker, block| {
+            self.searchers.get(worker).search_around(paths, course, block);
         });
         self.queue_hits();
     }
 
-    fn forget_hits(&mut self) {
-        self.queue.clear();
-        for searcher in self.searchers.iter_mut() {
-            searcher.hits.clear();
-            searcher.outcomes.clear();
-        }
-    }
-
     fn queue_hits(&mut self) {
-        for (worker, searcher) in (0..).zip(self.searchers.iter_mut()) {
-            self.queue.extend((0..).zip(&searcher.hits).map(|(index, hit)| (hit.order(), worker, index)));
-        }
-        self.queue.sort_unstable_by_key(|&((time, key), ..)| u128::from(time) << 64 | u128::from(key));
+        self.queue.gather(&mut self.searchers, |searcher| &mut searcher.queued);
         // Next time any worker may be given all of this work.
         let max_pairs = self.searchers.iter_mut().map(|searcher| searcher.max_pairs).max().unwrap_or(0);
         for searcher in self.searchers.iter_mut() {
             reserve_total(&mut searcher.pairs, max_pairs);
             reserve_total(&mut searcher.hits, self.queue.len());
-            reserve_total(&mut searcher.outcomes, self.queue.len());
         }
     }
 
@@ -233,64 +200,74 @@ impl Sweeper {
         self.searchers.gather(|searcher| &mut searcher.sensors, &mut self.sensors);
         self.sensors.sort_unstable_by_key(|pair| pair.key);
         self.sensors.dedup_by_key(|pair| pair.key);
-        self.forget_hits();
+        self.searchers.iter_mut().for_each(|searcher| searcher.hits.clear());
+        let paths = self.history.paths();
         for_each(executor, &self.sensors[..], GRAIN, |worker, pairs| {
             let mut searcher = self.searchers.get(worker);
             for pair in pairs {
+                let spares = &mut [None, None];
                 searcher.search(
-                    self.history.paths(pair.bodies, course, &mut [None, None]),
+                    paths.of_pair(pair.bodies, course, spares),
                     pair,
                     course,
                     0.0,
-                    self.rules.duration,
+                    paths.chains.rules.duration,
                 );
             }
         });
+        self.searchers.iter_mut().for_each(|searcher| searcher.queue_open(0, false));
         self.queue_hits();
-        for &(_, worker, index) in &self.queue {
-            let hit = &self.searchers.get_mut(worker as usize).hits[index as usize];
-            let segments =
-                hit.pair.bodies.map(|body| self.history.segment_at(body, hit.time, course).continued(hit.time));
+        for (_, queued) in self.queue.from(0) {
+            let Progress::Open { worker, index, .. } = queued.progress else { continue };
+            let (hit, paths) = (&self.searchers.get_mut(worker as usize).hits[index as usize], self.history.paths());
+            let segments = hit.pair.bodies.map(|body| paths.segment_at(body, hit.time, course).continued(hit.time));
             let mut impact = impact_without_impulse(hit, &segments);
             if let Some(region) = &hit.region {
                 let mut spot = region.spot(region.points.iter().sum::<Vec3>() / region.points.len() as Real);
                 impact.spot = course.law(hit.pair.id, impact.poses, &mut spot).map(|_| spot);
             }
-            self.history.impacts.push(impact);
+            self.history.record(course, (hit.time, Some(&impact)), std::iter::empty());
         }
     }
 
-    /// The hits are taken in the order of time, which is no order in memory, and other threads have found most of them.
-    #[inline]
-    fn prefetch_hits(&mut self, next: usize) {
-        if let Some(&(_, worker, index)) = self.queue.get(next + 2 * LOOK_AHEAD) {
-            prefetch_ends(&self.searchers.get_mut(worker as usize).hits[index as usize]);
+    /// Applies each hit, unless an earlier one of this round has changed one of its bodies' paths.
+    fn apply_hits(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+        let Self { history, searchers, queue, lookahead, carried, .. } = self;
+        history.chains.forget_changes();
+        for (place, &QueuedHit { time, key, bodies, progress }) in queue.from(0) {
+            if let Some(changed) = history.chains.first_changed(&bodies) {
+                history.chains.mark_changed(changed, time);
+                continue;
+            }
+            let (worker, index, is_held) = match progress {
+                Progress::Open { worker, index, is_held } => (worker as usize, index as usize, is_held),
+                Progress::Stored { segments, impact } => {
+                    history.record_stored(course, (time, key, impact), segments.into_iter().flatten());
+                    continue;
+                }
+            };
+            if is_held && !lookahead.has_reached(place) {
+                let coming = queue.from(place).filter_map(|(place, queued)| match queued.progress {
+                    Progress::Open { worker, index, is_held: true }
+                        if history.chains.first_changed(&queued.bodies).is_none() =>
+                    {
+                        Some((place, searchers.get_mut(worker as usize).hits[index as usize].clone()))
+                    }
+                    _ => None,
+                });
+                lookahead.prepare(executor, course, history.paths(), coming);
+            }
+            let (outcome, others) = match lookahead.take(place, &history.chains) {
+                Some(prepared) => prepared,
+                None => {
+                    carried.begin(0);
+                    let hit = &searchers.get_mut(worker).hits[index];
+                    (&Outcome::with_course(course, history.paths(), hit, carried), &carried.segments[..])
+                }
+            };
+            let segments = outcome.new_segments(bodies, time).chain(others.iter().map(|(body, own)| (*body, own)));
+            history.record(course, (time, outcome.impact.as_ref()), segments);
         }
-        if let Some(&(_, worker, index)) = self.queue.get(next + LOOK_AHEAD) {
-            let searcher = self.searchers.get_mut(worker as usize);
-            searcher
-                .outcomes
-                .get(searcher.hits[index as usize].outcome as usize)
-                .into_iter()
-                .for_each(Outcome::prefetch);
-        }
-    }
-
-    /// Applies a hit, unless an earlier one of this round has changed one of its bodies' paths.
-    fn apply_hit(&mut self, course: &mut impl Course, (_, worker, index): QueuedHit) {
-        let Self { rules, history, searchers, carried, .. } = self;
-        let searcher = searchers.get_mut(worker as usize);
-        let hit @ &Hit { pair: SweptPair { bodies, .. }, time, .. } = &searcher.hits[index as usize];
-        if let Some(&changed) = bodies.iter().find(|&&body| history.changed.contains(body)) {
-            return history.mark_changed(changed, time);
-        }
-        carried.segments.clear();
-        let outcome = match searcher.outcomes.get(hit.outcome as usize) {
-            Some(outcome) => outcome,
-            None => &Outcome::with_course(rules, course, history, hit, carried),
-        };
-        let segments =
-            outcome.new_segments(bodies, time).chain(carried.segments.iter().map(|(body, segment)| (*body, segment)));
-        history.record(course, (time, outcome.impact.as_ref()), segments);
+        lookahead.clear();
     }
 }

@@ -155,8 +155,8 @@ impl Pipeline {
     }
 
     /// Just before the solve, marks the contacts that others hide, which the solver then leaves out.
-    pub fn hide_seams(&mut self, bodies: &BodyTable) {
-        self.detector.seams.run(&mut self.pairs.contacts, Scene::new(&self.colliders, bodies));
+    pub fn hide_seams(&mut self, executor: &dyn Executor, bodies: &BodyTable) {
+        self.detector.seams.run(executor, &mut self.pairs.contacts, Scene::new(&self.colliders, bodies));
     }
 
     /// After the solve, begins and ends the touches that it decides. `deferred` are the positions of the manifolds whose

@@ -8,7 +8,7 @@ use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement};
 use carom_math::nalgebra::Vector3;
 use carom_math::{Real, Vec3, max, min};
-use carom_tasks::reserve_total;
+use carom_tasks::{Collector, Executor, for_each, reserve_total};
 
 use crate::body::SolvedBody;
 use crate::graph::accuracy::Accuracy;
@@ -19,8 +19,14 @@ use crate::step::Step;
 /// Moves are summed as whole numbers of this many metres, so that the order of the manifolds cannot matter.
 const UNIT: f64 = 1.0 / (1u64 << 32) as f64;
 
+/// Manifolds in a block.
+const GRAIN: usize = 512;
+
 #[derive(Debug, Default)]
 pub(crate) struct Recovery {
+    /// The positions of the manifolds that have such an overlap.
+    overlapping: Vec<u32>,
+    collector: Collector<u32>,
     /// For each awake body, the sum of the moves that are asked of it, and the sum of their lengths and the greatest.
     moves: Vec<(Vector3<i64>, [i64; 2])>,
     /// For each, the move that it made.
@@ -36,25 +42,29 @@ pub(crate) struct Overlaps<'a> {
 }
 
 impl Recovery {
-    /// Makes room for this many awake bodies, so that the first overlap in a running world allocates nothing.
-    pub(crate) fn reserve(&mut self, bodies: usize) {
+    /// Makes room for so many awake bodies and manifolds, so that the first overlap in a running world allocates nothing.
+    pub(crate) fn reserve(&mut self, executor: &dyn Executor, bodies: usize, manifolds: usize) {
+        self.collector.reserve(executor, manifolds);
+        reserve_total(&mut self.overlapping, manifolds);
         reserve_total(&mut self.moves, bodies);
         reserve_total(&mut self.made, bodies);
     }
 
     pub(crate) fn gather(
         &mut self,
-        overlaps: &Overlaps<'_>,
+        executor: &dyn Executor,
+        Overlaps { manifolds, edges, ends, .. }: &Overlaps<'_>,
         awake: &DenseSet,
-        placements: &[Placement],
-        masses: &[Mass],
+        (placements, masses): (&[Placement], &[Mass]),
     ) {
         self.moves.clear();
         self.moves.resize(awake.members().len(), Default::default());
-        for ((manifold, edge), ends) in overlaps.manifolds.iter().zip(overlaps.edges).zip(overlaps.ends) {
-            if ends[0] == NONE || manifold.friction_force.initial_overlap == 0.0 {
-                continue;
-            }
+        self.collector.collect_range(executor, ends.len(), GRAIN, &mut self.overlapping, |block, overlapping| {
+            let overlaps = |&own: &usize| ends[own][0] != NONE && manifolds[own].friction_force.initial_overlap != 0.0;
+            overlapping.extend(block.filter(overlaps).map(|position| position as u32));
+        });
+        for position in self.overlapping.iter().map(|&position| position as usize) {
+            let (manifold, edge, ends) = (&manifolds[position], &edges[position], ends[position]);
             let normal = manifold.world_normal(&placements[edge.bodies[1] as usize]);
             // The lighter body moves the more, and none moves along a locked axis.
             let along = [0, 1].map(|end| match ends[end] {
@@ -95,7 +105,14 @@ impl Recovery {
     }
 
     /// A body that was moved into another is parted from that one in the same way, and not pushed back.
-    pub(crate) fn pass_on(&self, overlaps: Overlaps<'_>, placements: &[Placement]) {
+    pub(crate) fn pass_on(&self, executor: &dyn Executor, overlaps: Overlaps<'_>, placements: &[Placement]) {
+        let Overlaps { manifolds, edges, ends, accuracy } = overlaps;
+        for_each(executor, (manifolds, edges, ends), GRAIN, |_, (manifolds, edges, ends)| {
+            self.pass_on_block(Overlaps { manifolds, edges, ends, accuracy }, placements);
+        });
+    }
+
+    fn pass_on_block(&self, overlaps: Overlaps<'_>, placements: &[Placement]) {
         for ((manifold, edge), ends) in overlaps.manifolds.iter_mut().zip(overlaps.edges).zip(overlaps.ends) {
             let [first, second] = ends.map(|end| self.made.get(end as usize).copied().unwrap_or_default());
             if first == second {

@@ -6,6 +6,7 @@
 //!
 #![doc = concat!("```\n", include_str!("../examples/parallel_loop.rs"), "```")]
 
+mod alongside;
 mod backoff;
 mod collector;
 mod executor;
@@ -13,13 +14,16 @@ mod loops;
 mod per_worker;
 #[expect(unsafe_code, reason = "the pool lends a job on the caller's stack to threads that outlive it")]
 mod pool;
+mod scatter;
 mod stopwatch;
 
+pub use alongside::alongside;
 pub use collector::Collector;
 pub use executor::{Executor, Serial};
 pub use loops::{MAX_SHARES, Split, for_each};
 pub use per_worker::{PerWorker, reserve_total};
 pub use pool::Pool;
+pub use scatter::scatter;
 #[doc(hidden)]
 pub use stopwatch::Stopwatch;
 

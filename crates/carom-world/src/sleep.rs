@@ -10,12 +10,13 @@
 
 use carom_core::{BodyKind, Handle, Velocity};
 use carom_math::Real;
+use carom_pipeline::Pipeline;
 use carom_solver::Contacts;
+use carom_tasks::Executor;
 
 use crate::body::sleep_event::SleepEvent;
 use crate::body::store::BodyStore;
 use crate::world::World;
-use carom_pipeline::Pipeline;
 
 fn note_asleep(pipeline: &mut Pipeline, bodies: &mut BodyStore, body: u32) {
     bodies.table.velocities[body as usize] = Velocity::default();
@@ -86,9 +87,9 @@ impl World {
     }
 
     /// At the end of a step, puts what has come to rest to sleep, and wakes what a swept impact has set moving.
-    pub(crate) fn update_sleep(&mut self, duration: Real) {
+    pub(crate) fn update_sleep(&mut self, executor: &dyn Executor, duration: Real) {
         if self.settings.may_sleep {
-            self.sleep_resting_islands(duration);
+            self.sleep_resting_islands(executor, duration);
             self.sleep_stopped_kinematic();
         }
         // Putting islands to sleep needs the awake set that was solved, so sleeping bodies that were hit wake after it.
@@ -171,7 +172,7 @@ impl World {
         });
     }
 
-    fn sleep_resting_islands(&mut self, duration: Real) {
+    fn sleep_resting_islands(&mut self, executor: &dyn Executor, duration: Real) {
         let Self { pipeline, solver, bodies, settings, ccd, vehicles, .. } = self;
         let (links, manifolds) = pipeline.pairs.active_contacts();
         let state = (bodies.for_solver(), Contacts { links, manifolds });
@@ -182,7 +183,7 @@ impl World {
             .copied()
             .filter(|&body| bodies.is_awake(body) && bodies.kind(body) == BodyKind::Dynamic);
         let restless = ccd.deflected.iter().map(|hit| hit.0).chain(sleepless).chain(vehicles.restless());
-        for &body in solver.put_to_sleep(&settings.solver, duration, state, restless) {
+        for &body in solver.put_to_sleep(executor, (&settings.solver, duration), state, restless) {
             note_asleep(pipeline, bodies, body);
         }
     }

@@ -1,6 +1,7 @@
 //! The response of a swept impact, and what the impact does to the touches of its two bodies.
 
 use carom_core::{Material, NONE, Placement, Response};
+use carom_filter::PairFlags;
 use carom_math::{Frame, Pose, Real};
 use carom_narrowphase::{Cache, Query, Spot};
 
@@ -49,6 +50,20 @@ impl CcdContext<'_> {
             }
         }
         (point[0], scales)
+    }
+
+    /// Records an impact of a pair if no event, manifold or other touch depends on its details, and says whether it has.
+    #[inline]
+    pub fn record_unseen_impact(&mut self, index: u32) -> bool {
+        let pair = &mut self.pairs.records[index as usize];
+        let is_unseen = pair.solved
+            && pair.manifold == NONE
+            && !pair.flags.intersects(PairFlags::EVENTS)
+            && self.scene.are_only_colliders(pair.colliders);
+        if is_unseen {
+            self.pairs.set_swept_state(index, SweptState::Hit);
+        }
+        is_unseen
     }
 
     /// Records an impact for the step's report. The two bodies' other touches that no longer hold at that moment are

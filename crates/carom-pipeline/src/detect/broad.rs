@@ -5,7 +5,7 @@
 use carom_broadphase::PairFinder;
 use carom_core::{DenseSet, check};
 use carom_simd::{SimdLevel, for_each_fetched};
-use carom_tasks::{Executor, PerWorker, for_each, reserve_total};
+use carom_tasks::{Executor, PerWorker, alongside, for_each, reserve_total};
 
 use crate::colliders::{ColliderBounds, Scene};
 use crate::error::ModelError;
@@ -60,16 +60,33 @@ pub(super) struct PairUpdater {
 }
 
 impl PairUpdater {
-    /// Removes the pairs whose boxes have parted, and returns how many.
-    pub(super) fn remove_parted(
+    /// Removes the pairs whose boxes have parted, and returns how many. Meanwhile other threads [search](Self::search).
+    pub(super) fn remove_parted_and_search(
         &mut self,
-        executor: &dyn Executor,
-        finder: &PairFinder,
+        (executor, simd): (&dyn Executor, SimdLevel),
+        finder: &mut PairFinder,
         pairs: &mut PairTable,
         scene: Scene<'_>,
-    ) -> usize {
+    ) -> (usize, Result<(), ModelError>) {
+        self.find_parted(executor, finder, pairs);
+        let Self { parted, overlaps, .. } = self;
+        let (count, left) = (parted.len(), pairs.pool.in_use() - parted.len());
+        let remove = || {
+            parted.sort_unstable_by_key(|&(key, _)| key);
+            for_each_fetched(
+                pairs,
+                parted,
+                |pairs, &(_, index)| pairs.prefetch_with_links(index),
+                |pairs, &(_, index)| pairs.prefetch_for_removal(index),
+                |pairs, &(_, index)| pairs.remove(index, LossCause::Separation, scene),
+            );
+        };
+        (count, alongside(executor, remove, |executor| search((executor, simd), finder, (left, scene), overlaps)))
+    }
+
+    fn find_parted(&mut self, executor: &dyn Executor, finder: &PairFinder, table: &PairTable) {
         self.parted_by_worker.grow_for(executor);
-        let (table, moved) = (&*pairs, finder.moved());
+        let moved = finder.moved();
         let listed: usize = moved.iter().map(|&collider| table.by_collider.count(collider)).sum();
         if listed * LIST_COST > table.records.len() {
             let all = &table.collider_indices[..];
@@ -92,32 +109,27 @@ impl PairUpdater {
         }
         self.parted.clear();
         self.parted_by_worker.gather(|list| list, &mut self.parted);
-        self.parted.sort_unstable_by_key(|&(key, _)| key);
-        for_each_fetched(
-            pairs,
-            &self.parted,
-            |pairs, &(_, index)| pairs.prefetch_with_links(index),
-            |pairs, &(_, index)| pairs.prefetch_for_removal(index),
-            |pairs, &(_, index)| pairs.remove(index, LossCause::Separation, scene),
-        );
-        self.parted.len()
     }
 
-    /// Adds and filters the pairs whose boxes have met, and returns how many the broad phase found. If there are too many, it adds
-    /// none, and the next call finds them again.
-    pub(super) fn add_new(
+    /// Finds the boxes that have met. If there are too many, the next call finds them again.
+    pub(super) fn search(
         &mut self,
-        (executor, simd): (&dyn Executor, SimdLevel),
+        threads: (&dyn Executor, SimdLevel),
+        finder: &mut PairFinder,
+        pass: &FilterPass<'_>,
+    ) -> Result<(), ModelError> {
+        search(threads, finder, (pass.pairs.pool.in_use(), pass.scene), &mut self.overlaps)
+    }
+
+    /// Adds and filters the pairs that the search has found, and returns how many that found. If there are too many, it adds
+    /// none, and the next search finds them again.
+    pub(super) fn add_found(
+        &mut self,
+        executor: &dyn Executor,
         bounds: &mut ColliderBounds,
         pass: &mut FilterPass<'_>,
     ) -> Result<usize, ModelError> {
-        let Self { overlaps, candidates, .. } = self;
-        let shapes = pass.scene.colliders.slots.count();
-        let [max_solid, max_overlaps] =
-            [MAX_SOLID_PAIRS, MAX_OVERLAPS].map(|[base, each]| base.saturating_add(shapes.saturating_mul(each)));
-        if !bounds.finder.search(executor, simd, overlaps, max_overlaps.saturating_sub(pass.pairs.pool.in_use())) {
-            return Err(ModelError::TooManyPairs { limit: max_overlaps });
-        }
+        let (Self { overlaps, candidates, .. }, max_solid) = (self, limit_for(MAX_SOLID_PAIRS, pass.scene));
         check_solid_pairs(overlaps, max_solid, &bounds.requeried, pass)?;
         bounds.finder.accept_search();
         let awake = pass.scene.colliders.awake.members().len();
@@ -155,6 +167,22 @@ impl PairUpdater {
         bounds.requeried.clear();
         Ok(overlaps.len())
     }
+}
+
+fn limit_for([base, each]: [usize; 2], scene: Scene<'_>) -> usize {
+    base.saturating_add(scene.colliders.slots.count().saturating_mul(each))
+}
+
+/// `old` is how many pairs there are already.
+fn search(
+    (executor, simd): (&dyn Executor, SimdLevel),
+    finder: &mut PairFinder,
+    (old, scene): (usize, Scene<'_>),
+    overlaps: &mut Vec<[u32; 2]>,
+) -> Result<(), ModelError> {
+    let limit = limit_for(MAX_OVERLAPS, scene);
+    let is_within = finder.search(executor, simd, overlaps, limit.saturating_sub(old));
+    is_within.then_some(()).ok_or(ModelError::TooManyPairs { limit })
 }
 
 #[inline(always)]

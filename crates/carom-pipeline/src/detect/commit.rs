@@ -1,27 +1,32 @@
-//! The serial end of the narrow phase: applies what the workers recorded to the pair table.
+//! The end of the narrow phase: applies what the workers recorded to the pair table.
 
 use carom_core::NONE;
 use carom_core::manifold::Manifold;
 use carom_simd::for_each_fetched;
-use carom_tasks::PerWorker;
+use carom_tasks::{Executor, PerWorker, scatter};
 
 use super::worker::{NarrowPhaseWorker, PairChange};
 use crate::colliders::Scene;
 use crate::pairs::{LossCause, ManifoldGeometry, PairTable};
 
+/// The fewest manifolds that are worth a thread, to rewrite.
+const GRAIN: usize = 48;
+
 /// Rewrites the manifolds that are continued, and then applies `changes`, which must be sorted by their pairs' keys.
 pub(super) fn commit(
+    executor: &dyn Executor,
     workers: &mut PerWorker<NarrowPhaseWorker>,
     changes: &[PairChange],
     pairs: &mut PairTable,
     scene: Scene<'_>,
 ) {
     // No manifold is continued twice, so the order of these writes does not matter.
-    for worker in workers.iter_mut() {
-        for (geometry, &id) in worker.geometries.iter().zip(&worker.continued).filter(|&(_, &id)| id != NONE) {
-            let position = pairs.contacts.position(id);
-            geometry.rewrite(&mut pairs.contacts.manifolds[position], &mut pairs.contacts.edges[position]);
-        }
+    let active = pairs.contacts.active();
+    for NarrowPhaseWorker { geometries, positions, .. } in workers.iter_mut().filter(|own| !own.positions.is_empty()) {
+        let stored = (&mut pairs.contacts.manifolds[..active], &mut pairs.contacts.edges[..active]);
+        scatter(executor, positions, stored, GRAIN, |place, (manifolds, edges), position| {
+            geometries[place].rewrite(&mut manifolds[position], &mut edges[position]);
+        });
     }
 
     let apply = |pairs: &mut PairTable, change: &PairChange| {

@@ -76,11 +76,19 @@ impl Detector {
     ) -> Result<(), ModelError> {
         let _span = debug_span!("broad_phase").entered();
         self.counts.moved_boxes = bounds.finder.moved().len();
+        let mut searched = None;
         if self.counts.moved_boxes > 0 {
-            self.counts.parted_pairs = self.broad.remove_parted(executor, &bounds.finder, pass.pairs, pass.scene);
+            let threads = (executor, self.narrow.simd);
+            let (parted, found) =
+                self.broad.remove_parted_and_search(threads, &mut bounds.finder, pass.pairs, pass.scene);
+            (self.counts.parted_pairs, searched) = (parted, Some(found));
         }
         pass.refilter_changed();
-        self.add_new_pairs(executor, bounds, pass)
+        if searched.transpose()?.is_some() {
+            self.counts.new_pairs += self.broad.add_found(executor, bounds, pass)?;
+        }
+        self.counts.pairs = pass.pairs.pool.in_use();
+        Ok(())
     }
 
     /// Adds and filters the pairs whose boxes have met since the last call.
@@ -91,7 +99,8 @@ impl Detector {
         pass: &mut FilterPass<'_>,
     ) -> Result<(), ModelError> {
         if !bounds.finder.moved().is_empty() {
-            self.counts.new_pairs += self.broad.add_new((executor, self.narrow.simd), bounds, pass)?;
+            self.broad.search((executor, self.narrow.simd), &mut bounds.finder, pass)?;
+            self.counts.new_pairs += self.broad.add_found(executor, bounds, pass)?;
         }
         self.counts.pairs = pass.pairs.pool.in_use();
         Ok(())

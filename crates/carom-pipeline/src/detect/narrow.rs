@@ -5,8 +5,7 @@
 //! - A touching pair that can have only one manifold has its cache beside that manifold, so the worker that tests it
 //!   rewrites the manifold in place. Nearly every contact of a pile is such a pair, and it costs no copy, no lookup and
 //!   no serial work.
-//! - For any other pair the worker only records the new geometry, which is [committed](super::commit) on one thread.
-//!   Rewriting those manifolds is 0.5% of the instructions of the `terrain_rain` benchmark, too little to share out.
+//! - For any other pair the worker only records the new geometry, which is [committed](super::commit) afterwards.
 
 use carom_core::BoxedStage;
 use carom_geometry::Search;
@@ -83,7 +82,7 @@ impl NarrowPhaseRunner {
             worker.tester.fast.drain(..).for_each(|index| pairs.list_for_sweep(index, false));
             reserve_total(&mut worker.tester.fast, fast);
         }
-        commit::commit(&mut self.workers, &self.changes, pairs, scene);
+        commit::commit(executor, &mut self.workers, &self.changes, pairs, scene);
     }
 
     fn count_and_reserve(&mut self, counts: &mut Counts) {
@@ -97,6 +96,7 @@ impl NarrowPhaseRunner {
         for worker in self.workers.iter_mut() {
             reserve_total(&mut worker.geometries, counts.rebuilt_manifolds);
             reserve_total(&mut worker.continued, counts.rebuilt_manifolds);
+            reserve_total(&mut worker.positions, counts.rebuilt_manifolds);
             worker.tester.workspace.reserve(counts.mesh_scratch);
         }
     }

@@ -8,7 +8,7 @@ use carom_core::manifold::{Manifold, RowFlags};
 use carom_core::{BodyKind, NONE, Placement};
 use carom_geometry::Form;
 use carom_math::{Frame, Real, Vec3, max, pose};
-use carom_tasks::reserve_total;
+use carom_tasks::{Collector, Executor, reserve_total};
 
 use crate::colliders::Scene;
 use crate::pairs::{ContactStore, Pair};
@@ -21,13 +21,25 @@ const MAX_TILES: usize = 16;
 /// The triangles of one mesh know their neighbours, so only a shape that meets several others is looked at.
 const SEVERAL: u32 = NONE - 1;
 
+/// Manifolds in a block, when those against bodies that are not dynamic are listed.
+const GRAIN: usize = 512;
+
+/// A manifold against a body that is not dynamic.
+#[derive(Clone, Copy, Debug)]
+struct Footing {
+    position: u32,
+    colliders: [u32; 2],
+    was_hidden: bool,
+}
+
 /// Scratch memory.
 #[derive(Debug, Default)]
 pub(crate) struct SeamFinder {
     /// By collider, the shape of a body that is not dynamic with which it has manifolds, or [`SEVERAL`]. It is all `NONE`
     /// between steps.
     partners: Vec<u32>,
-    positions: Vec<u32>,
+    collector: Collector<Footing>,
+    footings: Vec<Footing>,
     /// For the colliders that have several: the first collider, a rank that puts wide contacts first, and the position.
     sorted: Vec<(u32, (u8, u64, u32), u32)>,
 }
@@ -45,29 +57,37 @@ struct Plane {
 
 impl SeamFinder {
     /// Sets the hidden flag of each active manifold that is against a body that is not dynamic.
-    pub(crate) fn run(&mut self, contacts: &mut ContactStore, scene: Scene<'_>) {
-        let (Self { partners, positions, sorted }, active) = (self, contacts.active());
+    pub(crate) fn run(&mut self, executor: &dyn Executor, contacts: &mut ContactStore, scene: Scene<'_>) {
+        let (Self { partners, collector, footings, sorted }, active) = (self, contacts.active());
         reserve_total(partners, scene.colliders.records.capacity());
         partners.resize(scene.colliders.records.len(), NONE);
-        positions.clear();
         sorted.clear();
-        reserve_total(positions, active);
+        collector.reserve(executor, active);
+        reserve_total(footings, active);
         reserve_total(sorted, active);
-        for (position, edge) in (0..).zip(&mut contacts.edges[..active]) {
-            if edge.partner != BodyKind::Dynamic && edge.extras.contains(RowFlags::FORESEEN) {
-                edge.extras.remove(RowFlags::HIDDEN);
-                let [first, second] = contacts.caches[position as usize].colliders;
-                let partner = &mut partners[first as usize];
-                *partner = if *partner == NONE || *partner == second { second } else { SEVERAL };
-                positions.push(position);
+        collector.collect_range(executor, active, GRAIN, footings, |block, footings| {
+            let edges = block.clone().zip(&contacts.edges[block]);
+            let fixed =
+                edges.filter(|(_, edge)| edge.partner != BodyKind::Dynamic && edge.extras.contains(RowFlags::FORESEEN));
+            footings.extend(fixed.map(|(position, edge)| Footing {
+                position: position as u32,
+                colliders: contacts.caches[position].colliders,
+                was_hidden: edge.extras.contains(RowFlags::HIDDEN),
+            }));
+        });
+        for &Footing { position, colliders: [first, second], was_hidden } in &*footings {
+            if was_hidden {
+                contacts.edges[position as usize].extras.remove(RowFlags::HIDDEN);
             }
+            let partner = &mut partners[first as usize];
+            *partner = if *partner == NONE || *partner == second { second } else { SEVERAL };
         }
-        let first = |position: u32| contacts.caches[position as usize].colliders[0] as usize;
-        sorted.extend(positions.iter().filter(|&&position| partners[first(position)] == SEVERAL).map(|&position| {
-            let (edge, colliders) = (&contacts.edges[position as usize], contacts.caches[position as usize].colliders);
+        let shared = footings.iter().filter(|own| partners[own.colliders[0] as usize] == SEVERAL);
+        sorted.extend(shared.map(|&Footing { position, colliders, .. }| {
+            let edge = &contacts.edges[position as usize];
             (colliders[0], (!edge.points, Pair::key(colliders), edge.serial), position)
         }));
-        positions.iter().for_each(|&position| partners[first(position)] = NONE);
+        footings.iter().for_each(|own| partners[own.colliders[0] as usize] = NONE);
         sorted.sort_unstable();
         for own in sorted.chunk_by(|a, b| a.0 == b.0) {
             hide_among(own.iter().map(|&(.., position)| position as usize), contacts, scene);

@@ -68,6 +68,8 @@ pub(super) struct NarrowPhaseWorker {
     /// For each of those, the id of the old manifold that it *continues*: the one that it overwrites, and whose warm
     /// start and colour it keeps. It is `NONE` if a manifold must be added.
     pub(super) continued: Vec<u32>,
+    /// The position of that manifold, or `NONE`.
+    pub(super) positions: Vec<u32>,
 }
 
 impl NarrowPhaseWorker {
@@ -78,6 +80,7 @@ impl NarrowPhaseWorker {
         self.changes.clear();
         self.geometries.clear();
         self.continued.clear();
+        self.positions.clear();
     }
 
     /// Tests touching pairs whose caches lie beside their only manifold, and rewrites that manifold if they still
@@ -129,7 +132,7 @@ impl NarrowPhaseWorker {
         caches: &mut [PairCache],
         contacts: &ContactStore,
     ) {
-        let Self { number, tester, changes, geometries, continued } = self;
+        let Self { number, tester, changes, geometries, continued, positions } = self;
         let records = context.records;
         let prefetch = |(): &(), _, cache: &PairCache| {
             contacts.manifolds_from(records[cache.bound.pair as usize].manifold).for_each(prefetch_geometry);
@@ -165,7 +168,9 @@ impl NarrowPhaseWorker {
                         && (materials.is_empty() || material() == materials.get(triangle as usize))
                 });
                 let geometry = colliders.manifold_geometry(patch, &test.query.frame);
-                continued.push(continued_manifold(contacts, candidates, geometry.normal));
+                let id = continued_manifold(contacts, candidates, geometry.normal);
+                continued.push(id);
+                positions.push(if id == NONE { NONE } else { contacts.position(id) as u32 });
                 geometries.push(geometry);
             }
             // A pair that keeps its touch and its manifolds needs no change, unless it has a cached report to discard.

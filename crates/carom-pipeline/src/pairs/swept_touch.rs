@@ -22,7 +22,7 @@ impl PairTable {
         is_only_touch: bool,
         scene: Scene<'_>,
     ) {
-        let pair = &mut self.records[index as usize];
+        let pair = &self.records[index as usize];
         let found = |state| (ContactEvents::TOUCH_FOUND, EntryFlags::ACTOR_PAIR_HAS_FIRST_TOUCH, state);
         // Without CCD there is no event for an impact, so one more in a touch is reported as the touch going on.
         let persists = !pair.has_ccd(scene) && (pair.touch.persists || !pair.touch.touching);
@@ -36,9 +36,8 @@ impl PairTable {
             (_, SweptState::Unchanged) => again(SweptState::Hit),
             (_, already) => again(already),
         };
-        if std::mem::replace(&mut pair.touch.swept, state) == SweptState::Unchanged {
-            self.journal.swept_pairs.push(index);
-        }
+        self.set_swept_state(index, state);
+        let pair = &self.records[index as usize];
         if pair.trigger != NONE {
             // A trigger has no event for a touch that goes on.
             if (events - ContactEvents::TOUCH_PERSISTS).intersects(pair.flags.into()) {
@@ -55,6 +54,13 @@ impl PairTable {
                 impact: impact.map_or(NONE, |_| journal.impacts.len() as u32),
             });
             journal.impacts.extend(impact);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_swept_state(&mut self, index: u32, state: SweptState) {
+        if std::mem::replace(&mut self.records[index as usize].touch.swept, state) == SweptState::Unchanged {
+            self.journal.swept_pairs.push(index);
         }
     }
 
@@ -90,6 +96,11 @@ impl PairTable {
         pair.touch = TouchState { touching, persists, above_threshold, ..TouchState::default() };
         if let Some(cache) = self.detached_caches.get_mut(pair.detached_cache as usize) {
             *cache = cache.cleared();
+            // Such a pair is on no list but that of the detached caches, and stays there.
+            if pair.manifold == NONE && pair.modified == NONE && !pair.reports_each_step() && pair.has_awake_body(scene)
+            {
+                return;
+            }
         }
         self.invalidate_report(index);
         // A foreseen pair's manifold holds the blow for those who ask after the step, and is rewritten in the next.

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, max, min};
+use carom_tasks::{Executor, for_each, scatter};
 
 use super::islands::Islands;
 use crate::mass::Mass;
@@ -21,6 +22,9 @@ use crate::tuning::{
     HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, MIN_RUBBLE,
     RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
 };
+
+/// Bodies in a block.
+const GRAIN: usize = 256;
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +40,13 @@ pub(crate) struct Trouble {
     pub(crate) is_torn: bool,
     /// How many times its island's substeps have lately had to be [halved](super::triage). It fades.
     pub(crate) halvings: Real,
+}
+
+impl Trouble {
+    #[inline(always)]
+    fn has_history(&self) -> bool {
+        self.is_torn | (self.halvings > 0.0)
+    }
 }
 
 /// The error that cannot be seen in an island of this many bodies, while nothing strikes it.
@@ -85,7 +96,7 @@ impl Greatest {
 }
 
 /// What is allowed at one body, or between two.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Allowance {
     /// In metres.
     pub(crate) size: Real,
@@ -120,8 +131,9 @@ struct Findings {
     blow: Greatest,
     looseness: Greatest,
     is_torn: AtomicBool,
-    /// At an island's first body.
+    /// These two are at an island's first body.
     halvings: Greatest,
+    hardest_blow: Greatest,
     /// What the iterative solver left at its edges, in metres, where that was above the tolerance.
     overlap: Greatest,
     joint_gap: Greatest,
@@ -158,60 +170,78 @@ impl Accuracy {
     /// `troubles` are by the bodies' own indices, from the last step.
     pub(crate) fn begin(
         &mut self,
+        executor: &dyn Executor,
         step: &Step,
-        awake: &DenseSet,
-        islands: &Islands,
-        masses: &[Mass],
-        troubles: &[Trouble],
+        (awake, islands): (&DenseSet, &Islands),
+        (masses, troubles): (&[Mass], &[Trouble]),
     ) {
-        let (mut range, fading) = ([Real::MAX, 0.0], 1.0 / (1.0 + step.duration / BLOW_FADING_TIME));
         let (members, Islands { roots, sizes, .. }) = (awake.members(), islands);
-        let troubles = || members.iter().map(|&body| &troubles[body as usize]);
-        self.allowances.clear();
-        self.allowances.extend(members.iter().zip(roots).map(|(&body, &root)| {
-            let (motion, bodies) = (&masses[body as usize].motion, sizes[root as usize]);
-            if bodies > SMALL_ISLAND {
-                range = [min(motion.inverse_mass, range[0]), max(motion.inverse_mass, range[1])];
-            }
-            Allowance { size: motion.size, tolerance: tolerance_at_rest(bodies), bodies }
-        }));
-        self.findings.clear();
-        self.findings.extend(troubles().map(|&Trouble { blow, .. }| Findings {
-            blow: Greatest::new(if blow > FINE_TOLERANCE { blow * fading } else { 0.0 }),
-            ..Findings::default()
-        }));
-        self.excess.clear();
-        self.excess.extend(troubles().map(|trouble| trouble.error));
-        self.looseness.clear();
-        self.looseness.extend(troubles().map(|trouble| trouble.looseness));
+        let (fading, has_history) = (1.0 / (1.0 + step.duration / BLOW_FADING_TIME), AtomicBool::new(false));
+        let (least, greatest) = (AtomicU32::new(Real::MAX.to_bits()), Greatest::default());
+        self.allowances.resize(members.len(), Allowance::default());
+        self.findings.resize_with(members.len(), Findings::default);
+        self.excess.resize(members.len(), 0.0);
+        self.looseness.resize(members.len(), 0.0);
+        let lists = (&mut self.allowances[..], &mut self.findings[..], &mut self.excess[..], &mut self.looseness[..]);
+        for_each(
+            executor,
+            (members, &roots[..], lists),
+            GRAIN,
+            |_, (members, roots, (allowances, findings, excess, looseness))| {
+                let (mut range, mut is_remembered) = ([Real::MAX, 0.0], false);
+                for (place, (&body, &root)) in members.iter().zip(roots).enumerate() {
+                    let (motion, trouble, bodies) =
+                        (&masses[body as usize].motion, &troubles[body as usize], sizes[root as usize]);
+                    if bodies > SMALL_ISLAND {
+                        range = [min(motion.inverse_mass, range[0]), max(motion.inverse_mass, range[1])];
+                    }
+                    allowances[place] = Allowance { size: motion.size, tolerance: tolerance_at_rest(bodies), bodies };
+                    let blow = Greatest::new(if trouble.blow > FINE_TOLERANCE { trouble.blow * fading } else { 0.0 });
+                    findings[place] = Findings { blow, ..Findings::default() };
+                    (excess[place], looseness[place]) = (trouble.error, trouble.looseness);
+                    is_remembered |= trouble.has_history();
+                }
+                if range[0] < Real::MAX {
+                    least.fetch_min(range[0].to_bits(), Relaxed);
+                    greatest.raise(range[1]);
+                }
+                if is_remembered {
+                    has_history.store(true, Relaxed);
+                }
+            },
+        );
         self.torn.clear();
         self.refined.clear();
         self.refined.reserve(members.len());
         self.is_taken.resize(members.len(), false);
-        for (trouble, &root) in troubles().zip(roots).filter(|(trouble, _)| trouble.is_torn | (trouble.halvings > 0.0))
-        {
-            self.torn.extend(trouble.is_torn.then_some(root));
-            self.refined.extend((sizes[root as usize] >= MIN_RUBBLE).then_some((root, trouble.halvings)));
+        if has_history.into_inner() {
+            let each = members.iter().map(|&body| &troubles[body as usize]).zip(roots);
+            for (trouble, &root) in each.filter(|(trouble, _)| trouble.has_history()) {
+                self.torn.extend(trouble.is_torn.then_some(root));
+                self.refined.extend((sizes[root as usize] >= MIN_RUBBLE).then_some((root, trouble.halvings)));
+            }
         }
         (self.any_error, self.any_initial_overlap, self.overlap, self.joint_gap) = Default::default();
-        (self.inverse_masses, self.halvings_fade) = (range, step.duration / HALVING_HOLD_TIME);
-        self.allow_for_blows(islands);
+        self.inverse_masses = [Real::from_bits(least.into_inner()), greatest.get()];
+        self.halvings_fade = step.duration / HALVING_HOLD_TIME;
+        self.allow_for_blows(executor, islands);
     }
 
     /// Raises each island's tolerance for the hardest blow in it, and turns the errors in `excess` into multiples of that.
-    fn allow_for_blows(&mut self, islands: &Islands) {
-        for (findings, &root) in self.findings.iter().zip(&islands.roots) {
-            let tolerance = &mut self.allowances[root as usize].tolerance;
-            // A write for each body would make each wait for the last.
-            if findings.blow.get() > *tolerance {
-                *tolerance = findings.blow.get();
+    fn allow_for_blows(&mut self, executor: &dyn Executor, islands: &Islands) {
+        let (all, roots) = (&self.findings[..], &islands.roots[..]);
+        for_each(executor, (all, roots), GRAIN, |_, (findings, roots)| {
+            for (own, &root) in findings.iter().zip(roots).filter(|(own, _)| own.blow.get() > 0.0) {
+                all[root as usize].hardest_blow.raise(own.blow.get());
             }
-        }
-        for (body, (excess, &root)) in self.excess.iter_mut().zip(&islands.roots).enumerate() {
-            let tolerance = self.allowances[root as usize].tolerance;
-            self.allowances[body].tolerance = tolerance;
-            *excess /= tolerance;
-        }
+        });
+        let lists = (roots, &mut self.allowances[..], &mut self.excess[..]);
+        for_each(executor, lists, GRAIN, |_, (roots, allowances, excess)| {
+            for ((&root, Allowance { tolerance, .. }), excess) in roots.iter().zip(allowances).zip(excess) {
+                *tolerance = max(all[root as usize].hardest_blow.get(), *tolerance);
+                *excess /= *tolerance;
+            }
+        });
     }
 
     /// A large island is not solved twice, so a heavy body that has just met a light one is taken to weigh on it, unless it
@@ -268,24 +298,27 @@ impl Accuracy {
     /// tumbles through whole turns in that time.
     pub(crate) fn foresee_tumbling(
         &mut self,
+        executor: &dyn Executor,
         step: &Step,
-        awake: &DenseSet,
-        masses: &[Mass],
+        (awake, masses): (&DenseSet, &[Mass]),
         (placements, velocities): (&[Placement], &[Velocity]),
     ) {
         let fastest = MAX_ITERATIVE_TUMBLE / step.duration;
-        for ((&body, allowance), excess) in awake.members().iter().zip(&self.allowances).zip(&mut self.excess) {
-            let body = body as usize;
-            if allowance.is_small() && velocities[body].angular.norm_squared() > fastest * fastest {
-                // A wheel turns about its angular momentum, and does not tumble however fast it spins.
-                let spin = placements[body].rotation.inverse() * velocities[body].angular;
-                let scales = masses[body].inertia.inverse_sqrt_moments;
-                let momentum = spin.component_div(&(scales / scales.x).map(|scale| scale * scale));
-                if spin.cross(&momentum).norm() > TUMBLING_SINE * spin.norm() * momentum.norm() {
-                    *excess = Real::INFINITY;
+        let lists = (awake.members(), &self.allowances[..], &mut self.excess[..]);
+        for_each(executor, lists, GRAIN, |_, (members, allowances, excess)| {
+            for ((&body, allowance), excess) in members.iter().zip(allowances).zip(excess) {
+                let body = body as usize;
+                if allowance.is_small() && velocities[body].angular.norm_squared() > fastest * fastest {
+                    // A wheel turns about its angular momentum, and does not tumble however fast it spins.
+                    let spin = placements[body].rotation.inverse() * velocities[body].angular;
+                    let scales = masses[body].inertia.inverse_sqrt_moments;
+                    let momentum = spin.component_div(&(scales / scales.x).map(|scale| scale * scale));
+                    if spin.cross(&momentum).norm() > TUMBLING_SINE * spin.norm() * momentum.norm() {
+                        *excess = Real::INFINITY;
+                    }
                 }
             }
-        }
+        });
     }
 
     /// What is allowed between the ends of an edge.
@@ -358,25 +391,40 @@ impl Accuracy {
 
     /// Sets `excess` from what the iterative solver has just measured, in the islands that could be solved again. Says
     /// whether there is any. `taken` are the first bodies of those of which the direct solver has had a part.
-    pub(crate) fn review(&mut self, islands: &Islands, taken: impl Iterator<Item = u32>) -> bool {
+    pub(crate) fn review(
+        &mut self,
+        executor: &dyn Executor,
+        islands: &Islands,
+        taken: impl Iterator<Item = u32>,
+    ) -> bool {
         if self.any_error.get() == 0.0 {
             return false;
         }
         self.is_taken.clear();
         self.is_taken.resize(self.excess.len(), false);
         taken.for_each(|root| self.is_taken[root as usize] = true);
-        for ((excess, own), &root) in self.excess.iter_mut().zip(&self.findings).zip(&islands.roots) {
-            let may_retry = !self.is_taken[root as usize] && islands.sizes[root as usize] as usize <= MAX_SYSTEM;
-            *excess = if may_retry { own.error.get() } else { 0.0 };
-        }
-        self.allow_for_blows(islands);
+        let lists = (&mut self.excess[..], &self.findings[..], &islands.roots[..]);
+        for_each(executor, lists, GRAIN, |_, (excess, findings, roots)| {
+            for ((excess, own), &root) in excess.iter_mut().zip(findings).zip(roots) {
+                let may_retry = !self.is_taken[root as usize] && islands.sizes[root as usize] as usize <= MAX_SYSTEM;
+                *excess = if may_retry { own.error.get() } else { 0.0 };
+            }
+        });
+        self.allow_for_blows(executor, islands);
         self.excess.iter().any(|&excess| excess > 1.0)
     }
 
     /// Ends the step.
-    pub(crate) fn finish(&self, awake: &DenseSet, islands: &Islands, troubles: &mut [Trouble]) {
-        for ((&body, own), &root) in awake.members().iter().zip(&self.findings).zip(&islands.roots) {
-            troubles[body as usize] = Trouble {
+    pub(crate) fn finish(
+        &self,
+        executor: &dyn Executor,
+        awake: &DenseSet,
+        islands: &Islands,
+        troubles: &mut [Trouble],
+    ) {
+        scatter(executor, awake.members(), troubles, 2 * GRAIN, |place, troubles, body| {
+            let (own, root) = (&self.findings[place], islands.roots[place]);
+            troubles[body] = Trouble {
                 error: own.error.get(),
                 blow: own.blow.get(),
                 looseness: own.looseness.get(),
@@ -384,7 +432,7 @@ impl Accuracy {
                 halvings: self.findings[root as usize].halvings.get(),
             };
             self.note_left(&Errors { overlap: own.overlap.get(), joint_gap: own.joint_gap.get(), ..Errors::default() });
-        }
+        });
     }
 
     /// The worst overlap and the worst joint gap of the step, in metres.

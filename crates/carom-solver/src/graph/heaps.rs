@@ -5,23 +5,30 @@
 //! the direct solver slow, and the border of a region would keep it trembling. So a heap's bodies are *loose*: they have a
 //! wider tolerance, and are left to the iterative solver. The exceptions are in a mechanism, or where heavy meets light.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32};
+
 use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_math::{Real, max};
+use carom_tasks::{Executor, for_each};
 
 use super::accuracy::Accuracy;
 use super::islands::Islands;
 use crate::mass::Mass;
 use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO};
 
+/// Manifolds in a block.
+const GRAIN: usize = 256;
+
 /// Bodies are named here by their index in the list of awake bodies.
 #[derive(Debug, Default)]
 pub(crate) struct Heaps {
     /// At each island's first body: its flat contacts between dynamic bodies, less a multiple of the others. It is empty if
     /// no large island has an error.
-    flat_lead: Vec<i32>,
+    flat_lead: Vec<AtomicI32>,
     /// For each body, whether it has one of its island's few joints, or touches one of a very different mass.
-    is_exempt: Vec<bool>,
+    is_exempt: Vec<AtomicBool>,
     /// At each island's first body, whether it is large and has an error.
     is_voting: Vec<bool>,
 }
@@ -38,18 +45,18 @@ impl Heaps {
     }
 
     pub(crate) fn is_heap(&self, root: u32) -> bool {
-        self.flat_lead.get(root as usize).is_some_and(|&lead| lead < 0)
+        self.flat_lead.get(root as usize).is_some_and(|lead| lead.load(Relaxed) < 0)
     }
 
     pub(crate) fn is_loose(&self, root: u32, body: usize) -> bool {
-        self.is_heap(root) && !self.is_exempt[body]
+        self.is_heap(root) && !self.is_exempt[body].load(Relaxed)
     }
 
     /// Finds the heaps, and their loose bodies.
     pub(crate) fn find(
         &mut self,
-        accuracy: &Accuracy,
-        islands: &Islands,
+        executor: &dyn Executor,
+        (accuracy, islands): (&Accuracy, &Islands),
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
         (masses, gravity): (&[Mass], Real),
     ) {
@@ -60,30 +67,41 @@ impl Heaps {
             return;
         }
         // Only the troubled islands vote, so that no island's lot depends on another.
-        self.flat_lead.resize(count, 0);
-        for flags in [&mut self.is_exempt, &mut self.is_voting] {
-            flags.clear();
-            flags.resize(count, false);
-        }
+        self.flat_lead.resize_with(count, Default::default);
+        self.is_exempt.clear();
+        self.is_exempt.resize_with(count, Default::default);
+        self.is_voting.clear();
+        self.is_voting.resize(count, false);
         for root in (0..count).filter(|&body| is_troubled(body)).map(|body| islands.roots[body] as usize) {
-            (self.flat_lead[root], self.is_voting[root]) = (0, true);
+            (*self.flat_lead[root].get_mut(), self.is_voting[root]) = (0, true);
         }
-        for (index, ends) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] != NONE) {
-            let root = islands.roots[ends[0] as usize] as usize;
-            if self.is_voting[root] {
+        for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
+            // Votes are added up here for as long as they are of one island.
+            let (mut island, mut lead) = (0, 0);
+            for (index, ends) in ends.iter().enumerate().filter(|(_, ends)| ends[1] != NONE) {
+                let root = islands.roots[ends[0] as usize] as usize;
+                if !self.is_voting[root] {
+                    continue;
+                } else if root != island {
+                    self.flat_lead[island].fetch_add(lead, Relaxed);
+                    (island, lead) = (root, 0);
+                }
                 let [a, b] = edges[index].bodies.map(|body| masses[body as usize].motion.inverse_mass);
                 let forces = manifolds[index].normal_load.forces;
                 // Neighbours in a wall brush each other anyhow, so only what holds a body up has a say.
                 if forces.iter().sum::<Real>() * max(a, b) > BEARING_SHARE * gravity {
                     let is_flat = forces.iter().filter(|&&force| force > 0.0).count() > 2;
-                    self.flat_lead[root] += if is_flat { 1 } else { -FLAT_MAJORITY };
+                    lead += if is_flat { 1 } else { -FLAT_MAJORITY };
                 }
-                ends.iter().for_each(|&end| self.is_exempt[end as usize] |= max(a / b, b / a) >= FORESEEN_MASS_RATIO);
+                if max(a / b, b / a) >= FORESEEN_MASS_RATIO {
+                    ends.iter().for_each(|&end| self.is_exempt[end as usize].store(true, Relaxed));
+                }
             }
-        }
+            self.flat_lead[island].fetch_add(lead, Relaxed);
+        });
         // In a heap of ragdolls, a joint is as well hidden as a contact.
         for &end in islands.joint_ends.as_flattened().iter().filter(|&&end| end != NONE) {
-            self.is_exempt[end as usize] |= !islands.is_mostly_jointed(islands.roots[end as usize]);
+            *self.is_exempt[end as usize].get_mut() |= !islands.is_mostly_jointed(islands.roots[end as usize]);
         }
     }
 }

@@ -5,6 +5,8 @@ mod resting;
 mod saved;
 mod solve;
 
+use std::sync::atomic::AtomicBool;
+
 use carom_core::TrackedVec;
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, Placement, Velocity};
@@ -93,7 +95,7 @@ struct Scratch {
     solved_bodies: Vec<[SolvedBody; LANES]>,
     workspaces: Workspaces,
     /// At each island's root, whether the island must stay awake, and whether it meets anything that is not dynamic.
-    must_stay_awake: Vec<bool>,
+    must_stay_awake: Vec<AtomicBool>,
     is_grounded: Vec<bool>,
     /// The bodies that fall asleep, and the first body of each one's island.
     falling_asleep: Vec<u32>,

@@ -1,8 +1,10 @@
 //! What follows the solve: reading its results, and committing them.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use carom_core::{NONE, Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
-use carom_tasks::{Collector, Executor, reserve_total};
+use carom_tasks::{Collector, Executor, Serial, reserve_total, scatter};
 
 use super::{Bodies, Scratch, Solver};
 use crate::body::SolvedBody;
@@ -11,7 +13,7 @@ use crate::mass::MotionSettings;
 use crate::settings::Settings;
 use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING};
 
-/// Bodies in a block, when strays are looked for.
+/// Bodies in a block, when they are committed or strays are looked for.
 const GRAIN: usize = 512;
 
 impl Solver {
@@ -103,25 +105,41 @@ impl Solver {
         placements: &mut [Placement],
         velocities: &mut [Velocity],
     ) {
+        self.commit_on(&Serial, (settings, duration), (placements, velocities));
+    }
+
+    /// The same, on some threads.
+    #[doc(hidden)]
+    pub fn commit_on(
+        &mut self,
+        executor: &dyn Executor,
+        (settings, duration): (&Settings, Real),
+        states: (&mut [Placement], &mut [Velocity]),
+    ) {
         let Scratch { partition, solved_bodies, overflowed, .. } = &mut *self.scratch;
-        overflowed.clear();
-        for (&body, solved) in partition.bodies.as_flattened().iter().zip(solved_bodies.as_flattened()) {
-            if body == NONE {
-                continue;
+        let (bodies, solved_bodies) = (partition.bodies.as_flattened(), solved_bodies.as_flattened());
+        let has_overflow = AtomicBool::new(false);
+        scatter(executor, bodies, states, GRAIN, |lane, (placements, velocities), body| {
+            let solved = &solved_bodies[lane];
+            if solved.is_valid() {
+                placements[body] = solved.placement;
+                (velocities[body].linear, velocities[body].angular) = (solved.linear, solved.angular);
+            } else {
+                has_overflow.store(true, Relaxed);
             }
-            if let Some(speed) = settings.sleep_speed {
+        });
+        let each = bodies.iter().zip(solved_bodies).filter(|&(&body, _)| body != NONE);
+        if let Some(speed) = settings.sleep_speed {
+            for (&body, solved) in each.clone() {
                 let time = &mut self.sleep.stillness[body as usize].time;
                 *time = if solved.max_point_speed < speed { *time + duration } else { 0.0 };
             }
-            if solved.is_valid() {
-                placements[body as usize] = solved.placement;
-                let velocity = &mut velocities[body as usize];
-                (velocity.linear, velocity.angular) = (solved.linear, solved.angular);
-            } else {
-                overflowed.push(body);
-            }
         }
-        overflowed.sort_unstable();
+        overflowed.clear();
+        if has_overflow.into_inner() {
+            overflowed.extend(each.filter(|(_, solved)| !solved.is_valid()).map(|(&body, _)| body));
+            overflowed.sort_unstable();
+        }
     }
 
     /// The bodies that it moves.

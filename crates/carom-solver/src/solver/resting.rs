@@ -1,10 +1,12 @@
 //! Finds the islands that have come to rest, and puts them to sleep.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use carom_articulation::LinkJointKind;
 use carom_core::BodyKind;
 use carom_core::manifold::{ConstraintEdge, RowFlags};
 use carom_math::{Real, Vec3};
-use carom_tasks::reserve_total;
+use carom_tasks::{Executor, reserve_total, scatter};
 
 use super::{Bodies, Contacts, Scratch, Solver};
 use crate::articulation::Articulations;
@@ -15,6 +17,9 @@ use crate::joint::Joints;
 use crate::settings::Settings;
 use crate::tuning::{AFLOAT_TOLERANCE, COARSE_TOLERANCE, HEAP_CREEP, MAX_HEAP_CREEP};
 
+/// The fewest bodies that are worth a thread, to watch.
+const GRAIN: usize = 256;
+
 impl Solver {
     /// After the commit, puts the islands that have been at rest for long enough to sleep, and returns their bodies.
     ///
@@ -22,20 +27,20 @@ impl Solver {
     #[doc(hidden)]
     pub fn put_to_sleep(
         &mut self,
-        settings: &Settings,
-        duration: Real,
+        executor: &dyn Executor,
+        (settings, duration): (&Settings, Real),
         (bodies, contacts): (Bodies<'_>, Contacts<'_>),
         disturbed: impl Iterator<Item = u32>,
     ) -> &[u32] {
         self.scratch.falling_asleep.clear();
-        self.watch_bodies(settings, duration, &bodies, &contacts);
+        self.watch_bodies(executor, (settings, duration), &bodies, &contacts);
         let Scratch { islands, must_stay_awake, .. } = &mut *self.scratch;
         let driven = self.articulations.awake(&self.sleep.awake).filter(|(_, own, _)| own.is_driving());
         let driven = driven.map(|(.., first)| self.sleep.awake.members()[first as usize]);
         for body in disturbed.chain(driven).chain(driven_bodies(&bodies, &contacts, &self.joints)) {
             self.sleep.stillness[body as usize].time = 0.0;
             if let Some(&root) = islands.roots.get(self.sleep.awake.position(body) as usize) {
-                must_stay_awake[root as usize] = true;
+                must_stay_awake[root as usize].store(true, Relaxed);
             }
         }
 
@@ -43,7 +48,9 @@ impl Solver {
         let members = self.sleep.awake.members();
         reserve_total(falling_asleep, members.len());
         reserve_total(leaders, members.len());
-        for (&body, &root) in members.iter().zip(&islands.roots).filter(|&(_, &root)| !must_stay_awake[root as usize]) {
+        for (&body, &root) in
+            members.iter().zip(&islands.roots).filter(|&(_, &root)| !must_stay_awake[root as usize].load(Relaxed))
+        {
             falling_asleep.push(body);
             leaders.push(members[root as usize]);
         }
@@ -61,12 +68,18 @@ impl Solver {
         });
     }
 
-    fn watch_bodies(&mut self, settings: &Settings, duration: Real, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
+    fn watch_bodies(
+        &mut self,
+        executor: &dyn Executor,
+        (settings, duration): (&Settings, Real),
+        bodies: &Bodies<'_>,
+        contacts: &Contacts<'_>,
+    ) {
         let Scratch { islands, heaps, capped, must_stay_awake, is_grounded, .. } = &mut *self.scratch;
-        for flags in [&mut *must_stay_awake, is_grounded] {
-            flags.clear();
-            flags.resize(islands.roots.len(), false);
-        }
+        must_stay_awake.clear();
+        must_stay_awake.resize_with(islands.roots.len(), Default::default);
+        is_grounded.clear();
+        is_grounded.resize(islands.roots.len(), false);
         let edges = contacts.links.iter().chain(self.joints.active().0.iter().map(|joint| &joint.edge));
         for edge in edges.filter(|edge| edge.partner != BodyKind::Dynamic && edge.is_solved()) {
             if let Some(&root) = islands.roots.get(self.sleep.awake.position(edge.bodies[0]) as usize) {
@@ -77,9 +90,9 @@ impl Solver {
         for (_, own, first) in self.articulations.awake(&self.sleep.awake) {
             is_grounded[islands.roots[first as usize] as usize] |= own.tree.joints()[0].kind() != LinkJointKind::Free;
         }
-        for (&body, &root) in self.sleep.awake.members().iter().zip(&islands.roots) {
-            let (body, root) = (body as usize, root as usize);
-            let stillness = &mut self.sleep.stillness[body];
+        let members = self.sleep.awake.members();
+        scatter(executor, members, self.sleep.stillness.slice_to_write(members), GRAIN, |place, part, position| {
+            let (body, root, stillness) = (members[place] as usize, islands.roots[place] as usize, &mut part[position]);
             let is_at_rest = if settings.sleep_speed.is_some() {
                 stillness.time > 0.0 && stillness.time >= settings.sleep_delay
             } else {
@@ -101,8 +114,11 @@ impl Solver {
                 };
                 stillness.watch(&watched, duration, settings.sleep_delay)
             };
-            must_stay_awake[root] |= !is_at_rest;
-        }
+            // Threads that all wrote one island's flag would take it from each other's caches.
+            if !is_at_rest && !must_stay_awake[root].load(Relaxed) {
+                must_stay_awake[root].store(true, Relaxed);
+            }
+        });
     }
 }
 

@@ -38,19 +38,19 @@ impl Solver {
             ..Counts::default()
         };
 
-        self.choose_direct(&step, &bodies, &contacts, false);
+        self.choose_direct(executor, &step, &bodies, &contacts, false);
         self.schedule(executor, settings, &bodies, &mut contacts, &mut counts);
         counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
 
         // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
         let Scratch { accuracy, islands, selection, .. } = &mut *self.scratch;
-        if accuracy.review(islands, selection.jobs.iter().map(|job| job.island)) {
-            self.choose_direct(&step, &bodies, &contacts, true);
+        if accuracy.review(executor, islands, selection.jobs.iter().map(|job| job.island)) {
+            self.choose_direct(executor, &step, &bodies, &contacts, true);
             counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
         }
 
         let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut *self.scratch;
-        recovery.reserve(counts.bodies);
+        recovery.reserve(executor, counts.bodies, contacts.links.len());
         if accuracy.has_initial_overlap() {
             let overlaps = Overlaps {
                 manifolds: contacts.manifolds,
@@ -58,14 +58,14 @@ impl Solver {
                 ends: &islands.contact_ends,
                 accuracy,
             };
-            recovery.gather(&overlaps, &self.sleep.awake, bodies.placements, bodies.masses);
+            recovery.gather(executor, &overlaps, &self.sleep.awake, (bodies.placements, bodies.masses));
             recovery.apply(&step, partition, solved_bodies.as_flattened_mut());
-            recovery.pass_on(overlaps, bodies.placements);
+            recovery.pass_on(executor, overlaps, bodies.placements);
         }
         capped.sort_unstable();
         capped.dedup();
         capped.iter().for_each(|&root| accuracy.note_failure(root));
-        accuracy.finish(&self.sleep.awake, islands, self.troubles.slice_to_write(self.sleep.awake.members()));
+        accuracy.finish(executor, &self.sleep.awake, islands, self.troubles.slice_to_write(self.sleep.awake.members()));
         counts.capped_islands = capped.len();
         self.scratch.short_step.end(contacts.manifolds, self.joints.active().1);
         self.find_broken_joints();
@@ -104,11 +104,11 @@ impl Solver {
         let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) =
             (&mut *self.scratch, &self.sleep.awake);
         islands.find(executor, awake, contacts.links, (self.joints.active().0, &self.articulations));
-        accuracy.begin(step, awake, islands, bodies.masses, &self.troubles);
+        accuracy.begin(executor, step, (awake, islands), (bodies.masses, &self.troubles));
         capped.clear();
         heaps.begin(awake.members().len());
         reserve_total(capped, 3 * awake.members().len());
-        accuracy.foresee_tumbling(step, awake, bodies.masses, (bodies.placements, bodies.velocities));
+        accuracy.foresee_tumbling(executor, step, (awake, bodies.masses), (bodies.placements, bodies.velocities));
         accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), (bodies.masses, bodies.placements));
     }
@@ -123,12 +123,19 @@ impl Solver {
         }
     }
 
-    fn choose_direct(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>, retry: bool) {
+    fn choose_direct(
+        &mut self,
+        executor: &dyn Executor,
+        step: &Step,
+        bodies: &Bodies<'_>,
+        contacts: &Contacts<'_>,
+        retry: bool,
+    ) {
         let (Scratch { accuracy, heaps, islands, selection, .. }, (joints, _, joint_colours)) =
             (&mut *self.scratch, self.joints.active());
         heaps.find(
-            accuracy,
-            islands,
+            executor,
+            (accuracy, islands),
             (contacts.links, contacts.manifolds),
             (bodies.masses, step.settings.gravity.norm()),
         );

@@ -12,7 +12,7 @@ pub(crate) struct CcdScratch {
     /// Those of them that the solver took off the paths that detection foresaw.
     pub(super) strays: DenseSet,
     pub(super) stray_collector: carom_tasks::Collector<u32>,
-    pub(super) held: HeldBlows,
+    pub(super) held: carom_tasks::PerWorker<HeldBlows>,
     pub(super) links: super::link_blows::LinkBlows,
     /// The bodies that this step's impacts deflected, with their state at its end. That replaces the solver's result.
     pub(crate) deflected: Vec<(u32, Placement, Velocity)>,

@@ -23,14 +23,14 @@ enum Load {
     Contact(u32, Real, Vec3),
 }
 
-/// The blows on held bodies in one step.
+/// One worker's blows on held bodies in one step.
 #[derive(Debug, Default)]
 pub(crate) struct HeldBlows {
     blow: Blow,
     /// For each resting contact of that blow, the position of its manifold, and the normal that its report will show.
     positions: Vec<(u32, Vec3)>,
     loads: Vec<Load>,
-    /// By ticket, where a blow's loads end.
+    /// For each blow, where its loads end.
     ends: Vec<usize>,
 }
 
@@ -57,6 +57,7 @@ impl HeldBlows {
     }
 
     /// See [`Course::transmit`](carom_ccd::Course::transmit). All the placements are measured from the same point as the impact's.
+    /// It returns the blow's number in place of a ticket.
     pub(super) fn transmit(
         &mut self,
         around: &Surroundings<'_, '_>,
@@ -165,9 +166,9 @@ impl HeldBlows {
     }
 
     /// Adds what a blow passed on to the loads that its joints and contacts report.
-    pub(super) fn add_loads(&self, ticket: u32, collision: &mut CcdContext<'_>, solver: &mut Solver, duration: Real) {
-        let start = ticket.checked_sub(1).map_or(0, |earlier| self.ends[earlier as usize]);
-        for &load in &self.loads[start..self.ends[ticket as usize]] {
+    pub(super) fn add_loads(&self, number: u32, collision: &mut CcdContext<'_>, solver: &mut Solver, duration: Real) {
+        let start = number.checked_sub(1).map_or(0, |earlier| self.ends[earlier as usize]);
+        for &load in &self.loads[start..self.ends[number as usize]] {
             match load {
                 Load::Joint(index, impulses) => solver.add_blow_to_joint(index, impulses, duration),
                 Load::Contact(position, normal, friction) => {

@@ -14,9 +14,9 @@ use crate::world::World;
 impl World {
     /// Returns the bodies that were set aside because their state overflowed, sorted.
     pub(super) fn settle(&mut self, executor: &dyn Executor, duration: Real) -> Vec<BodyId> {
-        let overflowed = self.move_bodies(duration);
+        let overflowed = self.move_bodies(executor, duration);
         self.pipeline.refit(executor, &self.bodies.table, duration);
-        self.update_sleep(duration);
+        self.update_sleep(executor, duration);
         self.break_overloaded_joints();
         overflowed.iter().for_each(|body| self.set_aside(body.index()));
         self.update_pins();
@@ -26,11 +26,11 @@ impl World {
 
     /// Gives every awake body its state at the end of the step, which uses up its forces. A body whose state would be
     /// out of range is left as it was, and is returned.
-    fn move_bodies(&mut self, duration: Real) -> Vec<BodyId> {
+    fn move_bodies(&mut self, executor: &dyn Executor, duration: Real) -> Vec<BodyId> {
         let (table, mut overflowed) = (&mut self.bodies.table, Vec::new());
         let awake = self.solver.awake_bodies();
         let (placements, velocities) = (table.placements.slice_to_write(awake), table.velocities.slice_to_write(awake));
-        self.solver.commit(&self.settings.solver, duration, placements, velocities);
+        self.solver.commit_on(executor, (&self.settings.solver, duration), (placements, velocities));
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));
         self.move_deflected(&mut overflowed);
         self.list_moved();

@@ -13,7 +13,7 @@ impl World {
         pipeline.pairs.drain_removed_edges().for_each(|edge| solver.remove_contact(&edge));
         pipeline.pairs.drain_added_edges(|edge| solver.add_contact(edge));
         solver.expect_blows(pipeline.detector.landing());
-        pipeline.hide_seams(&bodies.table);
+        pipeline.hide_seams(executor, &bodies.table);
         let (edges, manifolds) = pipeline.pairs.active_contacts();
         let counts = solver.solve(
             executor,

@@ -4,6 +4,8 @@
 //! A body is swept if one of its pairs is too fast for a manifold, is about to bounce, or if the solver has knocked it off
 //! the path that its manifolds were made for.
 
+use std::sync::{Mutex, PoisonError};
+
 use carom_ccd::{
     Counts, Course, Flight, HeldImpact, Impulse, Law, Mobility, Rules, Sensitivity, Shapes, Spot, SweptPair,
 };
@@ -13,7 +15,7 @@ use carom_narrowphase::Glide;
 use carom_pipeline::{CcdContext, CcdPair, SweptImpact};
 use carom_simd::prefetch;
 use carom_solver::{Settings, Solver};
-use carom_tasks::Executor;
+use carom_tasks::{Executor, PerWorker};
 
 use super::ccd_scratch::CcdScratch;
 use super::held::{HeldBlows, Surroundings, may_hold};
@@ -27,9 +29,12 @@ const DEFAULT_PASSES: usize = 32;
 /// held to the first of these, or to the second for a bounce outside a large island. The solver takes the blows that are left.
 const PASS_BUDGETS: [usize; 2] = [128, 512];
 const MIN_PASSES: usize = 2;
+/// A ticket is a worker's number, plus this times the count of that worker's earlier blows.
+const WORKERS: u32 = carom_tasks::MAX_SHARES as u32;
 
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
+        let has_links = self.articulations().next().is_some();
         let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
         let CcdScratch { sweeper, movers, strays, stray_collector, held, links, deflected } = &mut **ccd;
         deflected.clear();
@@ -49,7 +54,8 @@ impl World {
         }
         movers.sort_unstable();
         movers.dedup();
-        held.clear();
+        held.grow_for(executor);
+        held.iter_mut().for_each(HeldBlows::clear);
 
         let mut rules = Rules::new(duration, settings.ccd_passes).substep(duration / settings.solver.substeps as Real);
         rules = settings.solver.bounce_threshold.map_or(rules, |speed| rules.bounce_threshold(speed));
@@ -61,7 +67,8 @@ impl World {
             materials,
             settings,
             strays,
-            held: Some((held, links)),
+            held,
+            links: Mutex::new(links),
             has_covered: true,
             duration,
         };
@@ -69,6 +76,15 @@ impl World {
 
         let mut collision = world.collision;
         for impact in sweeper.impacts() {
+            if let Some(ticket) = impact.ticket.filter(|&ticket| ticket != NONE) {
+                held.get_mut((ticket % WORKERS) as usize).add_loads(ticket / WORKERS, &mut collision, solver, duration);
+            }
+            if has_links {
+                links.note(bodies, impact, duration);
+            }
+            if collision.record_unseen_impact(impact.pair) {
+                continue;
+            }
             let origin = bodies.placement(impact.bodies[0]).position;
             let body_pose = |side: usize| {
                 Placement::from(impact.poses[side] * bodies.placement_frame(impact.bodies[side]).inverse())
@@ -76,10 +92,6 @@ impl World {
                     .pose()
             };
             let is_reported = collision.pair(impact.pair).is_reported();
-            if let Some(ticket) = impact.ticket.filter(|&ticket| ticket != NONE) {
-                held.add_loads(ticket, &mut collision, solver, duration);
-            }
-            links.note(bodies, impact, duration);
             collision.record_impact(&SweptImpact {
                 pair: impact.pair,
                 pass: impact.pass,
@@ -135,8 +147,8 @@ struct SweptWorld<'a, 'b> {
     materials: &'a [Material],
     settings: &'a Settings,
     strays: &'a DenseSet,
-    /// It is taken out while it works.
-    held: Option<(&'a mut HeldBlows, &'a mut LinkBlows)>,
+    held: &'a PerWorker<HeldBlows>,
+    links: Mutex<&'a mut LinkBlows>,
     has_covered: bool,
     duration: Real,
 }
@@ -322,19 +334,19 @@ impl Course for SweptWorld<'_, '_> {
     }
 
     fn transmit(
-        &mut self,
+        &self,
+        worker: usize,
         impact: &HeldImpact<'_>,
-        state: impl Fn(&Self, u32) -> (Pose, Velocity, bool),
+        state: impl Fn(u32) -> (Pose, Velocity, bool),
         moved: &mut Vec<(u32, Velocity)>,
     ) -> Option<(Impulse, u32)> {
-        let (held, links) = self.held.take()?;
-        let Self { collision, solver, settings, bodies, .. } = &*self;
+        let Self { collision, solver, settings, bodies, .. } = self;
         let state = |body: u32| {
-            let (pose, velocity, yields) = state(self, body);
+            let (pose, velocity, yields) = state(body);
             let shift = self.origin(body).cast::<f64>() - self.origin(impact.pair.bodies[0]).cast::<f64>();
             (Placement::new(pose.translation.vector.cast::<f64>() + shift, pose.rotation), velocity, yields)
         };
-        let result = if impact.pair.bodies.into_iter().any(|body| self.is_link(body)) {
+        if impact.pair.bodies.into_iter().any(|body| self.is_link(body)) {
             let ends = impact.pair.bodies.map(|body| {
                 let (placement, velocity, yields) = state(body);
                 let pose = placement.pose();
@@ -345,12 +357,12 @@ impl Course for SweptWorld<'_, '_> {
                     mobility: if yields { self.mobility(body, pose.rotation) } else { Mobility::default() },
                 }
             });
+            let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
             Some((links.transmit(&solver.articulations, (impact, ends), moved), NONE))
         } else {
             let around = Surroundings { collision, solver, settings, masses: bodies.for_solver().masses };
-            held.transmit(&around, impact, state, moved)
-        };
-        self.held = Some((held, links));
-        result
+            let (impulse, number) = self.held.get(worker).transmit(&around, impact, state, moved)?;
+            Some((impulse, number * WORKERS + worker as u32))
+        }
     }
 }
