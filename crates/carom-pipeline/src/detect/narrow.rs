@@ -21,6 +21,12 @@ use crate::colliders::Scene;
 use crate::pairs::{BLOCK, PairTable};
 use crate::stages::NarrowPhase;
 
+/// Pairs in a task, in a loop over so many. Most are skipped, so a few stay on one thread. But a whole block against a mesh would
+/// keep the other threads waiting for a tenth of a millisecond.
+fn grain(pairs: usize) -> usize {
+    if pairs < 2 * BLOCK { BLOCK } else { BLOCK / 8 }
+}
+
 /// The narrow-phase stage, and the workers that call it.
 pub(crate) struct NarrowPhaseRunner {
     pub(crate) stage: BoxedStage<dyn NarrowPhase>,
@@ -66,10 +72,11 @@ impl NarrowPhaseRunner {
         let active = contacts.active();
         let attached =
             (&mut contacts.caches[..active], &mut contacts.manifolds[..active], &mut contacts.edges[..active]);
-        for_each(executor, attached, BLOCK, |worker, (caches, manifolds, edges)| {
+        for_each(executor, attached, grain(active), |worker, (caches, manifolds, edges)| {
             self.workers.get(worker).update_in_place(context, caches, manifolds, edges);
         });
-        for_each(executor, &mut detached_caches[..], BLOCK, |worker, caches| {
+        let grain = grain(detached_caches.len());
+        for_each(executor, &mut detached_caches[..], grain, |worker, caches| {
             self.workers.get(worker).test_detached(context, caches, contacts);
         });
 

@@ -69,19 +69,16 @@ impl Islands {
         roots.extend(parents.iter_mut().map(|parent| *parent.get_mut()));
         *count = 0;
         for body in 0..bodies {
-            let root = roots[roots[body] as usize];
-            roots[body] = root;
-            sizes[root as usize] += 1;
-            *count += usize::from(root as usize == body);
+            roots[body] = roots[roots[body] as usize];
+            *count += usize::from(roots[body] as usize == body);
         }
+        tally(roots.iter().copied(), sizes);
         links.clear();
         links.resize(if all_links.is_empty() { 0 } else { bodies }, 0);
         all_links.iter().for_each(|&link| links[roots[link as usize] as usize] += 1);
         joint_counts.clear();
         joint_counts.resize(bodies, 0);
-        for ends in joint_ends.iter().filter(|ends| ends[0] != NONE) {
-            joint_counts[roots[ends[0] as usize] as usize] += 1;
-        }
+        tally(joint_ends.iter().filter(|ends| ends[0] != NONE).map(|ends| roots[ends[0] as usize]), joint_counts);
     }
 
     /// How many of an island's bodies are not links.
@@ -100,6 +97,19 @@ impl Islands {
     /// Whether most of an island's bodies have joints, as ragdolls do.
     pub(crate) fn is_mostly_jointed(&self, root: u32) -> bool {
         JOINTED_HEAP_SHARE * self.joints[root as usize] >= self.sizes[root as usize]
+    }
+}
+
+/// Counts how often each root comes. A run of one root is added at once, since each addition in memory would wait for the last.
+#[inline]
+fn tally(roots: impl Iterator<Item = u32>, counts: &mut [u32]) {
+    let (mut last, mut run) = (NONE, 0);
+    for root in roots.chain([NONE]) {
+        if root != last {
+            counts.get_mut(last as usize).into_iter().for_each(|count| *count += run);
+            (last, run) = (root, 0);
+        }
+        run += 1;
     }
 }
 

@@ -19,8 +19,8 @@ use crate::schedule::capacity::{Capacity, reserve_discarding, scratch_slice};
 use crate::schedule::disjoint::{BodyRows, DisjointSlice};
 use crate::step::Step;
 
-/// Joints in a block of a pass: about a microsecond of work.
-const GRAIN: usize = 32;
+/// Ball joints in a block of a pass, and joints of other kinds: about a microsecond of work.
+const GRAINS: [usize; 2] = [32, 8];
 
 type Ball<S> = Batch<S, LINEAR_AXES, 0>;
 type General<S> = Batch<S, LOCKABLE, AXES>;
@@ -81,6 +81,11 @@ macro_rules! for_kind_runs {
 }
 
 impl KindRun {
+    /// Batches in a block, for a pass that takes one part in `lightness` of the time of the longest.
+    fn grain<S: Isa>(&self, lightness: usize) -> usize {
+        lightness * GRAINS[usize::from(!self.are_balls)] / S::LANES
+    }
+
     fn borrow<'a, S: Isa>(&self, inputs: &'a Inputs<'a>, rows: &'a mut [Pack]) -> BodyRows<'a, S> {
         inputs.joints.rows.borrow(self.run, rows.as_flattened_mut()).into_part(self.in_run.clone())
     }
@@ -118,7 +123,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, self.joints.part(kind_run.in_group.clone()), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN / S::LANES, move |_, (batches, joints, rows)| {
+            for_each(self.executor, work, kind_run.grain::<S>(1), move |_, (batches, joints, rows)| {
                 prepare(simd, inputs, inverse_masses, batches, joints, rows)
             });
         });
@@ -128,7 +133,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity));
-            for_each(self.executor, work, 2 * GRAIN / S::LANES, move |_, (batches, rows)| {
+            for_each(self.executor, work, kind_run.grain::<S>(2), move |_, (batches, rows)| {
                 solve(simd, inputs.step, batches, rows)
             });
         });
@@ -144,7 +149,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (batches, kind_run.borrow(inputs, velocity), kind_run.borrow(inputs, warm_start));
-            for_each(self.executor, work, GRAIN / S::LANES, move |_, (batches, velocity, warm_start)| {
+            for_each(self.executor, work, kind_run.grain::<S>(1), move |_, (batches, velocity, warm_start)| {
                 relax(simd, inputs.step, elapsed, delta_pose, batches, velocity, warm_start);
             });
         });
@@ -154,7 +159,7 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         let (simd, inputs, step) = (self.simd, self.inputs, self.inputs.step);
         for_kind_runs!(self.scratch, |kind_run, batches| {
             let work = (&*batches, self.joints.part(kind_run.in_group.clone()));
-            for_each(self.executor, work, 4 * GRAIN / S::LANES, move |_, (batches, mut joints)| {
+            for_each(self.executor, work, kind_run.grain::<S>(4), move |_, (batches, mut joints)| {
                 vectorized!(
                     simd,
                     for (index, batch) in batches.iter().enumerate() {
