@@ -143,19 +143,22 @@ fn batches() -> Outcome {
     Ok(())
 }
 
-/// Each hangs a little off the vertical, and swings.
+/// Each hangs a little off the vertical, and swings. Ten that hang from one link have ten times the links under the same loads.
 fn chains() -> Outcome {
-    for count in [10, 100, 1000] {
+    for (strands, length) in [(1, 10), (1, 100), (1, 1000), (10, 100)] {
+        let count = strands * length;
         let link = |chain: Articulation, index: usize| {
             let (rod, name) = (Shape::cuboid([0.02, 0.14, 0.02]).position([0.0, -0.15, 0.0]), index.to_string());
-            let link = Link::new(&name, Body::dynamic().mass(1.0).position([0.0, -0.3, 0.0]).shape(rod));
+            let (is_top, aside) = (index.is_multiple_of(length), 0.1 * (index / length) as Real);
+            let position = [0.0, -0.3, if is_top { aside } else { 0.0 }];
+            let link = Link::new(&name, Body::dynamic().mass(1.0).position(position).shape(rod));
             let link = link.joint(LinkJoint::hinge(&name, [0.0, 0.0, 1.0]));
-            chain.link(if index == 0 { link } else { link.parent((index - 1).to_string()) })
+            chain.link(if index == 0 { link } else { link.parent(if is_top { 0 } else { index - 1 }.to_string()) })
         };
         let mut world = World::builder().sleep(false).gravity([0.5, -9.8, 0.0]).build()?;
         world.add_articulation((0..count).fold(Articulation::new(), link))?;
         println!(
-            "a chain of {count} links: {:.2} µs for each in a step",
+            "{strands} × {length} links: {:.2} µs for each in a step",
             1e6 * step_seconds(&world, 120) / count as f64
         );
     }

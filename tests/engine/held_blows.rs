@@ -40,6 +40,38 @@ fn it_does_so_in_a_large_island_too() -> Outcome {
     Ok(())
 }
 
+/// Threads work out such blows ahead of their turns. Those on one column spoil each other, and those on different columns do not.
+#[test]
+fn a_volley_on_columns_gives_the_same_rebounds_and_floor_loads_on_any_threads() -> Outcome {
+    let volley = |threads: usize| {
+        let (mut world, mut balls) = (awake().threads(threads).build()?, Vec::new());
+        world.add_body(floor())?;
+        for column in 0..40 {
+            let x = column as Real;
+            (0..2).try_for_each(|level| world.add_body(cube([x, 0.15 + 0.3 * level as Real, 0.0], 0.3, 1.0)).map(drop))?;
+            for shot in 0..1 + column % 3 {
+                let position = [x + 0.07 * (shot - 1) as Real, 3.0 + 0.01 * (column + shot) as Real, 0.0];
+                let ball = ball(&mut world, 0.8, 1.0)?.position(position).linear_velocity([0.0, -30.0, 0.0]);
+                balls.push(world.add_body(ball)?);
+            }
+        }
+        let mut states = Vec::new();
+        for _ in 0..8 {
+            run(&mut world, 1);
+            states.push((world.state_hash(), Vec::from_iter(world.bodies().map(|body| body.contact_force()))));
+        }
+        for ball in balls {
+            assert_near(world.body(ball)?.linear_velocity().y, 0.8 * 30.0, 0.1);
+        }
+        Ok::<_, carom::Error>(states)
+    };
+    let alone = volley(1)?;
+    for threads in [2, 5] {
+        assert!(volley(threads)? == alone, "with {threads} threads");
+    }
+    Ok(())
+}
+
 #[test]
 fn a_joint_reports_its_share_of_a_bullets_blow_on_a_heavy_block_in_the_same_step() -> Outcome {
     for (is_weld, mass) in [false, true].into_iter().flat_map(|own| [1.0, 10.0, 1000.0].map(|mass| (own, mass))) {

@@ -203,6 +203,7 @@ impl Geometry {
         match self.form() {
             Form::Convex(Convex::Cuboid(cuboid)) => cuboid.bounds(frame),
             Form::Convex(Convex::Sphere(sphere)) => sphere.bounds(frame),
+            Form::Convex(Convex::Capsule(capsule)) => capsule.bounds(frame),
             _ => self.any_bounds(frame),
         }
     }

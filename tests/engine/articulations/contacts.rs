@@ -121,6 +121,28 @@ fn a_link_that_is_flung_from_rest_does_not_pass_a_thin_wall() -> Outcome {
 }
 
 #[test]
+fn links_that_are_flung_at_each_other_are_swept_only_once_they_may_meet() -> Outcome {
+    let tip = |name: &str, x: Real| {
+        let body = Body::dynamic().position([x, 0.0, 0.0]).mass(0.05).shape(Shape::sphere(0.01));
+        Link::new(name, body).parent("base").joint(LinkJoint::slide(name, [1.0, 0.0, 0.0]))
+    };
+    let base = Link::new("base", Body::dynamic().position([0.0, 0.0, 0.0]).mass(1.0))
+        .joint(LinkJoint::slide("lift", [0.0, 1.0, 0.0]));
+    let mut world = weightless();
+    let id = world.add_articulation(Articulation::new().link(base).link(tip("left", -0.5)).link(tip("right", 0.5)))?;
+    // Each goes 14 cm in the first step, and would be past the other in the second.
+    world.articulation_mut(id)?.set_forces(&[0.0, 50.0, -50.0])?;
+    assert_eq!(world.step(DT)?.ccd.bodies, 0);
+    assert_close(positions(&world, id)[1], 500.0 * f64::from(DT * DT), 1e-3);
+    for _ in 0..30 {
+        run(&mut world, 1);
+        assert!(positions(&world, id)[1] - positions(&world, id)[2] < 1.0, "{:?}", positions(&world, id));
+    }
+    assert_close(positions(&world, id)[1] - positions(&world, id)[2], 0.98, 1e-3);
+    Ok(())
+}
+
+#[test]
 fn links_collide_unless_they_are_neighbours_or_are_told_not_to() -> Outcome {
     let folded = |articulation: Articulation, rule: SelfCollision| -> Result<f64, carom::Error> {
         let block =

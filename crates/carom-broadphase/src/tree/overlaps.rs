@@ -3,7 +3,7 @@
 //! A search for one box mostly waits on branches that cannot be predicted. So the boxes go down together, a level at a time, and
 //! each node's overlapping children are listed without a branch.
 
-use carom_simd::{LANES, Simd, vectorized};
+use carom_simd::{LANES, Simd, set_lanes, vectorized};
 
 use super::{Node, Tree};
 use crate::stage::Proxy;
@@ -48,6 +48,13 @@ impl Tree {
         visit: &mut impl FnMut(u32, u32),
     ) {
         let Some(root) = self.root else { return };
+        // The trees of a small world are single leaves.
+        if let Node { boxes, children, height: 0, .. } = &self.nodes[root as usize] {
+            for proxy in proxies.iter().filter(|proxy| is_wanted(proxy)) {
+                set_lanes(boxes.overlapping(&proxy.bounds)).for_each(|lane| visit(proxy.id, children[lane]));
+            }
+            return;
+        }
         for proxies in proxies.chunks(WAITING) {
             let mut top = Level::EMPTY;
             for (query, proxy) in (0..).zip(proxies) {

@@ -3,6 +3,7 @@
 //!
 //! Boxes only grow here, so **a pair's index holds from the step's detection to its report**.
 
+mod clearance;
 mod impact;
 mod pair;
 

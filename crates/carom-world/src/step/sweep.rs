@@ -34,8 +34,7 @@ const WORKERS: u32 = carom_tasks::MAX_SHARES as u32;
 
 impl World {
     pub(super) fn sweep(&mut self, executor: &dyn Executor, duration: Real) -> Counts {
-        let has_links = self.articulations().next().is_some();
-        let Self { bodies, solver, pipeline, materials, settings, ccd, .. } = self;
+        let Self { bodies, solver, pipeline, materials, settings, ccd, articulations, .. } = self;
         let CcdScratch { sweeper, movers, strays, stray_collector, held, links, deflected } = &mut **ccd;
         deflected.clear();
         strays.clear();
@@ -49,7 +48,13 @@ impl World {
         }
         let collision = pipeline.ccd(&bodies.table);
         movers.extend(collision.fast_bodies());
-        if movers.is_empty() {
+        let end_of = |&body: &u32| {
+            let (placement, velocity) = solver.solved_state(body)?;
+            Some((body, placement, velocity.angular.norm() * duration))
+        };
+        let are_stray_links = movers.len() == strays.members().len()
+            && movers.iter().all(|&body| bodies.table.info(body).is_moving_link());
+        if movers.is_empty() || are_stray_links && collision.are_links_clear(movers.iter().filter_map(end_of)) {
             return Counts::default();
         }
         movers.sort_unstable();
@@ -79,7 +84,7 @@ impl World {
             if let Some(ticket) = impact.ticket.filter(|&ticket| ticket != NONE) {
                 held.get_mut((ticket % WORKERS) as usize).add_loads(ticket / WORKERS, &mut collision, solver, duration);
             }
-            if has_links {
+            if articulations.slots.count() > 0 {
                 links.note(bodies, impact, duration);
             }
             if collision.record_unseen_impact(impact.pair) {
