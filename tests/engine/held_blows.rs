@@ -48,7 +48,8 @@ fn a_volley_on_columns_gives_the_same_rebounds_and_floor_loads_on_any_threads() 
         world.add_body(floor())?;
         for column in 0..40 {
             let x = column as Real;
-            (0..2).try_for_each(|level| world.add_body(cube([x, 0.15 + 0.3 * level as Real, 0.0], 0.3, 1.0)).map(drop))?;
+            (0..2)
+                .try_for_each(|level| world.add_body(cube([x, 0.15 + 0.3 * level as Real, 0.0], 0.3, 1.0)).map(drop))?;
             for shot in 0..1 + column % 3 {
                 let position = [x + 0.07 * (shot - 1) as Real, 3.0 + 0.01 * (column + shot) as Real, 0.0];
                 let ball = ball(&mut world, 0.8, 1.0)?.position(position).linear_velocity([0.0, -30.0, 0.0]);

@@ -29,7 +29,7 @@ pub struct Dynamics<T: Number = f64> {
     /// The rest are by node. An axis is the motion of a unit of its speed.
     pub(crate) axes: Vec<Vector6<T>>,
     pub(crate) inertias: Vec<Inertia<T>>,
-    velocities: Vec<Vector6<T>>,
+    pub(crate) velocities: Vec<Vector6<T>>,
     /// The accelerations that the nodes have while no joint's velocity changes.
     drifts: Vec<Vector6<T>>,
     /// What acts on each from outside, but for gravity.
@@ -72,10 +72,12 @@ pub(crate) fn refill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
 impl<T: Number> Dynamics<T> {
     /// Makes room for a tree with this many degrees of freedom.
     pub fn reserve(&mut self, degrees: usize) {
-        let Self { frames, axes, inertias, velocities, drifts, external, accelerations, wrenches, .. } = self;
+        let Self { frames, axes, inertias, velocities, drifts, external, accelerations, wrenches, columns, .. } = self;
+        self.blocks.reserve((degrees + 1).saturating_sub(self.blocks.len()));
+        self.inverse_pivots.reserve((degrees + 1).saturating_sub(self.inverse_pivots.len()));
         frames.reserve((degrees + 1).saturating_sub(frames.len()));
         inertias.reserve((degrees + 1).saturating_sub(inertias.len()));
-        for list in [axes, velocities, drifts, external, accelerations, wrenches] {
+        for list in [axes, velocities, drifts, external, accelerations, wrenches, columns] {
             list.reserve((degrees + 1).saturating_sub(list.len()));
         }
     }
@@ -256,7 +258,17 @@ impl<T: Number> Dynamics<T> {
     /// After [`inverse_dynamics`](Self::inverse_dynamics), the force and the torque that a joint puts on all that is beyond it,
     /// along the world's axes and about the joint's anchor.
     pub fn joint_wrench(&self, tree: &Tree, joint: usize) -> Vector6<T> {
-        wrench_from(&self.wrenches[tree.joints[joint].velocity + 1], &-self.frames[joint + 1].position)
+        wrench_from(&self.wrenches[tree.joints[joint].velocity + 1], &-self.anchor(joint))
+    }
+
+    /// Where a joint is, from the origin.
+    pub(crate) fn anchor(&self, joint: usize) -> Vector3<T> {
+        self.frames[joint + 1].position
+    }
+
+    /// The axes of a joint's frame.
+    pub(crate) fn frame_axes(&self, joint: usize) -> &Matrix3<T> {
+        &self.frames[joint + 1].axes
     }
 
     /// Writes the six rows of the matrix that turns the joints' velocities into a [link's](Self::link_velocity).

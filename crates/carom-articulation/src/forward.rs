@@ -58,7 +58,7 @@ impl<T: Number> Dynamics<T> {
     }
 
     /// Multiplies joint forces, and the wrenches on the nodes, by the inverse of the mass matrix.
-    fn solve(&mut self, tree: &Tree, values: &mut [T]) {
+    pub(crate) fn solve(&mut self, tree: &Tree, values: &mut [T]) {
         self.factor(tree);
         for (index, node) in tree.nodes.iter().enumerate().skip(1).rev() {
             let wrench = self.wrenches[index];

@@ -141,6 +141,7 @@ fn lay_out(description: Description) -> Result<Tree, TreeError> {
     tree.follow_mimics(&mut positions);
     tree.initial_positions = positions;
     tree.measure_nodes()?;
+    tree.measure_slenderness();
     Ok(tree)
 }
 
@@ -192,6 +193,7 @@ impl Tree {
             axes: frame.rotation.to_rotation_matrix().into_inner(),
             reference: joint.reference,
             inertia: Default::default(),
+            slenderness: Default::default(),
         });
         let mut carrier = mount.node;
         for degree in 0..kind.velocity_count() {

@@ -21,6 +21,7 @@ mod number;
 #[doc(hidden)]
 pub mod packed;
 pub mod spatial;
+mod tension;
 mod tree;
 
 pub use description::{Actuator, Description, LinkJoint, LinkJointKind, Passive, Tendon, Transmission, TreeLink};
@@ -29,6 +30,8 @@ pub use error::TreeError;
 pub use medium::Medium;
 pub use number::Number;
 pub use spatial::Inertia;
+#[doc(hidden)]
+pub use tension::{AddedMoment, Strand, Tension};
 pub use tree::{JointInfo, MAX_VALUE, Tree};
 #[doc(hidden)]
 pub use tree::{Mount, Node, Terms};

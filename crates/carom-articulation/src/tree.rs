@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
-use crate::{Description, Inertia, Isometry, LinkJointKind};
+use carom_math::nalgebra::Matrix3;
+
+use crate::{Description, Inertia, Isometry, LinkJointKind, Vector};
 
 /// The most links in a tree. The same limit holds for its tendons and for its actuators.
 pub(crate) const MAX_LINKS: usize = 16_384;
@@ -32,10 +34,11 @@ pub struct JointInfo {
     /// Its frame in that one, at the reference position. A hinge or a slide acts along this frame's z.
     pub(crate) frame: Isometry,
     /// The rotation of that, as a matrix.
-    pub(crate) axes: carom_math::nalgebra::Matrix3<f64>,
+    pub(crate) axes: Matrix3<f64>,
     pub(crate) reference: f64,
     /// Of all the links in its frame.
     pub(crate) inertia: Inertia,
+    pub(crate) slenderness: Slenderness,
 }
 
 impl JointInfo {
@@ -49,6 +52,12 @@ impl JointInfo {
         self.link
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub fn slenderness(&self) -> &Slenderness {
+        &self.slenderness
+    }
+
     /// Its part of a list of positions.
     #[inline]
     pub fn positions(&self) -> Range<usize> {
@@ -60,6 +69,15 @@ impl JointInfo {
     pub fn velocities(&self) -> Range<usize> {
         self.velocity..self.velocity + self.kind.velocity_count()
     }
+}
+
+/// What decides how fast tension can make one joint's frame zigzag.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slenderness {
+    /// From its anchor to the mean of its children's, or else to its centre of mass, in its own frame.
+    pub span: Vector,
+    /// In a zigzag, in kg·m². It is infinite for a slide, whose frame turns with its parent's.
+    pub inertia: f64,
 }
 
 /// One degree of freedom.

@@ -14,7 +14,7 @@ use crate::mass::Mass;
 use crate::tuning::SHAPELESS_THICKNESS;
 
 /// For each degree of freedom and each tendon, the forces that are remembered: of friction, of each limit, of the spring and of
-/// the drive. Each actuator's comes after those.
+/// the drive. Each actuator's comes after those, and last the geometric stiffness of each joint's frame.
 pub(crate) const WARM_FORCES: usize = 5;
 
 /// The body of one link.
@@ -117,7 +117,12 @@ impl Articulation {
             accelerations: zeros(),
             efforts: zeros(),
             loads: vec![[0.0; 6]; links.len()],
-            warm_start: vec![0.0; WARM_FORCES * (count + description.tendons.len()) + description.actuators.len()],
+            warm_start: vec![
+                0.0;
+                WARM_FORCES * (count + description.tendons.len())
+                    + description.actuators.len()
+                    + tree.joints().len()
+            ],
         };
         Self { tree, links, state, command }
     }

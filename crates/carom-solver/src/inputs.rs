@@ -20,6 +20,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) forces: &'a [Force],
     pub(crate) edges: &'a [ConstraintEdge],
     pub(crate) joint_edges: &'a [JointEdge],
+    pub(crate) caution: Caution,
     pub(crate) articulations: &'a Articulations,
     pub(crate) awake: &'a DenseSet,
     /// For each manifold and each joint, its bodies' indices in the list of awake bodies.
@@ -36,4 +37,14 @@ impl Inputs<'_> {
     pub(crate) fn step_of(&self, group: usize) -> Step {
         self.step.stiffened(self.partition.groups[group].parts)
     }
+}
+
+/// How a step is to be taken again, after a tree was too taut for it or gained energy. All are zero on the first try.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Caution {
+    /// Every link is taken to have at least this, in newtons.
+    pub(crate) tension: f64,
+    pub(crate) least_substeps: u32,
+    /// Every link is given the moments of this many kilograms at its far end. They start at rest, and so take energy away.
+    pub(crate) brake: f64,
 }

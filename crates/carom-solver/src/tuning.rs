@@ -303,6 +303,20 @@ pub(crate) const MIN_NODE_PIVOT: f64 = 1e-6;
 pub(crate) const MAX_COUPLINGS: usize = 64;
 /// The most parts into which the substeps of an articulation that whirls are cut.
 pub(crate) const MAX_TREE_REFINEMENT: u32 = 64;
+/// A link's inertia in a zigzag is raised to this many times h² times its geometric stiffness. A quarter would just be stable.
+pub(crate) const LINK_TENSION_INERTIA: f64 = 1.0;
+/// That stiffness is remembered for about this many seconds, since a load that bounces pulls only now and then.
+pub(crate) const LINK_TENSION_MEMORY: f64 = 0.1;
+/// It is remembered as no more than this, in N·m.
+pub(crate) const MAX_LINK_STIFFNESS: f64 = 1e15;
+/// A step in which a tree was too taut, or gained energy, is taken again up to this many times.
+pub(crate) const TREE_RETRIES: usize = 10;
+/// It has gained if it ends with this fraction more than it was given.
+pub(crate) const MAX_TREE_ENERGY_GAIN: f64 = 0.001;
+/// If it does so in the shortest substeps too, this share of the island's mass brakes each link, and then ten times more at each try.
+pub(crate) const FIRST_BRAKE: f64 = 1e-4;
+/// A step that has blown up shows a false tension. So at first it is held to what gives the whole island this many m/s².
+pub(crate) const TAUT_ACCELERATION: f64 = 1000.0;
 /// A link with no shape is taken to be at least this thick, as a fraction of the lever of the joint that moves it.
 pub(crate) const SHAPELESS_THICKNESS: f64 = 0.3;
 /// An articulation's substeps are cut until no joint moves by more than this in one, in radians or metres.

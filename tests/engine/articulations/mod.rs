@@ -6,6 +6,7 @@ mod fields;
 mod files;
 mod lone_trees;
 mod motion;
+mod ropes;
 mod state;
 
 use carom::math::Mat3;

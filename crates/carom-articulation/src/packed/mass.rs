@@ -61,6 +61,27 @@ impl MassFactor {
         }
     }
 
+    /// How much more kinetic energy the tree has at the speeds `to` than at `from`.
+    #[inline(always)]
+    pub fn energy_change<S: Simd, const BLOCKS: usize>(
+        &self,
+        simd: S,
+        tree: &Tree,
+        from: &[Four; BLOCKS],
+        to: &[Four; BLOCKS],
+    ) -> f64 {
+        let (mut lower, mut diagonal) = (Quad::splat(simd, 0.0), 0.0);
+        for (degree, (row, node)) in self.entries.as_chunks::<BLOCKS>().0.iter().zip(&tree.nodes[1..]).enumerate() {
+            let (old, now) = (from.as_flattened()[degree], to.as_flattened()[degree]);
+            for block in 0..=degree / 4 {
+                let products = Quad::load(simd, &to[block]) * now - Quad::load(simd, &from[block]) * old;
+                lower = lower + Quad::load(simd, &row[block]) * products;
+            }
+            diagonal += (node.armature - row.as_flattened()[degree]) * (now * now - old * old);
+        }
+        lower.sum() + 0.5 * diagonal
+    }
+
     /// Factors the matrix plus the armatures and a diagonal, which becomes the inverse of D. A pivot is raised to `least` times
     /// its node's typical inertia.
     #[inline(always)]

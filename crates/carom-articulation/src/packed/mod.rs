@@ -166,6 +166,21 @@ impl PackedTree {
         }
     }
 
+    /// Adds to the frames' moments of inertia, once after each [`place`](Self::place).
+    #[inline]
+    pub fn add_moments(&mut self, tree: &Tree, added: &[crate::AddedMoment]) {
+        for added in added {
+            let axes = &self.frames[added.joint + 1].axes;
+            let tensor = added.tensor(tree, &Matrix3::from_fn(|row, column| axes[column][row]));
+            let node = tree.joints[added.joint].velocities().end;
+            for (own, column) in self.nodes[node].inertia.iter_mut().zip(tensor.data.0) {
+                // Placing leaves the inertia of a node with no mass as it was.
+                let old = if tree.nodes[node].has_mass { *own } else { [0.0; 4] };
+                *own = [old[0] + column[0], old[1] + column[1], old[2] + column[2], old[3]];
+            }
+        }
+    }
+
     /// Sets the joints' velocities, and writes the joint forces that would keep those from changing.
     #[inline(always)]
     pub fn find_bias<S: Simd>(

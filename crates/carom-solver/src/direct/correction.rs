@@ -101,7 +101,7 @@ impl System {
             }
         }
         if !self.trees.is_empty() {
-            self.trees.advance(problem, poses, scale);
+            self.trees.shift(problem, poses, scale, &self.saved_speeds);
             std::mem::swap(&mut problem.forest.speeds, &mut self.saved_speeds);
             problem.forest.rows.iter_mut().zip(&self.saved_impulses).for_each(|(row, &impulse)| row.impulse = impulse);
             self.trees.restore_laws(&mut problem.forest);

@@ -128,7 +128,8 @@ impl Jobs {
                 let own;
                 (own, work) = work.cut(1);
                 if !job.is_region {
-                    own.errors[0] = system.solve_island(inputs, selection.members(job), joints, own.results);
+                    own.errors[0] =
+                        system.solve_island(inputs, selection.members(job), (manifolds, joints), own.results);
                 }
             }
         });

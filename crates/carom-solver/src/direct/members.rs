@@ -26,6 +26,12 @@ pub(crate) struct Results<'a> {
     pub(crate) trees: &'a mut [TreeResult],
 }
 
+impl Results<'_> {
+    pub(crate) fn reborrow(&mut self) -> Results<'_> {
+        Results { bodies: self.bodies, manifolds: self.manifolds, joints: self.joints, trees: self.trees }
+    }
+}
+
 /// What a step leaves for one body.
 #[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
 pub(crate) struct BodyResult {

@@ -25,6 +25,7 @@ mod refinement;
 pub(crate) mod region;
 mod resting;
 mod restitution;
+mod retry;
 mod row;
 pub(crate) mod selection;
 mod spatial;

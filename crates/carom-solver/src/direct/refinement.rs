@@ -20,7 +20,7 @@ use crate::tuning::{
 
 impl System {
     /// Takes a whole island through a step in the cheapest way that holds, and writes its results.
-    pub(super) fn solve_island(
+    pub(super) fn solve_cheaply(
         &mut self,
         inputs: &Inputs<'_>,
         members: Members<'_>,
@@ -77,7 +77,7 @@ impl LoneTree {
     fn try_step(&mut self, inputs: &Inputs<'_>, members: Members<'_>, results: &mut Results<'_>) -> Option<Errors> {
         let ([], [], &[index]) = (members.bodies, members.joints, members.articulations) else { return None };
         let (own, mut step) = (&inputs.articulations[index], refine(inputs, members, &[]));
-        if step.joint_travel > MAX_JOINT_TRAVEL[0] {
+        if step.joint_travel > MAX_JOINT_TRAVEL[0] && inputs.caution.least_substeps == 0 {
             // Whole multiples change the substep less often, which keeps energy better. But this user has asked for speed.
             let needed = tree_parts(&own.state.velocities, &inputs.step.in_substeps(1));
             step = if needed < MAX_TREE_REFINEMENT {
@@ -122,7 +122,8 @@ fn refine(inputs: &Inputs<'_>, members: Members<'_>, joints: &[Joint]) -> Step {
     let parts = (step.h * max(swing / MAX_SUBSTEP_SWING, whirl / MAX_SUBSTEP_WHIRL)) as u32;
     let of_trees =
         members.articulations.iter().map(|&index| tree_parts(&inputs.articulations[index].state.velocities, step));
-    step.refined(of_trees.fold(parts.saturating_add(1).min(MAX_REFINEMENT), u32::max))
+    let least = inputs.caution.least_substeps.div_ceil(step.settings.substeps);
+    step.refined(of_trees.fold(parts.saturating_add(1).min(MAX_REFINEMENT).max(least), u32::max))
 }
 
 /// Into how many parts substeps must be cut for joints with these speeds.

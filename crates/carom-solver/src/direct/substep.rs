@@ -198,7 +198,9 @@ impl System {
 
     pub(super) fn add_to_totals(&mut self) {
         if !self.trees.is_empty() {
-            self.trees.end_kick(&mut self.problem);
+            // A load on a plain joint gives back what it takes. A bounce that was cut short is not all in the impulses.
+            let may_return = !self.joints.is_empty() && !self.contacts.iter().any(|contact| contact.is_leaving);
+            self.trees.end_kick(&mut self.problem, may_return);
         }
         self.contacts.iter_mut().for_each(|contact| contact.end_substep(&mut self.problem));
     }

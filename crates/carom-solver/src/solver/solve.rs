@@ -210,6 +210,7 @@ impl Solver {
             forces: bodies.forces,
             edges: contacts.links,
             joint_edges,
+            caution: Default::default(),
             articulations: &self.articulations,
             awake: &self.sleep.awake,
             contact_ends: &scratch.islands.contact_ends,

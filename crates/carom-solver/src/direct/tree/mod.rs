@@ -4,18 +4,21 @@
 //! are predicted from the last kick, and worked out again if the prediction turns out poor, as it does after a blow.
 
 mod elimination;
+mod energy;
 pub(super) mod forest;
 mod laws;
 pub(super) mod lone;
 mod pivots;
 mod stepping;
+mod tension;
 
 use std::sync::Arc;
 
-use carom_articulation::{Dynamics, Tree};
+use carom_articulation::{AddedMoment, Dynamics, Strand, Tension, Tree};
 use carom_math::Real;
 use carom_simd::dispatch;
 
+use self::energy::Energy;
 use self::forest::{Attachment, Forest, Node};
 use self::laws::Law;
 pub(super) use self::stepping::Trees;
@@ -23,7 +26,7 @@ use super::body::{Pose, solved_body};
 use super::cholesky::refill;
 use super::inertia::Inertia;
 use super::link::link_motion;
-use super::spatial::{Matrix, Vector3, Vector6, add_scaled, angular, join, linear, max, min};
+use super::spatial::{Matrix, Vector3, Vector6, add_scaled, angular, dot, join, linear, max, min};
 use crate::articulation::{Articulation, JointState, LinkBody};
 use crate::body::SolvedBody;
 use crate::inputs::Inputs;
@@ -51,6 +54,11 @@ pub(crate) struct TreeResult {
     /// For each link that can move.
     pub(crate) bodies: Vec<SolvedBody>,
     pub(crate) is_valid: bool,
+    /// The greatest force on a link that had too little inertia for its [tension], in newtons, or zero.
+    pub(crate) missed_tension: f64,
+    pub(crate) energy: Energy,
+    /// How many the step took.
+    pub(crate) substeps: u32,
 }
 
 #[derive(Debug, Default)]
@@ -75,6 +83,14 @@ struct DirectTree {
     bias: Vec<f64>,
     laws: Vec<Law>,
     pushed: Vec<PushedLink>,
+    /// Of their wrenches in this kick, in watts.
+    pushed_power: f64,
+    /// The [energy] that the step has supplied so far.
+    supplied: f64,
+    /// What [tension] has added for this step, and the memory for working that out.
+    added_moments: Vec<AddedMoment>,
+    tensions: Vec<Tension>,
+    strands: Vec<Strand>,
 }
 
 super::matching_capacity!(DirectTree {
@@ -87,7 +103,10 @@ super::matching_capacity!(DirectTree {
     constant_forces,
     bias,
     laws,
-    pushed
+    pushed,
+    tensions,
+    strands,
+    added_moments
 });
 
 impl DirectTree {
@@ -129,6 +148,8 @@ impl DirectTree {
             if is_damped { MAX_MISPREDICTION + COARSE_MISPREDICTION * coarseness } else { MAX_UNDAMPED_MISPREDICTION };
         self.load_laws(articulation, forest, inputs.step.h.into(), has_limit_rows);
         self.load_pushed_links(inputs, articulation);
+        (self.supplied, self.pushed_power) = (0.0, 0.0);
+        self.raise_moments(inputs, articulation, forest);
     }
 
     fn load_pushed_links(&mut self, inputs: &Inputs<'_>, articulation: &Articulation) {
@@ -193,6 +214,7 @@ impl DirectTree {
     fn place(&mut self, forest: &mut Forest) {
         let Some((tree, links)) = self.parts.take() else { return };
         self.dynamics.place(&tree, &self.positions);
+        self.dynamics.add_moments(&tree, &self.added_moments);
         for (node, (axis, inertia)) in forest.nodes[self.first_node..].iter_mut().zip(self.dynamics.nodes().skip(1)) {
             (node.axis, node.inertia) = ((*axis).into(), *inertia);
         }
@@ -203,7 +225,8 @@ impl DirectTree {
     /// Works out the bias for the predicted speeds, and adds its change over a kick to the forest's momenta.
     fn update_bias(&mut self, forest: &mut Forest, gravity: Vector3, kick: f64) {
         let nodes = self.nodes();
-        let Self { parts: Some((tree, links)), dynamics, pushed, bias, .. } = self else { return };
+        let Self { parts: Some((tree, links)), dynamics, pushed, pushed_power, bias, .. } = self else { return };
+        *pushed_power = 0.0;
         dynamics.set_velocities(tree, &self.predicted);
         for own in pushed {
             let (pose, velocity) = link_motion(dynamics, tree, own.link, &links[own.link].centre);
@@ -212,6 +235,7 @@ impl DirectTree {
                 let drag = own.drag(tree, &pose, &velocity, kick);
                 add_scaled(&mut own.wrench, &drag, 1.0);
             }
+            *pushed_power += dot(&own.wrench, &velocity);
             dynamics.add_wrench(tree, own.link, pose.position, &own.wrench.into());
         }
         let momenta = &mut forest.momenta[nodes];
@@ -233,7 +257,7 @@ impl DirectTree {
     ) {
         let (duration, tree, speeds) = (f64::from(inputs.step.duration), &before.tree, &forest.speeds[self.nodes()]);
         self.parts = None;
-        let TreeResult { state, bodies, is_valid } = result;
+        let TreeResult { state, bodies, is_valid, .. } = result;
         state.clone_from(&before.state);
         state.positions.copy_from_slice(&self.positions);
         state.velocities.copy_from_slice(speeds);
@@ -259,6 +283,7 @@ impl DirectTree {
             }
         });
         bodies.iter_mut().filter(|_| !*is_valid).for_each(|solved| solved.speed_bound = Real::INFINITY);
+        (result.energy, result.substeps) = (self.measure_energy(inputs, before, result), inputs.step.settings.substeps);
     }
 }
 

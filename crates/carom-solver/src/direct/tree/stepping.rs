@@ -1,5 +1,6 @@
 //! All the trees of a system, as its substeps see them.
 
+use super::energy::work;
 use super::forest::Forest;
 use super::{DirectTree, TreeResult};
 use crate::articulation::Articulation;
@@ -173,6 +174,24 @@ impl Trees {
         forest.momenta.fill(0.0);
     }
 
+    /// Moves the joints by `scale` times a correction's shifts. The [energy](super::energy) that this gives them, at their true
+    /// `speeds`, counts as supplied.
+    pub(crate) fn shift(&mut self, problem: &mut Problem, poses: &mut [Pose], scale: f64, speeds: &[f64]) {
+        let before = self.energy(&mut problem.forest, speeds);
+        self.advance(problem, poses, scale);
+        // Only the sum over an island's trees is judged.
+        self.all[0].supplied += self.energy(&mut problem.forest, speeds) - before;
+    }
+
+    /// Kinetic and potential together.
+    fn energy(&self, forest: &mut Forest, speeds: &[f64]) -> f64 {
+        let falls = self.all[..self.count].iter().flat_map(|tree| {
+            let links = forest.nodes[tree.nodes()].iter().map(|node| &node.inertia);
+            links.map(|own| own.mass() * self.gravity.dot(&(tree.dynamics.origin() + own.centre())))
+        });
+        -falls.sum::<f64>() + 0.5 * forest.twice_energy(speeds)
+    }
+
     /// After a correction, gives the rows their laws again.
     pub(crate) fn restore_laws(&mut self, forest: &mut Forest) {
         let (kick, h) = ((self.kick, self.place), self.h);
@@ -191,12 +210,15 @@ impl Trees {
         forest.twice_energy(scratch) + 2.0 * work
     }
 
-    /// Adds a kick's impulses to the totals.
-    pub(crate) fn end_kick(&mut self, problem: &mut Problem) {
+    /// Adds a kick's impulses to the totals. Work that takes [energy](super::energy) away counts only if it `may_return`.
+    pub(crate) fn end_kick(&mut self, problem: &mut Problem, may_return: bool) {
         let (kick, Problem { forest, edges, rows, .. }) = (self.kick, problem);
         for tree in self.each() {
             tree.add_to_totals(forest);
             let speeds = &forest.speeds[tree.nodes()];
+            let of_rows = work(&forest.momenta[tree.nodes()], [&tree.start, speeds]);
+            let supply = tree.supply_of_kick(of_rows, [&tree.start, speeds], kick);
+            tree.supplied += if may_return { supply } else { max(supply, 0.0) };
             tree.rates
                 .iter_mut()
                 .zip(&tree.start)
@@ -213,6 +235,7 @@ impl Trees {
     pub(crate) fn store(&mut self, inputs: &Inputs<'_>, indices: &[u32], forest: &Forest, results: &mut [TreeResult]) {
         for (own, ((tree, &index), result)) in self.each().zip(indices).zip(results).enumerate() {
             tree.store(inputs, own, &inputs.articulations[index], forest, result);
+            tree.measure_tension(inputs, &inputs.articulations[index], result);
         }
     }
 }

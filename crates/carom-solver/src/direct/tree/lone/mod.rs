@@ -17,6 +17,7 @@ use carom_simd::{Four, Simd, add_multiple, dispatch};
 use self::kick::{Context, Kick, Rows};
 use self::patch::{Patch, is_plain};
 use self::stop::Stop;
+use super::energy::work;
 use super::stepping::{KickPlace, extent};
 use super::{DirectTree, TreeResult};
 use crate::articulation::Articulation;
@@ -127,6 +128,7 @@ impl LoneTree {
         let (mut kick, mut moves, mut corrections, mut last_gap) = (h, 0, 0, f64::INFINITY);
         loop {
             self.rows.placed.place(simd, tree, &self.tree.positions);
+            self.rows.placed.add_moments(tree, &self.tree.added_moments);
             self.rows.mass.update::<S, BLOCKS>(simd, &self.rows.placed);
             self.tree.read_positions(tree, &mut self.rows.forest);
             for (number, patch) in self.rows.patches.iter_mut().enumerate() {
@@ -179,6 +181,7 @@ impl LoneTree {
             }
             if phase == Phase::Correction {
                 corrections += 1;
+                self.tree.allow_for_correction(&self.rows.forest.speeds[1..], time);
                 self.end_correction();
                 self.rows
                     .patches
@@ -251,6 +254,7 @@ impl LoneTree {
                 let mut bias = [[0.0; 4]; BLOCKS];
                 rows.placed.find_bias(simd, context.tree, gravity, predicted.as_flattened(), bias.as_flattened_mut());
                 bias.as_flattened_mut().iter_mut().zip(&tree.constant_forces).for_each(|(bias, force)| *bias -= force);
+                tree.bias.copy_from_slice(&bias.as_flattened()[..count]);
                 impulses = [[0.0; 4]; BLOCKS];
                 add_multiple(simd, &mut impulses, &bias, -kick);
                 for patch in rows.patches.iter_mut().filter(|_| phase != Phase::Kick(KickPlace::Last)) {
@@ -275,6 +279,11 @@ impl LoneTree {
         }
         own.end(rows);
         if is_kick {
+            let (speeds, mut end) = (&rows.forest.speeds[1..], [[0.0; 4]; BLOCKS]);
+            end.as_flattened_mut()[..count].copy_from_slice(speeds);
+            let change = rows.mass.energy_change(simd, context.tree, &start, &end);
+            let ends = [start.as_flattened(), speeds];
+            tree.supplied += tree.supply_of_kick(change + kick * work(&tree.bias, ends), ends, kick).max(0.0);
             let changes = start.as_flattened()[..count].iter().zip(&rows.forest.speeds[1..]);
             tree.rates.iter_mut().zip(changes).for_each(|(rate, (old, now))| *rate = (now - old) * (1.0 / kick));
         }
@@ -334,6 +343,7 @@ impl LoneTree {
             patch.store(inputs, manifold, &mut result.state.loads);
             left.overlap = carom_math::max(patch.overlap() as Real, left.overlap);
         }
+        self.tree.measure_tension(inputs, own, result);
         left
     }
 }

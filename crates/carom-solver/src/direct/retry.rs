@@ -1,0 +1,86 @@
+//! Takes an island's step again if one of its trees was too taut for it, or gained energy in it.
+//!
+//! The cures come in the order of their harm: more inertia against the tension, shorter substeps, and at last a brake on the links.
+
+use carom_core::manifold::Manifold;
+
+use super::members::{Members, Results};
+use super::spatial::{max, min};
+use super::system::System;
+use super::tree::TreeResult;
+use crate::graph::accuracy::Errors;
+use crate::inputs::{Caution, Inputs};
+use crate::joint::Joint;
+use crate::tuning::{
+    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_GAIN, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
+    TAUT_ACCELERATION, TREE_RETRIES,
+};
+
+impl System {
+    /// Takes a whole island through a step, and writes its results. Each try starts from the world's `manifolds`.
+    pub(super) fn solve_island(
+        &mut self,
+        inputs: &Inputs<'_>,
+        members: Members<'_>,
+        (manifolds, joints): (&[Manifold], &[Joint]),
+        mut results: Results<'_>,
+    ) -> Errors {
+        let (mut errors, mut caution) =
+            (self.solve_cheaply(inputs, members, joints, results.reborrow()), inputs.caution);
+        for _ in 0..TREE_RETRIES {
+            let Some(more) = caution.after(inputs, members, results.trees) else { break };
+            caution = more;
+            results
+                .manifolds
+                .iter_mut()
+                .zip(members.contacts)
+                .for_each(|(own, &index)| *own = manifolds[index as usize]);
+            errors = self.solve_cheaply(&Inputs { caution, ..*inputs }, members, joints, results.reborrow());
+        }
+        errors
+    }
+}
+
+impl Caution {
+    /// That of the next try, if this one's results call for another.
+    fn after(mut self, inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> Option<Self> {
+        let missed = trees.iter().fold(0.0, |most, own| max(own.missed_tension, most));
+        let has_gained = trees.iter().any(|own| !own.is_valid) || has_gained(inputs, members, trees);
+        if missed == 0.0 && !has_gained {
+            return None;
+        }
+        let links = members.articulations.iter().flat_map(|&own| inputs.articulations[own].moving_links());
+        let bodies = members.bodies.iter().copied().chain(links.map(|(_, body)| body));
+        let mass: f64 = bodies.map(|body| mass_of(inputs, body)).sum();
+        if missed > 0.0 {
+            let most = max(TAUT_ACCELERATION * mass, 100.0 * self.tension);
+            self.tension = max(min(SNAP_RATIO * missed, most), self.tension);
+        }
+        if has_gained {
+            let (taken, most) = (trees[0].substeps, MAX_TREE_REFINEMENT * inputs.step.settings.substeps);
+            self.least_substeps = (RETRY_REFINEMENT * taken).min(most);
+            if taken >= most {
+                self.brake = max(10.0 * self.brake, FIRST_BRAKE * mass);
+            }
+        }
+        Some(self)
+    }
+}
+
+fn mass_of(inputs: &Inputs<'_>, body: u32) -> f64 {
+    let inverse = f64::from(inputs.masses[body as usize].motion.inverse_mass);
+    if inverse > 0.0 { 1.0 / inverse } else { 0.0 }
+}
+
+fn has_gained(inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> bool {
+    let [gain, scale] =
+        trees.iter().fold([0.0; 2], |[gain, scale], own| [gain + own.energy.gain, scale + own.energy.scale]);
+    // A step's ordinary error goes with the square of how far a joint may move in a substep.
+    let coarseness = f64::from(inputs.step.joint_travel / MAX_JOINT_TRAVEL[0]);
+    let share = MAX_TREE_ENERGY_GAIN * coarseness * coarseness;
+    let of_bodies = members.bodies.iter().map(|&body| {
+        let swing = inputs.step.settings.gravity.norm() * inputs.masses[body as usize].motion.reach;
+        mass_of(inputs, body) * f64::from(swing + 0.5 * inputs.velocities[body as usize].linear.norm_squared())
+    });
+    gain > share * scale && gain > share * (scale + of_bodies.sum::<f64>())
+}
