@@ -39,7 +39,7 @@ impl Inputs<'_> {
     }
 }
 
-/// How a step is to be taken again, after a tree was too taut for it or gained energy. All are zero on the first try.
+/// How a step is to be taken again, after a tree was too taut for it or did not keep its energy. All are zero on the first try.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Caution {
     /// Every link is taken to have at least this, in newtons.

@@ -309,11 +309,11 @@ pub(crate) const LINK_TENSION_INERTIA: f64 = 1.0;
 pub(crate) const LINK_TENSION_MEMORY: f64 = 0.1;
 /// It is remembered as no more than this, in N·m.
 pub(crate) const MAX_LINK_STIFFNESS: f64 = 1e15;
-/// A step in which a tree was too taut, or gained energy, is taken again up to this many times.
+/// A step in which a tree was too taut, or did not keep its energy, is taken again up to this many times.
 pub(crate) const TREE_RETRIES: usize = 10;
-/// It has gained if it ends with this fraction more than it was given.
-pub(crate) const MAX_TREE_ENERGY_GAIN: f64 = 0.001;
-/// If it does so in the shortest substeps too, this share of the island's mass brakes each link, and then ten times more at each try.
+/// It has not if it ends with this fraction more or less than it was given.
+pub(crate) const MAX_TREE_ENERGY_ERROR: f64 = 0.001;
+/// If it gains in the shortest substeps too, this share of the island's mass brakes each link, and then ten times more at each try.
 pub(crate) const FIRST_BRAKE: f64 = 1e-4;
 /// A step that has blown up shows a false tension. So at first it is held to what gives the whole island this many m/s².
 pub(crate) const TAUT_ACCELERATION: f64 = 1000.0;

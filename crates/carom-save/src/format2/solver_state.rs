@@ -27,7 +27,8 @@ records! {
         8 bodies: Vec<BodyState>,
         /// The length of step that the boxes cover, in seconds, or 0 if they are yet to be refitted.
         9 bounds_fitted_for: f32 = 0.0,
-        /// For each articulation, the forces of its limits, friction, springs and drives in the last substep.
+        /// For each articulation, the forces of its limits, friction, springs and drives in the last substep, and then
+        /// how stiffly tension has lately held each joint straight.
         10 articulation_forces: Vec<Vec<f64>> = vec![],
     }
 

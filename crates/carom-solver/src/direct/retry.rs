@@ -1,4 +1,4 @@
-//! Takes an island's step again if one of its trees was too taut for it, or gained energy in it.
+//! Takes an island's step again if one of its trees was too taut for it, or gained or lost energy in it.
 //!
 //! The cures come in the order of their harm: more inertia against the tension, shorter substeps, and at last a brake on the links.
 
@@ -12,7 +12,7 @@ use crate::graph::accuracy::Errors;
 use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
 use crate::tuning::{
-    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_GAIN, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
+    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
     TAUT_ACCELERATION, TREE_RETRIES,
 };
 
@@ -45,8 +45,11 @@ impl Caution {
     /// That of the next try, if this one's results call for another.
     fn after(mut self, inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> Option<Self> {
         let missed = trees.iter().fold(0.0, |most, own| max(own.missed_tension, most));
-        let has_gained = trees.iter().any(|own| !own.is_valid) || has_gained(inputs, members, trees);
-        if missed == 0.0 && !has_gained {
+        let excess = excess_energy(inputs, members, trees);
+        let has_gained = excess > 0.0 || trees.iter().any(|own| !own.is_valid);
+        // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so one try must do.
+        let is_coarse = has_gained || excess < 0.0 && self.least_substeps == 0;
+        if missed == 0.0 && !is_coarse {
             return None;
         }
         let links = members.articulations.iter().flat_map(|&own| inputs.articulations[own].moving_links());
@@ -56,10 +59,10 @@ impl Caution {
             let most = max(TAUT_ACCELERATION * mass, 100.0 * self.tension);
             self.tension = max(min(SNAP_RATIO * missed, most), self.tension);
         }
-        if has_gained {
+        if is_coarse {
             let (taken, most) = (trees[0].substeps, MAX_TREE_REFINEMENT * inputs.step.settings.substeps);
             self.least_substeps = (RETRY_REFINEMENT * taken).min(most);
-            if taken >= most {
+            if has_gained && taken >= most {
                 self.brake = max(10.0 * self.brake, FIRST_BRAKE * mass);
             }
         }
@@ -72,15 +75,18 @@ fn mass_of(inputs: &Inputs<'_>, body: u32) -> f64 {
     if inverse > 0.0 { 1.0 / inverse } else { 0.0 }
 }
 
-fn has_gained(inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> bool {
-    let [gain, scale] =
-        trees.iter().fold([0.0; 2], |[gain, scale], own| [gain + own.energy.gain, scale + own.energy.scale]);
+/// What the trees have gained or, if it is negative, lost. It is zero if that is within the ordinary error of a step.
+fn excess_energy(inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> f64 {
+    let [gain, leeway, scale] = trees.iter().fold([0.0; 3], |[gain, leeway, scale], TreeResult { energy, .. }| {
+        [gain + energy.gain, leeway + energy.leeway, scale + energy.scale]
+    });
     // A step's ordinary error goes with the square of how far a joint may move in a substep.
     let coarseness = f64::from(inputs.step.joint_travel / MAX_JOINT_TRAVEL[0]);
-    let share = MAX_TREE_ENERGY_GAIN * coarseness * coarseness;
+    let share = MAX_TREE_ENERGY_ERROR * coarseness * coarseness;
     let of_bodies = members.bodies.iter().map(|&body| {
         let swing = inputs.step.settings.gravity.norm() * inputs.masses[body as usize].motion.reach;
         mass_of(inputs, body) * f64::from(swing + 0.5 * inputs.velocities[body as usize].linear.norm_squared())
     });
-    gain > share * scale && gain > share * (scale + of_bodies.sum::<f64>())
+    let error = gain.abs() - leeway;
+    if error > share * scale && error > share * (scale + of_bodies.sum::<f64>()) { gain } else { 0.0 }
 }

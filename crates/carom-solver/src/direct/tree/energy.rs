@@ -1,8 +1,8 @@
-//! Checks that a tree ends a step with no more energy than it was given.
+//! Checks that a tree ends a step with the energy that it was given.
 //!
 //! Its inertial forces are explicit, so a chain that cracks like a whip, or snaps taut, can make energy out of nothing. What a kick
-//! *supplies* is the work of everything but those forces and gravity. Work that takes energy away is not counted, unless a plain
-//! joint may give it back, so the check leaves a robot alone whose dampers and contacts swallow its small errors.
+//! *supplies* is the work of everything but those forces and gravity. A step may be off by as much as was absorbed in it, so the
+//! check leaves a robot alone whose dampers and contacts swallow its small errors.
 
 use carom_math::Vec3;
 
@@ -16,6 +16,8 @@ use crate::inputs::Inputs;
 pub(crate) struct Energy {
     /// What a step ended with, beyond what it began with and was supplied.
     pub(crate) gain: f64,
+    /// How much of a gain or a loss is of no account.
+    pub(crate) leeway: f64,
     /// To judge that by: the kinetic energy at the start, what was supplied, and what the links would gain by swinging down.
     pub(crate) scale: f64,
 }
@@ -27,17 +29,20 @@ pub(super) fn work(impulses: &[f64], [start, end]: [&[f64]; 2]) -> f64 {
 }
 
 impl DirectTree {
-    /// After a kick between these speeds, in which contacts, plain joints, springs and the like did the work `of_rows`.
+    /// After a kick between these speeds, in which contacts, plain joints, springs and the like did the work `of_rows`. What
+    /// they took is absorbed, unless it `may_return`.
     #[inline(always)]
-    pub(super) fn supply_of_kick(&self, of_rows: f64, speeds: [&[f64]; 2], kick: f64) -> f64 {
-        of_rows + kick * (work(&self.constant_forces, speeds) + self.pushed_power)
+    pub(super) fn supply(&mut self, of_rows: f64, speeds: [&[f64]; 2], kick: f64, may_return: bool) {
+        let supply = of_rows + kick * (work(&self.constant_forces, speeds) + self.pushed_power);
+        self.supplied += supply;
+        self.leeway += if may_return { 0.0 } else { max(-supply, 0.0) };
     }
 
     /// A correction that `scale`s these shifts lifts the links for free. This is a bound on what that gives, for a lone tree.
     #[inline]
     pub(super) fn allow_for_correction(&mut self, shifts: &[f64], scale: f64) {
         let each = self.bias.iter().zip(&self.constant_forces).zip(shifts);
-        self.supplied += 2.0 * scale * each.map(|((bias, force), shift)| ((bias + force) * shift).abs()).sum::<f64>();
+        self.leeway += 2.0 * scale * each.map(|((bias, force), shift)| ((bias + force) * shift).abs()).sum::<f64>();
     }
 
     /// Once the rest of a step's result is stored.
@@ -66,7 +71,8 @@ impl DirectTree {
         }
         Energy {
             gain: 0.5 * (twice[1] - twice[0]) - fall - self.supplied,
-            scale: 0.5 * twice[0] + max(self.supplied, 0.0) + swing * gravity.norm(),
+            leeway: self.leeway,
+            scale: 0.5 * twice[0] + max(self.supplied + self.leeway, 0.0) + swing * gravity.norm(),
         }
     }
 }

@@ -85,8 +85,9 @@ struct DirectTree {
     pushed: Vec<PushedLink>,
     /// Of their wrenches in this kick, in watts.
     pushed_power: f64,
-    /// The [energy] that the step has supplied so far.
+    /// The [energy] that the step has supplied so far, and how far its balance may be off.
     supplied: f64,
+    leeway: f64,
     /// What [tension] has added for this step, and the memory for working that out.
     added_moments: Vec<AddedMoment>,
     tensions: Vec<Tension>,
@@ -148,7 +149,7 @@ impl DirectTree {
             if is_damped { MAX_MISPREDICTION + COARSE_MISPREDICTION * coarseness } else { MAX_UNDAMPED_MISPREDICTION };
         self.load_laws(articulation, forest, inputs.step.h.into(), has_limit_rows);
         self.load_pushed_links(inputs, articulation);
-        (self.supplied, self.pushed_power) = (0.0, 0.0);
+        (self.supplied, self.leeway, self.pushed_power) = (0.0, 0.0, 0.0);
         self.raise_moments(inputs, articulation, forest);
     }
 

@@ -210,15 +210,15 @@ impl Trees {
         forest.twice_energy(scratch) + 2.0 * work
     }
 
-    /// Adds a kick's impulses to the totals. Work that takes [energy](super::energy) away counts only if it `may_return`.
+    /// Adds a kick's impulses to the totals. See [`DirectTree::supply`] for `may_return`.
     pub(crate) fn end_kick(&mut self, problem: &mut Problem, may_return: bool) {
         let (kick, Problem { forest, edges, rows, .. }) = (self.kick, problem);
         for tree in self.each() {
             tree.add_to_totals(forest);
             let speeds = &forest.speeds[tree.nodes()];
-            let of_rows = work(&forest.momenta[tree.nodes()], [&tree.start, speeds]);
-            let supply = tree.supply_of_kick(of_rows, [&tree.start, speeds], kick);
-            tree.supplied += if may_return { supply } else { max(supply, 0.0) };
+            let (impulses, start) = (&forest.momenta[tree.nodes()], std::mem::take(&mut tree.start));
+            tree.supply(work(impulses, [&start, speeds]), [&start, speeds], kick, may_return);
+            tree.start = start;
             tree.rates
                 .iter_mut()
                 .zip(&tree.start)

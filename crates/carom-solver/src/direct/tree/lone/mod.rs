@@ -283,7 +283,7 @@ impl LoneTree {
             end.as_flattened_mut()[..count].copy_from_slice(speeds);
             let change = rows.mass.energy_change(simd, context.tree, &start, &end);
             let ends = [start.as_flattened(), speeds];
-            tree.supplied += tree.supply_of_kick(change + kick * work(&tree.bias, ends), ends, kick).max(0.0);
+            tree.supply(change + kick * work(&tree.bias, ends), ends, kick, false);
             let changes = start.as_flattened()[..count].iter().zip(&rows.forest.speeds[1..]);
             tree.rates.iter_mut().zip(changes).for_each(|(rate, (old, now))| *rate = (now - old) * (1.0 / kick));
         }
