@@ -62,3 +62,4 @@ mod touch;
 mod trays;
 mod tumbling;
 mod vehicles;
+mod walls;

@@ -57,6 +57,8 @@ pub(crate) struct Step {
     pub(crate) contact: Softness,
     /// A patch's extra compliance to its whole load: the speed that it gives way at, for each m/s of impulse over mass.
     pub(crate) patch_compliance: Real,
+    /// One over the substep that the springs are tuned to, before any stiffening.
+    pub(crate) tuned_rate: Real,
     pub(crate) friction: Softness,
     pub(crate) joint: Softness,
     /// The fraction of its way that a servo covers in a second, once it is near.
@@ -85,6 +87,7 @@ impl Step {
             inverse_h,
             contact,
             patch_compliance: contact.bias_rate * (depth(SINK_FREQUENCY) - depth(TILT_FREQUENCY)) * inverse_h,
+            tuned_rate: rate,
             friction: Softness::new(FRICTION_FREQUENCY * rate, FRICTION_DAMPING_RATIO, h),
             joint: Softness::new(JOINT_FREQUENCY * rate, JOINT_DAMPING_RATIO, h),
             servo_rate: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h).bias_rate,
@@ -120,12 +123,10 @@ impl Step {
             return self;
         }
         let (factor, stiffening) = (parts as Real, stiffening(parts));
-        // These springs are stiff enough to hold a column up with no extra stiffness against tilting.
-        let softer = SINK_FREQUENCY / TILT_FREQUENCY;
         Self {
             stiffening,
-            contact: self.contact.stiffened(factor, stiffening * softer * softer),
-            patch_compliance: 0.0,
+            contact: self.contact.stiffened(factor, stiffening),
+            patch_compliance: self.patch_compliance * factor * factor.sqrt() / stiffening,
             friction: self.friction.stiffened(factor, stiffening),
             joint: self.joint.stiffened(factor, stiffening),
             ..self.refined(parts)

@@ -20,6 +20,9 @@ pub(crate) const CONTACT_DAMPING_RATIO: Real = 15.0;
 pub(crate) const FRICTION_FREQUENCY: Real = 0.07;
 /// Overdamped, so that a gripped body does not ring.
 pub(crate) const FRICTION_DAMPING_RATIO: Real = 10.0;
+/// Between bricks in a bond that spring is this many times softer. The colours of a wall's contacts form a lattice, on which the
+/// passes can pump energy into its sway, and only a shear that gives so much damps that. At 4, a wall of 20 courses flutters.
+pub(crate) const BOND_SOFTENING: Real = 6.0;
 /// Of the spring that closes a joint's gap, and pushes it back inside its limits.
 pub(crate) const JOINT_FREQUENCY: Real = 0.25;
 /// Overdamped, so that a joint closes without overshooting.
@@ -141,6 +144,12 @@ pub(crate) const BEARING_SHARE: Real = 0.5;
 pub(crate) const JOINTED_HEAP_SHARE: u32 = 2;
 /// The error that is accepted among the loose bodies of a heap.
 pub(crate) const HEAP_TOLERANCE: Real = 0.1;
+/// A wall may bear this share of the load at which it would buckle on its contacts' springs.
+pub(crate) const MAX_BUCKLING_SHARE: Real = 0.7;
+/// A course of a wall lies on a face whose normal is within this cosine (8°) of gravity.
+pub(crate) const LEVEL_COSINE: Real = 0.99;
+/// Two bodies are laid in a bond if one is this many thicknesses to the side of the other.
+pub(crate) const BOND_OFFSET: Real = 0.25;
 /// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.
 pub(crate) const FORESEEN_MASS_RATIO: Real = 30.0;
 /// That is not so if the heavy one lies within this cosine (45°) of straight below the other.

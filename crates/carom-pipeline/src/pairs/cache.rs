@@ -140,16 +140,17 @@ pub(crate) fn needs_update(
     prospects: &mut Prospects,
 ) -> u64 {
     dispatch!(level, simd => {
-            let mut bits = 0;
-            for (index, pack) in caches.chunks_mut(LANES).enumerate() {
-                for cache in next.iter().skip(index * LANES).take(LANES) {
-    prefetch(&cache.pose);
-    prefetch(&cache.bound.pair);
-    }
-                bits |= u64::from(needs_update_in_pack(simd, bodies, duration, pack, &mut prospects.packs[index])) << (index * LANES);
+        let mut bits = 0;
+        for (index, pack) in caches.chunks_mut(LANES).enumerate() {
+            for cache in next.iter().skip(index * LANES).take(LANES) {
+                prefetch(&cache.pose);
+                prefetch(&cache.bound.pair);
             }
-            bits
-        })
+            let own = needs_update_in_pack(simd, bodies, duration, pack, &mut prospects.packs[index]);
+            bits |= u64::from(own) << (index * LANES);
+        }
+        bits
+    })
 }
 
 #[inline(always)]

@@ -6,8 +6,12 @@ use carom_simd::{FIELDS, Isa, LaneArray, Mask, Row, Wide, WideVector, columns, e
 
 use super::anchors::{Anchors, Candidates};
 use super::batch::{Batch, ExtendedPoint, SpringRow};
-use super::inputs::{BatchInputs, DYNAMIC_FRICTION, ExtendedInputs, FLAGS, RADIUS, RESTITUTION, STATIC_FRICTION};
+use super::inputs::{
+    BatchInputs, DYNAMIC_FRICTION, ExtendedInputs, FLAGS, Frames, RADIUS, RESTITUTION, STATIC_FRICTION,
+};
+use crate::body::WideAllowance;
 use crate::body::pair::{AngularJacobian, ONE_BODY};
+use crate::tuning::{BOND_OFFSET, BOND_SOFTENING, LEVEL_COSINE};
 
 impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
     #[inline(always)]
@@ -160,6 +164,23 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
         Candidates { arms, eligible, count, diagonal: (high - low).squared() }
     }
 
+    /// Where one dynamic body lies level on a part of another, as bricks do in a bond.
+    #[inline(always)]
+    fn is_bonded(&self, batch: &Batch<'_, S>, anchors: &Anchors<S>) -> Mask<S> {
+        let (&Frames { normal, offset, .. }, gravity) = (&self.frames, self.step.settings.gravity);
+        let simd = normal.x.simd();
+        if KIND == ONE_BODY {
+            return Mask::splat(simd, false);
+        }
+        let (course, size) =
+            (normal.dot(offset), WideAllowance::load(simd, &batch.header.allowance).size * BOND_OFFSET);
+        let (aside, fall) = (offset.squared() - course * course, normal.dot(WideVector::splat(simd, gravity)));
+        self.inverse_masses[1].allowance.is_present()
+            & (fall * fall).gt(fall.constant(LEVEL_COSINE * LEVEL_COSINE * gravity.norm_squared()))
+            & aside.gt(size * size)
+            & aside.lt((anchors.arms[0] - anchors.arms[1]).squared() * 4.0)
+    }
+
     #[inline(always)]
     pub(super) fn anchor_rows(&mut self, batch: &mut Batch<'_, S>, anchors: &Anchors<S>, forces: [WideVector<S>; 2]) {
         batch.header.anchors = u8::from(anchors.present[0].any()) + u8::from(anchors.present[1].any());
@@ -170,6 +191,7 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
         // Each anchor is limited by the whole load, as in older PhysX, unless improved patch friction halves it.
         let shared = anchors.present[1] & self.has_flag(MaterialFlags::IMPROVED_PATCH_FRICTION);
         let load_fraction = shared.select(one.constant(0.5), one);
+        let softening = (anchors.present[1] & self.is_bonded(batch, anchors)).select(one.constant(BOND_SOFTENING), one);
         let forces = [forces[0] + forces[1].kept(!anchors.present[1]), forces[1]];
 
         for (number, rows) in batch.anchors.iter_mut().enumerate().take(batch.header.anchors.into()) {
@@ -182,7 +204,7 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             let uv = linear[2] + self.angular_response(along_u, along_v);
             // The greater eigenvalue of the response never overshoots, and favours no direction.
             let (mean, half_difference) = ((uu + vv) * 0.5, (uu - vv) * 0.5);
-            let response = mean + (half_difference * half_difference + uv * uv).sqrt();
+            let response = (mean + (half_difference * half_difference + uv * uv).sqrt()) * softening;
             let movable = anchors.present[number] & response.gt(one.constant(0.0));
             rows.mass = movable.keep(one / response).store();
 

@@ -68,7 +68,7 @@ pub(crate) struct Errors {
 
 /// The greatest of some numbers that are not negative, from any threads.
 #[derive(Debug, Default)]
-struct Greatest(AtomicU32);
+pub(super) struct Greatest(AtomicU32);
 
 impl Greatest {
     #[inline]
@@ -77,7 +77,7 @@ impl Greatest {
     }
 
     #[inline]
-    fn raise(&self, value: Real) {
+    pub(super) fn raise(&self, value: Real) {
         // The bits of positive floats are in the same order as the floats.
         if value > self.get() {
             self.0.fetch_max(value.to_bits(), Relaxed);
@@ -85,7 +85,7 @@ impl Greatest {
     }
 
     #[inline]
-    fn get(&self) -> Real {
+    pub(super) fn get(&self) -> Real {
         Real::from_bits(self.0.load(Relaxed))
     }
 
@@ -271,6 +271,13 @@ impl Accuracy {
                 ends.iter().for_each(|&end| self.excess[end as usize] = max(excess, self.excess[end as usize]));
             }
         }
+    }
+
+    /// Before the triage, gives a body an error of this many times what is allowed at rest.
+    pub(super) fn foresee_error(&mut self, body: usize, multiple: Real) {
+        let Allowance { tolerance, bodies, .. } = self.allowances[body];
+        let kept = if self.looseness[body] > 0.0 { HYSTERESIS } else { 1.0 };
+        self.excess[body] = max(kept * multiple * tolerance_at_rest(bodies) / tolerance, self.excess[body]);
     }
 
     /// A stream that lands in too few substeps is pressed together before its error can be seen, and stays so.

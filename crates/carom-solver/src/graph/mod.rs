@@ -3,6 +3,7 @@
 //! Its islands say what can be solved apart, and what sleeps together. Its colours say what can be solved at once.
 
 pub(crate) mod accuracy;
+pub(crate) mod buckling;
 pub(crate) mod colours;
 pub(crate) mod edges;
 pub(crate) mod heaps;

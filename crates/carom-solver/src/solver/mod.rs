@@ -19,6 +19,7 @@ use crate::body::SolvedBody;
 use crate::direct::jobs::Jobs;
 use crate::direct::selection::Selection;
 use crate::graph::accuracy::{Accuracy, Trouble};
+use crate::graph::buckling::Buckling;
 use crate::graph::colours::Colours;
 use crate::graph::heaps::Heaps;
 use crate::graph::islands::Islands;
@@ -80,6 +81,7 @@ pub struct Counts {
 struct Scratch {
     islands: Islands,
     accuracy: Accuracy,
+    buckling: Buckling,
     heaps: Heaps,
     selection: Selection,
     jobs: Jobs,

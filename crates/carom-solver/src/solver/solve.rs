@@ -101,7 +101,7 @@ impl Solver {
     }
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let (Scratch { islands, accuracy, heaps, capped, landing, .. }, awake) =
+        let (Scratch { islands, accuracy, buckling, heaps, capped, landing, .. }, awake) =
             (&mut *self.scratch, &self.sleep.awake);
         islands.find(executor, awake, contacts.links, (self.joints.active().0, &self.articulations));
         accuracy.begin(executor, step, (awake, islands), (bodies.masses, &self.troubles));
@@ -111,6 +111,12 @@ impl Solver {
         accuracy.foresee_tumbling(executor, step, (awake, bodies.masses), (bodies.placements, bodies.velocities));
         accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), (bodies.masses, bodies.placements));
+        buckling.foresee(
+            (executor, step),
+            (awake, islands, accuracy),
+            (contacts.links, contacts.manifolds),
+            (bodies.masses, bodies.placements),
+        );
     }
 
     fn defer_bounces(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &mut Contacts<'_>) {
