@@ -35,7 +35,8 @@ pub(crate) struct Inputs<'a> {
 impl Inputs<'_> {
     /// The step as one group takes it.
     pub(crate) fn step_of(&self, group: usize) -> Step {
-        self.step.stiffened(self.partition.groups[group].parts)
+        let group = &self.partition.groups[group];
+        self.step.stiffened(group.parts, group.has_walls)
     }
 }
 

@@ -118,15 +118,20 @@ impl Step {
 
     /// For the iterative solver, the same step with each substep cut into `parts`, and springs as stiff as that allows. A
     /// bias rate in proportion would throw a pile that has sunk, and an unchanged one would leave it ringing.
-    pub(crate) fn stiffened(self, parts: u32) -> Self {
+    pub(crate) fn stiffened(self, parts: u32, has_walls: bool) -> Self {
         if parts == 1 {
             return self;
         }
         let (factor, stiffening) = (parts as Real, stiffening(parts));
+        // Only a wall needs the extra stiffness against tilting. A stream of dice lands less truly with it.
+        let (softer, patch_compliance) = match has_walls {
+            true => (1.0, self.patch_compliance * factor * factor.sqrt() / stiffening),
+            false => (SINK_FREQUENCY / TILT_FREQUENCY, 0.0),
+        };
         Self {
             stiffening,
-            contact: self.contact.stiffened(factor, stiffening),
-            patch_compliance: self.patch_compliance * factor * factor.sqrt() / stiffening,
+            contact: self.contact.stiffened(factor, stiffening * softer * softer),
+            patch_compliance,
             friction: self.friction.stiffened(factor, stiffening),
             joint: self.joint.stiffened(factor, stiffening),
             ..self.refined(parts)

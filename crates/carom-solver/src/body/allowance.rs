@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn each_lane_follows_the_rules_for_one_body() {
-        let refined = Step::new(&Settings::default(), 0.02, 0.005).stiffened(2);
+        let refined = Step::new(&Settings::default(), 0.02, 0.005).stiffened(2, false);
         for bodies in [1, SMALL_ISLAND, SMALL_ISLAND + 1, 200, 100_000] {
             let own = Allowance { size: 0.3, tolerance: 0.01, bodies };
             let [size, tolerance, count] =

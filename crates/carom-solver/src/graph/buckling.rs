@@ -52,6 +52,12 @@ impl Record {
 pub(crate) struct Buckling(Vec<Record>);
 
 impl Buckling {
+    /// Whether the island with this first body stands in courses, and is tall enough that it might buckle.
+    #[inline]
+    pub(crate) fn is_wall(&self, root: u32) -> bool {
+        self.0.get(root as usize).is_some_and(|island| island.is_slender)
+    }
+
     /// Raises the errors in the large islands that stand in courses, by the loads of the last step. A small island's tolerance is
     /// fine enough as it is.
     pub(crate) fn foresee(
@@ -152,8 +158,12 @@ fn bed_of(manifold: &Manifold, [first, second]: [&Placement; 2], down: Vec3, thi
         let [low, high] = each.fold([Real::MAX, Real::MIN], |[low, high], own| [min(own, low), max(own, high)]);
         (high - low) * (high - low) / (across.norm_squared() + Real::MIN_POSITIVE)
     };
-    // Bricks that are laid in a bond brace each other along the wall, which is the way that they are offset.
-    let squared = if offset.norm_squared() - course * course > BOND_OFFSET * BOND_OFFSET * thickness * thickness {
+    // Bricks that are laid in a bond brace each other along the wall, which is the way that they are offset. A bond in both
+    // directions makes a wall at least two bricks thick.
+    let (aside, least) = ((offset - normal * normal.dot(&offset)).abs(), BOND_OFFSET * thickness);
+    let squared = if aside.sum() - aside.max() > least {
+        max(width_across(offset), 4.0 * thickness * thickness)
+    } else if aside.norm() > least {
         width_across(offset)
     } else {
         points[1..].iter().fold(Real::MAX, |least, point| min(width_across(point.position - points[0].position), least))

@@ -11,6 +11,7 @@ use carom_simd::LANES;
 use carom_tasks::{MAX_SHARES, reserve_total};
 
 use super::slabs::{SAMPLES, Slabs};
+use crate::graph::buckling::Buckling;
 use crate::graph::islands::Islands;
 use crate::graph::triage::Triage;
 use crate::tuning::MAX_HALVINGS;
@@ -31,6 +32,8 @@ pub(crate) struct Group {
     pub(crate) zones: Range<usize>,
     /// Into how many parts its substeps are cut.
     pub(crate) parts: u32,
+    /// Whether its islands are [walls](Buckling::is_wall), if they are refined.
+    pub(crate) has_walls: bool,
     /// Whether all threads solve it together.
     pub(crate) is_large: bool,
 }
@@ -46,6 +49,7 @@ impl Group {
 pub(crate) struct Zone {
     pub(crate) group: u32,
     parts: u32,
+    has_walls: bool,
     body_count: u32,
     /// In its group.
     first_row: u32,
@@ -86,7 +90,7 @@ impl Partition {
         &mut self,
         (threads, lanes): (usize, usize),
         awake: &DenseSet,
-        (islands, triage): (&Islands, &Triage),
+        (islands, triage, buckling): (&Islands, &Triage, &Buckling),
         placements: &[Placement],
     ) {
         // With room for the most groups that there could be, regrouping alone never allocates.
@@ -102,7 +106,9 @@ impl Partition {
         let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
         let slabs = Slabs::new(threads, in_large.map(|place| *position(place)));
         reserve_total(&mut self.zones, groups + threads.min(MAX_SHARES));
-        self.choose_zones((islands, triage), [full, large], slabs.count(), |place| slabs.holding(position(place)));
+        self.choose_zones((islands, triage, buckling), [full, large], slabs.count(), |place| {
+            slabs.holding(position(place))
+        });
         self.lay_out(awake, large);
     }
 
@@ -121,7 +127,7 @@ impl Partition {
     /// start of the zone for now.
     fn choose_zones(
         &mut self,
-        (islands, triage): (&Islands, &Triage),
+        (islands, triage, buckling): (&Islands, &Triage, &Buckling),
         [full, large]: [u32; 2],
         slabs: usize,
         slab_of: impl Fn(usize) -> usize,
@@ -130,12 +136,13 @@ impl Partition {
         zones.clear();
         zones.resize(slabs, Zone { parts: 1, ..Zone::default() });
         slots.clear();
-        // For each number of halvings, the zone that is being filled, and how many more bodies it wants.
-        let mut open = [(0, 0); MAX_HALVINGS + 1];
+        // For each number of halvings, without walls and with, the zone that is being filled, and how many more bodies it wants.
+        let mut open = [[(0, 0); 2]; MAX_HALVINGS + 1];
         for (body, &root) in islands.roots.iter().enumerate() {
             let (size, parts) = (islands.sizes[root as usize], triage.parts(root));
+            let has_walls = parts > 1 && buckling.is_wall(root);
             let mut add_group = || {
-                zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, parts, ..Zone::default() });
+                zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, parts, has_walls, ..Zone::default() });
                 zones.len() - 1
             };
             let zone = if size > large && parts == 1 {
@@ -145,7 +152,7 @@ impl Partition {
             } else if size > large {
                 add_group()
             } else {
-                let (zone, wanted) = &mut open[parts.ilog2() as usize];
+                let (zone, wanted) = &mut open[parts.ilog2() as usize][usize::from(has_walls)];
                 if *wanted == 0 {
                     (*zone, *wanted) = (add_group(), if parts == 1 { full } else { full / REFINED_SHARE });
                 }
@@ -172,6 +179,7 @@ impl Partition {
                 packs: next(last.packs, (rows as usize).div_ceil(LANES)),
                 zones: next(last.zones, own.len()),
                 parts: own[0].parts,
+                has_walls: own[0].has_walls,
                 is_large: own[0].group == 0 || own[0].parts > 1 && rows > large,
             };
             groups.push(last.clone());

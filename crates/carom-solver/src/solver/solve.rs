@@ -174,13 +174,26 @@ impl Solver {
         counts: &mut Counts,
     ) {
         let Scratch {
-            islands, selection, partition, contact_schedule, joint_schedule, solved_bodies, workspaces, ..
+            islands,
+            selection,
+            buckling,
+            partition,
+            contact_schedule,
+            joint_schedule,
+            solved_bodies,
+            workspaces,
+            ..
         } = &mut *self.scratch;
         let (joint_edges, _, joint_colours) = self.joints.active();
         let lanes = workspaces.choose_lanes(settings.simd, contacts.links.len() + joint_edges.len());
         let inverse_masses =
             |place: u32| InverseMasses::of(&bodies.masses[self.sleep.awake.members()[place as usize] as usize]);
-        partition.make((executor.threads(), lanes), &self.sleep.awake, (islands, &selection.triage), bodies.placements);
+        partition.make(
+            (executor.threads(), lanes),
+            &self.sleep.awake,
+            (islands, &selection.triage, buckling),
+            bodies.placements,
+        );
         counts.refined_bodies = partition.refined_bodies();
         contact_schedule.make(
             (executor, lanes),
