@@ -92,7 +92,8 @@ fn a_heavy_load_on_light_links_swings_as_a_pendulum_does() -> Outcome {
         let ((mut world, load), tilt, length) = (rope.at_rest(|_| 0.05)?, 0.05, rope.length());
         // The rope counts as a rigid rod, and the ball has its own moment.
         let (rod, span) = (rope.links as Real * rope.link_mass, length - rope.link_length);
-        let moment = rope.load * (length * length + 0.4 * rope.link_length.powi(2)) + rod * span * span / 3.0;
+        let moment =
+            rope.load * (length * length + 0.4 * rope.link_length * rope.link_length) + rod * span * span / 3.0;
         let rate = (G * (rope.load * length + 0.5 * rod * span) / moment).sqrt();
         for step in 1..=360 {
             world.step(DT)?;
