@@ -1,10 +1,10 @@
 //! What every group of islands shares during a step.
 
 use carom_core::manifold::ConstraintEdge;
-use carom_core::{DenseSet, Placement, Velocity};
+use carom_core::{DenseSet, NONE, Placement, Velocity};
 
 use crate::articulation::Articulations;
-use crate::graph::accuracy::Accuracy;
+use crate::graph::accuracy::{Accuracy, Allowance};
 use crate::graph::edges::JointEdge;
 use crate::mass::{Force, Mass};
 use crate::schedule::batching::Schedule;
@@ -33,6 +33,12 @@ pub(crate) struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
+    /// What is allowed at an awake body, by its own index.
+    #[inline(always)]
+    pub(crate) fn allowance_of(&self, body: u32) -> Allowance {
+        self.accuracy.allowance([self.awake.position(body), NONE])
+    }
+
     /// The step as one group takes it.
     pub(crate) fn step_of(&self, group: usize) -> Step {
         let group = &self.partition.groups[group];

@@ -12,6 +12,7 @@
 
 mod articulation;
 mod body;
+mod bond;
 mod bounces;
 mod contact;
 mod direct;

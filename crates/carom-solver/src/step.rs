@@ -65,6 +65,8 @@ pub(crate) struct Step {
     pub(crate) servo_rate: Real,
     /// How far a contact sinks, in metres, for each m/s² of its load over its effective mass.
     pub(crate) sinking_per_acceleration: Real,
+    /// How far a friction anchor gives for the same.
+    pub(crate) stretch_per_acceleration: Real,
     /// How far a joint opens for the same.
     pub(crate) joint_gap_per_acceleration: Real,
     /// How far an articulation's joint may move in a substep, in radians or metres.
@@ -92,6 +94,7 @@ impl Step {
             joint: Softness::new(JOINT_FREQUENCY * rate, JOINT_DAMPING_RATIO, h),
             servo_rate: Softness::new(JOINT_FREQUENCY * inverse_h, JOINT_DAMPING_RATIO, h).bias_rate,
             sinking_per_acceleration: depth(SINK_FREQUENCY),
+            stretch_per_acceleration: depth(FRICTION_FREQUENCY),
             joint_gap_per_acceleration: depth(JOINT_FREQUENCY),
             joint_travel: carom_math::max(MAX_JOINT_TRAVEL[0], MAX_JOINT_TRAVEL[1] / settings.substeps as Real),
         }

@@ -20,8 +20,7 @@ pub(crate) const CONTACT_DAMPING_RATIO: Real = 15.0;
 pub(crate) const FRICTION_FREQUENCY: Real = 0.07;
 /// Overdamped, so that a gripped body does not ring.
 pub(crate) const FRICTION_DAMPING_RATIO: Real = 10.0;
-/// Between bricks in a bond that spring is this many times softer. The colours of a wall's contacts form a lattice, on which the
-/// passes can pump energy into its sway, and only a shear that gives so much damps that. At 4, a wall of 20 courses flutters.
+/// In a [bond](crate::bond) that spring is this many times softer. At 4, a wall of 20 courses flutters.
 pub(crate) const BOND_SOFTENING: Real = 6.0;
 /// Of the spring that closes a joint's gap, and pushes it back inside its limits.
 pub(crate) const JOINT_FREQUENCY: Real = 0.25;
@@ -146,8 +145,14 @@ pub(crate) const JOINTED_HEAP_SHARE: u32 = 2;
 pub(crate) const HEAP_TOLERANCE: Real = 0.1;
 /// A wall may bear this share of the load at which it would buckle on its contacts' springs.
 pub(crate) const MAX_BUCKLING_SHARE: Real = 0.7;
-/// A course of a wall lies on a face whose normal is within this cosine (8°) of gravity.
-pub(crate) const LEVEL_COSINE: Real = 0.99;
+/// A course of a wall lies on a face whose normal is within this cosine (37°) of gravity.
+pub(crate) const BED_COSINE: Real = 0.8;
+/// Three of its points are within this many thicknesses of touching.
+pub(crate) const BED_GAP: Real = 0.003;
+/// A heap seldom has this many bodies that lie flat on each other, and a wall with fewer courses does not flutter.
+pub(crate) const WALL_COURSES: u32 = 5;
+/// The stretch of a bond's friction that is accepted, where the island's tolerance is less.
+pub(crate) const MIN_SHEAR_TOLERANCE: Real = 0.01;
 /// Two bodies are laid in a bond if one is this many thicknesses to the side of the other.
 pub(crate) const BOND_OFFSET: Real = 0.25;
 /// In a large island, bodies whose masses differ this many times are solved directly as soon as they meet.

@@ -4,7 +4,9 @@ use carom_math::Real;
 use carom_simd::{Isa, LaneArray, Mask, Wide};
 
 use crate::step::Step;
-use crate::tuning::{COARSE_TOLERANCE, FINE_TOLERANCE, HYSTERESIS, RECOVERED_OVERLAP, SMALL_ISLAND};
+use crate::tuning::{
+    COARSE_TOLERANCE, FINE_TOLERANCE, HYSTERESIS, MIN_SHEAR_TOLERANCE, RECOVERED_OVERLAP, SMALL_ISLAND,
+};
 
 /// An [`Allowance`](crate::graph::accuracy::Allowance) for each lane. It is all zero where there is no dynamic body.
 #[derive(Clone, Copy)]
@@ -58,6 +60,12 @@ impl<S: Isa> WideAllowance<S> {
         if step.stiffening > 1.0 { self.tolerance_at_rest() / HYSTERESIS } else { self.tolerance }
     }
 
+    /// The share of a [bond](crate::bond)'s stretch that counts as an error.
+    #[inline(always)]
+    pub(crate) fn stretch_weight(self) -> Wide<S> {
+        (self.tolerance_at_rest() / MIN_SHEAR_TOLERANCE).min(self.size.constant(1.0))
+    }
+
     /// The depth, in metres, below which an overlap that a manifold was made with counts as any other.
     #[inline(always)]
     pub(crate) fn recovered_overlap(self) -> Wide<S> {
@@ -77,12 +85,13 @@ mod tests {
     fn each_lane_follows_the_rules_for_one_body() {
         let refined = Step::new(&Settings::default(), 0.02, 0.005).stiffened(2, false);
         for bodies in [1, SMALL_ISLAND, SMALL_ISLAND + 1, 200, 100_000] {
-            let own = Allowance { size: 0.3, tolerance: 0.01, bodies };
+            let own = Allowance { size: 0.3, tolerance: 0.01, bodies, may_bond: false };
             let [size, tolerance, count] =
                 [own.size, own.tolerance, bodies as Real].map(|own| Wide::splat(baseline(), own));
             let wide = WideAllowance { size, tolerance, bodies: count };
             assert_eq!(wide.is_small().any(), own.is_small());
             assert_eq!(wide.notable(&refined).greatest(), own.easy());
+            assert_eq!(wide.stretch_weight().greatest(), own.stretch_weight());
             assert!((wide.recovered_overlap().greatest() / own.recovered_overlap() - 1.0).abs() < 1e-6);
         }
     }

@@ -180,7 +180,7 @@ fn load_pack<S: Simd>(
         sqrt_inverse_inertia.0[1].kept(valid),
         sqrt_inverse_inertia.0[2].kept(valid),
     ]);
-    let allowances = each_lane!(lane => inputs.accuracy.allowance([inputs.awake.position(bodies[lane] as u32), NONE]));
+    let allowances = each_lane!(lane => inputs.allowance_of(bodies[lane] as u32));
     let allowance = WideAllowance {
         size: Wide::from_array(simd, &each_lane!(lane => allowances[lane].size)),
         tolerance: Wide::from_array(simd, &each_lane!(lane => allowances[lane].tolerance)),

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use carom_core::manifold::{MAX_POINTS, RowFlags};
-use carom_simd::{Isa, VectorLanes, each_lane};
+use carom_math::Real;
+use carom_simd::{Isa, Mask, VectorLanes, Wide, each_lane};
 use carom_tasks::{Split, reserve_total};
 
 use crate::body::pair::AngularJacobian;
@@ -110,6 +111,8 @@ pub(super) struct Header<S: Isa> {
     pub(super) rolls: u8,
     /// One bit for each lane whose anchors may be kept: they have strong friction, and none has slipped.
     pub(super) held: u16,
+    /// One for each lane that is a [bond](crate::bond).
+    pub(super) bonds: u16,
     pub(super) normal: VectorLanes<S::Lanes>,
     pub(super) inverse_mass: [VectorLanes<S::Lanes>; 2],
     /// The change in normal speed that a unit impulse makes without turning.
@@ -122,6 +125,14 @@ pub(super) struct Header<S: Isa> {
     /// The part of the overlap that the rows leave out: see [`crate::recovery`].
     pub(super) initial_overlap: S::Lanes,
     pub(super) allowance: [S::Lanes; 3],
+}
+
+impl<S: Isa> Header<S> {
+    #[inline(always)]
+    pub(super) fn is_bond(&self, simd: S) -> Mask<S> {
+        let lanes = Wide::from_array(simd, &each_lane!(S, lane => Real::from_bits(1 << lane)));
+        lanes.has_bits(self.bonds.into())
+    }
 }
 
 /// A manifold for each lane.

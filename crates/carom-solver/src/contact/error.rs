@@ -7,6 +7,7 @@ use super::batch::Batch;
 use crate::body::WideAllowance;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
+use crate::step::Step;
 use crate::tuning::{CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, VIOLENT_TRAVEL};
 
 #[inline(always)]
@@ -44,7 +45,11 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let sinking = load * bearing_mass.inverse_or_zero() * compliance;
     let (initial_overlap, sunk) = (batch.header.initial_overlap.load(simd), overlap.min(sinking));
     overlap += initial_overlap;
-    let error = (is_calm & !is_struck).select(overlap, sunk) * inputs.step.stiffening;
+    let mut error = (is_calm & !is_struck).select(overlap, sunk);
+    if batch.header.bonds != 0 {
+        error = error.max(stretch_of_bonds(inputs.step, batch, allowance));
+    }
+    error = error * inputs.step.stiffening;
     if initial_overlap.gt(zero).any() {
         inputs.accuracy.note_initial_overlap();
     }
@@ -73,4 +78,18 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
         }
     }
     inputs.accuracy.note_left(&Errors { overlap: (!is_troubled).keep(overlap).greatest(), ..Errors::default() });
+}
+
+/// The part of a bond's stretch, in metres, that its load keeps there and that counts as an error.
+#[inline(always)]
+fn stretch_of_bonds<S: Isa>(step: &Step, batch: &Batch<'_, S>, allowance: WideAllowance<S>) -> Wide<S> {
+    let (simd, zero) = (allowance.size.simd(), allowance.size.constant(0.0));
+    let squared = |[u, v]: &[S::Lanes; 2]| u.load(simd) * u.load(simd) + v.load(simd) * v.load(simd);
+    // Both are speeds: the one at which the spring pulls back, and the one at which the load would make it give way.
+    let (mut most, give) = (zero, 1.0 / step.friction.mass_scale - 1.0);
+    for anchor in batch.anchors.iter() {
+        let response = anchor.mass.load(simd).inverse_or_zero() * give;
+        most = most.max(squared(&anchor.bias).min(squared(&anchor.impulse) * response * response));
+    }
+    batch.header.is_bond(simd).keep(most.sqrt() * allowance.stretch_weight() / step.friction.bias_rate)
 }

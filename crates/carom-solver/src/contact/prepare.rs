@@ -130,6 +130,11 @@ impl<S: Isa> Sources<'_, S> {
             },
         );
         batch.header.held = (strong & anchors.present[0]).bits() as u16;
+        let is_bond = batch_inputs.is_bond(batch, &anchors);
+        batch.header.bonds = is_bond.bits() as u16;
+        for lane in (is_bond & !allowance.is_small()).lanes() {
+            batch.header.bonds ^= u16::from(!self.inputs.allowance_of(edges[lane].bodies[0]).may_bond) << lane;
+        }
         batch_inputs.anchor_rows(batch, &anchors, [WideVector::at(&friction, 0), WideVector::at(&friction, 3)]);
         batch_inputs.warm_start.store(&mut self.warm_start, index);
     }

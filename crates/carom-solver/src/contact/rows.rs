@@ -11,7 +11,8 @@ use super::inputs::{
 };
 use crate::body::WideAllowance;
 use crate::body::pair::{AngularJacobian, ONE_BODY};
-use crate::tuning::{BOND_OFFSET, BOND_SOFTENING, LEVEL_COSINE};
+use crate::bond::Face;
+use crate::tuning::BOND_SOFTENING;
 
 impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
     #[inline(always)]
@@ -164,21 +165,17 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
         Candidates { arms, eligible, count, diagonal: (high - low).squared() }
     }
 
-    /// Where one dynamic body lies level on a part of another, as bricks do in a bond.
+    /// Where the patch is a [bond](crate::bond).
     #[inline(always)]
-    fn is_bonded(&self, batch: &Batch<'_, S>, anchors: &Anchors<S>) -> Mask<S> {
-        let (&Frames { normal, offset, .. }, gravity) = (&self.frames, self.step.settings.gravity);
-        let simd = normal.x.simd();
-        if KIND == ONE_BODY {
-            return Mask::splat(simd, false);
-        }
-        let (course, size) =
-            (normal.dot(offset), WideAllowance::load(simd, &batch.header.allowance).size * BOND_OFFSET);
-        let (aside, fall) = (offset.squared() - course * course, normal.dot(WideVector::splat(simd, gravity)));
+    pub(super) fn is_bond(&self, batch: &Batch<'_, S>, anchors: &Anchors<S>) -> Mask<S> {
+        let (&Frames { normal, offset, .. }, simd) = (&self.frames, self.frames.normal.x.simd());
+        let Some(third) = batch.points.get(2).filter(|_| KIND != ONE_BODY) else { return Mask::splat(simd, false) };
+        let thickness = WideAllowance::load(simd, &batch.header.allowance).size;
         self.inverse_masses[1].allowance.is_present()
-            & (fall * fall).gt(fall.constant(LEVEL_COSINE * LEVEL_COSINE * gravity.norm_squared()))
-            & aside.gt(size * size)
-            & aside.lt((anchors.arms[0] - anchors.arms[1]).squared() * 4.0)
+            & third.mass.load(simd).gt(thickness.constant(0.0))
+            & anchors.present[1]
+            & Face { normal, offset, span: anchors.arms[0] - anchors.arms[1], thickness }
+                .is_bond(self.step.settings.gravity)
     }
 
     #[inline(always)]
@@ -191,7 +188,7 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
         // Each anchor is limited by the whole load, as in older PhysX, unless improved patch friction halves it.
         let shared = anchors.present[1] & self.has_flag(MaterialFlags::IMPROVED_PATCH_FRICTION);
         let load_fraction = shared.select(one.constant(0.5), one);
-        let softening = (anchors.present[1] & self.is_bonded(batch, anchors)).select(one.constant(BOND_SOFTENING), one);
+        let softening = batch.header.is_bond(one.simd()).select(one.constant(BOND_SOFTENING), one);
         let forces = [forces[0] + forces[1].kept(!anchors.present[1]), forces[1]];
 
         for (number, rows) in batch.anchors.iter_mut().enumerate().take(batch.header.anchors.into()) {

@@ -3,6 +3,7 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
+use carom_math::Real;
 
 use super::body::Pose;
 use super::inertia::Inertia;
@@ -10,8 +11,9 @@ use super::newton::Problem;
 use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping, true_drift};
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
+use crate::bond::Face;
 use crate::step::Step;
-use crate::tuning::{FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
+use crate::tuning::{BOND_SOFTENING, FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
@@ -56,6 +58,7 @@ pub(super) struct Contact {
     /// The speed of the fastest point that arrives in the step, and the impulse that would stop its bodies at that speed.
     pub(super) arrival: f64,
     blow: f64,
+    is_bond: bool,
     /// Whether it has just bounced.
     pub(super) is_leaving: bool,
     /// It is there if one of its bodies is a link.
@@ -90,6 +93,8 @@ pub(super) struct Ends<'a> {
     pub(super) bodies: [usize; 2],
     pub(super) poses: [Pose; 2],
     pub(super) slop: f64,
+    /// Of the thinner body.
+    pub(super) thickness: f64,
     /// The length by which rolling resistance is scaled.
     pub(super) lever: f64,
     pub(super) step: &'a Step,
@@ -99,7 +104,7 @@ impl Contact {
     /// Adds the rows of a manifold whose anchors have been chosen for this step.
     pub(super) fn new(
         manifold: &Manifold,
-        Ends { bodies, poses, slop, lever, step }: Ends<'_>,
+        Ends { bodies, poses, slop, thickness, lever, step }: Ends<'_>,
         problem: &mut Problem,
     ) -> Self {
         let (h, response) = (f64::from(step.h), manifold.response());
@@ -129,6 +134,7 @@ impl Contact {
             slop,
             arrival: 0.0,
             blow: 0.0,
+            is_bond: false,
             is_leaving: false,
             easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
@@ -188,6 +194,11 @@ impl Contact {
             rows.push(v);
         }
         contact.held &= count > 0;
+        contact.is_bond = count == 2 && contact.points.len() > 2 && inertias[1].is_some() && {
+            let span = manifold.anchors[0].on_first - manifold.anchors[1].on_first;
+            Face { normal: normal.cast(), offset: offset.cast(), span, thickness: thickness as Real }
+                .is_bond(step.settings.gravity)
+        };
 
         if contact.rolling_resistance > 0.0 {
             rows.extend((0..3).map(|axis| Row {
@@ -411,6 +422,19 @@ impl Contact {
         }
         let mass = touching.map(|point| 1.0 / point.response).sum::<f64>();
         if mass > 0.0 { load / (h * mass) * f64::from(step.sinking_per_acceleration) } else { 0.0 }
+    }
+
+    /// How far the iterative solver would let it shear under its present load if it is a [bond](crate::bond), in metres.
+    pub(super) fn iterative_stretch(&self, problem: &Problem, step: &Step) -> f64 {
+        if !self.is_bond {
+            return 0.0;
+        }
+        let [first, second, _] =
+            self.cone_impulses(&problem.rows[problem.edges[self.edge].rows.clone()][self.points.len()..]);
+        // An anchor is at one of the points, and moves about as much mass along the face as across it.
+        let response = self.points.iter().fold(0.0, |most, point| max(point.response, most));
+        let give = BOND_SOFTENING * step.stretch_per_acceleration * step.inverse_h;
+        max(first.norm(), second.norm()) * response * f64::from(give)
     }
 
     pub(super) fn store(&self, problem: &Problem, step: &Step, manifold: &mut Manifold) {

@@ -135,11 +135,11 @@ impl System {
         refresh_anchors(inputs, members.contacts, manifolds);
         for (&index, manifold) in members.contacts.iter().zip(&*manifolds) {
             let edge = &inputs.edges[index as usize];
-            let (bodies, _, slop) = self.ends(inputs, members, edge.bodies, edge.partner);
+            let (bodies, thickness, slop) = self.ends(inputs, members, edge.bodies, edge.partner);
             let poses = bodies.map(|body| self.poses[body]);
             let normal = poses[1].rotation * manifold.surface.normal.cast();
             let slop = patch_slop(slop, manifold, poses[0].position - poses[1].position, normal);
-            let ends = Ends { bodies, poses, slop, lever, step };
+            let ends = Ends { bodies, poses, slop, thickness, lever, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
         // A hard blow on many bodies would use up its iterations before any step could show that it is hard.
@@ -217,8 +217,15 @@ impl System {
             let error = error / self.size_at(ends);
             ends.into_iter().for_each(|end| errors[end] = max(error, errors[end]));
         };
-        for (contact, manifold) in self.contacts.iter().zip(manifolds) {
+        for ((contact, manifold), &index) in self.contacts.iter().zip(manifolds).zip(members.contacts) {
             contact.store(&self.problem, step, manifold);
+            let stretch = contact.iterative_stretch(&self.problem, step);
+            if stretch > 0.0
+                && let allowance = inputs.allowance_of(inputs.edges[index as usize].bodies[0])
+                && allowance.may_bond
+            {
+                note(contact.edge, stretch * f64::from(allowance.stretch_weight()));
+            }
             note(contact.edge, max(contact.iterative_error(&self.problem, step), contact.overlap()));
             left.overlap = carom_math::max(contact.overlap() as Real, left.overlap);
         }

@@ -20,7 +20,7 @@ use crate::step::Step;
 use crate::tuning::{
     BENEATH_COSINE, BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO,
     HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, MIN_RUBBLE,
-    RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
+    MIN_SHEAR_TOLERANCE, RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
 };
 
 /// Bodies in a block.
@@ -103,6 +103,8 @@ pub(crate) struct Allowance {
     pub(crate) tolerance: Real,
     /// How many bodies its island has.
     pub(crate) bodies: u32,
+    /// Whether it may have [bonds](crate::bond). In a heap they would only add to the creep.
+    pub(crate) may_bond: bool,
 }
 
 impl Allowance {
@@ -115,6 +117,11 @@ impl Allowance {
     /// a blow it would go back further.
     pub(crate) fn easy(&self) -> Real {
         tolerance_at_rest(self.bodies) / HYSTERESIS
+    }
+
+    /// The share of a [bond](crate::bond)'s stretch that counts as an error.
+    pub(crate) fn stretch_weight(&self) -> Real {
+        min(tolerance_at_rest(self.bodies) / MIN_SHEAR_TOLERANCE, 1.0)
     }
 
     /// The depth, in metres, below which an overlap that a manifold was made with counts as any other.
@@ -195,7 +202,12 @@ impl Accuracy {
                     if bodies > SMALL_ISLAND {
                         range = [min(motion.inverse_mass, range[0]), max(motion.inverse_mass, range[1])];
                     }
-                    allowances[place] = Allowance { size: motion.size, tolerance: tolerance_at_rest(bodies), bodies };
+                    allowances[place] = Allowance {
+                        size: motion.size,
+                        tolerance: tolerance_at_rest(bodies),
+                        bodies,
+                        may_bond: bodies <= SMALL_ISLAND,
+                    };
                     let blow = Greatest::new(if trouble.blow > FINE_TOLERANCE { trouble.blow * fading } else { 0.0 });
                     findings[place] = Findings { blow, ..Findings::default() };
                     (excess[place], looseness[place]) = (trouble.error, trouble.looseness);
@@ -278,6 +290,11 @@ impl Accuracy {
         let Allowance { tolerance, bodies, .. } = self.allowances[body];
         let kept = if self.looseness[body] > 0.0 { HYSTERESIS } else { 1.0 };
         self.excess[body] = max(kept * multiple * tolerance_at_rest(bodies) / tolerance, self.excess[body]);
+    }
+
+    /// Notes that a body of a large island is one of several courses.
+    pub(super) fn note_laid(&mut self, body: usize) {
+        self.allowances[body].may_bond = true;
     }
 
     /// A stream that lands in too few substeps is pressed together before its error can be seen, and stays so.

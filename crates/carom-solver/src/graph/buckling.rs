@@ -3,12 +3,15 @@
 //! A contact that gives too little to be seen is still a hinge with a spring, and a wall of such hinges is an elastic column. By
 //! Greenhill's formula, one of height H falls under its own weight N once N H² passes 7.84 times its bending stiffness. Shear
 //! makes it fall sooner, by Haringx's formula. How many times stiffer the springs must be for it to stand counts as an error.
+//!
+//! A *bed* is a face on which one dynamic body lies flat on another. A body's H is that of a chain of beds through it, so a
+//! wall is found whatever else its island holds. In a heap such chains are short.
 
 use std::f32::consts::TAU;
-use std::sync::atomic::AtomicI32;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold, Point};
 use carom_core::{DenseSet, NONE, Placement};
 use carom_math::{Real, Vec3, direction, max, min};
 use carom_tasks::{Executor, for_each};
@@ -18,155 +21,223 @@ use super::islands::Islands;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BEARING_SHARE, BOND_OFFSET, BOND_SOFTENING, FRICTION_FREQUENCY, HYSTERESIS, LEVEL_COSINE, MAX_BUCKLING_SHARE,
-    SMALL_ISLAND, TILT_FREQUENCY,
+    BED_COSINE, BED_GAP, BOND_OFFSET, BOND_SOFTENING, HYSTERESIS, MAX_BUCKLING_SHARE, SMALL_ISLAND, TILT_FREQUENCY,
+    WALL_COURSES,
 };
 
 const GREENHILL: Real = 7.84;
-/// Bodies or manifolds in a block.
+const UP: usize = 0;
+const DOWN: usize = 1;
+/// Manifolds in a block.
 const GRAIN: usize = 512;
 
-/// What is known of one body, or of an island at its first body.
-#[derive(Debug, Default)]
+/// What the beds of one body show.
+#[derive(Debug)]
 struct Record {
-    /// How far the island reaches above that body, and below it.
-    extent: [Greatest; 2],
-    /// One over the thickness of its thinnest body.
-    fineness: Greatest,
-    /// Its bodies that lie level, less the others. A heap has nowhere to fall.
-    level_lead: AtomicI32,
-    /// Whether it may be near to buckling.
-    is_slender: bool,
-    /// The greatest [`stiffening`] that one of the body's own contacts needs.
-    need: Greatest,
+    /// A body that lies on it, and one that it lies on, by their own indices. Of several, the least is the same on any thread.
+    neighbours: [AtomicU32; 2],
+    /// How many more bodies lie between it and each of those, once they have been pointed at the ends of the chain.
+    skipped: [u32; 2],
+    /// The greatest load on a bed beneath it, over that at which a wall 1 m high would buckle by bending alone.
+    bending: Greatest,
+    /// The same for shear alone, which height does not change.
+    shear: Greatest,
 }
 
-impl Record {
-    fn height(&self) -> Real {
-        self.extent[0].get() + self.extent[1].get()
+impl Default for Record {
+    fn default() -> Self {
+        Self {
+            neighbours: [NONE.into(), NONE.into()],
+            skipped: [0; 2],
+            bending: Greatest::default(),
+            shear: Greatest::default(),
+        }
     }
 }
 
-/// Bodies are named here by their index in the list of awake bodies.
+/// Bodies are named here by their index in the list of awake bodies, unless it says otherwise.
 #[derive(Debug, Default)]
-pub(crate) struct Buckling(Vec<Record>);
+pub(crate) struct Buckling {
+    records: Vec<Record>,
+    /// At each island's first body, the most courses in a part of it that is near to buckling. It is empty if none is.
+    courses: Vec<u32>,
+    /// The bodies that are near to buckling, in chains too long to be chance.
+    pub(crate) in_walls: Vec<u32>,
+}
 
 impl Buckling {
-    /// Whether the island with this first body stands in courses, and is tall enough that it might buckle.
+    /// Whether the island with this first body has a part that might buckle. A short chain in a heap is braced by the rest.
     #[inline]
-    pub(crate) fn is_wall(&self, root: u32) -> bool {
-        self.0.get(root as usize).is_some_and(|island| island.is_slender)
+    pub(crate) fn has_wall(&self, root: u32, is_heap: bool) -> bool {
+        self.courses.get(root as usize).is_some_and(|&courses| courses >= if is_heap { WALL_COURSES } else { 1 })
     }
 
-    /// Raises the errors in the large islands that stand in courses, by the loads of the last step. A small island's tolerance is
-    /// fine enough as it is.
+    /// Raises the errors in the walls of large islands, by the loads of the last step. A small island's tolerance is fine enough
+    /// as it is.
     pub(crate) fn foresee(
         &mut self,
         (executor, step): (&dyn Executor, &Step),
         (awake, islands, accuracy): (&DenseSet, &Islands, &mut Accuracy),
+        contacts: (&[ConstraintEdge], &[Manifold]),
+        (masses, placements): (&[Mass], &[Placement]),
+    ) {
+        let members = awake.members();
+        self.records.clear();
+        self.courses.clear();
+        self.in_walls.clear();
+        self.records.reserve(members.len());
+        self.courses.reserve(members.len());
+        self.in_walls.reserve(members.len());
+        let Some((down, _)) = direction(step.settings.gravity) else { return };
+        if islands.sizes.iter().all(|&size| size <= SMALL_ISLAND) {
+            return;
+        }
+        self.records.resize_with(members.len(), Record::default);
+        self.find_beds((executor, step), islands, contacts, (masses, placements));
+        for (place, &body) in members.iter().enumerate() {
+            let (bending, shear) = (self.records[place].bending.get(), self.records[place].shear.get());
+            if self.records[place].neighbours.iter().all(|neighbour| neighbour.load(Relaxed) == NONE) {
+                continue;
+            }
+            let ((top, above), (foot, below)) =
+                (self.end_of_chain(awake, body, UP), self.end_of_chain(awake, body, DOWN));
+            let (courses, height) =
+                (above + below + 1, down.dot(&placements[foot as usize].offset_from(&placements[top as usize])));
+            if courses >= WALL_COURSES {
+                accuracy.note_laid(place);
+            }
+            let need = needed_stiffening(bending * height * height, shear);
+            if need * HYSTERESIS > 1.0 {
+                accuracy.foresee_error(place, need);
+                self.in_walls.extend((courses >= WALL_COURSES).then_some(place as u32));
+                self.courses.resize(members.len(), 0);
+                let most = &mut self.courses[islands.roots[place] as usize];
+                *most = courses.max(*most);
+            }
+        }
+    }
+
+    fn find_beds(
+        &self,
+        (executor, step): (&dyn Executor, &Step),
+        islands: &Islands,
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
         (masses, placements): (&[Mass], &[Placement]),
     ) {
-        let (members, Islands { roots, sizes, .. }) = (awake.members(), islands);
-        self.0.clear();
-        self.0.reserve(members.len());
-        let Some((down, gravity)) = direction(step.settings.gravity) else { return };
-        if sizes.iter().all(|&size| size <= SMALL_ISLAND) {
-            return;
-        }
-        self.0.resize_with(members.len(), Record::default);
-        let records = &self.0[..];
-        for_each(executor, (members, &roots[..]), GRAIN, |_, (own, roots)| {
-            // Votes are added up here for as long as they are of one island.
-            let (mut voter, mut lead) = (0, 0);
-            for (&body, &root) in own.iter().zip(roots).filter(|&(_, &root)| sizes[root as usize] > SMALL_ISLAND) {
-                let (root, placement) = (root as usize, &placements[body as usize]);
-                if root != voter {
-                    records[voter].level_lead.fetch_add(lead, Relaxed);
-                    (voter, lead) = (root, 0);
-                }
-                lead += if placement.rotation.inverse_transform_vector(&down).amax() > LEVEL_COSINE { 1 } else { -1 };
-                let depth = down.dot(&placement.offset_from(&placements[members[root] as usize]));
-                records[root].extent[usize::from(depth > 0.0)].raise(depth.abs());
-                records[root].fineness.raise(1.0 / masses[body as usize].motion.size);
-            }
-            records[voter].level_lead.fetch_add(lead, Relaxed);
-        });
-
-        let squared = |frequency: Real| TAU * frequency * step.tuned_rate * TAU * frequency * step.tuned_rate;
-        let firmness = MAX_BUCKLING_SHARE * GREENHILL * squared(TILT_FREQUENCY);
-        // Each of two anchors moves about a quarter of the mass.
-        let (shear_stiffness, notable) = (0.5 * squared(FRICTION_FREQUENCY) / BOND_SOFTENING, 1.0 / HYSTERESIS);
-        let mut any = false;
-        for island in self.0.iter_mut().filter(|island| island.level_lead.load(Relaxed) > 0) {
-            // A column of cubes as thin as its thinnest body is about the worst that it can hold.
-            let (fineness, courses) = (island.fineness.get(), island.height() * island.fineness.get());
-            let strain = 2.0 * gravity * courses * fineness;
-            island.is_slender =
-                stiffening(4.0 * strain * courses * courses / firmness, strain / shear_stiffness) > notable;
-            any |= island.is_slender;
-        }
-        if !any {
-            return;
-        }
-        let records = &self.0[..];
+        let gravity = step.settings.gravity;
+        let rate = TAU * TILT_FREQUENCY * step.tuned_rate;
+        let firmness = MAX_BUCKLING_SHARE * GREENHILL * rate * rate;
         for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
-            for ((ends, edge), manifold) in
-                ends.iter().zip(edges).zip(manifolds).filter(|((ends, _), _)| ends[1] != NONE)
-            {
-                let (island, bodies) =
-                    (&records[roots[ends[0] as usize] as usize], edge.bodies.map(|body| body as usize));
-                let [a, b] = bodies.map(|body| &masses[body].motion);
-                if island.is_slender
-                    && let load = manifold.normal_load.forces.iter().sum::<Real>() * (a.inverse_mass + b.inverse_mass)
-                    && load > BEARING_SHARE * gravity
-                    && let Some([course, squared]) =
-                        bed_of(manifold, bodies.map(|body| &placements[body]), down, min(a.size, b.size))
+            for ((&[first, second], edge), manifold) in ends.iter().zip(edges).zip(manifolds) {
+                if second == NONE
+                    || manifold.point_count() < 3
+                    || islands.sizes[islands.roots[first as usize] as usize] <= SMALL_ISLAND
                 {
-                    let (strain, height) = (load / course, island.height());
-                    let need = stiffening(strain * height * height / (firmness * squared), strain / shear_stiffness);
-                    ends.iter().filter(|_| need > notable).for_each(|&end| records[end as usize].need.raise(need));
+                    continue;
+                }
+                let [a, b] = edge.bodies.map(|body| &masses[body as usize].motion);
+                if let Some(bed) =
+                    Bed::of(manifold, edge.bodies.map(|body| &placements[body as usize]), gravity, min(a.size, b.size))
+                {
+                    let load = manifold.normal_load.forces.iter().sum::<Real>() * (a.inverse_mass + b.inverse_mass);
+                    // Each of two anchors moves about a quarter of the mass.
+                    let give = 2.0 * step.stretch_per_acceleration * if bed.is_bond { BOND_SOFTENING } else { 1.0 };
+                    let [upper, lower] = [bed.upper, 1 - bed.upper]
+                        .map(|side| (&self.records[[first, second][side] as usize], edge.bodies[side]));
+                    for (neighbour, body) in [(&lower.0.neighbours[UP], upper.1), (&upper.0.neighbours[DOWN], lower.1)]
+                    {
+                        if body < neighbour.load(Relaxed) {
+                            neighbour.fetch_min(body, Relaxed);
+                        }
+                    }
+                    upper.0.bending.raise(load / (bed.course * firmness * bed.half_width_squared));
+                    upper.0.shear.raise(load * give / bed.course);
                 }
             }
         });
-        for (body, own) in records.iter().enumerate().filter(|(_, own)| own.need.get() > 0.0) {
-            accuracy.foresee_error(body, own.need.get());
+    }
+
+    /// The last body on the way up or down, and how many beds away it is. Both bodies are named by their own indices. Each
+    /// body on the way is pointed at it, so that no chain is walked twice.
+    fn end_of_chain(&mut self, awake: &DenseSet, start: u32, way: usize) -> (u32, u32) {
+        let (mut end, mut beds) = (start, 0);
+        loop {
+            let own = &mut self.records[awake.position(end) as usize];
+            match *own.neighbours[way].get_mut() {
+                NONE => break,
+                next => (end, beds) = (next, beds + 1 + own.skipped[way]),
+            }
         }
+        let (mut body, mut left) = (start, beds);
+        while body != end {
+            let own = &mut self.records[awake.position(body) as usize];
+            body = std::mem::replace(own.neighbours[way].get_mut(), end);
+            left -= 1 + std::mem::replace(&mut own.skipped[way], left - 1);
+        }
+        (end, beds)
     }
 }
 
 /// The factor s on the springs with which (bending / s) (1 + shear / s) is 1. Each is the load over what that spring alone may bear.
 #[inline]
-fn stiffening(bending: Real, shear: Real) -> Real {
+fn needed_stiffening(bending: Real, shear: Real) -> Real {
     0.5 * (bending + (bending * (bending + 4.0 * shear)).sqrt())
 }
 
-/// For a level face between two bodies: the height of a course, and the square of half the face's width in the direction in
-/// which it would rock.
-#[inline]
-fn bed_of(manifold: &Manifold, [first, second]: [&Placement; 2], down: Vec3, thickness: Real) -> Option<[Real; 2]> {
-    let normal = manifold.world_normal(second);
-    if manifold.point_count() < 3 || normal.dot(&down).abs() < LEVEL_COSINE {
-        return None;
+struct Bed {
+    /// Which of its bodies lies on the other.
+    upper: usize,
+    /// The height of a course.
+    course: Real,
+    /// In the direction in which it would rock.
+    half_width_squared: Real,
+    is_bond: bool,
+}
+
+impl Bed {
+    #[inline]
+    fn of(manifold: &Manifold, [first, second]: [&Placement; 2], gravity: Vec3, thickness: Real) -> Option<Self> {
+        let normal = manifold.world_normal(second);
+        if normal.dot(&gravity).abs() < BED_COSINE * gravity.norm() {
+            return None;
+        }
+        // Each bed goes down by a measure that all share, so no chain of them can close on itself.
+        let [own, other] = [first, second].map(|placement| placement.position.cast::<f64>().dot(&gravity.cast()));
+        if own == other || own.is_nan() || other.is_nan() {
+            return None;
+        }
+        // All that follows is in the first body's frame, as the points are.
+        let axes = first.rotation.to_rotation_matrix().into_inner();
+        let (normal, offset) = (axes.tr_mul(&normal), axes.tr_mul(&first.offset_from(second)));
+        let (points, course) = (&manifold.points[..manifold.point_count()], normal.dot(&offset));
+        let gap = |point: &&Point| normal.dot(&point.position) + course - point.rest_height;
+        if points.iter().filter(|point| gap(point) < BED_GAP * thickness).count() < 3 {
+            return None;
+        }
+        let width_across = |line: Vec3| {
+            let across = normal.cross(&line);
+            let each = points.iter().map(|point| across.dot(&point.position));
+            let [low, high] = each.fold([Real::MAX, Real::MIN], |[low, high], own| [min(own, low), max(own, high)]);
+            (high - low) * (high - low) / (across.norm_squared() + Real::MIN_POSITIVE)
+        };
+        // Bricks that are laid in a bond brace each other along the wall, which is the way that they are offset. A bond in both
+        // directions makes a wall at least two bricks thick.
+        let aside = (offset - normal * course).abs();
+        let is_bond = aside.norm() > BOND_OFFSET * thickness;
+        let squared = if aside.sum() - aside.max() > BOND_OFFSET * thickness {
+            max(width_across(offset), 4.0 * thickness * thickness)
+        } else if is_bond {
+            width_across(offset)
+        } else {
+            points[1..]
+                .iter()
+                .fold(Real::MAX, |least, point| min(width_across(point.position - points[0].position), least))
+        };
+        Some(Self {
+            upper: usize::from(other < own),
+            course: max(course.abs(), thickness),
+            half_width_squared: 0.25 * max(squared, 0.25 * thickness * thickness),
+            is_bond,
+        })
     }
-    // All that follows is in the first body's frame, as the points are.
-    let [normal, offset] = [normal, first.offset_from(second)].map(|own| first.rotation.inverse_transform_vector(&own));
-    let (points, course) = (&manifold.points[..manifold.point_count()], normal.dot(&offset).abs());
-    let width_across = |line: Vec3| {
-        let across = normal.cross(&line);
-        let each = points.iter().map(|point| across.dot(&point.position));
-        let [low, high] = each.fold([Real::MAX, Real::MIN], |[low, high], own| [min(own, low), max(own, high)]);
-        (high - low) * (high - low) / (across.norm_squared() + Real::MIN_POSITIVE)
-    };
-    // Bricks that are laid in a bond brace each other along the wall, which is the way that they are offset. A bond in both
-    // directions makes a wall at least two bricks thick.
-    let (aside, least) = ((offset - normal * normal.dot(&offset)).abs(), BOND_OFFSET * thickness);
-    let squared = if aside.sum() - aside.max() > least {
-        max(width_across(offset), 4.0 * thickness * thickness)
-    } else if aside.norm() > least {
-        width_across(offset)
-    } else {
-        points[1..].iter().fold(Real::MAX, |least, point| min(width_across(point.position - points[0].position), least))
-    };
-    Some([max(course, thickness), 0.25 * max(squared, 0.25 * thickness * thickness)])
 }

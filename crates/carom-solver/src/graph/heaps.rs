@@ -3,7 +3,7 @@
 //! A wall or a tower stands on flat faces, and a small error in each adds up to a fall. A heap rests on points and edges,
 //! has nowhere to fall, and hides its overlaps. Its contacts also keep changing between sticking and sliding, which makes
 //! the direct solver slow, and the border of a region would keep it trembling. So a heap's bodies are *loose*: they have a
-//! wider tolerance, and are left to the iterative solver. The exceptions are in a mechanism, or where heavy meets light.
+//! wider tolerance, and are left to the iterative solver. The exceptions are in a mechanism or a tall wall, or where heavy meets light.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
@@ -14,6 +14,7 @@ use carom_math::{Real, max};
 use carom_tasks::{Executor, for_each};
 
 use super::accuracy::Accuracy;
+use super::buckling::Buckling;
 use super::islands::Islands;
 use crate::mass::Mass;
 use crate::tuning::{BEARING_SHARE, FLAT_MAJORITY, FORESEEN_MASS_RATIO};
@@ -27,7 +28,7 @@ pub(crate) struct Heaps {
     /// At each island's first body: its flat contacts between dynamic bodies, less a multiple of the others. It is empty if
     /// no large island has an error.
     flat_lead: Vec<AtomicI32>,
-    /// For each body, whether it has one of its island's few joints, or touches one of a very different mass.
+    /// For each body, whether it has one of its island's few joints, is in a tall wall, or touches one of a very different mass.
     is_exempt: Vec<AtomicBool>,
     /// At each island's first body, whether it is large and has an error.
     is_voting: Vec<bool>,
@@ -56,7 +57,7 @@ impl Heaps {
     pub(crate) fn find(
         &mut self,
         executor: &dyn Executor,
-        (accuracy, islands): (&Accuracy, &Islands),
+        (accuracy, islands, buckling): (&Accuracy, &Islands, &Buckling),
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
         (masses, gravity): (&[Mass], Real),
     ) {
@@ -99,6 +100,7 @@ impl Heaps {
             }
             self.flat_lead[island].fetch_add(lead, Relaxed);
         });
+        buckling.in_walls.iter().for_each(|&body| *self.is_exempt[body as usize].get_mut() = true);
         // In a heap of ragdolls, a joint is as well hidden as a contact.
         for &end in islands.joint_ends.as_flattened().iter().filter(|&&end| end != NONE) {
             *self.is_exempt[end as usize].get_mut() |= !islands.is_mostly_jointed(islands.roots[end as usize]);

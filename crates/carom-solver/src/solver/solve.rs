@@ -137,11 +137,11 @@ impl Solver {
         contacts: &Contacts<'_>,
         retry: bool,
     ) {
-        let (Scratch { accuracy, heaps, islands, selection, .. }, (joints, _, joint_colours)) =
+        let (Scratch { accuracy, buckling, heaps, islands, selection, .. }, (joints, _, joint_colours)) =
             (&mut *self.scratch, self.joints.active());
         heaps.find(
             executor,
-            (accuracy, islands),
+            (accuracy, islands, buckling),
             (contacts.links, contacts.manifolds),
             (bodies.masses, step.settings.gravity.norm()),
         );
@@ -177,6 +177,7 @@ impl Solver {
             islands,
             selection,
             buckling,
+            heaps,
             partition,
             contact_schedule,
             joint_schedule,
@@ -191,7 +192,7 @@ impl Solver {
         partition.make(
             (executor.threads(), lanes),
             &self.sleep.awake,
-            (islands, &selection.triage, buckling),
+            (islands, &selection.triage, &|root| buckling.has_wall(root, heaps.is_heap(root))),
             bodies.placements,
         );
         counts.refined_bodies = partition.refined_bodies();
