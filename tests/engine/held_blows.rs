@@ -91,3 +91,27 @@ fn a_joint_reports_its_share_of_a_bullets_blow_on_a_heavy_block_in_the_same_step
     }
     Ok(())
 }
+
+/// The raised end is too far from the floor to be in the plank's manifold as the step begins.
+#[test]
+fn a_blow_does_not_drive_the_raised_end_of_a_plank_into_the_floor() -> Outcome {
+    let half = Vec3::new(0.0375, 0.0075, 0.0125);
+    for (tilt, speed) in [(0.09, 0.8), (0.12, 1.0), (0.15, 1.2)] {
+        let (mut world, turn) = (awake().build()?, rotation_about(Vec3::z() * tilt));
+        world.add_body(floor())?;
+        let centre = Vec3::y() * (turn * half).y;
+        let plank =
+            world.add_body(Body::dynamic().position(centre).rotation(turn).mass(0.017).shape(Shape::cuboid(half)))?;
+        let above = centre + turn * Vec3::new(0.03, half.y + 0.0405, 0.0);
+        world.add_body(
+            Body::dynamic().position(above).linear_velocity([0.0, -speed, 0.0]).mass(2.0).shape(Shape::sphere(0.04)),
+        )?;
+        for _ in 0..10 {
+            run(&mut world, 1);
+            let own = world.body(plank)?;
+            let lowest = own.position().y - (own.rotation().inverse() * Vec3::y()).abs().dot(&half);
+            assert!(lowest > -0.1 * 2.0 * half.y, "tilted by {tilt}, it is {lowest} m above the floor");
+        }
+    }
+    Ok(())
+}

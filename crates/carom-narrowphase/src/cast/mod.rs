@@ -9,7 +9,7 @@ mod glide;
 mod linear;
 
 use carom_geometry::{Convex, Form, Geometry, Sphere, Surface};
-use carom_math::{Aabb, Frame, Pose, Real, Rotation, min, pose};
+use carom_math::{Aabb, Frame, Pose, Real, Rotation, max, min, pose};
 
 use self::advance::Advancer;
 pub use self::ball::Foregone;
@@ -19,7 +19,7 @@ use crate::obstacle::{Obstacle, with_normal};
 use crate::patch::Patch;
 use crate::query::Query;
 use crate::spot::Spot;
-use crate::tolerances::{MAX_PATH_SEGMENTS, PATH_SEGMENT_RADII, TOI_DEEP};
+use crate::tolerances::{MAX_PATH_SEGMENTS, PATH_SEGMENT_RADII, TOI_DEEP, TOI_SUNK};
 use crate::workspace::Workspace;
 
 /// The input of a time-of-impact query: two shapes on moving bodies.
@@ -54,6 +54,9 @@ pub enum Sensitivity {
     /// Only one that the middle of the first shape reaches. It suits shapes that a solver holds apart, since the chord of
     /// the arc on which a body rolls over an edge dips into the surface.
     Core,
+    /// As [`Core`](Self::Core), or one that ends deeper than a solver would leave it. A blow can bring down a corner that was
+    /// too far off to be in the solver's manifold.
+    CoreOrEnd,
 }
 
 /// When two moving shapes first meet.
@@ -92,7 +95,9 @@ impl Workspace {
     /// As [`cast`](Self::cast), which has the plain sensitivity.
     pub fn cast_with(&mut self, cast: &Cast<'_>, sensitivity: Sensitivity) -> Option<TimeOfImpact> {
         let solids = || cast.shapes[0].form().solids();
-        if sensitivity != Sensitivity::Core {
+        if sensitivity == Sensitivity::CoreOrEnd && self.ends_sunk(cast) {
+            return self.cast(cast);
+        } else if !matches!(sensitivity, Sensitivity::Core | Sensitivity::CoreOrEnd) {
             return solids().fold(None, |known, solid| self.cast_solid(cast, sensitivity, solid, known));
         }
         let core_hit = solids().find_map(|solid| {
@@ -106,6 +111,17 @@ impl Workspace {
             )
         });
         core_hit.and_then(|_| self.cast(cast))
+    }
+
+    fn ends_sunk(&mut self, cast: &Cast<'_>) -> bool {
+        let ([first, second], solids) = (cast.shapes, cast.shapes.iter().flat_map(|shape| shape.form().solids()));
+        let depth = TOI_SUNK * solids.fold(Real::MAX, |least, solid| min(solid.inner_radius(), least));
+        let mut overlap_at = |time: Real| {
+            let query = Query { first, second, frame: cast.frame(time), margin: cast.distance, materials: &[] };
+            self.distance(&query).map_or(0.0, |(gap, _)| max(cast.distance - gap, 0.0))
+        };
+        let at_end = overlap_at(cast.duration);
+        at_end > depth && at_end > depth + overlap_at(0.0)
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.

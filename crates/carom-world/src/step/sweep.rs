@@ -308,8 +308,10 @@ impl Course for SweptWorld<'_, '_> {
             Sensitivity::Plain
         } else if !has_manifold || !is_entangled && self.is_spun(&pair) {
             Sensitivity::Deep
-        } else {
+        } else if is_entangled {
             Sensitivity::Core
+        } else {
+            Sensitivity::CoreOrEnd
         })
     }
 
