@@ -183,10 +183,9 @@ impl LoneTree {
                 corrections += 1;
                 self.tree.allow_for_correction(&self.rows.forest.speeds[1..], time);
                 self.end_correction();
-                self.rows
-                    .patches
-                    .iter_mut()
-                    .for_each(|patch| patch.follow(simd, &self.rows.placed, &self.rows.forest.speeds[1..]));
+                for patch in &mut self.rows.patches {
+                    patch.follow(simd, &self.rows.placed, &self.rows.forest.speeds[1..]);
+                }
             }
         }
     }
