@@ -144,7 +144,7 @@ impl Searcher {
             let sinking = CONTACT_SPEED_WEIGHT * (first.contact_speed_change + second.contact_speed_change);
             let travel = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration;
             let is_exact = matches!(sensitivity, Sensitivity::Gentle | Sensitivity::Plain);
-            if travel > if is_disturbed && is_exact { 0.0 } else { shapes.least_travel } {
+            if travel > if is_disturbed && is_exact { 0.0 } else { shapes.least_travel * sensitivity.share_of_deep() } {
                 let mut glides = [first.glide.after(time - first.start), second.glide.after(time - second.start)];
                 glides[1].start = second.seen_from(first, glides[1].start);
                 if glides[1].angular == Vec3::zeros() {

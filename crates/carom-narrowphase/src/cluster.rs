@@ -4,7 +4,9 @@
 use carom_core::manifold::SAME_PATCH;
 use carom_math::{Real, Vec3};
 
+use crate::outlook::Outlook;
 use crate::patch::{Patch, PatchPoint};
+use crate::path::graze_depth;
 
 /// The most patches between two shapes. The deepest are kept.
 pub const MAX_PATCHES: usize = 16;
@@ -34,7 +36,13 @@ impl Clusters {
     }
 
     /// Turns all the points into patches, each about the normal of its deepest point.
-    pub(crate) fn drain_into(&mut self, radius: Real, size: Real, materials: &[u32], patches: &mut Vec<Patch>) {
+    pub(crate) fn drain_into(
+        &mut self,
+        [radius, size]: [Real; 2],
+        materials: &[u32],
+        outlook: Option<&Outlook>,
+        patches: &mut Vec<Patch>,
+    ) {
         let material = |candidate: &Candidate| materials.get(candidate.point.triangle as usize);
         for _ in 0..MAX_PATCHES {
             let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
@@ -49,7 +57,11 @@ impl Clusters {
                 !joins
             });
             if !self.members.is_empty() {
-                patches.push(Patch::reduced(normal, radius, &self.members, size));
+                let mut patch = Patch::reduced(normal, radius, &self.members, size);
+                if let Some(outlook) = outlook.filter(|_| self.members.len() > patch.points.len()) {
+                    patch.keep_landing_point(&self.members, outlook, graze_depth(size));
+                }
+                patches.push(patch);
             }
         }
         self.candidates.clear();

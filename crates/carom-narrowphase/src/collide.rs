@@ -119,7 +119,7 @@ impl Workspace {
             }
         }
         cache.open_side = first_centre.map(|centre| centre + retreat);
-        self.clusters.drain_into(radius, size, materials, patches);
+        self.clusters.drain_into([radius, size], materials, outlook, patches);
         margin
     }
 

@@ -131,6 +131,12 @@ impl Outlook {
         self.travel + self.turn.cross(&(point - self.origin))
     }
 
+    /// About the direction that the step's turn takes to this one.
+    #[inline]
+    pub(crate) fn turned_back(&self, direction: Vec3) -> Vec3 {
+        direction - self.turn.cross(&direction)
+    }
+
     /// Whether a contact with this normal bore load.
     #[inline]
     pub fn is_bearing(&self, normal: Vec3) -> bool {

@@ -5,6 +5,7 @@ use carom_core::NONE;
 use carom_core::manifold::MAX_POINTS;
 use carom_math::{Frame, Real, Vec3, max, min, sign};
 
+use crate::outlook::Outlook;
 use crate::spot::Spot;
 use crate::tolerances::{
     AIRBORNE_PENALTY, HANGING_SHARE, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, TIE_BREAK_DIRECTION,
@@ -118,6 +119,21 @@ impl Patch {
             }
         }
         patch
+    }
+
+    /// A turning shape may bring down a corner that hangs too high to have been chosen. If it would sink deeper than those that
+    /// were, it takes the place of the nearest of them but the first.
+    pub(crate) fn keep_landing_point(&mut self, points: &[PatchPoint], outlook: &Outlook, graze: Real) {
+        let (normal, level) = (self.normal, outlook.rest_distance - self.normal.dot(&outlook.fall));
+        let depth = |point: &PatchPoint| level - point.separation - normal.dot(&outlook.at(point.core));
+        let (landing, deepest) = best(points, depth);
+        if outlook.swing > graze
+            && deepest > max(best(&self.points, depth).1, 0.0) + graze
+            && self.points.try_push(landing).is_err()
+        {
+            let distance = |point: &&mut PatchPoint| (point.core - landing.core).norm_squared().to_bits();
+            self.points[1..].iter_mut().min_by_key(distance).into_iter().for_each(|nearest| *nearest = landing);
+        }
     }
 
     /// When the longest span is a side and not a diagonal, a fourth corner lies beyond one of the other two sides.

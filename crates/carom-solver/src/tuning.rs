@@ -34,6 +34,9 @@ pub(crate) const FREE_TURN_TOLERANCE: Real = 0.02;
 pub(crate) const KEPT_BLOW: Real = 1e-3;
 /// It explains up to this many times the impulse that would stop them, since friction can press a corner in harder.
 pub(crate) const BLOW_MARGIN: Real = 2.0;
+/// It was a blow too if, as a lasting load, it would sink by the first of these many thicknesses, and it is the second times the
+/// mean of its step.
+pub(crate) const PASSED_BLOW: [Real; 2] = [0.1, 1.5];
 /// Points closer than this, in metres, do not make two friction anchors.
 pub(crate) const MIN_ANCHOR_SPAN: Real = 1e-4;
 /// Iterations of restitution over the points of one manifold, so that a face that lands flat leaves flat.
@@ -60,6 +63,9 @@ pub(crate) const EVEN_MASS_RATIO: f64 = 30.0;
 pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
 /// In a large island it is this fraction of its thickness. With less, its centre cannot pass a surface unseen.
 pub(crate) const CROWDED_STRAYING: Real = 0.375;
+/// A body can *wobble* off the points of its manifolds if it reaches the first of these many thicknesses from its centre, and
+/// a step turns its rim by the second.
+pub(crate) const WOBBLING: [Real; 2] = [1.0, 0.25];
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
 /// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.
@@ -127,10 +133,15 @@ pub(crate) const VIOLENT_TRAVEL: Real = 4.0;
 /// So is a blow on a corner with more friction than this. A corner is a point whose effective mass is below the next fraction.
 pub(crate) const JAMMING_FRICTION: Real = 0.7;
 pub(crate) const CORNER_MASS: Real = 0.95;
+/// So is a contact that begins a step this deep, among too few bodies to be rubble.
+pub(crate) const SINKING: Real = 0.06;
 /// A body tumbles if the sine of the angle between its spin and its angular momentum is above this.
 pub(crate) const TUMBLING_SINE: Real = 0.02;
 /// Such a body is solved directly where it touches, if it turns by more than this in a step, in radians.
 pub(crate) const MAX_ITERATIVE_TUMBLE: Real = 4.0;
+/// So is a capsule on a fixed surface, among too few bodies to be rubble, if a step's turn bends the path of one of its ends by this
+/// many radii. It would sink by over twice as much.
+pub(crate) const MAX_STEADY_BEND: Real = 0.06;
 /// A jointed body that turns faster than this, in rad/s, would be braked by the iterative solver at over 0.01% a second.
 pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.

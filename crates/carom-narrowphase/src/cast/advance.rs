@@ -89,8 +89,8 @@ impl<'a> Advancer<'a> {
         let (skin, is_gentle) = (graze_depth(size), sensitivity == Sensitivity::Gentle);
         let graze = match sensitivity {
             _ if !cast.solid => 0.0,
-            Sensitivity::Deep | Sensitivity::Core | Sensitivity::CoreOrEnd => TOI_DEEP * size,
             Sensitivity::Gentle | Sensitivity::Plain => skin,
+            _ => TOI_DEEP * size,
         };
         let is_one_sided = matches!(cast.shapes[1].form(), Form::Surface(surface) if surface.is_one_sided());
         let (angular_bounds, [first, second]) = ([AngularBound::new(cast, 0, solid), angular_bound], &cast.glides);

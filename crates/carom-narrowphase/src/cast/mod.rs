@@ -54,9 +54,24 @@ pub enum Sensitivity {
     /// Only one that the middle of the first shape reaches. It suits shapes that a solver holds apart, since the chord of
     /// the arc on which a body rolls over an edge dips into the surface.
     Core,
-    /// As [`Core`](Self::Core), or one that ends deeper than a solver would leave it. A blow can bring down a corner that was
-    /// too far off to be in the solver's manifold.
+    /// As [`Deep`](Self::Deep), or one that ends deeper than a solver would leave it. A blow can bring down a corner that was too
+    /// far off to be in the solver's manifold, and a fast turn takes a corner off the line along which the solver holds it.
+    DeepOrEnd,
+    /// As [`Core`](Self::Core), or one that ends so.
     CoreOrEnd,
+}
+
+impl Sensitivity {
+    fn checks_end(self) -> bool {
+        matches!(self, Self::DeepOrEnd | Self::CoreOrEnd)
+    }
+
+    /// The least travel that can make an impact of a pair that a solver holds apart, as a share of a deep overlap.
+    #[doc(hidden)]
+    #[inline]
+    pub fn share_of_deep(self) -> Real {
+        if self.checks_end() { TOI_SUNK / TOI_DEEP } else { 1.0 }
+    }
 }
 
 /// When two moving shapes first meet.
@@ -95,7 +110,7 @@ impl Workspace {
     /// As [`cast`](Self::cast), which has the plain sensitivity.
     pub fn cast_with(&mut self, cast: &Cast<'_>, sensitivity: Sensitivity) -> Option<TimeOfImpact> {
         let solids = || cast.shapes[0].form().solids();
-        if sensitivity == Sensitivity::CoreOrEnd && self.ends_sunk(cast) {
+        if sensitivity.checks_end() && self.ends_sunk(cast) {
             return self.cast(cast);
         } else if !matches!(sensitivity, Sensitivity::Core | Sensitivity::CoreOrEnd) {
             return solids().fold(None, |known, solid| self.cast_solid(cast, sensitivity, solid, known));
@@ -121,7 +136,7 @@ impl Workspace {
             self.distance(&query).map_or(0.0, |(gap, _)| max(cast.distance - gap, 0.0))
         };
         let at_end = overlap_at(cast.duration);
-        at_end > depth && at_end > depth + overlap_at(0.0)
+        at_end > depth && at_end > overlap_at(0.0)
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.

@@ -6,7 +6,7 @@
 use carom_geometry::{Convex, Surface};
 use carom_math::{Frame, Real, Vec3, direction, l1_norm, max, min};
 
-use crate::convex::{Cache, ConvexPair, Nearest, Points};
+use crate::convex::{Cache, ConvexPair, NEAREST_FEATURE, Nearest, Points};
 use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
 use crate::path::{Approach, Sample, Verdict, graze_depth};
@@ -131,7 +131,10 @@ impl Side<'_> {
         let range = margin + outlook.range(normal);
         match self.judge(outlook, &lowest, &nearest) {
             Verdict::Keep => self.points(frame, &nearest, &cache, max(range, nearest.separation), points),
-            Verdict::Drop => normal,
+            Verdict::Drop => {
+                points.extend(self.corner_swinging_in(outlook));
+                normal
+            }
             Verdict::HitAfter(shift) => {
                 let frame = &Frame { origin: frame.origin + shift, ..*frame };
                 let (lowest, mut cache) = self.lowest(frame);
@@ -141,6 +144,21 @@ impl Side<'_> {
                 normal
             }
         }
+    }
+
+    /// A path leaves out turning, which may bring the far end of a solid down on a triangle that the rest of it misses.
+    #[inline]
+    fn corner_swinging_in(&self, outlook: &Outlook) -> Option<PatchPoint> {
+        let (&SurfacePair { solid, frame, .. }, &[a, .., normal]) = (self.pair, self.corners);
+        let graze = graze_depth(solid.inner_radius());
+        if outlook.swing < graze || outlook.is_short_sighted {
+            return None;
+        }
+        let (core, _) = solid.support_in(frame, outlook.turned_back(-normal));
+        let (separation, path) = (normal.dot(&(core - a)) - solid.rounding(), outlook.at(core) + outlook.fall);
+        let (gap, closing) = (max(separation - outlook.rest_distance, 0.0), -normal.dot(&path));
+        let lands = separation > -graze && closing > gap && is_over(self.corners, core + path * (gap / closing), graze);
+        lands.then(|| PatchPoint::new(core, separation, NEAREST_FEATURE))
     }
 
     fn judge(&self, outlook: &Outlook, lowest: &Nearest, nearest: &Nearest) -> Verdict {

@@ -10,15 +10,18 @@ mod pair;
 use carom_core::NONE;
 use carom_core::manifold::{Manifold, RowFlags};
 use carom_filter::PairFlags;
+use carom_geometry::{Convex, Form};
+use carom_math::Vec3;
 use carom_narrowphase::{Patch, Workspace};
 use carom_tasks::Executor;
 
 pub use self::pair::CcdPair;
-use crate::colliders::{BodyPath, ColliderBounds, Scene};
+use crate::colliders::{BodyPath, ColliderBounds, ColliderRecord, Scene};
 use crate::detect::Detector;
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::{Pair, PairTable};
 use crate::respond::Responder;
+use crate::tolerances::MAX_RIM_TRAVEL;
 use crate::warnings::Warnings;
 
 /// Memory that continuous collision detection reuses from step to step.
@@ -51,6 +54,22 @@ impl CcdContext<'_> {
         let Self { scene, bounds, pairs, filter, detector, warnings, .. } = self;
         bounds.widen(executor, *scene, paths);
         detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene }).is_ok()
+    }
+
+    /// Whether a body that is near another may bring down a part of a rim that lies between a manifold's points, as a coin does
+    /// when it wobbles. `turn` is its rotation in the step, as a scaled axis.
+    pub fn wobbles(&self, body: u32, turn: Vec3) -> bool {
+        let is_tilting = |collider: u32| {
+            let ColliderRecord { collider, shape, .. } = self.scene.record(collider);
+            let axis = || self.scene.bodies.placements[body as usize].rotation * (collider.local.rotation * Vec3::y());
+            let tilt = match collider.geometry.form() {
+                Form::Convex(Convex::Cuboid(_) | Convex::Sphere(_) | Convex::Capsule(_)) => return false,
+                Form::Convex(solid) if solid.is_symmetric_about_y() => turn.cross(&axis()).norm(),
+                _ => turn.norm(),
+            };
+            tilt * shape.outer_radius > MAX_RIM_TRAVEL * shape.inner_radius
+        };
+        self.scene.colliders.of_body(body).any(is_tilting) && self.pair_count(body) > 0
     }
 
     /// The bodies of the pairs that must be swept, whatever the solver has done. Some may come twice.

@@ -8,7 +8,9 @@ use crate::body::WideAllowance;
 use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::step::Step;
-use crate::tuning::{CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, VIOLENT_TRAVEL};
+use crate::tuning::{
+    CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, MIN_RUBBLE, SINKING, VIOLENT_TRAVEL,
+};
 
 #[inline(always)]
 pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>, edges: &[u32]) {
@@ -16,7 +18,7 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let allowance = WideAllowance::load(simd, &batch.header.allowance);
     let (size, tolerance) = (allowance.size, allowance.notable(inputs.step));
 
-    let [mut overlap, mut spread, mut load, mut bearing_mass] = [zero; 4];
+    let [mut overlap, mut start_overlap, mut spread, mut load, mut bearing_mass] = [zero; 5];
     let [mut one_loaded, mut two_loaded, mut is_too_stiff] = [no; 3];
     for (number, point) in batch.points.iter().enumerate() {
         let (separation, mass) = (point.separation.load(simd), point.mass.load(simd));
@@ -28,6 +30,7 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
             is_rigid = is_rigid & !is_spring;
         }
         overlap = overlap.max(is_rigid.keep(-separation));
+        start_overlap = start_overlap.max(is_rigid.keep(-point.start_separation.load(simd)));
         let lead = point.start_separation.load(simd) - batch.points[0].start_separation.load(simd);
         spread = spread.max(is_rigid.keep(lead.abs()));
         (one_loaded, two_loaded) = (one_loaded | is_loaded, two_loaded | (one_loaded & is_loaded & is_rigid));
@@ -63,7 +66,9 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let friction =
         anchors.fold(zero, |sum, own| sum + own.mass.load(simd).gt(zero).keep(own.friction_coefficient.load(simd)));
     let may_jam = is_struck & is_corner & friction.gt(zero.constant(JAMMING_FRICTION));
-    let is_too_hard = (is_too_stiff | is_violent | may_jam) & allowance.is_small();
+    // A body that rolls and slews leaves its rows in every step, and sinks faster than their springs push it out.
+    let is_sinking = start_overlap.gt(size * SINKING) & allowance.bodies.lt(zero.constant(MIN_RUBBLE as Real));
+    let is_too_hard = (is_too_stiff | is_violent | may_jam | is_sinking) & allowance.is_small();
     let is_troubled = (error.gt(limit) | lands_flat | is_too_hard) & batch.points[0].mass.load(simd).gt(zero);
 
     if (is_troubled | is_struck).any() {

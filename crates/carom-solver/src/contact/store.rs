@@ -7,11 +7,11 @@ use carom_tasks::Split;
 
 use super::batch::{Batch, Batches};
 use super::error;
-use crate::body::SpatialVector;
+use crate::body::{SpatialVector, WideAllowance};
 use crate::inputs::Inputs;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
-use crate::tuning::{BLOW_MARGIN, KEPT_BLOW};
+use crate::tuning::{BLOW_MARGIN, KEPT_BLOW, PASSED_BLOW};
 
 pub(super) fn store<S: Isa>(
     simd: S,
@@ -37,11 +37,16 @@ fn store_batch<S: Isa>(
     index: usize,
 ) {
     let zero = Wide::splat(simd, 0.0);
-    let (mut normal, mut last) = ([zero; 2 * MAX_POINTS], zero);
+    let (mut normal, mut last, mut total) = ([zero; 2 * MAX_POINTS], zero, zero);
     for point in batch.points.iter() {
-        last += point.impulse.load(simd);
+        (last, total) = (last + point.impulse.load(simd), total + point.total.load(simd));
     }
-    let is_blow = (last * batch.header.linear_response.load(simd)).lt(batch.header.approach.load(simd) * BLOW_MARGIN);
+    let speed = last * batch.header.linear_response.load(simd);
+    // What a light body passes on from a heavy one comes with no approach of its own.
+    let sinking = speed * (step.inverse_h * step.sinking_per_acceleration);
+    let is_passed_on = sinking.gt(WideAllowance::load(simd, &batch.header.allowance).size * PASSED_BLOW[0])
+        & (last * step.settings.substeps as Real).gt(total * PASSED_BLOW[1]);
+    let is_blow = speed.lt(batch.header.approach.load(simd) * BLOW_MARGIN) | is_passed_on;
     let to_force = is_blow.select(zero.constant(KEPT_BLOW * step.inverse_h), zero.constant(step.inverse_h));
     for (number, point) in batch.points.iter().enumerate() {
         (normal[number], normal[MAX_POINTS + number]) = (point.impulse.load(simd) * to_force, point.total.load(simd));

@@ -1,5 +1,6 @@
 //! One manifold's rows in the direct solver: a row for each point, two for each friction anchor, and three for rolling
-//! resistance. They follow the same material rules as the iterative solver's, and like those are constant through a step.
+//! resistance. They follow the same material rules as the iterative solver's, and like those are constant through a step,
+//! unless they turn with a link or are [swinging](super::swinging).
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
@@ -11,6 +12,7 @@ use super::newton::Problem;
 use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_gripping, true_drift};
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
+use super::swinging::{Swinging, swings};
 use crate::bond::Face;
 use crate::step::Step;
 use crate::tuning::{BOND_SOFTENING, FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
@@ -61,6 +63,8 @@ pub(super) struct Contact {
     is_bond: bool,
     /// Whether it has just bounced.
     pub(super) is_leaving: bool,
+    /// It is there if its rows follow its first body.
+    swinging: Option<Swinging>,
     /// It is there if one of its bodies is a link.
     easing: Option<Easing>,
 }
@@ -135,6 +139,7 @@ impl Contact {
             arrival: 0.0,
             blow: 0.0,
             is_bond: false,
+            swinging: None,
             is_leaving: false,
             easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
@@ -194,6 +199,11 @@ impl Contact {
             rows.push(v);
         }
         contact.held &= count > 0;
+        let turn =
+            || (poses[0].rotation.inverse_transform_vector(&angular(velocities[0])) * f64::from(step.duration)).cast();
+        if inertias[1].is_none() && contact.easing.is_none() && velocities[1] == &[0.0; 6] && swings(manifold, turn) {
+            contact.swinging = Some(Swinging::new(manifold, &poses[0]));
+        }
         contact.is_bond = count == 2 && contact.points.len() > 2 && inertias[1].is_some() && {
             let span = manifold.anchors[0].on_first - manifold.anchors[1].on_first;
             Face { normal: normal.cast(), offset: offset.cast(), span, thickness: thickness as Real }
@@ -298,8 +308,20 @@ impl Contact {
     pub(super) fn advance(&mut self, problem: &Problem, time: f64, is_motion: bool) {
         let (rows, velocities) = (&problem.rows[problem.edges[self.edge].rows.clone()], problem.ends(self.edge));
         for (point, row) in self.points.iter_mut().zip(rows) {
-            point.separation += (row.speed(velocities) + if is_motion { point.drive } else { 0.0 }) * time;
+            let speed = if self.swinging.is_some() { 0.0 } else { row.speed(velocities) };
+            point.separation += (speed + if is_motion { point.drive } else { 0.0 }) * time;
         }
+    }
+
+    /// After the bodies have moved, moves rows that are [swinging](super::swinging), and their gaps.
+    #[inline]
+    pub(super) fn follow(&mut self, problem: &mut Problem, poses: &[Pose]) {
+        let Some(swinging) = &mut self.swinging else { return };
+        let Edge { bodies, rows } = problem.edges[self.edge].clone();
+        let (points, cones) = problem.rows[rows].split_at_mut(self.points.len());
+        let shifts = swinging.follow(&poses[bodies[0]], [points, &mut cones[..2 * self.friction.len()]]);
+        self.points.iter_mut().zip(shifts).for_each(|(point, shift)| point.separation += self.normal.dot(&shift));
+        problem.is_factored = false;
     }
 
     /// Sets the rows for taking out the speed that closed the gaps. Says whether there is any such speed.

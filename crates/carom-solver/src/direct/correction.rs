@@ -108,6 +108,7 @@ impl System {
         }
         std::mem::swap(&mut problem.rows, saved_rows);
         std::mem::swap(&mut problem.velocities, saved_velocities);
+        contacts.iter_mut().for_each(|contact| contact.follow(problem, poses));
         joints.iter_mut().for_each(|joint| joint.follow(problem, joint_rows, poses));
         problem.is_factored = false;
     }

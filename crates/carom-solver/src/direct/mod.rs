@@ -31,6 +31,7 @@ pub(crate) mod selection;
 mod spatial;
 mod statics;
 mod substep;
+pub(crate) mod swinging;
 mod system;
 mod tension;
 pub(crate) mod tree;

@@ -91,6 +91,7 @@ impl System {
         if !trees.is_empty() {
             trees.advance(problem, poses, h);
         }
+        contacts.iter_mut().for_each(|contact| contact.follow(problem, poses));
         for joint in joints {
             joint.accumulate(problem, joint_rows, 1.0);
             joint.follow(problem, joint_rows, poses);

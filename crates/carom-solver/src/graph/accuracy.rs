@@ -10,11 +10,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_core::{DenseSet, NONE, Placement, Velocity};
+use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, max, min};
 use carom_tasks::{Executor, for_each, scatter};
 
 use super::islands::Islands;
+use crate::direct::swinging::swings;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
@@ -343,6 +344,26 @@ impl Accuracy {
                 }
             }
         });
+    }
+
+    /// The iterative solver's rows are constant through a step, which lets a capsule that [swings] sink.
+    pub(crate) fn foresee_swinging(
+        &mut self,
+        step: &Step,
+        islands: &Islands,
+        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
+        (placements, velocities): (&[Placement], &[Velocity]),
+    ) {
+        for (index, &[first, _]) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] == NONE) {
+            if self.allowances.get(first as usize).is_some_and(|allowance| allowance.bodies < MIN_RUBBLE) {
+                let body = edges[index].bodies[0] as usize;
+                let turn =
+                    || placements[body].rotation.inverse_transform_vector(&velocities[body].angular) * step.duration;
+                if edges[index].partner == BodyKind::Static && swings(&manifolds[index], turn) {
+                    self.excess[first as usize] = Real::INFINITY;
+                }
+            }
+        }
     }
 
     /// What is allowed between the ends of an edge.

@@ -11,7 +11,7 @@ use crate::body::SolvedBody;
 use crate::direct::blow::Blow;
 use crate::mass::MotionSettings;
 use crate::settings::Settings;
-use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING};
+use crate::tuning::{CROWDED_STRAYING, SMALL_ISLAND, STRAYING, WOBBLING};
 
 /// Bodies in a block, when they are committed or strays are looked for.
 const GRAIN: usize = 512;
@@ -47,13 +47,14 @@ impl Solver {
     }
 
     /// Before the commit, the bodies that the step takes well off the path that they began on, in no order. They may reach
-    /// shapes with which they have no manifold.
+    /// shapes with which they have no manifold. So may a thin body in a small island that `wobbles` at its angular velocity.
     #[doc(hidden)]
     pub fn strays(
         &self,
         (executor, collector): (&dyn Executor, &mut Collector<u32>),
         (settings, duration): (&Settings, Real),
         bodies: &Bodies<'_>,
+        wobbles: impl Fn(u32, Vec3) -> bool + Sync,
         strays: &mut Vec<u32>,
     ) {
         let Scratch { partition, solved_bodies, .. } = &*self.scratch;
@@ -65,6 +66,12 @@ impl Solver {
             let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
             let is_link = || self.articulations.place_of(body).is_some();
             let near = min(STRAYING[0] * max(reach, 0.5 * size), STRAYING[1]) + fall;
+            let is_tilting =
+                reach > WOBBLING[0] * size && solved.angular.norm() * duration * reach > WOBBLING[1] * size;
+            if is_tilting && solved.is_valid() && !self.is_crowded(body) && !is_link() && wobbles(body, solved.angular)
+            {
+                return true;
+            }
             distance > min(near, CROWDED_STRAYING * size + fall)
                 && solved.is_valid()
                 && (distance > CROWDED_STRAYING * size + fall || !self.is_crowded(body) && !is_link())

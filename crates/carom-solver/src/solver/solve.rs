@@ -109,6 +109,12 @@ impl Solver {
         heaps.begin(awake.members().len());
         reserve_total(capped, 3 * awake.members().len());
         accuracy.foresee_tumbling(executor, step, (awake, bodies.masses), (bodies.placements, bodies.velocities));
+        accuracy.foresee_swinging(
+            step,
+            islands,
+            (contacts.links, contacts.manifolds),
+            (bodies.placements, bodies.velocities),
+        );
         accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), (bodies.masses, bodies.placements));
         buckling.foresee(

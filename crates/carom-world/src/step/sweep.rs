@@ -42,11 +42,18 @@ impl World {
         let room = bodies.dynamics.capacity() as u32;
         strays.grow_for(room);
         sweeper.grow_for(room);
+        let collision = pipeline.ccd(&bodies.table);
         if settings.sweeps_by_default() || settings.ccd_passes > 0 {
-            solver.strays((executor, stray_collector), (&settings.solver, duration), &bodies.for_solver(), movers);
+            let wobbles = |body: u32, spin: Vec3| collision.wobbles(body, spin * duration);
+            solver.strays(
+                (executor, stray_collector),
+                (&settings.solver, duration),
+                &bodies.for_solver(),
+                wobbles,
+                movers,
+            );
             movers.iter().for_each(|&body| _ = strays.insert(body));
         }
-        let collision = pipeline.ccd(&bodies.table);
         movers.extend(collision.fast_bodies());
         let end_of = |&body: &u32| {
             let (placement, velocity) = solver.solved_state(body)?;
@@ -306,10 +313,12 @@ impl Course for SweptWorld<'_, '_> {
         let (is_entangled, has_manifold) = (self.is_entangled(&pair), pair.has_manifold());
         Some(if disturbed && pair.has_ccd() || !is_entangled && (disturbed || !has_manifold && pair.is_solved()) {
             Sensitivity::Plain
-        } else if !has_manifold || !is_entangled && self.is_spun(&pair) {
+        } else if !has_manifold {
             Sensitivity::Deep
         } else if is_entangled {
             Sensitivity::Core
+        } else if self.is_spun(&pair) {
+            Sensitivity::DeepOrEnd
         } else {
             Sensitivity::CoreOrEnd
         })
