@@ -33,7 +33,9 @@ pub(crate) fn collide(
         if deepest > lowest.separation + PLANE_DEPTH_SLOP * size {
             points.push(lowest);
         }
-        patches.push(Patch::reduced(normal, radius, &points, size));
+        let mut patch = Patch::reduced(normal, radius, &points, size);
+        patch.mark_rim(&points, || face.disc_radius > 0.0);
+        patches.push(patch);
     }
     lowest.separation
 }

@@ -33,6 +33,12 @@ pub(crate) struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
+    /// Those of a manifold's bodies.
+    #[inline(always)]
+    pub(crate) fn placements_of(&self, manifold: u32) -> [&Placement; 2] {
+        self.edges[manifold as usize].bodies.map(|body| &self.placements[body as usize])
+    }
+
     /// What is allowed at an awake body, by its own index.
     #[inline(always)]
     pub(crate) fn allowance_of(&self, body: u32) -> Allowance {

@@ -21,6 +21,7 @@ mod inputs;
 mod joint;
 mod mass;
 mod recovery;
+mod rim;
 mod schedule;
 mod settings;
 mod short_step;

@@ -278,6 +278,11 @@ pub(crate) const MAX_ENERGY_LOSS: f64 = 0.005;
 pub(crate) const MAX_ENERGY_GAIN: f64 = 0.001;
 /// Each substep is then cut into this many more parts.
 pub(crate) const RETRY_REFINEMENT: u32 = 4;
+/// The points on a [rim](crate::rim) are turned up to this many times in a step.
+pub(crate) const RIM_TRIES: usize = 4;
+/// They are left as they are if one has this share of the load, or the face is tilted by this sine.
+pub(crate) const RIM_CORNER_SHARE: Real = 0.99;
+pub(crate) const MAX_RIM_TILT: Real = 0.02;
 /// The most corrections of position in a step. Each takes out a joint's gap to first order.
 pub(crate) const CORRECTION_ROUNDS: usize = 4;
 /// The most that one correction may turn a body, in radians, for first order to hold.

@@ -81,7 +81,9 @@ impl ConvexPair<'_> {
     fn patch_around(&self, nearest: &Nearest, margin: Real) -> Patch {
         let mut points = Points::new();
         let normal = self.points_around(nearest, margin, &mut points);
-        Patch::reduced(normal, self.first.rounding(), &points, self.size())
+        let mut patch = Patch::reduced(normal, self.first.rounding(), &points, self.size());
+        patch.mark_rim(&points, || [self.first, self.second].iter().any(|own| own.properties().has_curved_core));
+        patch
     }
 }
 

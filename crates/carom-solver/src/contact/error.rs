@@ -98,3 +98,17 @@ fn stretch_of_bonds<S: Isa>(step: &Step, batch: &Batch<'_, S>, allowance: WideAl
     }
     batch.header.is_bond(simd).keep(most.sqrt() * allowance.stretch_weight() / step.friction.bias_rate)
 }
+
+/// Where a manifold of four points, in a small island, has had two of them bear all its load. If that is on a [rim](crate::rim),
+/// the direct solver must turn them.
+#[inline(always)]
+pub(super) fn may_tip<S: Isa>(simd: S, step: &Step, batch: &Batch<'_, S>) -> Mask<S> {
+    let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+    let Some(fourth) = batch.points.get(3).filter(|_| step.stiffening == 1.0) else { return Mask::splat(simd, false) };
+    let mut loaded = zero;
+    for point in batch.points.iter() {
+        loaded += point.total.load(simd).gt(zero).keep(one);
+    }
+    let is_small = WideAllowance::load(simd, &batch.header.allowance).is_small();
+    is_small & fourth.mass.load(simd).gt(zero) & (loaded - 2.0).abs().lt(one)
+}

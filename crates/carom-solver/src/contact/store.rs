@@ -9,6 +9,7 @@ use super::batch::{Batch, Batches};
 use super::error;
 use crate::body::{SpatialVector, WideAllowance};
 use crate::inputs::Inputs;
+use crate::rim;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
 use crate::tuning::{BLOW_MARGIN, KEPT_BLOW, PASSED_BLOW};
@@ -24,6 +25,14 @@ pub(super) fn store<S: Isa>(
             let batch = batches.get(index);
             store_batch(simd, inputs.step, &batch, &mut manifolds, index);
             error::measure(simd, inputs, &batch, manifolds.pack(index));
+            for lane in error::may_tip(simd, inputs.step, &batch).lanes() {
+                let edge = manifolds.pack(index)[lane];
+                manifolds.edit(index, lane, |manifold| {
+                    if rim::aimed(manifold, inputs.placements_of(edge)).is_some() {
+                        inputs.accuracy.note_error(inputs.contact_ends[edge as usize], Real::MAX, &Default::default());
+                    }
+                });
+            }
         }
     });
 }

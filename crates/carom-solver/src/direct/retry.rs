@@ -1,6 +1,7 @@
-//! Takes an island's step again if one of its trees was too taut for it, or gained or lost energy in it.
+//! Takes an island's step again if a load fell between the points of a [rim](crate::rim), or if one of its trees was too taut for it, or
+//! gained or lost energy in it.
 //!
-//! The cures come in the order of their harm: more inertia against the tension, shorter substeps, and at last a brake on the links.
+//! A tree's cures come in the order of their harm: more inertia against the tension, shorter substeps, and at last a brake on the links.
 
 use carom_core::manifold::Manifold;
 
@@ -11,8 +12,9 @@ use super::tree::TreeResult;
 use crate::graph::accuracy::Errors;
 use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
+use crate::rim;
 use crate::tuning::{
-    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
+    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, RIM_TRIES, SNAP_RATIO,
     TAUT_ACCELERATION, TREE_RETRIES,
 };
 
@@ -27,18 +29,35 @@ impl System {
     ) -> Errors {
         let (mut errors, mut caution) =
             (self.solve_cheaply(inputs, members, joints, results.reborrow()), inputs.caution);
-        for _ in 0..TREE_RETRIES {
-            let Some(more) = caution.after(inputs, members, results.trees) else { break };
-            caution = more;
-            results
-                .manifolds
-                .iter_mut()
-                .zip(members.contacts)
-                .for_each(|(own, &index)| *own = manifolds[index as usize]);
+        let (mut rim_tries, mut tree_tries) = (RIM_TRIES, TREE_RETRIES);
+        loop {
+            if rim_tries > 0 && aim_rims(inputs, members, results.manifolds) {
+                rim_tries -= 1;
+            } else if let Some(more) = caution.after(inputs, members, results.trees).filter(|_| tree_tries > 0) {
+                (caution, tree_tries) = (more, tree_tries - 1);
+            } else {
+                return errors;
+            }
+            for (own, &index) in results.manifolds.iter_mut().zip(members.contacts) {
+                let points = own.points;
+                *own = manifolds[index as usize];
+                own.points = points;
+            }
             errors = self.solve_cheaply(&Inputs { caution, ..*inputs }, members, joints, results.reborrow());
         }
-        errors
     }
+}
+
+/// Says whether the points of any manifold have been turned.
+#[inline]
+fn aim_rims(inputs: &Inputs<'_>, members: Members<'_>, manifolds: &mut [Manifold]) -> bool {
+    let mut is_any = false;
+    for (manifold, &index) in manifolds.iter_mut().zip(members.contacts) {
+        if let Some(points) = rim::aimed(manifold, inputs.placements_of(index)) {
+            (manifold.points, is_any) = (points, true);
+        }
+    }
+    is_any
 }
 
 impl Caution {

@@ -1,0 +1,70 @@
+//! Bodies that land tumbling. A blow may leave an overlap of a tenth of the thickness, and no more.
+
+use crate::support::*;
+
+fn floors() -> [Body; 3] {
+    let plane = Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]));
+    [floor(), plane, Body::fixed().shape(Shape::new(flat_mesh(60, 0.4)))]
+}
+
+/// Throws a shape in many ways at each floor. `extent` is how far it reaches from its centre along a direction of its own.
+fn assert_stays_out(shape: &Shape, thickness: Real, spin: Real, extent: impl Fn(Vec3) -> Real) -> Outcome {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (number, floor) in floors().iter().enumerate().cycle().take(60) {
+        let mut world = awake().build()?;
+        world.add_body(floor.clone())?;
+        let thrown =
+            Body::dynamic().position([0.0, 0.4, 0.0]).rotation(rotation_about(random_vector(&mut random) * 3.0));
+        let thrown =
+            thrown.linear_velocity(random_vector(&mut random)).angular_velocity(random_vector(&mut random) * spin);
+        let thrown = world.add_body(thrown.shape(shape.clone()))?;
+        for step in 0..90 {
+            run(&mut world, 1);
+            let own = world.body(thrown)?;
+            let depth = (extent(own.rotation().inverse() * Vec3::y()) - own.position().y) / thickness;
+            assert!(depth < 0.1, "it is {depth} thicknesses into floor {number} in step {step}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_plank_keeps_its_far_end_out_of_the_floor() -> Outcome {
+    let half = Vec3::new(0.1, 0.013, 0.03);
+    assert_stays_out(&Shape::cuboid(half), 2.0 * half.y, 10.0, |up| up.abs().dot(&half))
+}
+
+#[test]
+fn a_capsule_that_rolls_and_slews_does_not_sink() -> Outcome {
+    assert_stays_out(&Shape::capsule(0.03, 0.07), 0.06, 80.0, |up| 0.03 + 0.07 * up.y.abs())
+}
+
+#[test]
+fn a_coin_that_wobbles_keeps_its_rim_out_of_the_floor() -> Outcome {
+    assert_stays_out(&Shape::cylinder(0.08, 0.01), 0.02, 10.0, |up| 0.08 * up.xz().norm() + 0.01 * up.y.abs())
+}
+
+/// A dead blow ends with less energy than it began with, and no later step can give any back.
+#[test]
+fn a_blow_that_a_light_body_passes_on_is_not_struck_again() -> Outcome {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..100 {
+        let mut world = awake().build()?;
+        world.add_body(floor())?;
+        let turn = rotation_about(random_vector(&mut random) * 3.0);
+        world.add_body(
+            Body::dynamic().position([0.0, 0.27, 0.0]).rotation(turn).mass(10.0).shape(Shape::cuboid([0.15; 3])),
+        )?;
+        let above = Vec3::new(0.0, 3.0, 0.0) + random_vector(&mut random) * 0.4;
+        world.add_body(
+            Body::dynamic().position(above).linear_velocity([0.0, -15.0, 0.0]).mass(1500.0).shape(Shape::sphere(0.5)),
+        )?;
+        let (start, mut least) = (energy(&world), energy(&world));
+        for step in 0..30 {
+            run(&mut world, 1);
+            assert!(energy(&world) < least + 0.02 * start, "{least} J became {} in step {step}", energy(&world));
+            least = if energy(&world) < least { energy(&world) } else { least };
+        }
+    }
+    Ok(())
+}
