@@ -54,7 +54,8 @@ fn a_deep_heap_of_small_bodies_keeps_to_its_tolerance() -> Outcome {
     let kinds = [(Shape::sphere(0.008), 0.018, 0.016, 400), (Shape::cylinder(0.012, 0.001), 0.026, 0.002, 160)];
     for (shape, pitch, thickness, count) in kinds {
         let mut world = shaft(&shape, pitch, count)?;
-        let summary = run(&mut world, 150);
+        let summary =
+            (0..150).map(|_| run(&mut world, 1)).filter(|own| own.solver.bodies > 0).last().unwrap_or_default();
         assert!(summary.solver.refined_bodies > 64 && summary.solver.capped_islands == 0, "{summary:?}");
         assert!(summary.worst_overlap < 0.3 * thickness, "{summary:?}");
     }

@@ -176,8 +176,8 @@ pub(crate) const TOI_GENTLE_STEPS: Real = 1000.0;
 pub(crate) const TOI_STEEP_COS: Real = 0.02;
 /// A deep overlap is this fraction of the size. With less, a shape's centre has not crossed the surface.
 pub(crate) const TOI_DEEP: Real = 0.75;
-/// A solver leaves up to this fraction of the size after a blow: a tenth of the thickness.
-pub(crate) const TOI_SUNK: Real = 0.2;
+/// A cast ends sunk if it is deeper than this fraction of the size: a little short of the tenth of the thickness that a blow may leave.
+pub(crate) const TOI_SUNK: Real = 0.16;
 /// The time of impact is refined until the gap is right to this fraction of the skin, so that the contact points are
 /// found there.
 pub(crate) const TOI_PRECISION: Real = 0.01;

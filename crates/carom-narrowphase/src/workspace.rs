@@ -2,8 +2,9 @@
 
 use carom_geometry::Search;
 
-use crate::cluster::Clusters;
+use crate::cluster::{Clusters, MAX_PATCHES};
 use crate::convex::Epa;
+use crate::patch::Patch;
 
 /// The scratch memory of one thread. It carries nothing from one query to the next.
 #[derive(Debug, Default)]
@@ -11,6 +12,7 @@ pub struct Workspace {
     pub(crate) epa: Epa,
     pub(crate) clusters: Clusters,
     pub(crate) triangles: Vec<u32>,
+    pub(crate) patches: Vec<Patch>,
     pub(crate) search: Search,
     is_preallocated: bool,
 }
@@ -27,7 +29,8 @@ impl Workspace {
     pub fn preallocate_for(&mut self, shapes: usize) {
         if shapes >= MANY_SHAPES && !std::mem::replace(&mut self.is_preallocated, true) {
             self.epa.reserve();
-            self.triangles.reserve(USUAL_TRIANGLES);
+            self.patches.reserve(MAX_PATCHES);
+            self.reserve(USUAL_TRIANGLES);
         }
     }
 

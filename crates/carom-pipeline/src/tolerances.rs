@@ -80,7 +80,7 @@ pub(crate) const MAX_FORESEEN_TURN: Real = 0.5;
 /// A thin shape may turn less. A corner sinks by about θ² R / 8 where the solver stops it, so θ² R is held to this many inner radii.
 pub(crate) const MAX_FORESEEN_BEND: Real = 2.5;
 /// Four points hold a rim while a step tilts it by up to this many inner radii. Between them it comes down by 0.3 of that.
-pub(crate) const MAX_RIM_TRAVEL: Real = 0.5;
+pub(crate) const MAX_RIM_TRAVEL: Real = 0.3;
 /// Shapes are not swept if the balls round them stay apart by this fraction of their radii, which is more than a graze.
 pub(crate) const RANGE_MARGIN: Real = 0.05;
 

@@ -129,14 +129,18 @@ impl Workspace {
     }
 
     fn ends_sunk(&mut self, cast: &Cast<'_>) -> bool {
-        let ([first, second], solids) = (cast.shapes, cast.shapes.iter().flat_map(|shape| shape.form().solids()));
+        let solids = cast.shapes.iter().flat_map(|shape| shape.form().solids());
         let depth = TOI_SUNK * solids.fold(Real::MAX, |least, solid| min(solid.inner_radius(), least));
+        let mut patches = std::mem::take(&mut self.patches);
         let mut overlap_at = |time: Real| {
-            let query = Query { first, second, frame: cast.frame(time), margin: cast.distance, materials: &[] };
-            self.distance(&query).map_or(0.0, |(gap, _)| max(cast.distance - gap, 0.0))
+            self.patches_at(cast, TimeOfImpact { time, skin: 0.0, gave_up: false }, &mut patches);
+            let points = patches.iter().flat_map(|patch| &patch.points);
+            points.fold(0.0, |most, point| max(cast.distance - point.separation, most))
         };
         let at_end = overlap_at(cast.duration);
-        at_end > depth && at_end > overlap_at(0.0)
+        let is_sunk = at_end > depth && at_end > overlap_at(0.0);
+        self.patches = patches;
+        is_sunk
     }
 
     /// Replaces `patches` with those that the shapes have where a cast ended. Returns the frame that they are in.
