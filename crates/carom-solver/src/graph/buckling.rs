@@ -21,8 +21,8 @@ use super::islands::Islands;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BED_COSINE, BED_GAP, BOND_OFFSET, BOND_SOFTENING, HYSTERESIS, MAX_BUCKLING_SHARE, SMALL_ISLAND, TILT_FREQUENCY,
-    WALL_COURSES,
+    BED_COSINE, BED_GAP, BOND_OFFSET, BOND_SOFTENING, BRACED_SHARE, HYSTERESIS, MAX_BUCKLING_SHARE, SMALL_ISLAND,
+    TILT_FREQUENCY, WALL_COURSES,
 };
 
 const GREENHILL: Real = 7.84;
@@ -38,7 +38,9 @@ struct Record {
     neighbours: [AtomicU32; 2],
     /// How many more bodies lie between it and each of those, once they have been pointed at the ends of the chain.
     skipped: [u32; 2],
-    /// The greatest load on a bed beneath it, over that at which a wall 1 m high would buckle by bending alone.
+    /// The greatest force on a bed beneath it, in newtons.
+    force: Greatest,
+    /// The greatest such load, over that at which a wall 1 m high would buckle by bending alone.
     bending: Greatest,
     /// The same for shear alone, which height does not change.
     shear: Greatest,
@@ -49,6 +51,7 @@ impl Default for Record {
         Self {
             neighbours: [NONE.into(), NONE.into()],
             skipped: [0; 2],
+            force: Greatest::default(),
             bending: Greatest::default(),
             shear: Greatest::default(),
         }
@@ -94,6 +97,7 @@ impl Buckling {
         }
         self.records.resize_with(members.len(), Record::default);
         self.find_beds((executor, step), islands, contacts, (masses, placements));
+        self.unlink_braced(executor, islands, contacts);
         for (place, &body) in members.iter().enumerate() {
             let (bending, shear) = (self.records[place].bending.get(), self.records[place].shear.get());
             if self.records[place].neighbours.iter().all(|neighbour| neighbour.load(Relaxed) == NONE) {
@@ -130,7 +134,7 @@ impl Buckling {
         for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
             for ((&[first, second], edge), manifold) in ends.iter().zip(edges).zip(manifolds) {
                 if second == NONE
-                    || manifold.point_count() < 3
+                    || edge.points < 3
                     || islands.sizes[islands.roots[first as usize] as usize] <= SMALL_ISLAND
                 {
                     continue;
@@ -139,7 +143,8 @@ impl Buckling {
                 if let Some(bed) =
                     Bed::of(manifold, edge.bodies.map(|body| &placements[body as usize]), gravity, min(a.size, b.size))
                 {
-                    let load = manifold.normal_load.forces.iter().sum::<Real>() * (a.inverse_mass + b.inverse_mass);
+                    let force = manifold.normal_load.forces.iter().sum::<Real>();
+                    let load = force * (a.inverse_mass + b.inverse_mass);
                     // Each of two anchors moves about a quarter of the mass.
                     let give = 2.0 * step.stretch_per_acceleration * if bed.is_bond { BOND_SOFTENING } else { 1.0 };
                     let [upper, lower] = [bed.upper, 1 - bed.upper]
@@ -150,8 +155,30 @@ impl Buckling {
                             neighbour.fetch_min(body, Relaxed);
                         }
                     }
+                    upper.0.force.raise(force);
                     upper.0.bending.raise(load / (bed.course * firmness * bed.half_width_squared));
                     upper.0.shear.raise(load * give / bed.course);
+                }
+            }
+        });
+    }
+
+    /// Ends the chains at each body that another leans on hard with a point or an edge, as all do in a heap.
+    fn unlink_braced(
+        &self,
+        executor: &dyn Executor,
+        islands: &Islands,
+        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
+    ) {
+        for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
+            for ((ends, _), manifold) in
+                ends.iter().zip(edges).zip(manifolds).filter(|((ends, edge), _)| ends[1] != NONE && edge.points < 3)
+            {
+                for own in ends.map(|end| &self.records[end as usize]) {
+                    let bed = own.force.get();
+                    if bed > 0.0 && manifold.normal_load.forces.iter().sum::<Real>() > BRACED_SHARE * bed {
+                        own.neighbours.iter().for_each(|neighbour| neighbour.store(NONE, Relaxed));
+                    }
                 }
             }
         });
