@@ -112,6 +112,12 @@ def speed_summary(both: list[Results]) -> str:
     return where_a_peer_wins(both, "is faster than Carom", SECONDS)
 
 
+def narrow_summary(one: Results) -> str:
+    contests = ((scene, *one.against_best(scene, SECONDS, NARROW)) for scene in one.scenes)
+    lost = [f"`{scene}` ({engine(peer)})" for scene, own, theirs, peer in contests if theirs < own]
+    return f"Held to 128 bits, Carom is slower than a peer on {listed(lost) if lost else 'no scene'}."
+
+
 def headline(both: list[Results], means: list[float]) -> list[str]:
     peers = dict.fromkeys(engine(runner) for runner in both[0].runners if is_peer(runner, CAROM))
     large = sum(not row["tight"] for row in both[0].scenes.values())
@@ -181,7 +187,7 @@ def page(both: list[Results], ratios: dict[str, list[float]], carom: Path) -> It
     yield from ("![A bar for each scene, of the first two columns of the table below](speed.svg)", "")
     rows = ([name if name == MEAN else f"`{name}`", *(f"{x:.2f}" for x in row)] for name, row in ratios.items())
     yield from table(["scene", "1 thread", "2 threads", "1 thread, 128-bit"], rows)
-    yield from paragraph(speed_summary(both))
+    yield from paragraph(f"{speed_summary(both)} {narrow_summary(both[0])}")
 
     yield from ("### Every engine's time", "")
     for results in both:

@@ -65,7 +65,7 @@ pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
 pub(crate) const CROWDED_STRAYING: Real = 0.375;
 /// A body can *wobble* off the points of its manifolds if it reaches the first of these many thicknesses from its centre, and
 /// a step turns its rim by the second.
-pub(crate) const WOBBLING: [Real; 2] = [1.0, 0.15];
+pub(crate) const WOBBLING: [Real; 2] = [1.2, 0.15];
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
 /// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.
@@ -161,7 +161,7 @@ pub(crate) const BED_COSINE: Real = 0.8;
 /// Three of its points are within this many thicknesses of touching.
 pub(crate) const BED_GAP: Real = 0.003;
 /// A body is no part of a wall if a point or an edge presses on it with this share of the force on its bed.
-pub(crate) const BRACED_SHARE: Real = 0.25;
+pub(crate) const BRACED_SHARE: Real = 0.02;
 /// A heap seldom has this many bodies that lie flat on each other, and a wall with fewer courses does not flutter.
 pub(crate) const WALL_COURSES: u32 = 5;
 /// The stretch of a bond's friction that is accepted, where the island's tolerance is less.

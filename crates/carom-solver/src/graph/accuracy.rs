@@ -9,23 +9,20 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use carom_core::manifold::{ConstraintEdge, Manifold};
-use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
+use carom_core::DenseSet;
 use carom_math::{Real, max, min};
 use carom_tasks::{Executor, for_each, scatter};
 
 use super::islands::Islands;
-use crate::direct::swinging::swings;
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BENEATH_COSINE, BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, FORESEEN_MASS_RATIO,
-    HALVING_HOLD_TIME, HYSTERESIS, LANDING_TRAVEL, MAX_HALVINGS, MAX_ITERATIVE_TUMBLE, MAX_SYSTEM, MIN_RUBBLE,
-    MIN_SHEAR_TOLERANCE, RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES, TUMBLING_SINE,
+    BLOW_FADING_TIME, BLOW_TRAVEL, COARSE_TOLERANCE, FINE_TOLERANCE, HALVING_HOLD_TIME, HYSTERESIS, MAX_HALVINGS,
+    MAX_SYSTEM, MIN_RUBBLE, MIN_SHEAR_TOLERANCE, RECOVERED_OVERLAP, SMALL_ISLAND, STRUCK_TOLERANCES,
 };
 
 /// Bodies in a block.
-const GRAIN: usize = 256;
+pub(super) const GRAIN: usize = 256;
 
 /// What a step leaves known about one body, for the next step to choose its solver by.
 #[derive(Clone, Copy, Debug, Default)]
@@ -150,7 +147,7 @@ struct Findings {
 /// Bodies are named here by their index in the list of awake bodies.
 #[derive(Debug, Default)]
 pub(crate) struct Accuracy {
-    allowances: Vec<Allowance>,
+    pub(super) allowances: Vec<Allowance>,
     findings: Vec<Findings>,
     /// For each body, the error by which the [triage](super::triage) goes, as a multiple of the tolerance.
     /// It is that of the settings' own substeps, and is zero where none was noted.
@@ -171,7 +168,7 @@ pub(crate) struct Accuracy {
     overlap: Greatest,
     joint_gap: Greatest,
     /// The least and the greatest inverse mass among the large islands.
-    inverse_masses: [Real; 2],
+    pub(super) inverse_masses: [Real; 2],
 }
 
 impl Accuracy {
@@ -255,115 +252,6 @@ impl Accuracy {
                 *excess /= *tolerance;
             }
         });
-    }
-
-    /// A large island is not solved twice, so a heavy body that has just met a light one is taken to weigh on it, unless it
-    /// lies beneath.
-    pub(crate) fn foresee(
-        &mut self,
-        step: &Step,
-        islands: &Islands,
-        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
-        (masses, placements): (&[Mass], &[Placement]),
-    ) {
-        let sinking = step.sinking_per_acceleration * step.settings.gravity.norm();
-        if self.inverse_masses[1] < FORESEEN_MASS_RATIO * self.inverse_masses[0] {
-            return;
-        }
-        for (index, ends) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] != NONE) {
-            let [a, b] = edges[index].bodies.map(|body| masses[body as usize].motion.inverse_mass);
-            let (ratio, allowance @ Allowance { size, tolerance, .. }) = (max(a / b, b / a), self.allowance(*ends));
-            let excess = ratio * sinking / (size * tolerance);
-            let is_wide = ratio >= FORESEEN_MASS_RATIO && !allowance.is_small();
-            let is_beneath = || {
-                let toward_first = manifolds[index].world_normal(&placements[edges[index].bodies[1] as usize]);
-                let toward_heavy = if a < b { toward_first } else { -toward_first };
-                toward_heavy.dot(&step.settings.gravity) > BENEATH_COSINE * step.settings.gravity.norm()
-            };
-            if is_wide && excess > 1.0 && manifolds[index].is_new() && !is_beneath() {
-                ends.iter().for_each(|&end| self.excess[end as usize] = max(excess, self.excess[end as usize]));
-            }
-        }
-    }
-
-    /// Before the triage, gives a body an error of this many times what is allowed at rest.
-    pub(super) fn foresee_error(&mut self, body: usize, multiple: Real) {
-        let Allowance { tolerance, bodies, .. } = self.allowances[body];
-        let kept = if self.looseness[body] > 0.0 { HYSTERESIS } else { 1.0 };
-        self.excess[body] = max(kept * multiple * tolerance_at_rest(bodies) / tolerance, self.excess[body]);
-    }
-
-    /// Notes that a body of a large island is one of several courses.
-    pub(super) fn note_laid(&mut self, body: usize) {
-        self.allowances[body].may_bond = true;
-    }
-
-    /// A stream that lands in too few substeps is pressed together before its error can be seen, and stays so.
-    pub(crate) fn foresee_landing(
-        &mut self,
-        step: &Step,
-        (awake, islands): (&DenseSet, &Islands),
-        bodies: impl Iterator<Item = u32>,
-        velocities: &[Velocity],
-    ) {
-        self.landing.clear();
-        self.landing.reserve(awake.members().len());
-        for body in bodies {
-            let place = awake.position(body) as usize;
-            let Some(allowance) = self.allowances.get(place).filter(|allowance| !allowance.is_small()) else {
-                continue;
-            };
-            let parts = velocities[body as usize].linear.norm() * step.h / (LANDING_TRAVEL * allowance.size);
-            let halvings = (0..MAX_HALVINGS as u8).take_while(|&halvings| parts > Real::from(1u8 << halvings)).count();
-            self.landing.push((islands.roots[place], halvings as u8));
-        }
-    }
-
-    /// The iterative solver holds a body's inertia still through a step, which lets a contact add energy to one that
-    /// tumbles through whole turns in that time.
-    pub(crate) fn foresee_tumbling(
-        &mut self,
-        executor: &dyn Executor,
-        step: &Step,
-        (awake, masses): (&DenseSet, &[Mass]),
-        (placements, velocities): (&[Placement], &[Velocity]),
-    ) {
-        let fastest = MAX_ITERATIVE_TUMBLE / step.duration;
-        let lists = (awake.members(), &self.allowances[..], &mut self.excess[..]);
-        for_each(executor, lists, GRAIN, |_, (members, allowances, excess)| {
-            for ((&body, allowance), excess) in members.iter().zip(allowances).zip(excess) {
-                let body = body as usize;
-                if allowance.is_small() && velocities[body].angular.norm_squared() > fastest * fastest {
-                    // A wheel turns about its angular momentum, and does not tumble however fast it spins.
-                    let spin = placements[body].rotation.inverse() * velocities[body].angular;
-                    let scales = masses[body].inertia.inverse_sqrt_moments;
-                    let momentum = spin.component_div(&(scales / scales.x).map(|scale| scale * scale));
-                    if spin.cross(&momentum).norm() > TUMBLING_SINE * spin.norm() * momentum.norm() {
-                        *excess = Real::INFINITY;
-                    }
-                }
-            }
-        });
-    }
-
-    /// The iterative solver's rows are constant through a step, which lets a capsule that [swings] sink.
-    pub(crate) fn foresee_swinging(
-        &mut self,
-        step: &Step,
-        islands: &Islands,
-        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
-        (placements, velocities): (&[Placement], &[Velocity]),
-    ) {
-        for (index, &[first, _]) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] == NONE) {
-            if self.allowances.get(first as usize).is_some_and(|allowance| allowance.bodies < MIN_RUBBLE) {
-                let body = edges[index].bodies[0] as usize;
-                let turn =
-                    || placements[body].rotation.inverse_transform_vector(&velocities[body].angular) * step.duration;
-                if edges[index].partner == BodyKind::Static && swings(&manifolds[index], turn) {
-                    self.excess[first as usize] = Real::INFINITY;
-                }
-            }
-        }
     }
 
     /// What is allowed between the ends of an edge.

@@ -4,25 +4,25 @@
 //! Greenhill's formula, one of height H falls under its own weight N once N H² passes 7.84 times its bending stiffness. Shear
 //! makes it fall sooner, by Haringx's formula. How many times stiffer the springs must be for it to stand counts as an error.
 //!
-//! A *bed* is a face on which one dynamic body lies flat on another. A body's H is that of a chain of beds through it, so a
-//! wall is found whatever else its island holds. In a heap such chains are short.
+//! A body's H is that of a chain of [beds](super::bed) through it, so a wall is found whatever else its island holds. In a heap
+//! such chains are short.
 
 use std::f32::consts::TAU;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use carom_core::manifold::{ConstraintEdge, Manifold, Point};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement};
-use carom_math::{Real, Vec3, direction, max, min};
+use carom_math::{Real, direction, min};
 use carom_tasks::{Executor, for_each};
 
 use super::accuracy::{Accuracy, Greatest};
-use super::islands::Islands;
+use super::bed::Bed;
+use super::islands::{Islands, tally};
 use crate::mass::Mass;
 use crate::step::Step;
 use crate::tuning::{
-    BED_COSINE, BED_GAP, BOND_OFFSET, BOND_SOFTENING, BRACED_SHARE, HYSTERESIS, MAX_BUCKLING_SHARE, SMALL_ISLAND,
-    TILT_FREQUENCY, WALL_COURSES,
+    BOND_SOFTENING, BRACED_SHARE, HYSTERESIS, MAX_BUCKLING_SHARE, SMALL_ISLAND, TILT_FREQUENCY, WALL_COURSES,
 };
 
 const GREENHILL: Real = 7.84;
@@ -58,21 +58,30 @@ impl Default for Record {
     }
 }
 
+impl Record {
+    #[inline]
+    fn is_in_chain(&self) -> bool {
+        self.neighbours.iter().any(|neighbour| neighbour.load(Relaxed) != NONE)
+    }
+}
+
 /// Bodies are named here by their index in the list of awake bodies, unless it says otherwise.
 #[derive(Debug, Default)]
 pub(crate) struct Buckling {
     records: Vec<Record>,
-    /// At each island's first body, the most courses in a part of it that is near to buckling. It is empty if none is.
-    courses: Vec<u32>,
-    /// The bodies that are near to buckling, in chains too long to be chance.
+    /// At each island's first body, how many of its bodies are in chains.
+    laid: Vec<u32>,
+    /// There too, whether a part of it is near to buckling. It is empty if none is.
+    has_wall: Vec<bool>,
+    /// The bodies that are.
     pub(crate) in_walls: Vec<u32>,
 }
 
 impl Buckling {
-    /// Whether the island with this first body has a part that might buckle. A short chain in a heap is braced by the rest.
+    /// Whether the island with this first body has a part that might buckle.
     #[inline]
-    pub(crate) fn has_wall(&self, root: u32, is_heap: bool) -> bool {
-        self.courses.get(root as usize).is_some_and(|&courses| courses >= if is_heap { WALL_COURSES } else { 1 })
+    pub(crate) fn has_wall(&self, root: u32) -> bool {
+        self.has_wall.get(root as usize) == Some(&true)
     }
 
     /// Raises the errors in the walls of large islands, by the loads of the last step. A small island's tolerance is fine enough
@@ -86,10 +95,12 @@ impl Buckling {
     ) {
         let members = awake.members();
         self.records.clear();
-        self.courses.clear();
+        self.laid.clear();
+        self.has_wall.clear();
         self.in_walls.clear();
         self.records.reserve(members.len());
-        self.courses.reserve(members.len());
+        self.laid.reserve(members.len());
+        self.has_wall.reserve(members.len());
         self.in_walls.reserve(members.len());
         let Some((down, _)) = direction(step.settings.gravity) else { return };
         if islands.sizes.iter().all(|&size| size <= SMALL_ISLAND) {
@@ -98,25 +109,30 @@ impl Buckling {
         self.records.resize_with(members.len(), Record::default);
         self.find_beds((executor, step), islands, contacts, (masses, placements));
         self.unlink_braced(executor, islands, contacts);
-        for (place, &body) in members.iter().enumerate() {
-            let (bending, shear) = (self.records[place].bending.get(), self.records[place].shear.get());
-            if self.records[place].neighbours.iter().all(|neighbour| neighbour.load(Relaxed) == NONE) {
+        self.laid.resize(members.len(), 0);
+        tally(
+            islands.roots.iter().zip(&self.records).filter(|(_, own)| own.is_in_chain()).map(|(&root, _)| root),
+            &mut self.laid,
+        );
+        for (place, (&body, &root)) in members.iter().zip(&islands.roots).enumerate() {
+            if !self.records[place].is_in_chain() {
                 continue;
             }
             let ((top, above), (foot, below)) =
                 (self.end_of_chain(awake, body, UP), self.end_of_chain(awake, body, DOWN));
-            let (courses, height) =
-                (above + below + 1, down.dot(&placements[foot as usize].offset_from(&placements[top as usize])));
-            if courses >= WALL_COURSES {
+            let (is_tall, root) = (above + below + 1 >= WALL_COURSES, root as usize);
+            if is_tall {
                 accuracy.note_laid(place);
             }
-            let need = needed_stiffening(bending * height * height, shear);
-            if need * HYSTERESIS > 1.0 {
+            let (own, height) =
+                (&self.records[place], down.dot(&placements[foot as usize].offset_from(&placements[top as usize])));
+            let need = needed_stiffening(own.bending.get() * height * height, own.shear.get());
+            // A short chain may be a post under a roof, but in a heap it is chance.
+            if need * HYSTERESIS > 1.0 && (is_tall || 2 * self.laid[root] > islands.sizes[root]) {
                 accuracy.foresee_error(place, need);
-                self.in_walls.extend((courses >= WALL_COURSES).then_some(place as u32));
-                self.courses.resize(members.len(), 0);
-                let most = &mut self.courses[islands.roots[place] as usize];
-                *most = courses.max(*most);
+                self.in_walls.push(place as u32);
+                self.has_wall.resize(members.len(), false);
+                self.has_wall[root] = true;
             }
         }
     }
@@ -163,7 +179,7 @@ impl Buckling {
         });
     }
 
-    /// Ends the chains at each body that another leans on hard with a point or an edge, as all do in a heap.
+    /// Ends the chains at each body that another leans on with a point or an edge, as all do in a heap.
     fn unlink_braced(
         &self,
         executor: &dyn Executor,
@@ -209,62 +225,4 @@ impl Buckling {
 #[inline]
 fn needed_stiffening(bending: Real, shear: Real) -> Real {
     0.5 * (bending + (bending * (bending + 4.0 * shear)).sqrt())
-}
-
-struct Bed {
-    /// Which of its bodies lies on the other.
-    upper: usize,
-    /// The height of a course.
-    course: Real,
-    /// In the direction in which it would rock.
-    half_width_squared: Real,
-    is_bond: bool,
-}
-
-impl Bed {
-    #[inline]
-    fn of(manifold: &Manifold, [first, second]: [&Placement; 2], gravity: Vec3, thickness: Real) -> Option<Self> {
-        let normal = manifold.world_normal(second);
-        if normal.dot(&gravity).abs() < BED_COSINE * gravity.norm() {
-            return None;
-        }
-        // Each bed goes down by a measure that all share, so no chain of them can close on itself.
-        let [own, other] = [first, second].map(|placement| placement.position.cast::<f64>().dot(&gravity.cast()));
-        if own == other || own.is_nan() || other.is_nan() {
-            return None;
-        }
-        // All that follows is in the first body's frame, as the points are.
-        let axes = first.rotation.to_rotation_matrix().into_inner();
-        let (normal, offset) = (axes.tr_mul(&normal), axes.tr_mul(&first.offset_from(second)));
-        let (points, course) = (&manifold.points[..manifold.point_count()], normal.dot(&offset));
-        let gap = |point: &&Point| normal.dot(&point.position) + course - point.rest_height;
-        if points.iter().filter(|point| gap(point) < BED_GAP * thickness).count() < 3 {
-            return None;
-        }
-        let width_across = |line: Vec3| {
-            let across = normal.cross(&line);
-            let each = points.iter().map(|point| across.dot(&point.position));
-            let [low, high] = each.fold([Real::MAX, Real::MIN], |[low, high], own| [min(own, low), max(own, high)]);
-            (high - low) * (high - low) / (across.norm_squared() + Real::MIN_POSITIVE)
-        };
-        // Bricks that are laid in a bond brace each other along the wall, which is the way that they are offset. A bond in both
-        // directions makes a wall at least two bricks thick.
-        let aside = (offset - normal * course).abs();
-        let is_bond = aside.norm() > BOND_OFFSET * thickness;
-        let squared = if aside.sum() - aside.max() > BOND_OFFSET * thickness {
-            max(width_across(offset), 4.0 * thickness * thickness)
-        } else if is_bond {
-            width_across(offset)
-        } else {
-            points[1..]
-                .iter()
-                .fold(Real::MAX, |least, point| min(width_across(point.position - points[0].position), least))
-        };
-        Some(Self {
-            upper: usize::from(other < own),
-            course: max(course.abs(), thickness),
-            half_width_squared: 0.25 * max(squared, 0.25 * thickness * thickness),
-            is_bond,
-        })
-    }
 }

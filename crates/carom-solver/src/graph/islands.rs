@@ -102,7 +102,7 @@ impl Islands {
 
 /// Counts how often each root comes. A run of one root is added at once, since each addition in memory would wait for the last.
 #[inline]
-fn tally(roots: impl Iterator<Item = u32>, counts: &mut [u32]) {
+pub(super) fn tally(roots: impl Iterator<Item = u32>, counts: &mut [u32]) {
     let (mut last, mut run) = (NONE, 0);
     for root in roots.chain([NONE]) {
         if root != last {

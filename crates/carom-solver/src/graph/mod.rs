@@ -3,9 +3,11 @@
 //! Its islands say what can be solved apart, and what sleeps together. Its colours say what can be solved at once.
 
 pub(crate) mod accuracy;
+mod bed;
 pub(crate) mod buckling;
 pub(crate) mod colours;
 pub(crate) mod edges;
+mod foresight;
 pub(crate) mod heaps;
 pub(crate) mod islands;
 mod rubble;

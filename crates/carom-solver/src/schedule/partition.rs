@@ -11,6 +11,7 @@ use carom_simd::LANES;
 use carom_tasks::{MAX_SHARES, reserve_total};
 
 use super::slabs::{SAMPLES, Slabs};
+use crate::graph::buckling::Buckling;
 use crate::graph::islands::Islands;
 use crate::graph::triage::Triage;
 use crate::tuning::MAX_HALVINGS;
@@ -31,7 +32,7 @@ pub(crate) struct Group {
     pub(crate) zones: Range<usize>,
     /// Into how many parts its substeps are cut.
     pub(crate) parts: u32,
-    /// Whether its islands have [walls](crate::graph::buckling), if they are refined.
+    /// Whether its islands have [walls](Buckling::has_wall), if they are refined.
     pub(crate) has_walls: bool,
     /// Whether all threads solve it together.
     pub(crate) is_large: bool,
@@ -89,7 +90,7 @@ impl Partition {
         &mut self,
         (threads, lanes): (usize, usize),
         awake: &DenseSet,
-        (islands, triage, has_wall): (&Islands, &Triage, &dyn Fn(u32) -> bool),
+        (islands, triage, buckling): (&Islands, &Triage, &Buckling),
         placements: &[Placement],
     ) {
         // With room for the most groups that there could be, regrouping alone never allocates.
@@ -105,7 +106,7 @@ impl Partition {
         let in_large = sample.filter(|&place| islands.sizes[islands.roots[place] as usize] > large);
         let slabs = Slabs::new(threads, in_large.map(|place| *position(place)));
         reserve_total(&mut self.zones, groups + threads.min(MAX_SHARES));
-        self.choose_zones((islands, triage, has_wall), [full, large], slabs.count(), |place| {
+        self.choose_zones((islands, triage, buckling), [full, large], slabs.count(), |place| {
             slabs.holding(position(place))
         });
         self.lay_out(awake, large);
@@ -126,7 +127,7 @@ impl Partition {
     /// start of the zone for now.
     fn choose_zones(
         &mut self,
-        (islands, triage, has_wall): (&Islands, &Triage, &dyn Fn(u32) -> bool),
+        (islands, triage, buckling): (&Islands, &Triage, &Buckling),
         [full, large]: [u32; 2],
         slabs: usize,
         slab_of: impl Fn(usize) -> usize,
@@ -139,7 +140,7 @@ impl Partition {
         let mut open = [[(0, 0); 2]; MAX_HALVINGS + 1];
         for (body, &root) in islands.roots.iter().enumerate() {
             let (size, parts) = (islands.sizes[root as usize], triage.parts(root));
-            let has_walls = parts > 1 && has_wall(root);
+            let has_walls = parts > 1 && buckling.has_wall(root);
             let mut add_group = || {
                 zones.push(Zone { group: (zones.len() + 1 - slabs) as u32, parts, has_walls, ..Zone::default() });
                 zones.len() - 1

@@ -113,7 +113,7 @@ impl Solver {
             step,
             islands,
             (contacts.links, contacts.manifolds),
-            (bodies.placements, bodies.velocities),
+            (bodies.masses, bodies.placements, bodies.velocities),
         );
         accuracy.foresee_landing(step, (awake, islands), landing.drain(..), bodies.velocities);
         accuracy.foresee(step, islands, (contacts.links, contacts.manifolds), (bodies.masses, bodies.placements));
@@ -183,7 +183,6 @@ impl Solver {
             islands,
             selection,
             buckling,
-            heaps,
             partition,
             contact_schedule,
             joint_schedule,
@@ -198,7 +197,7 @@ impl Solver {
         partition.make(
             (executor.threads(), lanes),
             &self.sleep.awake,
-            (islands, &selection.triage, &|root| buckling.has_wall(root, heaps.is_heap(root))),
+            (islands, &selection.triage, buckling),
             bodies.placements,
         );
         counts.refined_bodies = partition.refined_bodies();
