@@ -45,6 +45,21 @@ fn a_coin_that_wobbles_keeps_its_rim_out_of_the_floor() -> Outcome {
     assert_stays_out(&Shape::cylinder(0.08, 0.01), 0.15 * 0.02, 10.0, |up| 0.08 * up.xz().norm() + 0.01 * up.y.abs())
 }
 
+/// Its contact passes round its core as it rolls, which a capsule's does not.
+#[test]
+fn a_rounded_wheel_rolls_level_and_is_borne_all_the_way() -> Outcome {
+    let mut world = awake().build()?;
+    world.add_body(Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0])))?;
+    let wheel = Body::dynamic().position([0.0, 0.3, 0.0]).shape(Shape::rounded_cylinder(0.3, 0.1, 0.03).z_up());
+    let wheel = world.add_body(wheel.linear_velocity([5.0, 0.0, 0.0]).angular_velocity([0.0, 0.0, -5.0 / 0.3]))?;
+    for _ in 0..120 {
+        run(&mut world, 1);
+        assert_near(world.body(wheel)?.position().y, 0.3, 4e-4);
+        assert_near(world.body(wheel)?.linear_velocity(), [5.0, 0.0, 0.0], 0.01);
+    }
+    Ok(())
+}
+
 /// A dead blow ends with less energy than it began with, and no later step can give any back.
 #[test]
 fn a_blow_that_a_light_body_passes_on_is_not_struck_again() -> Outcome {

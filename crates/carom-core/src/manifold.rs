@@ -19,9 +19,10 @@ pub const MAX_POINTS: usize = 4;
 /// Normals whose dot product is at least this (2.6°) belong to one patch.
 pub const SAME_PATCH: Real = 0.999;
 
-/// The features of four points that lie on a rim, all of which is in contact. They may be moved along it.
+/// The features of four points that lie on a rim, all of which is in contact, as far as eight or more points show.
+/// They may be moved along it.
 #[doc(hidden)]
-pub const RIM_FEATURES: [u32; MAX_POINTS] = [NONE - 2, NONE - 3, NONE - 4, NONE - 5];
+pub const RIM_FEATURES: [u32; MAX_POINTS] = [NONE - 3, NONE - 4, NONE - 5, NONE - 6];
 
 /// A surface that slides faster than this, in m/s, has dynamic friction.
 pub const SLIDING_SPEED: Real = 0.02;

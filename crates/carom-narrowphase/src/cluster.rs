@@ -61,7 +61,7 @@ impl Clusters {
                 if let Some(outlook) = outlook.filter(|_| self.members.len() > patch.points.len()) {
                     patch.keep_landing_point(&self.members, outlook, graze_depth(size));
                 }
-                patch.mark_rim(&self.members, || is_round);
+                patch.mark_rim(&self.members, |_| is_round);
                 patches.push(patch);
             }
         }

@@ -123,9 +123,9 @@ impl Patch {
     }
 
     /// Marks its points if they are four on a circle, and the `points` that they were chosen from go all round that. A disc's face
-    /// gives only eight, so with as few as that, one of the shapes must be known to be round.
+    /// gives only eight, so with as few as that, one of the shapes must be known to be round with that radius.
     #[inline]
-    pub(crate) fn mark_rim(&mut self, points: &[PatchPoint], is_round: impl FnOnce() -> bool) {
+    pub(crate) fn mark_rim(&mut self, points: &[PatchPoint], is_round: impl FnOnce(Real) -> bool) {
         let (&[a, b, c, d], true) = (&self.points[..], points.len() >= RIM_POINTS[0]) else { return };
         let centre = circumcentre([a.core, b.core, c.core]);
         let squared = (a.core - centre).norm_squared();
@@ -140,7 +140,7 @@ impl Patch {
         };
         if is_on_rim(&&d)
             && [(a, c), (c, b), (b, d), (d, a)].iter().all(|(from, to)| spans_arc(from.core, to.core))
-            && (points.iter().filter(is_on_rim).count() >= RIM_POINTS[1] || is_round())
+            && (points.iter().filter(is_on_rim).count() >= RIM_POINTS[1] || is_round(squared.sqrt()))
         {
             self.points.iter_mut().zip(RIM_FEATURES).for_each(|(point, feature)| point.feature = feature);
         }

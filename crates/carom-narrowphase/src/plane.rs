@@ -34,7 +34,7 @@ pub(crate) fn collide(
             points.push(lowest);
         }
         let mut patch = Patch::reduced(normal, radius, &points, size);
-        patch.mark_rim(&points, || face.disc_radius > 0.0);
+        patch.mark_rim(&points, |_| face.disc_radius > 0.0);
         patches.push(patch);
     }
     lowest.separation

@@ -142,6 +142,8 @@ pub(crate) const MAX_ITERATIVE_TUMBLE: Real = 4.0;
 /// So is a capsule on a fixed surface, among too few bodies to be rubble, if a step's turn bends the path of one of its ends by this
 /// many radii. It would sink by over twice as much.
 pub(crate) const MAX_STEADY_BEND: Real = 0.06;
+/// Its points are within this many radii of its axis.
+pub(crate) const ON_AXIS: Real = 0.01;
 /// A jointed body that turns faster than this, in rad/s, would be braked by the iterative solver at over 0.01% a second.
 pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.

@@ -4,7 +4,7 @@
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
-use carom_math::Real;
+use carom_math::{Real, Vec3};
 
 use super::body::Pose;
 use super::inertia::Inertia;
@@ -99,6 +99,8 @@ pub(super) struct Ends<'a> {
     pub(super) slop: f64,
     /// Of the thinner body.
     pub(super) thickness: f64,
+    /// Of the first body.
+    pub(super) precession: Vec3,
     /// The length by which rolling resistance is scaled.
     pub(super) lever: f64,
     pub(super) step: &'a Step,
@@ -108,7 +110,7 @@ impl Contact {
     /// Adds the rows of a manifold whose anchors have been chosen for this step.
     pub(super) fn new(
         manifold: &Manifold,
-        Ends { bodies, poses, slop, thickness, lever, step }: Ends<'_>,
+        Ends { bodies, poses, slop, thickness, precession, lever, step }: Ends<'_>,
         problem: &mut Problem,
     ) -> Self {
         let (h, response) = (f64::from(step.h), manifold.response());
@@ -201,7 +203,11 @@ impl Contact {
         contact.held &= count > 0;
         let turn =
             || (poses[0].rotation.inverse_transform_vector(&angular(velocities[0])) * f64::from(step.duration)).cast();
-        if inertias[1].is_none() && contact.easing.is_none() && velocities[1] == &[0.0; 6] && swings(manifold, turn) {
+        if inertias[1].is_none()
+            && contact.easing.is_none()
+            && velocities[1] == &[0.0; 6]
+            && swings(manifold, precession, turn)
+        {
             contact.swinging = Some(Swinging::new(manifold, &poses[0]));
         }
         contact.is_bond = count == 2 && contact.points.len() > 2 && inertias[1].is_some() && {

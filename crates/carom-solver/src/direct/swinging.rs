@@ -10,7 +10,7 @@ use carom_math::Vec3;
 use super::body::Pose;
 use super::row::Row;
 use super::spatial::{Vector3, angular, join, linear};
-use crate::tuning::MAX_STEADY_BEND;
+use crate::tuning::{MAX_STEADY_BEND, ON_AXIS};
 
 #[derive(Clone, Debug)]
 pub(super) struct Swinging {
@@ -22,13 +22,16 @@ pub(super) struct Swinging {
     centre: Vector3,
 }
 
-/// Whether a rounded shape's points swing too far for constant rows, in a `turn` about its body's own axes.
+/// Whether a rounded shape's points swing too far for constant rows, in a `turn` about its body's own axes. They must lie on the
+/// axis that its `precession` is about. Those of a rounded wheel do not, and pass round its core as it rolls.
 #[inline]
-pub(crate) fn swings(manifold: &Manifold, turn: impl Fn() -> Vec3) -> bool {
+pub(crate) fn swings(manifold: &Manifold, precession: Vec3, turn: impl Fn() -> Vec3) -> bool {
     let radius = manifold.surface.radius;
     radius > 0.0 && {
-        let (turn, points) = (turn(), &manifold.points[..manifold.point_count()]);
-        points.iter().any(|point| turn.cross(&turn.cross(&point.position)).norm() > MAX_STEADY_BEND * radius)
+        let (turn, axis) = (turn(), Vec3::ith(precession.iamax(), 1.0));
+        let mut arms = manifold.points[..manifold.point_count()].iter().map(|point| point.position);
+        arms.clone().all(|arm| arm.cross(&axis).norm() < ON_AXIS * radius)
+            && arms.any(|arm| turn.cross(&turn.cross(&arm)).norm() > MAX_STEADY_BEND * radius)
     }
 }
 

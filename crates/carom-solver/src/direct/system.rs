@@ -139,7 +139,8 @@ impl System {
             let poses = bodies.map(|body| self.poses[body]);
             let normal = poses[1].rotation * manifold.surface.normal.cast();
             let slop = patch_slop(slop, manifold, poses[0].position - poses[1].position, normal);
-            let ends = Ends { bodies, poses, slop, thickness, lever, step };
+            let precession = inputs.masses[edge.bodies[0] as usize].motion.precession;
+            let ends = Ends { bodies, poses, slop, thickness, precession, lever, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
         // A hard blow on many bodies would use up its iterations before any step could show that it is hard.

@@ -121,7 +121,9 @@ impl Accuracy {
             {
                 let turn =
                     || placements[body].rotation.inverse_transform_vector(&velocities[body].angular) * step.duration;
-                if edges[index].partner == BodyKind::Static && swings(&manifolds[index], turn) {
+                if edges[index].partner == BodyKind::Static
+                    && swings(&manifolds[index], masses[body].motion.precession, turn)
+                {
                     self.excess[first as usize] = Real::INFINITY;
                 }
             }
