@@ -111,6 +111,8 @@ fn no_shot_of_a_sample_escapes_or_gains_energy() {
     fire([1147, 1218, 1567, 1590].into_iter(), false);
     // In these an elastic shot bounces a hundred times, glances off the ceiling, or grazes the floor with a corner.
     fire([1061, 1320, 1353, 1832].into_iter(), false);
+    // Here an impact cuts short the fall of one to which the solver gave a glancing blow.
+    fire([1652].into_iter(), false);
 }
 
 #[test]

@@ -14,6 +14,8 @@ const FREE_FLIGHT_TOLERANCE: Real = 0.1;
 const WHOLE_SUPPORT: Real = 0.999;
 /// Any other holds it only through a turn of up to this, in radians.
 const MAX_TOPPLING_TURN: Real = 0.25;
+/// A change of speed is a blow, and no support, if it is this many times what a step's fall gives.
+const MIN_GLANCING_BLOW: Real = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
@@ -87,6 +89,11 @@ impl Segment {
         let contact_speed_change = (change - acceleration * duration).norm();
         if is_jointed {
             acceleration = change / duration;
+        } else if let Some((along, speed)) = direction(late.linear)
+            && min(speed, contact_speed_change) > MIN_GLANCING_BLOW * free_acceleration.norm() * duration
+        {
+            // A body that falls on after a glancing blow owes some of its speed to that fall, which an impact may cut short.
+            acceleration += along * max((free_acceleration - acceleration).dot(&along), 0.0);
         }
         let linear = (to.translation.vector - from.translation.vector) / duration;
         let bend = linear - (late.linear - acceleration * (0.5 * (duration - substep)));
