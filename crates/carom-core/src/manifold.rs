@@ -19,10 +19,9 @@ pub const MAX_POINTS: usize = 4;
 /// Normals whose dot product is at least this (2.6°) belong to one patch.
 pub const SAME_PATCH: Real = 0.999;
 
-/// The features of four points that lie on a rim, all of which is in contact, as far as eight or more points show.
-/// They may be moved along it.
+/// The feature of a point that the solver took from the [`Outlines`].
 #[doc(hidden)]
-pub const RIM_FEATURES: [u32; MAX_POINTS] = [NONE - 3, NONE - 4, NONE - 5, NONE - 6];
+pub const OUTLINE_FEATURE: u32 = NONE - 3;
 
 /// A surface that slides faster than this, in m/s, has dynamic friction.
 pub const SLIDING_SPEED: Real = 0.02;
@@ -334,4 +333,12 @@ impl Manifold {
         let arm = first.rotation * point.position;
         (arm - normal * self.surface.radius, normal.dot(&(arm + first.offset_from(second))) - point.rest_height)
     }
+}
+
+/// Knows the whole area of each contact, of which a manifold has at most four points.
+#[doc(hidden)]
+pub trait Outlines: Sync {
+    /// The point of a contact that is farthest along a ray, with its triangle. The ray is an origin and a unit
+    /// direction in the contact's plane, in the first body's frame. The `normal` is in the second's.
+    fn farthest(&self, index: u32, bodies: [&Placement; 2], normal: Vec3, ray: [Vec3; 2]) -> Option<(Point, u32)>;
 }

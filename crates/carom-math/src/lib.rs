@@ -20,7 +20,7 @@ pub use nalgebra;
 pub use rotation::{RawRotation, pose, renormalized, rotation_about, scaled_axis};
 pub use scalar::{max, min, sign};
 #[doc(hidden)]
-pub use vector::{abs_components, circumcentre, l1_norm, radial};
+pub use vector::{abs_components, l1_norm, radial};
 pub use vector::{any_perpendicular, direction, largest_axis, splat, unit_axis};
 
 /// The scalar type.

@@ -47,14 +47,6 @@ pub fn radial(vector: Vec3) -> (Vec3, Real) {
     direction(Vec3::new(vector.x, 0.0, vector.z)).unwrap_or((Vec3::x(), 0.0))
 }
 
-/// The centre of the circle through three points. It is not finite if they lie on a line.
-#[inline]
-pub fn circumcentre([a, b, c]: [Vec3; 3]) -> Vec3 {
-    let (u, v) = (b - a, c - a);
-    let normal = u.cross(&v);
-    a + (v * u.norm_squared() - u * v.norm_squared()).cross(&normal) / (2.0 * normal.norm_squared())
-}
-
 /// The absolute value of each component.
 #[inline(always)]
 pub fn abs_components(vector: Vec3) -> Vec3 {

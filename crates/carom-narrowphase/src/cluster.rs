@@ -38,7 +38,7 @@ impl Clusters {
     /// Turns all the points into patches, each about the normal of its deepest point.
     pub(crate) fn drain_into(
         &mut self,
-        ([radius, size], is_round): ([Real; 2], bool),
+        [radius, size]: [Real; 2],
         materials: &[u32],
         outlook: Option<&Outlook>,
         patches: &mut Vec<Patch>,
@@ -61,7 +61,6 @@ impl Clusters {
                 if let Some(outlook) = outlook.filter(|_| self.members.len() > patch.points.len()) {
                     patch.keep_landing_point(&self.members, outlook, graze_depth(size));
                 }
-                patch.mark_rim(&self.members, |_| is_round);
                 patches.push(patch);
             }
         }

@@ -80,12 +80,11 @@ impl Workspace {
     ) -> Real {
         // One centre is cached for all the pieces: each is taken to have moved as the first has.
         let (mut first_centre, mut retreat) = (None, Vec3::zeros());
-        let (start, mut radius, mut size, mut is_round) = (patches.len(), 0.0, Real::MAX, false);
+        let (start, mut radius, mut size) = (patches.len(), 0.0, Real::MAX);
         let reach = margin + outlook.map_or(0.0, Outlook::reach);
         let obstacle = second.solids().next().map(|_| query.second.bounds(&Frame::IDENTITY));
         for (number, first) in (0..).zip(parts) {
             (radius, size) = (first.rounding(), min(size, first.inner_radius()));
-            is_round = first.is_symmetric_about_y();
             let region = obstacle.map(|_| first.bounds(frame).grown(reach));
             if obstacle.zip(region).is_some_and(|(obstacle, region)| !obstacle.overlaps(&region)) {
                 continue;
@@ -120,7 +119,7 @@ impl Workspace {
             }
         }
         cache.open_side = first_centre.map(|centre| centre + retreat);
-        self.clusters.drain_into(([radius, size], is_round), materials, outlook, patches);
+        self.clusters.drain_into([radius, size], materials, outlook, patches);
         margin
     }
 

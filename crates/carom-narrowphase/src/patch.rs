@@ -2,14 +2,13 @@
 
 use arrayvec::ArrayVec;
 use carom_core::NONE;
-use carom_core::manifold::{MAX_POINTS, RIM_FEATURES};
-use carom_math::{Frame, Real, Vec3, circumcentre, direction, max, min, sign};
+use carom_core::manifold::MAX_POINTS;
+use carom_math::{Frame, Real, Vec3, max, min, sign};
 
 use crate::outlook::Outlook;
 use crate::spot::Spot;
 use crate::tolerances::{
-    AIRBORNE_PENALTY, HANGING_SHARE, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, RIM_ARC_COS, RIM_POINTS, RIM_SLOP,
-    TIE_BREAK_DIRECTION,
+    AIRBORNE_PENALTY, HANGING_SHARE, LEVEL_DEPTH, MAX_LEVEL_DEPTH, MERGE_DISTANCE, TIE_BREAK_DIRECTION,
 };
 
 /// One point of contact.
@@ -120,30 +119,6 @@ impl Patch {
             }
         }
         patch
-    }
-
-    /// Marks its points if they are four on a circle, and the `points` that they were chosen from go all round that. A disc's face
-    /// gives only eight, so with as few as that, one of the shapes must be known to be round with that radius.
-    #[inline]
-    pub(crate) fn mark_rim(&mut self, points: &[PatchPoint], is_round: impl FnOnce(Real) -> bool) {
-        let (&[a, b, c, d], true) = (&self.points[..], points.len() >= RIM_POINTS[0]) else { return };
-        let centre = circumcentre([a.core, b.core, c.core]);
-        let squared = (a.core - centre).norm_squared();
-        let is_on_rim =
-            |point: &&PatchPoint| ((point.core - centre).norm_squared() - squared).abs() < RIM_SLOP * squared;
-        // The first two are opposite each other, and so are the others.
-        let spans_arc = |from: Vec3, to: Vec3| {
-            direction(from + to - centre * 2.0).is_some_and(|(middle, _)| {
-                let near = RIM_ARC_COS * squared.sqrt();
-                points.iter().filter(is_on_rim).any(|point| middle.dot(&(point.core - centre)) > near)
-            })
-        };
-        if is_on_rim(&&d)
-            && [(a, c), (c, b), (b, d), (d, a)].iter().all(|(from, to)| spans_arc(from.core, to.core))
-            && (points.iter().filter(is_on_rim).count() >= RIM_POINTS[1] || is_round(squared.sqrt()))
-        {
-            self.points.iter_mut().zip(RIM_FEATURES).for_each(|(point, feature)| point.feature = feature);
-        }
     }
 
     /// A turning shape may bring down a corner that hangs too high to have been chosen. If it would sink deeper than those that

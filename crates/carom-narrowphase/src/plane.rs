@@ -33,9 +33,7 @@ pub(crate) fn collide(
         if deepest > lowest.separation + PLANE_DEPTH_SLOP * size {
             points.push(lowest);
         }
-        let mut patch = Patch::reduced(normal, radius, &points, size);
-        patch.mark_rim(&points, |_| face.disc_radius > 0.0);
-        patches.push(patch);
+        patches.push(Patch::reduced(normal, radius, &points, size));
     }
     lowest.separation
 }

@@ -90,12 +90,6 @@ pub(crate) const MAX_LEVEL_DEPTH: Real = 2e-3;
 pub(crate) const AIRBORNE_PENALTY: Real = 4.0;
 /// That chooses the longest span. To either side of it, a point that hangs in the air counts for this share of its area.
 pub(crate) const HANGING_SHARE: Real = 0.7;
-/// A patch is round if the first of these many points lie on a circle and a shape is round, or else if the second many do.
-pub(crate) const RIM_POINTS: [usize; 2] = [8, 12];
-/// Their squared distances from its centre are equal to within this fraction.
-pub(crate) const RIM_SLOP: Real = 0.01;
-/// One of them is within this cosine (18°) of the middle of each arc between the four that are kept.
-pub(crate) const RIM_ARC_COS: Real = 0.95;
 /// Of points that are equally deep, the one farthest in this direction is kept. It lies along no axis and no diagonal,
 /// so that the choice does not flicker.
 pub(crate) const TIE_BREAK_DIRECTION: Vec3 = Vec3::new(0.8, 0.52, 0.3);

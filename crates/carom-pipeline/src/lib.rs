@@ -61,7 +61,7 @@ pub use {
     colliders::ColliderSet,
     continuous::{CcdContext, CcdPair},
     debug::Inspector,
-    detect::Detector,
+    detect::{Detector, PatchOutlines},
     edit::{BodyEditor, ColliderEditor},
     filter::PairFilter,
     pairs::{ManifoldPoints, PairStatus, PairTable, SweptImpact},

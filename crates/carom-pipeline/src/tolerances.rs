@@ -109,3 +109,12 @@ pub(crate) const MAX_LINK_RANGE: Real = 0.05;
 /// A point is measured as a ball of this radius, in metres, which is then added back to the distance. The narrow
 /// phase's tolerances are fractions of a size, so it cannot measure a shape with none.
 pub(crate) const POINT_RADIUS: Real = 1e-3;
+
+/// A shape is tilted by this many radians to find the farthest point of its contact. It is past the tilt at which a cylinder
+/// gives up its fixed points.
+pub(crate) const OUTLINE_TILT: Real = 0.04;
+/// It is then brought this near, as a fraction of its outer radius. That is more than the depths that count as level.
+pub(crate) const OUTLINE_CLEARANCE: Real = 0.01;
+/// A manifold keeps such a point while its face is level to within this sine, and its normal has turned by less than this cosine (0.6°).
+pub(crate) const LEVEL_SINE: Real = 0.01;
+pub(crate) const UNTURNED_COSINE: Real = 0.99995;

@@ -1,6 +1,6 @@
 //! What every group of islands shares during a step.
 
-use carom_core::manifold::ConstraintEdge;
+use carom_core::manifold::{ConstraintEdge, Outlines};
 use carom_core::{DenseSet, NONE, Placement, Velocity};
 
 use crate::articulation::Articulations;
@@ -19,6 +19,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) masses: &'a [Mass],
     pub(crate) forces: &'a [Force],
     pub(crate) edges: &'a [ConstraintEdge],
+    pub(crate) outlines: Option<&'a dyn Outlines>,
     pub(crate) joint_edges: &'a [JointEdge],
     pub(crate) caution: Caution,
     pub(crate) articulations: &'a Articulations,

@@ -21,13 +21,13 @@ mod inputs;
 mod joint;
 mod mass;
 mod recovery;
-mod rim;
 mod schedule;
 mod settings;
 mod short_step;
 mod solver;
 mod step;
 mod substeps;
+mod support;
 mod tuning;
 
 #[doc(hidden)]

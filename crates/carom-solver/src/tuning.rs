@@ -282,11 +282,14 @@ pub(crate) const MAX_ENERGY_LOSS: f64 = 0.005;
 pub(crate) const MAX_ENERGY_GAIN: f64 = 0.001;
 /// Each substep is then cut into this many more parts.
 pub(crate) const RETRY_REFINEMENT: u32 = 4;
-/// The points on a [rim](crate::rim) are turned up to this many times in a step.
-pub(crate) const RIM_TRIES: usize = 4;
-/// They are left as they are if one has this share of the load, or the face is tilted by this sine.
-pub(crate) const RIM_CORNER_SHARE: Real = 0.99;
-pub(crate) const MAX_RIM_TILT: Real = 0.02;
+/// A step is taken again up to this many times with a wider [support](crate::support). On a disc, each leaves out a quarter as much.
+pub(crate) const WIDENING_TRIES: usize = 4;
+/// A face has tipped if its idle points have risen by this fraction of its body's thickness in a step.
+pub(crate) const TIPPING_RISE: Real = 1e-4;
+/// Only a face that is level to within this sine is widened. A steeper one has its deepest point already.
+pub(crate) const LEVEL_SUPPORT: Real = 0.02;
+/// A new point must widen it by this fraction.
+pub(crate) const MIN_WIDENING: Real = 0.003;
 /// The most corrections of position in a step. Each takes out a joint's gap to first order.
 pub(crate) const CORRECTION_ROUNDS: usize = 4;
 /// The most that one correction may turn a body, in radians, for first order to hold.

@@ -67,7 +67,14 @@ impl ConvexPair<'_> {
         first.normal = self.frame.vector(first.normal);
 
         let (first_facing, second_facing) = (-axis.dot(&first.normal), axis.dot(&second.normal));
-        let first_is_reference = first_may_be_reference && first_facing > second_facing + REFERENCE_FACE_BIAS;
+        // A disc is exact as the reference, and an octagon otherwise, so it takes that part from a smaller face that lies flat on it.
+        let is_disc_under = |disc: &Face, other: &Face| {
+            let span = || (other.corners[0] - other.corners[other.corners.len() / 2]).norm();
+            disc.disc_radius > 0.0 && min(first_facing, second_facing) > FACE_NORMAL_COS && span() < 1.98 * disc.disc_radius
+        };
+        let first_is_reference = first_may_be_reference
+            && (is_disc_under(&first, &second)
+                || first_facing > second_facing + REFERENCE_FACE_BIAS && !is_disc_under(&second, &first));
         let (reference, incident, facing, side) = if first_is_reference {
             (&first, &second, first_facing, -1.0)
         } else {

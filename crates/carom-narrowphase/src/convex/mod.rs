@@ -16,14 +16,13 @@ mod round;
 mod simplex;
 
 use arrayvec::ArrayVec;
-use carom_geometry::{Convex, Cuboid, Cylinder, Face, MAX_FACE_CORNERS, Sphere};
+use carom_geometry::{Convex, Cuboid, Cylinder, MAX_FACE_CORNERS, Sphere};
 use carom_math::{Frame, Real, Vec3, min};
 
 pub(crate) use self::ahead::{collide_ahead, face_toward};
 pub use self::cache::{Cache, CacheParts};
 pub(crate) use self::epa::Epa;
 use crate::patch::{Patch, PatchPoint};
-use crate::tolerances::RIM_SLOP;
 
 /// The feature id of a point that comes from the search for the normal and not from a face.
 pub(crate) const NEAREST_FEATURE: u32 = u32::MAX;
@@ -82,15 +81,7 @@ impl ConvexPair<'_> {
     fn patch_around(&self, nearest: &Nearest, margin: Real) -> Patch {
         let mut points = Points::new();
         let normal = self.points_around(nearest, margin, &mut points);
-        let mut patch = Patch::reduced(normal, self.first.rounding(), &points, self.size());
-        patch.mark_rim(&points, |radius| {
-            [(self.first, -self.frame.local_vector(normal)), (self.second, normal)].iter().any(|(solid, toward)| {
-                let mut face = Face::default();
-                solid.face(*toward, &mut face);
-                (face.disc_radius - radius).abs() < RIM_SLOP * radius
-            })
-        });
-        patch
+        Patch::reduced(normal, self.first.rounding(), &points, self.size())
     }
 }
 

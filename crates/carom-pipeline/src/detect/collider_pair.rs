@@ -10,7 +10,7 @@ use crate::colliders::{ColliderRecord, ColliderSet};
 use crate::pairs::{ManifoldGeometry, ManifoldPoints, PairCache};
 use crate::stages::PairTest;
 use crate::tolerances::{
-    CURVED_REUSE_DISTANCE, FLAT_REUSE_DISTANCE, SPECULATIVE_REUSE_DISTANCE, UNLOADED_REUSE_DISTANCE,
+    CURVED_REUSE_DISTANCE, FLAT_REUSE_DISTANCE, LEVEL_SINE, SPECULATIVE_REUSE_DISTANCE, UNLOADED_REUSE_DISTANCE,
 };
 
 /// The two colliders of a pair, in the pair's order.
@@ -135,6 +135,10 @@ impl<'a> ColliderPair<'a> {
             let rest_height = patch.normal.dot(&point.core) - point.separation + height_offset;
             points.push(Point { position, rest_height }, point.feature, point.triangle);
         }
-        ManifoldGeometry { points, normal, radius: patch.radius }
+        let is_level = matches!(&patch.points[..], [a, b, c, d] if {
+            let spread = [b, c, d].iter().fold(0.0, |most, own| max((own.separation - a.separation).abs(), most));
+            spread * spread < LEVEL_SINE * LEVEL_SINE * (a.core - b.core).norm_squared()
+        });
+        ManifoldGeometry { points, normal, radius: patch.radius, is_level }
     }
 }

@@ -9,10 +9,12 @@ mod commit;
 mod counts;
 pub(crate) mod foresight;
 mod narrow;
+mod outlines;
 mod seams;
 mod streams;
 mod worker;
 
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_simd::SimdLevel;
 use carom_tasks::Executor;
 use tracing::debug_span;
@@ -21,8 +23,9 @@ use self::broad::PairUpdater;
 pub use self::counts::Counts;
 pub use self::foresight::Foresight;
 use self::narrow::NarrowPhaseRunner;
+pub use self::outlines::PatchOutlines;
 use self::seams::SeamFinder;
-use crate::colliders::{ColliderBounds, Scene};
+use crate::colliders::{ColliderBounds, ColliderSet, Scene};
 use crate::error::ModelError;
 use crate::filter::FilterPass;
 use crate::pairs::PairTable;
@@ -60,6 +63,18 @@ impl Detector {
     /// The bodies of dense streams that are landing in this step, once for each such shape, in no order.
     pub fn landing(&self) -> &[u32] {
         &self.narrow.streams.bodies
+    }
+
+    /// The [active contacts](PairTable::active_contacts), with their outlines.
+    pub fn outlined_contacts<'a>(
+        &'a self,
+        pairs: &'a mut PairTable,
+        colliders: &'a ColliderSet,
+    ) -> (&'a mut [ConstraintEdge], &'a mut [Manifold], PatchOutlines<'a>) {
+        let (active, PairTable { records, contacts, .. }) = (pairs.contacts.active(), pairs);
+        let (stage, workers) = (&*self.narrow.stage, &self.narrow.workers);
+        let outlines = PatchOutlines { stage, workers, colliders, records, caches: &contacts.caches };
+        (&mut contacts.edges[..active], &mut contacts.manifolds[..active], outlines)
     }
 
     /// Chooses the instruction set.

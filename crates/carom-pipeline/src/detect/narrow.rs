@@ -33,7 +33,7 @@ pub(crate) struct NarrowPhaseRunner {
     /// How many levels of a mesh's tree are used.
     pub(crate) tree_depth: u32,
     pub(crate) simd: SimdLevel,
-    workers: PerWorker<NarrowPhaseWorker>,
+    pub(super) workers: PerWorker<NarrowPhaseWorker>,
     pub(super) streams: Box<StreamFinder>,
     /// The changes of all the workers, sorted by their pairs' keys.
     changes: Vec<PairChange>,

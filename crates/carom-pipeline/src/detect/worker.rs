@@ -205,6 +205,13 @@ impl Default for PairTester {
 }
 
 impl PairTester {
+    /// The patches of a test that is no part of the step's detection.
+    pub(super) fn test_one(&mut self, stage: &dyn NarrowPhase, test: &mut PairTest<'_>) -> &[Patch] {
+        self.patches.clear();
+        stage.collide(&mut self.workspace, std::slice::from_mut(test), &mut self.patches);
+        &self.patches
+    }
+
     /// Tests the pairs whose caches need an update, updates those, and calls `on_result` with each one's index and
     /// result. `prefetch` is called for each before the tests, so that what `on_result` needs of `state` arrives
     /// meanwhile. `classify` gives a pair's role and whether its only manifold bears load, and `add_loads` tells an outlook

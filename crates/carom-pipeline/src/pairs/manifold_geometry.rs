@@ -4,11 +4,11 @@
 //! modifier or a saved world supplies them.
 
 use carom_core::NONE;
-use carom_core::manifold::{ConstraintEdge, MAX_POINTS, Manifold, Point};
+use carom_core::manifold::{ConstraintEdge, MAX_POINTS, Manifold, OUTLINE_FEATURE, Point};
 use carom_math::{Real, Vec3};
 
 use super::ContactStore;
-use crate::tolerances::SAME_MANIFOLD_COSINE;
+use crate::tolerances::{SAME_MANIFOLD_COSINE, UNTURNED_COSINE};
 
 /// The feature of an absent point. No real one is likely to have it, and a clash costs only a warm start.
 const NO_FEATURE: u32 = NONE - 1;
@@ -34,6 +34,8 @@ pub(crate) struct ManifoldGeometry {
     pub(crate) points: ManifoldPoints,
     pub(crate) normal: Vec3,
     pub(crate) radius: Real,
+    /// Whether it has four points, all at about the same depth.
+    pub(crate) is_level: bool,
 }
 
 impl ManifoldGeometry {
@@ -46,8 +48,15 @@ impl ManifoldGeometry {
     /// Replaces the geometry of a manifold that is in the store, and keeps its edge in line with it.
     #[inline(always)]
     pub(crate) fn rewrite(&self, manifold: &mut Manifold, edge: &mut ConstraintEdge) {
-        self.write_to(manifold);
-        edge.points = self.points.count() as u8;
+        // Points that the solver has moved out to a load are still true while the same faces lie flat and do not slip.
+        let is_kept = self.is_level
+            && manifold.features.contains(&OUTLINE_FEATURE)
+            && manifold.friction_force.held > 0.0
+            && manifold.surface.normal.dot(&self.normal) > UNTURNED_COSINE;
+        if !is_kept {
+            self.write_to(manifold);
+            edge.points = self.points.count() as u8;
+        }
     }
 }
 
@@ -76,6 +85,10 @@ impl ManifoldPoints {
     #[inline(always)]
     pub(crate) fn count(&self) -> usize {
         self.count
+    }
+
+    pub(crate) fn first(&self) -> Point {
+        self.points[0]
     }
 
     /// Adds a point, with the id of the features that made it and the second shape's triangle or `NONE`. There is room

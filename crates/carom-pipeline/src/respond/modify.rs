@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use carom_core::manifold::{Limits, MAX_POINTS, Manifold, Point, RIM_FEATURES, SAME_PATCH};
+use carom_core::manifold::{Limits, MAX_POINTS, Manifold, Point, SAME_PATCH};
 use carom_core::{MaterialFlags, NONE, Placement};
 use carom_filter::{PairFlags, Warning, WarningKind};
 use carom_math::{Pose, Vec3};
@@ -159,9 +159,7 @@ impl ModifierRunner {
                     let height = lead.normal.dot(&(first.rotation * position + first.offset_from(second)));
                     limits.max_impulse[points.count()] = point.max_impulse;
                     let local = Point { position, rest_height: height - (point.separation - rest_distance) };
-                    // The solver must not move what the modifier has placed.
-                    let feature = if RIM_FEATURES.contains(&point.feature) { !point.feature } else { point.feature };
-                    points.push(local, feature, point.triangles[1].unwrap_or(NONE));
+                    points.push(local, point.feature, point.triangles[1].unwrap_or(NONE));
                 }
                 !joins
             });

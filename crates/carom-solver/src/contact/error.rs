@@ -9,7 +9,8 @@ use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::step::Step;
 use crate::tuning::{
-    CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, MIN_RUBBLE, SINKING, VIOLENT_TRAVEL,
+    CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, MIN_RUBBLE, SINKING, TIPPING_RISE,
+    VIOLENT_TRAVEL,
 };
 
 #[inline(always)]
@@ -99,16 +100,19 @@ fn stretch_of_bonds<S: Isa>(step: &Step, batch: &Batch<'_, S>, allowance: WideAl
     batch.header.is_bond(simd).keep(most.sqrt() * allowance.stretch_weight() / step.friction.bias_rate)
 }
 
-/// Where a manifold of four points, in a small island, has had two of them bear all its load. If that is on a [rim](crate::rim),
-/// the direct solver must turn them.
+/// Where two of a manifold's four points have borne all its load while the others rose, so that it may need a wider
+/// [support](crate::support).
 #[inline(always)]
-pub(super) fn may_tip<S: Isa>(simd: S, step: &Step, batch: &Batch<'_, S>) -> Mask<S> {
+pub(super) fn has_tipped<S: Isa>(simd: S, batch: &Batch<'_, S>) -> Mask<S> {
     let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
-    let Some(fourth) = batch.points.get(3).filter(|_| step.stiffening == 1.0) else { return Mask::splat(simd, false) };
-    let mut loaded = zero;
+    let Some(fourth) = batch.points.get(3) else { return Mask::splat(simd, false) };
+    let (mut loaded, mut rise) = (zero, zero);
     for point in batch.points.iter() {
-        loaded += point.total.load(simd).gt(zero).keep(one);
+        let (is_loaded, own) =
+            (point.total.load(simd).gt(zero), point.separation.load(simd) - point.start_separation.load(simd));
+        loaded += is_loaded.keep(one);
+        rise += is_loaded.select(-own, own);
     }
-    let is_small = WideAllowance::load(simd, &batch.header.allowance).is_small();
-    is_small & fourth.mass.load(simd).gt(zero) & (loaded - 2.0).abs().lt(one)
+    let size = WideAllowance::load(simd, &batch.header.allowance).size;
+    fourth.mass.load(simd).gt(zero) & (loaded - 2.0).abs().lt(one) & rise.gt(size * TIPPING_RISE)
 }

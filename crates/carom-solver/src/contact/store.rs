@@ -9,9 +9,9 @@ use super::batch::{Batch, Batches};
 use super::error;
 use crate::body::{SpatialVector, WideAllowance};
 use crate::inputs::Inputs;
-use crate::rim;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
+use crate::support::widen;
 use crate::tuning::{BLOW_MARGIN, KEPT_BLOW, PASSED_BLOW};
 
 pub(super) fn store<S: Isa>(
@@ -25,16 +25,22 @@ pub(super) fn store<S: Isa>(
             let batch = batches.get(index);
             store_batch(simd, inputs.step, &batch, &mut manifolds, index);
             error::measure(simd, inputs, &batch, manifolds.pack(index));
-            for lane in error::may_tip(simd, inputs.step, &batch).lanes() {
+            for lane in error::has_tipped(simd, &batch).lanes() {
                 let edge = manifolds.pack(index)[lane];
-                manifolds.edit(index, lane, |manifold| {
-                    if rim::aimed(manifold, inputs.placements_of(edge)).is_some() {
-                        inputs.accuracy.note_error(inputs.contact_ends[edge as usize], Real::MAX, &Default::default());
-                    }
-                });
+                manifolds.edit(index, lane, |manifold| widen_support(inputs, edge, manifold));
             }
         }
     });
+}
+
+/// A small island is then solved again. In any other the new point serves from the next step on.
+#[cold]
+fn widen_support(inputs: &Inputs<'_>, edge: u32, manifold: &mut Manifold) {
+    let ends = inputs.contact_ends[edge as usize];
+    let is_widened = widen(inputs, edge, manifold).is_some();
+    if is_widened && inputs.step.stiffening == 1.0 && inputs.accuracy.allowance(ends).is_small() {
+        inputs.accuracy.note_error(ends, Real::MAX, &Default::default());
+    }
 }
 
 #[inline(always)]

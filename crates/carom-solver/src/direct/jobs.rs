@@ -12,6 +12,7 @@ use carom_tasks::{Executor, PerWorker, Split, for_each};
 use super::joint::JointResult;
 use super::members::{BodyResult, Results};
 use super::region::Region;
+use super::retry::widen_supports;
 use super::selection::{Job, Selection};
 use super::system::System;
 use super::tree::TreeResult;
@@ -175,9 +176,11 @@ impl Jobs {
             let (bodies, joints) = (&mut self.bodies[job.bodies.clone()], &mut self.joints[job.joints.clone()]);
             let (manifolds, trees) =
                 (&mut self.manifolds[job.contacts.clone()], &mut self.trees[job.articulations.clone()]);
-            let results = Results { bodies, manifolds, joints, trees };
+            let mut results = Results { bodies, manifolds, joints, trees };
             let inputs = &Inputs { step: &inputs.step_of(owner[0] as usize), ..*inputs };
-            self.errors[owner[1] as usize] = lock(region).system.store(inputs, selection.members(job), results);
+            self.errors[owner[1] as usize] = lock(region).system.store(inputs, selection.members(job), results.reborrow());
+            // A region is not solved twice, so its new points serve from the next step on.
+            widen_supports(inputs, selection.members(job), results);
         }
         capped.extend(&selection.capped);
         for (job, errors) in selection.jobs.iter().zip(&self.errors) {

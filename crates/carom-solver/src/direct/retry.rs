@@ -1,8 +1,9 @@
-//! Takes an island's step again if a load fell between the points of a [rim](crate::rim), or if one of its trees was too taut for it, or
+//! Takes an island's step again if a load fell outside a contact's [support](crate::support), or if one of its trees was too taut for it, or
 //! gained or lost energy in it.
 //!
 //! A tree's cures come in the order of their harm: more inertia against the tension, shorter substeps, and at last a brake on the links.
 
+use carom_core::Placement;
 use carom_core::manifold::Manifold;
 
 use super::members::{Members, Results};
@@ -12,10 +13,10 @@ use super::tree::TreeResult;
 use crate::graph::accuracy::Errors;
 use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
-use crate::rim;
+use crate::support::{loaded_pair, widen};
 use crate::tuning::{
-    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, RIM_TRIES, SNAP_RATIO,
-    TAUT_ACCELERATION, TREE_RETRIES,
+    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
+    TAUT_ACCELERATION, TIPPING_RISE, TREE_RETRIES, WIDENING_TRIES,
 };
 
 impl System {
@@ -29,33 +30,47 @@ impl System {
     ) -> Errors {
         let (mut errors, mut caution) =
             (self.solve_cheaply(inputs, members, joints, results.reborrow()), inputs.caution);
-        let (mut rim_tries, mut tree_tries) = (RIM_TRIES, TREE_RETRIES);
+        let (mut widenings, mut tree_tries) = (WIDENING_TRIES, TREE_RETRIES);
         loop {
-            if rim_tries > 0 && aim_rims(inputs, members, results.manifolds) {
-                rim_tries -= 1;
+            if widenings > 0 && widen_supports(inputs, members, results.reborrow()) {
+                widenings -= 1;
             } else if let Some(more) = caution.after(inputs, members, results.trees).filter(|_| tree_tries > 0) {
                 (caution, tree_tries) = (more, tree_tries - 1);
             } else {
                 return errors;
             }
             for (own, &index) in results.manifolds.iter_mut().zip(members.contacts) {
-                let points = own.points;
+                let Manifold { points, features, triangles, .. } = *own;
                 *own = manifolds[index as usize];
-                own.points = points;
+                (own.points, own.features, own.triangles) = (points, features, triangles);
             }
             errors = self.solve_cheaply(&Inputs { caution, ..*inputs }, members, joints, results.reborrow());
         }
     }
 }
 
-/// Says whether the points of any manifold have been turned.
+/// Says whether any manifold has been given a new point.
 #[inline]
-fn aim_rims(inputs: &Inputs<'_>, members: Members<'_>, manifolds: &mut [Manifold]) -> bool {
+pub(super) fn widen_supports(inputs: &Inputs<'_>, members: Members<'_>, results: Results<'_>) -> bool {
+    let link_end = |body: u32| {
+        let (index, _) = inputs.articulations.place_of(body)?;
+        let tree = &results.trees[members.articulations.binary_search(&index).ok()?];
+        inputs.articulations[index].moving_links().zip(&tree.bodies).find(|((_, own), _)| *own == body).map(|own| own.1)
+    };
+    let end_of = |body: u32| {
+        let solved = members.bodies.binary_search(&body).ok().map(|place| &results.bodies[place].solved);
+        solved.or_else(|| link_end(body)).map_or(&inputs.placements[body as usize], |solved| &solved.placement)
+    };
     let mut is_any = false;
-    for (manifold, &index) in manifolds.iter_mut().zip(members.contacts) {
-        if let Some(points) = rim::aimed(manifold, inputs.placements_of(index)) {
-            (manifold.points, is_any) = (points, true);
-        }
+    for (manifold, &index) in results.manifolds.iter_mut().zip(members.contacts) {
+        let Some(order) = loaded_pair(manifold) else { continue };
+        let height = |[first, second]: [&Placement; 2]| {
+            let [a, b, c, d] = order.map(|place| manifold.world_point(place, first, second).1);
+            c + d - a - b
+        };
+        let rise = height(inputs.edges[index as usize].bodies.map(end_of)) - height(inputs.placements_of(index));
+        let size = inputs.allowance_of(inputs.edges[index as usize].bodies[0]).size;
+        is_any |= rise > TIPPING_RISE * size && widen(inputs, index, manifold).is_some();
     }
     is_any
 }

@@ -1,6 +1,7 @@
 //! The order of the solver's work in a step.
 
 use bytemuck::Zeroable;
+use carom_core::manifold::Outlines;
 use carom_math::{Real, max};
 use carom_simd::LANES;
 use carom_tasks::{Executor, reserve_total};
@@ -24,7 +25,21 @@ impl Solver {
         settings: &Settings,
         duration: Real,
         bodies: Bodies<'_>,
+        contacts: Contacts<'_>,
+    ) -> Counts {
+        self.solve_outlined(executor, settings, duration, bodies, contacts, None)
+    }
+
+    /// As [`solve`](Self::solve), but a manifold whose load falls outside its points is given others from the `outlines`.
+    #[doc(hidden)]
+    pub fn solve_outlined(
+        &mut self,
+        executor: &dyn Executor,
+        settings: &Settings,
+        duration: Real,
+        bodies: Bodies<'_>,
         mut contacts: Contacts<'_>,
+        outlines: Option<&dyn Outlines>,
     ) -> Counts {
         let _span = tracing::debug_span!("solve").entered();
         let step = self.tune(settings, duration);
@@ -40,13 +55,13 @@ impl Solver {
 
         self.choose_direct(executor, &step, &bodies, &contacts, false);
         self.schedule(executor, settings, &bodies, &mut contacts, &mut counts);
-        counts.direct_bodies = self.run(executor, &step, &bodies, &mut contacts, false);
+        counts.direct_bodies = self.run(executor, &step, &bodies, (&mut contacts, outlines), false);
 
         // The islands that the iterative solver turns out to have got wrong are solved again whole, from the same start.
         let Scratch { accuracy, islands, selection, .. } = &mut *self.scratch;
         if accuracy.review(executor, islands, selection.jobs.iter().map(|job| job.island)) {
             self.choose_direct(executor, &step, &bodies, &contacts, true);
-            counts.direct_bodies += self.run(executor, &step, &bodies, &mut contacts, true);
+            counts.direct_bodies += self.run(executor, &step, &bodies, (&mut contacts, outlines), true);
         }
 
         let Scratch { accuracy, islands, capped, recovery, partition, solved_bodies, .. } = &mut *self.scratch;
@@ -223,7 +238,7 @@ impl Solver {
         executor: &dyn Executor,
         step: &Step,
         bodies: &Bodies<'_>,
-        contacts: &mut Contacts<'_>,
+        (contacts, outlines): (&mut Contacts<'_>, Option<&dyn Outlines>),
         retry: bool,
     ) -> usize {
         let (scratch, (joint_edges, joints, _)) = (&mut *self.scratch, self.joints.active());
@@ -234,6 +249,7 @@ impl Solver {
             masses: bodies.masses,
             forces: bodies.forces,
             edges: contacts.links,
+            outlines,
             joint_edges,
             caution: Default::default(),
             articulations: &self.articulations,

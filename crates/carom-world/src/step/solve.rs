@@ -14,13 +14,15 @@ impl World {
         pipeline.pairs.drain_added_edges(|edge| solver.add_contact(edge));
         solver.expect_blows(pipeline.detector.landing());
         pipeline.hide_seams(executor, &bodies.table);
-        let (edges, manifolds) = pipeline.pairs.active_contacts();
-        let counts = solver.solve(
+        let (edges, manifolds, outlines) =
+            pipeline.detector.outlined_contacts(&mut pipeline.pairs, &pipeline.colliders);
+        let counts = solver.solve_outlined(
             executor,
             &settings.solver,
             duration,
             bodies.for_solver(),
             Contacts { links: edges, manifolds },
+            Some(&outlines),
         );
         pipeline.finish_contacts(executor, &bodies.table, solver.deferred_contacts());
         counts

@@ -1,0 +1,63 @@
+//! Finds the parts of a contact's area that its four points leave out, for the solver.
+//!
+//! The first shape is tilted toward the side that is asked about. The deepest point that the narrow phase then finds is the
+//! farthest one on that side, whatever the shapes are.
+
+use carom_core::Placement;
+use carom_core::manifold::{Outlines, Point};
+use carom_math::{Real, Vec3, pose, rotation_about};
+use carom_narrowphase::{Patch, PatchPoint};
+use carom_tasks::PerWorker;
+
+use super::collider_pair::ColliderPair;
+use super::worker::NarrowPhaseWorker;
+use crate::colliders::ColliderSet;
+use crate::pairs::{Pair, PairCache};
+use crate::stages::NarrowPhase;
+use crate::tolerances::{OUTLINE_CLEARANCE, OUTLINE_TILT, SAME_MANIFOLD_COSINE};
+
+/// The outlines of the active manifolds.
+pub struct PatchOutlines<'a> {
+    pub(super) stage: &'a dyn NarrowPhase,
+    pub(super) workers: &'a PerWorker<NarrowPhaseWorker>,
+    pub(super) colliders: &'a ColliderSet,
+    pub(super) records: &'a [Pair],
+    pub(super) caches: &'a [PairCache],
+}
+
+impl Outlines for PatchOutlines<'_> {
+    fn farthest(
+        &self,
+        index: u32,
+        [first, second]: [&Placement; 2],
+        normal: Vec3,
+        [from, outward]: [Vec3; 2],
+    ) -> Option<(Point, u32)> {
+        let mut cache = self.caches[index as usize].cleared();
+        // What a contact modifier has seen is all that may be solved.
+        (self.records[cache.bound.pair as usize].modified == carom_core::NONE).then_some(())?;
+        let (pair, level) = (ColliderPair::of(&cache, self.colliders), second.to_local(first).pose());
+        let (pivot, radius) = (level.translation.vector + level.rotation * from, pair.outer_radius());
+        let rotation = rotation_about(normal.cross(&(level.rotation * outward)) * OUTLINE_TILT) * level.rotation;
+        let up = pair.in_second_shape(normal);
+
+        let tester = &mut self.workers.get(0).tester;
+        let mut deepest = |lift: Real, margin: Real| {
+            cache.pose.set(pose(pivot - rotation * from + normal * lift, rotation));
+            let mut test = pair.test(&cache, margin);
+            let facing = tester.test_one(self.stage, &mut test).iter();
+            let points = facing.filter(|patch| patch.normal.dot(&up) > SAME_MANIFOLD_COSINE).flat_map(|patch| {
+                let along = |point: &PatchPoint| point.separation * patch.normal.dot(&up);
+                patch.points.iter().map(move |point| (PatchPoint { separation: along(point), ..*point }, patch.radius))
+            });
+            let (point, radius) = points.min_by(|a, b| a.0.separation.total_cmp(&b.0.separation))?;
+            Some((point, radius, test.query.frame))
+        };
+        // The first test is clear of any overlap. The second is so near that only the farthest points are in its margin.
+        let (lift, clearance) = (2.0 * OUTLINE_TILT * radius, OUTLINE_CLEARANCE * radius);
+        let (rough, ..) = deepest(lift, 2.0 * lift + pair.rest_distance().abs())?;
+        let (point, radius, frame) = deepest(lift - rough.separation + clearance, 1.2 * clearance)?;
+        let patch = Patch { normal: up, radius, points: [point].into_iter().collect() };
+        Some((pair.manifold_geometry(&patch, &frame).points.first(), point.triangle))
+    }
+}
