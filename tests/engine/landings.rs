@@ -39,10 +39,9 @@ fn a_capsule_that_rolls_and_slews_does_not_sink() -> Outcome {
     assert_stays_out(&Shape::capsule(0.03, 0.07), 0.1 * 0.06, 80.0, |up| 0.03 + 0.07 * up.y.abs())
 }
 
-/// Sweeps follow its rim, and may add the graze that they overlook.
 #[test]
 fn a_coin_that_wobbles_keeps_its_rim_out_of_the_floor() -> Outcome {
-    assert_stays_out(&Shape::cylinder(0.08, 0.01), 0.15 * 0.02, 10.0, |up| 0.08 * up.xz().norm() + 0.01 * up.y.abs())
+    assert_stays_out(&Shape::cylinder(0.08, 0.01), 0.1 * 0.02, 10.0, |up| 0.08 * up.xz().norm() + 0.01 * up.y.abs())
 }
 
 /// Its contact passes round its core as it rolls, which a capsule's does not.

@@ -10,6 +10,7 @@ mod character_mass;
 mod closed_form;
 mod compliance;
 mod crowding;
+mod drops;
 mod edits;
 mod explanations;
 mod far_out;

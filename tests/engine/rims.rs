@@ -1,4 +1,4 @@
-//! A weight on a round plate. While it stands over the face that the plate lies on, statics says that nothing moves.
+//! A weight near the edge of a plate. While it stands over the face that the plate lies on, statics says that nothing moves.
 
 use std::f32::consts::TAU;
 
@@ -32,18 +32,52 @@ fn pedestal(radius: Real) -> Body {
     Body::fixed().position([0.0, -0.1, 0.0]).shape(Shape::cylinder(radius, 0.1))
 }
 
+/// Each plate, with the radius of the circle inside it.
+fn plates() -> Vec<(Shape, Real)> {
+    let polygon = |sides: usize| {
+        let corner =
+            |at: usize| on_circle(RADIUS, TAU * (at / 2) as Real / sides as Real, [-1.0, 1.0][at % 2] * HALF_HEIGHT);
+        let hull = carom::ConvexHull::new((0..2 * sides).map(corner)).unwrap();
+        (Shape::new(hull), RADIUS * libm::cosf(0.5 * TAU / sides as Real))
+    };
+    let round = [Shape::cylinder(RADIUS, HALF_HEIGHT), Shape::tapered_cylinder(RADIUS, 0.99 * RADIUS, HALF_HEIGHT)];
+    round.map(|shape| (shape, RADIUS)).into_iter().chain([5, 6, 8, 24].map(polygon)).collect()
+}
+
 #[test]
 fn a_weight_near_the_rim_does_not_tip_a_plate() -> Outcome {
-    let corners = (0..48).map(|at| on_circle(RADIUS, TAU * (at / 2) as Real / 24.0, HALF_HEIGHT * [-1.0, 1.0][at % 2]));
-    let plates = [Shape::cylinder(RADIUS, HALF_HEIGHT), Shape::new(carom::ConvexHull::new(corners)?)];
     let plane = Body::fixed().shape(Shape::plane([0.0, 1.0, 0.0]));
-    let supports = [floor(), plane, Body::fixed().shape(Shape::new(flat_mesh(8, 0.09))), pedestal(0.15)];
+    let table_edge = Body::fixed().position([0.3 * RADIUS - 1.0, -1.0, 0.0]).shape(Shape::cuboid([1.0; 3]));
+    let supports = [table_edge, floor(), plane, Body::fixed().shape(Shape::new(flat_mesh(8, 0.09))), pedestal(0.15)];
     let mut random = fastrand::Rng::with_seed(7);
     for (number, support) in supports.iter().enumerate() {
-        for (plate, mass) in plates.iter().flat_map(|plate| [(plate, 5.0), (plate, 100.0)]) {
-            let place = on_circle(0.9 * RADIUS, TAU * random.f32(), 0.0);
+        for ((plate, radius), mass) in plates().iter().flat_map(|plate| [(plate, 5.0), (plate, 100.0)]) {
+            let mut place = on_circle(0.94 * radius, TAU * random.f32(), 0.0);
+            place.x = if number == 0 { -place.x.abs() } else { place.x };
             let tilt = tilt_under(support.clone(), plate.clone(), place, mass)?;
             assert!(tilt < 1e-3, "{mass} kg at {place:?} on support {number} tilts it by {tilt}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_point_that_has_followed_its_load_names_the_triangle_under_it() -> Outcome {
+    for angle in [0.3, 1.2, 2.5, 4.0, 5.1] {
+        let (mut world, mesh) = (awake().build()?, flat_mesh(16, 0.023));
+        world.add_body(Body::fixed().shape(Shape::new(mesh.clone())))?;
+        let plate = Body::dynamic().position([0.004, HALF_HEIGHT, 0.007]).mass(1.0);
+        let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
+        let above = on_circle(0.85 * RADIUS, angle, 2.0 * HALF_HEIGHT + 0.004);
+        world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+        run(&mut world, 20);
+        let points = world.body(plate)?.contacts().flat_map(|contact| contact.points());
+        let on_mesh: Vec<_> = points.filter_map(|point| Some((point.position(), point.triangles()[1]?))).collect();
+        assert_eq!(on_mesh.len(), 4);
+        for (position, triangle) in on_mesh {
+            let corners = mesh.triangles()[triangle as usize].map(|corner| mesh.vertices()[corner as usize]);
+            let middle = corners.iter().sum::<Vec3>() / 3.0;
+            assert!((position - middle).norm() < 0.75 * 0.023, "{position:?} is not on triangle {triangle}");
         }
     }
     Ok(())

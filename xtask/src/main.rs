@@ -31,6 +31,8 @@ enum Chore {
     Python(python::Options),
     /// Fires 100,000 random shots in each of two closed rooms, and checks that none escapes or gains energy
     Shots,
+    /// Drops 4,000 random sets of bodies on each other, and measures how deep they go into the floor
+    Drops,
     /// Lints the replay page, and tests it in headless Chromium. It needs Node.js and Chromium
     Viewer,
     /// Feeds each parser and decoder damaged files, and the world random calls
@@ -54,15 +56,11 @@ fn main() -> anyhow::Result<()> {
         Chore::Python(options) => python::run(&options),
         Chore::Ci => ci::run(),
         Chore::Bench(options) => bench::run(&options),
-        Chore::Shots => shell::run(&mut shell::cargo(&[
-            "test",
-            "--release",
-            "--test",
-            "engine",
-            "shots::",
-            "--",
-            "--ignored",
-            "--nocapture",
-        ])),
+        Chore::Shots => run_long_tests("shots::"),
+        Chore::Drops => run_long_tests("drops::"),
     }
+}
+
+fn run_long_tests(filter: &str) -> anyhow::Result<()> {
+    shell::run(&mut shell::cargo(&["test", "--release", "--test", "engine", filter, "--", "--ignored", "--nocapture"]))
 }

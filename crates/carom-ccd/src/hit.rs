@@ -20,6 +20,8 @@ pub(crate) struct ContactRegion {
     pub(crate) normal: Vec3,
     pub(crate) points: ArrayVec<Vec3, MAX_POINTS>,
     pub(crate) triangle: u32,
+    /// How far the first shape is to be lifted out of the second, in metres.
+    pub(crate) lift: Real,
 }
 
 impl ContactRegion {

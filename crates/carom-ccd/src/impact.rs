@@ -1,7 +1,7 @@
 //! One impact, and the segments that follow it.
 
 use carom_core::{NONE, Velocity};
-use carom_math::{Pose, Real, Vec3, max};
+use carom_math::{Pose, Real, Vec3, max, min};
 use carom_narrowphase::Spot;
 
 use crate::course::{Impulse, Law, Rules, SweptPair};
@@ -152,9 +152,11 @@ impl Rules {
         let support = (segments[0].acceleration - old_acceleration).dot(&spot.normal) * (self.duration - impact.time);
         let inverse_mass = bodies.mobilities[0].inverse_mass.dot(&spot.normal.component_mul(&spot.normal));
         if is_fixed && inverse_mass > 0.0 {
-            let total = impact.normal_impulse + support / inverse_mass;
+            // A body that is knocked off the surface and back, again and again, must not be owed its support each time.
+            let regained = max(min(support, segments[0].lost_support.dot(&spot.normal)), 0.0);
+            let total = impact.normal_impulse + (support - regained) / inverse_mass;
             impact.normal_impulse = max(total, 0.0);
-            segments[0].lost_support += spot.normal * (max(-total, 0.0) * inverse_mass);
+            segments[0].lost_support += spot.normal * (max(-total, 0.0) * inverse_mass - regained);
         }
     }
 }

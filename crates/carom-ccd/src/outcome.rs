@@ -199,7 +199,12 @@ impl Outcome {
             false => Mobility::default(),
         };
         let centres = impact.poses.map(|pose| pose.translation.vector);
-        Some((region, BodyPair { centres, mobilities: [0, 1].map(mobility), velocities: impact.before }))
+        let bodies = BodyPair { centres, mobilities: [0, 1].map(mobility), velocities: impact.before };
+        if region.lift > 0.0 && hit.pair.solved && !self.segments[1].yields && hit.known_law(course).is_some() {
+            let free = bodies.mobilities[0].inverse_mass.map(|part| Real::from(part > 0.0));
+            self.segments[0].glide.start.translation.vector += free.component_mul(&region.normal) * region.lift;
+        }
+        Some((region, bodies))
     }
 
     /// The segments and the impact, to fill in. If the bodies may take no more impacts, one is stopped instead.

@@ -15,6 +15,10 @@ use crate::paths::{Path, Paths};
 use crate::queue::{Progress, QueuedHit};
 use crate::segment::Segment;
 
+/// Shapes that start in contact meet an eighth of a graze deeper, and a rim that rolls meets the floor again and again. So that this
+/// does not add up, each impact that is deeper than a graze gives back up to this share of one.
+const MAX_LIFT: Real = 0.5;
+
 /// This fraction of the speed change that contacts gave a body counts as speed, so that the body is swept long before a
 /// hit could press it in by its own size.
 const CONTACT_SPEED_WEIGHT: Real = 0.05;
@@ -185,7 +189,7 @@ impl Searcher {
                 let (normal, mut points) = (spot.normal, ArrayVec::new());
                 points.push(spot.position);
                 let closing = (cast.glides[1].linear - cast.glides[0].linear).dot(&normal);
-                Some((impact, Some((closing, ContactRegion { normal, points, triangle: NONE }))))
+                Some((impact, Some((closing, ContactRegion { normal, points, triangle: NONE, lift: 0.0 }))))
             }
             None => self.workspace.cast_with(cast, sensitivity).map(|impact| (impact, self.region(cast, impact))),
         }
@@ -202,10 +206,12 @@ impl Searcher {
             bodies[side].linear + bodies[side].angular.cross(&(point - bodies[side].start.translation.vector))
         };
         let regions = self.patches.iter().map(|patch| {
+            let depth = patch.points.iter().fold(0.0, |most, point| max(cast.distance - point.separation, most));
             let region = ContactRegion {
                 normal: to_world.vector(patch.normal),
                 points: patch.points.iter().map(|point| to_world.point(patch.position(point))).collect(),
                 triangle: patch.points.first().map_or(NONE, |point| point.triangle),
+                lift: (depth - impact.skin).clamp(0.0, MAX_LIFT * impact.skin),
             };
             let closing =
                 region.points.iter().map(|&point| (velocity(1, point) - velocity(0, point)).dot(&region.normal));

@@ -93,9 +93,11 @@ pub struct Articulation {
     pub state: JointState,
     /// What drives it.
     pub command: Command,
+    /// The links that cannot move, in rising order.
+    fixed_links: Arc<[usize]>,
 }
 
-carom_core::clone_reusing_memory!(Articulation { tree, links, state, command });
+carom_core::clone_reusing_memory!(Articulation { tree, links, state, command, fixed_links });
 
 impl Articulation {
     /// At rest at its initial positions, with no drive.
@@ -124,7 +126,13 @@ impl Articulation {
                     + tree.joints().len()
             ],
         };
-        Self { tree, links, state, command }
+        let fixed_links = (0..links.len()).filter(|&link| tree.mounts()[link].node == 0).collect();
+        Self { tree, links, state, command, fixed_links }
+    }
+
+    /// Where a link comes among those that can move, if it is one.
+    pub(crate) fn place_among_moving(&self, link: usize) -> Option<usize> {
+        self.fixed_links.binary_search(&link).err().map(|before| link - before)
     }
 
     /// The index and the body of each link that can move.

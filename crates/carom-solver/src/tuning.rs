@@ -64,8 +64,8 @@ pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
 /// In a large island it is this fraction of its thickness. With less, its centre cannot pass a surface unseen.
 pub(crate) const CROWDED_STRAYING: Real = 0.375;
 /// A body can *wobble* off the points of its manifolds if it reaches the first of these many thicknesses from its centre, and
-/// a step turns its rim by the second.
-pub(crate) const WOBBLING: [Real; 2] = [1.2, 0.15];
+/// a step turns its rim by the second. So can a thicker one that turns by the third, in radians.
+pub(crate) const WOBBLING: [Real; 3] = [1.2, 0.15, 0.25];
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
 /// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.
@@ -130,6 +130,8 @@ pub(crate) const BLOW_FADING_TIME: Real = 0.25;
 pub(crate) const FLAT_LANDING_SPREAD: Real = 0.05;
 /// A blow at several points is solved directly if its speed covers this many thicknesses in a step.
 pub(crate) const VIOLENT_TRAVEL: Real = 4.0;
+/// So is one whose speed covers the first of these many, and whose impulse is the second times what would stop its two bodies alone.
+pub(crate) const CRUSHING: [Real; 2] = [0.05, 10.0];
 /// So is a blow on a corner with more friction than this. A corner is a point whose effective mass is below the next fraction.
 pub(crate) const JAMMING_FRICTION: Real = 0.7;
 pub(crate) const CORNER_MASS: Real = 0.95;

@@ -2,7 +2,7 @@
 //! other, as both are seen along the normal (Sutherland and Hodgman).
 
 use arrayvec::ArrayVec;
-use carom_geometry::{Face, MAX_FACE_CORNERS};
+use carom_geometry::{Convex, Face, MAX_FACE_CORNERS};
 use carom_math::{Real, Vec3, l1_norm, max, min};
 
 use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
@@ -68,12 +68,15 @@ impl ConvexPair<'_> {
 
         let (first_facing, second_facing) = (-axis.dot(&first.normal), axis.dot(&second.normal));
         // A disc is exact as the reference, and an octagon otherwise, so it takes that part from a smaller face that lies flat on it.
+        // A triangle is only a part of a surface, whose normal must stand.
         let is_disc_under = |disc: &Face, other: &Face| {
             let span = || (other.corners[0] - other.corners[other.corners.len() / 2]).norm();
-            disc.disc_radius > 0.0 && min(first_facing, second_facing) > FACE_NORMAL_COS && span() < 1.98 * disc.disc_radius
+            disc.disc_radius > 0.0
+                && min(first_facing, second_facing) > FACE_NORMAL_COS
+                && span() < 1.98 * disc.disc_radius
         };
         let first_is_reference = first_may_be_reference
-            && (is_disc_under(&first, &second)
+            && (is_disc_under(&first, &second) && !matches!(self.second, Convex::Triangle(_))
                 || first_facing > second_facing + REFERENCE_FACE_BIAS && !is_disc_under(&second, &first));
         let (reference, incident, facing, side) = if first_is_reference {
             (&first, &second, first_facing, -1.0)

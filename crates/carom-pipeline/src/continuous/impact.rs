@@ -3,7 +3,7 @@
 use carom_core::{Material, NONE, Placement, Response};
 use carom_filter::PairFlags;
 use carom_math::{Frame, Pose, Real};
-use carom_narrowphase::{Cache, Query, Spot};
+use carom_narrowphase::{Cache, Patch, Query, Spot};
 
 use super::{CcdContext, CcdScratch};
 use crate::colliders::Scene;
@@ -113,13 +113,17 @@ impl CcdContext<'_> {
 impl CcdScratch {
     /// Whether a pair's shapes are within their contact distance, with their bodies at these placements.
     fn still_touches(&mut self, pair: &Pair, scene: Scene<'_>, placement: impl Fn(u32) -> Pose) -> bool {
+        let poses = pair.colliders.map(|collider| placement(scene.body_of(collider)));
+        !self.patches_at(pair, scene, poses, scene.contact_distance(pair.colliders)).is_empty()
+    }
+
+    /// The patches of a pair whose bodies have these poses, in the frame of its second shape.
+    pub(super) fn patches_at(&mut self, pair: &Pair, scene: Scene<'_>, poses: [Pose; 2], margin: Real) -> &[Patch] {
         let [first, second] = pair.colliders.map(|collider| scene.colliders.get(collider));
-        let frame =
-            Frame::from((placement(second.body) * second.local).inv_mul(&(placement(first.body) * first.local)));
-        let margin = scene.contact_distance(pair.colliders);
+        let frame = Frame::from((poses[1] * second.local).inv_mul(&(poses[0] * first.local)));
         let query = Query { first: &first.geometry, second: &second.geometry, frame, margin, materials: &[] };
         self.patches.clear();
         self.workspace.collide(&query, &mut Cache::default(), &mut self.patches);
-        !self.patches.is_empty()
+        &self.patches
     }
 }

@@ -5,6 +5,7 @@
 
 mod clearance;
 mod impact;
+mod lift;
 mod pair;
 
 use carom_core::NONE;
@@ -21,7 +22,7 @@ use crate::detect::Detector;
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::{Pair, PairTable};
 use crate::respond::Responder;
-use crate::tolerances::MAX_RIM_TRAVEL;
+use crate::tolerances::{ARC_AS_TILT, MAX_RIM_TRAVEL};
 use crate::warnings::Warnings;
 
 /// Memory that continuous collision detection reuses from step to step.
@@ -56,18 +57,27 @@ impl CcdContext<'_> {
         detector.add_new_pairs(executor, bounds, &mut FilterPass { filter, pairs, warnings, scene: *scene }).is_ok()
     }
 
-    /// Whether a body that is near another may bring down a part of a rim that lies between a manifold's points, as a coin does
-    /// when it wobbles. `turn` is its rotation in the step, as a scaled axis.
+    /// Whether a body that is near another may bring down a part of itself that its manifolds do not hold, as a coin does with its
+    /// rim when it wobbles. `turn` is its rotation in the step, as a scaled axis.
     pub fn wobbles(&self, body: u32, turn: Vec3) -> bool {
+        let has_many_parts = || self.all_pairs_of(body).any(|pair| !pair.record.single_manifold);
         let is_tilting = |collider: u32| {
             let ColliderRecord { collider, shape, .. } = self.scene.record(collider);
             let axis = || self.scene.bodies.placements[body as usize].rotation * (collider.local.rotation * Vec3::y());
-            let tilt = match collider.geometry.form() {
-                Form::Convex(Convex::Cuboid(_) | Convex::Sphere(_) | Convex::Capsule(_)) => return false,
+            let form = collider.geometry.form();
+            let tilt = match form {
+                Form::Convex(Convex::Sphere(_)) => return false,
                 Form::Convex(solid) if solid.is_symmetric_about_y() => turn.cross(&axis()).norm(),
                 _ => turn.norm(),
             };
-            tilt * shape.outer_radius > MAX_RIM_TRAVEL * shape.inner_radius
+            // Only among triangles or pieces can a box's corner be left out. But any point's arc leaves the line that holds it.
+            let is_whole = match form {
+                Form::Convex(Convex::Capsule(_)) => true,
+                Form::Convex(Convex::Cuboid(_)) => !has_many_parts(),
+                _ => false,
+            };
+            let factor = ARC_AS_TILT * turn.norm() + if is_whole { 0.0 } else { 1.0 };
+            factor * tilt * shape.outer_radius > MAX_RIM_TRAVEL * shape.inner_radius
         };
         self.scene.colliders.of_body(body).any(is_tilting) && self.pair_count(body) > 0
     }

@@ -5,13 +5,14 @@
 
 use carom_core::Placement;
 use carom_core::manifold::{Outlines, Point};
+use carom_geometry::Convex;
 use carom_math::{Real, Vec3, pose, rotation_about};
 use carom_narrowphase::{Patch, PatchPoint};
 use carom_tasks::PerWorker;
 
 use super::collider_pair::ColliderPair;
 use super::worker::NarrowPhaseWorker;
-use crate::colliders::ColliderSet;
+use crate::colliders::{Collider, ColliderSet};
 use crate::pairs::{Pair, PairCache};
 use crate::stages::NarrowPhase;
 use crate::tolerances::{OUTLINE_CLEARANCE, OUTLINE_TILT, SAME_MANIFOLD_COSINE};
@@ -41,6 +42,13 @@ impl Outlines for PatchOutlines<'_> {
         let rotation = rotation_about(normal.cross(&(level.rotation * outward)) * OUTLINE_TILT) * level.rotation;
         let up = pair.in_second_shape(normal);
 
+        // Most shapes that tip do so over a true edge, which their own lowest point shows at little cost.
+        let is_past = |position: Vec3| outward.dot(&(position - from)) > 0.0;
+        let Collider { geometry, local, .. } = &pair.first.collider;
+        let down = -(rotation * local.rotation).inverse_transform_vector(&normal);
+        let lowest = |solid: Convex<'_>| local.rotation * solid.support(down).0 + local.translation.vector;
+        geometry.form().solids().map(lowest).any(is_past).then_some(())?;
+
         let tester = &mut self.workers.get(0).tester;
         let mut deepest = |lift: Real, margin: Real| {
             cache.pose.set(pose(pivot - rotation * from + normal * lift, rotation));
@@ -58,6 +66,7 @@ impl Outlines for PatchOutlines<'_> {
         let (rough, ..) = deepest(lift, 2.0 * lift + pair.rest_distance().abs())?;
         let (point, radius, frame) = deepest(lift - rough.separation + clearance, 1.2 * clearance)?;
         let patch = Patch { normal: up, radius, points: [point].into_iter().collect() };
-        Some((pair.manifold_geometry(&patch, &frame).points.first(), point.triangle))
+        let found = pair.manifold_geometry(&patch, &frame).points.first();
+        is_past(found.position).then_some((found, point.triangle))
     }
 }

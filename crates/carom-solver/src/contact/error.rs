@@ -9,8 +9,8 @@ use crate::graph::accuracy::Errors;
 use crate::inputs::Inputs;
 use crate::step::Step;
 use crate::tuning::{
-    CORNER_MASS, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, MIN_RUBBLE, SINKING, TIPPING_RISE,
-    VIOLENT_TRAVEL,
+    CORNER_MASS, CRUSHING, FINE_TOLERANCE, FLAT_LANDING_SPREAD, JAMMING_FRICTION, MIN_RUBBLE, SINKING,
+    STRUCK_TOLERANCES, TIPPING_RISE, VIOLENT_TRAVEL,
 };
 
 #[inline(always)]
@@ -19,7 +19,7 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let allowance = WideAllowance::load(simd, &batch.header.allowance);
     let (size, tolerance) = (allowance.size, allowance.notable(inputs.step));
 
-    let [mut overlap, mut start_overlap, mut spread, mut load, mut bearing_mass] = [zero; 5];
+    let [mut overlap, mut start_overlap, mut spread, mut load, mut total, mut bearing_mass] = [zero; 6];
     let [mut one_loaded, mut two_loaded, mut is_too_stiff] = [no; 3];
     for (number, point) in batch.points.iter().enumerate() {
         let (separation, mass) = (point.separation.load(simd), point.mass.load(simd));
@@ -35,7 +35,7 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
         let lead = point.start_separation.load(simd) - batch.points[0].start_separation.load(simd);
         spread = spread.max(is_rigid.keep(lead.abs()));
         (one_loaded, two_loaded) = (one_loaded | is_loaded, two_loaded | (one_loaded & is_loaded & is_rigid));
-        load += point.impulse.load(simd);
+        (load, total) = (load + point.impulse.load(simd), total + point.total.load(simd));
         bearing_mass += separation.le(zero).keep(mass);
     }
 
@@ -58,8 +58,12 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
         inputs.accuracy.note_initial_overlap();
     }
     // Two passes do not converge for a violent blow at several points, and may leave a body with more energy.
-    let is_violent =
-        (two_loaded & travel.gt(size * VIOLENT_TRAVEL)) | (one_loaded & overlap.gt(size + initial_overlap));
+    let is_driven_in = overlap.gt((size * STRUCK_TOLERANCES[0]).max(start_overlap) + initial_overlap);
+    let is_violent = (two_loaded & travel.gt(size * VIOLENT_TRAVEL)) | (one_loaded & is_driven_in);
+    // A light body that stops a heavy one against the floor is slow to let go again, and so throws it back.
+    let weight = allowance.bodies * (2.0 * inputs.step.settings.gravity.norm() * inputs.step.duration);
+    let explained = (batch.header.approach.load(simd) * CRUSHING[1] + weight) * inputs.step.stiffening;
+    let is_crushed = travel.gt(size * CRUSHING[0]) & (total * batch.header.linear_response.load(simd)).gt(explained);
     // High friction at a corner presses the corner in, and two passes cannot take back a blow that holds itself up like that.
     let is_corner =
         (batch.points[0].mass.load(simd) * batch.header.linear_response.load(simd)).lt(zero.constant(CORNER_MASS));
@@ -69,7 +73,7 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let may_jam = is_struck & is_corner & friction.gt(zero.constant(JAMMING_FRICTION));
     // A body that rolls and slews leaves its rows in every step, and sinks faster than their springs push it out.
     let is_sinking = start_overlap.gt(size * SINKING) & allowance.bodies.lt(zero.constant(MIN_RUBBLE as Real));
-    let is_too_hard = (is_too_stiff | is_violent | may_jam | is_sinking) & allowance.is_small();
+    let is_too_hard = (is_too_stiff | is_violent | is_crushed | may_jam | is_sinking) & allowance.is_small();
     let is_troubled = (error.gt(limit) | lands_flat | is_too_hard) & batch.points[0].mass.load(simd).gt(zero);
 
     if (is_troubled | is_struck).any() {
@@ -100,19 +104,23 @@ fn stretch_of_bonds<S: Isa>(step: &Step, batch: &Batch<'_, S>, allowance: WideAl
     batch.header.is_bond(simd).keep(most.sqrt() * allowance.stretch_weight() / step.friction.bias_rate)
 }
 
-/// Where two of a manifold's four points have borne all its load while the others rose, so that it may need a wider
+/// How much the gap at one of a batch's points has grown in the step.
+#[inline(always)]
+pub(super) fn rise<S: Isa>(simd: S, batch: &Batch<'_, S>, place: usize) -> Wide<S> {
+    batch.points[place].separation.load(simd) - batch.points[place].start_separation.load(simd)
+}
+
+/// Where one or two of a manifold's four points have borne all its load while another rose, so that it may need a wider
 /// [support](crate::support).
 #[inline(always)]
 pub(super) fn has_tipped<S: Isa>(simd: S, batch: &Batch<'_, S>) -> Mask<S> {
     let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
     let Some(fourth) = batch.points.get(3) else { return Mask::splat(simd, false) };
-    let (mut loaded, mut rise) = (zero, zero);
-    for point in batch.points.iter() {
-        let (is_loaded, own) =
-            (point.total.load(simd).gt(zero), point.separation.load(simd) - point.start_separation.load(simd));
-        loaded += is_loaded.keep(one);
-        rise += is_loaded.select(-own, own);
+    let (mut loaded, mut highest) = (zero, zero);
+    for (place, point) in batch.points.iter().enumerate() {
+        loaded += point.total.load(simd).gt(zero).keep(one);
+        highest = highest.max(rise(simd, batch, place));
     }
     let size = WideAllowance::load(simd, &batch.header.allowance).size;
-    fourth.mass.load(simd).gt(zero) & (loaded - 2.0).abs().lt(one) & rise.gt(size * TIPPING_RISE)
+    fourth.mass.load(simd).gt(zero) & (loaded - 1.5).abs().lt(one) & highest.gt(size * TIPPING_RISE)
 }

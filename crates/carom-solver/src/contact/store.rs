@@ -27,18 +27,20 @@ pub(super) fn store<S: Isa>(
             error::measure(simd, inputs, &batch, manifolds.pack(index));
             for lane in error::has_tipped(simd, &batch).lanes() {
                 let edge = manifolds.pack(index)[lane];
-                manifolds.edit(index, lane, |manifold| widen_support(inputs, edge, manifold));
+                let rises = std::array::from_fn(|place| error::rise(simd, &batch, place).store()[lane]);
+                manifolds.edit(index, lane, |manifold| widen_support(inputs, edge, manifold, rises));
             }
         }
     });
 }
 
-/// A small island is then solved again. In any other the new point serves from the next step on.
+/// A small island is solved again if the new point has sunk past its tolerance. Otherwise that serves from the next step on.
 #[cold]
-fn widen_support(inputs: &Inputs<'_>, edge: u32, manifold: &mut Manifold) {
+fn widen_support(inputs: &Inputs<'_>, edge: u32, manifold: &mut Manifold, rises: [Real; MAX_POINTS]) {
     let ends = inputs.contact_ends[edge as usize];
-    let is_widened = widen(inputs, edge, manifold).is_some();
-    if is_widened && inputs.step.stiffening == 1.0 && inputs.accuracy.allowance(ends).is_small() {
+    let allowance = inputs.accuracy.allowance(ends);
+    let error = widen(inputs, edge, manifold, rises).unwrap_or(0.0) / allowance.size;
+    if error > allowance.tolerance && inputs.step.stiffening == 1.0 && allowance.is_small() {
         inputs.accuracy.note_error(ends, Real::MAX, &Default::default());
     }
 }

@@ -178,7 +178,8 @@ impl Jobs {
                 (&mut self.manifolds[job.contacts.clone()], &mut self.trees[job.articulations.clone()]);
             let mut results = Results { bodies, manifolds, joints, trees };
             let inputs = &Inputs { step: &inputs.step_of(owner[0] as usize), ..*inputs };
-            self.errors[owner[1] as usize] = lock(region).system.store(inputs, selection.members(job), results.reborrow());
+            self.errors[owner[1] as usize] =
+                lock(region).system.store(inputs, selection.members(job), results.reborrow());
             // A region is not solved twice, so its new points serve from the next step on.
             widen_supports(inputs, selection.members(job), results);
         }

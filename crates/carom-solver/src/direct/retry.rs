@@ -13,10 +13,10 @@ use super::tree::TreeResult;
 use crate::graph::accuracy::Errors;
 use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
-use crate::support::{loaded_pair, widen};
+use crate::support::{is_loaded_at_its_edge, widen};
 use crate::tuning::{
     FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
-    TAUT_ACCELERATION, TIPPING_RISE, TREE_RETRIES, WIDENING_TRIES,
+    TAUT_ACCELERATION, TREE_RETRIES, WIDENING_TRIES,
 };
 
 impl System {
@@ -53,9 +53,9 @@ impl System {
 #[inline]
 pub(super) fn widen_supports(inputs: &Inputs<'_>, members: Members<'_>, results: Results<'_>) -> bool {
     let link_end = |body: u32| {
-        let (index, _) = inputs.articulations.place_of(body)?;
+        let (index, link) = inputs.articulations.place_of(body)?;
         let tree = &results.trees[members.articulations.binary_search(&index).ok()?];
-        inputs.articulations[index].moving_links().zip(&tree.bodies).find(|((_, own), _)| *own == body).map(|own| own.1)
+        tree.bodies.get(inputs.articulations[index].place_among_moving(link)?)
     };
     let end_of = |body: u32| {
         let solved = members.bodies.binary_search(&body).ok().map(|place| &results.bodies[place].solved);
@@ -63,14 +63,12 @@ pub(super) fn widen_supports(inputs: &Inputs<'_>, members: Members<'_>, results:
     };
     let mut is_any = false;
     for (manifold, &index) in results.manifolds.iter_mut().zip(members.contacts) {
-        let Some(order) = loaded_pair(manifold) else { continue };
-        let height = |[first, second]: [&Placement; 2]| {
-            let [a, b, c, d] = order.map(|place| manifold.world_point(place, first, second).1);
-            c + d - a - b
-        };
-        let rise = height(inputs.edges[index as usize].bodies.map(end_of)) - height(inputs.placements_of(index));
-        let size = inputs.allowance_of(inputs.edges[index as usize].bodies[0]).size;
-        is_any |= rise > TIPPING_RISE * size && widen(inputs, index, manifold).is_some();
+        if is_loaded_at_its_edge(manifold) {
+            let gap = |place: usize, [first, second]: [&Placement; 2]| manifold.world_point(place, first, second).1;
+            let (start, end) = (inputs.placements_of(index), inputs.edges[index as usize].bodies.map(end_of));
+            let rises = std::array::from_fn(|place| gap(place, end) - gap(place, start));
+            is_any |= widen(inputs, index, manifold, rises).is_some();
+        }
     }
     is_any
 }

@@ -47,7 +47,7 @@ impl Solver {
     }
 
     /// Before the commit, the bodies that the step takes well off the path that they began on, in no order. They may reach
-    /// shapes with which they have no manifold. So may a thin body in a small island that `wobbles` at its angular velocity.
+    /// shapes with which they have no manifold. So may a thin body in a small island that `wobbles` in its turn, a scaled axis.
     #[doc(hidden)]
     pub fn strays(
         &self,
@@ -66,10 +66,14 @@ impl Solver {
             let distance = off_course.norm() + (solved.angular - start.angular).norm() * duration * reach;
             let is_link = || self.articulations.place_of(body).is_some();
             let near = min(STRAYING[0] * max(reach, 0.5 * size), STRAYING[1]) + fall;
-            let is_tilting =
-                reach > WOBBLING[0] * size && solved.angular.norm() * duration * reach > WOBBLING[1] * size;
-            if is_tilting && solved.is_valid() && !self.is_crowded(body) && !is_link() && wobbles(body, solved.angular)
-            {
+            // A body that is pinched can turn far in a step, and be still at both its ends.
+            let is_wobbling = || {
+                let turn =
+                    2.0 * (solved.placement.rotation * bodies.placements[body as usize].rotation.inverse()).imag();
+                turn.norm() * reach > WOBBLING[1] * size && solved.is_valid() && !is_link() && wobbles(body, turn)
+            };
+            let is_whirling = solved.angular.norm() * duration > WOBBLING[2];
+            if (reach > WOBBLING[0] * size || is_whirling) && !self.is_crowded(body) && is_wobbling() {
                 return true;
             }
             distance > min(near, CROWDED_STRAYING * size + fall)

@@ -82,7 +82,7 @@ impl World {
         &self,
         articulation: ArticulationRef<'_>,
     ) -> Result<file::Articulation, InvalidValue> {
-        let carom_solver::Articulation { tree, links, state, command } = articulation.inner();
+        let carom_solver::Articulation { tree, links, state, command, .. } = articulation.inner();
         let Description { tendons, actuators, medium, .. } = tree.description();
         let links = tree.description().links.iter().zip(&**links).map(|(link, own)| {
             Ok(file::Link {

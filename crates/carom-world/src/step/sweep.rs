@@ -29,6 +29,8 @@ const DEFAULT_PASSES: usize = 32;
 /// held to the first of these, or to the second for a bounce outside a large island. The solver takes the blows that are left.
 const PASS_BUDGETS: [usize; 2] = [128, 512];
 const MIN_PASSES: usize = 2;
+/// A body that turns by more than this in a step, in radians, may dip into the floor on the path that is swept.
+const WHIRLING: Real = 0.5;
 /// A ticket is a worker's number, plus this times the count of that worker's earlier blows.
 const WORKERS: u32 = carom_tasks::MAX_SHARES as u32;
 
@@ -44,7 +46,7 @@ impl World {
         sweeper.grow_for(room);
         let collision = pipeline.ccd(&bodies.table);
         if settings.sweeps_by_default() || settings.ccd_passes > 0 {
-            let wobbles = |body: u32, spin: Vec3| collision.wobbles(body, spin * duration);
+            let wobbles = |body: u32, turn: Vec3| collision.wobbles(body, turn);
             solver.strays(
                 (executor, stray_collector),
                 (&settings.solver, duration),
@@ -121,7 +123,18 @@ impl World {
                 let mass = bodies.dynamics[body as usize].inertia.mass;
                 velocity.linear += settle_support(&mut collision, bodies, body, lost * mass, duration) / mass;
             }
-            deflected.push((body, Placement::from(pose).moved(bodies.placement(body).position), velocity));
+            let mut end = Placement::from(pose).moved(bodies.placement(body).position);
+            let is_whirling = |(_, solved): (_, Velocity)| solved.angular.norm() * duration > WHIRLING;
+            if strays.contains(body)
+                && solver.solved_state(body).is_some_and(is_whirling)
+                && !solver.is_crowded(body)
+                && solver.acting_joints_of(body).next().is_none()
+                && !bodies.table.info(body).is_link
+            {
+                let locks = bodies.dynamics[body as usize].motion.locks;
+                end = end.moved(locks.apply(collision.lift(body, &end), Vec3::zeros()).0);
+            }
+            deflected.push((body, end, velocity));
         }
         counts
     }

@@ -119,7 +119,7 @@ impl DirectTree {
         forest: &mut Forest,
         has_limit_rows: bool,
     ) {
-        let Articulation { tree, links, state, command } = articulation;
+        let Articulation { tree, links, state, command, .. } = articulation;
         if forest.is_empty() {
             forest.nodes.push(Node::default());
             forest.speeds.push(0.0);
