@@ -83,6 +83,43 @@ fn a_point_that_has_followed_its_load_names_the_triangle_under_it() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_loaded_plate_follows_ground_that_is_lowered() -> Outcome {
+    let mut world = awake().build()?;
+    let field = carom::HeightField::new([0.0; 81], 9, [0.07; 2])?;
+    let ground = world.add_body(Body::fixed().shape(Shape::new(field)))?;
+    let plate = Body::dynamic().position([0.0, HALF_HEIGHT, 0.0]).mass(1.0);
+    let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
+    let above = on_circle(0.9 * RADIUS, 0.8, 2.0 * HALF_HEIGHT + 0.004);
+    world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+    run(&mut world, 20);
+    let ground = first_shape(&world, ground);
+    world.shape_mut(ground)?.set_heights([0, 0], 9, &[-0.001; 81])?;
+    run(&mut world, 20);
+    assert_near(world.body(plate)?.position().y, HALF_HEIGHT - 0.001, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_plate_across_two_materials_has_each_point_on_its_own() -> Outcome {
+    for angle in [0.4, 0.8, 1.2, -0.8] {
+        let (mut world, mesh) = (awake().build()?, flat_mesh(10, 0.03));
+        let (rough, ice) = (world.default_material(), world.add_material(Material::new().friction(0.0))?);
+        let is_rough = |corners: &[u32; 3]| corners.iter().all(|&at| mesh.vertices()[at as usize].x < -0.029);
+        let materials: Vec<_> = mesh.triangles().iter().map(|own| if is_rough(own) { rough } else { ice }).collect();
+        world.add_body(Body::fixed().shape(Shape::new(mesh.clone()).triangle_materials(materials.clone())))?;
+        let plate = Body::dynamic().position([0.0, HALF_HEIGHT, 0.0]).mass(1.0);
+        let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
+        let above = on_circle(0.88 * RADIUS, angle, 2.0 * HALF_HEIGHT + 0.004);
+        world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+        run(&mut world, 10);
+        let points = world.body(plate)?.contacts().flat_map(|contact| contact.points());
+        let under: Vec<_> = points.filter_map(|point| Some(materials[point.triangles()[1]? as usize])).collect();
+        assert!(under.len() == 8 && under.chunks(4).all(|patch| patch == [patch[0]; 4]), "{under:?}");
+    }
+    Ok(())
+}
+
 /// With 9 kg on it, the two have their centre of mass 0.9 of the way to the weight.
 #[test]
 fn a_plate_on_a_narrow_pedestal_tips_only_when_the_load_is_past_its_rim() -> Outcome {

@@ -135,3 +135,24 @@ fn a_tall_wall_goes_on_alike_after_it_is_saved() -> Outcome {
     assert!(run(&mut world, 20).solver.refined_bodies > 0);
     assert_goes_on_alike(&mut world, 10)
 }
+
+/// The rods press on one course only, which braces nothing. The wall leans from them as a column of stiff springs does.
+#[test]
+fn a_tall_wall_stands_with_rods_leant_against_it() -> Outcome {
+    let (mut world, brick) = (awake().build()?, [0.2, 0.065, 0.1]);
+    lay_wall(&mut world, brick, 30)?;
+    let bricks: Vec<_> = world.bodies().map(|body| body.id()).collect();
+    let (height, lean) = (15.5 * brick[1], rotation_about(Vec3::x() * -0.35));
+    let axis = lean * Vec3::y();
+    let half = 0.5 * (height - 0.01) / axis.y;
+    for place in 0..37 {
+        let tip = Vec3::new(1.02 * brick[0] * (place as Real + 7.5), height, 0.5 * brick[2] + 0.0103);
+        world.add_body(
+            Body::dynamic().position(tip - axis * half).rotation(lean).mass(1.3).shape(Shape::capsule(0.01, half)),
+        )?;
+    }
+    run(&mut world, 300);
+    let aside = greatest(bricks.iter().map(|&id| world.body(id).unwrap().position().z.abs()));
+    assert!(aside < 0.05 * brick[2], "it has leant by {aside} m");
+    Ok(())
+}

@@ -187,7 +187,8 @@ impl Outcome {
         bodies.into_iter().zip(&self.segments).filter(move |(_, segment)| segment.yields && is_changed(segment))
     }
 
-    /// The contact points and the bodies' state. If the sweep gave up, one body is stopped and there is none.
+    /// The contact points and the bodies' state. If the sweep gave up, one body is stopped and there is none. A body that has sunk
+    /// into something fixed is given its [lift](ContactRegion::lift).
     #[inline(always)]
     fn body_pair<'a>(&mut self, course: &impl Course, hit: &'a Hit) -> Option<(&'a ContactRegion, BodyPair)> {
         let (Some(region), Some(impact)) = (&hit.region, &self.impact) else {
@@ -199,9 +200,11 @@ impl Outcome {
             false => Mobility::default(),
         };
         let centres = impact.poses.map(|pose| pose.translation.vector);
-        let bodies = BodyPair { centres, mobilities: [0, 1].map(mobility), velocities: impact.before };
-        if region.lift > 0.0 && hit.pair.solved && !self.segments[1].yields && hit.known_law(course).is_some() {
-            let free = bodies.mobilities[0].inverse_mass.map(|part| Real::from(part > 0.0));
+        let mobilities = [0, 1].map(mobility);
+        let bodies = BodyPair { centres, mobilities, velocities: impact.before };
+        let is_rigid = || hit.known_law(course).is_some_and(|law| law.response.stiffness == 0.0);
+        if region.lift > 0.0 && hit.pair.solved && !self.segments[1].yields && is_rigid() {
+            let free = mobilities[0].inverse_mass.map(|part| Real::from(part > 0.0));
             self.segments[0].glide.start.translation.vector += free.component_mul(&region.normal) * region.lift;
         }
         Some((region, bodies))

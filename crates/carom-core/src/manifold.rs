@@ -338,7 +338,13 @@ impl Manifold {
 /// Knows the whole area of each contact, of which a manifold has at most four points.
 #[doc(hidden)]
 pub trait Outlines: Sync {
-    /// The point of a contact that is farthest along a ray, with its triangle, if it is past the ray's origin. The ray is that and a unit
-    /// direction in the contact's plane, in the first body's frame. The `normal` is in the second's.
-    fn farthest(&self, index: u32, bodies: [&Placement; 2], normal: Vec3, ray: [Vec3; 2]) -> Option<(Point, u32)>;
+    /// The point of the contact at an index that is farthest along a ray, and its triangle, if it is past the ray's origin. The ray
+    /// is that origin and a unit direction in the contact's plane, in the first body's frame.
+    fn farthest(
+        &self,
+        index: u32,
+        manifold: &Manifold,
+        bodies: [&Placement; 2],
+        ray: [Vec3; 2],
+    ) -> Option<(Point, u32)>;
 }

@@ -40,7 +40,7 @@ pub(crate) fn widen(
 
     let front = behind.into_iter().fold(0.0, |most, own| max(-own, most)) + MIN_WIDENING * width;
     let ray = [positions[pivot] - inward * front, -inward];
-    let (point, triangle) = outlines.farthest(index, placements, manifold.surface.normal, ray)?;
+    let (point, triangle) = outlines.farthest(index, manifold, placements, ray)?;
     let area_without = |&place: &usize| {
         let mut corners = positions;
         corners[place] = point.position;

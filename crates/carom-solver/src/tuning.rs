@@ -164,7 +164,7 @@ pub(crate) const MAX_BUCKLING_SHARE: Real = 0.7;
 pub(crate) const BED_COSINE: Real = 0.8;
 /// Three of its points are within this many thicknesses of touching.
 pub(crate) const BED_GAP: Real = 0.003;
-/// A body is no part of a wall if a point or an edge presses on it with this share of the force on its bed.
+/// A body is leant on if a point or an edge presses on it with this share of the force on its bed.
 pub(crate) const BRACED_SHARE: Real = 0.02;
 /// A heap seldom has this many bodies that lie flat on each other, and a wall with fewer courses does not flutter.
 pub(crate) const WALL_COURSES: u32 = 5;

@@ -60,8 +60,8 @@ impl CcdContext<'_> {
     /// Whether a body that is near another may bring down a part of itself that its manifolds do not hold, as a coin does with its
     /// rim when it wobbles. `turn` is its rotation in the step, as a scaled axis.
     pub fn wobbles(&self, body: u32, turn: Vec3) -> bool {
-        let has_many_parts = || self.all_pairs_of(body).any(|pair| !pair.record.single_manifold);
         let is_tilting = |collider: u32| {
+            let mut pairs = self.pairs.of(collider).map(|index| &self.pairs.records[index as usize]);
             let ColliderRecord { collider, shape, .. } = self.scene.record(collider);
             let axis = || self.scene.bodies.placements[body as usize].rotation * (collider.local.rotation * Vec3::y());
             let form = collider.geometry.form();
@@ -73,7 +73,7 @@ impl CcdContext<'_> {
             // Only among triangles or pieces can a box's corner be left out. But any point's arc leaves the line that holds it.
             let is_whole = match form {
                 Form::Convex(Convex::Capsule(_)) => true,
-                Form::Convex(Convex::Cuboid(_)) => !has_many_parts(),
+                Form::Convex(Convex::Cuboid(_)) => pairs.all(|pair| pair.single_manifold),
                 _ => false,
             };
             let factor = ARC_AS_TILT * turn.norm() + if is_whole { 0.0 } else { 1.0 };

@@ -3,8 +3,8 @@
 //! The first shape is tilted toward the side that is asked about. The deepest point that the narrow phase then finds is the
 //! farthest one on that side, whatever the shapes are.
 
-use carom_core::Placement;
-use carom_core::manifold::{Outlines, Point};
+use carom_core::manifold::{Manifold, Outlines, Point};
+use carom_core::{NONE, Placement};
 use carom_geometry::Convex;
 use carom_math::{Real, Vec3, pose, rotation_about};
 use carom_narrowphase::{Patch, PatchPoint};
@@ -30,13 +30,13 @@ impl Outlines for PatchOutlines<'_> {
     fn farthest(
         &self,
         index: u32,
+        manifold: &Manifold,
         [first, second]: [&Placement; 2],
-        normal: Vec3,
         [from, outward]: [Vec3; 2],
     ) -> Option<(Point, u32)> {
-        let mut cache = self.caches[index as usize].cleared();
+        let (mut cache, normal) = (self.caches[index as usize].cleared(), manifold.surface.normal);
         // What a contact modifier has seen is all that may be solved.
-        (self.records[cache.bound.pair as usize].modified == carom_core::NONE).then_some(())?;
+        (self.records[cache.bound.pair as usize].modified == NONE).then_some(())?;
         let (pair, level) = (ColliderPair::of(&cache, self.colliders), second.to_local(first).pose());
         let (pivot, radius) = (level.translation.vector + level.rotation * from, pair.outer_radius());
         let rotation = rotation_about(normal.cross(&(level.rotation * outward)) * OUTLINE_TILT) * level.rotation;
@@ -49,12 +49,18 @@ impl Outlines for PatchOutlines<'_> {
         let lowest = |solid: Convex<'_>| local.rotation * solid.support(down).0 + local.translation.vector;
         geometry.form().solids().map(lowest).any(is_past).then_some(())?;
 
-        let tester = &mut self.workers.get(0).tester;
+        let material = |triangle: u32| pair.second.collider.material_at(triangle);
+        let is_same = |patch: &&Patch| {
+            patch.normal.dot(&up) > SAME_MANIFOLD_COSINE
+                && patch.points.iter().all(|point| material(point.triangle) == material(manifold.triangles[0]))
+        };
+        // Any worker's memory will do, and the index spreads the threads over them.
+        let tester = &mut self.workers.get(index as usize).tester;
         let mut deepest = |lift: Real, margin: Real| {
             cache.pose.set(pose(pivot - rotation * from + normal * lift, rotation));
             let mut test = pair.test(&cache, margin);
             let facing = tester.test_one(self.stage, &mut test).iter();
-            let points = facing.filter(|patch| patch.normal.dot(&up) > SAME_MANIFOLD_COSINE).flat_map(|patch| {
+            let points = facing.filter(is_same).flat_map(|patch| {
                 let along = |point: &PatchPoint| point.separation * patch.normal.dot(&up);
                 patch.points.iter().map(move |point| (PatchPoint { separation: along(point), ..*point }, patch.radius))
             });

@@ -7,6 +7,7 @@
 //! cache is *attached*: it lies beside that manifold, so the narrow phase walks both in order. Otherwise it is
 //! *detached*, and lies in a list of its own.
 
+use carom_core::manifold::OUTLINE_FEATURE;
 use carom_core::{BodyKind, NONE};
 use carom_filter::PairFlags;
 
@@ -70,6 +71,15 @@ impl PairTable {
         if let Some(attached) = self.attached_cache(&pair) {
             *attached = if pair.single_manifold { cache } else { cache.inert() };
         }
+        // A point that was taken from the outline may no longer be on it, so it loses the mark by which it would be kept.
+        self.for_each_manifold(index, |pairs, id| {
+            let position = pairs.contacts.position(id);
+            let features = pairs.contacts.manifolds[position].features;
+            if features.contains(&OUTLINE_FEATURE) {
+                pairs.contacts.manifolds[position].features =
+                    features.map(|own| own - u32::from(own == OUTLINE_FEATURE));
+            }
+        });
     }
 
     /// Moves a pair's cache and manifolds into or out of the lists that a step walks, as it is active or not.

@@ -1,7 +1,7 @@
 //! Writing new points into a manifold, so that they take over the warm start of the old ones.
 //!
 //! **Every manifold's points are written by [`ManifoldPoints::write_to`]**, whether the narrow phase, the contact
-//! modifier or a saved world supplies them.
+//! modifier or a saved world supplies them. Only the solver changes one otherwise, when it exchanges a point that bears no load.
 
 use carom_core::NONE;
 use carom_core::manifold::{ConstraintEdge, MAX_POINTS, Manifold, OUTLINE_FEATURE, Point};
@@ -45,7 +45,7 @@ impl ManifoldGeometry {
         self.points.write_to(manifold, self.normal, self.radius);
     }
 
-    /// Replaces the geometry of a manifold that is in the store, and keeps its edge in line with it.
+    /// Replaces the geometry of a manifold that is in the store, unless that is still true, and keeps its edge in line with it.
     #[inline(always)]
     pub(crate) fn rewrite(&self, manifold: &mut Manifold, edge: &mut ConstraintEdge) {
         // Points that the solver has moved out to a load are still true while the same faces lie flat and do not slip.

@@ -8,8 +8,8 @@
 //! such chains are short.
 
 use std::f32::consts::TAU;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement};
@@ -44,6 +44,8 @@ struct Record {
     bending: Greatest,
     /// The same for shear alone, which height does not change.
     shear: Greatest,
+    /// Whether another body leans on it with a point or an edge.
+    is_leant_on: AtomicBool,
 }
 
 impl Default for Record {
@@ -54,6 +56,7 @@ impl Default for Record {
             force: Greatest::default(),
             bending: Greatest::default(),
             shear: Greatest::default(),
+            is_leant_on: false.into(),
         }
     }
 }
@@ -108,7 +111,7 @@ impl Buckling {
         }
         self.records.resize_with(members.len(), Record::default);
         self.find_beds((executor, step), islands, contacts, (masses, placements));
-        self.unlink_braced(executor, islands, contacts);
+        self.unlink_braced(executor, (awake, islands), contacts);
         self.laid.resize(members.len(), 0);
         tally(
             islands.roots.iter().zip(&self.records).filter(|(_, own)| own.is_in_chain()).map(|(&root, _)| root),
@@ -179,11 +182,12 @@ impl Buckling {
         });
     }
 
-    /// Ends the chains at each body that another leans on with a point or an edge, as all do in a heap.
+    /// Ends the chains at each body that is leant on, as all are in a heap, unless it lies between two that are not. A ladder
+    /// against a wall braces nothing.
     fn unlink_braced(
         &self,
         executor: &dyn Executor,
-        islands: &Islands,
+        (awake, islands): (&DenseSet, &Islands),
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
     ) {
         for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
@@ -193,8 +197,17 @@ impl Buckling {
                 for own in ends.map(|end| &self.records[end as usize]) {
                     let bed = own.force.get();
                     if bed > 0.0 && manifold.normal_load.forces.iter().sum::<Real>() > BRACED_SHARE * bed {
-                        own.neighbours.iter().for_each(|neighbour| neighbour.store(NONE, Relaxed));
+                        own.is_leant_on.store(true, Relaxed);
                     }
+                }
+            }
+        });
+        for_each(executor, &self.records[..], GRAIN, |_, records| {
+            for own in records.iter().filter(|own| own.is_leant_on.load(Relaxed)) {
+                let is_clear =
+                    |body: u32| body != NONE && !self.records[awake.position(body) as usize].is_leant_on.load(Relaxed);
+                if !own.neighbours.iter().all(|neighbour| is_clear(neighbour.load(Relaxed))) {
+                    own.neighbours.iter().for_each(|neighbour| neighbour.store(NONE, Relaxed));
                 }
             }
         });
