@@ -18,6 +18,7 @@ use crate::schedule::batching::Schedule;
 use crate::schedule::capacity::{Capacity, scratch_slice};
 use crate::schedule::disjoint::DisjointSlice;
 use crate::schedule::partition::FIRST_ROW;
+use crate::tuning::WARM_START_LIFE;
 
 /// Packs of bodies in a block, when they are loaded or finished.
 const PACK_GRAIN: usize = 16;
@@ -248,9 +249,16 @@ impl<'a, S: Isa> Groups<'a, S> {
 
         // Each constraint disturbs those solved before it. An overlap is worse than a gap in a joint, so contacts go last.
         for substep in 0..step.settings.substeps {
+            let is_summed = substep.is_multiple_of(WARM_START_LIFE);
+            if is_summed && substep > 0 {
+                warm_start[own.clone()].fill([Lanes::ZERO; LANES]);
+                regions.iter().for_each(|region| lock(region).add_warm_start(warm_start.as_flattened_mut()));
+                joints.add_warm_start(warm_start);
+                contacts.add_warm_start(warm_start);
+            }
             let rows = (&mut velocity[own.clone()], &mut warm_start[own.clone()], &*free_motion);
             for_each(executor, rows, INTEGRATION_GRAIN, move |_, (velocity, warm_start, free_motion)| {
-                body::integrate_velocities(step, substep == 0, velocity, warm_start, free_motion);
+                body::integrate_velocities(step, is_summed, velocity, warm_start, free_motion);
             });
             contacts.record_approach(warm_start);
             joints.solve(velocity);

@@ -27,6 +27,10 @@ pub(crate) const JOINT_FREQUENCY: Real = 0.25;
 /// Overdamped, so that a joint closes without overshooting.
 pub(crate) const JOINT_DAMPING_RATIO: Real = 2.0;
 
+/// A warm start that is read from the change in velocity gathers rounding, which acts as a force that no impulse accounts for. So it
+/// is summed from the impulses again after this many substeps.
+pub(crate) const WARM_START_LIFE: u32 = 16;
+
 /// A body whose mean spin in a step is within this fraction of its last spin was turning freely.
 pub(crate) const FREE_TURN_TOLERANCE: Real = 0.02;
 /// A contact's last impulse was a blow if the bodies' approach explains it, and only this fraction of it starts the next step:

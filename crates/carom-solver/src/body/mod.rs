@@ -149,11 +149,11 @@ impl SolvedBody {
     }
 }
 
-/// Applies damping, forces and the warm start. In the first substep `warm_start` holds the warm start itself; later it
+/// Applies damping, forces and the warm start. `warm_start` holds the warm start itself if it `is_summed`. Otherwise it
 /// holds the velocity as it was before the last substep's contacts acted.
 pub(crate) fn integrate_velocities(
     step: &Step,
-    first: bool,
+    is_summed: bool,
     velocity: &mut [Pack],
     warm_start: &mut [Pack],
     free_motion: &[FreeMotion],
@@ -162,7 +162,7 @@ pub(crate) fn integrate_velocities(
         for ((velocity, warm_start), free_motion) in velocity.iter_mut().zip(warm_start).zip(free_motion) {
             for lane in 0..LANES {
                 let (now, before) = (velocity[lane].load(simd), warm_start[lane].load(simd));
-                let warm = if first { before } else { now - before };
+                let warm = if is_summed { before } else { now - before };
                 let free = free_motion.applied(lane, now);
                 (warm_start[lane], velocity[lane]) = (free.store(), (free + warm).store());
             }

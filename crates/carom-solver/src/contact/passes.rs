@@ -73,6 +73,11 @@ impl<'a, S: Isa> ContactPasses<'a, S> {
         }
     }
 
+    pub(crate) fn add_warm_start(&mut self, warm_start: &mut [Pack]) {
+        let simd = self.simd;
+        self.pass(warm_start, move |batches, rows| solve::warm_start(simd, batches, rows));
+    }
+
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
         let (simd, step) = (self.simd, self.inputs.step);
         self.pass(velocity, move |batches, rows| solve::solve(simd, step, batches, rows));

@@ -25,6 +25,31 @@ pub(super) fn relax<S: Isa>(
     for_batches!(simd, batches, |index, batch| relax_batch(step, elapsed, delta_pose, batch, &mut rows, index));
 }
 
+/// Adds what the last substep's impulses did to their bodies.
+pub(super) fn warm_start<S: Isa>(simd: S, mut batches: Batches<'_, S>, mut rows: BodyRows<'_, S>) {
+    for_batches!(simd, batches, |index, batch| warm_start_batch(batch, &mut rows, index));
+}
+
+#[inline(always)]
+fn warm_start_batch<S: Isa, const KIND: u8>(simd: S, batch: &Batch<'_, S>, rows: &mut BodyRows<'_, S>, index: usize) {
+    let (header, mut change) = (&batch.header, BodyPair::<S, KIND>::load(simd, rows, index));
+    let points = batch.points.iter().map(|point| (&point.jacobian, &header.normal, &point.impulse));
+    let anchors = batch.anchors.iter().take(header.anchors.into());
+    let friction =
+        anchors.flat_map(|own| [0, 1].map(|axis| (&own.jacobian[axis], &header.tangents[axis], &own.impulse[axis])));
+    for (jacobian, along, impulse) in points.chain(friction) {
+        change.apply_angular_impulse(jacobian, &header.inertia_scale, impulse.load(simd));
+        change.apply_linear_impulse(&header.inverse_mass, along.load(simd) * impulse.load(simd));
+    }
+    if KIND == EXTENDED_ROWS && header.rolls != 0 {
+        let rolling = &batch.extended[0].rolling;
+        for (jacobian, impulse) in rolling.jacobian.iter().zip(&rolling.impulse.0) {
+            change.apply_angular_impulse(jacobian, &header.inertia_scale, impulse.load(simd));
+        }
+    }
+    change.store(rows, index);
+}
+
 /// A gap may close within the substep but not be passed. An overlap is a stiff spring at each point, in
 /// series with a softer one under the whole patch.
 #[inline(always)]

@@ -62,8 +62,13 @@ impl Region {
             let entries = bytemuck::cast_ref::<_, [Real; 16]>(&inverse_masses[body.row]);
             body.sqrt_inverse_inertia = Matrix::from_fn(|row, column| entries[3 * column + row].into());
             body.applied = self.system.problem.inertias[body.place].response(&self.system.problem.free[body.place]);
-            body.add(&self.system, &body.applied, warm_start);
         }
+        self.add_warm_start(warm_start);
+    }
+
+    /// Adds the change of velocity that it last gave each shared body.
+    pub(crate) fn add_warm_start(&self, warm_start: &mut [Lanes]) {
+        self.shared.iter().for_each(|body| body.add(&self.system, &body.applied, warm_start));
     }
 
     /// The region's part of the pass before the bodies move.

@@ -97,7 +97,13 @@ impl<S: Isa, const N: usize, const M: usize> Batch<S, N, M> {
             impulses[axis] = last[axis] * step.h;
         }
         self.make_rows(frames, impulses);
-        self.applied(simd).apply(&self.inverse_mass, warm_start);
+        self.add_warm_start(warm_start);
+    }
+
+    /// Adds what its impulses do to its bodies.
+    #[inline(always)]
+    pub(super) fn add_warm_start(&self, warm_start: &mut JointBodies<S>) {
+        self.applied(warm_start.first.linear.x.simd()).apply(&self.inverse_mass, warm_start);
     }
 
     /// Prefetches what the biased pass reads.

@@ -129,6 +129,23 @@ impl<'a, S: Isa> JointPasses<'a, S> {
         });
     }
 
+    pub(crate) fn add_warm_start(&mut self, warm_start: &mut [Pack]) {
+        let (simd, inputs) = (self.simd, self.inputs);
+        for_kind_runs!(self.scratch, |kind_run, batches| {
+            let work = (&*batches, kind_run.borrow(inputs, warm_start));
+            for_each(self.executor, work, kind_run.grain::<S>(2), move |_, (batches, mut rows)| {
+                vectorized!(
+                    simd,
+                    for (index, batch) in batches.iter().enumerate() {
+                        let mut change = JointBodies::load(simd, &rows, index);
+                        batch.add_warm_start(&mut change);
+                        change.store(&mut rows, index);
+                    }
+                );
+            });
+        });
+    }
+
     pub(crate) fn solve(&mut self, velocity: &mut [Pack]) {
         let (simd, inputs) = (self.simd, self.inputs);
         for_kind_runs!(self.scratch, |kind_run, batches| {
