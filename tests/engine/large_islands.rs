@@ -18,7 +18,11 @@ fn loaded_pile(mut world: World, load: Real) -> Result<World, carom::Error> {
 
 /// Bodies in a grid of 4 by 4, each turned at random, that fall down a shaft.
 fn shaft(shape: &Shape, pitch: Real, count: u32) -> Result<World, carom::Error> {
-    let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(1));
+    seeded_shaft(shape, pitch, count, 1)
+}
+
+fn seeded_shaft(shape: &Shape, pitch: Real, count: u32, seed: u64) -> Result<World, carom::Error> {
+    let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(seed));
     world.add_body(floor())?;
     for inward in [Vec3::x(), -Vec3::x(), Vec3::z(), -Vec3::z()] {
         world.add_body(Body::fixed().position(inward * -2.1 * pitch).shape(Shape::plane(inward)))?;
@@ -90,19 +94,22 @@ fn dice_that_are_poured_cost_sweeps_in_proportion_to_their_number() -> Outcome {
     Ok(())
 }
 
-/// The reference is the same pour in steps so short that no body covers its own width in one.
+/// The reference is the same pour in steps so short that no body covers its own width in one. Dice jam in the shaft by chance,
+/// which moves one pour's height by 5%, so it is the mean of four.
 #[test]
 fn a_dense_stream_lands_on_time_and_is_not_pressed_together() -> Outcome {
     for (shape, pitch) in [(Shape::cuboid([0.008; 3]), 0.029), (Shape::sphere(0.008), 0.024)] {
-        let heights = |parts: u32| -> Result<Vec<Real>, carom::Error> {
-            let (mut world, mut heights) = (shaft(&shape, pitch, 640)?, Vec::new());
+        let heights = |parts: u32, seed: u64| -> Result<Vec<Real>, carom::Error> {
+            let (mut world, mut heights) = (seeded_shaft(&shape, pitch, 640, seed)?, Vec::new());
             for _ in 0..36 {
                 (0..parts).try_for_each(|_| world.step(DT / parts as Real).map(drop))?;
                 heights.push(world.bodies().skip(5).map(|body| body.position().y).sum::<Real>() / 640.0);
             }
             Ok(heights)
         };
-        for (step, (own, reference)) in heights(1)?.into_iter().zip(heights(8)?).enumerate() {
+        let references = (1..=4).map(|seed| heights(8, seed)).collect::<Result<Vec<_>, _>>()?;
+        for (step, own) in heights(1, 1)?.into_iter().enumerate() {
+            let reference = references.iter().map(|pour| pour[step]).sum::<Real>() / 4.0;
             assert!((own / reference - 1.0).abs() < 0.1, "step {step}: {own} m for {reference} m");
         }
     }
