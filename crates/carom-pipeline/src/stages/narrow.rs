@@ -34,7 +34,8 @@ impl PairTest<'_> {
 
 /// Finds the points of contact.
 pub trait NarrowPhase: Stage {
-    /// Runs each test, appending its patches in turn. It is called from several threads at once.
+    /// Runs each test, appending its patches in turn. It is called from several threads at once, and also during the solve, to
+    /// find the outline of a contact.
     ///
     /// A pair of convex shapes, or of one and a plane, keeps only its first patch.
     fn collide(&self, workspace: &mut Workspace, tests: &mut [PairTest<'_>], patches: &mut Vec<Patch>);
