@@ -113,6 +113,8 @@ fn no_shot_of_a_sample_escapes_or_gains_energy() {
     fire([1061, 1320, 1353, 1832].into_iter(), false);
     // Here an impact cuts short the fall of one to which the solver gave a glancing blow.
     fire([1652].into_iter(), false);
+    // Here one spins at up to 10⁵ rad/s, and the rounding of its impacts must not add up.
+    fire([452].into_iter(), true);
 }
 
 #[test]

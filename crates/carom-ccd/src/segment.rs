@@ -242,13 +242,15 @@ impl Segment {
         };
         // What holds it up must take the impulse, and a surface that can move takes that in the next step.
         let acceleration = if is_fixed { acceleration } else { free_acceleration };
-        let [spin, toppling] = [velocity.angular, toppling].map(|own| glide.start.rotation.inverse() * own);
+        // Only the change is turned into the body's frame. The whole would be rounded there and back in every impact.
+        let change = velocity.angular - glide.start.rotation * self.spin;
+        let [change, toppling] = [change, toppling].map(|own| glide.start.rotation.inverse() * own);
         Self {
             glide,
             linear_at_start: velocity.linear,
             acceleration,
             lost_support: self.lost_support + lost,
-            spin,
+            spin: self.spin + change,
             toppling,
             flight_time: if support.is_some() { 0.0 } else { left },
             contact_speed_change: 0.0,
