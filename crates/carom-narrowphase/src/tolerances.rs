@@ -75,6 +75,8 @@ pub(crate) const SIDE_BY_SIDE_OFFSET: Real = 0.08;
 /// On a plane, a face's corners are enough if one comes within this fraction of the size of the shape's lowest point.
 /// If none does, that point is added.
 pub(crate) const PLANE_DEPTH_SLOP: Real = 1e-3;
+/// A face that spans less than this share of a disc's diameter is the smaller of the two.
+pub(crate) const SMALLER_THAN_DISC: Real = 0.99;
 
 // Reducing a patch to four points
 

@@ -1,18 +1,18 @@
-//! Four lanes, with SSE2.
+//! Four lanes, with the instruction set that every processor of the target has.
 //!
-//! That has only sixteen registers of four numbers. With eight lanes the solver's kernels would spend their time spilling them.
+//! SSE2 has only sixteen registers of four numbers. With eight lanes the solver's kernels would spend their time spilling them.
 
 use bytemuck::{Pod, Zeroable};
 use carom_math::Real;
 use fearless_simd::prelude::*;
-use fearless_simd::{Sse2, f32x4, u32x4};
+use fearless_simd::{f32x4, u32x4};
 
 use crate::isa::{Truths, lane_array};
-use crate::{FIELDS, Isa, Lanes, Row, Wide, each_lane};
+use crate::{Baseline, FIELDS, Isa, Lanes, Row, Wide, each_lane};
 
-/// Proof that the processor has SSE2, for kernels that are to have four lanes.
+/// The baseline, for kernels that are to have four lanes.
 #[derive(Clone, Copy, Debug)]
-pub struct Narrow(pub(crate) Sse2);
+pub struct Quartet(pub(crate) Baseline);
 
 /// Four numbers in memory.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -21,17 +21,17 @@ pub struct FourLanes([Real; 4]);
 
 lane_array!(FourLanes);
 
-type Floats = f32x4<Sse2>;
+type Floats = f32x4<Baseline>;
 
-impl Isa for Narrow {
+impl Isa for Quartet {
     const LANES: usize = 4;
     type Lanes = FourLanes;
     type Each<T: Copy> = [T; 4];
-    type Proof = Sse2;
+    type Proof = Baseline;
     type Floats = Floats;
 
     #[cfg_attr(optimised, inline(always))]
-    fn proof(self) -> Sse2 {
+    fn proof(self) -> Baseline {
         self.0
     }
 
@@ -47,7 +47,7 @@ impl Isa for Narrow {
 
     #[cfg_attr(optimised, inline(always))]
     fn lacks_bits(floats: Floats, bits: u32) -> Truths<Self> {
-        (floats.bitcast::<u32x4<Sse2>>() & bits).simd_eq(0)
+        (floats.bitcast::<u32x4<Baseline>>() & bits).simd_eq(0)
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -60,6 +60,15 @@ impl Isa for Narrow {
     fn rows(self, columns: [Wide<Self>; FIELDS]) -> [Lanes; 4] {
         let [front, back] = each_lane!(@ half, transposed(each_lane!(Self, field => columns[4 * half + field].0)), 0 1);
         each_lane!(Self, row => Lanes(front[row].combine(back[row]).into()))
+    }
+}
+
+impl Wide<Quartet> {
+    /// Lanes 1, 2, 0 and 1: for a value at each corner of a triangle, the value at the next corner.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn next_of_three(self) -> Self {
+        let [a, b, c, _] = self.store().0;
+        Self::from_array(self.simd(), &[b, c, a, b])
     }
 }
 

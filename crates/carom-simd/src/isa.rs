@@ -96,7 +96,6 @@ macro_rules! lane_array {
         }
     };
 }
-#[cfg(target_arch = "x86_64")]
 pub(crate) use lane_array;
 
 lane_array!(Lanes);

@@ -72,7 +72,7 @@ mod target {
 pub use target::{Baseline, Widest};
 
 #[cfg(target_arch = "x86_64")]
-pub use crate::{four::Narrow, sixteen::Sixteen};
+pub use crate::{four::Quartet as Narrow, sixteen::Sixteen};
 /// The baseline, with the number of lanes that suits its registers.
 #[cfg(not(target_arch = "x86_64"))]
 pub type Narrow = Baseline;
@@ -97,10 +97,16 @@ pub fn baseline() -> Baseline {
     target::tokens(Level::baseline()).0.expect("the baseline is part of the compilation target")
 }
 
+/// The baseline, with four lanes.
+#[inline]
+pub fn quartet() -> crate::Quartet {
+    crate::Quartet(baseline())
+}
+
 /// The baseline, for the kernels that can have any number of lanes.
 pub fn narrow() -> Narrow {
     #[cfg(target_arch = "x86_64")]
-    return Narrow(baseline());
+    return quartet();
     #[cfg(not(target_arch = "x86_64"))]
     baseline()
 }

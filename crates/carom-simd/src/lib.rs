@@ -10,7 +10,6 @@
 #![doc = concat!("```\n", include_str!("../examples/squares.rs"), "```")]
 #![forbid(unsafe_code)]
 
-#[cfg(target_arch = "x86_64")]
 mod four;
 mod isa;
 mod level;
@@ -25,10 +24,11 @@ mod vector;
 mod wide;
 
 pub use fearless_simd::Simd;
+pub use four::Quartet;
 pub use isa::{Isa, LaneArray, Lanes};
-pub use level::{Baseline, Narrow, SimdLevel, Sixteen, Token, UnavailableSimdLevel, Widest, baseline, narrow};
+pub use level::{Baseline, Narrow, SimdLevel, Sixteen, Token, UnavailableSimdLevel, Widest, baseline, narrow, quartet};
 pub use placement::WidePlacement;
-pub use prefetch::{LOOK_AHEAD, for_each_fetched, prefetch, prefetch_bytes, prefetch_ends};
+pub use prefetch::{LOOK_AHEAD, for_each_chosen, for_each_fetched, prefetch, prefetch_bytes, prefetch_ends};
 pub use quad::{Four, Quad, add_multiple, dot_of_lists};
 pub use rotation::{WideMatrix, WideRotation};
 pub use transpose::{Columns, FIELDS, Row, columns, row_of, row_of_mut, rows, rows_to_keep};

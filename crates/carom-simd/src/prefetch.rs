@@ -28,6 +28,26 @@ pub fn for_each_fetched<S, T>(
     }
 }
 
+/// Calls `visit` with each index below `count` that `is_chosen`, having called `fetch` with several of them first. The choice is
+/// made without a branch, so it suits one that a processor could not predict.
+#[inline(always)]
+pub fn for_each_chosen(
+    count: usize,
+    is_chosen: impl Fn(usize) -> bool,
+    fetch: impl Fn(usize),
+    mut visit: impl FnMut(usize),
+) {
+    let mut chosen = [0; 256];
+    for first in (0..count).step_by(chosen.len()) {
+        let mut taken = 0;
+        for index in first..count.min(first + chosen.len()) {
+            chosen[taken] = index;
+            taken += usize::from(is_chosen(index));
+        }
+        for_each_fetched(&mut (), &chosen[..taken], |(), &index| fetch(index), |(), _| {}, |(), &index| visit(index));
+    }
+}
+
 /// Asks for the cache line in which `item` starts, and does not wait for it. Only x86-64 has the hint.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {

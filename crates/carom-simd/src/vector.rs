@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 use bytemuck::{Pod, Zeroable};
 use carom_math::Vec3;
 
-use crate::{Isa, LaneArray, Lanes, Mask, Wide};
+use crate::{Isa, LaneArray, Lanes, Mask, Wide, each_lane};
 
 /// A vector for each lane, in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -62,6 +62,16 @@ impl<S: Isa> WideVector<S> {
     #[cfg_attr(optimised, inline(always))]
     pub fn at(columns: &[Wide<S>; 8], first: usize) -> Self {
         Self::new(columns[first], columns[first + 1], columns[first + 2])
+    }
+
+    /// From a vector for each lane.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn from_array(simd: S, vectors: &S::Each<Vec3>) -> Self {
+        Self::new(
+            Wide::from_array(simd, &each_lane!(S, lane => vectors[lane].x)),
+            Wide::from_array(simd, &each_lane!(S, lane => vectors[lane].y)),
+            Wide::from_array(simd, &each_lane!(S, lane => vectors[lane].z)),
+        )
     }
 
     /// The same vector in every lane.

@@ -9,7 +9,7 @@ use super::{ConvexPair, NEAREST_FEATURE, Nearest, Points};
 use crate::patch::{Patch, PatchPoint};
 use crate::tolerances::{
     CLIP_DEPTH_SLOP, CLIP_SLOP, FACE_NORMAL_COS, MIN_REFERENCE_COS, REFERENCE_FACE_BIAS, SIDE_BY_SIDE_COS_SQUARED,
-    SIDE_BY_SIDE_OFFSET, SLANTED_CLIP_SLOP,
+    SIDE_BY_SIDE_OFFSET, SLANTED_CLIP_SLOP, SMALLER_THAN_DISC,
 };
 
 /// Marks the edges of the reference face in a feature id.
@@ -73,7 +73,7 @@ impl ConvexPair<'_> {
             let span = || (other.corners[0] - other.corners[other.corners.len() / 2]).norm();
             disc.disc_radius > 0.0
                 && min(first_facing, second_facing) > FACE_NORMAL_COS
-                && span() < 1.98 * disc.disc_radius
+                && span() < 2.0 * SMALLER_THAN_DISC * disc.disc_radius
         };
         let first_is_reference = first_may_be_reference
             && (is_disc_under(&first, &second) && !matches!(self.second, Convex::Triangle(_))

@@ -1,10 +1,11 @@
 //! The distance between two cores, by the method of Gilbert, Johnson and Keerthi, started from a cached simplex.
 
+use carom_geometry::Convex;
 use carom_math::{Real, Vec3, direction, l1_norm, min};
 
 use super::ConvexPair;
 use super::cache::{Cache, NO_VERTEX};
-use super::simplex::{Simplex, Vertex};
+use super::simplex::{Simplex, Vertex, Vertices};
 use crate::tolerances::{GJK_CONVERGENCE, GJK_EARLY_EXIT, GJK_MAX_ITERATIONS, ROUNDING};
 
 /// Two cores that are apart.
@@ -18,8 +19,8 @@ pub(super) struct Separation {
 
 impl ConvexPair<'_> {
     #[inline(always)]
-    fn support_vertex(&self, normal: Vec3, shift: Vec3) -> Vertex {
-        let ((on_first, first), (on_second, second)) = (self.first_support(-normal), self.second.support(normal));
+    fn support_vertex(&self, toward: Vec3, shift: Vec3) -> Vertex {
+        let ((on_first, first), (on_second, second)) = (self.first_support(-toward), self.second.support(toward));
         Vertex { difference: on_first - on_second + shift, on_first, numbers: [first, second] }
     }
 
@@ -33,31 +34,49 @@ impl ConvexPair<'_> {
     ///
     /// It may stop early once the gap is known to exceed `reach`.
     pub(super) fn gjk(&self, shift: Vec3, reach: Real, cache: &mut Cache) -> Option<Separation> {
-        let [a, b, c] = cache.simplex;
-        let mut simplex =
-            match (self.cached_vertex(a, shift), self.cached_vertex(b, shift), self.cached_vertex(c, shift)) {
-                (Some(a), Some(b), Some(c)) => Simplex::triangle(a, b, c),
-                (Some(a), Some(b), None) => Simplex::segment(a, b),
-                (Some(a), None, _) => Simplex::point(a),
-                (None, ..) => Simplex::point(self.support_vertex(cache.axis, shift)),
+        // Each arm has its own copy of the search, in which no support function is looked up.
+        macro_rules! specialised {
+            ($($first:ident $second:ident),*) => {
+                match (self.first, self.second) {
+                    $((Convex::$first(first), Convex::$second(second)) => {
+                        let (first, second) = (Convex::$first(first), Convex::$second(second));
+                        ConvexPair { first, second, frame: self.frame }.search(shift, reach, cache)
+                    })*
+                    _ => self.search(shift, reach, cache),
+                }
             };
+        }
+        specialised!(Hull Hull, Hull Triangle, Cuboid Triangle, Capsule Triangle)
+    }
 
-        let mut iterations = 0;
+    #[inline(always)]
+    fn search(&self, shift: Vec3, reach: Real, cache: &mut Cache) -> Option<Separation> {
+        let mut vertices = Vertices::new();
+        for numbers in cache.simplex {
+            let Some(vertex) = self.cached_vertex(numbers, shift) else { break };
+            vertices.push(vertex);
+        }
+        if vertices.is_empty() {
+            vertices.push(self.support_vertex(cache.axis, shift));
+        }
+        let mut simplex = Simplex::of(&vertices);
+        let (mut iterations, size, is_triangle) = (0, self.size(), self.second.inner_radius() == Real::INFINITY);
         let (normal, gap) = loop {
             let (normal, distance) = direction(simplex.nearest)?;
-            let new = self.support_vertex(normal, shift);
+            // The search need not wait for the square root.
+            let new = self.support_vertex(simplex.nearest, shift);
             let gap = normal.dot(&new.difference);
             let noise = ROUNDING * l1_norm(new.difference);
             // The axis of a triangle, whose inner radius is infinite, is not cached, so there any bound will do.
             let out_of_reach =
-                gap > reach && (gap > GJK_EARLY_EXIT * distance || self.second.inner_radius() == Real::INFINITY);
+                gap > reach && (gap > GJK_EARLY_EXIT * distance || is_triangle);
             if out_of_reach
-                || distance - gap <= GJK_CONVERGENCE * min(distance, self.size()) + noise
+                || distance - gap <= GJK_CONVERGENCE * min(distance, size) + noise
                 || iterations == GJK_MAX_ITERATIONS
             {
                 break (normal, gap);
             }
-            let next = simplex.with(new);
+            let next = simplex.with(&mut vertices, new);
             match next.filter(|next| next.nearest.norm_squared() < simplex.nearest.norm_squared()) {
                 Some(next) => simplex = next,
                 // Rounding has stopped the progress. The last axis stands if it separates the cores.
@@ -69,8 +88,8 @@ impl ConvexPair<'_> {
             return None;
         }
         for (index, numbers) in cache.simplex.iter_mut().enumerate() {
-            *numbers = if index < simplex.count { simplex.vertices[index].numbers } else { [NO_VERTEX; 2] };
+            *numbers = if index < simplex.count { vertices[simplex.corners[index]].numbers } else { [NO_VERTEX; 2] };
         }
-        Some(Separation { normal, gap: gap - normal.dot(&shift), on_first: simplex.on_first() })
+        Some(Separation { normal, gap: gap - normal.dot(&shift), on_first: simplex.on_first(&vertices) })
     }
 }

@@ -119,13 +119,10 @@ impl Side<'_> {
         if lowest.separation >= max(margin, rest_distance + swing - travel.dot(&normal)) {
             return normal;
         }
-        let mut nearest = self.nearest(frame, lowest, margin, &mut cache);
-        if nearest.separation >= margin {
-            let ahead = outlook.filter(|outlook| !outlook.is_short_sighted);
-            if ahead.is_none_or(|outlook| nearest.separation - rest_distance >= outlook.closing(nearest.normal)) {
-                return normal;
-            }
-            nearest = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+        let ahead = outlook.filter(|outlook| !outlook.is_short_sighted);
+        let nearest = self.nearest(frame, lowest, max(margin, ahead.map_or(0.0, |own| rest_distance + own.reach())), &mut cache);
+        if nearest.separation >= margin && ahead.is_none_or(|own| nearest.separation - rest_distance >= own.closing(nearest.normal)) {
+            return normal;
         }
         let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };
         let range = margin + outlook.range(normal);

@@ -2,7 +2,7 @@
 
 use carom_core::Placement;
 use carom_core::manifold::{Manifold, Point};
-use carom_math::{Real, Vec3, max, min};
+use carom_math::{Frame, Real, Vec3, max, min, pose};
 
 use crate::tuning::{BED_COSINE, BED_GAP, BOND_OFFSET};
 
@@ -34,8 +34,8 @@ impl Bed {
             return None;
         }
         // All that follows is in the first body's frame, as the points are.
-        let axes = first.rotation.to_rotation_matrix().into_inner();
-        let (normal, offset) = (axes.tr_mul(&normal), axes.tr_mul(&first.offset_from(second)));
+        let axes = Frame::from(pose(Vec3::zeros(), first.rotation));
+        let (normal, offset) = (axes.local_vector(normal), axes.local_vector(first.offset_from(second)));
         let (points, course) = (&manifold.points[..manifold.point_count()], normal.dot(&offset));
         let gap = |point: &&Point| normal.dot(&point.position) + course - point.rest_height;
         if points.iter().filter(|point| gap(point) < BED_GAP * thickness).count() < 3 {

@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{DenseSet, NONE, Placement};
 use carom_math::{Real, direction, min};
+use carom_simd::{for_each_chosen, prefetch};
 use carom_tasks::{Executor, for_each};
 
 use super::accuracy::{Accuracy, Greatest};
@@ -151,12 +152,15 @@ impl Buckling {
         let rate = TAU * TILT_FREQUENCY * step.tuned_rate;
         let firmness = MAX_BUCKLING_SHARE * GREENHILL * rate * rate;
         for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
-            for ((&[first, second], edge), manifold) in ends.iter().zip(edges).zip(manifolds) {
-                if second == NONE
-                    || edge.points < 3
-                    || islands.sizes[islands.roots[first as usize] as usize] <= SMALL_ISLAND
-                {
-                    continue;
+            let is_face = |index: usize| (ends[index][1] != NONE) & (edges[index].points >= 3);
+            let fetch = |index: usize| {
+                prefetch(&manifolds[index].surface);
+                prefetch(&manifolds[index].normal_load);
+            };
+            for_each_chosen(ends.len(), is_face, fetch, |index| {
+                let ([first, second], edge, manifold) = (ends[index], &edges[index], &manifolds[index]);
+                if islands.sizes[islands.roots[first as usize] as usize] <= SMALL_ISLAND {
+                    return;
                 }
                 let [a, b] = edge.bodies.map(|body| &masses[body as usize].motion);
                 if let Some(bed) =
@@ -178,7 +182,7 @@ impl Buckling {
                     upper.0.bending.raise(load / (bed.course * firmness * bed.half_width_squared));
                     upper.0.shear.raise(load * give / bed.course);
                 }
-            }
+            });
         });
     }
 
@@ -191,16 +195,20 @@ impl Buckling {
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
     ) {
         for_each(executor, (&islands.contact_ends[..], edges, manifolds), GRAIN, |_, (ends, edges, manifolds)| {
-            for ((ends, _), manifold) in
-                ends.iter().zip(edges).zip(manifolds).filter(|((ends, edge), _)| ends[1] != NONE && edge.points < 3)
-            {
-                for own in ends.map(|end| &self.records[end as usize]) {
+            let has_bed = |end: u32| self.records.get(end as usize).is_some_and(|own| own.force.get() > 0.0);
+            let may_brace = |index: usize| {
+                let [first, second] = ends[index];
+                (second != NONE) & (edges[index].points < 3) & (has_bed(first) | has_bed(second))
+            };
+            for_each_chosen(ends.len(), may_brace, |index| prefetch(&manifolds[index].normal_load), |index| {
+                let force = manifolds[index].normal_load.forces.iter().sum::<Real>();
+                for own in ends[index].iter().map(|&end| &self.records[end as usize]) {
                     let bed = own.force.get();
-                    if bed > 0.0 && manifold.normal_load.forces.iter().sum::<Real>() > BRACED_SHARE * bed {
+                    if bed > 0.0 && force > BRACED_SHARE * bed {
                         own.is_leant_on.store(true, Relaxed);
                     }
                 }
-            }
+            });
         });
         for_each(executor, &self.records[..], GRAIN, |_, records| {
             for own in records.iter().filter(|own| own.is_leant_on.load(Relaxed)) {

@@ -1,5 +1,6 @@
 //! What follows the solve: reading its results, and committing them.
 
+use std::f32::consts::PI;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use carom_core::{NONE, Placement, Velocity};
@@ -70,6 +71,9 @@ impl Solver {
             let is_wobbling = || {
                 let turn =
                     2.0 * (solved.placement.rotation * bodies.placements[body as usize].rotation.inverse()).imag();
+                // The poses do not show a turn that comes most of the way round.
+                let spun = solved.angular * duration;
+                let turn = if spun.norm() > PI { spun } else { turn };
                 turn.norm() * reach > WOBBLING[1] * size && solved.is_valid() && !is_link() && wobbles(body, turn)
             };
             let is_whirling = solved.angular.norm() * duration > WOBBLING[2];
