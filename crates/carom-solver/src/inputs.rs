@@ -61,4 +61,6 @@ pub(crate) struct Caution {
     pub(crate) least_substeps: u32,
     /// Every link is given the moments of this many kilograms at its far end. They start at rest, and so take energy away.
     pub(crate) brake: f64,
+    /// By how much the energy was off before the substeps were last shortened, in joules.
+    pub(crate) energy_error: f64,
 }

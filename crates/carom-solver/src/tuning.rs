@@ -353,9 +353,17 @@ pub(crate) const LINK_TENSION_MEMORY: f64 = 0.1;
 /// It is remembered as no more than this, in N·m.
 pub(crate) const MAX_LINK_STIFFNESS: f64 = 1e15;
 /// A step in which a tree was too taut, or did not keep its energy, is taken again up to this many times.
-pub(crate) const TREE_RETRIES: usize = 10;
+pub(crate) const TREE_RETRIES: usize = 12;
 /// It has not if it ends with this fraction more or less than it was given.
 pub(crate) const MAX_TREE_ENERGY_ERROR: f64 = 0.001;
+/// A loss is tried again for as long as shorter substeps cut it to less than this share.
+pub(crate) const RETRY_PROGRESS: f64 = 0.7;
+/// Those tries may have up to this many substeps, if that is more than whirling allows,
+pub(crate) const MAX_RETRY_SUBSTEPS: u32 = 4096;
+/// and if the substeps times the links come to no more than this, which is some 20 ms of work.
+pub(crate) const MAX_RETRY_WORK: usize = 1 << 17;
+/// A free body or a contact costs about as much as this many links.
+pub(crate) const BODY_AS_LINKS: usize = 8;
 /// If it gains in the shortest substeps too, this share of the island's mass brakes each link, and then ten times more at each try.
 pub(crate) const FIRST_BRAKE: f64 = 1e-4;
 /// A step that has blown up shows a false tension. So at first it is held to what gives the whole island this many m/s².

@@ -124,6 +124,16 @@ fn a_rope_that_snaps_taut_gains_no_energy() -> Outcome {
 }
 
 #[test]
+fn a_fine_chain_that_whips_keeps_its_energy() -> Outcome {
+    let rope = Rope { links: 25, link_mass: 0.01, link_length: 0.01, load: 0.01, ..CRANE };
+    let (mut world, _) = rope.at_rest(|_| std::f32::consts::FRAC_PI_2)?;
+    let start = energy(&world);
+    run(&mut world, 240);
+    assert_near(energy(&world), start, 0.03 * rope.swing_energy());
+    Ok(())
+}
+
+#[test]
 fn random_ropes_that_fall_and_whip_gain_no_energy() -> Outcome {
     let mut random = fastrand::Rng::with_seed(21);
     for _ in 0..24 {

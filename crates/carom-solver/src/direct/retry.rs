@@ -15,7 +15,7 @@ use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
 use crate::support::{is_loaded_at_its_edge, widen};
 use crate::tuning::{
-    FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
+    BODY_AS_LINKS, MAX_RETRY_SUBSTEPS, MAX_RETRY_WORK, RETRY_PROGRESS, FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
     TAUT_ACCELERATION, TREE_RETRIES, WIDENING_TRIES,
 };
 
@@ -79,8 +79,9 @@ impl Caution {
         let missed = trees.iter().fold(0.0, |most, own| max(own.missed_tension, most));
         let excess = excess_energy(inputs, members, trees);
         let has_gained = excess > 0.0 || trees.iter().any(|own| !own.is_valid);
-        // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so one try must do.
-        let is_coarse = has_gained || excess < 0.0 && self.least_substeps == 0;
+        // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so the tries end where they stop helping.
+        let is_shrinking = || -excess < RETRY_PROGRESS * self.energy_error && trees[0].substeps < most_substeps(inputs, members);
+        let is_coarse = has_gained || excess < 0.0 && (self.least_substeps == 0 || is_shrinking());
         if missed == 0.0 && !is_coarse {
             return None;
         }
@@ -92,14 +93,22 @@ impl Caution {
             self.tension = max(min(SNAP_RATIO * missed, most), self.tension);
         }
         if is_coarse {
-            let (taken, most) = (trees[0].substeps, MAX_TREE_REFINEMENT * inputs.step.settings.substeps);
-            self.least_substeps = (RETRY_REFINEMENT * taken).min(most);
+            let (taken, most) = (trees[0].substeps, most_substeps(inputs, members));
+            (self.least_substeps, self.energy_error) = ((RETRY_REFINEMENT * taken).min(most), excess.abs());
             if has_gained && taken >= most {
                 self.brake = max(10.0 * self.brake, FIRST_BRAKE * mass);
             }
         }
         Some(self)
     }
+}
+
+/// The tip of a whip is so fast that it needs thousands. Only a small island can afford those.
+fn most_substeps(inputs: &Inputs<'_>, members: Members<'_>) -> u32 {
+    let links: usize = members.articulations.iter().map(|&own| inputs.articulations[own].tree.joints().len()).sum();
+    let work = links + BODY_AS_LINKS * (members.bodies.len() + members.contacts.len());
+    let (asked, affordable) = (inputs.step.settings.substeps, (MAX_RETRY_WORK / work.max(1)) as u32);
+    affordable.min(MAX_RETRY_SUBSTEPS).max(MAX_TREE_REFINEMENT * asked) / asked * asked
 }
 
 fn mass_of(inputs: &Inputs<'_>, body: u32) -> f64 {
