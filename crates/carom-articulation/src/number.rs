@@ -1,6 +1,7 @@
 //! The numbers that the kernels work on.
 
 use std::f64::consts::{PI, TAU};
+use std::ops::{Add, Mul, Sub};
 
 use carom_math::nalgebra::SimdRealField;
 
@@ -26,14 +27,26 @@ const SERIES: [f64; 20] = {
 /// would differ between machines.
 #[inline(always)]
 pub(crate) fn half_sin_cos<T: Number>(angle: T) -> (T, T) {
-    let turns = (angle * T::splat(1.0 / TAU) + T::splat(ROUNDER)) - T::splat(ROUNDER);
-    let half = angle * T::splat(0.5) - turns * T::splat(PI);
+    half_sin_cos_in(angle, T::splat)
+}
+
+/// The same for any kind of number, given how to make one.
+#[inline(always)]
+pub(crate) fn half_sin_cos_in<T>(angle: T, splat: impl Fn(f64) -> T) -> (T, T)
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
+{
+    let turns = (angle * splat(1.0 / TAU) + splat(ROUNDER)) - splat(ROUNDER);
+    let half = angle * splat(0.5) - turns * splat(PI);
     let square = half * half;
-    // Within a right angle of zero, ten terms of each Taylor series are right to 10⁻¹⁴.
-    let (mut sine, mut cosine) = (T::splat(SERIES[19]), T::splat(SERIES[18]));
-    for term in (0..9).rev() {
-        sine = T::splat(SERIES[2 * term + 1]) - sine * square;
-        cosine = T::splat(SERIES[2 * term]) - cosine * square;
+    // Within a right angle of zero, ten terms of each Taylor series are right to 10⁻¹⁴. Taken in pairs, they wait less for each other.
+    let (fourth, mut sums) = (square * square, [square; 2]);
+    for (odd, sum) in sums.iter_mut().enumerate() {
+        *sum = splat(SERIES[16 + odd]) - splat(SERIES[18 + odd]) * square;
+        for pair in (0..4).rev() {
+            *sum = *sum * fourth + (splat(SERIES[4 * pair + odd]) - splat(SERIES[4 * pair + 2 + odd]) * square);
+        }
     }
+    let [cosine, sine] = sums;
     (sine * half, cosine)
 }

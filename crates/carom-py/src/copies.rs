@@ -138,7 +138,7 @@ impl State {
                         }
                     }
                 }
-                (0..steps).try_for_each(|_| world.step(call.duration).map(drop))?;
+                (0..steps).try_for_each(|_| world.step_untimed(call.duration).map(drop))?;
                 // After Ctrl-C the rest of the copies still take these steps, so that all stay level, but are not read.
                 if call.rows[copy].unwrap_or_default().is_multiple_of(POLL_STRIDE) && watch.poll()
                     || watch.is_stopped()

@@ -15,11 +15,15 @@ impl Stopwatch {
         Self((!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now))
     }
 
+    /// One that never reads the clock, and so gives zero for every time.
+    pub const STOPPED: Self = Self(None);
+
     /// The time since it started, or since the last lap.
     #[inline]
     pub fn lap(&mut self) -> Duration {
-        let before = std::mem::replace(self, Self::start());
-        self.0.zip(before.0).map_or(Duration::ZERO, |(now, before)| now - before)
+        let Some(before) = &mut self.0 else { return Duration::ZERO };
+        let now = Instant::now();
+        now - std::mem::replace(before, now)
     }
 
     /// Does some work, and stores the lap that ends with it.

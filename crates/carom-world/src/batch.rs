@@ -64,7 +64,8 @@ impl Batch {
     pub fn step(&mut self, worlds: &mut [World], duration: Real) -> Result<(), Error> {
         World::check_duration(duration)?;
         worlds.iter().try_for_each(World::ensure_not_poisoned)?;
-        let is_whole = self.map(worlds, |_, world| world.step(duration).is_ok_and(|own| own.set_aside.is_empty()));
+        let is_whole =
+            self.map(worlds, |_, world| world.step_untimed(duration).is_ok_and(|own| own.set_aside.is_empty()));
         self.overflowed.clear();
         self.overflowed.extend((0..is_whole.len()).filter(|&index| !is_whole[index]));
         Ok(())

@@ -10,7 +10,7 @@ use carom_simd::{Four, Quad, Simd};
 
 pub use self::mass::MassFactor;
 use crate::coordinates::quaternion;
-use crate::number::half_sin_cos;
+use crate::number::half_sin_cos_in;
 use crate::spatial::rotation_matrix;
 use crate::{LinkJointKind, Tree, Vector};
 
@@ -46,6 +46,8 @@ pub struct PackedTree {
     /// The world's, and then each joint's.
     frames: Vec<Frame>,
     nodes: Vec<PackedNode>,
+    /// The sines and the cosines of the joints' angles, four joints at a time.
+    turns: Vec<[Four; 2]>,
 }
 
 #[inline(always)]
@@ -92,11 +94,13 @@ impl PackedTree {
     /// Makes room for a tree with this many degrees of freedom.
     pub fn reserve(&mut self, degrees: usize) {
         self.frames.reserve((degrees + 1).saturating_sub(self.frames.len()));
+        self.turns.reserve(degrees.div_ceil(4).saturating_sub(self.turns.len()));
         self.nodes.reserve((degrees + 1).saturating_sub(self.nodes.len()));
     }
 
     pub fn load(&mut self, tree: &Tree) {
         self.frames.resize(tree.joints.len() + 1, Frame { axes: IDENTITY, position: [0.0; 4] });
+        self.turns.resize(tree.joints.len().div_ceil(4), [[0.0; 4]; 2]);
         self.nodes.resize(tree.nodes.len(), PackedNode::default());
         for (own, node) in self.nodes.iter_mut().zip(&tree.nodes) {
             own.parent = node.parent;
@@ -111,6 +115,16 @@ impl PackedTree {
     pub fn place<S: Simd>(&mut self, simd: S, tree: &Tree, positions: &[f64]) {
         let (zero, frames, nodes) = (Quad::splat(simd, 0.0), &mut self.frames[..], &mut self.nodes[..]);
         frames[0].position = [0.0; 4];
+        for (joints, turns) in tree.joints.chunks(4).zip(&mut self.turns) {
+            let angle = |lane: usize| joints.get(lane).map_or(0.0, |joint| positions[joint.position] - joint.reference);
+            let angles = Quad::load(simd, &[angle(0), angle(1), angle(2), angle(3)]);
+            let (sine, cosine) = half_sin_cos_in(
+                angles,
+                #[inline(always)]
+                |value| Quad::splat(simd, value),
+            );
+            *turns = [(sine * cosine * 2.0).store(), (Quad::splat(simd, 1.0) - sine * sine * 2.0).store()];
+        }
         for (index, joint) in tree.joints.iter().enumerate() {
             let (above, own) = (columns(simd, &frames[joint.parent].axes), positions[joint.position]);
             let mut position = Quad::load(simd, &frames[joint.parent].position)
@@ -118,8 +132,8 @@ impl PackedTree {
             let mut axes = product(&above, &joint.axes);
             match joint.kind {
                 LinkJointKind::Hinge => {
-                    let (sine, cosine) = half_sin_cos(own - joint.reference);
-                    let (sine, cosine) = (2.0 * sine * cosine, 1.0 - 2.0 * sine * sine);
+                    let [sines, cosines] = &self.turns[index / 4];
+                    let (sine, cosine) = (sines[index % 4], cosines[index % 4]);
                     axes = [axes[0] * cosine + axes[1] * sine, axes[1] * cosine - axes[0] * sine, axes[2]];
                 }
                 LinkJointKind::Slide => position = position + axes[2] * (own - joint.reference),

@@ -68,8 +68,7 @@ impl ConvexPair<'_> {
             let gap = normal.dot(&new.difference);
             let noise = ROUNDING * l1_norm(new.difference);
             // The axis of a triangle, whose inner radius is infinite, is not cached, so there any bound will do.
-            let out_of_reach =
-                gap > reach && (gap > GJK_EARLY_EXIT * distance || is_triangle);
+            let out_of_reach = gap > reach && (gap > GJK_EARLY_EXIT * distance || is_triangle);
             if out_of_reach
                 || distance - gap <= GJK_CONVERGENCE * min(distance, size) + noise
                 || iterations == GJK_MAX_ITERATIONS

@@ -120,8 +120,11 @@ impl Side<'_> {
             return normal;
         }
         let ahead = outlook.filter(|outlook| !outlook.is_short_sighted);
-        let nearest = self.nearest(frame, lowest, max(margin, ahead.map_or(0.0, |own| rest_distance + own.reach())), &mut cache);
-        if nearest.separation >= margin && ahead.is_none_or(|own| nearest.separation - rest_distance >= own.closing(nearest.normal)) {
+        let nearest =
+            self.nearest(frame, lowest, max(margin, ahead.map_or(0.0, |own| rest_distance + own.reach())), &mut cache);
+        if nearest.separation >= margin
+            && ahead.is_none_or(|own| nearest.separation - rest_distance >= own.closing(nearest.normal))
+        {
             return normal;
         }
         let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };

@@ -15,8 +15,8 @@ use crate::inputs::{Caution, Inputs};
 use crate::joint::Joint;
 use crate::support::{is_loaded_at_its_edge, widen};
 use crate::tuning::{
-    BODY_AS_LINKS, MAX_RETRY_SUBSTEPS, MAX_RETRY_WORK, RETRY_PROGRESS, FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_TREE_ENERGY_ERROR, MAX_TREE_REFINEMENT, RETRY_REFINEMENT, SNAP_RATIO,
-    TAUT_ACCELERATION, TREE_RETRIES, WIDENING_TRIES,
+    BODY_AS_LINKS, FIRST_BRAKE, MAX_JOINT_TRAVEL, MAX_RETRY_SUBSTEPS, MAX_RETRY_WORK, MAX_TREE_ENERGY_ERROR,
+    MAX_TREE_REFINEMENT, RETRY_PROGRESS, RETRY_REFINEMENT, SNAP_RATIO, TAUT_ACCELERATION, TREE_RETRIES, WIDENING_TRIES,
 };
 
 impl System {
@@ -80,7 +80,8 @@ impl Caution {
         let excess = excess_energy(inputs, members, trees);
         let has_gained = excess > 0.0 || trees.iter().any(|own| !own.is_valid);
         // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so the tries end where they stop helping.
-        let is_shrinking = || -excess < RETRY_PROGRESS * self.energy_error && trees[0].substeps < most_substeps(inputs, members);
+        let is_shrinking =
+            || -excess < RETRY_PROGRESS * self.energy_error && trees[0].substeps < most_substeps(inputs, members);
         let is_coarse = has_gained || excess < 0.0 && (self.least_substeps == 0 || is_shrinking());
         if missed == 0.0 && !is_coarse {
             return None;

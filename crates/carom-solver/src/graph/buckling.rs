@@ -200,15 +200,20 @@ impl Buckling {
                 let [first, second] = ends[index];
                 (second != NONE) & (edges[index].points < 3) & (has_bed(first) | has_bed(second))
             };
-            for_each_chosen(ends.len(), may_brace, |index| prefetch(&manifolds[index].normal_load), |index| {
-                let force = manifolds[index].normal_load.forces.iter().sum::<Real>();
-                for own in ends[index].iter().map(|&end| &self.records[end as usize]) {
-                    let bed = own.force.get();
-                    if bed > 0.0 && force > BRACED_SHARE * bed {
-                        own.is_leant_on.store(true, Relaxed);
+            for_each_chosen(
+                ends.len(),
+                may_brace,
+                |index| prefetch(&manifolds[index].normal_load),
+                |index| {
+                    let force = manifolds[index].normal_load.forces.iter().sum::<Real>();
+                    for own in ends[index].iter().map(|&end| &self.records[end as usize]) {
+                        let bed = own.force.get();
+                        if bed > 0.0 && force > BRACED_SHARE * bed {
+                            own.is_leant_on.store(true, Relaxed);
+                        }
                     }
-                }
-            });
+                },
+            );
         });
         for_each(executor, &self.records[..], GRAIN, |_, records| {
             for own in records.iter().filter(|own| own.is_leant_on.load(Relaxed)) {

@@ -74,10 +74,10 @@ impl Solver {
                 // The poses do not show a turn that comes most of the way round.
                 let spun = solved.angular * duration;
                 let turn = if spun.norm() > PI { spun } else { turn };
-                turn.norm() * reach > WOBBLING[1] * size && solved.is_valid() && !is_link() && wobbles(body, turn)
+                turn.norm() * reach > WOBBLING[1] * size && solved.is_valid() && wobbles(body, turn)
             };
             let is_whirling = solved.angular.norm() * duration > WOBBLING[2];
-            if (reach > WOBBLING[0] * size || is_whirling) && !self.is_crowded(body) && is_wobbling() {
+            if (reach > WOBBLING[0] * size || is_whirling) && !is_link() && !self.is_crowded(body) && is_wobbling() {
                 return true;
             }
             distance > min(near, CROWDED_STRAYING * size + fall)

@@ -41,6 +41,16 @@ impl World {
     /// If `duration` is neither 0 nor from 10⁻⁹ to 1,000, an earlier step was [interrupted](Error::Interrupted), or
     /// [too many shapes overlap](Error::TooManyPairs), which makes the step a pause.
     pub fn step(&mut self, duration: Real) -> Result<StepSummary, Error> {
+        self.step_by_clock(duration, Stopwatch::start())
+    }
+
+    /// As [`step`](Self::step), with zero for the summary's times. Reading the clock is a hundredth of a small world's step.
+    #[doc(hidden)]
+    pub fn step_untimed(&mut self, duration: Real) -> Result<StepSummary, Error> {
+        self.step_by_clock(duration, Stopwatch::STOPPED)
+    }
+
+    fn step_by_clock(&mut self, duration: Real, mut clock: Stopwatch) -> Result<StepSummary, Error> {
         Self::check_duration(duration)?;
         self.ensure_not_poisoned()?;
         if duration == 0.0 {
@@ -48,7 +58,6 @@ impl World {
         }
         let _span = tracing::debug_span!("step").entered();
         let (executor, mut times) = (&*Arc::clone(&self.executor), PhaseTimes::default());
-        let mut clock = Stopwatch::start();
 
         self.apply_pending_masses();
         self.is_stepping = true;
