@@ -83,3 +83,45 @@ fn a_blow_that_a_light_body_passes_on_is_not_struck_again() -> Outcome {
     }
     Ok(())
 }
+
+/// The floor bore it in the step before, as it does a body that a blow has just lifted.
+#[test]
+fn a_ball_that_is_put_just_above_its_floor_and_thrown_down_stays_out() -> Outcome {
+    for (floor, (height, speed)) in
+        floors().into_iter().flat_map(|floor| [(0.006, 1.0), (0.006, 3.0), (0.02, 3.0)].map(|own| (floor.clone(), own)))
+    {
+        let mut world = awake().build()?;
+        world.add_body(floor)?;
+        let ball = world.add_body(Body::dynamic().position([0.0, 0.05, 0.0]).shape(Shape::sphere(0.05)))?;
+        run(&mut world, 10);
+        world.body_mut(ball)?.set_position([0.0, 0.05 + height, 0.0])?;
+        world.body_mut(ball)?.set_linear_velocity([0.0, -speed, 0.0])?;
+        run(&mut world, 1);
+        let depth = 0.05 - world.body(ball)?.position().y;
+        assert!(depth < 0.001, "from {height} m at {speed} m/s it is {depth} m in");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_cylinder_that_whirls_on_its_rim_does_not_sink() -> Outcome {
+    assert_stays_out(&Shape::cylinder(0.03, 0.09), 0.1 * 0.06, 100.0, |up| 0.03 * up.xz().norm() + 0.09 * up.y.abs())
+}
+
+/// The seam lies along x = 0. Each ball starts, or lands, within a few thousandths of its radius of it.
+#[test]
+fn a_ball_that_lands_at_a_seam_is_stopped_there() -> Outcome {
+    let (radius, gap, floor) = (0.075, 0.006, Shape::new(flat_mesh(4, 1.0)));
+    for (number, [across, down]) in [[0.5, 1.8], [1.0, 0.5], [3.0, 0.6]].into_iter().cycle().take(1200).enumerate() {
+        let (aside, is_landing) = (((number / 6) as Real - 100.0) * 5e-5 * radius, number % 2 == 1);
+        let mut world = awake().build()?;
+        world.add_body(Body::fixed().shape(floor.clone()))?;
+        let x = if is_landing { aside - gap * across / down } else { aside };
+        let ball = Body::dynamic().position([x, radius + gap, 0.3]).linear_velocity([across, -down, 0.0]);
+        let ball = world.add_body(ball.shape(Shape::sphere(radius)))?;
+        run(&mut world, 1);
+        let depth = radius - world.body(ball)?.position().y;
+        assert!(depth < 0.001, "from x = {x} at {across} and {down} m/s it is {depth} m in");
+    }
+    Ok(())
+}

@@ -28,6 +28,15 @@ fn tilt_under(support: Body, plate: Shape, place: Vec3, mass: Real) -> Result<Re
     Ok(most)
 }
 
+/// Adds a disc of 1 kg that lies at a place on y = 0, with 20 kg at a share of its radius from the origin.
+fn add_loaded_disc(world: &mut World, [x, z]: [Real; 2], share: Real, angle: Real) -> Result<BodyId, carom::Error> {
+    let disc = Body::dynamic().position([x, HALF_HEIGHT, z]).mass(1.0);
+    let disc = world.add_body(disc.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
+    let above = on_circle(share * RADIUS, angle, 2.0 * HALF_HEIGHT + 0.004);
+    world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+    Ok(disc)
+}
+
 fn pedestal(radius: Real) -> Body {
     Body::fixed().position([0.0, -0.1, 0.0]).shape(Shape::cylinder(radius, 0.1))
 }
@@ -66,10 +75,7 @@ fn a_point_that_has_followed_its_load_names_the_triangle_under_it() -> Outcome {
     for angle in [0.3, 1.2, 2.5, 4.0, 5.1] {
         let (mut world, mesh) = (awake().build()?, flat_mesh(16, 0.023));
         world.add_body(Body::fixed().shape(Shape::new(mesh.clone())))?;
-        let plate = Body::dynamic().position([0.004, HALF_HEIGHT, 0.007]).mass(1.0);
-        let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
-        let above = on_circle(0.85 * RADIUS, angle, 2.0 * HALF_HEIGHT + 0.004);
-        world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+        let plate = add_loaded_disc(&mut world, [0.004, 0.007], 0.85, angle)?;
         run(&mut world, 20);
         let points = world.body(plate)?.contacts().flat_map(|contact| contact.points());
         let on_mesh: Vec<_> = points.filter_map(|point| Some((point.position(), point.triangles()[1]?))).collect();
@@ -88,10 +94,7 @@ fn a_loaded_plate_follows_ground_that_is_lowered() -> Outcome {
     let mut world = awake().build()?;
     let field = carom::HeightField::new([0.0; 81], 9, [0.07; 2])?;
     let ground = world.add_body(Body::fixed().shape(Shape::new(field)))?;
-    let plate = Body::dynamic().position([0.0, HALF_HEIGHT, 0.0]).mass(1.0);
-    let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
-    let above = on_circle(0.9 * RADIUS, 0.8, 2.0 * HALF_HEIGHT + 0.004);
-    world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+    let plate = add_loaded_disc(&mut world, [0.0; 2], 0.9, 0.8)?;
     run(&mut world, 20);
     let ground = first_shape(&world, ground);
     world.shape_mut(ground)?.set_heights([0, 0], 9, &[-0.001; 81])?;
@@ -108,10 +111,7 @@ fn a_plate_across_two_materials_has_each_point_on_its_own() -> Outcome {
         let is_rough = |corners: &[u32; 3]| corners.iter().all(|&at| mesh.vertices()[at as usize].x < -0.029);
         let materials: Vec<_> = mesh.triangles().iter().map(|own| if is_rough(own) { rough } else { ice }).collect();
         world.add_body(Body::fixed().shape(Shape::new(mesh.clone()).triangle_materials(materials.clone())))?;
-        let plate = Body::dynamic().position([0.0, HALF_HEIGHT, 0.0]).mass(1.0);
-        let plate = world.add_body(plate.shape(Shape::cylinder(RADIUS, HALF_HEIGHT)))?;
-        let above = on_circle(0.88 * RADIUS, angle, 2.0 * HALF_HEIGHT + 0.004);
-        world.add_body(Body::dynamic().position(above).mass(20.0).shape(Shape::cuboid([0.004; 3])))?;
+        let plate = add_loaded_disc(&mut world, [0.0; 2], 0.88, angle)?;
         run(&mut world, 10);
         let points = world.body(plate)?.contacts().flat_map(|contact| contact.points());
         let under: Vec<_> = points.filter_map(|point| Some(materials[point.triangles()[1]? as usize])).collect();

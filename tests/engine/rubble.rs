@@ -21,7 +21,11 @@ fn struck_tower() -> Result<World, carom::Error> {
     let mut world = World::new();
     tower(&mut world, 0.0)?;
     let ball = Body::dynamic().position([-0.2, 0.04, 0.005]).linear_velocity([1.5, 0.0, 0.0]);
-    world.add_body(ball.angular_velocity([0.0, 0.0, -37.5]).shape(Shape::sphere(0.04).density(7800.0)))?;
+    // A ball that rolled on for good could keep the blocks that it touches awake.
+    let steel = world.add_material(Material::default().rolling_resistance(1e-4))?;
+    world.add_body(
+        ball.angular_velocity([0.0, 0.0, -37.5]).shape(Shape::sphere(0.04).density(7800.0).material(steel)),
+    )?;
     Ok(world)
 }
 

@@ -190,9 +190,13 @@ impl Segment {
 
     /// The body stays where the segment starts, and keeps its velocity for the next step.
     pub(crate) fn stopped(self) -> Self {
+        // It loses only its fall. Any other acceleration stands for a contact's impulse, which is reported whole.
+        let down = direction(self.free_acceleration).filter(|_| !self.is_jointed);
+        let acceleration =
+            down.map_or(Vec3::zeros(), |(down, _)| self.acceleration - down * down.dot(&self.acceleration));
         Self {
             glide: Glide::still(self.glide.start),
-            acceleration: Vec3::zeros(),
+            acceleration,
             toppling: Vec3::zeros(),
             stopped_at: Some(self.start),
             ..self

@@ -1,7 +1,5 @@
 //! Making rotations without the platform's trigonometry.
 
-use std::f32::consts::FRAC_PI_2;
-
 use nalgebra::Quaternion;
 
 use crate::{Pose, Real, Rotation, Vec3, direction, sign};
@@ -15,17 +13,6 @@ pub fn pose(position: Vec3, rotation: Rotation) -> Pose {
 /// The right-handed turn about `scaled_axis` by its length, in radians.
 #[inline]
 pub fn rotation_about(scaled_axis: Vec3) -> Rotation {
-    // Up to half a turn, Taylor's series of the half angle's cosine and sinc are exact to rounding, and need no root or quotient.
-    let squared = 0.25 * scaled_axis.norm_squared();
-    if squared <= FRAC_PI_2 * FRAC_PI_2 {
-        let fourth = squared * squared;
-        let series = |[a, b, c, d, e, f]: [Real; 6]| {
-            1.0 + squared * ((a + b * squared) + fourth * ((c + d * squared) + fourth * (e + f * squared)))
-        };
-        let cosine = series([-2.0, 24.0, -720.0, 40_320.0, -3_628_800.0, 479_001_600.0].map(Real::recip));
-        let sinc = series([-6.0, 120.0, -5040.0, 362_880.0, -39_916_800.0, 6_227_020_800.0].map(Real::recip));
-        return Rotation::new_unchecked(Quaternion::from_parts(cosine, scaled_axis * (0.5 * sinc)));
-    }
     let Some((axis, angle)) = direction(scaled_axis) else { return Rotation::identity() };
     let (sine, cosine) = libm::sincosf(0.5 * angle);
     Rotation::new_unchecked(Quaternion::from_parts(cosine, axis * sine))

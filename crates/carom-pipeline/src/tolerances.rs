@@ -81,6 +81,8 @@ pub(crate) const MAX_FORESEEN_TURN: Real = 0.5;
 pub(crate) const MAX_FORESEEN_BEND: Real = 2.5;
 /// Four points hold a rim while a step tilts it by up to this many inner radii. Between them it comes down by 0.3 of that.
 pub(crate) const MAX_RIM_TRAVEL: Real = 0.3;
+/// A round rim can rock toward any side, even one that its points have left, so its tilt counts this many times.
+pub(crate) const ROUND_RIM_WEIGHT: Real = 2.5;
 /// A corner that turns by θ leaves its tangent by θ² / 2 radii, which is as far as a rim comes down at a tilt of this many θ².
 pub(crate) const ARC_AS_TILT: Real = 2.0;
 /// Shapes are not swept if the balls round them stay apart by this fraction of their radii, which is more than a graze.

@@ -69,7 +69,7 @@ pub(crate) const STRAYING: [Real; 2] = [0.05, 0.02];
 pub(crate) const CROWDED_STRAYING: Real = 0.375;
 /// A body can *wobble* off the points of its manifolds if it reaches the first of these many thicknesses from its centre, and
 /// a step turns its rim by the second. So can a thicker one that turns by the third, in radians.
-pub(crate) const WOBBLING: [Real; 3] = [1.2, 0.15, 0.25];
+pub(crate) const WOBBLING: [Real; 3] = [1.2, 0.06, 0.25];
 /// A spring this many times stiffer than one substep can show is as good as infinitely so.
 pub(crate) const MAX_SPRING_GAIN: Real = 1e20;
 /// The iterative solver can follow a compliant point while its stiffness × h² / mass is below this.

@@ -1,6 +1,6 @@
 //! Rigid motion at constant velocity.
 
-use carom_math::{Pose, Real, Rotation, Vec3, pose, rotation_about};
+use carom_math::{Pose, Real, Rotation, Vec3, pose, renormalized, rotation_about};
 
 /// A rigid motion: a frame that moves and turns at constant rates, about its own origin. Box2D calls it a sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,9 +29,7 @@ impl Glide {
     }
 
     fn rotation_at(&self, time: Real) -> Rotation {
-        let turned = (rotation_about(self.angular * time) * self.start.rotation).into_inner();
-        // So near unit length, one of Newton's steps normalises it.
-        Rotation::new_unchecked(turned * (1.5 - 0.5 * turned.norm_squared()))
+        renormalized(rotation_about(self.angular * time) * self.start.rotation)
     }
 
     /// The same motion, with its clock started some seconds later.

@@ -11,7 +11,8 @@ use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
 use crate::path::{Approach, Sample, Verdict, graze_depth};
 use crate::tolerances::{
-    FLAT_EDGE_SIN, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP, TRIANGLE_NORMAL_COS, UNBOUNDED_MARGIN,
+    FLAT_EDGE_SIN, PATH_ARRIVAL, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP, TRIANGLE_NORMAL_COS,
+    UNBOUNDED_MARGIN,
 };
 
 /// A solid near a surface, in the surface's frame.
@@ -130,7 +131,13 @@ impl Side<'_> {
         let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };
         let range = margin + outlook.range(normal);
         match self.judge(outlook, &lowest, &nearest) {
-            Verdict::Keep => self.points(frame, &nearest, &cache, max(range, nearest.separation), points),
+            Verdict::Keep => {
+                let normal = self.points(frame, &nearest, &cache, max(range, nearest.separation), points);
+                if points.is_empty() && !outlook.is_bearing(normal) {
+                    points.extend(self.landing_on_a_seam(&lowest, &nearest));
+                }
+                normal
+            }
             Verdict::Drop => {
                 points.extend(self.corner_swinging_in(outlook));
                 normal
@@ -140,10 +147,21 @@ impl Side<'_> {
                 let (lowest, mut cache) = self.lowest(frame);
                 let nearest = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
                 let normal = self.points(frame, &nearest, &cache, range, points);
+                if points.is_empty() {
+                    points.extend(self.landing_on_a_seam(&lowest, &nearest));
+                }
                 points.iter_mut().for_each(|point| *point = point.before(shift, normal));
                 normal
             }
         }
+    }
+
+    /// A path is followed only so exactly, so each of two triangles may find that a solid lands just over the other. Its lowest point
+    /// then serves, if that is as near to the plane as the solid is to the triangle.
+    fn landing_on_a_seam(&self, lowest: &Nearest, nearest: &Nearest) -> Option<PatchPoint> {
+        let slop = 2.0 * PATH_ARRIVAL * graze_depth(self.pair.solid.inner_radius());
+        (nearest.separation - lowest.separation < slop)
+            .then(|| PatchPoint::new(lowest.core, lowest.separation, NEAREST_FEATURE))
     }
 
     /// A path leaves out turning, which may bring the far end of a solid down on a triangle that the rest of it misses.

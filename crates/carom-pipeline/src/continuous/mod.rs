@@ -22,7 +22,7 @@ use crate::detect::Detector;
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::{Pair, PairTable};
 use crate::respond::Responder;
-use crate::tolerances::{ARC_AS_TILT, MAX_RIM_TRAVEL};
+use crate::tolerances::{ARC_AS_TILT, MAX_RIM_TRAVEL, ROUND_RIM_WEIGHT};
 use crate::warnings::Warnings;
 
 /// Memory that continuous collision detection reuses from step to step.
@@ -71,12 +71,13 @@ impl CcdContext<'_> {
                 _ => turn.norm(),
             };
             // Only among triangles or pieces can a box's corner be left out. But any point's arc leaves the line that holds it.
-            let is_whole = match form {
-                Form::Convex(Convex::Capsule(_)) => true,
-                Form::Convex(Convex::Cuboid(_)) => pairs.all(|pair| pair.single_manifold),
-                _ => false,
+            let left_out = match form {
+                Form::Convex(Convex::Capsule(_)) => 0.0,
+                Form::Convex(Convex::Cuboid(_)) if pairs.all(|pair| pair.single_manifold) => 0.0,
+                Form::Convex(solid) if solid.is_symmetric_about_y() => ROUND_RIM_WEIGHT,
+                _ => 1.0,
             };
-            let factor = ARC_AS_TILT * turn.norm() + if is_whole { 0.0 } else { 1.0 };
+            let factor = ARC_AS_TILT * turn.norm() + left_out;
             factor * tilt * shape.outer_radius > MAX_RIM_TRAVEL * shape.inner_radius
         };
         self.scene.colliders.of_body(body).any(is_tilting) && self.pair_count(body) > 0

@@ -212,6 +212,19 @@ impl PairTester {
         &self.patches
     }
 
+    /// Repeats a test that found no patch, and puts any that it finds now after those of the `earlier` tests.
+    #[cold]
+    fn test_again(&mut self, stage: &dyn NarrowPhase, test: &mut PairTest<'_>, earlier: &[PairTest<'_>]) {
+        let count = self.patches.len();
+        let place = earlier.iter().map(|own| own.patches).sum::<usize>().min(count);
+        stage.collide(&mut self.workspace, std::slice::from_mut(test), &mut self.patches);
+        self.patches
+            .get_mut(place..)
+            .into_iter()
+            .filter(|own| own.len() >= count - place)
+            .for_each(|own| own.rotate_left(count - place));
+    }
+
     /// Tests the pairs whose caches need an update, updates those, and calls `on_result` with each one's index and
     /// result. `prefetch` is called for each before the tests, so that what `on_result` needs of `state` arrives
     /// meanwhile. `classify` gives a pair's role and whether its only manifold bears load, and `add_loads` tells an outlook
@@ -247,6 +260,7 @@ impl PairTester {
                 prefetch(&state, number * BLOCK + offset, &block[offset]);
             }
             let mut fast = ArrayVec::<(usize, FastPair), BLOCK>::new();
+            let (mut roles, mut bearing) = (ArrayVec::<Role, BLOCK>::new(), 0_u64);
             for (place, offset) in offsets.iter().map(|&offset| usize::from(offset)).enumerate() {
                 let (cache, colliders) = (&block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
                 let (mut role, is_bearing) = classify(&state, number * BLOCK + offset, cache, colliders);
@@ -257,12 +271,32 @@ impl PairTester {
                 tests.push(colliders.test(cache, lookout.margin(colliders, role)));
                 if let Some(own) = lookout.prepare(&mut tests[place], (colliders, cache), class, prospects.of(offset)) {
                     fast.push((place, own));
+                } else {
+                    bearing |= u64::from(is_bearing && tests[place].outlook.is_none()) << place;
                 }
+                roles.push(role);
                 tests[place].outlook.iter_mut().for_each(|outlook| add_loads(cache, colliders, outlook));
             }
             self.patches.clear();
             self.tested += tests.len();
             context.stage.collide(&mut self.workspace, &mut tests, &mut self.patches);
+
+            // A pair that bore load was not looked at along its path. If it has parted after all, it may be on its way back.
+            while bearing != 0 {
+                let place = bearing.trailing_zeros() as usize;
+                bearing &= bearing - 1;
+                let (offset, (earlier, [test, ..])) = (usize::from(offsets[place]), tests.split_at_mut(place)) else {
+                    break;
+                };
+                if !test.touches() && test.gap < test.query.margin + prospects.of(offset)[0] {
+                    let (cache, colliders) =
+                        (&block[offset], ColliderPair::of(&block[offset], context.scene.colliders));
+                    *test = colliders.test(cache, lookout.margin(colliders, roles[place]));
+                    let own = lookout.prepare(test, (colliders, cache), (roles[place], false), prospects.of(offset));
+                    fast.extend(own.map(|own| (place, own)));
+                    self.test_again(context.stage, test, earlier);
+                }
+            }
 
             let mut rest = &self.patches[..];
             let to_sweep = fast.iter().filter(|(place, own)| own.needs_sweep(&tests[*place]));

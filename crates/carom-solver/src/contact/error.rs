@@ -73,7 +73,10 @@ pub(super) fn measure<S: Isa>(simd: S, inputs: &Inputs<'_>, batch: &Batch<'_, S>
     let may_jam = is_struck & is_corner & friction.gt(zero.constant(JAMMING_FRICTION));
     // A body that rolls and slews leaves its rows in every step, and sinks faster than their springs push it out.
     let is_sinking = start_overlap.gt(size * SINKING) & allowance.bodies.lt(zero.constant(MIN_RUBBLE as Real));
-    let is_too_hard = (is_too_stiff | is_violent | is_crushed | may_jam | is_sinking) & allowance.is_small();
+    // The recovery parts two bodies with no regard for a third, and would push a thin one as deep into the floor.
+    let is_wedged = initial_overlap.gt(size * STRUCK_TOLERANCES[0]);
+    let is_too_hard =
+        (is_too_stiff | is_wedged | is_violent | is_crushed | may_jam | is_sinking) & allowance.is_small();
     let is_troubled = (error.gt(limit) | lands_flat | is_too_hard) & batch.points[0].mass.load(simd).gt(zero);
 
     if (is_troubled | is_struck).any() {

@@ -1,7 +1,7 @@
 //! From rows back to the manifolds' loads.
 
 use carom_core::manifold::{MAX_POINTS, Manifold};
-use carom_math::Real;
+use carom_math::{Real, max};
 use carom_simd::{Isa, LaneArray, Wide, WideVector, each_lane, row_of_mut, rows_to_keep, vectorized};
 use carom_tasks::Split;
 
@@ -12,7 +12,7 @@ use crate::inputs::Inputs;
 use crate::schedule::disjoint::DisjointSlice;
 use crate::step::Step;
 use crate::support::widen;
-use crate::tuning::{BLOW_MARGIN, KEPT_BLOW, PASSED_BLOW};
+use crate::tuning::{BLOW_MARGIN, KEPT_BLOW, PASSED_BLOW, RUBBLE_TOLERANCE};
 
 pub(super) fn store<S: Isa>(
     simd: S,
@@ -40,7 +40,9 @@ fn widen_support(inputs: &Inputs<'_>, edge: u32, manifold: &mut Manifold, rises:
     let ends = inputs.contact_ends[edge as usize];
     let allowance = inputs.accuracy.allowance(ends);
     let error = widen(inputs, edge, manifold, rises).unwrap_or(0.0) / allowance.size;
-    if error > allowance.tolerance && inputs.step.stiffening == 1.0 && allowance.is_small() {
+    let tolerance =
+        if inputs.step.stiffening == 1.0 { allowance.tolerance } else { max(allowance.tolerance, RUBBLE_TOLERANCE) };
+    if error > tolerance && allowance.is_small() {
         inputs.accuracy.note_error(ends, Real::MAX, &Default::default());
     }
 }

@@ -14,6 +14,6 @@ pub(crate) struct CcdScratch {
     pub(super) stray_collector: carom_tasks::Collector<u32>,
     pub(super) held: carom_tasks::PerWorker<HeldBlows>,
     pub(super) links: super::link_blows::LinkBlows,
-    /// The bodies that this step's impacts deflected, with their state at its end. That replaces the solver's result.
+    /// The bodies that this step's impacts deflected or that were lifted, with their state at its end. That replaces the solver's result.
     pub(crate) deflected: Vec<(u32, Placement, Velocity)>,
 }

@@ -29,7 +29,7 @@ const DEFAULT_PASSES: usize = 32;
 /// held to the first of these, or to the second for a bounce outside a large island. The solver takes the blows that are left.
 const PASS_BUDGETS: [usize; 2] = [128, 512];
 const MIN_PASSES: usize = 2;
-/// A body that turns by more than this in a step, in radians, may dip into the floor on the path that is swept.
+/// A body that turns by more than this in a step, in radians, leaves the rows that hold it up, and may sink a little in each.
 const WHIRLING: Real = 0.5;
 /// A ticket is a worker's number, plus this times the count of that worker's earlier blows.
 const WORKERS: u32 = carom_tasks::MAX_SHARES as u32;
@@ -123,20 +123,39 @@ impl World {
                 let mass = bodies.dynamics[body as usize].inertia.mass;
                 velocity.linear += settle_support(&mut collision, bodies, body, lost * mass, duration) / mass;
             }
-            let mut end = Placement::from(pose).moved(bodies.placement(body).position);
-            let is_whirling = |(_, solved): (_, Velocity)| solved.angular.norm() * duration > WHIRLING;
-            if strays.contains(body)
-                && solver.solved_state(body).is_some_and(is_whirling)
-                && !solver.is_crowded(body)
-                && solver.acting_joints_of(body).next().is_none()
-                && !bodies.table.info(body).is_link
-            {
-                let locks = bodies.dynamics[body as usize].motion.locks;
-                end = end.moved(locks.apply(collision.lift(body, &end), Vec3::zeros()).0);
-            }
-            deflected.push((body, end, velocity));
+            deflected.push((body, Placement::from(pose).moved(bodies.placement(body).position), velocity));
         }
+        lift_strays(&mut collision, (bodies, solver), (movers, strays), duration, deflected);
         counts
+    }
+}
+
+/// Lifts the strays that were deflected or that whirl out of the floor. The second kind are added to the `deflected`.
+fn lift_strays(
+    collision: &mut CcdContext<'_>,
+    (bodies, solver): (&BodyStore, &Solver),
+    (movers, strays): (&[u32], &mut DenseSet),
+    duration: Real,
+    deflected: &mut Vec<(u32, Placement, Velocity)>,
+) {
+    let mut lift = |body: u32, end: &Placement| {
+        let is_free = !solver.is_crowded(body)
+            && solver.acting_joints_of(body).next().is_none()
+            && !bodies.table.info(body).is_link;
+        let lift = if is_free { collision.lift(body, end) } else { Vec3::zeros() };
+        bodies.dynamics[body as usize].motion.locks.apply(lift, Vec3::zeros()).0
+    };
+    for (body, end, _) in deflected.iter_mut() {
+        if strays.contains(*body) {
+            strays.remove(*body);
+            *end = end.moved(lift(*body, end));
+        }
+    }
+    for &body in movers.iter().filter(|&&body| strays.contains(body)) {
+        let is_whirling = |(_, own): &(_, Velocity)| own.angular.norm() * duration > WHIRLING;
+        let Some((end, velocity)) = solver.solved_state(body).filter(is_whirling) else { continue };
+        let lift = lift(body, &end);
+        deflected.extend((lift != Vec3::zeros()).then(|| (body, end.moved(lift), velocity)));
     }
 }
 
