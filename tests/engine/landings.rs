@@ -125,3 +125,26 @@ fn a_ball_that_lands_at_a_seam_is_stopped_there() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_plank_that_lands_across_two_tiles_keeps_both_ends_out() -> Outcome {
+    let (mut random, half) = (fastrand::Rng::with_seed(5), Vec3::new(0.06, 0.004, 0.02));
+    for number in 0..400 {
+        let mut world = awake().build()?;
+        for side in [-1.0, 1.0] {
+            world.add_body(Body::fixed().position([side, -0.5, 0.0]).shape(Shape::cuboid([1.0, 0.5, 1.0])))?;
+        }
+        let plank = Body::dynamic()
+            .position([0.05 * (2.0 * random.f32() - 1.0), 0.008, 0.0])
+            .linear_velocity(random_vector(&mut random) * 0.3);
+        let plank =
+            world.add_body(plank.angular_velocity(random_vector(&mut random) * 5.0).shape(Shape::cuboid(half)))?;
+        for _ in 0..6 {
+            run(&mut world, 1);
+            let own = world.body(plank)?;
+            let depth = (own.rotation().inverse() * Vec3::y()).abs().dot(&half) - own.position().y;
+            assert!(depth < 0.1 * 2.0 * half.y, "plank {number} is {depth} m in");
+        }
+    }
+    Ok(())
+}

@@ -29,6 +29,10 @@ pub(crate) const FLUSH_COSINE: Real = 0.999_999_9;
 pub(crate) const HIDDEN_RISE: Real = 0.25;
 /// A rise counts for at least this many grazes there, which is more than rounding.
 pub(crate) const MIN_RISE: Real = 0.02;
+/// A contact spans a seam if its normal is within this cosine of the floor's,
+pub(crate) const SPANNING_COSINE: Real = 0.8;
+/// and its points lie over this many inner radii across the seam.
+pub(crate) const SPANNING_REACH: Real = 0.25;
 
 // Fat boxes in the broad phase.
 
@@ -81,8 +85,10 @@ pub(crate) const MAX_FORESEEN_TURN: Real = 0.5;
 pub(crate) const MAX_FORESEEN_BEND: Real = 2.5;
 /// Four points hold a rim while a step tilts it by up to this many inner radii. Between them it comes down by 0.3 of that.
 pub(crate) const MAX_RIM_TRAVEL: Real = 0.3;
-/// A round rim can rock toward any side, even one that its points have left, so its tilt counts this many times.
-pub(crate) const ROUND_RIM_WEIGHT: Real = 2.5;
+/// A disc lies so nearly level that its points may all be to one side as it rocks to the other. So its tilt counts this many times,
+pub(crate) const DISC_TILT_WEIGHT: Real = 2.5;
+/// if its outer radius is over this many inner radii.
+pub(crate) const DISC_RATIO: Real = 3.0;
 /// A corner that turns by θ leaves its tangent by θ² / 2 radii, which is as far as a rim comes down at a tilt of this many θ².
 pub(crate) const ARC_AS_TILT: Real = 2.0;
 /// Shapes are not swept if the balls round them stay apart by this fraction of their radii, which is more than a graze.

@@ -22,7 +22,7 @@ use crate::detect::Detector;
 use crate::filter::{FilterPass, PairFilter};
 use crate::pairs::{Pair, PairTable};
 use crate::respond::Responder;
-use crate::tolerances::{ARC_AS_TILT, MAX_RIM_TRAVEL, ROUND_RIM_WEIGHT};
+use crate::tolerances::{ARC_AS_TILT, DISC_RATIO, DISC_TILT_WEIGHT, MAX_RIM_TRAVEL};
 use crate::warnings::Warnings;
 
 /// Memory that continuous collision detection reuses from step to step.
@@ -74,7 +74,11 @@ impl CcdContext<'_> {
             let left_out = match form {
                 Form::Convex(Convex::Capsule(_)) => 0.0,
                 Form::Convex(Convex::Cuboid(_)) if pairs.all(|pair| pair.single_manifold) => 0.0,
-                Form::Convex(solid) if solid.is_symmetric_about_y() => ROUND_RIM_WEIGHT,
+                Form::Convex(solid)
+                    if solid.is_symmetric_about_y() && shape.outer_radius > DISC_RATIO * shape.inner_radius =>
+                {
+                    DISC_TILT_WEIGHT
+                }
                 _ => 1.0,
             };
             let factor = ARC_AS_TILT * turn.norm() + left_out;

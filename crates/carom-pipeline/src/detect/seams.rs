@@ -2,6 +2,7 @@
 //!
 //! A body that has sunk a little into one tile meets the edge of the next, at a slant. But while the first tile's contact keeps
 //! the body above its plane, nothing under that plane can be in its way. Such a contact is *hidden*, and is not solved.
+//! That holds only near the first tile, so a face that reaches on over the next keeps its contact, with the normal of that plane.
 
 use arrayvec::ArrayVec;
 use carom_core::manifold::{Manifold, RowFlags};
@@ -12,7 +13,7 @@ use carom_tasks::{Collector, Executor, reserve_total};
 
 use crate::colliders::Scene;
 use crate::pairs::{ContactStore, Pair};
-use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE};
+use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE, SPANNING_COSINE, SPANNING_REACH};
 
 /// The most planes of one shape that can hide its other contacts.
 const MAX_PLANES: usize = 8;
@@ -108,7 +109,7 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
         let known = planes.iter().find(|plane| plane.position == position).copied();
         let own = known.unwrap_or_else(|| Plane::of(position, contacts, scene));
         let graze = scene.graze(contacts.caches[own.position].colliders);
-        let is_hidden = planes.iter().filter(|other| !is_flush(other, &own)).any(|other| {
+        let cover = planes.iter().filter(|other| !is_flush(other, &own)).find(|other| {
             // Across a gap the point may have yet to come down to the shape.
             (own.gap > graze || other.normal.dot(&(own.point - other.point)) < graze) && {
                 let rise = own.rise_above(other, contacts, scene);
@@ -121,9 +122,13 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
                     && (is_truer(other) || tiles.filter(|tile| is_flush(tile, other)).any(|tile| is_truer(&tile)))
             }
         });
-        if is_hidden {
-            contacts.edges[own.position].extras.insert(RowFlags::HIDDEN);
-            contacts.manifolds[own.position].clear_loads();
+        match cover {
+            Some(other) if own.reaches_past(other, contacts, scene) => own.turn_to(other.normal, contacts, scene),
+            Some(_) => {
+                contacts.edges[own.position].extras.insert(RowFlags::HIDDEN);
+                contacts.manifolds[own.position].clear_loads();
+            }
+            None => {}
         }
     }
 }
@@ -136,6 +141,29 @@ impl Plane {
         let (point, gap) = manifold.arm_along(normal, 0, first, second);
         let rest_distance = scene.rest_distance(contacts.caches[position].colliders);
         Self { position, normal, point: point - normal * (gap + rest_distance), gap }
+    }
+
+    /// Whether its points go on across the seam with another's plane, as those of a tilted plank that spans it do.
+    fn reaches_past(&self, other: &Self, contacts: &ContactStore, scene: Scene<'_>) -> bool {
+        let (manifold, cosine) = (&contacts.manifolds[self.position], self.normal.dot(&other.normal));
+        let [first, _] = placements(self.position, contacts, scene);
+        let across = first.rotation.inverse_transform_vector(&(self.normal - other.normal * cosine));
+        let size = scene.record(contacts.caches[self.position].colliders[0]).shape.inner_radius;
+        let mut offsets =
+            manifold.points[..manifold.point_count()].iter().map(|own| own.position - manifold.points[0].position);
+        cosine > SPANNING_COSINE && offsets.any(|own| own.dot(&across).abs() > SPANNING_REACH * size * across.norm())
+    }
+
+    /// Gives its manifold another normal, along which the points have the same gaps.
+    fn turn_to(&self, normal: Vec3, contacts: &mut ContactStore, scene: Scene<'_>) {
+        let [first, second] = placements(self.position, contacts, scene);
+        let manifold = &mut contacts.manifolds[self.position];
+        let count = manifold.point_count();
+        for point in &mut manifold.points[..count] {
+            point.rest_height +=
+                (normal - self.normal).dot(&(first.rotation * point.position + first.offset_from(second)));
+        }
+        manifold.surface.normal = second.rotation.inverse_transform_vector(&normal);
     }
 
     /// How far the solid or the triangles that make this contact rise above another's plane, in metres.
