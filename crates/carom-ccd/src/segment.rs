@@ -188,7 +188,7 @@ impl Segment {
         }
     }
 
-    /// The body stays where the segment starts, and keeps its velocity for the next step.
+    /// The body stays where the segment starts, and gravity acts on it no more in this step.
     pub(crate) fn stopped(self) -> Self {
         // It loses only its fall. Any other acceleration stands for a contact's impulse, which is reported whole.
         let down = direction(self.free_acceleration).filter(|_| !self.is_jointed);

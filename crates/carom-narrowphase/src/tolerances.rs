@@ -124,6 +124,8 @@ pub(crate) const MIN_THINNED_TRIANGLES: usize = 64;
 pub(crate) const MAX_FLAT_PARTS: usize = 3;
 /// A flat part keeps within this many grazes of its plane.
 pub(crate) const FLAT_PART_GRAZES: Real = 0.05;
+/// A solid that lands at a seam is held by a triangle if its lowest point is within this fraction of its size of lying over that.
+pub(crate) const SEAM_LANDING_SLOP: Real = 0.05;
 
 // Looking along a path
 

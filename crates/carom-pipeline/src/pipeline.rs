@@ -154,7 +154,7 @@ impl Pipeline {
         self.detector.counts.manifolds = self.pairs.contacts.peak_count;
     }
 
-    /// Just before the solve, marks the contacts that others hide, which the solver then leaves out.
+    /// Just before the solve, marks the contacts that others hide, which the solver then leaves out, and levels those that span a seam.
     pub fn hide_seams(&mut self, executor: &dyn Executor, bodies: &BodyTable) {
         self.detector.seams.run(executor, &mut self.pairs.contacts, Scene::new(&self.colliders, bodies));
     }

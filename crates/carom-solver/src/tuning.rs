@@ -362,7 +362,7 @@ pub(crate) const RETRY_PROGRESS: f64 = 0.7;
 pub(crate) const MAX_RETRY_SUBSTEPS: u32 = 4096;
 /// and if the substeps times the links come to no more than this, which is some 20 ms of work.
 pub(crate) const MAX_RETRY_WORK: usize = 1 << 17;
-/// A free body or a contact costs about as much as this many links.
+/// A free body, a contact or a joint costs about as much as this many links.
 pub(crate) const BODY_AS_LINKS: usize = 8;
 /// If it gains in the shortest substeps too, this share of the island's mass brakes each link, and then ten times more at each try.
 pub(crate) const FIRST_BRAKE: f64 = 1e-4;

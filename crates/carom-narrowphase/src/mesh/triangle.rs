@@ -11,8 +11,8 @@ use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
 use crate::path::{Approach, Sample, Verdict, graze_depth};
 use crate::tolerances::{
-    FLAT_EDGE_SIN, PATH_ARRIVAL, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP, TRIANGLE_NORMAL_COS,
-    UNBOUNDED_MARGIN,
+    FLAT_EDGE_SIN, PATH_ARRIVAL, SEAM_LANDING_SLOP, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP,
+    TRIANGLE_NORMAL_COS, UNBOUNDED_MARGIN,
 };
 
 /// A solid near a surface, in the surface's frame.
@@ -159,8 +159,9 @@ impl Side<'_> {
     /// A path is followed only so exactly, so each of two triangles may find that a solid lands just over the other. Its lowest point
     /// then serves, if that is as near to the plane as the solid is to the triangle.
     fn landing_on_a_seam(&self, lowest: &Nearest, nearest: &Nearest) -> Option<PatchPoint> {
-        let slop = 2.0 * PATH_ARRIVAL * graze_depth(self.pair.solid.inner_radius());
-        (nearest.separation - lowest.separation < slop)
+        let size = self.pair.solid.inner_radius();
+        let is_as_near = nearest.separation - lowest.separation < 2.0 * PATH_ARRIVAL * graze_depth(size);
+        (is_as_near && is_over(self.corners, lowest.core, SEAM_LANDING_SLOP * size))
             .then(|| PatchPoint::new(lowest.core, lowest.separation, NEAREST_FEATURE))
     }
 

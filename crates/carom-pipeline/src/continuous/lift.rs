@@ -1,4 +1,4 @@
-//! Lifts a turning body out of the floor, where the solver or a sweep has left it there.
+//! Lifts a body out of the floor, where the solver or a sweep has left it there.
 //!
 //! A sweep turns a body steadily from where the step began to where the solver put it. A rod that rolls or whirls along a floor does not turn
 //! so, and on that chord it dips its ends in. The dip is overlooked, but an impact with another body may cut the path short in it.

@@ -13,7 +13,7 @@ use carom_tasks::{Collector, Executor, reserve_total};
 
 use crate::colliders::Scene;
 use crate::pairs::{ContactStore, Pair};
-use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE, SPANNING_COSINE, SPANNING_REACH};
+use crate::tolerances::{FLUSH_COSINE, HIDDEN_RISE, MIN_RISE, SAME_MANIFOLD_COSINE, SPANNING_COSINE, SPANNING_REACH};
 
 /// The most planes of one shape that can hide its other contacts.
 const MAX_PLANES: usize = 8;
@@ -57,7 +57,7 @@ struct Plane {
 }
 
 impl SeamFinder {
-    /// Sets the hidden flag of each active manifold that is against a body that is not dynamic.
+    /// Hides, shows or turns each active manifold that is against a body that is not dynamic.
     pub(crate) fn run(&mut self, executor: &dyn Executor, contacts: &mut ContactStore, scene: Scene<'_>) {
         let (Self { partners, collector, footings, sorted }, active) = (self, contacts.active());
         reserve_total(partners, scene.colliders.records.capacity());
@@ -105,7 +105,10 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
             planes.push(plane);
         }
     }
-    for position in positions.clone().filter(|_| planes.len() > 1) {
+    if planes.len() < 2 {
+        return;
+    }
+    for position in positions.clone() {
         let known = planes.iter().find(|plane| plane.position == position).copied();
         let own = known.unwrap_or_else(|| Plane::of(position, contacts, scene));
         let graze = scene.graze(contacts.caches[own.position].colliders);
@@ -122,13 +125,14 @@ fn hide_among(positions: impl Iterator<Item = usize> + Clone, contacts: &mut Con
                     && (is_truer(other) || tiles.filter(|tile| is_flush(tile, other)).any(|tile| is_truer(&tile)))
             }
         });
-        match cover {
-            Some(other) if own.reaches_past(other, contacts, scene) => own.turn_to(other.normal, contacts, scene),
-            Some(_) => {
-                contacts.edges[own.position].extras.insert(RowFlags::HIDDEN);
-                contacts.manifolds[own.position].clear_loads();
-            }
-            None => {}
+        let Some(&cover) = cover else { continue };
+        if !own.reaches_past(&cover, contacts, scene) {
+            contacts.edges[own.position].extras.insert(RowFlags::HIDDEN);
+            contacts.manifolds[own.position].clear_loads();
+        } else if own.normal.dot(&cover.normal) > SAME_MANIFOLD_COSINE {
+            // After a greater turn, its next patch would not continue it.
+            own.turn_to(cover.normal, contacts, scene);
+            planes.retain(|plane| plane.position != position);
         }
     }
 }

@@ -216,7 +216,7 @@ impl PairTester {
     #[cold]
     fn test_again(&mut self, stage: &dyn NarrowPhase, test: &mut PairTest<'_>, earlier: &[PairTest<'_>]) {
         let count = self.patches.len();
-        let place = earlier.iter().map(|own| own.patches).sum::<usize>().min(count);
+        let place = earlier.iter().map(|own| own.patches).fold(0, usize::saturating_add).min(count);
         stage.collide(&mut self.workspace, std::slice::from_mut(test), &mut self.patches);
         self.patches
             .get_mut(place..)

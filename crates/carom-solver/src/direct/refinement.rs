@@ -57,7 +57,8 @@ impl System {
                 step = finer;
                 continue;
             }
-            if !(has_gained && attempt < 2 || has_lost && attempt < 1) {
+            let has_room = step.settings.substeps <= MAX_TREE_REFINEMENT * inputs.step.settings.substeps;
+            if !(has_room && (has_gained && attempt < 2 || has_lost && attempt < 1)) {
                 break;
             }
             step = step.refined(RETRY_REFINEMENT);

@@ -78,11 +78,11 @@ impl Caution {
     fn after(mut self, inputs: &Inputs<'_>, members: Members<'_>, trees: &[TreeResult]) -> Option<Self> {
         let missed = trees.iter().fold(0.0, |most, own| max(own.missed_tension, most));
         let excess = excess_energy(inputs, members, trees);
-        let has_gained = excess > 0.0 || trees.iter().any(|own| !own.is_valid);
+        let is_valid = trees.iter().all(|own| own.is_valid);
+        let has_gained = excess > 0.0 || !is_valid;
         // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so the tries end where they stop helping.
-        let is_shrinking =
-            || -excess < RETRY_PROGRESS * self.energy_error && trees[0].substeps < most_substeps(inputs, members);
-        let is_coarse = has_gained || excess < 0.0 && (self.least_substeps == 0 || is_shrinking());
+        let is_helping = is_valid && (self.least_substeps == 0 || excess.abs() < RETRY_PROGRESS * self.energy_error);
+        let is_coarse = has_gained || excess < 0.0 && is_helping && trees[0].substeps < most_substeps(inputs, members);
         if missed == 0.0 && !is_coarse {
             return None;
         }
@@ -94,7 +94,8 @@ impl Caution {
             self.tension = max(min(SNAP_RATIO * missed, most), self.tension);
         }
         if is_coarse {
-            let (taken, most) = (trees[0].substeps, most_substeps(inputs, members));
+            let (taken, most) = (trees[0].substeps, MAX_TREE_REFINEMENT * inputs.step.settings.substeps);
+            let most = if is_helping { most_substeps(inputs, members) } else { most.max(self.least_substeps) };
             (self.least_substeps, self.energy_error) = ((RETRY_REFINEMENT * taken).min(most), excess.abs());
             if has_gained && taken >= most {
                 self.brake = max(10.0 * self.brake, FIRST_BRAKE * mass);
@@ -107,7 +108,7 @@ impl Caution {
 /// The tip of a whip is so fast that it needs thousands. Only a small island can afford those.
 fn most_substeps(inputs: &Inputs<'_>, members: Members<'_>) -> u32 {
     let links: usize = members.articulations.iter().map(|&own| inputs.articulations[own].tree.joints().len()).sum();
-    let work = links + BODY_AS_LINKS * (members.bodies.len() + members.contacts.len());
+    let work = links + BODY_AS_LINKS * (members.bodies.len() + members.contacts.len() + members.joints.len());
     let (asked, affordable) = (inputs.step.settings.substeps, (MAX_RETRY_WORK / work.max(1)) as u32);
     affordable.min(MAX_RETRY_SUBSTEPS).max(MAX_TREE_REFINEMENT * asked) / asked * asked
 }
