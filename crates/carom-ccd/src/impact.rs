@@ -69,16 +69,6 @@ pub(crate) fn impact_without_impulse(Hit { pair, time, .. }: &Hit, segments: &[S
     }
 }
 
-/// Stops the faster of two bodies that still move and can be stopped. If there is none, nothing can keep them apart.
-pub(crate) fn stop_faster_body(mut segments: [Segment; 2], pair: u32) -> [Segment; 2] {
-    let movers = segments.iter_mut().filter(|segment| segment.yields && segment.stopped_at.is_none());
-    match movers.max_by_key(|segment| segment.glide.linear.norm_squared().to_bits()) {
-        Some(faster) => *faster = faster.stopped(),
-        None => segments[0].passing_through = pair,
-    }
-    segments
-}
-
 impl Rules {
     /// The approach speed below which an impact between bodies on these segments does not bounce, in m/s.
     pub(crate) fn least_bounce(&self, segments: &[Segment; 2], normal: Vec3, law: &Law) -> Real {

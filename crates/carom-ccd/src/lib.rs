@@ -23,6 +23,7 @@ mod queue;
 mod search;
 mod segment;
 mod slots;
+mod stop;
 mod sweeper;
 
 pub use carom_narrowphase::{Glide, Sensitivity, Spot};

@@ -9,17 +9,20 @@ use carom_narrowphase::Spot;
 use crate::course::{Course, HeldImpact, Law, Mobility, Rules};
 use crate::history::{Rooms, StoredImpact, StoredSegment};
 use crate::hit::{ContactRegion, Hit};
-use crate::impact::{Impact, impact_without_impulse, stop_faster_body};
+use crate::impact::{Impact, impact_without_impulse};
 use crate::impulse::BodyPair;
 use crate::paths::Paths;
 use crate::queue::Progress;
 use crate::segment::Segment;
+use crate::stop::stop_one;
 
 /// The segments along which two bodies go on, and their impact unless one of them was stopped short of it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Outcome {
     segments: [Segment; 2],
     pub(crate) impact: Option<Impact>,
+    /// The side of the one that was stopped.
+    stopped: Option<u8>,
 }
 
 /// What one worker's impacts have done through joints and resting contacts.
@@ -54,7 +57,7 @@ impl Outcome {
     #[inline(always)]
     fn before_impulse(hit: &Hit, [first, second]: [&Segment; 2]) -> Self {
         let segments = [first.continued(hit.time), second.continued(hit.time)];
-        Self { impact: Some(impact_without_impulse(hit, &segments)), segments }
+        Self { impact: Some(impact_without_impulse(hit, &segments)), segments, stopped: None }
     }
 
     /// For bodies that nothing holds, with parameters that do not depend on the hit point.
@@ -67,7 +70,7 @@ impl Outcome {
         law: &Law,
     ) -> Self {
         let mut outcome = Self::before_impulse(hit, segments);
-        if let Some((region, bodies)) = outcome.body_pair(course, hit)
+        if let Some((region, bodies)) = outcome.body_pair(rules, course, hit)
             && let Some((segments, impact)) = outcome.if_passes_are_left(rules, course)
         {
             rules.collide(bodies, &region.points, region.spot(region.points[0]), law, segments, impact);
@@ -78,7 +81,7 @@ impl Outcome {
     /// For bodies that something may hold, with parameters that do not depend on the hit point.
     pub(crate) fn with_holds(course: &impl Course, paths: Paths<'_>, hit: &Hit, carried: &mut Carried) -> Self {
         let mut outcome = Self::on_paths(course, paths, hit);
-        if let Some((region, bodies)) = outcome.body_pair(course, hit)
+        if let Some((region, bodies)) = outcome.body_pair(&paths.chains.rules, course, hit)
             && let Some(law) = hit.known_law(course)
         {
             let strike = Strike { bodies, spot: region.spot(region.points[0]), points: &region.points, law };
@@ -90,7 +93,7 @@ impl Outcome {
     /// For any hit, with the parameters that the course gives once it has seen the hit point.
     pub(crate) fn with_course(course: &mut impl Course, paths: Paths<'_>, hit: &Hit, carried: &mut Carried) -> Self {
         let mut outcome = Self::on_paths(course, paths, hit);
-        let Some((region, bodies)) = outcome.body_pair(course, hit) else { return outcome };
+        let Some((region, bodies)) = outcome.body_pair(&paths.chains.rules, course, hit) else { return outcome };
         let (mut spot, mut points) = (region.spot(region.points[0]), region.points.clone());
         let law = hit.known_law(course).or_else(|| {
             let offered = region.spot(bodies.centre_of_pressure(&points, region.normal));
@@ -135,11 +138,8 @@ impl Outcome {
             read.borrow_mut().push(body);
             let segment = before(body);
             let (pose, velocity) = segment.state(hit.time);
-            match (hit.pair.bodies.iter().position(|&own| own == body), segment.stopped_at) {
-                (Some(side), _) => (pose, impact.before[side], segment.yields),
-                (None, None) => (pose, velocity, segment.yields),
-                (None, Some(_)) => (pose, Velocity::default(), false),
-            }
+            let side = hit.pair.bodies.iter().position(|&own| own == body);
+            (pose, side.map_or(velocity, |side| impact.before[side]), segment.yields)
         };
         carried.velocities.clear();
         let held = HeldImpact { pair: hit.pair, left, points, normal, friction, restitution };
@@ -154,9 +154,9 @@ impl Outcome {
                 bodies.velocities[side] = velocity;
             } else {
                 let segment = before(body).continued(hit.time);
-                carried
-                    .segments
-                    .push((body, segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass)));
+                let pushed = segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass);
+                // One that has been stopped takes its share of the blow, and stays so.
+                carried.segments.push((body, segment.stop.map_or(pushed, |stop| pushed.stopped(segment.glide, stop))));
             }
         }
         impact.ticket = Some(ticket);
@@ -167,7 +167,7 @@ impl Outcome {
     #[inline(always)]
     pub(crate) fn store(&self, hit: &Hit, (segment_room, impact_room): &mut Rooms<'_>) -> Option<Progress> {
         let mut segments = [None; 2];
-        for (stored, (body, segment)) in segments.iter_mut().zip(self.new_segments(hit.pair.bodies, hit.time)) {
+        for (stored, (body, segment)) in segments.iter_mut().zip(self.new_segments(hit.pair.bodies)) {
             *stored = Some(StoredSegment::new(body, segment_room.push(segment)?, segment));
         }
         let impact = match &self.impact {
@@ -180,19 +180,25 @@ impl Outcome {
     /// The new segments of a pair's bodies. A body that another has only stopped short of goes on as it was, so that
     /// however many stop at it, its own path is not swept again.
     #[inline]
-    pub(crate) fn new_segments(&self, bodies: [u32; 2], time: Real) -> impl Iterator<Item = (u32, &Segment)> {
-        let is_changed = move |segment: &Segment| {
-            self.impact.is_some() || segment.stopped_at == Some(time) || segment.passing_through != carom_core::NONE
+    pub(crate) fn new_segments(&self, bodies: [u32; 2]) -> impl Iterator<Item = (u32, &Segment)> {
+        let is_changed = |side: u8, segment: &Segment| {
+            self.impact.is_some() || self.stopped == Some(side) || segment.passing_through != carom_core::NONE
         };
-        bodies.into_iter().zip(&self.segments).filter(move |(_, segment)| segment.yields && is_changed(segment))
+        let sides = (0..).zip(bodies.into_iter().zip(&self.segments));
+        sides.filter(move |&(side, (_, segment))| segment.yields && is_changed(side, segment)).map(|(_, own)| own)
     }
 
     /// The contact points and the bodies' state. If the sweep gave up, one body is stopped and there is none. A body that has sunk
     /// into something fixed is given its [lift](ContactRegion::lift).
     #[inline(always)]
-    fn body_pair<'a>(&mut self, course: &impl Course, hit: &'a Hit) -> Option<(&'a ContactRegion, BodyPair)> {
+    fn body_pair<'a>(
+        &mut self,
+        rules: &Rules,
+        course: &impl Course,
+        hit: &'a Hit,
+    ) -> Option<(&'a ContactRegion, BodyPair)> {
         let (Some(region), Some(impact)) = (&hit.region, &self.impact) else {
-            self.stop_short(hit.pair.id);
+            self.stop_short(rules, hit.pair.id);
             return None;
         };
         let mobility = |side: usize| match self.segments[side].yields {
@@ -215,14 +221,18 @@ impl Outcome {
     fn if_passes_are_left(&mut self, rules: &Rules, course: &impl Course) -> Option<(&mut [Segment; 2], &mut Impact)> {
         let Impact { pair, pass, .. } = *self.impact.as_ref()?;
         if pass > course.passes(pair).unwrap_or(rules.passes)
-            || self.segments.iter().any(|segment| segment.stopped_at.is_some())
+            || self.segments.iter().any(|segment| segment.stop.is_some())
         {
-            self.stop_short(pair);
+            self.stop_short(rules, pair);
         }
         Some((&mut self.segments, self.impact.as_mut()?))
     }
 
-    fn stop_short(&mut self, pair: u32) {
-        *self = Self { segments: stop_faster_body(self.segments, pair), impact: None };
+    fn stop_short(&mut self, rules: &Rules, pair: u32) {
+        let left = rules.duration - self.segments[0].start;
+        (self.impact, self.stopped) = (None, stop_one(&mut self.segments, left).map(|side| side as u8));
+        if self.stopped.is_none() {
+            self.segments[0].passing_through = pair;
+        }
     }
 }

@@ -7,6 +7,7 @@ use carom_math::{Pose, Real, Vec3, direction, max, min, scaled_axis};
 use carom_narrowphase::Glide;
 
 use crate::course::{Course, Flight, Rules};
+use crate::stop::Stop;
 
 /// A flight is free if its chord is within this fraction of a step's fall of where that would take it.
 const FREE_FLIGHT_TOLERANCE: Real = 0.1;
@@ -33,7 +34,7 @@ pub(crate) struct Segment {
     rise: Vec3,
     is_jointed: bool,
     /// The acceleration that the body would have in free flight.
-    free_acceleration: Vec3,
+    pub(crate) free_acceleration: Vec3,
     /// The velocity that the body's support would have given it in the rest of the step, had it not been lifted off.
     pub(crate) lost_support: Vec3,
     /// The angular velocity in the body's frame. It is held there, so that turning the body changes no energy.
@@ -46,8 +47,7 @@ pub(crate) struct Segment {
     /// The pass of the last impact that pushed the body, or 0.
     pub(crate) passes: u32,
     pub(crate) yields: bool,
-    /// When the body was stopped, if it was.
-    pub(crate) stopped_at: Option<Real>,
+    pub(crate) stop: Option<Stop>,
     /// A pair that the body is passing through.
     pub(crate) passing_through: u32,
     /// Whether it began with a push.
@@ -132,7 +132,7 @@ impl Segment {
             contact_speed_change: 0.0,
             passes: 0,
             yields: false,
-            stopped_at: None,
+            stop: None,
             passing_through: NONE,
             pushed: false,
         }
@@ -166,7 +166,7 @@ impl Segment {
 
     /// Whether an impact has changed the body's path.
     pub(crate) fn is_disturbed(&self) -> bool {
-        self.passes > 0 || self.stopped_at.is_some()
+        self.passes > 0 || self.stop.is_some()
     }
 
     /// The same motion, as a segment that starts later.
@@ -188,19 +188,13 @@ impl Segment {
         }
     }
 
-    /// The body stays where the segment starts, and gravity acts on it no more in this step.
-    pub(crate) fn stopped(self) -> Self {
+    /// The body keeps its velocity but moves only by `glide`, and gravity acts on it no more in this step.
+    pub(crate) fn stopped(self, glide: Glide, stop: Stop) -> Self {
         // It loses only its fall. Any other acceleration stands for a contact's impulse, which is reported whole.
         let down = direction(self.free_acceleration).filter(|_| !self.is_jointed);
         let acceleration =
             down.map_or(Vec3::zeros(), |(down, _)| self.acceleration - down * down.dot(&self.acceleration));
-        Self {
-            glide: Glide::still(self.glide.start),
-            acceleration,
-            toppling: Vec3::zeros(),
-            stopped_at: Some(self.start),
-            ..self
-        }
+        Self { glide, acceleration, toppling: Vec3::zeros(), stop: Some(stop), ..self }
     }
 
     /// The body leaves with a new velocity, for the rest of the step. `parting` is its speed away from the

@@ -135,7 +135,7 @@ impl Sweeper {
                 final_states.extend(deflected.map(|(body, segment)| FinalState {
                     body,
                     state: segment.state(chains.rules.duration),
-                    stopped_at: segment.stopped_at,
+                    stopped_at: segment.stop.map(|stop| stop.time),
                     lost_support: segment.lost_support,
                 }));
             },
@@ -157,8 +157,8 @@ impl Sweeper {
     fn stop_uncovered(&mut self, course: &impl Course) {
         for &(body, ..) in &self.motions {
             let last = self.history.paths().last(body);
-            if last.yields && last.stopped_at.is_none() {
-                let stopped = last.continued(last.start).stopped();
+            if last.yields && (last.stop.is_none() || last.moves()) {
+                let stopped = last.continued(last.start).halted();
                 self.history.record(course, (stopped.start, None), std::iter::once((body, &stopped)));
             }
         }
@@ -265,7 +265,7 @@ impl Sweeper {
                     (&Outcome::with_course(course, history.paths(), hit, carried), &carried.segments[..])
                 }
             };
-            let segments = outcome.new_segments(bodies, time).chain(others.iter().map(|(body, own)| (*body, own)));
+            let segments = outcome.new_segments(bodies).chain(others.iter().map(|(body, own)| (*body, own)));
             history.record(course, (time, outcome.impact.as_ref()), segments);
         }
         lookahead.clear();

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const FORESEEN = 4;
         /// It lies behind another contact's plane, and is not solved in this step.
         const HIDDEN = 8;
+        /// Its bodies turn as one, so its rows must too. It is set only during a solve.
+        const TURNING = 16;
     }
 }
 

@@ -7,6 +7,7 @@ use carom_math::{Real, Vec3};
 use crate::outlook::Outlook;
 use crate::patch::{Patch, PatchPoint};
 use crate::path::graze_depth;
+use crate::spares::{MAX_SPARE_PATCHES, Spares};
 
 /// The most patches between two shapes. The deepest are kept.
 pub const MAX_PATCHES: usize = 16;
@@ -15,9 +16,16 @@ pub const MAX_PATCHES: usize = 16;
 const SCATTER: u32 = 0x9E37_79B9;
 
 #[derive(Clone, Copy, Debug)]
-struct Candidate {
-    normal: Vec3,
-    point: PatchPoint,
+pub(crate) struct Candidate {
+    pub(crate) normal: Vec3,
+    pub(crate) point: PatchPoint,
+}
+
+impl Candidate {
+    #[inline]
+    pub(crate) fn material(&self, materials: &[u32]) -> Option<u32> {
+        materials.get(self.point.triangle as usize).copied()
+    }
 }
 
 /// The points found so far for one pair of shapes.
@@ -25,6 +33,7 @@ struct Candidate {
 pub(crate) struct Clusters {
     candidates: Vec<Candidate>,
     members: Vec<PatchPoint>,
+    spares: Spares,
 }
 
 impl Clusters {
@@ -43,14 +52,19 @@ impl Clusters {
         outlook: Option<&Outlook>,
         patches: &mut Vec<Patch>,
     ) {
-        let material = |candidate: &Candidate| materials.get(candidate.point.triangle as usize);
+        let (graze, end) = (graze_depth(size), patches.len() + MAX_PATCHES);
+        let ahead = outlook.filter(|own| !own.is_short_sighted);
+        let (travel, rise) = ahead.map_or((Vec3::zeros(), 0.0), |own| (own.travel, own.least_rise(graze)));
         for _ in 0..MAX_PATCHES {
             let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
             let Some(deepest) = self.candidates.iter().reduce(|a, b| if deeper(a, b) { b } else { a }) else { break };
-            let (normal, shared) = (deepest.normal, material(deepest));
+            let (normal, shared) = (deepest.normal, deepest.material(materials));
             self.members.clear();
             self.candidates.retain(|candidate| {
-                let joins = candidate.normal.dot(&normal) >= SAME_PATCH && material(candidate) == shared;
+                // One that closes faster along its own normal would not be held by the patch's.
+                let joins = candidate.normal.dot(&normal) >= SAME_PATCH
+                    && candidate.material(materials) == shared
+                    && (normal - candidate.normal).dot(&travel) <= rise;
                 if joins {
                     self.members.push(candidate.point);
                 }
@@ -58,12 +72,16 @@ impl Clusters {
             });
             if !self.members.is_empty() {
                 let mut patch = Patch::reduced(normal, radius, &self.members, size);
-                if let Some(outlook) = outlook.filter(|_| self.members.len() > patch.points.len()) {
-                    patch.keep_landing_point(&self.members, outlook, graze_depth(size));
+                if self.members.len() > patch.points.len() {
+                    outlook.into_iter().for_each(|outlook| patch.keep_landing_point(&self.members, outlook, graze));
+                    self.spares.gather(&patch, &self.members, size);
                 }
                 patches.push(patch);
             }
         }
+        let room = MAX_SPARE_PATCHES.min(end - patches.len());
+        patches.extend((0..room).map_while(|_| self.spares.take_patch([radius, size], materials)));
+        self.spares.0.clear();
         self.candidates.clear();
     }
 
@@ -83,5 +101,6 @@ impl Clusters {
         self.members.clear();
         self.candidates.reserve_exact(points);
         self.members.reserve_exact(points);
+        self.spares.0.reserve_exact(points);
     }
 }

@@ -20,6 +20,7 @@ mod patch;
 mod path;
 mod plane;
 mod query;
+mod spares;
 mod spot;
 mod tolerances;
 mod workspace;

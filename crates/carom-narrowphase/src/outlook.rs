@@ -6,6 +6,7 @@ use carom_geometry::{Form, Geometry};
 use carom_math::{Real, Vec3, max, min};
 
 use crate::query::Query;
+use crate::tolerances::{RISE_GRAZES, RISE_SINE};
 
 /// The most normals that an outlook keeps of contacts that bear load.
 const MAX_BEARING: usize = 4;
@@ -123,6 +124,12 @@ impl Outlook {
     #[inline]
     pub(crate) fn reach(&self) -> Real {
         if self.is_short_sighted { 0.0 } else { self.closing(Vec3::zeros()) }
+    }
+
+    /// How far a surface must rise into the path in the step, for that to be more than rounding.
+    #[inline]
+    pub(crate) fn least_rise(&self, graze: Real) -> Real {
+        RISE_GRAZES * graze + RISE_SINE * self.length
     }
 
     /// How far a point of the first shape's core goes.

@@ -92,6 +92,13 @@ pub(crate) const MAX_LEVEL_DEPTH: Real = 2e-3;
 pub(crate) const AIRBORNE_PENALTY: Real = 4.0;
 /// That chooses the longest span. To either side of it, a point that hangs in the air counts for this share of its area.
 pub(crate) const HANGING_SHARE: Real = 0.7;
+/// Ground is uneven if its points are this many grazes off one plane.
+pub(crate) const UNEVEN_GRAZES: Real = 0.02;
+/// Spare points are at least this far apart.
+pub(crate) const SPARE_SPACING: Real = 0.1;
+/// A triangle ahead has a contact of its own if it rises into the path by more than this many grazes in a step, and this share of the path.
+pub(crate) const RISE_GRAZES: Real = 1e-3;
+pub(crate) const RISE_SINE: Real = 1e-4;
 /// Of points that are equally deep, the one farthest in this direction is kept. It lies along no axis and no diagonal,
 /// so that the choice does not flicker.
 pub(crate) const TIE_BREAK_DIRECTION: Vec3 = Vec3::new(0.8, 0.52, 0.3);

@@ -152,6 +152,10 @@ pub(crate) const MAX_STEADY_BEND: Real = 0.06;
 pub(crate) const ON_AXIS: Real = 0.01;
 /// A jointed body that turns faster than this, in rad/s, would be braked by the iterative solver at over 0.01% a second.
 pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
+/// Rows turn with bodies that spin faster than this, in rad/s. At that rate constant ones let a rider creep outward by 0.1% a minute.
+pub(crate) const MIN_TURNING_SPIN: Real = 0.05;
+/// Two bodies turn as one while their spins differ by less than this share.
+pub(crate) const TURNING_MISMATCH: Real = 0.5;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.
 pub(crate) const HYSTERESIS: Real = 1.5;
 /// A large island is a heap unless its flat contacts are at least this many times the others.

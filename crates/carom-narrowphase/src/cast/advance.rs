@@ -291,6 +291,8 @@ impl<'a> Advancer<'a> {
                 if core_gap - solid.rounding() >= margin {
                     (core_gap - solid.rounding(), facing, behind)
                 } else {
+                    let [_, b, c, _] = *corners;
+                    let corners = if facing == normal { corners } else { &[a, c, b, facing] };
                     let pair = ConvexPair { first: solid, second: Convex::Triangle(corners), frame };
                     let nearest = pair.nearest_to_triangle(margin, core_gap, &mut pair.start_at_triangle(facing));
                     (nearest.separation, nearest.normal, behind)

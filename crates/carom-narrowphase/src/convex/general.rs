@@ -44,14 +44,30 @@ impl ConvexPair<'_> {
         let reach = margin + self.rounding();
         let apart = self.trusted_distance(reach, cache).unwrap_or_else(|| {
             let upward = self.refine_or_keep_normal(gap, reach, cache);
-            let sideways = self.may_be_sideways(upward.gap).then(|| self.way_out_sideways()).flatten();
-            let Some((axis, gap)) = sideways.filter(|&(_, gap)| gap > SIDEWAYS_DEPTH * upward.gap) else {
+            if !self.may_be_sideways(upward.gap) {
+                return upward;
+            }
+            let is_short = |gap: Real| gap > SIDEWAYS_DEPTH * upward.gap;
+            if let Some((axis, gap)) = self.way_out_sideways().filter(|&(_, gap)| is_short(gap)) {
+                cache.axis = axis;
+                return self.refine_or_keep_normal(gap, reach, cache);
+            }
+            let Some((downward, own)) = self.way_out_behind(reach).filter(|(own, _)| is_short(own.gap)) else {
                 return upward;
             };
-            cache.axis = axis;
-            self.refine_or_keep_normal(gap, reach, cache)
+            *cache = own;
+            downward
         });
         self.between_surfaces(apart)
+    }
+
+    /// The way out through a triangle's back, for a solid whose centre is in front. A plank that lies on the tip of a steep triangle
+    /// has its centre on one side of the plane, and touches from the other.
+    fn way_out_behind(&self, reach: Real) -> Option<(Separation, Cache)> {
+        let Convex::Triangle(&[a, .., normal]) = self.second else { return None };
+        let mut cache = self.start_at_triangle(-normal);
+        (normal.dot(&(self.frame.point(self.first.centre()) - a)) > 0.0)
+            .then(|| (self.refine_or_keep_normal(self.core_gap_along(-normal), reach, &mut cache), cache))
     }
 
     /// The best of a few ways out of a triangle from the side, and the gap along it: across an edge, or away from the corner

@@ -130,7 +130,7 @@ impl Side<'_> {
         }
         let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };
         let range = margin + outlook.range(normal);
-        match self.judge(outlook, &lowest, &nearest) {
+        let normal = match self.judge(outlook, &lowest, &nearest) {
             Verdict::Keep => {
                 let normal = self.points(frame, &nearest, &cache, max(range, nearest.separation), points);
                 if points.is_empty() && !outlook.is_bearing(normal) {
@@ -153,7 +153,11 @@ impl Side<'_> {
                 points.iter_mut().for_each(|point| *point = point.before(shift, normal));
                 normal
             }
+        };
+        if points.is_empty() {
+            points.extend(self.rising_ahead(outlook, &lowest));
         }
+        normal
     }
 
     /// A path is followed only so exactly, so each of two triangles may find that a solid lands just over the other. Its lowest point
@@ -178,6 +182,21 @@ impl Side<'_> {
         let (gap, closing) = (max(separation - outlook.rest_distance, 0.0), -normal.dot(&path));
         let lands = separation > -graze && closing > gap && is_over(self.corners, core + path * (gap / closing), graze);
         lands.then(|| PatchPoint::new(core, separation, NEAREST_FEATURE))
+    }
+
+    /// On a smooth, hollow surface the next triangle rises by less than a graze in a step. A ball that ran into it unopposed would be
+    /// lifted out afterwards at no cost to its speed, and so would climb ever higher.
+    #[inline]
+    fn rising_ahead(&self, outlook: &Outlook, lowest: &Nearest) -> Option<PatchPoint> {
+        let (graze, gap) = (graze_depth(self.pair.solid.inner_radius()), lowest.separation - outlook.rest_distance);
+        let closing = -lowest.normal.dot(&outlook.travel);
+        let is_over = |share: Real| is_over(self.corners, lowest.core + outlook.travel * share, graze);
+        let lands = !outlook.is_short_sighted
+            && gap > -graze
+            && closing > max(gap, 0.0) + outlook.least_rise(graze)
+            && (is_over(1.0) || gap > 0.0 && is_over(gap / closing));
+        // The solid does not reach the triangle yet, so it cannot overlap it.
+        lands.then(|| PatchPoint::new(lowest.core, max(lowest.separation, outlook.rest_distance), NEAREST_FEATURE))
     }
 
     fn judge(&self, outlook: &Outlook, lowest: &Nearest, nearest: &Nearest) -> Verdict {
@@ -215,9 +234,13 @@ impl Side<'_> {
     /// Fills `points` with those around the nearest, and returns their normal.
     fn points(&self, frame: &Frame, nearest: &Nearest, cache: &Cache, margin: Real, points: &mut Points) -> Vec3 {
         let (convex, normal) = (self.convex(frame), self.corners[3]);
-        if nearest.normal.dot(&normal) > TRIANGLE_NORMAL_COS || self.is_allowed(nearest.normal, cache.second_vertices())
-        {
+        let cosine = nearest.normal.dot(&normal);
+        let is_from_behind = cosine < -SIDEWAYS_COS;
+        let may_push = cosine > -FLAT_EDGE_SIN || is_from_behind && !self.pair.surface.is_one_sided();
+        if cosine > TRIANGLE_NORMAL_COS || may_push && self.is_allowed(nearest.normal, cache.second_vertices()) {
             return convex.points_around(nearest, margin, points);
+        } else if is_from_behind {
+            return normal;
         }
         convex.clip_to_second(normal, margin, points);
         // A part that reaches round the edge and under the surface is not inside it.
@@ -241,6 +264,6 @@ impl Side<'_> {
                     direction(away).is_none_or(|(away, _)| push.dot(&away) <= FLAT_EDGE_SIN)
                 })
         };
-        push.dot(&corners[3]) > -FLAT_EDGE_SIN && (0..3).all(clear_of)
+        (0..3).all(clear_of)
     }
 }

@@ -72,7 +72,7 @@ pub(super) struct RollingRows<S: Isa> {
 #[derive(Clone, Copy, Debug, Zeroable)]
 #[zeroable(bound = "")]
 pub(super) struct ExtendedPoint<S: Isa> {
-    /// The speed at which a kinematic partner or a target velocity opens the gap.
+    /// The speed at which a kinematic partner or a target velocity opens the gap, in the middle of the coming substep.
     pub(super) drive: S::Lanes,
     /// Over the whole step.
     pub(super) max_impulse: S::Lanes,
@@ -85,6 +85,8 @@ pub(super) struct ExtendedRows<S: Isa> {
     pub(super) points: [ExtendedPoint<S>; MAX_POINTS],
     /// As a point's drive, along each anchor's tangents.
     pub(super) tangent_drive: [[S::Lanes; 2]; 2],
+    /// How much those drives grow in each substep, where the bodies turn as one: along the normal, and along each tangent.
+    pub(super) drive_growth: [S::Lanes; 3],
     pub(super) rolling: RollingRows<S>,
 }
 

@@ -81,6 +81,8 @@ fn wrapped<S: Isa>(vector: WideVector<S>, lanes: Mask<S>) -> WideVector<S> {
 pub(super) struct ExtendedInputs<S: Isa> {
     /// How the second surface moves by itself: a kinematic partner's velocity, plus the target velocity.
     pub(super) surface_velocity: SpatialVector<S>,
+    /// Where the bodies turn as one, how fast the speeds of the normal's row and of any other grow, as vectors along those rows.
+    pub(super) turning: [WideVector<S>; 2],
     pub(super) stiffness: Wide<S>,
     pub(super) damping: Wide<S>,
     pub(super) rolling_resistance: Wide<S>,

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use carom_core::manifold::{ConstraintEdge, Manifold};
+use carom_core::manifold::{ConstraintEdge, Manifold, RowFlags};
 use carom_core::{BodyKind, MaterialFlags, Velocity};
 use carom_simd::{Isa, Lanes, Wide, WideVector, columns, each_lane, prefetch, prefetch_bytes, row_of, vectorized};
 use carom_tasks::Split;
@@ -95,6 +95,8 @@ impl<S: Isa> Sources<'_, S> {
         batch.header.allowance = allowance.store();
         let surface = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].surface)));
         let frames = Frames::gather(simd, self.inputs.placements, edges, is_static, WideVector::at(&surface, 0));
+        let extended =
+            if KIND == EXTENDED_ROWS { Some(self.extended(simd, edges, &manifolds, frames.offset)) } else { None };
         let mut batch_inputs = BatchInputs::<S, KIND> {
             step: self.inputs.step,
             meeting_offset: frames.offset,
@@ -102,7 +104,7 @@ impl<S: Isa> Sources<'_, S> {
             surface,
             inverse_masses,
             velocity: BodyPair::read(simd, self.velocity, rows, index),
-            extended: if KIND == EXTENDED_ROWS { Some(self.extended(simd, edges, &manifolds)) } else { None },
+            extended,
             warm_start: BodyPair::load(simd, &self.warm_start, index),
         };
         self.prefetch::<1>(index + 1);
@@ -140,7 +142,13 @@ impl<S: Isa> Sources<'_, S> {
     }
 
     #[inline(always)]
-    fn extended(&self, simd: S, edges: &S::Each<&ConstraintEdge>, manifolds: &S::Each<&Manifold>) -> ExtendedInputs<S> {
+    fn extended(
+        &self,
+        simd: S,
+        edges: &S::Each<&ConstraintEdge>,
+        manifolds: &S::Each<&Manifold>,
+        offset: WideVector<S>,
+    ) -> ExtendedInputs<S> {
         let still = &Velocity::default();
         let partners = each_lane!(S, lane => row_of(match edges[lane].partner {
             BodyKind::Kinematic => &self.inputs.velocities[edges[lane].bodies[1] as usize],
@@ -154,6 +162,7 @@ impl<S: Isa> Sources<'_, S> {
                 linear: partner.linear + WideVector::at(&drive, 0),
                 angular: partner.angular,
             },
+            turning: self.turning(simd, edges, offset),
             stiffness: drive[3],
             damping: drive[4],
             rolling_resistance: drive[5],
@@ -161,5 +170,23 @@ impl<S: Isa> Sources<'_, S> {
             inverse_mass_scale: [limits[4], limits[5]],
             inertia_scale: [limits[6], limits[7]],
         }
+    }
+
+    /// The rows stay still, so the change that turning would make in their speeds is added to their drives.
+    #[inline(always)]
+    fn turning(&self, simd: S, edges: &S::Each<&ConstraintEdge>, offset: WideVector<S>) -> [WideVector<S>; 2] {
+        let is_turning = |lane: usize| edges[lane].extras.contains(RowFlags::TURNING);
+        if !(0..S::LANES).any(is_turning) {
+            return [WideVector::zero(simd); 2];
+        }
+        let still = &Velocity::default();
+        let velocity = |lane: usize, side: usize| {
+            row_of(if is_turning(lane) { &self.inputs.velocities[edges[lane].bodies[side] as usize] } else { still })
+        };
+        let first = SpatialVector::gather(simd, each_lane!(S, lane => velocity(lane, 0)));
+        let second = SpatialVector::gather(simd, each_lane!(S, lane => velocity(lane, 1)));
+        let (spin, relative) = (second.angular, first.linear - second.linear);
+        let (centrifugal, slip) = (relative.cross(spin), relative - spin.cross(offset));
+        [centrifugal + slip.cross(spin), centrifugal]
     }
 }

@@ -130,8 +130,10 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             if let Some(extended) = &self.extended {
                 let scaled =
                     self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
+                let growth = normal.dot(extended.turning[0]) * step.h;
+                batch.extended[0].drive_growth[0] = growth.store();
                 batch.extended[0].points[number] = ExtendedPoint {
-                    drive,
+                    drive: (drive.load(simd) + growth * 0.5).store(),
                     max_impulse: extended.max_impulse[number].store(),
                     spring: SpringRow::new(step, extended, scaled),
                 };
@@ -206,8 +208,12 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             rows.mass = movable.keep(one / response).store();
 
             let ((speed_u, drive_u), (speed_v, drive_v)) = (self.speed(arm, u, along_u), self.speed(arm, v, along_v));
-            if self.extended.is_some() {
-                batch.extended[0].tangent_drive[number] = [drive_u, drive_v];
+            if let Some(ExtendedInputs { turning: [_, turning], .. }) = self.extended {
+                let (rows, simd) = (&mut batch.extended[0], one.simd());
+                let (growth_u, growth_v) = (u.dot(turning) * self.step.h, v.dot(turning) * self.step.h);
+                (rows.drive_growth[1], rows.drive_growth[2]) = (growth_u.store(), growth_v.store());
+                rows.tangent_drive[number] =
+                    [(drive_u.load(simd) + growth_u * 0.5).store(), (drive_v.load(simd) + growth_v * 0.5).store()];
             }
             let impulse = (forces[number] * one.constant(self.step.h)).kept(movable);
             // An anchor that holds still gives way at the speed that its damper allows, and that is not sliding.

@@ -117,11 +117,13 @@ fn relax_batch<S: Isa, const KIND: u8>(
     let linear_delta = normal.dot(delta_pose.linear());
     let (mut linear_speed, mut applied_impulse, mut load) = (normal.dot(velocity.linear()), zero, zero);
     for (number, point) in batch.points.iter_mut().enumerate() {
-        let extended = || &batch.extended[0].points[number];
         let mut separation = point.start_separation.load(simd) + (linear_delta + delta_pose.angular(&point.jacobian));
         let bias = if KIND == EXTENDED_ROWS {
-            separation += extended().drive.load(simd) * elapsed;
-            separation.max(zero) * step.inverse_h + extended().drive.load(simd)
+            let rows = &mut batch.extended[0];
+            let (drive, mean) =
+                advance_drive::<S>(step, elapsed, &mut rows.points[number].drive, rows.drive_growth[0].load(simd));
+            separation += mean * elapsed;
+            separation.max(zero) * step.inverse_h + drive
         } else {
             separation.max(zero) * step.inverse_h
         };
@@ -132,9 +134,10 @@ fn relax_batch<S: Isa, const KIND: u8>(
             impulse = (separation.le(zero) | before.gt(zero)).keep(impulse);
         }
         if KIND == EXTENDED_ROWS {
-            let allowed = (extended().max_impulse.load(simd) - point.total.load(simd)).max(zero);
+            let extended = &batch.extended[0].points[number];
+            let allowed = (extended.max_impulse.load(simd) - point.total.load(simd)).max(zero);
             // A spring's push is real, and is not taken out.
-            impulse = extended().spring.is_spring(simd).select(before, impulse.min(allowed));
+            impulse = extended.spring.is_spring(simd).select(before, impulse.min(allowed));
         }
         let change = impulse - before;
         (point.separation, point.impulse) = (separation.store(), impulse.store());
@@ -176,8 +179,10 @@ fn solve_friction<S: Isa, const KIND: u8>(
         for axis in 0..2 {
             let mut bias = anchor.bias[axis].load(simd);
             if KIND == EXTENDED_ROWS {
-                bias += batch.extended[0].tangent_drive[number][axis].load(simd)
-                    * (1.0 + step.friction.bias_rate * elapsed);
+                let rows = &mut batch.extended[0];
+                let growth = rows.drive_growth[1 + axis].load(simd);
+                let (drive, mean) = advance_drive::<S>(step, elapsed, &mut rows.tangent_drive[number][axis], growth);
+                bias += drive + mean * (step.friction.bias_rate * elapsed);
             }
             let speed = (tangents[axis].dot(linear) + bias) + biased_velocity.angular(&anchor.jacobian[axis]);
             wanted[axis] = (before[axis] - mass * speed) * step.friction.mass_scale;
@@ -199,6 +204,14 @@ fn solve_friction<S: Isa, const KIND: u8>(
         }
         velocity.apply_linear_impulse(&batch.header.inverse_mass, linear_impulse);
     }
+}
+
+/// Moves a drive on to the next substep. Returns it, and its mean over the time that has `elapsed`.
+#[inline(always)]
+fn advance_drive<S: Isa>(step: &Step, elapsed: Real, drive: &mut S::Lanes, growth: Wide<S>) -> (Wide<S>, Wide<S>) {
+    let next = drive.load(growth.simd()) + growth;
+    *drive = next.store();
+    (next, next - growth * (0.5 * (elapsed * step.inverse_h + 1.0)))
 }
 
 #[inline(always)]

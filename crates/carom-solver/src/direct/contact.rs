@@ -1,6 +1,6 @@
 //! One manifold's rows in the direct solver: a row for each point, two for each friction anchor, and three for rolling
 //! resistance. They follow the same material rules as the iterative solver's, and like those are constant through a step,
-//! unless they turn with a link or are [swinging](super::swinging).
+//! unless they turn with a link, or are [turning](super::turning) or [swinging](super::swinging).
 
 use carom_core::MaterialFlags;
 use carom_core::manifold::{MAX_POINTS, Manifold, SLIDING_SPEED};
@@ -13,6 +13,7 @@ use super::patch_rules::{PatchLoads, friction_coefficient, grip_speed, is_grippi
 use super::row::{Edge, Row};
 use super::spatial::{Vector3, Vector6, angular, dot, join, linear, max, min, rotation_about, tangents};
 use super::swinging::{Swinging, swings};
+use super::turning::Turning;
 use crate::bond::Face;
 use crate::step::Step;
 use crate::tuning::{BOND_SOFTENING, FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
@@ -65,6 +66,8 @@ pub(super) struct Contact {
     pub(super) is_leaving: bool,
     /// It is there if its rows follow its first body.
     swinging: Option<Swinging>,
+    /// It is there if its rows turn with both its bodies.
+    turning: Option<Turning>,
     /// It is there if one of its bodies is a link.
     easing: Option<Easing>,
 }
@@ -103,6 +106,8 @@ pub(super) struct Ends<'a> {
     pub(super) precession: Vec3,
     /// The length by which rolling resistance is scaled.
     pub(super) lever: f64,
+    /// Whether its edge is marked as turning.
+    pub(super) is_turning: bool,
     pub(super) step: &'a Step,
 }
 
@@ -110,7 +115,7 @@ impl Contact {
     /// Adds the rows of a manifold whose anchors have been chosen for this step.
     pub(super) fn new(
         manifold: &Manifold,
-        Ends { bodies, poses, slop, thickness, precession, lever, step }: Ends<'_>,
+        Ends { bodies, poses, slop, thickness, precession, lever, is_turning, step }: Ends<'_>,
         problem: &mut Problem,
     ) -> Self {
         let (h, response) = (f64::from(step.h), manifold.response());
@@ -142,6 +147,7 @@ impl Contact {
             blow: 0.0,
             is_bond: false,
             swinging: None,
+            turning: None,
             is_leaving: false,
             easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
@@ -181,8 +187,11 @@ impl Contact {
 
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
         let (forces, tangents) = (manifold.friction_force.at_anchors, tangents(normal));
-        // What a hand swings about would creep by each step's small error, so it is drawn back to its anchors.
-        let is_drawn_back = target == Vector3::zeros() && contact.easing.is_some();
+        if is_turning && contact.easing.is_none() {
+            contact.turning = Some(Turning::new(angular(velocities[1]), normal));
+        }
+        // What a hand or a turntable swings about would creep by each step's small error, so it is drawn back to its anchors.
+        let is_drawn_back = target == Vector3::zeros() && (contact.easing.is_some() || contact.turning.is_some());
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
@@ -361,6 +370,17 @@ impl Contact {
         }
     }
 
+    /// Before a move that will take `time`, sets rows that are [turning](super::turning).
+    #[inline]
+    pub(super) fn turn(&mut self, problem: &mut Problem, poses: &[Pose], time: f64) {
+        let Some(turning) = &mut self.turning else { return };
+        let Edge { bodies, rows } = problem.edges[self.edge].clone();
+        let rows = &mut problem.rows[rows][..self.points.len() + 2 * self.friction.len()];
+        turning.follow(bodies.map(|body| &poses[body]), time, rows);
+        self.normal = rows.first().map_or(self.normal, |row| linear(&row.jacobian[0]));
+        problem.is_factored = false;
+    }
+
     /// Turns the rows for a time with the slower of its bodies, if one is a link. Constant rows would let what a turning hand
     /// holds creep outward.
     pub(super) fn turn_with_link(&mut self, problem: &mut Problem, time: f64) {
@@ -413,6 +433,10 @@ impl Contact {
             self.held &= is_gripping(impulses[anchor].norm(), rows[0].limits[1], slip, self.slop);
         }
         (0..3).for_each(|cone| self.totals[cone] += impulses[cone]);
+        if let Some(turning) = &self.turning {
+            // The report must add up to the true impulse.
+            self.totals[0] += (self.normal - turning.first_normal) * points.iter().map(|row| row.impulse).sum::<f64>();
+        }
         if std::mem::take(&mut self.is_leaving) {
             problem.rows[problem.edges[self.edge].rows.clone()].iter_mut().for_each(|row| row.impulse = 0.0);
         }

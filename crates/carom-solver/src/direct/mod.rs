@@ -35,6 +35,7 @@ pub(crate) mod swinging;
 mod system;
 mod tension;
 pub(crate) mod tree;
+mod turning;
 
 /// Implements `match_capacity`, which gives each vector of two values the greater of their two capacities.
 macro_rules! matching_capacity {

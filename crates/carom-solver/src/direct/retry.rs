@@ -82,7 +82,12 @@ impl Caution {
         let has_gained = excess > 0.0 || !is_valid;
         // If only gains were tried again, the losses would add up. A snap loses energy at any fineness, so the tries end where they stop helping.
         let is_helping = is_valid && (self.least_substeps == 0 || excess.abs() < RETRY_PROGRESS * self.energy_error);
-        let is_coarse = has_gained || excess < 0.0 && is_helping && trees[0].substeps < most_substeps(inputs, members);
+        let ordinary = MAX_TREE_REFINEMENT * inputs.step.settings.substeps;
+        let most = match is_helping && excess != 0.0 {
+            true => affordable_substeps(inputs, members).max(ordinary),
+            false => ordinary.max(self.least_substeps),
+        };
+        let is_coarse = has_gained || excess < 0.0 && is_helping && trees[0].substeps < most;
         if missed == 0.0 && !is_coarse {
             return None;
         }
@@ -94,8 +99,7 @@ impl Caution {
             self.tension = max(min(SNAP_RATIO * missed, most), self.tension);
         }
         if is_coarse {
-            let (taken, most) = (trees[0].substeps, MAX_TREE_REFINEMENT * inputs.step.settings.substeps);
-            let most = if is_helping { most_substeps(inputs, members) } else { most.max(self.least_substeps) };
+            let taken = trees[0].substeps;
             (self.least_substeps, self.energy_error) = ((RETRY_REFINEMENT * taken).min(most), excess.abs());
             if has_gained && taken >= most {
                 self.brake = max(10.0 * self.brake, FIRST_BRAKE * mass);
@@ -106,11 +110,11 @@ impl Caution {
 }
 
 /// The tip of a whip is so fast that it needs thousands. Only a small island can afford those.
-fn most_substeps(inputs: &Inputs<'_>, members: Members<'_>) -> u32 {
+fn affordable_substeps(inputs: &Inputs<'_>, members: Members<'_>) -> u32 {
     let links: usize = members.articulations.iter().map(|&own| inputs.articulations[own].tree.joints().len()).sum();
     let work = links + BODY_AS_LINKS * (members.bodies.len() + members.contacts.len() + members.joints.len());
     let (asked, affordable) = (inputs.step.settings.substeps, (MAX_RETRY_WORK / work.max(1)) as u32);
-    affordable.min(MAX_RETRY_SUBSTEPS).max(MAX_TREE_REFINEMENT * asked) / asked * asked
+    affordable.min(MAX_RETRY_SUBSTEPS) / asked * asked
 }
 
 fn mass_of(inputs: &Inputs<'_>, body: u32) -> f64 {

@@ -38,6 +38,8 @@ impl System {
             self.damp_zigzags();
         }
         self.set_free_velocities();
+        let time = if pass == Pass::Close { 0.0 } else { step.h.into() };
+        self.contacts.iter_mut().for_each(|contact| contact.turn(&mut self.problem, &self.poses, time));
         if !self.trees.is_empty() {
             self.trees.begin_kick(&mut self.problem, self.kick, pass == Pass::Close);
             self.contacts.iter_mut().for_each(|contact| contact.turn_with_link(&mut self.problem, self.kick));

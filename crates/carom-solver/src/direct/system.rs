@@ -1,6 +1,6 @@
 //! The bodies, contacts and joints that the direct solver takes together: loading them, and giving back the results.
 
-use carom_core::manifold::Manifold;
+use carom_core::manifold::{Manifold, RowFlags};
 use carom_core::{BodyKind, NONE, Velocity};
 use carom_math::Real;
 
@@ -140,7 +140,8 @@ impl System {
             let normal = poses[1].rotation * manifold.surface.normal.cast();
             let slop = patch_slop(slop, manifold, poses[0].position - poses[1].position, normal);
             let precession = inputs.masses[edge.bodies[0] as usize].motion.precession;
-            let ends = Ends { bodies, poses, slop, thickness, precession, lever, step };
+            let is_turning = edge.extras.contains(RowFlags::TURNING);
+            let ends = Ends { bodies, poses, slop, thickness, precession, lever, is_turning, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
         // A hard blow on many bodies would use up its iterations before any step could show that it is hard.

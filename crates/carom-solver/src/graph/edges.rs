@@ -67,8 +67,9 @@ impl GraphEdge for ConstraintEdge {
 
     #[inline(always)]
     fn row_layout(&self) -> RowLayout {
-        let driven = if self.partner == BodyKind::Kinematic { RowFlags::EXTENDED_ROWS } else { RowFlags::empty() };
-        RowLayout::new(self.points, self.extras | driven)
+        let is_driven = self.partner == BodyKind::Kinematic || self.extras.contains(RowFlags::TURNING);
+        let driven = if is_driven { RowFlags::EXTENDED_ROWS } else { RowFlags::empty() };
+        RowLayout::new(self.points, self.extras.difference(RowFlags::TURNING) | driven)
     }
 }
 

@@ -5,6 +5,7 @@
 pub(crate) mod accuracy;
 mod bed;
 pub(crate) mod buckling;
+pub(crate) mod carousels;
 pub(crate) mod colours;
 pub(crate) mod edges;
 mod foresight;

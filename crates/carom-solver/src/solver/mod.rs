@@ -20,6 +20,7 @@ use crate::direct::jobs::Jobs;
 use crate::direct::selection::Selection;
 use crate::graph::accuracy::{Accuracy, Trouble};
 use crate::graph::buckling::Buckling;
+use crate::graph::carousels::Carousels;
 use crate::graph::colours::Colours;
 use crate::graph::heaps::Heaps;
 use crate::graph::islands::Islands;
@@ -82,6 +83,7 @@ struct Scratch {
     islands: Islands,
     accuracy: Accuracy,
     buckling: Buckling,
+    carousels: Carousels,
     heaps: Heaps,
     selection: Selection,
     jobs: Jobs,

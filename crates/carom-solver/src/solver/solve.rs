@@ -47,6 +47,12 @@ impl Solver {
         self.scratch.short_step.begin(weight, contacts.manifolds, self.joints.active().1);
         self.find_islands(executor, &step, &bodies, &contacts);
         self.defer_bounces(&step, &bodies, &mut contacts);
+        let Scratch { carousels, islands, .. } = &mut *self.scratch;
+        carousels.mark(
+            (&self.sleep.awake, islands),
+            (contacts.links, self.joints.active().0),
+            (bodies.placements, bodies.velocities),
+        );
         let mut counts = Counts {
             bodies: self.sleep.awake.members().len(),
             islands: self.scratch.islands.count,
@@ -82,6 +88,7 @@ impl Solver {
         capped.iter().for_each(|&root| accuracy.note_failure(root));
         accuracy.finish(executor, &self.sleep.awake, islands, self.troubles.slice_to_write(self.sleep.awake.members()));
         counts.capped_islands = capped.len();
+        self.scratch.carousels.unmark(contacts.links);
         self.scratch.short_step.end(contacts.manifolds, self.joints.active().1);
         self.find_broken_joints();
         counts

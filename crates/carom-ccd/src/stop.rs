@@ -1,0 +1,80 @@
+//! Stops a body short of an impact that cannot be followed, so that the solver takes it in the next step.
+//!
+//! The body stops *against the other one*, and goes along with it for the rest of the step. If it stopped in the world, a kinematic
+//! body would pass through it, and cargo would jump to the back of a moving truck.
+
+use carom_math::{Real, Vec3, direction, max, min, rotation_about};
+use carom_narrowphase::Glide;
+
+use crate::segment::Segment;
+
+/// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops.
+const MAX_RIDES: u8 = 6;
+
+/// How a body has been stopped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stop {
+    /// When it first was, in seconds since the step began.
+    pub(crate) time: Real,
+    rides: u8,
+    /// Whether a kinematic body moves it, directly or through others.
+    is_driven: bool,
+}
+
+/// Stops one of two bodies at the starts of these segments, with `left` seconds to go. Returns its side, or `None` if nothing can keep
+/// them apart.
+pub(crate) fn stop_one(segments: &mut [Segment; 2], left: Real) -> Option<usize> {
+    let stop_of = |side: usize| {
+        let (own, other) = (&segments[side], &segments[1 - side]);
+        let Stop { time, rides, .. } = own.stop.unwrap_or(Stop { time: own.start, rides: 0, is_driven: false });
+        let (is_driven, still) = (other.is_driven(), Glide::still(own.glide.start));
+        let glide = match (rides < MAX_RIDES, is_driven) {
+            (true, true) => own.carried_by(other, left),
+            (true, false) => Glide { linear: own.pace_beside(other), ..still },
+            (false, true) => return None,
+            (false, false) => still,
+        };
+        let is_change = own.stop.is_none() || glide != own.glide;
+        (own.yields && is_change).then_some((side, glide, Stop { time, rides: rides.saturating_add(1), is_driven }))
+    };
+    // The faster slows to the other's pace, so a stop sets nothing moving that a kinematic body would not.
+    let yielding = |&(side, ..): &(usize, Glide, Stop)| {
+        let own = &segments[side];
+        (!own.is_driven(), own.glide.linear.norm_squared().to_bits(), own.stop.is_none())
+    };
+    let (side, glide, stop) = [0, 1].into_iter().filter_map(stop_of).max_by_key(yielding)?;
+    segments[side] = segments[side].stopped(glide, stop);
+    Some(side)
+}
+
+impl Segment {
+    /// The body stays where the segment starts.
+    pub(crate) fn halted(self) -> Self {
+        let time = self.stop.map_or(self.start, |stop| stop.time);
+        self.stopped(Glide::still(self.glide.start), Stop { time, rides: MAX_RIDES, is_driven: false })
+    }
+
+    /// Whether it goes anywhere.
+    pub(crate) fn moves(&self) -> bool {
+        self.glide.linear != Vec3::zeros() || self.glide.angular != Vec3::zeros()
+    }
+
+    fn is_driven(&self) -> bool {
+        self.stop.map_or(!self.yields && self.moves(), |stop| stop.is_driven)
+    }
+
+    /// The other's velocity. But the body rises or falls no further than its own would take it, or its height would give it energy.
+    fn pace_beside(&self, other: &Self) -> Vec3 {
+        let down = direction(self.free_acceleration).map_or(Vec3::zeros(), |(down, _)| down);
+        let [own, theirs] = [self, other].map(|segment| down.dot(&segment.glide.linear));
+        other.glide.linear + down * (max(min(theirs, max(own, 0.0)), min(own, 0.0)) - theirs)
+    }
+
+    /// The motion that ends with the body where it is now, as seen from another.
+    fn carried_by(&self, other: &Self, left: Real) -> Glide {
+        let Glide { start, linear, angular } = other.glide;
+        let arm = self.seen_from(other, self.glide.start).translation.vector - start.translation.vector;
+        let round = if left > 0.0 { (rotation_about(angular * left) * arm - arm) / left } else { Vec3::zeros() };
+        Glide { start: self.glide.start, linear: linear + round, angular }
+    }
+}

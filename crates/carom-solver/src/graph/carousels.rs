@@ -1,0 +1,110 @@
+//! Marks the contacts of bodies that ride round on something: a kinematic turntable or drum, or one on a fixed axle.
+//!
+//! Other rows are constant through a step. They would send a rider along the tangent, and ask friction for all the change of its velocity
+//! at once. It would slide off a turntable, and sink into the wall of a drum.
+
+use carom_core::manifold::{ConstraintEdge, RowFlags};
+use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
+use carom_math::{Real, Vec3};
+use carom_tasks::reserve_total;
+
+use super::edges::JointEdge;
+use super::islands::Islands;
+use crate::tuning::{MIN_TURNING_SPIN, TURNING_MISMATCH};
+
+/// Whether a body turns with a carrier, at a rate that matters.
+#[inline]
+fn spin_alike(own: Vec3, carrier: Vec3) -> bool {
+    let squared = carrier.norm_squared();
+    squared > MIN_TURNING_SPIN * MIN_TURNING_SPIN
+        && (own - carrier).norm_squared() < TURNING_MISMATCH * TURNING_MISMATCH * squared
+}
+
+/// Whether the bodies of a contact turn as one, and the normal between them does too.
+#[inline]
+fn turn_together(edge: &ConstraintEdge, (placements, velocities): (&[Placement], &[Velocity])) -> bool {
+    let [first, second] = edge.bodies.map(|body| body as usize);
+    spin_alike(velocities[first].angular, velocities[second].angular) && {
+        // Two rollers that rub spin alike, while their normal stands still.
+        let round = velocities[second].angular.cross(&placements[first].offset_from(&placements[second]));
+        let slip = velocities[first].linear - velocities[second].linear - round;
+        edge.points > 2 || slip.norm() < TURNING_MISMATCH * round.norm()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Carousel {
+    /// The island's first body.
+    root: u32,
+    /// That of its fastest carrier.
+    spin: Vec3,
+    riders: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Carousels {
+    all: Vec<Carousel>,
+    /// The positions of the marked contacts.
+    marked: Vec<u32>,
+}
+
+impl Carousels {
+    /// Marks the contacts that turn with a kinematic body, and those that turn in an island where most bodies turn with a carrier.
+    pub(crate) fn mark(
+        &mut self,
+        (awake, islands): (&DenseSet, &Islands),
+        (contacts, joints): (&mut [ConstraintEdge], &[JointEdge]),
+        states @ (_, velocities): (&[Placement], &[Velocity]),
+    ) {
+        let (Self { all, marked }, spin_of) = (&mut *self, |body: u32| velocities[body as usize].angular);
+        let root_of = |&[first, _]: &[u32; 2]| islands.roots.get(first as usize).copied();
+        all.clear();
+        reserve_total(all, contacts.len() + joints.len());
+        reserve_total(marked, contacts.len());
+        for (index, ends) in (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] == NONE) {
+            let edge = &contacts[index as usize];
+            if edge.partner == BodyKind::Kinematic && turn_together(edge, states) {
+                marked.push(index);
+                all.extend(root_of(ends).map(|root| Carousel { root, spin: spin_of(edge.bodies[1]), riders: 0 }));
+            }
+        }
+        for (ends, joint) in islands.joint_ends.iter().zip(joints).filter(|(ends, _)| ends[1] == NONE) {
+            let spin = spin_of(joint.edge.bodies[0]);
+            all.extend(root_of(ends).filter(|_| spin_alike(spin, spin)).map(|root| Carousel { root, spin, riders: 0 }));
+        }
+        self.keep_ridden((awake, islands), velocities);
+        if !self.all.is_empty() {
+            let inner = (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] != NONE);
+            for (index, ends) in inner {
+                let is_aboard = |root: u32| self.all.binary_search_by_key(&root, |own| own.root).is_ok();
+                if root_of(ends).is_some_and(is_aboard) && turn_together(&contacts[index as usize], states) {
+                    self.marked.push(index);
+                }
+            }
+        }
+        self.marked.iter().for_each(|&index| contacts[index as usize].extras.insert(RowFlags::TURNING));
+    }
+
+    /// Ends the solve.
+    pub(crate) fn unmark(&mut self, contacts: &mut [ConstraintEdge]) {
+        self.marked.drain(..).for_each(|index| contacts[index as usize].extras.remove(RowFlags::TURNING));
+    }
+
+    /// Keeps one for each island of several bodies in which most turn with the carrier.
+    fn keep_ridden(&mut self, (awake, islands): (&DenseSet, &Islands), velocities: &[Velocity]) {
+        let all = &mut self.all;
+        all.retain(|own| islands.sizes[own.root as usize] > 1);
+        if all.is_empty() {
+            return;
+        }
+        let bits = |spin: Vec3| <[Real; 3]>::from(spin).map(Real::to_bits);
+        all.sort_unstable_by_key(|own| (own.root, !own.spin.norm_squared().to_bits(), bits(own.spin)));
+        all.dedup_by_key(|own| own.root);
+        for (&body, root) in awake.members().iter().zip(&islands.roots) {
+            if let Ok(place) = all.binary_search_by_key(root, |own| own.root) {
+                all[place].riders += u32::from(spin_alike(velocities[body as usize].angular, all[place].spin));
+            }
+        }
+        all.retain(|own| 2 * own.riders > islands.sizes[own.root as usize]);
+    }
+}

@@ -1,0 +1,118 @@
+//! What rides on or in a moving body does as it would on one that stands, but for the forces that turn it.
+
+use std::f32::consts::TAU;
+
+use crate::support::*;
+
+/// Rule R42. The pellet has a pass for two of its three ricochets, and ends at the wall of its cage.
+#[test]
+fn a_body_with_no_pass_left_goes_along_with_what_stopped_it() -> Outcome {
+    for (kind, speed) in [(BodyKind::Kinematic, -30.0), (BodyKind::Kinematic, 30.0), (BodyKind::Dynamic, -30.0)] {
+        let mut world = awake().gravity([0.0; 3]).ccd_passes(2).build()?;
+        world.set_material(world.default_material(), Material::new().friction(0.0).restitution(1.0))?;
+        let (along, wall) = (Vec3::new(speed, 0.0, 20.0), |x| Shape::cuboid([0.01, 2.0, 2.0]).position([x, 0.0, 0.0]));
+        let cage = Body::new(kind).mass(1e9).linear_velocity(along).shape(wall(0.56)).shape(wall(-0.56));
+        let cage = world.add_body(cage)?;
+        let pellet = Body::dynamic().linear_velocity(along + Vec3::x() * 192.0).ccd(true);
+        let pellet = world.add_body(pellet.shape(Shape::sphere(0.05)))?;
+        assert_eq!(run(&mut world, 1).ccd.stopped_bodies, 1);
+        assert_near(world.body(cage)?.position(), (along * DT).into(), 1e-4);
+        assert_near(world.body(pellet)?.position() - along * DT, [0.5, 0.0, 0.0], 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_load_that_is_poured_into_a_moving_truck_stays_in_it() -> Outcome {
+    let (mut random, along, mut stops) = (fastrand::Rng::with_seed(3), Vec3::new(25.0, 0.0, 10.0), 0);
+    let mut world = World::new();
+    let walls = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].map(|[x, z]: [Real; 2]| {
+        Shape::cuboid([0.22 - 0.21 * x.abs(), 2.0, 0.22 - 0.21 * z.abs()]).position([0.21 * x, 1.9, 0.21 * z])
+    });
+    let bed =
+        Body::kinematic().linear_velocity(along).shape(Shape::cuboid([0.22, 0.01, 0.22]).position([0.0, -0.01, 0.0]));
+    let truck = world.add_body(walls.into_iter().fold(bed, Body::shape))?;
+    for at in 0..90 {
+        let shapes = [Shape::cuboid([0.045, 0.004, 0.015]), Shape::cylinder(0.045, 0.006), Shape::cuboid([0.025; 3])];
+        let place = Vec3::new((at % 3) as Real - 1.0, (at / 9 + 1) as Real, (at / 3 % 3) as Real - 1.0) * 0.12;
+        let body = Body::dynamic().position(place).rotation(rotation_about(random_vector(&mut random) * 3.0));
+        world.add_body(body.linear_velocity(along).shape(shapes[random.usize(..3)].clone()))?;
+    }
+    for _ in 0..60 {
+        stops += run(&mut world, 1).ccd.stopped_bodies;
+        let origin = world.body(truck)?.position();
+        let mut places = world.bodies().skip(1).map(|body| body.position() - origin);
+        assert!(places.all(|place| place.y > 0.0 && place.xz().amax() < 0.2));
+    }
+    assert!(stops > 0);
+    Ok(())
+}
+
+/// Brings a carrier up to a spin about y in five seconds.
+fn spin_up(world: &mut World, carrier: BodyId, axle: Option<JointId>, spin: Real) -> Outcome {
+    for step in 1..=300 {
+        let spin = spin * step as Real / 300.0;
+        match axle {
+            Some(axle) => world.joint_mut(axle)?.set_motor(Motor::velocity(spin, 1e9))?,
+            None => world.body_mut(carrier)?.set_angular_velocity(Vec3::y() * spin)?,
+        }
+        run(world, 1);
+    }
+    Ok(())
+}
+
+/// Friction of 0.5 holds the boxes against 0.3 g.
+#[test]
+fn boxes_stay_where_they_are_put_on_a_turntable() -> Outcome {
+    const RADIUS: Real = 2.0;
+    let spin = (0.3 * G / RADIUS).sqrt();
+    for (kind, places, height) in [(BodyKind::Kinematic, 1, 2), (BodyKind::Dynamic, 4, 2), (BodyKind::Dynamic, 70, 1)] {
+        let mut world = World::new();
+        let post = world.add_body(Body::fixed())?;
+        let table = world.add_body(Body::new(kind).shape(Shape::cylinder(2.4, 0.02).position([0.0, -0.02, 0.0])))?;
+        let axle = Joint::revolute(post, table).anchor([0.0; 3]).axis([0.0, 1.0, 0.0]);
+        let axle = (kind == BodyKind::Dynamic).then(|| world.add_joint(axle)).transpose()?;
+        for at in 0..places * height {
+            let turn = rotation_about(Vec3::y() * (TAU * (at / height) as Real / places as Real));
+            let place = turn * Vec3::new(RADIUS, 0.02 + 0.04 * (at % height) as Real, 0.0);
+            world.add_body(Body::dynamic().position(place).mass(1.0).shape(Shape::cuboid([0.05, 0.02, 0.05])))?;
+        }
+        spin_up(&mut world, table, axle, spin)?;
+        run(&mut world, 120);
+        for body in world.bodies().skip(2) {
+            assert_near(body.position().xz().norm(), RADIUS, 1e-3);
+            assert_near(body.contact_force().xz().norm(), 0.3 * G, 0.003 * G);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_box_in_a_spinning_drum_stays_out_of_its_wall() -> Outcome {
+    for half in [0.01, 0.1] {
+        let mut world = World::new();
+        let drum = Body::kinematic().shape(Shape::cuboid([1.2, 0.1, 1.2]).position([0.0, -0.1, 0.0]));
+        let drum = world.add_body(drum.shape(Shape::cuboid([0.1, 0.5, 1.0]).position([1.1, 0.5, 0.0])))?;
+        let id = world.add_body(Body::dynamic().position([1.0 - half, half, 0.0]).shape(Shape::cuboid([half; 3])))?;
+        spin_up(&mut world, drum, None, (5.0 * G).sqrt())?;
+        run(&mut world, 60);
+        let place = world.body(drum)?.rotation().inverse() * world.body(id)?.position();
+        assert_near(place.x, 1.0 - half, 0.004 * half);
+    }
+    Ok(())
+}
+
+/// The normal at a roller stands still, however fast the roller spins.
+#[test]
+fn spinning_rollers_carry_a_plank_level() -> Outcome {
+    let mut world = World::new();
+    for at in 0..20 {
+        let roller = Body::kinematic().position([0.2 * at as Real, -0.05, 0.0]).angular_velocity([0.0, 0.0, -20.0]);
+        world.add_body(roller.shape(Shape::cylinder(0.05, 0.5).z_up()))?;
+    }
+    let id = world.add_body(Body::dynamic().position([0.5, 0.02, 0.0]).shape(Shape::cuboid([0.45, 0.02, 0.2])))?;
+    run(&mut world, 120);
+    assert_near(world.body(id)?.linear_velocity(), [1.0, 0.0, 0.0], 0.02);
+    assert_near(world.body(id)?.position().y, 0.02, 3e-4);
+    Ok(())
+}
