@@ -23,6 +23,19 @@ fn a_body_with_no_pass_left_goes_along_with_what_stopped_it() -> Outcome {
 }
 
 #[test]
+fn a_body_that_goes_along_keeps_its_locks() -> Outcome {
+    let mut world = awake().gravity([0.0; 3]).ccd_passes(1).build()?;
+    world.set_material(world.default_material(), Material::new().friction(0.0).restitution(1.0))?;
+    let wall = |x| Shape::cuboid([0.01, 2.0, 2.0]).position([x, 0.0, 0.0]);
+    world.add_body(Body::kinematic().linear_velocity([0.0, 0.0, 20.0]).shape(wall(0.56)).shape(wall(-0.56)))?;
+    let pellet = Body::dynamic().linear_velocity([192.0, 0.0, 0.0]).ccd(true).locked_axes(LockedAxes::LINEAR_Z);
+    let pellet = world.add_body(pellet.shape(Shape::sphere(0.05)))?;
+    assert_eq!(run(&mut world, 1).ccd.stopped_bodies, 1);
+    assert_near(world.body(pellet)?.position(), [-0.5, 0.0, 0.0], 1e-3);
+    Ok(())
+}
+
+#[test]
 fn a_load_that_is_poured_into_a_moving_truck_stays_in_it() -> Outcome {
     let (mut random, along, mut stops) = (fastrand::Rng::with_seed(3), Vec3::new(25.0, 0.0, 10.0), 0);
     let mut world = World::new();
@@ -69,7 +82,8 @@ fn boxes_stay_where_they_are_put_on_a_turntable() -> Outcome {
     for (kind, places, height) in [(BodyKind::Kinematic, 1, 2), (BodyKind::Dynamic, 4, 2), (BodyKind::Dynamic, 70, 1)] {
         let mut world = World::new();
         let post = world.add_body(Body::fixed())?;
-        let table = world.add_body(Body::new(kind).shape(Shape::cylinder(2.4, 0.02).position([0.0, -0.02, 0.0])))?;
+        let table = world
+            .add_body(Body::new(kind).mass(200.0).shape(Shape::cylinder(2.4, 0.02).position([0.0, -0.02, 0.0])))?;
         let axle = Joint::revolute(post, table).anchor([0.0; 3]).axis([0.0, 1.0, 0.0]);
         let axle = (kind == BodyKind::Dynamic).then(|| world.add_joint(axle)).transpose()?;
         for at in 0..places * height {
@@ -82,6 +96,12 @@ fn boxes_stay_where_they_are_put_on_a_turntable() -> Outcome {
         for body in world.bodies().skip(2) {
             assert_near(body.position().xz().norm(), RADIUS, 1e-3);
             assert_near(body.contact_force().xz().norm(), 0.3 * G, 0.003 * G);
+        }
+        if let Some(axle) = axle {
+            // The boxes are up to a third of the inertia, and nothing brakes or drives it.
+            world.joint_mut(axle)?.set_motor(None)?;
+            run(&mut world, 300);
+            assert_near(world.body(table)?.angular_velocity().y, spin, 0.002 * spin);
         }
     }
     Ok(())

@@ -71,7 +71,7 @@ impl Outcome {
     ) -> Self {
         let mut outcome = Self::before_impulse(hit, segments);
         if let Some((region, bodies)) = outcome.body_pair(rules, course, hit)
-            && let Some((segments, impact)) = outcome.if_passes_are_left(rules, course)
+            && let Some((segments, impact)) = outcome.if_passes_are_left(rules, course, hit)
         {
             rules.collide(bodies, &region.points, region.spot(region.points[0]), law, segments, impact);
         }
@@ -128,7 +128,7 @@ impl Outcome {
         carried: &mut Carried,
     ) {
         let (rules, before) = (&paths.chains.rules, |body: u32| paths.segment_at(body, hit.time, course));
-        let Some((segments, impact)) = self.if_passes_are_left(rules, course) else { return };
+        let Some((segments, impact)) = self.if_passes_are_left(rules, course, hit) else { return };
         let (left, normal) = (rules.duration - hit.time, spot.normal);
         let approach = points.iter().fold(0.0, |most, &point| max(-bodies.velocity_at(point).dot(&normal), most));
         let restitution = if approach > rules.least_bounce(segments, normal, &law) { law.restitution() } else { 0.0 };
@@ -154,9 +154,13 @@ impl Outcome {
                 bodies.velocities[side] = velocity;
             } else {
                 let segment = before(body).continued(hit.time);
-                let pushed = segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass);
-                // One that has been stopped takes its share of the blow, and stays so.
-                carried.segments.push((body, segment.stop.map_or(pushed, |stop| pushed.stopped(segment.glide, stop))));
+                let mut pushed = segment.pushed(rules, velocity, (Vec3::zeros(), 0.0, false), || None, impact.pass);
+                if let Some(stop) = segment.stop {
+                    // It takes its share of the blow and stays stopped, so it leaves no support.
+                    pushed = pushed.stopped(segment.glide, stop);
+                    pushed.lost_support = segment.lost_support;
+                }
+                carried.segments.push((body, pushed));
             }
         }
         impact.ticket = Some(ticket);
@@ -198,7 +202,7 @@ impl Outcome {
         hit: &'a Hit,
     ) -> Option<(&'a ContactRegion, BodyPair)> {
         let (Some(region), Some(impact)) = (&hit.region, &self.impact) else {
-            self.stop_short(rules, hit.pair.id);
+            self.stop_short(rules, course, hit);
             return None;
         };
         let mobility = |side: usize| match self.segments[side].yields {
@@ -218,21 +222,29 @@ impl Outcome {
 
     /// The segments and the impact, to fill in. If the bodies may take no more impacts, one is stopped instead.
     #[inline(always)]
-    fn if_passes_are_left(&mut self, rules: &Rules, course: &impl Course) -> Option<(&mut [Segment; 2], &mut Impact)> {
+    fn if_passes_are_left(
+        &mut self,
+        rules: &Rules,
+        course: &impl Course,
+        hit: &Hit,
+    ) -> Option<(&mut [Segment; 2], &mut Impact)> {
         let Impact { pair, pass, .. } = *self.impact.as_ref()?;
         if pass > course.passes(pair).unwrap_or(rules.passes)
             || self.segments.iter().any(|segment| segment.stop.is_some())
         {
-            self.stop_short(rules, pair);
+            self.stop_short(rules, course, hit);
         }
         Some((&mut self.segments, self.impact.as_mut()?))
     }
 
-    fn stop_short(&mut self, rules: &Rules, pair: u32) {
-        let left = rules.duration - self.segments[0].start;
-        (self.impact, self.stopped) = (None, stop_one(&mut self.segments, left).map(|side| side as u8));
+    #[inline(never)]
+    fn stop_short(&mut self, rules: &Rules, course: &impl Course, hit: &Hit) {
+        let rotations = self.segments.each_ref().map(|own| own.glide.start.rotation);
+        let mobility = |side: usize| course.mobility(hit.pair.bodies[side], rotations[side]);
+        let side = stop_one(&mut self.segments, rules.duration - hit.time, hit.region.as_ref(), mobility);
+        (self.impact, self.stopped) = (None, side.map(|side| side as u8));
         if self.stopped.is_none() {
-            self.segments[0].passing_through = pair;
+            self.segments[0].passing_through = hit.pair.id;
         }
     }
 }

@@ -6,10 +6,14 @@
 use carom_math::{Real, Vec3, direction, max, min, rotation_about};
 use carom_narrowphase::Glide;
 
+use crate::course::Mobility;
+use crate::hit::ContactRegion;
 use crate::segment::Segment;
 
 /// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops.
 const MAX_RIDES: u8 = 6;
+/// A body goes round with another if their spins differ by less than this share.
+const SAME_SPIN: Real = 0.5;
 
 /// How a body has been stopped.
 #[derive(Clone, Copy, Debug)]
@@ -23,19 +27,31 @@ pub(crate) struct Stop {
 
 /// Stops one of two bodies at the starts of these segments, with `left` seconds to go. Returns its side, or `None` if nothing can keep
 /// them apart.
-pub(crate) fn stop_one(segments: &mut [Segment; 2], left: Real) -> Option<usize> {
+pub(crate) fn stop_one(
+    segments: &mut [Segment; 2],
+    left: Real,
+    region: Option<&ContactRegion>,
+    mobility: impl Fn(usize) -> Mobility,
+) -> Option<usize> {
+    let touch = |seen_from: &Segment| {
+        region.and_then(|own| Some((own.points.first()? + (segments[0].origin - seen_from.origin), own.normal)))
+    };
     let stop_of = |side: usize| {
         let (own, other) = (&segments[side], &segments[1 - side]);
         let Stop { time, rides, .. } = own.stop.unwrap_or(Stop { time: own.start, rides: 0, is_driven: false });
         let (is_driven, still) = (other.is_driven(), Glide::still(own.glide.start));
         let glide = match (rides < MAX_RIDES, is_driven) {
-            (true, true) => own.carried_by(other, left),
+            (true, true) => own.carried_by(other, left, touch(other)),
             (true, false) => Glide { linear: own.pace_beside(other), ..still },
             (false, true) => return None,
             (false, false) => still,
         };
-        let is_change = own.stop.is_none() || glide != own.glide;
-        (own.yields && is_change).then_some((side, glide, Stop { time, rides: rides.saturating_add(1), is_driven }))
+        let glide = if own.yields { within_locks(glide, &mobility(side)) } else { return None };
+        (own.stop.is_none() || glide != own.glide).then_some((
+            side,
+            glide,
+            Stop { time, rides: rides.saturating_add(1), is_driven },
+        ))
     };
     // The faster slows to the other's pace, so a stop sets nothing moving that a kinematic body would not.
     let yielding = |&(side, ..): &(usize, Glide, Stop)| {
@@ -45,6 +61,15 @@ pub(crate) fn stop_one(segments: &mut [Segment; 2], left: Real) -> Option<usize>
     let (side, glide, stop) = [0, 1].into_iter().filter_map(stop_of).max_by_key(yielding)?;
     segments[side] = segments[side].stopped(glide, stop);
     Some(side)
+}
+
+fn within_locks(glide: Glide, Mobility { inverse_mass, inverse_inertia }: &Mobility) -> Glide {
+    let free = |motion: Vec3, response: Vec3| motion.zip_map(&response, |part, own| if own > 0.0 { part } else { 0.0 });
+    Glide {
+        linear: free(glide.linear, *inverse_mass),
+        angular: free(glide.angular, inverse_inertia.diagonal()),
+        ..glide
+    }
 }
 
 impl Segment {
@@ -70,11 +95,21 @@ impl Segment {
         other.glide.linear + down * (max(min(theirs, max(own, 0.0)), min(own, 0.0)) - theirs)
     }
 
-    /// The motion that ends with the body where it is now, as seen from another.
-    fn carried_by(&self, other: &Self, left: Real) -> Glide {
-        let Glide { start, linear, angular } = other.glide;
-        let arm = self.seen_from(other, self.glide.start).translation.vector - start.translation.vector;
-        let round = if left > 0.0 { (rotation_about(angular * left) * arm - arm) / left } else { Vec3::zeros() };
-        Glide { start: self.glide.start, linear: linear + round, angular }
+    /// The motion that keeps the body out of another's way. They `touch` at a point from the other's origin, with a normal.
+    fn carried_by(&self, other: &Self, left: Real, touch: Option<(Vec3, Vec3)>) -> Glide {
+        let (Glide { start, linear, angular }, own) = (other.glide, self.glide);
+        let centre = self.seen_from(other, own.start).translation.vector;
+        if (own.angular - angular).norm() < SAME_SPIN * angular.norm() && left > 0.0 {
+            let arm = centre - start.translation.vector;
+            return Glide { linear: linear + (rotation_about(angular * left) * arm - arm) / left, angular, ..own };
+        }
+        // A roller's surface may slide under the body, and only pushes it along the normal.
+        let (point, normal) = touch.unwrap_or((centre, Vec3::zeros()));
+        let round = angular.cross(&(point - start.translation.vector));
+        let is_dragged = 2.0 * (own.linear - linear).dot(&round) > round.norm_squared();
+        Glide {
+            linear: linear + if is_dragged { round } else { normal * normal.dot(&round) },
+            ..Glide::still(own.start)
+        }
     }
 }

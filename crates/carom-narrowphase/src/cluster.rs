@@ -55,16 +55,16 @@ impl Clusters {
         let (graze, end) = (graze_depth(size), patches.len() + MAX_PATCHES);
         let ahead = outlook.filter(|own| !own.is_short_sighted);
         let (travel, rise) = ahead.map_or((Vec3::zeros(), 0.0), |own| (own.travel, own.least_rise(graze)));
-        for _ in 0..MAX_PATCHES {
+        for round in 0..MAX_PATCHES {
             let deeper = |a: &Candidate, b: &Candidate| b.point.separation < a.point.separation;
             let Some(deepest) = self.candidates.iter().reduce(|a, b| if deeper(a, b) { b } else { a }) else { break };
             let (normal, shared) = (deepest.normal, deepest.material(materials));
             self.members.clear();
             self.candidates.retain(|candidate| {
-                // One that closes faster along its own normal would not be held by the patch's.
+                // One that closes faster along its own normal would not be held by the patch's. But room must be left for walls.
                 let joins = candidate.normal.dot(&normal) >= SAME_PATCH
                     && candidate.material(materials) == shared
-                    && (normal - candidate.normal).dot(&travel) <= rise;
+                    && ((normal - candidate.normal).dot(&travel) <= rise || round >= MAX_PATCHES / 2);
                 if joins {
                     self.members.push(candidate.point);
                 }

@@ -99,6 +99,8 @@ pub(crate) const SPARE_SPACING: Real = 0.1;
 /// A triangle ahead has a contact of its own if it rises into the path by more than this many grazes in a step, and this share of the path.
 pub(crate) const RISE_GRAZES: Real = 1e-3;
 pub(crate) const RISE_SINE: Real = 1e-4;
+/// A path that crosses a triangle's plane short of it, and ends more than this many grazes deep, passes under it.
+pub(crate) const MAX_RISE_GRAZES: Real = 2.0;
 /// Of points that are equally deep, the one farthest in this direction is kept. It lies along no axis and no diagonal,
 /// so that the choice does not flicker.
 pub(crate) const TIE_BREAK_DIRECTION: Vec3 = Vec3::new(0.8, 0.52, 0.3);

@@ -154,6 +154,8 @@ pub(crate) const ON_AXIS: Real = 0.01;
 pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
 /// Rows turn with bodies that spin faster than this, in rad/s. At that rate constant ones let a rider creep outward by 0.1% a minute.
 pub(crate) const MIN_TURNING_SPIN: Real = 0.05;
+/// In a large island their centres must also be this many times as far apart as the smaller reaches.
+pub(crate) const FAR_OUT: Real = 4.0;
 /// Two bodies turn as one while their spins differ by less than this share.
 pub(crate) const TURNING_MISMATCH: Real = 0.5;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.

@@ -11,7 +11,7 @@ use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
 use crate::path::{Approach, Sample, Verdict, graze_depth};
 use crate::tolerances::{
-    FLAT_EDGE_SIN, PATH_ARRIVAL, SEAM_LANDING_SLOP, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP,
+    FLAT_EDGE_SIN, MAX_RISE_GRAZES, PATH_ARRIVAL, SEAM_LANDING_SLOP, SIDEWAYS_COS, SIDEWAYS_DEPTH, TRIANGLE_DEPTH_SLOP,
     TRIANGLE_NORMAL_COS, UNBOUNDED_MARGIN,
 };
 
@@ -194,7 +194,7 @@ impl Side<'_> {
         let lands = !outlook.is_short_sighted
             && gap > -graze
             && closing > max(gap, 0.0) + outlook.least_rise(graze)
-            && (is_over(1.0) || gap > 0.0 && is_over(gap / closing));
+            && (closing - gap < MAX_RISE_GRAZES * graze && is_over(1.0) || gap > 0.0 && is_over(gap / closing));
         // The solid does not reach the triangle yet, so it cannot overlap it.
         lands.then(|| PatchPoint::new(lowest.core, max(lowest.separation, outlook.rest_distance), NEAREST_FEATURE))
     }

@@ -7,6 +7,7 @@ use carom_core::manifold::{ConstraintEdge, MAX_POINTS};
 use carom_math::Real;
 use carom_simd::{Columns, Isa, Mask, Wide, WideMatrix, WidePlacement, WideVector, each_lane};
 
+use super::turning::Turning;
 use crate::body::pair::BodyPair;
 use crate::body::{SpatialVector, WideInverseMass};
 use crate::step::Step;
@@ -81,8 +82,7 @@ fn wrapped<S: Isa>(vector: WideVector<S>, lanes: Mask<S>) -> WideVector<S> {
 pub(super) struct ExtendedInputs<S: Isa> {
     /// How the second surface moves by itself: a kinematic partner's velocity, plus the target velocity.
     pub(super) surface_velocity: SpatialVector<S>,
-    /// Where the bodies turn as one, how fast the speeds of the normal's row and of any other grow, as vectors along those rows.
-    pub(super) turning: [WideVector<S>; 2],
+    pub(super) turning: Turning<S>,
     pub(super) stiffness: Wide<S>,
     pub(super) damping: Wide<S>,
     pub(super) rolling_resistance: Wide<S>,

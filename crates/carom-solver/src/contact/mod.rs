@@ -21,6 +21,7 @@ mod rows;
 mod solve;
 mod springs;
 mod store;
+mod turning;
 
 pub(crate) use self::anchors::refresh_anchors;
 pub(crate) use self::batch::ContactScratch;

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use carom_core::manifold::{ConstraintEdge, Manifold, RowFlags};
+use carom_core::manifold::{ConstraintEdge, Manifold};
 use carom_core::{BodyKind, MaterialFlags, Velocity};
 use carom_simd::{Isa, Lanes, Wide, WideVector, columns, each_lane, prefetch, prefetch_bytes, row_of, vectorized};
 use carom_tasks::Split;
@@ -11,6 +11,7 @@ use super::anchors::{Anchors, stored_row};
 use super::batch::{Batch, Batches};
 use super::initial_overlap::leave_out_initial_overlap;
 use super::inputs::{BatchInputs, ExtendedInputs, Frames, static_partners};
+use super::turning::Turning;
 use crate::body::pair::{BodyPair, EXTENDED_ROWS, ONE_BODY, TWO_BODIES};
 use crate::body::{InverseMass, SpatialVector, WideInverseMass};
 use crate::inputs::Inputs;
@@ -99,7 +100,10 @@ impl<S: Isa> Sources<'_, S> {
             if KIND == EXTENDED_ROWS { Some(self.extended(simd, edges, &manifolds, frames.offset)) } else { None };
         let mut batch_inputs = BatchInputs::<S, KIND> {
             step: self.inputs.step,
-            meeting_offset: frames.offset,
+            meeting_offset: match &extended {
+                Some(own) => frames.offset + own.turning.leads[1],
+                None => frames.offset,
+            },
             frames,
             surface,
             inverse_masses,
@@ -157,12 +161,13 @@ impl<S: Isa> Sources<'_, S> {
         let partner = SpatialVector::gather(simd, partners);
         let drive = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].drive)));
         let limits = columns(simd, each_lane!(S, lane => row_of(&manifolds[lane].limits)));
+        let turning = Turning::gather(simd, self.inputs, edges, offset);
         ExtendedInputs {
             surface_velocity: SpatialVector {
-                linear: partner.linear + WideVector::at(&drive, 0),
+                linear: partner.linear + WideVector::at(&drive, 0) + turning.lag,
                 angular: partner.angular,
             },
-            turning: self.turning(simd, edges, offset),
+            turning,
             stiffness: drive[3],
             damping: drive[4],
             rolling_resistance: drive[5],
@@ -170,23 +175,5 @@ impl<S: Isa> Sources<'_, S> {
             inverse_mass_scale: [limits[4], limits[5]],
             inertia_scale: [limits[6], limits[7]],
         }
-    }
-
-    /// The rows stay still, so the change that turning would make in their speeds is added to their drives.
-    #[inline(always)]
-    fn turning(&self, simd: S, edges: &S::Each<&ConstraintEdge>, offset: WideVector<S>) -> [WideVector<S>; 2] {
-        let is_turning = |lane: usize| edges[lane].extras.contains(RowFlags::TURNING);
-        if !(0..S::LANES).any(is_turning) {
-            return [WideVector::zero(simd); 2];
-        }
-        let still = &Velocity::default();
-        let velocity = |lane: usize, side: usize| {
-            row_of(if is_turning(lane) { &self.inputs.velocities[edges[lane].bodies[side] as usize] } else { still })
-        };
-        let first = SpatialVector::gather(simd, each_lane!(S, lane => velocity(lane, 0)));
-        let second = SpatialVector::gather(simd, each_lane!(S, lane => velocity(lane, 1)));
-        let (spin, relative) = (second.angular, first.linear - second.linear);
-        let (centrifugal, slip) = (relative.cross(spin), relative - spin.cross(offset));
-        [centrifugal + slip.cross(spin), centrifugal]
     }
 }

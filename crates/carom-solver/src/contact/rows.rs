@@ -35,7 +35,11 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
     /// Each body's r̂ for a direction at a point `arm` from the first body's origin.
     #[inline(always)]
     fn jacobian(&self, arm: WideVector<S>, along: WideVector<S>, jacobian: &mut AngularJacobian<S>) {
-        jacobian.0[0] = self.inverse_masses[0].sqrt_inverse_inertia.transposed_times(arm.cross(along)).store();
+        let lever = match &self.extended {
+            Some(extended) => arm + extended.turning.leads[0],
+            None => arm,
+        };
+        jacobian.0[0] = self.inverse_masses[0].sqrt_inverse_inertia.transposed_times(lever.cross(along)).store();
         if KIND != ONE_BODY {
             jacobian.0[1] = self.inverse_masses[1]
                 .sqrt_inverse_inertia
@@ -115,10 +119,13 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             eligible[number] =
                 present & has_friction & separation.lt(closing + step.settings.friction_offset_threshold);
             if KIND != ONE_BODY && number == 0 {
-                let meets = separation.gt(zero) & separation.lt(closing);
+                let mut meets = separation.gt(zero) & separation.lt(closing);
+                if let Some(extended) = &self.extended {
+                    meets = meets & (extended.turning.leads[0] + extended.turning.leads[1]).squared().le(zero);
+                }
                 if meets.any() {
                     let lead = self.velocity.linear() * meets.keep(separation * step.duration / closing);
-                    self.meeting_offset = (self.frames.offset + lead).where_else(meets, self.frames.offset);
+                    self.meeting_offset = (self.frames.offset + lead).where_else(meets, self.meeting_offset);
                 }
             }
 
@@ -130,7 +137,7 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             if let Some(extended) = &self.extended {
                 let scaled =
                     self.has_flag(MaterialFlags::COMPLIANT_ACCELERATION_SPRING).select(zero.constant(1.0), response);
-                let growth = normal.dot(extended.turning[0]) * step.h;
+                let growth = normal.dot(extended.turning.across) * step.h;
                 batch.extended[0].drive_growth[0] = growth.store();
                 batch.extended[0].points[number] = ExtendedPoint {
                     drive: (drive.load(simd) + growth * 0.5).store(),
@@ -208,9 +215,9 @@ impl<S: Isa, const KIND: u8> BatchInputs<'_, S, KIND> {
             rows.mass = movable.keep(one / response).store();
 
             let ((speed_u, drive_u), (speed_v, drive_v)) = (self.speed(arm, u, along_u), self.speed(arm, v, along_v));
-            if let Some(ExtendedInputs { turning: [_, turning], .. }) = self.extended {
+            if let Some(ExtendedInputs { turning, .. }) = &self.extended {
                 let (rows, simd) = (&mut batch.extended[0], one.simd());
-                let (growth_u, growth_v) = (u.dot(turning) * self.step.h, v.dot(turning) * self.step.h);
+                let (growth_u, growth_v) = (u.dot(turning.along) * self.step.h, v.dot(turning.along) * self.step.h);
                 (rows.drive_growth[1], rows.drive_growth[2]) = (growth_u.store(), growth_v.store());
                 rows.tangent_drive[number] =
                     [(drive_u.load(simd) + growth_u * 0.5).store(), (drive_v.load(simd) + growth_v * 0.5).store()];

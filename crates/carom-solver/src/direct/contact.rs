@@ -106,8 +106,8 @@ pub(super) struct Ends<'a> {
     pub(super) precession: Vec3,
     /// The length by which rolling resistance is scaled.
     pub(super) lever: f64,
-    /// Whether its edge is marked as turning.
-    pub(super) is_turning: bool,
+    /// If its edge is marked as turning, the side of the body that carries the other.
+    pub(super) carrier: Option<usize>,
     pub(super) step: &'a Step,
 }
 
@@ -115,7 +115,7 @@ impl Contact {
     /// Adds the rows of a manifold whose anchors have been chosen for this step.
     pub(super) fn new(
         manifold: &Manifold,
-        Ends { bodies, poses, slop, thickness, precession, lever, is_turning, step }: Ends<'_>,
+        Ends { bodies, poses, slop, thickness, precession, lever, carrier, step }: Ends<'_>,
         problem: &mut Problem,
     ) -> Self {
         let (h, response) = (f64::from(step.h), manifold.response());
@@ -125,8 +125,14 @@ impl Contact {
         let mut rows = std::mem::take(&mut problem.rows);
         let (first_row, velocities) = (rows.len(), bodies.map(|body| &problem.velocities[body]));
         let inertias = bodies.map(|body| problem.inertia_of(body));
-        let lead = meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into());
-        let linear_row = |arm: Vector3, along: Vector3, force: f64| Row {
+        let has_link = bodies.iter().any(|&body| problem.forest.attachment(body).is_some());
+        let turning = carrier.filter(|_| !has_link).map(|side| Turning::new(side, velocities, offset, normal, h));
+        let lead = match turning {
+            Some(_) => Vector3::zeros(),
+            None => meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into()),
+        };
+        let [across, along_face] = turning.as_ref().map_or([target; 2], |own| own.curvature.map(|own| target - own));
+        let linear_row = |arm: Vector3, along: Vector3, target: Vector3, force: f64| Row {
             jacobian: Row::along(along, &[arm, arm + offset + lead]),
             bias: -along.dot(&target),
             impulse: force * h,
@@ -147,16 +153,16 @@ impl Contact {
             blow: 0.0,
             is_bond: false,
             swinging: None,
-            turning: None,
+            turning,
             is_leaving: false,
-            easing: bodies.iter().any(|&body| problem.forest.attachment(body).is_some()).then_some(Easing::NONE),
+            easing: has_link.then_some(Easing::NONE),
             held: !response.flags.contains(MaterialFlags::DISABLE_STRONG_FRICTION),
         };
 
         for (number, point) in manifold.points[..manifold.point_count()].iter().enumerate() {
             let core = poses[0].rotation * point.position.cast::<f64>();
             let arm = core - normal * f64::from(manifold.surface.radius);
-            let row = linear_row(arm, normal, manifold.normal_load.forces[number].into());
+            let row = linear_row(arm, normal, across, manifold.normal_load.forces[number].into());
             let (approach, own_response) = (-row.speed(velocities) - row.bias, row_response(&row, inertias));
             let pressing = normal.dot(&step.settings.gravity.cast()).abs() + row.impulse / h * own_response;
             let will_bounce = contact.restitution > 0.0
@@ -187,15 +193,12 @@ impl Contact {
 
         let count = manifold.anchors.iter().take_while(|anchor| anchor.present > 0.0).count();
         let (forces, tangents) = (manifold.friction_force.at_anchors, tangents(normal));
-        if is_turning && contact.easing.is_none() {
-            contact.turning = Some(Turning::new(angular(velocities[1]), normal));
-        }
         // What a hand or a turntable swings about would creep by each step's small error, so it is drawn back to its anchors.
         let is_drawn_back = target == Vector3::zeros() && (contact.easing.is_some() || contact.turning.is_some());
         for (number, anchor) in manifold.anchors[..count].iter().enumerate() {
             let force = if count == 1 { forces[0] + forces[1] } else { forces[number] }.cast::<f64>();
             let arm = poses[0].rotation * anchor.on_first.cast::<f64>();
-            let along = |tangent: Vector3| linear_row(arm, tangent, tangent.dot(&force));
+            let along = |tangent: Vector3| linear_row(arm, tangent, along_face, tangent.dot(&force));
             let (mut u, mut v) = (along(tangents[0]), along(tangents[1]));
             let [along_u, along_v] = [&u, &v].map(|row| row.speed(velocities) + row.bias);
             let is_sliding = (along_u * along_u + along_v * along_v).sqrt() > SLIDING_SPEED.into();

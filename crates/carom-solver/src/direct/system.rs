@@ -19,6 +19,7 @@ use super::tree::Trees;
 use super::tree::lone::LoneTree;
 use crate::contact::refresh_anchors;
 use crate::graph::accuracy::Errors;
+use crate::graph::carousels::carrier_of;
 use crate::inputs::Inputs;
 use crate::joint::Joint;
 use crate::tuning::{
@@ -140,8 +141,8 @@ impl System {
             let normal = poses[1].rotation * manifold.surface.normal.cast();
             let slop = patch_slop(slop, manifold, poses[0].position - poses[1].position, normal);
             let precession = inputs.masses[edge.bodies[0] as usize].motion.precession;
-            let is_turning = edge.extras.contains(RowFlags::TURNING);
-            let ends = Ends { bodies, poses, slop, thickness, precession, lever, is_turning, step };
+            let carrier = edge.extras.contains(RowFlags::TURNING).then(|| carrier_of(edge, inputs.masses));
+            let ends = Ends { bodies, poses, slop, thickness, precession, lever, carrier, step };
             self.contacts.push(Contact::new(manifold, ends, &mut self.problem));
         }
         // A hard blow on many bodies would use up its iterations before any step could show that it is hard.

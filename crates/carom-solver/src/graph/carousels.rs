@@ -5,12 +5,20 @@
 
 use carom_core::manifold::{ConstraintEdge, RowFlags};
 use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
-use carom_math::{Real, Vec3};
+use carom_math::{Real, Vec3, max, min};
 use carom_tasks::reserve_total;
 
 use super::edges::JointEdge;
 use super::islands::Islands;
-use crate::tuning::{MIN_TURNING_SPIN, TURNING_MISMATCH};
+use crate::mass::Mass;
+use crate::tuning::{FAR_OUT, MIN_TURNING_SPIN, SMALL_ISLAND, TURNING_MISMATCH};
+
+/// The side of a contact whose body carries the other: a kinematic one, or the heavier.
+#[inline]
+pub(crate) fn carrier_of(edge: &ConstraintEdge, masses: &[Mass]) -> usize {
+    let inverse_mass = |side: usize| masses[edge.bodies[side] as usize].motion.inverse_mass;
+    usize::from(edge.partner != BodyKind::Dynamic || inverse_mass(1) <= inverse_mass(0))
+}
 
 /// Whether a body turns with a carrier, at a rate that matters.
 #[inline]
@@ -30,6 +38,15 @@ fn turn_together(edge: &ConstraintEdge, (placements, velocities): (&[Placement],
         let slip = velocities[first].linear - velocities[second].linear - round;
         edge.points > 2 || slip.norm() < TURNING_MISMATCH * round.norm()
     }
+}
+
+/// Whether one body of a contact is far out on the other. Between neighbours in a heap, turning is not worth the dearer rows.
+#[inline]
+fn is_far_out(edge: &ConstraintEdge, masses: &[Mass], placements: &[Placement]) -> bool {
+    let [first, second] = edge.bodies.map(|body| body as usize);
+    let extent = |body: usize| max(masses[body].motion.reach, masses[body].motion.size);
+    let limit = FAR_OUT * min(extent(first), extent(second));
+    placements[first].offset_from(&placements[second]).norm_squared() > limit * limit
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +71,8 @@ impl Carousels {
         &mut self,
         (awake, islands): (&DenseSet, &Islands),
         (contacts, joints): (&mut [ConstraintEdge], &[JointEdge]),
-        states @ (_, velocities): (&[Placement], &[Velocity]),
+        masses: &[Mass],
+        states @ (placements, velocities): (&[Placement], &[Velocity]),
     ) {
         let (Self { all, marked }, spin_of) = (&mut *self, |body: u32| velocities[body as usize].angular);
         let root_of = |&[first, _]: &[u32; 2]| islands.roots.get(first as usize).copied();
@@ -77,7 +95,13 @@ impl Carousels {
             let inner = (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] != NONE);
             for (index, ends) in inner {
                 let is_aboard = |root: u32| self.all.binary_search_by_key(&root, |own| own.root).is_ok();
-                if root_of(ends).is_some_and(is_aboard) && turn_together(&contacts[index as usize], states) {
+                let matters = |root: u32| {
+                    islands.sizes[root as usize] <= SMALL_ISLAND
+                        || is_far_out(&contacts[index as usize], masses, placements)
+                };
+                if root_of(ends).is_some_and(|root| is_aboard(root) && matters(root))
+                    && turn_together(&contacts[index as usize], states)
+                {
                     self.marked.push(index);
                 }
             }

@@ -51,6 +51,7 @@ impl Solver {
         carousels.mark(
             (&self.sleep.awake, islands),
             (contacts.links, self.joints.active().0),
+            bodies.masses,
             (bodies.placements, bodies.velocities),
         );
         let mut counts = Counts {
