@@ -7,7 +7,6 @@ use carom_math::{Pose, Real, Vec3, direction, max, min, scaled_axis};
 use carom_narrowphase::Glide;
 
 use crate::course::{Course, Flight, Rules};
-use crate::stop::Stop;
 
 /// A flight is free if its chord is within this fraction of a step's fall of where that would take it.
 const FREE_FLIGHT_TOLERANCE: Real = 0.1;
@@ -17,6 +16,17 @@ const WHOLE_SUPPORT: Real = 0.999;
 const MAX_TOPPLING_TURN: Real = 0.25;
 /// A change of speed is a blow, and no support, if it is this many times what a step's fall gives.
 const MIN_GLANCING_BLOW: Real = 2.0;
+
+/// How a body has been stopped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stop {
+    /// When it first was, in seconds since the step began.
+    pub(crate) time: Real,
+    /// How many bodies it has gone along with.
+    pub(crate) rides: u8,
+    /// Whether a kinematic body moves it, directly or through others.
+    pub(crate) is_driven: bool,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {

@@ -8,22 +8,12 @@ use carom_narrowphase::Glide;
 
 use crate::course::Mobility;
 use crate::hit::ContactRegion;
-use crate::segment::Segment;
+use crate::segment::{Segment, Stop};
 
 /// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops.
 const MAX_RIDES: u8 = 6;
 /// A body goes round with another if their spins differ by less than this share.
 const SAME_SPIN: Real = 0.5;
-
-/// How a body has been stopped.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stop {
-    /// When it first was, in seconds since the step began.
-    pub(crate) time: Real,
-    rides: u8,
-    /// Whether a kinematic body moves it, directly or through others.
-    is_driven: bool,
-}
 
 /// Stops one of two bodies at the starts of these segments, with `left` seconds to go. Returns its side, or `None` if nothing can keep
 /// them apart.
@@ -47,11 +37,8 @@ pub(crate) fn stop_one(
             (false, false) => still,
         };
         let glide = if own.yields { within_locks(glide, &mobility(side)) } else { return None };
-        (own.stop.is_none() || glide != own.glide).then_some((
-            side,
-            glide,
-            Stop { time, rides: rides.saturating_add(1), is_driven },
-        ))
+        let stop = Stop { time, rides: rides.saturating_add(1), is_driven };
+        (own.stop.is_none() || glide != own.glide).then_some((side, glide, stop))
     };
     // The faster slows to the other's pace, so a stop sets nothing moving that a kinematic body would not.
     let yielding = |&(side, ..): &(usize, Glide, Stop)| {

@@ -5,7 +5,7 @@ use carom_core::manifold::SAME_PATCH;
 use carom_math::{Real, Vec3};
 
 use crate::outlook::Outlook;
-use crate::patch::{Patch, PatchPoint};
+use crate::patch::{Candidate, Patch, PatchPoint};
 use crate::path::graze_depth;
 use crate::spares::{MAX_SPARE_PATCHES, Spares};
 
@@ -14,19 +14,6 @@ pub const MAX_PATCHES: usize = 16;
 
 /// Spreads part numbers over a feature id's bits: 2³² divided by the golden ratio.
 const SCATTER: u32 = 0x9E37_79B9;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Candidate {
-    pub(crate) normal: Vec3,
-    pub(crate) point: PatchPoint,
-}
-
-impl Candidate {
-    #[inline]
-    pub(crate) fn material(&self, materials: &[u32]) -> Option<u32> {
-        materials.get(self.point.triangle as usize).copied()
-    }
-}
 
 /// The points found so far for one pair of shapes.
 #[derive(Debug, Default)]

@@ -34,6 +34,20 @@ impl PatchPoint {
     }
 }
 
+/// A point that has yet to join a patch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) normal: Vec3,
+    pub(crate) point: PatchPoint,
+}
+
+impl Candidate {
+    #[inline]
+    pub(crate) fn material(&self, materials: &[u32]) -> Option<u32> {
+        materials.get(self.point.triangle as usize).copied()
+    }
+}
+
 /// One to four points of contact that share a normal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Patch {

@@ -6,8 +6,7 @@
 use arrayvec::ArrayVec;
 use carom_math::{Real, Vec3, direction, max, min};
 
-use crate::cluster::Candidate;
-use crate::patch::{Patch, PatchPoint};
+use crate::patch::{Candidate, Patch, PatchPoint};
 use crate::path::graze_depth;
 use crate::tolerances::{SPARE_SPACING, UNEVEN_GRAZES};
 
