@@ -202,6 +202,11 @@ pub trait Course: Sync {
         None
     }
 
+    /// The rotation and the angular velocity that a free body comes to from these in some seconds, if it precesses. By default none does.
+    fn tumbled(&self, _body: u32, _rotation: Rotation, _spin: Vec3, _seconds: Real) -> Option<(Rotation, Vec3)> {
+        None
+    }
+
     /// Whether joints bend a body's flight.
     fn is_jointed(&self, _body: u32) -> bool {
         false

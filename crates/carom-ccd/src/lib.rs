@@ -19,6 +19,7 @@ mod impulse;
 mod lookahead;
 mod outcome;
 mod paths;
+mod precession;
 mod queue;
 mod search;
 mod segment;

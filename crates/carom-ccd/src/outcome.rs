@@ -55,8 +55,11 @@ struct Strike<'a> {
 impl Outcome {
     /// The two bodies at the time of the hit, with no impulse yet.
     #[inline(always)]
-    fn before_impulse(hit: &Hit, [first, second]: [&Segment; 2]) -> Self {
-        let segments = [first.continued(hit.time), second.continued(hit.time)];
+    fn before_impulse(course: &impl Course, hit: &Hit, [first, second]: [&Segment; 2]) -> Self {
+        let segments = [
+            first.precessed(hit.time, course, hit.pair.bodies[0]),
+            second.precessed(hit.time, course, hit.pair.bodies[1]),
+        ];
         Self { impact: Some(impact_without_impulse(hit, &segments)), segments, stopped: None }
     }
 
@@ -69,7 +72,7 @@ impl Outcome {
         segments: [&Segment; 2],
         law: &Law,
     ) -> Self {
-        let mut outcome = Self::before_impulse(hit, segments);
+        let mut outcome = Self::before_impulse(course, hit, segments);
         if let Some((region, bodies)) = outcome.body_pair(rules, course, hit)
             && let Some((segments, impact)) = outcome.if_passes_are_left(rules, course, hit)
         {
@@ -114,6 +117,7 @@ impl Outcome {
     fn on_paths(course: &impl Course, paths: Paths<'_>, hit: &Hit) -> Self {
         let spares = &mut [None, None];
         Self::before_impulse(
+            course,
             hit,
             paths.of_pair(hit.pair.bodies, course, spares).map(|path| path.segment_at(hit.time).0),
         )

@@ -48,7 +48,9 @@ pub(crate) struct Segment {
     /// The velocity that the body's support would have given it in the rest of the step, had it not been lifted off.
     pub(crate) lost_support: Vec3,
     /// The angular velocity in the body's frame. It is held there, so that turning the body changes no energy.
-    spin: Vec3,
+    pub(crate) spin: Vec3,
+    /// If nothing holds the body, the time at which that is its true spin. It [precesses](crate::precession) from there.
+    pub(crate) spin_time: Option<Real>,
     /// The rate at which that grows, in a body that topples about a corner.
     toppling: Vec3,
     /// On a first segment, how much the solver's contacts changed the body's speed, in m/s. They are springs, and give
@@ -108,7 +110,11 @@ impl Segment {
         let linear = (to.translation.vector - from.translation.vector) / duration;
         let bend = linear - (late.linear - acceleration * (0.5 * (duration - substep)));
         let is_free = bend.norm() < FREE_FLIGHT_TOLERANCE * acceleration.norm() * duration;
+        let fall = free_acceleration * duration;
+        let is_unheld = (change - fall).norm()
+            <= FREE_FLIGHT_TOLERANCE * (fall.norm() + FREE_FLIGHT_TOLERANCE * late.linear.norm());
         Self {
+            spin_time: (yields && is_unheld && !is_jointed).then_some(duration),
             glide: Glide { start: from, linear, angular },
             linear_at_start: late.linear - acceleration * duration,
             acceleration,
@@ -138,6 +144,7 @@ impl Segment {
             free_acceleration: zero,
             lost_support: zero,
             spin: zero,
+            spin_time: None,
             toppling: zero,
             contact_speed_change: 0.0,
             passes: 0,
@@ -204,7 +211,7 @@ impl Segment {
         let down = direction(self.free_acceleration).filter(|_| !self.is_jointed);
         let acceleration =
             down.map_or(Vec3::zeros(), |(down, _)| self.acceleration - down * down.dot(&self.acceleration));
-        Self { glide, acceleration, toppling: Vec3::zeros(), stop: Some(stop), ..self }
+        Self { glide, acceleration, spin_time: None, toppling: Vec3::zeros(), stop: Some(stop), ..self }
     }
 
     /// The body leaves with a new velocity, for the rest of the step. `parting` is its speed away from the
@@ -259,6 +266,8 @@ impl Segment {
             acceleration,
             lost_support: self.lost_support + lost,
             spin: self.spin + change,
+            spin_time: (support.is_none() && !self.is_jointed && (!is_level || acceleration == self.free_acceleration))
+                .then_some(self.start),
             toppling,
             flight_time: if support.is_some() { 0.0 } else { left },
             contact_speed_change: 0.0,

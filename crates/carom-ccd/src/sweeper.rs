@@ -2,7 +2,7 @@
 //! their hits in the order of time. Sensor pairs are swept last, along the final paths.
 
 use carom_core::Velocity;
-use carom_math::{Pose, Real, Vec3};
+use carom_math::{Pose, Real, Rotation, Vec3};
 use carom_simd::{LOOK_AHEAD, prefetch_ends};
 use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
 
@@ -11,6 +11,7 @@ use crate::history::{History, Motion};
 use crate::impact::{Impact, impact_without_impulse};
 use crate::lookahead::Lookahead;
 use crate::outcome::{Carried, Outcome};
+use crate::precession::true_end;
 use crate::queue::{Progress, Queue, QueuedHit};
 use crate::search::Searcher;
 
@@ -26,6 +27,7 @@ struct FinalState {
     state: (Pose, Velocity),
     stopped_at: Option<Real>,
     lost_support: Vec3,
+    true_end: Option<(Rotation, Vec3)>,
 }
 
 /// What the last step's sweeps did, and what they lost.
@@ -96,7 +98,7 @@ impl Sweeper {
         self.order.clear();
         self.order.extend(self.history.valid_impacts());
         self.order.sort_unstable_by_key(|&(key, place, _)| (key, place));
-        self.finish(executor);
+        self.finish(executor, course);
         self.counts()
     }
 
@@ -121,8 +123,8 @@ impl Sweeper {
         self.final_states.iter().map(|state| state.lost_support)
     }
 
-    fn finish(&mut self, executor: &dyn Executor) {
-        let Self { history, final_state_collector, final_states, .. } = self;
+    fn finish(&mut self, executor: &dyn Executor, course: &impl Course) {
+        let Self { history, searchers, final_state_collector, final_states, .. } = self;
         let (paths, chains) = (history.paths(), &history.chains);
         final_state_collector.collect(
             executor,
@@ -137,9 +139,18 @@ impl Sweeper {
                     state: segment.state(chains.rules.duration),
                     stopped_at: segment.stop.map(|stop| stop.time),
                     lost_support: segment.lost_support,
+                    true_end: true_end(paths, course, body),
                 }));
             },
         );
+        for FinalState { body, state, true_end, .. } in final_states {
+            if let Some(last) =
+                true_end.and_then(|end| searchers.get_mut(0).precess(history.paths(), course, *body, end))
+            {
+                *state = last.state(last.start);
+                history.record(course, (last.start, None), std::iter::once((*body, &last)));
+            }
+        }
     }
 
     fn counts(&mut self) -> Counts {

@@ -12,8 +12,8 @@ use crate::spares::{MAX_SPARE_PATCHES, Spares};
 /// The most patches between two shapes. The deepest are kept.
 pub const MAX_PATCHES: usize = 16;
 
-/// Spreads part numbers over a feature id's bits: 2³² divided by the golden ratio.
-const SCATTER: u32 = 0x9E37_79B9;
+/// Spreads numbers over all of a word's bits: 2³² divided by the golden ratio.
+pub(crate) const SCATTER: u32 = 0x9E37_79B9;
 
 /// The points found so far for one pair of shapes.
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@
 use carom_geometry::{Convex, ConvexHull, Form};
 use carom_math::{Frame, Real, Vec3, min};
 
-use crate::convex::{self, Cache, ConvexPair};
+use crate::convex::{self, Cache, ConvexPair, Hints};
 use crate::outlook::Outlook;
 use crate::patch::Patch;
 use crate::plane;
@@ -79,7 +79,7 @@ impl Workspace {
         patches: &mut Vec<Patch>,
     ) -> Real {
         // One centre is cached for all the pieces: each is taken to have moved as the first has.
-        let (mut first_centre, mut retreat) = (None, Vec3::zeros());
+        let (mut first_centre, mut retreat, mut hints) = (None, Vec3::zeros(), Hints::of(cache));
         let (start, mut radius, mut size) = (patches.len(), 0.0, Real::MAX);
         let reach = margin + outlook.map_or(0.0, Outlook::reach);
         let obstacle = second.solids().next().map(|_| query.second.bounds(&Frame::IDENTITY));
@@ -112,13 +112,20 @@ impl Workspace {
                 Form::Surface(surface) => {
                     let centre = *first_centre.get_or_insert_with(|| frame.point(first.centre()));
                     let moved_from = cache.open_side.map_or(Vec3::zeros(), |earlier| earlier - centre);
-                    let own =
-                        self.collide_surface(first, number, frame, (surface, materials), (margin, outlook), moved_from);
+                    let own = self.collide_surface(
+                        first,
+                        number,
+                        frame,
+                        (surface, materials),
+                        (margin, outlook),
+                        (moved_from, &mut hints),
+                    );
                     retreat = if own.norm_squared() > retreat.norm_squared() { own } else { retreat };
                 }
             }
         }
         cache.open_side = first_centre.map(|centre| centre + retreat);
+        hints.store(cache);
         self.clusters.drain_into([radius, size], materials, outlook, patches);
         margin
     }

@@ -51,9 +51,9 @@ pub(crate) const RESTITUTION_ITERATIONS: usize = 8;
 pub(crate) const MIN_SWEPT_BOUNCE: Real = 4e-4;
 /// Nor is it left to a sweep if the bodies already overlap by this fraction.
 pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
-/// A blow on held bodies is solved up to this many times, each with the limits of friction that the one before it gave. In
-/// the last two they may only fall. The second number is for a large island.
-pub(crate) const BLOW_ROUNDS: [usize; 2] = [6, 3];
+/// A blow on held bodies is solved in rounds, each with the limits of friction that the one before it gave. In the last two they may only
+/// fall. These are the rounds' shares of the penalty: soft rows show in few iterations which of them push and stick. The second list is for a large island.
+pub(crate) const BLOW_ROUNDS: [&[f64]; 2] = [&[0.003, 0.003, 0.003, 0.01, 0.1, 1.0], &[0.1, 0.1, 1.0]];
 /// There it is solved to this fraction of its speed.
 pub(crate) const CROWDED_BLOW_TOLERANCE: f64 = 1e-3;
 /// A blow is solved as in a large island if this many pairs of its bodies already slip on each other at this share of its speed.
@@ -156,7 +156,7 @@ pub(crate) const MAX_ITERATIVE_SPIN: Real = 0.15;
 pub(crate) const MIN_TURNING_SPIN: Real = 0.05;
 /// In a large island their centres must also be this many times as far apart as the smaller reaches.
 pub(crate) const FAR_OUT: Real = 4.0;
-/// Two bodies turn as one while their spins differ by less than this share.
+/// A body goes round with another while its velocity, or its spin, differs by less than this share from what that would give it.
 pub(crate) const TURNING_MISMATCH: Real = 0.5;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.
 pub(crate) const HYSTERESIS: Real = 1.5;
@@ -271,6 +271,8 @@ pub(crate) const MAX_FLIGHT_TURN: f64 = 0.1;
 pub(crate) const MAX_FLIGHT_PIECES: usize = 16;
 /// A wobble of less than this, in radians, is left out. It is far below the rounding of a stored rotation.
 pub(crate) const MIN_FLIGHT_TURN: f64 = 1e-9;
+/// After a swept impact a body turns steadily if that would turn its angular momentum by less than this, in radians.
+pub(crate) const MIN_PRECESSION: f64 = 0.002;
 
 /// One that spins too fast for that many is slowed, if it would gain more than this fraction of its energy.
 pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;

@@ -11,6 +11,7 @@ pub(super) const NO_VERTEX: u16 = u16::MAX;
 pub struct Cache {
     pub(crate) axis: Vec3,
     /// Pairs of vertices, one of each solid, whose differences span the nearest feature.
+    /// Against triangles it holds their [hints](super::hints) instead.
     pub(super) simplex: [[u16; 2]; 3],
     /// Against triangles, where the first shape's centre last was in front of them.
     pub(crate) open_side: Option<Vec3>,

@@ -12,6 +12,7 @@ mod cuboids;
 mod epa;
 mod general;
 mod gjk;
+mod hints;
 mod round;
 mod simplex;
 
@@ -22,6 +23,7 @@ use carom_math::{Frame, Real, Vec3, min};
 pub(crate) use self::ahead::{collide_ahead, face_toward};
 pub use self::cache::{Cache, CacheParts};
 pub(crate) use self::epa::Epa;
+pub(crate) use self::hints::Hints;
 use crate::patch::{Patch, PatchPoint};
 
 /// The feature id of a point that comes from the search for the normal and not from a face.

@@ -12,6 +12,7 @@ use carom_geometry::{Convex, Surface};
 use carom_math::{Aabb, Frame, Real, Vec3, sign};
 
 use self::triangle::SurfacePair;
+use crate::convex::Hints;
 use crate::obstacle::with_normal;
 use crate::outlook::Outlook;
 use crate::tolerances::{CROSSING_SLOP, VIEWPOINT_HEIGHT};
@@ -27,24 +28,24 @@ impl Workspace {
         frame: &Frame,
         (surface, materials): (Surface<'_>, &[u32]),
         (margin, outlook): (Real, Option<&Outlook>),
-        retreat: Vec3,
+        (retreat, hints): (Vec3, &mut Hints),
     ) -> Vec3 {
         let centre = frame.point(solid.centre());
         let (earlier, has_one_material) = (centre + retreat, materials.is_empty());
         let pair = SurfacePair { solid, frame, surface, has_one_material, margin, outlook, viewpoint: centre, earlier };
         let before = self.clusters.len();
-        if !self.gather(&pair, piece) {
+        if !self.gather(&pair, piece, hints) {
             return Vec3::zeros();
         }
         let Some(retreat) = self.offset_to_front(&pair) else { return Vec3::zeros() };
         self.clusters.truncate(before);
-        self.gather(&SurfacePair { viewpoint: centre + retreat, ..pair }, piece);
+        self.gather(&SurfacePair { viewpoint: centre + retreat, ..pair }, piece, hints);
         retreat
     }
 
     /// Adds the points of each triangle near the solid to the clusters. Says whether the solid's centre has gone through
     /// the plane of some triangle.
-    fn gather(&mut self, pair: &SurfacePair<'_>, piece: u32) -> bool {
+    fn gather(&mut self, pair: &SurfacePair<'_>, piece: u32, hints: &mut Hints) -> bool {
         self.triangles.clear();
         let (travel, swing) = pair.ahead();
         let region = pair.solid.bounds(pair.frame).grown(pair.margin + swing).swept(travel);
@@ -57,9 +58,9 @@ impl Workspace {
         self.triangles.dedup();
         let mut gone_behind = false;
         for &index in &self.triangles {
-            gone_behind |= triangle::collide(pair, index, |normal, point| {
-                self.clusters.add(normal, point, index ^ piece.reverse_bits())
-            });
+            let part = index ^ piece.reverse_bits();
+            gone_behind |=
+                triangle::collide(pair, index, (part, hints), |normal, point| self.clusters.add(normal, point, part));
         }
         gone_behind
     }

@@ -6,7 +6,7 @@
 use carom_geometry::{Convex, Surface};
 use carom_math::{Frame, Real, Vec3, direction, l1_norm, max, min};
 
-use crate::convex::{Cache, ConvexPair, NEAREST_FEATURE, Nearest, Points};
+use crate::convex::{Cache, ConvexPair, Hints, NEAREST_FEATURE, Nearest, Points};
 use crate::outlook::Outlook;
 use crate::patch::PatchPoint;
 use crate::path::{Approach, Sample, Verdict, graze_depth};
@@ -48,9 +48,15 @@ pub(crate) fn is_over(&[a, b, c, normal]: &[Vec3; 4], point: Vec3, slop: Real) -
     })
 }
 
-/// Calls `found` with the normal and each point of contact. Says whether the solid has gone through the plane.
+/// Calls `found` with the normal and each point of contact. Says whether the solid has gone through the plane. `hints`
+/// come with the number by which they know the triangle.
 #[inline]
-pub(crate) fn collide(pair: &SurfacePair<'_>, index: u32, mut found: impl FnMut(Vec3, PatchPoint)) -> bool {
+pub(crate) fn collide(
+    pair: &SurfacePair<'_>,
+    index: u32,
+    hints: (u32, &mut Hints),
+    mut found: impl FnMut(Vec3, PatchPoint),
+) -> bool {
     let [a, b, c] = pair.surface.corners(index);
     let across = (b - a).cross(&(c - a));
     let [is_behind, was_behind] = [pair.viewpoint, pair.earlier].map(|point| across.dot(&(point - a)) < 0.0);
@@ -61,7 +67,7 @@ pub(crate) fn collide(pair: &SurfacePair<'_>, index: u32, mut found: impl FnMut(
     {
         let corners = &if is_behind { [a, c, b, -normal] } else { [a, b, c, normal] };
         let mut points = Points::new();
-        let normal = Side { pair, index, corners, is_back: is_behind }.collide(&mut points);
+        let normal = Side { pair, index, corners, is_back: is_behind }.collide(hints, &mut points);
         points.iter().for_each(|&point| found(normal, PatchPoint { triangle: index, ..point }));
     }
     is_behind != was_behind && !pair.surface.is_one_sided()
@@ -102,18 +108,36 @@ impl Side<'_> {
         (Nearest { normal, separation, core }, Cache::for_triangle(normal, number))
     }
 
+    /// Whether the solid's lowest point lies over the triangle, and so is its nearest.
     #[inline]
-    fn nearest(&self, frame: &Frame, lowest: Nearest, margin: Real, cache: &mut Cache) -> Nearest {
-        let (convex, gap) = (self.convex(frame), lowest.separation + self.pair.solid.rounding());
-        if is_over(self.corners, lowest.core, if convex.may_be_sideways(gap) { SIDEWAYS_DEPTH * gap } else { 0.0 }) {
-            return lowest;
+    fn is_under(&self, frame: &Frame, lowest: &Nearest) -> bool {
+        let gap = lowest.separation + self.pair.solid.rounding();
+        is_over(
+            self.corners,
+            lowest.core,
+            if self.convex(frame).may_be_sideways(gap) { SIDEWAYS_DEPTH * gap } else { 0.0 },
+        )
+    }
+
+    #[inline(always)]
+    fn search(&self, frame: &Frame, lowest: &Nearest, margin: Real, cache: &mut Cache) -> Nearest {
+        self.convex(frame).nearest_to_triangle(margin, lowest.separation + self.pair.solid.rounding(), cache)
+    }
+
+    /// The lowest and the nearest point with the solid further along its path. `cache` has the last search's simplex, and is given this one's.
+    fn further_on(&self, frame: &Frame, cache: &mut Cache) -> [Nearest; 2] {
+        let (lowest, fresh) = self.lowest(frame);
+        if self.is_under(frame, &lowest) {
+            *cache = fresh;
+            return [lowest; 2];
         }
-        convex.nearest_to_triangle(margin, gap, cache)
+        cache.axis = fresh.axis;
+        [lowest, self.search(frame, &lowest, UNBOUNDED_MARGIN, cache)]
     }
 
     /// Fills `points`, and returns their normal.
     #[inline]
-    fn collide(&self, points: &mut Points) -> Vec3 {
+    fn collide(&self, (part, hints): (u32, &mut Hints), points: &mut Points) -> Vec3 {
         let (&SurfacePair { frame, margin, outlook, .. }, normal) = (self.pair, self.corners[3]);
         let ((travel, swing), (lowest, mut cache)) = (self.pair.ahead(), self.lowest(frame));
         let rest_distance = outlook.map_or(0.0, |outlook| outlook.rest_distance);
@@ -121,16 +145,27 @@ impl Side<'_> {
             return normal;
         }
         let ahead = outlook.filter(|outlook| !outlook.is_short_sighted);
-        let nearest =
-            self.nearest(frame, lowest, max(margin, ahead.map_or(0.0, |own| rest_distance + own.reach())), &mut cache);
+        let (mut nearest, is_searched) = (lowest, !self.is_under(frame, &lowest));
+        if is_searched {
+            hints.recall(part, &mut cache);
+            nearest = self.search(
+                frame,
+                &lowest,
+                max(margin, ahead.map_or(0.0, |own| rest_distance + own.reach())),
+                &mut cache,
+            );
+        }
         if nearest.separation >= margin
             && ahead.is_none_or(|own| nearest.separation - rest_distance >= own.closing(nearest.normal))
         {
             return normal;
         }
+        if is_searched {
+            hints.note(part, &cache);
+        }
         let Some(outlook) = outlook else { return self.points(frame, &nearest, &cache, margin, points) };
         let range = margin + outlook.range(normal);
-        let normal = match self.judge(outlook, &lowest, &nearest) {
+        let normal = match self.judge(outlook, &lowest, &nearest, cache) {
             Verdict::Keep => {
                 let normal = self.points(frame, &nearest, &cache, max(range, nearest.separation), points);
                 if points.is_empty() && !outlook.is_bearing(normal) {
@@ -144,8 +179,7 @@ impl Side<'_> {
             }
             Verdict::HitAfter(shift) => {
                 let frame = &Frame { origin: frame.origin + shift, ..*frame };
-                let (lowest, mut cache) = self.lowest(frame);
-                let nearest = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+                let [lowest, nearest] = self.further_on(frame, &mut cache);
                 let normal = self.points(frame, &nearest, &cache, range, points);
                 if points.is_empty() {
                     points.extend(self.landing_on_a_seam(&lowest, &nearest));
@@ -199,7 +233,7 @@ impl Side<'_> {
         lands.then(|| PatchPoint::new(lowest.core, max(lowest.separation, outlook.rest_distance), NEAREST_FEATURE))
     }
 
-    fn judge(&self, outlook: &Outlook, lowest: &Nearest, nearest: &Nearest) -> Verdict {
+    fn judge(&self, outlook: &Outlook, lowest: &Nearest, nearest: &Nearest, mut cache: Cache) -> Verdict {
         let (&SurfacePair { solid, frame, margin, .. }, face) = (self.pair, self.corners[3]);
         let (size, normal) = (solid.inner_radius(), nearest.normal);
         let (is_face, graze) = (|normal: Vec3| normal.dot(&face) > TRIANGLE_NORMAL_COS, graze_depth(size));
@@ -224,8 +258,7 @@ impl Side<'_> {
             return Verdict::Drop;
         }
         let sample = |frame: &Frame| {
-            let (lowest, mut cache) = self.lowest(frame);
-            let Nearest { separation, normal, .. } = self.nearest(frame, lowest, UNBOUNDED_MARGIN, &mut cache);
+            let [_, Nearest { separation, normal, .. }] = self.further_on(frame, &mut cache);
             Sample { separation, normal }
         };
         approach.follow(path, sample, is_face)

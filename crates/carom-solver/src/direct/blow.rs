@@ -134,21 +134,22 @@ impl Blow {
     }
 
     /// Goes on by Newton's method, and says whether that converged.
-    fn refine(&mut self, first_contact: usize, rounds: usize, tolerance: f64) -> bool {
+    fn refine(&mut self, first_contact: usize, rounds: &[f64], tolerance: f64) -> bool {
         let problem = &mut self.problem;
-        let budget = problem.analyse();
-        for round in 0..rounds {
+        let (budget, penalty) = (problem.analyse(), problem.penalty);
+        for (round, share) in rounds.iter().enumerate() {
             let mut is_settled = round > 1;
             for (contact, edge) in self.contacts.iter().zip(&problem.edges[first_contact..]) {
                 let (points, cone) = problem.rows[edge.rows.clone()].split_at_mut(contact.points.len());
                 let limit = f64::from(contact.friction) * points.iter().map(|row| row.impulse).sum::<f64>();
-                let limit = if round < 2 || round + 2 < rounds { limit } else { min(limit, cone[0].limits[1]) };
+                let limit = if round < 2 || round + 2 < rounds.len() { limit } else { min(limit, cone[0].limits[1]) };
                 is_settled &= (limit - cone[0].limits[1]).abs() <= FRICTION_LIMIT_TOLERANCES[0] * limit;
                 cone[0].limits = [0.0, limit];
             }
-            if is_settled {
-                break;
+            if is_settled && round + 1 < rounds.len() {
+                continue;
             }
+            problem.is_factored &= std::mem::replace(&mut problem.penalty, share * penalty) == share * penalty;
             // A start that is near enough in speed may be far off in the impulses that hold a heavy body.
             (problem.budget, problem.forest.is_unsolved) = (budget, true);
             if problem.solve(tolerance).is_none() {

@@ -7,10 +7,11 @@ use carom_math::nalgebra::Quaternion;
 
 use super::inertia::Inertia;
 use super::spatial::{Matrix, Rotation, Vector3, Vector6, angular, dot, join, linear, max, precise, rotation_about};
+use super::tumbling::{moments_of, tumble};
 use crate::body::SolvedBody;
 use crate::mass::{Force, LockedAxes, Mass};
 use crate::step::Step;
-use crate::tuning::{MAX_FLIGHT_GAIN, MAX_FLIGHT_PIECES, MAX_FLIGHT_TURN, MAX_SPEED, MIN_FLIGHT_TURN};
+use crate::tuning::MAX_SPEED;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pose {
@@ -74,7 +75,7 @@ impl Body {
     pub(super) fn new(step: &Step, Mass { inertia, motion }: &Mass, force: &Force, velocity: &Vector6) -> Self {
         let (h, size) = (f64::from(step.h), f64::from(motion.size));
         let mass = 1.0 / f64::from(motion.inverse_mass);
-        let moments = inertia.inverse_sqrt_moments.map(|part| 1.0 / (f64::from(part) * f64::from(part)));
+        let moments = moments_of(inertia.inverse_sqrt_moments);
         let reach = max(motion.reach.into(), 0.5 * size);
         let gain = (force.linear.cast::<f64>().norm() / mass + force.angular.cast::<f64>().norm() / moments.max())
             * f64::from(step.duration);
@@ -133,42 +134,12 @@ impl Body {
     }
 
     /// Its pose and its velocity after flying freely for a time.
-    ///
-    /// With L the angular momentum along the principal axes and I₂ the middle moment, the energy is
-    /// |L|² / 2I₂ + Σ Lᵢ² (1/Iᵢ − 1/I₂) / 2. The first term alone turns the body about L, and each other about its own
-    /// axis, at a steady rate. Taking them in turn keeps L exactly and the energy without drift, and is exact if two
-    /// moments are equal (McLachlan 1993, Reich 1994).
     pub(super) fn fly(&self, pose: &Pose, velocity: &Vector6, time: f64) -> (Pose, Vector6) {
         if self.turns_steadily {
             return (pose.moved(velocity, time), *velocity);
         }
-        let moments = self.raised_moments();
-        let (low, high) = (moments.imin(), moments.imax());
-        let middle = if low == high { moments[low] } else { moments[3 - low - high] };
-        let spin = pose.rotation.inverse_transform_vector(&angular(velocity));
-        let mut momentum = spin.component_mul(&moments);
-        let energy = |momentum: &Vector3| momentum.dot(&momentum.component_div(&moments));
-        let (before, mut rotation) = (energy(&momentum), pose.rotation * rotation_about(momentum * (time / middle)));
-        let rates = moments.map(|moment| 1.0 / moment - 1.0 / middle);
-        let pieces = (momentum.component_mul(&rates).amax() * time / MAX_FLIGHT_TURN) as usize;
-        let pieces = pieces.min(MAX_FLIGHT_PIECES - 1) + 1;
-        for _ in 0..pieces {
-            for (axis, share) in [(high, 0.5), (low, 1.0), (high, 0.5)] {
-                let along = Vector3::from_fn(|own, _| f64::from(own == axis));
-                let angle = momentum[axis] * rates[axis] * time * share / pieces as f64;
-                turn(&mut rotation, &mut momentum, along * angle);
-            }
-        }
-        // A last small turn takes out the error in energy, to first order, and leaves the angular momentum as it is.
-        let slope = 2.0 * momentum.cross(&momentum.component_div(&moments));
-        let angle = ((energy(&momentum) - before) / (slope.norm() + f64::MIN_POSITIVE))
-            .clamp(-MAX_FLIGHT_TURN, MAX_FLIGHT_TURN);
-        turn(&mut rotation, &mut momentum, slope * (angle / (slope.norm() + f64::MIN_POSITIVE)));
-        if energy(&momentum) > before * (1.0 + MAX_FLIGHT_GAIN) {
-            momentum *= (before / energy(&momentum)).sqrt();
-        }
-        let pose = Pose { position: pose.position + linear(velocity) * time, rotation };
-        (pose, join(linear(velocity), rotation * momentum.component_div(&moments)))
+        let (rotation, spin) = tumble(self.raised_moments(), &pose.rotation, angular(velocity), time);
+        (Pose { position: pose.position + linear(velocity) * time, rotation }, join(linear(velocity), spin))
     }
 
     /// The result of a step that began at `start`.
@@ -190,16 +161,6 @@ fn in_world(axes: &Matrix, values: Vector3) -> Matrix {
     };
     let [xy, xz, yz] = [entry(0, 1), entry(0, 2), entry(1, 2)];
     Matrix::new(entry(0, 0), xy, xz, xy, entry(1, 1), yz, xz, yz, entry(2, 2))
-}
-
-/// Turns a body about a scaled axis of its own frame, in which its angular momentum is too. A body with two moments that are equal
-/// but for rounding has only one turn that is worth taking.
-#[inline(always)]
-fn turn(rotation: &mut Rotation, momentum: &mut Vector3, angles: Vector3) {
-    if angles.norm_squared() > MIN_FLIGHT_TURN * MIN_FLIGHT_TURN {
-        let turn = rotation_about(angles);
-        (*rotation, *momentum) = (*rotation * turn, turn.inverse_transform_vector(momentum));
-    }
 }
 
 /// A body's state in single precision. It is not valid if it is out of range.

@@ -35,6 +35,7 @@ pub(crate) mod swinging;
 mod system;
 mod tension;
 pub(crate) mod tree;
+mod tumbling;
 mod turning;
 
 /// Implements `match_capacity`, which gives each vector of two values the greater of their two capacities.

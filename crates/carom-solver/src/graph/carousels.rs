@@ -20,23 +20,32 @@ pub(crate) fn carrier_of(edge: &ConstraintEdge, masses: &[Mass]) -> usize {
     usize::from(edge.partner != BodyKind::Dynamic || inverse_mass(1) <= inverse_mass(0))
 }
 
-/// Whether a body turns with a carrier, at a rate that matters.
+/// Whether a spin is fast enough to matter.
 #[inline]
-fn spin_alike(own: Vec3, carrier: Vec3) -> bool {
-    let squared = carrier.norm_squared();
-    squared > MIN_TURNING_SPIN * MIN_TURNING_SPIN
-        && (own - carrier).norm_squared() < TURNING_MISMATCH * TURNING_MISMATCH * squared
+fn is_turning(spin: Vec3) -> bool {
+    spin.norm_squared() > MIN_TURNING_SPIN * MIN_TURNING_SPIN
 }
 
-/// Whether the bodies of a contact turn as one, and the normal between them does too.
 #[inline]
-fn turn_together(edge: &ConstraintEdge, (placements, velocities): (&[Placement], &[Velocity])) -> bool {
-    let [first, second] = edge.bodies.map(|body| body as usize);
-    spin_alike(velocities[first].angular, velocities[second].angular) && {
-        // Two rollers that rub spin alike, while their normal stands still.
-        let round = velocities[second].angular.cross(&placements[first].offset_from(&placements[second]));
-        let slip = velocities[first].linear - velocities[second].linear - round;
-        edge.points > 2 || slip.norm() < TURNING_MISMATCH * round.norm()
+fn is_small_beside(mismatch: Vec3, whole: Vec3) -> bool {
+    mismatch.norm_squared() < TURNING_MISMATCH * TURNING_MISMATCH * whole.norm_squared()
+}
+
+#[inline]
+fn spin_alike(own: Vec3, carrier: Vec3) -> bool {
+    is_small_beside(own - carrier, carrier)
+}
+
+/// Whether the normal of a contact turns with the body on the side `carrier`. It does if the other goes round with that, however it rolls, or if they
+/// meet face to face and spin alike. Two rollers that rub may spin alike too, while their normal stands still.
+#[inline]
+fn turn_together(edge: &ConstraintEdge, carrier: usize, (placements, velocities): (&[Placement], &[Velocity])) -> bool {
+    let [rider, carrier] = [1 - carrier, carrier].map(|side| edge.bodies[side] as usize);
+    let spin = velocities[carrier].angular;
+    is_turning(spin) && {
+        let round = spin.cross(&placements[rider].offset_from(&placements[carrier]));
+        let slip = velocities[rider].linear - velocities[carrier].linear - round;
+        is_small_beside(slip, round) || edge.points > 2 && spin_alike(velocities[rider].angular, spin)
     }
 }
 
@@ -81,14 +90,14 @@ impl Carousels {
         reserve_total(marked, contacts.len());
         for (index, ends) in (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] == NONE) {
             let edge = &contacts[index as usize];
-            if edge.partner == BodyKind::Kinematic && turn_together(edge, states) {
+            if edge.partner == BodyKind::Kinematic && turn_together(edge, 1, states) {
                 marked.push(index);
                 all.extend(root_of(ends).map(|root| Carousel { root, spin: spin_of(edge.bodies[1]), riders: 0 }));
             }
         }
         for (ends, joint) in islands.joint_ends.iter().zip(joints).filter(|(ends, _)| ends[1] == NONE) {
             let spin = spin_of(joint.edge.bodies[0]);
-            all.extend(root_of(ends).filter(|_| spin_alike(spin, spin)).map(|root| Carousel { root, spin, riders: 0 }));
+            all.extend(root_of(ends).filter(|_| is_turning(spin)).map(|root| Carousel { root, spin, riders: 0 }));
         }
         self.keep_ridden((awake, islands), velocities);
         if !self.all.is_empty() {
@@ -100,7 +109,7 @@ impl Carousels {
                         || is_far_out(&contacts[index as usize], masses, placements)
                 };
                 if root_of(ends).is_some_and(|root| is_aboard(root) && matters(root))
-                    && turn_together(&contacts[index as usize], states)
+                    && turn_together(&contacts[index as usize], carrier_of(&contacts[index as usize], masses), states)
                 {
                     self.marked.push(index);
                 }

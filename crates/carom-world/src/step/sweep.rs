@@ -369,6 +369,11 @@ impl Course for SweptWorld<'_, '_> {
     }
 
     #[inline]
+    fn tumbled(&self, body: u32, rotation: Rotation, spin: Vec3, seconds: Real) -> Option<(Rotation, Vec3)> {
+        self.bodies.for_solver().masses[body as usize].tumbled(rotation, spin, seconds)
+    }
+
+    #[inline]
     fn is_jointed(&self, body: u32) -> bool {
         self.solver.acting_joints_of(body).next().is_some() || self.is_link(body)
     }
