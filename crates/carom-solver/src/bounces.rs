@@ -25,28 +25,23 @@ pub(crate) struct Bouncers<'a> {
 }
 
 impl Bouncers<'_> {
-    /// Takes the manifolds that are about to bounce out of `ends`, and lists their positions in `deferred`.
-    pub(crate) fn defer(
+    /// Whether the manifold at a position is about to bounce, and is one that a sweep can take.
+    #[inline]
+    pub(crate) fn is_left_to_sweep(
         &self,
         step: &Step,
-        (edges, manifolds): (&[ConstraintEdge], &mut [Manifold]),
-        ends: &mut [[u32; 2]],
-        deferred: &mut Vec<u32>,
-    ) {
-        let bouncy =
-            edges.iter().enumerate().filter(|(_, edge)| edge.extras.contains(RowFlags::BOUNCY | RowFlags::FORESEEN));
-        let is_link = |body: u32| self.articulations.is_moving_link(body);
-        for (index, edge) in bouncy.filter(|(_, edge)| !edge.bodies.into_iter().any(is_link)) {
-            let (manifold, allowance) =
-                (&mut manifolds[index], (ends[index][0] != NONE).then(|| self.accuracy.allowance(ends[index])));
-            if allowance
-                .is_some_and(|allowance| allowance.is_small() && self.will_bounce(step, edge, manifold, allowance.size))
-            {
-                manifold.clear_loads();
-                ends[index] = [NONE; 2];
-                deferred.push(index as u32);
+        (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
+        ends: &[[u32; 2]],
+        position: usize,
+    ) -> bool {
+        let edge = &edges[position];
+        edge.extras.contains(RowFlags::BOUNCY | RowFlags::FORESEEN)
+            && ends[position][0] != NONE
+            && !edge.bodies.into_iter().any(|body| self.articulations.is_moving_link(body))
+            && {
+                let allowance = self.accuracy.allowance(ends[position]);
+                allowance.is_small() && self.will_bounce(step, edge, &manifolds[position], allowance.size)
             }
-        }
     }
 
     fn will_bounce(&self, step: &Step, edge: &ConstraintEdge, manifold: &Manifold, size: Real) -> bool {

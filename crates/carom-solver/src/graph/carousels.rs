@@ -6,10 +6,11 @@
 use carom_core::manifold::{ConstraintEdge, RowFlags};
 use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
-use carom_tasks::reserve_total;
+use carom_tasks::{Executor, reserve_total};
 
 use super::edges::JointEdge;
 use super::islands::Islands;
+use super::sieve::Sieve;
 use crate::mass::Mass;
 use crate::tuning::{FAR_OUT, MIN_TURNING_SPIN, SMALL_ISLAND, TURNING_MISMATCH};
 
@@ -78,6 +79,7 @@ impl Carousels {
     /// Marks the contacts that turn with a kinematic body, and those that turn in an island where most bodies turn with a carrier.
     pub(crate) fn mark(
         &mut self,
+        (executor, sieve): (&dyn Executor, &mut Sieve),
         (awake, islands): (&DenseSet, &Islands),
         (contacts, joints): (&mut [ConstraintEdge], &[JointEdge]),
         masses: &[Mass],
@@ -88,12 +90,13 @@ impl Carousels {
         all.clear();
         reserve_total(all, contacts.len() + joints.len());
         reserve_total(marked, contacts.len());
-        for (index, ends) in (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] == NONE) {
-            let edge = &contacts[index as usize];
-            if edge.partner == BodyKind::Kinematic && turn_together(edge, 1, states) {
-                marked.push(index);
-                all.extend(root_of(ends).map(|root| Carousel { root, spin: spin_of(edge.bodies[1]), riders: 0 }));
-            }
+        let (edges, ends) = (&*contacts, &islands.contact_ends);
+        marked.extend(sieve.pick(executor, ends.len(), |position| {
+            edges[position].partner == BodyKind::Kinematic && turn_together(&edges[position], 1, states)
+        }));
+        for &position in &*marked {
+            let spin = spin_of(edges[position as usize].bodies[1]);
+            all.extend(root_of(&ends[position as usize]).map(|root| Carousel { root, spin, riders: 0 }));
         }
         for (ends, joint) in islands.joint_ends.iter().zip(joints).filter(|(ends, _)| ends[1] == NONE) {
             let spin = spin_of(joint.edge.bodies[0]);
@@ -101,19 +104,15 @@ impl Carousels {
         }
         self.keep_ridden((awake, islands), velocities);
         if !self.all.is_empty() {
-            let inner = (0..).zip(&islands.contact_ends).filter(|(_, ends)| ends[1] != NONE);
-            for (index, ends) in inner {
-                let is_aboard = |root: u32| self.all.binary_search_by_key(&root, |own| own.root).is_ok();
-                let matters = |root: u32| {
-                    islands.sizes[root as usize] <= SMALL_ISLAND
-                        || is_far_out(&contacts[index as usize], masses, placements)
-                };
-                if root_of(ends).is_some_and(|root| is_aboard(root) && matters(root))
-                    && turn_together(&contacts[index as usize], carrier_of(&contacts[index as usize], masses), states)
-                {
-                    self.marked.push(index);
-                }
-            }
+            let is_aboard = |root: u32| self.all.binary_search_by_key(&root, |own| own.root).is_ok();
+            self.marked.extend(sieve.pick(executor, ends.len(), |position| {
+                let edge = &edges[position];
+                let matters =
+                    |root: u32| islands.sizes[root as usize] <= SMALL_ISLAND || is_far_out(edge, masses, placements);
+                ends[position][1] != NONE
+                    && root_of(&ends[position]).is_some_and(|root| is_aboard(root) && matters(root))
+                    && turn_together(edge, carrier_of(edge, masses), states)
+            }));
         }
         self.marked.iter().for_each(|&index| contacts[index as usize].extras.insert(RowFlags::TURNING));
     }

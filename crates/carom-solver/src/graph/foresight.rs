@@ -7,6 +7,7 @@ use carom_tasks::{Executor, for_each};
 
 use super::accuracy::{Accuracy, Allowance, GRAIN, tolerance_at_rest};
 use super::islands::Islands;
+use super::sieve::Sieve;
 use crate::direct::swinging::swings;
 use crate::mass::Mass;
 use crate::step::Step;
@@ -108,25 +109,28 @@ impl Accuracy {
     /// The iterative solver's rows are constant through a step, which lets a capsule that [swings] sink.
     pub(crate) fn foresee_swinging(
         &mut self,
+        (executor, sieve): (&dyn Executor, &mut Sieve),
         step: &Step,
         islands: &Islands,
         (edges, manifolds): (&[ConstraintEdge], &[Manifold]),
         (masses, placements, velocities): (&[Mass], &[Placement], &[Velocity]),
     ) {
-        for (index, &[first, _]) in islands.contact_ends.iter().enumerate().filter(|(_, ends)| ends[1] == NONE) {
-            let body = edges[index].bodies[0] as usize;
-            // Balls are passed over here, before their manifolds are fetched.
-            if self.allowances.get(first as usize).is_some_and(|allowance| allowance.bodies < MIN_RUBBLE)
-                && masses[body].motion.precession != Vec3::zeros()
-            {
+        let ends = &islands.contact_ends;
+        let is_swinging = |position: usize| {
+            let ([first, second], edge) = (ends[position], &edges[position]);
+            second == NONE && self.allowances.get(first as usize).is_some_and(|own| own.bodies < MIN_RUBBLE) && {
+                let body = edge.bodies[0] as usize;
+                let precession = masses[body].motion.precession;
                 let turn =
                     || placements[body].rotation.inverse_transform_vector(&velocities[body].angular) * step.duration;
-                if edges[index].partner == BodyKind::Static
-                    && swings(&manifolds[index], masses[body].motion.precession, turn)
-                {
-                    self.excess[first as usize] = Real::INFINITY;
-                }
+                // Balls are passed over before their manifolds are fetched.
+                precession != Vec3::zeros()
+                    && edge.partner == BodyKind::Static
+                    && swings(&manifolds[position], precession, turn)
             }
+        };
+        for &position in sieve.pick(executor, ends.len(), is_swinging) {
+            self.excess[ends[position as usize][0] as usize] = Real::INFINITY;
         }
     }
 }

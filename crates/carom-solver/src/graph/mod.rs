@@ -12,6 +12,7 @@ mod foresight;
 pub(crate) mod heaps;
 pub(crate) mod islands;
 mod rubble;
+pub(crate) mod sieve;
 pub(crate) mod sleep;
 pub(crate) mod stillness;
 pub(crate) mod triage;

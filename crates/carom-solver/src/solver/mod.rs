@@ -24,6 +24,7 @@ use crate::graph::carousels::Carousels;
 use crate::graph::colours::Colours;
 use crate::graph::heaps::Heaps;
 use crate::graph::islands::Islands;
+use crate::graph::sieve::Sieve;
 use crate::graph::sleep::Sleep;
 use crate::joint::{Joint, Joints};
 use crate::mass::{Force, Mass};
@@ -85,6 +86,7 @@ struct Scratch {
     buckling: Buckling,
     carousels: Carousels,
     heaps: Heaps,
+    sieve: Sieve,
     selection: Selection,
     jobs: Jobs,
     capped: Vec<u32>,
@@ -100,7 +102,7 @@ struct Scratch {
     workspaces: Workspaces,
     /// At each island's root, whether the island must stay awake, and whether it meets anything that is not dynamic.
     must_stay_awake: Vec<AtomicBool>,
-    is_grounded: Vec<bool>,
+    is_grounded: Vec<AtomicBool>,
     /// The bodies that fall asleep, and the first body of each one's island.
     falling_asleep: Vec<u32>,
     leaders: Vec<u32>,

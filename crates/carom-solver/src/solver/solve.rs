@@ -1,6 +1,7 @@
 //! The order of the solver's work in a step.
 
 use bytemuck::Zeroable;
+use carom_core::NONE;
 use carom_core::manifold::Outlines;
 use carom_math::{Real, max};
 use carom_simd::LANES;
@@ -46,9 +47,10 @@ impl Solver {
         let weight = step.h / self.tuned_substep;
         self.scratch.short_step.begin(weight, contacts.manifolds, self.joints.active().1);
         self.find_islands(executor, &step, &bodies, &contacts);
-        self.defer_bounces(&step, &bodies, &mut contacts);
-        let Scratch { carousels, islands, .. } = &mut *self.scratch;
+        self.defer_bounces(executor, &step, &bodies, &mut contacts);
+        let Scratch { carousels, islands, sieve, .. } = &mut *self.scratch;
         carousels.mark(
+            (executor, sieve),
             (&self.sleep.awake, islands),
             (contacts.links, self.joints.active().0),
             bodies.masses,
@@ -124,8 +126,9 @@ impl Solver {
     }
 
     fn find_islands(&mut self, executor: &dyn Executor, step: &Step, bodies: &Bodies<'_>, contacts: &Contacts<'_>) {
-        let (Scratch { islands, accuracy, buckling, heaps, capped, landing, .. }, awake) =
+        let (Scratch { islands, accuracy, buckling, heaps, capped, landing, sieve, .. }, awake) =
             (&mut *self.scratch, &self.sleep.awake);
+        sieve.reserve(executor, contacts.links.len());
         islands.find(executor, awake, contacts.links, (self.joints.active().0, &self.articulations));
         accuracy.begin(executor, step, (awake, islands), (bodies.masses, &self.troubles));
         capped.clear();
@@ -133,6 +136,7 @@ impl Solver {
         reserve_total(capped, 3 * awake.members().len());
         accuracy.foresee_tumbling(executor, step, (awake, bodies.masses), (bodies.placements, bodies.velocities));
         accuracy.foresee_swinging(
+            (executor, sieve),
             step,
             islands,
             (contacts.links, contacts.manifolds),
@@ -148,13 +152,26 @@ impl Solver {
         );
     }
 
-    fn defer_bounces(&mut self, step: &Step, bodies: &Bodies<'_>, contacts: &mut Contacts<'_>) {
-        let (Scratch { islands, accuracy, deferred, .. }, &Bodies { placements, velocities, masses, .. }) =
+    fn defer_bounces(
+        &mut self,
+        executor: &dyn Executor,
+        step: &Step,
+        bodies: &Bodies<'_>,
+        contacts: &mut Contacts<'_>,
+    ) {
+        let (Scratch { islands, accuracy, deferred, sieve, .. }, &Bodies { placements, velocities, masses, .. }) =
             (&mut *self.scratch, bodies);
         deferred.clear();
         if step.settings.defers_bounces {
             let bouncers = Bouncers { placements, velocities, masses, accuracy, articulations: &self.articulations };
-            bouncers.defer(step, (contacts.links, contacts.manifolds), &mut islands.contact_ends, deferred);
+            let (all, ends) = ((&*contacts.links, &*contacts.manifolds), &islands.contact_ends);
+            deferred.extend(
+                sieve.pick(executor, ends.len(), |position| bouncers.is_left_to_sweep(step, all, ends, position)),
+            );
+            for &position in &*deferred {
+                contacts.manifolds[position as usize].clear_loads();
+                islands.contact_ends[position as usize] = [NONE; 2];
+            }
         }
     }
 
