@@ -61,6 +61,27 @@ fn a_load_that_is_poured_into_a_moving_truck_stays_in_it() -> Outcome {
     Ok(())
 }
 
+/// The bodies at the blade are stopped again and again by those ahead, and must still give way to it.
+#[test]
+fn a_thin_blade_that_pushes_a_long_row_passes_through_none_of_it() -> Outcome {
+    for seed in 0..8 {
+        let (mut random, mut world) = (fastrand::Rng::with_seed(seed), World::new());
+        world.add_body(floor())?;
+        let blade = Body::kinematic().linear_velocity([12.0, 0.0, 0.0]).shape(Shape::cuboid([0.002, 20.0, 20.0]));
+        let blade = world.add_body(blade)?;
+        for at in 0..66 {
+            let shapes = [Shape::cuboid([0.016, 0.002, 0.01]), Shape::cylinder(0.016, 0.005), Shape::sphere(0.016)];
+            let place = [0.06 * (1 + at / 2) as Real, 0.03, 0.06 * (at % 2) as Real];
+            let body = Body::dynamic().position(place).rotation(rotation_about(random_vector(&mut random) * 3.0));
+            world.add_body(body.shape(shapes[random.usize(..3)].clone()))?;
+        }
+        run(&mut world, 20);
+        let front = world.body(blade)?.position().x;
+        assert_eq!(world.bodies().skip(2).filter(|body| body.position().x < front).count(), 0, "seed {seed}");
+    }
+    Ok(())
+}
+
 /// Brings a carrier up to a spin about y in five seconds.
 fn spin_up(world: &mut World, carrier: BodyId, axle: Option<JointId>, spin: Real) -> Outcome {
     for step in 1..=300 {
@@ -118,6 +139,23 @@ fn a_box_in_a_spinning_drum_stays_out_of_its_wall() -> Outcome {
         run(&mut world, 60);
         let place = world.body(drum)?.rotation().inverse() * world.body(id)?.position();
         assert_near(place.x, 1.0 - half, 0.004 * half);
+    }
+    Ok(())
+}
+
+/// The ball spins about the radius, so it goes round with the wall though it does not turn as the wall does.
+#[test]
+fn a_ball_that_spins_on_the_wall_of_a_drum_stays_out_of_it() -> Outcome {
+    const RADIUS: Real = 0.01;
+    let (mut world, spin) = (weightless(), (5.0 * G).sqrt());
+    let drum = Body::kinematic().angular_velocity([0.0, spin, 0.0]);
+    let drum = world.add_body(drum.shape(Shape::cuboid([0.1, 0.5, 1.0]).position([1.1, 0.0, 0.0])))?;
+    let ball = Body::dynamic().position([1.0 - RADIUS, 0.0, 0.0]).linear_velocity([0.0, 0.0, -spin * (1.0 - RADIUS)]);
+    let id = world.add_body(ball.angular_velocity([20.0, spin, 0.0]).shape(Shape::sphere(RADIUS)))?;
+    for _ in 0..20 {
+        run(&mut world, 1);
+        let place = world.body(drum)?.rotation().inverse() * world.body(id)?.position();
+        assert_near(place.x, 1.0 - RADIUS, 0.05 * RADIUS);
     }
     Ok(())
 }

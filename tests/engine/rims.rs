@@ -133,3 +133,19 @@ fn a_plate_on_a_narrow_pedestal_tips_only_when_the_load_is_past_its_rim() -> Out
     }
     Ok(())
 }
+
+#[test]
+fn a_disc_that_overhangs_a_ledge_touches_it_where_its_rim_does() -> Outcome {
+    for share in [0.2, 0.35, 0.5] {
+        let (mut world, edge) = (awake().build()?, share * RADIUS);
+        world.add_body(Body::fixed().position([edge - 1.0, -1.0, 0.0]).shape(Shape::cuboid([1.0; 3])))?;
+        let disc = Body::dynamic().position([0.0, HALF_HEIGHT, 0.0]).shape(Shape::cylinder(RADIUS, HALF_HEIGHT));
+        let disc = world.add_body(disc)?;
+        run(&mut world, 10);
+        let points = world.body(disc)?.contacts().flat_map(|contact| contact.points()).map(|point| point.position());
+        let at_edge = Vec::from_iter(points.filter(|point| point.x > 0.99 * edge));
+        assert!(!at_edge.is_empty());
+        at_edge.iter().for_each(|point| assert_near(point.xz().norm(), RADIUS, 1e-3 * RADIUS));
+    }
+    Ok(())
+}

@@ -315,3 +315,24 @@ fn a_swept_impact_passes_through_joints_and_resting_contacts() -> Outcome {
     }
     Ok(())
 }
+
+/// The pellet strikes early in the step and off every axis, so the brick tumbles through most of a radian before the step ends.
+#[test]
+fn a_body_that_an_impact_sets_tumbling_keeps_the_angular_momentum() -> Outcome {
+    let about_origin = |body: carom::BodyRef<'_>| {
+        let (own, rotation) = (body.mass_properties().unwrap(), body.rotation());
+        body.position().cross(&body.linear_velocity()) * own.mass()
+            + rotation * (own.inertia() * (rotation.inverse() * body.angular_velocity()))
+    };
+    for (half, restitution) in [([0.02, 0.3, 0.1], 1.0), ([0.02, 0.3, 0.3], 0.5), ([0.05, 0.12, 0.4], 1.0)] {
+        let mut world = range(awake(), restitution);
+        let brick = flying([0.0; 3], [0.0; 3]).angular_velocity([30.0, 0.0, 0.0]);
+        world.add_body(brick.shape(Shape::cuboid(half)))?;
+        let pellet = flying([-0.15, 0.8 * half[1], 0.7 * half[2]], [50.0, 0.0, 0.0]).mass(0.05);
+        world.add_body(pellet.shape(Shape::sphere(0.01)))?;
+        let before: Vec3 = world.bodies().map(about_origin).sum();
+        assert!(run(&mut world, 1).ccd.impacts > 0);
+        assert_near(world.bodies().map(about_origin).sum::<Vec3>(), before.into(), 0.003 * before.norm());
+    }
+    Ok(())
+}

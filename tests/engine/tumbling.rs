@@ -59,3 +59,22 @@ fn no_friction_or_restitution_gives_a_tumbling_box_energy() -> Outcome {
     }
     Ok(())
 }
+
+/// It begins just above the floor with its low end rising, so only the turn of nearly three radians in a step brings it down.
+#[test]
+fn an_elastic_capsule_that_swings_into_the_floor_keeps_its_energy() -> Outcome {
+    for tilt in [0.4, 0.7, 1.0] {
+        let mut world = World::new();
+        world.set_material(world.default_material(), Material::new().friction(0.0).restitution(1.0))?;
+        world.add_body(floor())?;
+        let height = 0.01 + 0.027 * libm::cosf(tilt) + 0.0017;
+        let body = Body::dynamic().position([0.0, height, 0.0]).rotation(rotation_about(Vec3::z() * tilt));
+        let body = body.linear_velocity([0.0, -1.0, 0.0]).angular_velocity([0.0, 0.0, 170.0]);
+        let id = world.add_body(body.shape(Shape::capsule(0.01, 0.027)))?;
+        let before = energy_in_flight(&world, world.body(id)?);
+        run(&mut world, 3);
+        assert_near(energy_in_flight(&world, world.body(id)?) / before, 1.0, 0.01);
+        assert!(world.body(id)?.linear_velocity().y > 0.0);
+    }
+    Ok(())
+}

@@ -22,8 +22,8 @@ const MIN_GLANCING_BLOW: Real = 2.0;
 pub(crate) struct Stop {
     /// When it first was, in seconds since the step began.
     pub(crate) time: Real,
-    /// How many bodies it has gone along with.
-    pub(crate) rides: u8,
+    /// How many bodies it has gone along with: those that were not driven, and those that were.
+    pub(crate) rides: [u8; 2],
     /// Whether a kinematic body moves it, directly or through others.
     pub(crate) is_driven: bool,
 }

@@ -10,7 +10,8 @@ use crate::course::Mobility;
 use crate::hit::ContactRegion;
 use crate::segment::{Segment, Stop};
 
-/// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops.
+/// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops. Those that a
+/// kinematic body drives are counted apart, or a body that a crowd had jostled could no longer get out of their way.
 const MAX_RIDES: u8 = 6;
 /// A body goes round with another if their spins differ by less than this share.
 const SAME_SPIN: Real = 0.5;
@@ -28,16 +29,19 @@ pub(crate) fn stop_one(
     };
     let stop_of = |side: usize| {
         let (own, other) = (&segments[side], &segments[1 - side]);
-        let Stop { time, rides, .. } = own.stop.unwrap_or(Stop { time: own.start, rides: 0, is_driven: false });
+        let Stop { time, mut rides, .. } =
+            own.stop.unwrap_or(Stop { time: own.start, rides: [0; 2], is_driven: false });
         let (is_driven, still) = (other.is_driven(), Glide::still(own.glide.start));
-        let glide = match (rides < MAX_RIDES, is_driven) {
+        let taken = &mut rides[usize::from(is_driven)];
+        let glide = match (*taken < MAX_RIDES, is_driven) {
             (true, true) => own.carried_by(other, left, touch(other)),
             (true, false) => Glide { linear: own.pace_beside(other), ..still },
             (false, true) => return None,
             (false, false) => still,
         };
         let glide = if own.yields { within_locks(glide, &mobility(side)) } else { return None };
-        let stop = Stop { time, rides: rides.saturating_add(1), is_driven };
+        *taken = taken.saturating_add(1);
+        let stop = Stop { time, rides, is_driven };
         (own.stop.is_none() || glide != own.glide).then_some((side, glide, stop))
     };
     // The faster slows to the other's pace, so a stop sets nothing moving that a kinematic body would not.
@@ -63,7 +67,7 @@ impl Segment {
     /// The body stays where the segment starts.
     pub(crate) fn halted(self) -> Self {
         let time = self.stop.map_or(self.start, |stop| stop.time);
-        self.stopped(Glide::still(self.glide.start), Stop { time, rides: MAX_RIDES, is_driven: false })
+        self.stopped(Glide::still(self.glide.start), Stop { time, rides: [MAX_RIDES; 2], is_driven: false })
     }
 
     /// Whether it goes anywhere.

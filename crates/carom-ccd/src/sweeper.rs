@@ -4,7 +4,7 @@
 use carom_core::Velocity;
 use carom_math::{Pose, Real, Rotation, Vec3};
 use carom_simd::{LOOK_AHEAD, prefetch_ends};
-use carom_tasks::{Collector, Executor, PerWorker, for_each, reserve_total};
+use carom_tasks::{Collector, Executor, PerWorker, alongside, for_each, reserve_total};
 
 use crate::course::{Course, Rules, SweptPair};
 use crate::history::{History, Motion};
@@ -97,7 +97,6 @@ impl Sweeper {
         self.sweep_sensors(executor, course);
         self.order.clear();
         self.order.extend(self.history.valid_impacts());
-        self.order.sort_unstable_by_key(|&(key, place, _)| (key, place));
         self.finish(executor, course);
         self.counts()
     }
@@ -123,24 +122,32 @@ impl Sweeper {
         self.final_states.iter().map(|state| state.lost_support)
     }
 
+    /// Sorts the impacts, and finds where the deflected bodies end.
     fn finish(&mut self, executor: &dyn Executor, course: &impl Course) {
-        let Self { history, searchers, final_state_collector, final_states, .. } = self;
+        let Self { history, searchers, final_state_collector, final_states, order, .. } = self;
         let (paths, chains) = (history.paths(), &history.chains);
-        final_state_collector.collect(
+        let list_ends = |bodies: &[u32], final_states: &mut Vec<FinalState>| {
+            let deflected =
+                bodies.iter().filter(|&&body| chains.is_disturbed(body)).map(|&body| (body, paths.last(body)));
+            final_states.extend(deflected.map(|(body, segment)| FinalState {
+                body,
+                state: segment.state(chains.rules.duration),
+                stopped_at: segment.stop.map(|stop| stop.time),
+                lost_support: segment.lost_support,
+                true_end: true_end(paths, course, body),
+            }));
+        };
+        alongside(
             executor,
-            chains.bodies.members(),
-            FINAL_STATE_GRAIN,
-            final_states,
-            |bodies, final_states| {
-                let deflected =
-                    bodies.iter().filter(|&&body| chains.is_disturbed(body)).map(|&body| (body, paths.last(body)));
-                final_states.extend(deflected.map(|(body, segment)| FinalState {
-                    body,
-                    state: segment.state(chains.rules.duration),
-                    stopped_at: segment.stop.map(|stop| stop.time),
-                    lost_support: segment.lost_support,
-                    true_end: true_end(paths, course, body),
-                }));
+            || order.sort_unstable_by_key(|&(key, place, _)| (key, place)),
+            |executor| {
+                final_state_collector.collect(
+                    executor,
+                    chains.bodies.members(),
+                    FINAL_STATE_GRAIN,
+                    final_states,
+                    list_ends,
+                )
             },
         );
         for FinalState { body, state, true_end, .. } in final_states {

@@ -13,7 +13,7 @@ use crate::articulation::Articulations;
 use crate::graph::accuracy::Accuracy;
 use crate::mass::Mass;
 use crate::step::Step;
-use crate::tuning::{MAX_SWEPT_OVERLAP, MIN_SWEPT_BOUNCE};
+use crate::tuning::{MAX_FORESEEN_TUMBLE, MAX_SWEPT_OVERLAP, MIN_SWEPT_BOUNCE};
 
 /// The bodies of a step.
 pub(crate) struct Bouncers<'a> {
@@ -44,6 +44,19 @@ impl Bouncers<'_> {
             }
     }
 
+    /// How fast the ends of a body may swing toward a surface, if it tumbles too far in a step for its present points to tell. A turn about
+    /// the axis of a wheel or a rod brings nothing nearer.
+    fn swinging_speed(&self, step: &Step, body: usize, normal: Vec3) -> Real {
+        let (motion, spin) = (&self.masses[body].motion, self.velocities[body].angular);
+        let least = MAX_FORESEEN_TUMBLE / step.duration;
+        if motion.precession == Vec3::zeros() || spin.norm_squared() <= least * least {
+            return 0.0;
+        }
+        let axis = self.placements[body].rotation * Vec3::ith(motion.precession.iamax(), 1.0);
+        let tumble = (spin - axis * axis.dot(&spin)).cross(&normal).norm();
+        if tumble > least { tumble * motion.reach } else { 0.0 }
+    }
+
     fn will_bounce(&self, step: &Step, edge: &ConstraintEdge, manifold: &Manifold, size: Real) -> bool {
         let response = manifold.response();
         let [first, second] = edge.bodies.map(|body| &self.placements[body as usize]);
@@ -62,12 +75,13 @@ impl Bouncers<'_> {
             let approach = (velocity(1, arm + first.offset_from(second)) - velocity(0, arm)).dot(&normal);
             if approach > 0.0 { (approach * approach + 2.0 * max(pressing * gap, 0.0)).sqrt() } else { 0.0 }
         });
+        let swung = edge.bodies.map(|body| self.swinging_speed(step, body as usize, normal));
         // A sweep sees only what goes deeper than the shapes already are, and lifts nothing out.
         let gap = |index: usize| manifold.world_point_along(normal, index, first, second).1;
         let is_sunk = || (0..manifold.point_count()).any(|index| gap(index) < -MAX_SWEPT_OVERLAP * size);
         is_plain
             && !manifold.bears_load()
             && !is_sunk()
-            && arrivals.fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
+            && arrivals.chain(swung).fold(0.0, max) > max(least, MIN_SWEPT_BOUNCE * size / step.duration)
     }
 }

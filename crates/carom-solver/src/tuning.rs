@@ -51,6 +51,8 @@ pub(crate) const RESTITUTION_ITERATIONS: usize = 8;
 pub(crate) const MIN_SWEPT_BOUNCE: Real = 4e-4;
 /// Nor is it left to a sweep if the bodies already overlap by this fraction.
 pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
+/// A body that tumbles by more than this in a step, in radians, may bounce on a part that is not yet approaching.
+pub(crate) const MAX_FORESEEN_TUMBLE: Real = 0.5;
 /// A blow on held bodies is solved in rounds, each with the limits of friction that the one before it gave. In the last two they may only
 /// fall. These are the rounds' shares of the penalty: soft rows show in few iterations which of them push and stick. The second list is for a large island.
 pub(crate) const BLOW_ROUNDS: [&[f64]; 2] = [&[0.003, 0.003, 0.003, 0.01, 0.1, 1.0], &[0.1, 0.1, 1.0]];

@@ -67,7 +67,7 @@ impl ConvexPair<'_> {
         first.normal = self.frame.vector(first.normal);
 
         let (first_facing, second_facing) = (-axis.dot(&first.normal), axis.dot(&second.normal));
-        // A disc is exact as the reference, and an octagon otherwise, so it takes that part from a smaller face that lies flat on it.
+        // A disc has its whole rim only as the reference, so it takes that part from a smaller face that lies flat on it.
         // A triangle is only a part of a surface, whose normal must stand.
         let is_disc_under = |disc: &Face, other: &Face| {
             let span = || (other.corners[0] - other.corners[other.corners.len() / 2]).norm();
@@ -106,9 +106,13 @@ impl ConvexPair<'_> {
         };
         let slop = if facing > FACE_NORMAL_COS { CLIP_SLOP } else { SLANTED_CLIP_SLOP } * self.size();
         if reference.disc_radius == 0.0 {
-            clip_to_polygon(incident, reference, up, slop, keep);
+            if incident.disc_radius > 0.0 && up.dot(&incident.normal).abs() > MIN_REFERENCE_COS {
+                clip_disc_to_polygon(incident, reference, up, slop, keep);
+            } else {
+                clip_to_polygon(incident, reference, up, slop, keep);
+            }
         } else {
-            let centre = (reference.corners[0] + reference.corners[4]) * 0.5;
+            let centre = disc_centre(reference);
             if !clip_to_disc(
                 incident,
                 |position| position - up * height(position) - centre,
@@ -156,6 +160,27 @@ impl ConvexPair<'_> {
             }
         }
     }
+}
+
+#[inline]
+fn disc_centre(disc: &Face) -> Vec3 {
+    (disc.corners[0] + disc.corners[4]) * 0.5
+}
+
+/// As [`clip_to_polygon`], but the polygon's edges end at the rim itself. The octagon turns as the disc tilts, so a disc that rested on
+/// its sides would find its support moved in each step, and would rock for ever.
+#[inline(never)]
+fn clip_disc_to_polygon(disc: &Face, polygon: &Face, up: Vec3, slop: Real, mut visit: impl FnMut(&Corner)) {
+    clip_to_polygon(disc, polygon, up, slop, |corner| {
+        if corner.edge_in.max(corner.edge_out) < REFERENCE_EDGE {
+            visit(corner);
+        }
+    });
+    let (centre, rise) = (disc_centre(disc), up / up.dot(&disc.normal));
+    let project = |position: Vec3| position - centre - rise * disc.normal.dot(&(position - centre));
+    clip_to_disc(polygon, project, disc.disc_radius, |corner| {
+        visit(&Corner { position: centre + project(corner.position), ..*corner })
+    });
 }
 
 /// Visits the corners of `incident` that lie over a disc, and the points where its edges cross the rim. `project` gives a
