@@ -128,6 +128,47 @@ fn boxes_stay_where_they_are_put_on_a_turntable() -> Outcome {
     Ok(())
 }
 
+/// A box that is about to tip goes to and fro between the two solvers, and must keep its anchors in both.
+#[test]
+fn a_box_that_needs_most_of_its_friction_does_not_creep_on_a_turntable() -> Outcome {
+    for (half, radius, share) in [([0.065, 0.041, 0.05], 0.9, 0.86), ([0.083, 0.041, 0.07], 0.64, 0.61)] {
+        let mut world = World::new();
+        let table = world.add_body(Body::kinematic().shape(Shape::cylinder(3.0, 0.05).position([0.0, -0.05, 0.0])))?;
+        let body = Body::dynamic().position([radius, half[1], 0.0]).rotation(rotation_about(Vec3::y()));
+        let id = world.add_body(body.shape(Shape::cuboid(half)))?;
+        spin_up(&mut world, table, None, (share * 0.5 * G / radius).sqrt())?;
+        run(&mut world, 120);
+        let before = world.body(id)?.position().xz().norm();
+        run(&mut world, 600);
+        assert_near(world.body(id)?.position().xz().norm(), before, 5e-4);
+    }
+    Ok(())
+}
+
+/// The bodies slide out along it at several metres a second, and are knocked into each other as they go.
+#[test]
+fn a_spinning_paddle_stays_behind_what_it_sweeps_up() -> Outcome {
+    for (seed, spin) in [(0, 5.0), (1, 10.0), (2, 15.0), (3, 20.0)] {
+        let (mut random, mut world) = (fastrand::Rng::with_seed(seed), World::new());
+        world.add_body(floor())?;
+        let paddle = Body::kinematic().angular_velocity([0.0, spin, 0.0]).shape(Shape::cuboid([3.0, 10.0, 0.01]));
+        let paddle = world.add_body(paddle)?;
+        for at in 0..36 {
+            let shapes = [Shape::cuboid([0.05, 0.006, 0.03]), Shape::cylinder(0.05, 0.006), Shape::capsule(0.02, 0.05)];
+            let place = [0.5 + 0.18 * (at % 3) as Real, 0.09, -0.18 * (1 + at / 3) as Real];
+            let body = Body::dynamic().position(place).rotation(rotation_about(random_vector(&mut random) * 3.0));
+            world.add_body(body.shape(shapes[random.usize(..3)].clone()))?;
+        }
+        for step in 0..20 {
+            run(&mut world, 1);
+            let back = world.body(paddle)?.rotation().inverse();
+            let mut places = world.bodies().skip(2).map(|body| back * body.position());
+            assert!(places.all(|place| place.xz().norm() > 2.9 || place.z < -0.01), "at {spin} rad/s, in step {step}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_box_in_a_spinning_drum_stays_out_of_its_wall() -> Outcome {
     for half in [0.01, 0.1] {
@@ -172,5 +213,23 @@ fn spinning_rollers_carry_a_plank_level() -> Outcome {
     run(&mut world, 120);
     assert_near(world.body(id)?.linear_velocity(), [1.0, 0.0, 0.0], 0.02);
     assert_near(world.body(id)?.position().y, 0.02, 3e-4);
+    Ok(())
+}
+
+/// A roller under the plank's centre has it go the way that a rider would, and must still bear its share.
+#[test]
+fn a_plank_that_passes_over_a_roller_is_borne_by_it() -> Outcome {
+    let mut world = World::new();
+    let roller = Body::kinematic().position([0.0, -0.05, 0.0]).angular_velocity([0.0, 0.0, -20.0]);
+    world.add_body(roller.shape(Shape::cylinder(0.05, 0.5).z_up()))?;
+    let plank = Body::dynamic()
+        .position([-0.1, 0.005, 0.0])
+        .linear_velocity([1.0, 0.0, 0.0])
+        .locked_axes(LockedAxes::ANGULAR_Z);
+    let id = world.add_body(plank.shape(Shape::cuboid([0.45, 0.005, 0.2])))?;
+    for _ in 0..12 {
+        run(&mut world, 1);
+        assert_near(world.body(id)?.position().y, 0.005, 1e-4);
+    }
     Ok(())
 }

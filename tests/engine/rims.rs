@@ -149,3 +149,21 @@ fn a_disc_that_overhangs_a_ledge_touches_it_where_its_rim_does() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_coin_on_the_seam_of_a_wide_floor_has_no_point_beyond_its_rim() -> Outcome {
+    const COIN: Real = 0.016;
+    let corners =
+        [[-1.0, -1.0], [-1.0, 1.0], [1.0, 1.0], [1.0, -1.0]].map(|[x, z]: [Real; 2]| [100.0 * x, 0.0, 100.0 * z]);
+    let ground = Shape::new(TriangleMesh::new(corners, [[0, 1, 2], [0, 2, 3]])?);
+    for at in 0..20 {
+        let (mut world, place) =
+            (awake().build()?, Vec3::new(0.1 * at as Real + 0.05 * COIN * at as Real, 0.001, 0.1 * at as Real));
+        world.add_body(Body::fixed().shape(ground.clone()))?;
+        let coin = world.add_body(Body::dynamic().position(place).shape(Shape::cylinder(COIN, 0.001)))?;
+        run(&mut world, 5);
+        let points = world.body(coin)?.contacts().flat_map(|contact| contact.points());
+        assert_near(greatest(points.map(|point| (point.position() - place).xz().norm())), COIN, 0.01 * COIN);
+    }
+    Ok(())
+}

@@ -78,3 +78,23 @@ fn an_elastic_capsule_that_swings_into_the_floor_keeps_its_energy() -> Outcome {
     }
     Ok(())
 }
+
+/// Its moments are those of a ball, and a bar's those of a roller.
+#[test]
+fn an_elastic_cube_that_swings_a_corner_into_the_floor_keeps_its_energy() -> Outcome {
+    for (length, locks) in [(0.02, LockedAxes::empty()), (0.1, LockedAxes::empty()), (0.03, LockedAxes::ANGULAR_X)] {
+        for tilt in [0.1, 0.4, 0.7, 1.0, 1.3] {
+            let mut world = World::new();
+            world.set_material(world.default_material(), Material::new().friction(0.0).restitution(1.0))?;
+            world.add_body(floor())?;
+            let height = 0.02 * (libm::cosf(tilt) + libm::sinf(tilt)) + 0.001;
+            let body = Body::dynamic().position([0.0, height, 0.0]).rotation(rotation_about(Vec3::z() * tilt));
+            let body = body.linear_velocity([0.0, -0.5, 0.0]).angular_velocity([0.0, 0.0, 120.0]).locked_axes(locks);
+            let id = world.add_body(body.shape(Shape::cuboid([0.02, 0.02, length])))?;
+            let before = energy_in_flight(&world, world.body(id)?);
+            run(&mut world, 3);
+            assert_near(energy_in_flight(&world, world.body(id)?) / before, 1.0, 0.01);
+        }
+    }
+    Ok(())
+}

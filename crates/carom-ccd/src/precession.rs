@@ -3,12 +3,12 @@
 //! A sweep can follow only a steady turn, which keeps a body's energy but carries its angular momentum round with it. So the
 //! difference is made up at the end, unless something is in the way.
 
-use carom_math::{Real, Rotation, Vec3, scaled_axis};
-use carom_narrowphase::{Cast, Glide};
+use carom_math::{Pose, Real, Rotation, Vec3, scaled_axis};
+use carom_narrowphase::Glide;
 
 use crate::course::Course;
 use crate::paths::Paths;
-use crate::search::Searcher;
+use crate::search::{Searcher, cast_of};
 use crate::segment::Segment;
 
 impl Segment {
@@ -32,6 +32,11 @@ pub(crate) fn true_end(paths: Paths<'_>, course: &impl Course, body: u32) -> Opt
     course.tumbled(body, last.glide.start.rotation, last.glide.angular, paths.chains.rules.duration - last.start)
 }
 
+/// The turn, in one second, from the pose at which a body's sweep ends to its true rotation.
+pub(crate) fn last_turn(swept: Pose, rotation: Rotation) -> Glide {
+    Glide { angular: scaled_axis(rotation * swept.rotation.inverse()), ..Glide::still(swept) }
+}
+
 impl Searcher {
     /// A segment that starts as the step ends, with the body given its [`true_end`], if it can turn there.
     pub(crate) fn precess(
@@ -43,24 +48,21 @@ impl Searcher {
     ) -> Option<Segment> {
         let end = paths.chains.rules.duration;
         let mut swept = paths.last(body).continued(end);
-        let turn = scaled_axis(rotation * swept.glide.start.rotation.inverse());
+        let turn = last_turn(swept.glide.start, rotation).angular;
         course.pairs_of(body, &mut self.pairs);
         let is_blocked = self.pairs.drain(..).filter(|pair| pair.solved).any(|pair| {
-            let [first, second] = pair.bodies.map(|own| paths.segment_at(own, end, course).continued(end));
-            let starts = [first.glide.start, second.seen_from(&first, second.glide.start)];
-            let mut glides = starts.map(Glide::still);
+            let mut spare = [None, None];
+            let paths = paths.of_pair(pair.bodies, course, &mut spare);
+            let [first, second] = paths.map(|own| own.segment_at(end).0.continued(end));
+            let mut glides = [first, second].map(|own| Glide::still(own.glide.start));
             glides[usize::from(pair.bodies[1] == body)].angular = turn;
-            let shapes = course.shapes(pair.id);
-            let cast = Cast {
-                shapes: shapes.geometries,
-                locals: shapes.locals,
-                glides,
-                duration: 1.0,
-                distance: shapes.rest_distance,
-                solid: true,
-            };
-            let apart = starts[0].translation.vector - starts[1].translation.vector;
-            apart.norm() <= course.range(pair.id) && self.workspace.cast(&cast).is_some()
+            let apart =
+                first.glide.start.translation.vector - second.seen_from(&first, second.glide.start).translation.vector;
+            apart.norm() <= course.range(pair.id) && !paths[0].is_passing_through(pair.id, end) && {
+                self.sweeps += 1;
+                let shapes = course.shapes(pair.id);
+                self.workspace.cast(&cast_of(&pair, &shapes, [&first, &second], glides, 1.0)).is_some()
+            }
         });
         (swept.glide.start.rotation, swept.spin) = (rotation, rotation.inverse() * spin);
         (!is_blocked).then_some(swept)

@@ -5,9 +5,9 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use carom_core::NONE;
 use carom_math::{Real, Vec3, max, min};
-use carom_narrowphase::{Cast, Foregone, Patch, Sensitivity, TimeOfImpact, Workspace};
+use carom_narrowphase::{Cast, Foregone, Glide, Patch, Sensitivity, TimeOfImpact, Workspace};
 
-use crate::course::{Course, SweptPair};
+use crate::course::{Course, Shapes, SweptPair};
 use crate::history::{Motion, Rooms};
 use crate::hit::{ContactRegion, Hit};
 use crate::outcome::Outcome;
@@ -149,19 +149,8 @@ impl Searcher {
             let travel = ((first.glide.linear - second.glide.linear).norm() + turning + sinking) * duration;
             let is_exact = matches!(sensitivity, Sensitivity::Gentle | Sensitivity::Plain);
             if travel > if is_disturbed && is_exact { 0.0 } else { shapes.least_travel * sensitivity.share_of_deep() } {
-                let mut glides = [first.glide.after(time - first.start), second.glide.after(time - second.start)];
-                glides[1].start = second.seen_from(first, glides[1].start);
-                if glides[1].angular == Vec3::zeros() {
-                    glides[1].start = shapes.geometries[1].nearest_equivalent(glides[1].start, &shapes.locals[1]);
-                }
-                let cast = Cast {
-                    shapes: shapes.geometries,
-                    locals: shapes.locals,
-                    glides,
-                    duration: end - time,
-                    distance: shapes.rest_distance,
-                    solid: pair.solved,
-                };
+                let glides = [first.glide.after(time - first.start), second.glide.after(time - second.start)];
+                let cast = cast_of(pair, &shapes, [first, second], glides, end - time);
                 self.sweeps += 1;
                 if let Some((impact, region)) = self.meet(&cast, sensitivity) {
                     let (closing, region) = region.unzip();
@@ -230,4 +219,21 @@ fn comes_within(distance: Real, [first, second]: [&Segment; 2], span: Range<Real
     let velocity = first.glide.linear - second.glide.linear;
     let time = min(max(-apart.dot(&velocity) / velocity.norm_squared(), 0.0), span.end - span.start);
     (apart + velocity * time).norm_squared() <= distance * distance
+}
+
+/// The cast of a pair whose bodies glide so, each measured from the origin of its own segment.
+#[inline(always)]
+pub(crate) fn cast_of<'a>(
+    pair: &SweptPair,
+    shapes: &Shapes<'a>,
+    [first, second]: [&Segment; 2],
+    mut glides: [Glide; 2],
+    duration: Real,
+) -> Cast<'a> {
+    glides[1].start = second.seen_from(first, glides[1].start);
+    if glides[1].angular == Vec3::zeros() {
+        glides[1].start = shapes.geometries[1].nearest_equivalent(glides[1].start, &shapes.locals[1]);
+    }
+    let Shapes { geometries, locals, rest_distance, .. } = *shapes;
+    Cast { shapes: geometries, locals, glides, duration, distance: rest_distance, solid: pair.solved }
 }

@@ -49,10 +49,10 @@ pub(crate) struct Segment {
     pub(crate) lost_support: Vec3,
     /// The angular velocity in the body's frame. It is held there, so that turning the body changes no energy.
     pub(crate) spin: Vec3,
-    /// If nothing holds the body, the time at which that is its true spin. It [precesses](crate::precession) from there.
-    pub(crate) spin_time: Option<Real>,
     /// The rate at which that grows, in a body that topples about a corner.
     toppling: Vec3,
+    /// If nothing holds the body, the time at which `spin` is its true spin. It [precesses](crate::precession) from there.
+    pub(crate) spin_time: Option<Real>,
     /// On a first segment, how much the solver's contacts changed the body's speed, in m/s. They are springs, and give
     /// way under a hard hit.
     pub(crate) contact_speed_change: Real,

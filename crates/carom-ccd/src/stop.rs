@@ -10,11 +10,15 @@ use crate::course::Mobility;
 use crate::hit::ContactRegion;
 use crate::segment::{Segment, Stop};
 
-/// The most bodies that one goes along with in a step. After that it can only stand still, which ends every chain of stops. Those that a
-/// kinematic body drives are counted apart, or a body that a crowd had jostled could no longer get out of their way.
+/// The most bodies that one goes along with in a step, which ends every chain of stops. After that it stands still. Those that a kinematic
+/// body drives are counted apart, since standing still does not keep a body out of their way.
 const MAX_RIDES: u8 = 6;
 /// A body goes round with another if their spins differ by less than this share.
 const SAME_SPIN: Real = 0.5;
+/// A surface that turns is a paddle, and sweeps bodies round with it, where it moves within this cosine of its normal.
+const PADDLE_COSINE: Real = 0.5;
+/// A body is not swept round if its centre would go this many times as fast as where it is touched. A cam would fling a long plank.
+const MAX_LEVERAGE: Real = 2.0;
 
 /// Stops one of two bodies at the starts of these segments, with `left` seconds to go. Returns its side, or `None` if nothing can keep
 /// them apart.
@@ -25,7 +29,8 @@ pub(crate) fn stop_one(
     mobility: impl Fn(usize) -> Mobility,
 ) -> Option<usize> {
     let touch = |seen_from: &Segment| {
-        region.and_then(|own| Some((own.points.first()? + (segments[0].origin - seen_from.origin), own.normal)))
+        let ContactRegion { points, normal, .. } = region.filter(|own| !own.points.is_empty())?;
+        Some((points.iter().sum::<Vec3>() / points.len() as Real + (segments[0].origin - seen_from.origin), *normal))
     };
     let stop_of = |side: usize| {
         let (own, other) = (&segments[side], &segments[1 - side]);
@@ -90,14 +95,20 @@ impl Segment {
     fn carried_by(&self, other: &Self, left: Real, touch: Option<(Vec3, Vec3)>) -> Glide {
         let (Glide { start, linear, angular }, own) = (other.glide, self.glide);
         let centre = self.seen_from(other, own.start).translation.vector;
-        if (own.angular - angular).norm() < SAME_SPIN * angular.norm() && left > 0.0 {
-            let arm = centre - start.translation.vector;
+        let (point, normal) = touch.unwrap_or((centre, Vec3::zeros()));
+        let [arm, lever] = [centre, point].map(|own| own - start.translation.vector);
+        let round = angular.cross(&lever);
+        let is_dragged = 2.0 * (own.linear - linear).dot(&round) > round.norm_squared();
+        // A paddle would turn into a body that went straight on. A body that it carries is part of it, and has its speed.
+        let is_paddle = touch.map_or(is_dragged, |_| normal.dot(&round).abs() > PADDLE_COSINE * round.norm());
+        let carried = other.stop.map(|_| linear);
+        let [at_centre, at_touch] = [angular.cross(&arm), round].map(|own| (own + carried.unwrap_or_default()).norm());
+        let is_swept_round = (is_paddle || carried.is_some()) && at_centre < MAX_LEVERAGE * at_touch;
+        let spins_alike = (own.angular - angular).norm() < SAME_SPIN * angular.norm();
+        if (is_swept_round || spins_alike) && left > 0.0 {
             return Glide { linear: linear + (rotation_about(angular * left) * arm - arm) / left, angular, ..own };
         }
         // A roller's surface may slide under the body, and only pushes it along the normal.
-        let (point, normal) = touch.unwrap_or((centre, Vec3::zeros()));
-        let round = angular.cross(&(point - start.translation.vector));
-        let is_dragged = 2.0 * (own.linear - linear).dot(&round) > round.norm_squared();
         Glide {
             linear: linear + if is_dragged { round } else { normal * normal.dot(&round) },
             ..Glide::still(own.start)

@@ -11,7 +11,7 @@ use crate::history::{History, Motion};
 use crate::impact::{Impact, impact_without_impulse};
 use crate::lookahead::Lookahead;
 use crate::outcome::{Carried, Outcome};
-use crate::precession::true_end;
+use crate::precession::{last_turn, true_end};
 use crate::queue::{Progress, Queue, QueuedHit};
 use crate::search::Searcher;
 
@@ -98,6 +98,7 @@ impl Sweeper {
         self.order.clear();
         self.order.extend(self.history.valid_impacts());
         self.finish(executor, course);
+        self.precess(executor, course);
         self.counts()
     }
 
@@ -124,7 +125,7 @@ impl Sweeper {
 
     /// Sorts the impacts, and finds where the deflected bodies end.
     fn finish(&mut self, executor: &dyn Executor, course: &impl Course) {
-        let Self { history, searchers, final_state_collector, final_states, order, .. } = self;
+        let Self { history, final_state_collector, final_states, order, .. } = self;
         let (paths, chains) = (history.paths(), &history.chains);
         let list_ends = |bodies: &[u32], final_states: &mut Vec<FinalState>| {
             let deflected =
@@ -150,7 +151,20 @@ impl Sweeper {
                 )
             },
         );
-        for FinalState { body, state, true_end, .. } in final_states {
+    }
+
+    /// Turns the bodies that impacts have set tumbling to where they would really end.
+    fn precess(&mut self, executor: &dyn Executor, course: &mut impl Course) {
+        let Self { history, searchers, final_states, motions, .. } = self;
+        motions.clear();
+        motions.extend(
+            final_states.iter().filter_map(|own| Some((own.body, last_turn(own.state.0, own.true_end?.0), 1.0))),
+        );
+        if motions.is_empty() {
+            return;
+        }
+        course.cover(executor, motions);
+        for FinalState { body, state, true_end, .. } in final_states.iter_mut().filter(|_| course.has_covered()) {
             if let Some(last) =
                 true_end.and_then(|end| searchers.get_mut(0).precess(history.paths(), course, *body, end))
             {

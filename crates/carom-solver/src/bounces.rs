@@ -13,7 +13,7 @@ use crate::articulation::Articulations;
 use crate::graph::accuracy::Accuracy;
 use crate::mass::Mass;
 use crate::step::Step;
-use crate::tuning::{MAX_FORESEEN_TUMBLE, MAX_SWEPT_OVERLAP, MIN_SWEPT_BOUNCE};
+use crate::tuning::{MAX_FORESEEN_TUMBLE, MAX_SWEPT_OVERLAP, MIN_SWEPT_BOUNCE, ROUND_SWING};
 
 /// The bodies of a step.
 pub(crate) struct Bouncers<'a> {
@@ -44,17 +44,22 @@ impl Bouncers<'_> {
             }
     }
 
-    /// How fast the ends of a body may swing toward a surface, if it tumbles too far in a step for its present points to tell. A turn about
-    /// the axis of a wheel or a rod brings nothing nearer.
-    fn swinging_speed(&self, step: &Step, body: usize, normal: Vec3) -> Real {
+    /// How fast the ends of a body may swing toward a surface, if it tumbles too far in a step for its present points, at these arms,
+    /// to tell. A ball's turn brings nothing nearer, nor does that of a wheel or a rod about its axis.
+    fn swinging_speed(&self, step: &Step, body: usize, normal: Vec3, mut arms: impl Iterator<Item = Vec3>) -> Real {
         let (motion, spin) = (&self.masses[body].motion, self.velocities[body].angular);
-        let least = MAX_FORESEEN_TUMBLE / step.duration;
-        if motion.precession == Vec3::zeros() || spin.norm_squared() <= least * least {
+        let (least, rise) = (MAX_FORESEEN_TUMBLE / step.duration, spin.cross(&normal));
+        if rise.norm_squared() <= least * least {
             return 0.0;
+        }
+        let speed = rise.norm() * motion.reach;
+        // The moments of inertia cannot tell a cube from a ball, but its corners rise and fall.
+        if arms.any(|arm| rise.dot(&arm).abs() > ROUND_SWING * speed) {
+            return speed;
         }
         let axis = self.placements[body].rotation * Vec3::ith(motion.precession.iamax(), 1.0);
         let tumble = (spin - axis * axis.dot(&spin)).cross(&normal).norm();
-        if tumble > least { tumble * motion.reach } else { 0.0 }
+        if tumble > least && motion.precession != Vec3::zeros() { tumble * motion.reach } else { 0.0 }
     }
 
     fn will_bounce(&self, step: &Step, edge: &ConstraintEdge, manifold: &Manifold, size: Real) -> bool {
@@ -75,7 +80,12 @@ impl Bouncers<'_> {
             let approach = (velocity(1, arm + first.offset_from(second)) - velocity(0, arm)).dot(&normal);
             if approach > 0.0 { (approach * approach + 2.0 * max(pressing * gap, 0.0)).sqrt() } else { 0.0 }
         });
-        let swung = edge.bodies.map(|body| self.swinging_speed(step, body as usize, normal));
+        let swung = (0..1 + usize::from(edge.partner == BodyKind::Dynamic)).map(|side| {
+            let offset = if side == 0 { Vec3::zeros() } else { first.offset_from(second) };
+            let arms =
+                (0..manifold.point_count()).map(|index| manifold.arm_along(normal, index, first, second).0 + offset);
+            self.swinging_speed(step, edge.bodies[side] as usize, normal, arms)
+        });
         // A sweep sees only what goes deeper than the shapes already are, and lifts nothing out.
         let gap = |index: usize| manifold.world_point_along(normal, index, first, second).1;
         let is_sunk = || (0..manifold.point_count()).any(|index| gap(index) < -MAX_SWEPT_OVERLAP * size);

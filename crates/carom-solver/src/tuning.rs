@@ -53,6 +53,8 @@ pub(crate) const MIN_SWEPT_BOUNCE: Real = 4e-4;
 pub(crate) const MAX_SWEPT_OVERLAP: Real = 0.1;
 /// A body that tumbles by more than this in a step, in radians, may bounce on a part that is not yet approaching.
 pub(crate) const MAX_FORESEEN_TUMBLE: Real = 0.5;
+/// A body is round where it touches if its spin moves no point along the normal at this share of the speed of its ends.
+pub(crate) const ROUND_SWING: Real = 0.05;
 /// A blow on held bodies is solved in rounds, each with the limits of friction that the one before it gave. In the last two they may only
 /// fall. These are the rounds' shares of the penalty: soft rows show in few iterations which of them push and stick. The second list is for a large island.
 pub(crate) const BLOW_ROUNDS: [&[f64]; 2] = [&[0.003, 0.003, 0.003, 0.01, 0.1, 1.0], &[0.1, 0.1, 1.0]];
@@ -160,6 +162,8 @@ pub(crate) const MIN_TURNING_SPIN: Real = 0.05;
 pub(crate) const FAR_OUT: Real = 4.0;
 /// A body goes round with another while its velocity, or its spin, differs by less than this share from what that would give it.
 pub(crate) const TURNING_MISMATCH: Real = 0.5;
+/// A surface is that of a roller where its normal is within this cosine of pointing straight away from the axis.
+pub(crate) const ROLLER_COSINE: Real = 0.5;
 /// A body goes back to the iterative solver only once the error would be this many times below the tolerance.
 pub(crate) const HYSTERESIS: Real = 1.5;
 /// A large island is a heap unless its flat contacts are at least this many times the others.
@@ -273,11 +277,10 @@ pub(crate) const MAX_FLIGHT_TURN: f64 = 0.1;
 pub(crate) const MAX_FLIGHT_PIECES: usize = 16;
 /// A wobble of less than this, in radians, is left out. It is far below the rounding of a stored rotation.
 pub(crate) const MIN_FLIGHT_TURN: f64 = 1e-9;
-/// After a swept impact a body turns steadily if that would turn its angular momentum by less than this, in radians.
-pub(crate) const MIN_PRECESSION: f64 = 0.002;
-
 /// One that spins too fast for that many is slowed, if it would gain more than this fraction of its energy.
 pub(crate) const MAX_FLIGHT_GAIN: f64 = 1e-7;
+/// After a swept impact a body turns steadily if that would turn its angular momentum by less than this, in radians.
+pub(crate) const MIN_PRECESSION: f64 = 0.002;
 /// A system is at rest while no point of a body covers this fraction of its thickness in a second.
 pub(crate) const RESTING_SPEED: Real = 0.005;
 /// The forces on a body balance if they cancel to within this fraction of their sum: a few times the rounding of single precision.
@@ -388,6 +391,10 @@ pub(crate) const MAX_JOINT_TRAVEL: [Real; 2] = [0.1, 0.4];
 pub(crate) const PRESLIDING: f64 = 1e-5;
 /// The share of its drift from a link's friction anchor that a body makes good in a step.
 pub(crate) const GRIP_RECOVERY: f64 = 0.5;
+/// An anchor that turns is drawn back with no more than this share of the force that it bears.
+pub(crate) const MAX_TURNING_PULL: f64 = 0.05;
+/// It is kept while it slips more slowly than this, in m/s.
+pub(crate) const MAX_TURNING_SLIP: f64 = 0.002;
 /// A solve with an articulation takes this many whole Newton steps before it turns to a line search.
 pub(crate) const BOLD_STEPS: usize = 8;
 /// It may take this many times as many iterations, since no other solver can take over. The last hundred are never whole steps.

@@ -194,13 +194,14 @@ fn clip_to_disc(incident: &Face, project: impl Fn(Vec3) -> Vec3, radius: Real, m
             visit(&Corner { position: from, edge_in: edge, edge_out: edge });
         }
         all_over &= beyond <= 0.0;
-        // The roots of |start + t along|² = radius². A segment's way back is the same edge again.
+        // The crossings are found from the edge's nearest point, since the usual formula for the roots would lose a coin's to
+        // rounding on the edge of a floor. A segment's way back is the same edge again.
         let along = project(to) - start;
-        let (squared, half) = (along.norm_squared(), -start.dot(&along));
-        let discriminant = half * half - squared * beyond;
-        if discriminant > 0.0 && (count > 2 || edge == 0) {
+        let nearest = -start.dot(&along) / along.norm_squared();
+        let inside = radius * radius - (start + along * nearest).norm_squared();
+        if inside > 0.0 && (count > 2 || edge == 0) {
             for (root, edge_in, edge_out) in [(-1.0, REFERENCE_EDGE, edge), (1.0, edge, REFERENCE_EDGE)] {
-                let fraction = (half + root * discriminant.sqrt()) / squared;
+                let fraction = nearest + root * (inside / along.norm_squared()).sqrt();
                 if fraction > 0.0 && fraction < 1.0 {
                     visit(&Corner { position: from + (to - from) * fraction, edge_in, edge_out });
                 }

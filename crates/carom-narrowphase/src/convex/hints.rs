@@ -1,7 +1,7 @@
 //! The simplices at which a solid's searches against a few triangles last ended, for the next ones to start from.
 //!
-//! They are packed into the room that a pair's [`Cache`] has for one simplex. A search finds the same nearest points from any
-//! start, so a hint that is missing, or is mistaken for another triangle's, costs only time.
+//! They are packed into the room that a pair's [`Cache`] has for one simplex. A search finds the same distance from any
+//! start, so a hint that is missing, or is mistaken for another triangle's, does no harm. But it breaks ties, and so is part of the state.
 
 use super::cache::{Cache, NO_VERTEX};
 
@@ -10,6 +10,7 @@ const CORNER_BITS: u32 = 2;
 const UNUSED: u8 = u8::MAX;
 
 /// The hints of a pair's last query, and those that the present one has found so far.
+#[derive(Clone, Copy)]
 pub(crate) struct Hints {
     old: [[u8; 4]; 3],
     new: [[u8; 4]; 3],

@@ -33,12 +33,13 @@ impl Workspace {
         let centre = frame.point(solid.centre());
         let (earlier, has_one_material) = (centre + retreat, materials.is_empty());
         let pair = SurfacePair { solid, frame, surface, has_one_material, margin, outlook, viewpoint: centre, earlier };
-        let before = self.clusters.len();
+        let before = (self.clusters.len(), *hints);
         if !self.gather(&pair, piece, hints) {
             return Vec3::zeros();
         }
         let Some(retreat) = self.offset_to_front(&pair) else { return Vec3::zeros() };
-        self.clusters.truncate(before);
+        self.clusters.truncate(before.0);
+        *hints = before.1;
         self.gather(&SurfacePair { viewpoint: centre + retreat, ..pair }, piece, hints);
         retreat
     }

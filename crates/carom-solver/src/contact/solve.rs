@@ -182,7 +182,8 @@ fn solve_friction<S: Isa, const KIND: u8>(
                 let rows = &mut batch.extended[0];
                 let growth = rows.drive_growth[1 + axis].load(simd);
                 let (drive, mean) = advance_drive::<S>(step, elapsed, &mut rows.tangent_drive[number][axis], growth);
-                bias += drive + mean * (step.friction.bias_rate * elapsed);
+                // The drive is that of the next move, but the warm start will add a substep's growth before then.
+                bias += (drive - growth) + mean * (step.friction.bias_rate * elapsed);
             }
             let speed = (tangents[axis].dot(linear) + bias) + biased_velocity.angular(&anchor.jacobian[axis]);
             wanted[axis] = (before[axis] - mass * speed) * step.friction.mass_scale;

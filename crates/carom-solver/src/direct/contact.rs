@@ -16,7 +16,10 @@ use super::swinging::{Swinging, swings};
 use super::turning::Turning;
 use crate::bond::Face;
 use crate::step::Step;
-use crate::tuning::{BOND_SOFTENING, FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MIN_EASING};
+use crate::tuning::{
+    BOND_SOFTENING, FRICTION_LIMIT_TOLERANCES, MAX_ITERATIVE_SPRING, MAX_SUBSTEP_WHIRL, MAX_TURNING_PULL,
+    MAX_TURNING_SLIP, MIN_EASING,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
@@ -206,7 +209,10 @@ impl Contact {
             if is_drawn_back {
                 let drift = true_drift(arm + offset - poses[1].rotation * anchor.on_second.cast::<f64>());
                 for row in [&mut u, &mut v] {
-                    row.bias += grip_speed(drift.dot(&linear(&row.jacobian[0])), slop, step.duration.into());
+                    let speed = grip_speed(drift.dot(&linear(&row.jacobian[0])), slop, step.duration.into());
+                    // The iterative solver leaves a rider's anchors stretched, and a sharp pull would make them slip.
+                    let most = || MAX_TURNING_PULL * force.norm() * h * row_response(row, inertias);
+                    row.bias += if contact.turning.is_some() { max(min(speed, most()), -most()) } else { speed };
                 }
             }
             rows.push(Row { cone: 2, ..u });
@@ -431,9 +437,11 @@ impl Contact {
         let (points, cones) = problem.rows[problem.edges[self.edge].rows.clone()].split_at(self.points.len());
         self.points.iter_mut().zip(points).for_each(|(point, row)| point.total += row.impulse);
         let (impulses, ends) = (self.cone_impulses(cones), problem.ends(self.edge));
+        // Rows that turn do not quite agree, so one anchor may pull at its limit against the other while nothing slides.
+        let slop = if self.turning.is_some() { max(MAX_TURNING_SLIP, self.slop) } else { self.slop };
         for (anchor, rows) in cones.chunks(2).take(self.friction.len()).enumerate() {
             let slip = rows.iter().map(|row| (row.speed(ends) + row.bias).abs()).sum::<f64>();
-            self.held &= is_gripping(impulses[anchor].norm(), rows[0].limits[1], slip, self.slop);
+            self.held &= is_gripping(impulses[anchor].norm(), rows[0].limits[1], slip, slop);
         }
         (0..3).for_each(|cone| self.totals[cone] += impulses[cone]);
         if let Some(turning) = &self.turning {

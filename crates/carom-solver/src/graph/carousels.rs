@@ -3,7 +3,7 @@
 //! Other rows are constant through a step. They would send a rider along the tangent, and ask friction for all the change of its velocity
 //! at once. It would slide off a turntable, and sink into the wall of a drum.
 
-use carom_core::manifold::{ConstraintEdge, RowFlags};
+use carom_core::manifold::{ConstraintEdge, Manifold, RowFlags};
 use carom_core::{BodyKind, DenseSet, NONE, Placement, Velocity};
 use carom_math::{Real, Vec3, max, min};
 use carom_tasks::{Executor, reserve_total};
@@ -12,7 +12,7 @@ use super::edges::JointEdge;
 use super::islands::Islands;
 use super::sieve::Sieve;
 use crate::mass::Mass;
-use crate::tuning::{FAR_OUT, MIN_TURNING_SPIN, SMALL_ISLAND, TURNING_MISMATCH};
+use crate::tuning::{FAR_OUT, MIN_TURNING_SPIN, ROLLER_COSINE, SMALL_ISLAND, TURNING_MISMATCH};
 
 /// The side of a contact whose body carries the other: a kinematic one, or the heavier.
 #[inline]
@@ -28,25 +28,37 @@ fn is_turning(spin: Vec3) -> bool {
 }
 
 #[inline]
-fn is_small_beside(mismatch: Vec3, whole: Vec3) -> bool {
-    mismatch.norm_squared() < TURNING_MISMATCH * TURNING_MISMATCH * whole.norm_squared()
-}
-
-#[inline]
 fn spin_alike(own: Vec3, carrier: Vec3) -> bool {
-    is_small_beside(own - carrier, carrier)
+    (own - carrier).norm_squared() < TURNING_MISMATCH * TURNING_MISMATCH * carrier.norm_squared()
 }
 
-/// Whether the normal of a contact turns with the body on the side `carrier`. It does if the other goes round with that, however it rolls, or if they
-/// meet face to face and spin alike. Two rollers that rub may spin alike too, while their normal stands still.
+/// Whether the normal of a contact turns with the body on the side `carrier`. It does if the other goes round with that, however it rolls
+/// or slides outward, unless it is only passing over a roller. It does too if they spin alike and meet face to face, as rollers do not.
 #[inline]
-fn turn_together(edge: &ConstraintEdge, carrier: usize, (placements, velocities): (&[Placement], &[Velocity])) -> bool {
-    let [rider, carrier] = [1 - carrier, carrier].map(|side| edge.bodies[side] as usize);
+fn turn_together(
+    (edge, manifold): (&ConstraintEdge, &Manifold),
+    side: usize,
+    (placements, velocities): (&[Placement], &[Velocity]),
+) -> bool {
+    let [rider, carrier] = [1 - side, side].map(|side| edge.bodies[side] as usize);
     let spin = velocities[carrier].angular;
+    let is_roller = || {
+        let [first, second] = edge.bodies.map(|body| &placements[body as usize]);
+        let normal = manifold.world_normal(second);
+        let arm = manifold.arm_along(normal, 0, first, second).0;
+        let outward =
+            if side == 1 { spin.cross(&(arm + first.offset_from(second))) } else { -spin.cross(&arm) }.cross(&spin);
+        outward.dot(&normal) > ROLLER_COSINE * outward.norm()
+    };
     is_turning(spin) && {
         let round = spin.cross(&placements[rider].offset_from(&placements[carrier]));
         let slip = velocities[rider].linear - velocities[carrier].linear - round;
-        is_small_beside(slip, round) || edge.points > 2 && spin_alike(velocities[rider].angular, spin)
+        let goes_round = slip.dot(&round).abs() < TURNING_MISMATCH * round.norm_squared();
+        if spin_alike(velocities[rider].angular, spin) {
+            goes_round || edge.points > 2
+        } else {
+            goes_round && !is_roller()
+        }
     }
 }
 
@@ -81,7 +93,7 @@ impl Carousels {
         &mut self,
         (executor, sieve): (&dyn Executor, &mut Sieve),
         (awake, islands): (&DenseSet, &Islands),
-        (contacts, joints): (&mut [ConstraintEdge], &[JointEdge]),
+        (contacts, manifolds, joints): (&mut [ConstraintEdge], &[Manifold], &[JointEdge]),
         masses: &[Mass],
         states @ (placements, velocities): (&[Placement], &[Velocity]),
     ) {
@@ -92,7 +104,8 @@ impl Carousels {
         reserve_total(marked, contacts.len());
         let (edges, ends) = (&*contacts, &islands.contact_ends);
         marked.extend(sieve.pick(executor, ends.len(), |position| {
-            edges[position].partner == BodyKind::Kinematic && turn_together(&edges[position], 1, states)
+            edges[position].partner == BodyKind::Kinematic
+                && turn_together((&edges[position], &manifolds[position]), 1, states)
         }));
         for &position in &*marked {
             let spin = spin_of(edges[position as usize].bodies[1]);
@@ -111,7 +124,7 @@ impl Carousels {
                     |root: u32| islands.sizes[root as usize] <= SMALL_ISLAND || is_far_out(edge, masses, placements);
                 ends[position][1] != NONE
                     && root_of(&ends[position]).is_some_and(|root| is_aboard(root) && matters(root))
-                    && turn_together(edge, carrier_of(edge, masses), states)
+                    && turn_together((edge, &manifolds[position]), carrier_of(edge, masses), states)
             }));
         }
         self.marked.iter().for_each(|&index| contacts[index as usize].extras.insert(RowFlags::TURNING));

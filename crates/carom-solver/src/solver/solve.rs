@@ -52,7 +52,7 @@ impl Solver {
         carousels.mark(
             (executor, sieve),
             (&self.sleep.awake, islands),
-            (contacts.links, self.joints.active().0),
+            (contacts.links, contacts.manifolds, self.joints.active().0),
             bodies.masses,
             (bodies.placements, bodies.velocities),
         );
