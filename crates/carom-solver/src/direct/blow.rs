@@ -136,7 +136,7 @@ impl Blow {
     /// Goes on by Newton's method, and says whether that converged.
     fn refine(&mut self, first_contact: usize, rounds: &[f64], tolerance: f64) -> bool {
         let problem = &mut self.problem;
-        let (budget, penalty) = (problem.analyse(), problem.penalty);
+        let (budget, penalty, mut yielded) = (problem.analyse(), problem.penalty, 0.0);
         for (round, share) in rounds.iter().enumerate() {
             let mut is_settled = round > 1;
             for (contact, edge) in self.contacts.iter().zip(&problem.edges[first_contact..]) {
@@ -152,11 +152,12 @@ impl Blow {
             problem.is_factored &= std::mem::replace(&mut problem.penalty, share * penalty) == share * penalty;
             // A start that is near enough in speed may be far off in the impulses that hold a heavy body.
             (problem.budget, problem.forest.is_unsolved) = (budget, true);
-            if problem.solve(tolerance).is_none() {
-                return false;
-            }
+            let Some(speed) = problem.solve(tolerance) else { return false };
+            yielded = speed;
         }
-        true
+        // The rows gave way by as much as the soft rounds had left of their impulses. The factor still holds, so that is cheap to take up.
+        (problem.budget, problem.forest.is_unsolved) = (budget, true);
+        yielded <= tolerance || problem.solve(tolerance).is_some()
     }
 
     /// Returns the thickness of the thinnest body that can move.
