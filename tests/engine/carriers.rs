@@ -169,6 +169,25 @@ fn a_spinning_paddle_stays_behind_what_it_sweeps_up() -> Outcome {
     Ok(())
 }
 
+/// The ball keeps the paddle's pace and flies out along it, so only the Coriolis acceleration closes the gap.
+#[test]
+fn a_paddle_strikes_a_ball_that_flies_out_ahead_of_it() -> Outcome {
+    const SPIN: Real = 8.0;
+    for centimetres in 3..30 {
+        let mut world = weightless();
+        let paddle = Body::kinematic().angular_velocity([0.0, SPIN, 0.0]).shape(Shape::cuboid([6.0, 1.0, 0.005]));
+        let paddle = world.add_body(paddle)?;
+        let ball = Body::dynamic().position([2.0, 0.0, -0.01 * centimetres as Real]);
+        let ball = world.add_body(ball.linear_velocity([28.0, 0.0, -2.0 * SPIN]).shape(Shape::sphere(0.015)))?;
+        for _ in 0..4 {
+            run(&mut world, 1);
+            let place = world.body(paddle)?.rotation().inverse() * world.body(ball)?.position();
+            assert!(place.z < -0.0185, "from {centimetres} cm it came to {}", place.z);
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_box_in_a_spinning_drum_stays_out_of_its_wall() -> Outcome {
     for half in [0.01, 0.1] {

@@ -181,8 +181,9 @@ fn needs_update_in_pack<S: Simd>(
     let (spin, axis) = (WideVector::at(&second, 3), WideVector::at(&bound, 0));
     let velocity = WideVector::at(&first, 0) - WideVector::at(&second, 0) - spin.cross(offset);
     let later = shift + to_second.rotate(velocity) * max_motion.constant(duration);
-    // Seen from a body that turns, a straight path is a curve.
-    let bend = spin.squared() * offset.squared().sqrt() * (0.5 * duration * duration);
+    // Seen from a body that turns, a straight path is bent by the centrifugal and the Coriolis acceleration.
+    let bend = (spin.squared() * offset.squared().sqrt() * 0.5 + spin.cross(velocity).squared().sqrt())
+        * (duration * duration);
     let coming_swing = (WideVector::at(&first, 3) - spin).squared().sqrt() * bound[4] * duration + bend;
     let swing = swing + coming_swing;
     let travel = shift.squared().max(later.squared()).sqrt() * bound[3] - shift.dot(axis).min(later.dot(axis)) + swing;
