@@ -188,6 +188,28 @@ fn a_paddle_strikes_a_ball_that_flies_out_ahead_of_it() -> Outcome {
     Ok(())
 }
 
+/// The plate stands off from its axis, so it slides under the body as it turns into it. Two passes soon run out.
+#[test]
+fn a_plate_that_swings_round_an_axis_stays_behind_a_rattling_body() -> Outcome {
+    for seed in 0..200 {
+        let (mut random, mut world) =
+            (fastrand::Rng::with_seed(seed), awake().gravity([0.0; 3]).ccd_passes(2).build()?);
+        let spin = Vec3::y() * (15.0 + 10.0 * random.f32());
+        let plate = Shape::cuboid([9.0, 9.0, 0.005]).position([0.0, 0.0, 1.5]);
+        let plate = world.add_body(Body::kinematic().angular_velocity(spin).shape(plate))?;
+        let place = Vec3::new(0.8 * random.f32(), 0.0, 1.46);
+        let body = Body::dynamic().position(place).rotation(rotation_about(random_vector(&mut random) * 3.0));
+        let body = body.linear_velocity(spin.cross(&place)).ccd(true);
+        let id = world.add_body(body.shape(Shape::cuboid([0.02, 0.005, 0.01])))?;
+        for _ in 0..3 {
+            run(&mut world, 1);
+            let height = (world.body(plate)?.rotation().inverse() * world.body(id)?.position()).z;
+            assert!(height < 1.495, "seed {seed} came to {height}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_box_in_a_spinning_drum_stays_out_of_its_wall() -> Outcome {
     for half in [0.01, 0.1] {

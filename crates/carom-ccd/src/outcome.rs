@@ -245,7 +245,8 @@ impl Outcome {
     fn stop_short(&mut self, rules: &Rules, course: &impl Course, hit: &Hit) {
         let rotations = self.segments.each_ref().map(|own| own.glide.start.rotation);
         let mobility = |side: usize| course.mobility(hit.pair.bodies[side], rotations[side]);
-        let side = stop_one(&mut self.segments, rules.duration - hit.time, hit.region.as_ref(), mobility);
+        let pair = (hit.pair.bodies, &mut self.segments);
+        let side = stop_one(pair, rules.duration - hit.time, hit.region.as_ref(), mobility);
         (self.impact, self.stopped) = (None, side.map(|side| side as u8));
         if self.stopped.is_none() {
             self.segments[0].passing_through = hit.pair.id;

@@ -24,6 +24,8 @@ pub(crate) struct Stop {
     pub(crate) time: Real,
     /// How many bodies it has gone along with: those that were not driven, and those that were.
     pub(crate) rides: [u8; 2],
+    /// The last of those.
+    pub(crate) against: u32,
     /// Whether a kinematic body moves it, directly or through others.
     pub(crate) is_driven: bool,
 }

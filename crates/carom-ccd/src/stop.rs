@@ -3,6 +3,7 @@
 //! The body stops *against the other one*, and goes along with it for the rest of the step. If it stopped in the world, a kinematic
 //! body would pass through it, and cargo would jump to the back of a moving truck.
 
+use carom_core::NONE;
 use carom_math::{Real, Vec3, direction, max, min, rotation_about};
 use carom_narrowphase::Glide;
 
@@ -23,7 +24,7 @@ const MAX_LEVERAGE: Real = 2.0;
 /// Stops one of two bodies at the starts of these segments, with `left` seconds to go. Returns its side, or `None` if nothing can keep
 /// them apart.
 pub(crate) fn stop_one(
-    segments: &mut [Segment; 2],
+    (bodies, segments): ([u32; 2], &mut [Segment; 2]),
     left: Real,
     region: Option<&ContactRegion>,
     mobility: impl Fn(usize) -> Mobility,
@@ -34,19 +35,20 @@ pub(crate) fn stop_one(
     };
     let stop_of = |side: usize| {
         let (own, other) = (&segments[side], &segments[1 - side]);
-        let Stop { time, mut rides, .. } =
-            own.stop.unwrap_or(Stop { time: own.start, rides: [0; 2], is_driven: false });
+        let Stop { time, mut rides, against, .. } =
+            own.stop.unwrap_or(Stop { time: own.start, rides: [0; 2], against: NONE, is_driven: false });
         let (is_driven, still) = (other.is_driven(), Glide::still(own.glide.start));
         let taken = &mut rides[usize::from(is_driven)];
+        let is_cornered = against == bodies[1 - side] || *taken == MAX_RIDES - 1;
         let glide = match (*taken < MAX_RIDES, is_driven) {
-            (true, true) => own.carried_by(other, left, touch(other)),
+            (true, true) => own.carried_by(other, left, touch(other), is_cornered),
             (true, false) => Glide { linear: own.pace_beside(other), ..still },
             (false, true) => return None,
             (false, false) => still,
         };
         let glide = if own.yields { within_locks(glide, &mobility(side)) } else { return None };
         *taken = taken.saturating_add(1);
-        let stop = Stop { time, rides, is_driven };
+        let stop = Stop { time, rides, against: bodies[1 - side], is_driven };
         (own.stop.is_none() || glide != own.glide).then_some((side, glide, stop))
     };
     // The faster slows to the other's pace, so a stop sets nothing moving that a kinematic body would not.
@@ -72,7 +74,10 @@ impl Segment {
     /// The body stays where the segment starts.
     pub(crate) fn halted(self) -> Self {
         let time = self.stop.map_or(self.start, |stop| stop.time);
-        self.stopped(Glide::still(self.glide.start), Stop { time, rides: [MAX_RIDES; 2], is_driven: false })
+        self.stopped(
+            Glide::still(self.glide.start),
+            Stop { time, rides: [MAX_RIDES; 2], against: NONE, is_driven: false },
+        )
     }
 
     /// Whether it goes anywhere.
@@ -91,16 +96,19 @@ impl Segment {
         other.glide.linear + down * (max(min(theirs, max(own, 0.0)), min(own, 0.0)) - theirs)
     }
 
-    /// The motion that keeps the body out of another's way. They `touch` at a point from the other's origin, with a normal.
-    fn carried_by(&self, other: &Self, left: Real, touch: Option<(Vec3, Vec3)>) -> Glide {
+    /// The motion that keeps the body out of another's way. They `touch` at a point from the other's origin, with a normal. It
+    /// `is_cornered` if its last ride with that body was cut short, or if it will have no other.
+    fn carried_by(&self, other: &Self, left: Real, touch: Option<(Vec3, Vec3)>, is_cornered: bool) -> Glide {
         let (Glide { start, linear, angular }, own) = (other.glide, self.glide);
         let centre = self.seen_from(other, own.start).translation.vector;
         let (point, normal) = touch.unwrap_or((centre, Vec3::zeros()));
         let [arm, lever] = [centre, point].map(|own| own - start.translation.vector);
         let round = angular.cross(&lever);
         let is_dragged = 2.0 * (own.linear - linear).dot(&round) > round.norm_squared();
-        // A paddle would turn into a body that went straight on. A body that it carries is part of it, and has its speed.
-        let is_paddle = touch.map_or(is_dragged, |_| normal.dot(&round).abs() > PADDLE_COSINE * round.norm());
+        // A paddle would turn into a body that went straight on. So does a face that mostly slides, but only trying tells that from a roller.
+        let is_paddle =
+            is_cornered || touch.map_or(is_dragged, |_| normal.dot(&round).abs() > PADDLE_COSINE * round.norm());
+        // A body that a paddle carries is part of it, and has its speed.
         let carried = other.stop.map(|_| linear);
         let [at_centre, at_touch] = [angular.cross(&arm), round].map(|own| (own + carried.unwrap_or_default()).norm());
         let is_swept_round = (is_paddle || carried.is_some()) && at_centre < MAX_LEVERAGE * at_touch;
