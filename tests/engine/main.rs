@@ -27,6 +27,7 @@ mod large_islands;
 mod many_shapes;
 mod materials;
 mod modify;
+mod momentum_balance;
 mod queries;
 mod random_edits;
 mod random_events;

@@ -143,7 +143,8 @@ pub struct FrictionForce {
 #[repr(C)]
 #[doc(hidden)]
 pub struct FrictionImpulse {
-    /// In the world frame, in N·s.
+    /// In the world frame, in N·s. Where the normal turned in the step, the first also has what that added to the points' impulses,
+    /// even if there is no anchor.
     pub at_anchors: [Vec3; 2],
     /// One over the length of that step, which turns any of the manifold's impulses into a mean force.
     pub per_second: Real,
@@ -298,7 +299,10 @@ impl Manifold {
     pub fn add_blow(&mut self, normal: Real, friction: Vec3, duration: Real) {
         let count = self.point_count();
         self.normal_load.impulses[..count].iter_mut().for_each(|impulse| *impulse += normal / count as Real);
-        if self.anchors[0].present == 0.0 && friction != Vec3::zeros() {
+        // What a blow adds across a frictionless patch comes of its normal having turned.
+        let is_slick =
+            self.surface.static_friction == 0.0 || self.response().flags.contains(MaterialFlags::DISABLE_FRICTION);
+        if self.anchors[0].present == 0.0 && friction != Vec3::zeros() && !(is_slick && normal > 0.0) {
             (self.anchors[0].on_first, self.anchors[0].present) = (self.points[0].position, 1.0);
         }
         self.friction_impulse.at_anchors[0] += friction;

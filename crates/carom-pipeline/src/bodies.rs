@@ -6,7 +6,7 @@
 
 use carom_core::TrackedVec;
 use carom_core::{BodyId, BodyKind, BodyTag, Handle, Placement, Slots, Tag, Velocity};
-use carom_math::{Pose, Real};
+use carom_math::{Pose, Real, Rotation};
 
 use crate::links::LinkPlace;
 
@@ -65,13 +65,16 @@ pub struct BodyTable {
     pub placements: TrackedVec<Placement>,
     /// The velocities of those frames. They stretch boxes ahead of their shapes, and go into reports.
     pub velocities: TrackedVec<Velocity>,
+    /// How those frames were turned when their contacts were last solved, which is as that step began. A contact's normal is kept in
+    /// its second body's frame, so this gives the direction in which it pushed.
+    pub solved_rotations: TrackedVec<Rotation>,
     pub(crate) slots: Slots<BodyId>,
     pub(crate) infos: TrackedVec<BodyInfo>,
     /// It is only as long as the last link needs.
     pub(crate) links: TrackedVec<LinkPlace>,
 }
 
-carom_core::clone_reusing_memory!(BodyTable { placements, velocities, slots, infos, links });
+carom_core::clone_reusing_memory!(BodyTable { placements, velocities, solved_rotations, slots, infos, links });
 
 impl BodyTable {
     /// A table with these handles. Each live one must then be [put](crate::BodyEditor::put) once.
@@ -114,5 +117,20 @@ impl BodyTable {
         self.infos.put(id.index(), BodyInfo::new(id, kind));
         self.placements.put(id.index(), placement);
         self.velocities.put(id.index(), velocity);
+        self.solved_rotations.put(id.index(), placement.rotation);
+    }
+
+    /// Records the rotations of some bodies whose contacts have just been solved, before they are moved.
+    pub fn note_solved(&mut self, bodies: &[u32]) {
+        let rotations = self.solved_rotations.slice_to_write(bodies);
+        bodies.iter().for_each(|&body| rotations[body as usize] = self.placements[body as usize].rotation);
+    }
+
+    /// A static or a sleeping kinematic body has its contacts solved though no step visits it, so an edit must record its rotation.
+    pub fn note_if_fixed(&mut self, body: u32) {
+        let BodyInfo { kind, awake, .. } = *self.info(body);
+        if kind != BodyKind::Dynamic && !awake {
+            self.note_solved(&[body]);
+        }
     }
 }

@@ -94,6 +94,7 @@ impl BodyEditor<'_> {
         }
         // What a dynamic body touches is in its island, and wakes with it. What a kinematic one touches is not.
         let wakes_touching = awake && info.kind != BodyKind::Dynamic;
+        self.bodies.note_if_fixed(body);
         self.for_each_collider(body, |editor, collider| {
             let EditedParts { colliders, pairs, .. } = &mut editor.parts;
             if awake && colliders.get(collider).enabled {
@@ -136,6 +137,7 @@ impl BodyEditor<'_> {
     /// Changes a sleeping body's kind. Its pairs keep their touch state, and are filtered again.
     pub fn set_kind(&mut self, body: u32, kind: BodyKind) {
         self.bodies.infos[body as usize].kind = kind;
+        self.bodies.note_if_fixed(body);
         self.for_each_collider(body, |editor, collider| {
             let EditedParts { colliders, pairs, bounds, filter, .. } = &mut editor.parts;
             colliders.records[collider as usize].is_dynamic = kind == BodyKind::Dynamic;
@@ -162,6 +164,7 @@ impl BodyEditor<'_> {
     /// Teleports a body. Its pairs are tested again and lose their friction anchors, and what it touched is to wake.
     pub fn teleport(&mut self, body: u32, placement: Placement) {
         self.bodies.placements[body as usize] = placement;
+        self.bodies.note_if_fixed(body);
         self.for_each_collider(body, |editor, collider| editor.after_teleport(collider));
     }
 

@@ -92,9 +92,10 @@ impl<'a> Contact<'a> {
 
     /// The mean force on the first body over that step, normal and friction together, in newtons.
     pub fn force(&self) -> Vec3 {
+        let rotation = self.scene.bodies.solved_rotations[self.scene.body_of(self.pair.colliders[1]) as usize];
         let forces = self.manifolds().map(|manifold| {
             let [a, b] = manifold.friction_impulse.at_anchors;
-            (manifold.world_normal(self.placements[1]) * manifold.normal_impulse() + a + b)
+            (rotation * manifold.surface.normal * manifold.normal_impulse() + a + b)
                 * manifold.friction_impulse.per_second
         });
         let force: Vec3 = forces.sum();

@@ -1,7 +1,7 @@
 //! Writes the points and anchors of reports, eight manifolds at a time.
 //!
-//! The numbers are those that [`Contact`](super::Contact) gives one at a time, and the two must agree. Writing reports
-//! through that scalar reader takes 16% more instructions in a step of the `contact_reports` benchmark. Polling cannot
+//! The numbers are those that [`Contact`](super::Contact) gives one at a time, and the two must agree, but for the normal of
+//! a frictionless patch that has turned. Writing reports through that scalar reader takes 16% more instructions in a step of the `contact_reports` benchmark. Polling cannot
 //! use this one, since it returns an iterator over a single pair and has no batch to fill.
 
 use carom_core::manifold::{MAX_POINTS, Manifold, Point};
@@ -144,19 +144,42 @@ fn fill_pack<S: Simd>(
         }
         write_row(patches, queued, 1 + half, points);
     }
-    // Adding zero turns −0 into 0.
-    let report_normal = normal * sign + WideVector::zero(simd);
-    let [_, _, _, _, a, b, c, d]: [_; 2 * MAX_POINTS] =
-        columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
-    write_row(patches, queued, 0, [report_normal.x, report_normal.y, report_normal.z, count, a, b, c, d]);
-
     let impulses = columns(simd, each_lane!(lane => row_of(&manifolds[lane].friction_impulse)));
+    let mut unanchored = WideVector::at(&impulses, 0);
     for number in 0..2 {
         let anchor = columns(simd, each_lane!(lane => row_of(&manifolds[lane].anchors[number])));
+        unanchored = unanchored.kept(anchor[6].lt(one));
         let at = origin + axes.times(WideVector::at(&anchor, 0));
         let impulse = WideVector::at(&impulses, 3 * number) * sign + WideVector::zero(simd);
         write_row(patches, queued, 3 + number, [at.x, at.y, at.z, impulse.x, impulse.y, impulse.z, anchor[6], zero]);
     }
+
+    let [_, _, _, _, a, b, c, d]: [_; 2 * MAX_POINTS] =
+        columns(simd, each_lane!(lane => row_of(&manifolds[lane].normal_load)));
+    let (normal, [a, b, c, d]) = along_true_impulse(normal, [a, b, c, d], unanchored);
+    // Adding zero turns −0 into 0.
+    let normal = normal * sign + WideVector::zero(simd);
+    write_row(patches, queued, 0, [normal.x, normal.y, normal.z, count, a, b, c, d]);
+}
+
+/// Tilts a normal, and scales its points' impulses, so that they include an impulse that has no anchor to report it. That is what
+/// the turning of a frictionless patch adds in a step.
+#[inline(always)]
+fn along_true_impulse<S: Simd>(
+    normal: WideVector<S>,
+    [a, b, c, d]: [Wide<S>; MAX_POINTS],
+    unanchored: WideVector<S>,
+) -> (WideVector<S>, [Wide<S>; MAX_POINTS]) {
+    let (load, zero, one) = ((a + b) + (c + d), a.constant(0.0), a.constant(1.0));
+    let has_turned = unanchored.squared().gt(zero) & load.gt(zero);
+    if !has_turned.any() {
+        return (normal, [a, b, c, d]);
+    }
+    let tilted = normal + unanchored * (one / load);
+    let length = tilted.squared().sqrt();
+    let has_turned = has_turned & length.gt(zero) & length.lt(a.constant(Real::INFINITY));
+    let scale = has_turned.select(length, one);
+    ((tilted * (one / length)).where_else(has_turned, normal), [a * scale, b * scale, c * scale, d * scale])
 }
 
 #[inline(always)]

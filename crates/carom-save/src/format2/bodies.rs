@@ -53,6 +53,8 @@ records! {
         22 is_newly_asleep: bool = false,
         /// Whether it has woken or fallen asleep since the last step, which the next will report.
         23 has_sleep_event: bool = false,
+        /// The rotation of its pose when its contacts were last solved, as `[x, y, z, w]`, if it has turned since.
+        24 solved_rotation: Option<[f32; 4]> = None,
     }
 
     /// What acts on a body throughout its next step, in the world frame.

@@ -62,6 +62,8 @@ records! {
         13 solved: bool = true,
         /// Whether the contact manager must choose its coefficients again.
         14 needs_response: bool = false,
+        /// With no anchor, what the turning of the normal added to the points' impulses, in the world frame, in N·s.
+        15 turning_impulse: Vector = ZERO,
     }
 
     /// A contact point.

@@ -40,6 +40,7 @@ impl From<old::Body> for new::Body {
             may_sleep: true,
             is_newly_asleep: false,
             has_sleep_event: false,
+            solved_rotation: None,
             shapes: convert(body.shapes),
         }
     }

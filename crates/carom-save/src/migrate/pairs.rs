@@ -51,6 +51,7 @@ impl From<old::Manifold> for new::Manifold {
             inverse_inertia_scales: extras.inverse_inertia_scales,
             solved: manifold.solved,
             needs_response: manifold.needs_response,
+            turning_impulse: new::ZERO,
         }
     }
 }

@@ -71,6 +71,8 @@ pub(super) struct Contact {
     swinging: Option<Swinging>,
     /// It is there if its rows turn with both its bodies.
     turning: Option<Turning>,
+    /// The normal that the step began with, which is the one that is reported.
+    first_normal: Vector3,
     /// It is there if one of its bodies is a link.
     easing: Option<Easing>,
 }
@@ -129,7 +131,7 @@ impl Contact {
         let (first_row, velocities) = (rows.len(), bodies.map(|body| &problem.velocities[body]));
         let inertias = bodies.map(|body| problem.inertia_of(body));
         let has_link = bodies.iter().any(|&body| problem.forest.attachment(body).is_some());
-        let turning = carrier.filter(|_| !has_link).map(|side| Turning::new(side, velocities, offset, normal, h));
+        let turning = carrier.filter(|_| !has_link).map(|side| Turning::new(side, velocities, offset, h));
         let lead = match turning {
             Some(_) => Vector3::zeros(),
             None => meeting_lead(manifold, &poses[0], (normal, offset), velocities, step.duration.into()),
@@ -150,6 +152,7 @@ impl Contact {
             rolling_resistance: if has_friction { response.rolling_resistance.into() } else { 0.0 },
             restitution: if response.stiffness > 0.0 { 0.0 } else { response.restitution.into() },
             normal,
+            first_normal: normal,
             totals: [Vector3::zeros(); 3],
             slop,
             arrival: 0.0,
@@ -444,9 +447,9 @@ impl Contact {
             self.held &= is_gripping(impulses[anchor].norm(), rows[0].limits[1], slip, slop);
         }
         (0..3).for_each(|cone| self.totals[cone] += impulses[cone]);
-        if let Some(turning) = &self.turning {
+        if self.normal != self.first_normal {
             // The report must add up to the true impulse.
-            self.totals[0] += (self.normal - turning.first_normal) * points.iter().map(|row| row.impulse).sum::<f64>();
+            self.totals[0] += (self.normal - self.first_normal) * points.iter().map(|row| row.impulse).sum::<f64>();
         }
         if std::mem::take(&mut self.is_leaving) {
             problem.rows[problem.edges[self.edge].rows.clone()].iter_mut().for_each(|row| row.impulse = 0.0);

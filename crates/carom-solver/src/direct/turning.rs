@@ -14,25 +14,17 @@ pub(super) struct Turning {
     spin: Vector3,
     /// The time by which the rows will be behind the poses when they are next turned, in seconds.
     lag: f64,
-    /// The normal that the step began with, which is the one that is reported.
-    pub(super) first_normal: Vector3,
     /// What turning adds to the speeds of the normal's row and of any other in half a substep, as vectors along those rows.
     pub(super) curvature: [Vector3; 2],
 }
 
 impl Turning {
     /// `offset` is from the second body's origin to the first's, and `h` is the substep.
-    pub(super) fn new(
-        carrier: usize,
-        velocities: [&Vector6; 2],
-        offset: Vector3,
-        first_normal: Vector3,
-        h: f64,
-    ) -> Self {
+    pub(super) fn new(carrier: usize, velocities: [&Vector6; 2], offset: Vector3, h: f64) -> Self {
         let (spin, relative) = (angular(velocities[carrier]), linear(velocities[0]) - linear(velocities[1]));
         let (centrifugal, slip) = (relative.cross(&spin), relative - spin.cross(&offset));
         let curvature = [centrifugal + slip.cross(&spin), centrifugal].map(|rate| rate * (0.5 * h));
-        Self { carrier, spin, lag: 0.0, first_normal, curvature }
+        Self { carrier, spin, lag: 0.0, curvature }
     }
 
     /// Sets the rows for a move from these poses, which will take `time`.

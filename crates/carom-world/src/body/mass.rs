@@ -112,6 +112,7 @@ impl World {
             let (placement, velocity) = self.bodies.recentred(body, &old_frame, &frame);
             self.bodies.table.placements[body as usize] = placement;
             self.bodies.table.velocities[body as usize].linear = velocity;
+            self.bodies.table.note_if_fixed(body);
             for shape in self.pipeline.colliders.of_body(body).collect::<Vec<_>>() {
                 let local = frame.inv_mul(&self.shapes[shape as usize].pose);
                 self.edit_colliders().set_local_pose(shape, local);

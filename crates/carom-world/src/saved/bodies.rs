@@ -7,7 +7,9 @@ use carom_pipeline::{BodyTable, ColliderSet};
 use carom_save::format2 as file;
 use carom_solver::{BodyMemory, LockedAxes};
 
-use super::common::{SavedEnum, load_handles, load_placement, load_pose, save_placement, save_pose, saved_enum};
+use super::common::{
+    SavedEnum, load_handles, load_placement, load_pose, load_rotation, save_placement, save_pose, saved_enum,
+};
 use super::geometry::{GeometryList, load_geometries};
 use crate::body::BodyRef;
 use crate::body::inertia::ShapeMass;
@@ -53,6 +55,8 @@ impl World {
             carried_moments: carried.1.into(),
         };
         let shapes = self.pipeline.colliders.of_body(index).map(|shape| self.save_shape(shape, geometries));
+        let solved_rotation = Some(self.bodies.table.solved_rotations[index as usize].coords)
+            .filter(|&solved| solved != self.bodies.placement(index).rotation.coords);
         Ok(file::Body {
             kind: body.kind().save()?,
             activity,
@@ -74,6 +78,7 @@ impl World {
             may_sleep: motion.may_sleep,
             is_newly_asleep: self.bodies.newly_asleep.contains(index),
             has_sleep_event: is_known_asleep != (body.kind() == BodyKind::Dynamic && body.is_sleeping()),
+            solved_rotation: solved_rotation.map(Into::into),
             ccd: body.has_ccd(),
             user_data: body.user_data(),
             shapes: shapes.collect::<Result<_, _>>()?,
@@ -190,6 +195,9 @@ impl World {
         editor.set_user_data(index, saved.user_data);
         editor.set_force_threshold(index, threshold);
         editor.set_ccd(index, saved.ccd);
+        if let Some(rotation) = saved.solved_rotation {
+            self.bodies.table.solved_rotations[index as usize] = load_rotation(rotation)?;
+        }
         Ok(())
     }
 

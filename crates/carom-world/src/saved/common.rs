@@ -74,8 +74,11 @@ pub(super) fn load_pose(file::Pose { position, rotation, .. }: file::Pose) -> Re
     for part in position {
         check::within("a position", part, -MAX_RELATIVE_POSITION, MAX_RELATIVE_POSITION)?;
     }
-    let quaternion = Quaternion::from(check::already_unit("a quaternion's squared length", rotation)?);
-    Ok(pose(position.into(), Rotation::new_unchecked(quaternion)))
+    Ok(pose(position.into(), load_rotation(rotation)?))
+}
+
+pub(super) fn load_rotation(saved: [Real; 4]) -> Result<Rotation, InvalidValue> {
+    Ok(Rotation::new_unchecked(Quaternion::from(check::already_unit("a quaternion's squared length", saved)?)))
 }
 
 pub(super) fn save_box(bounds: &Aabb) -> [file::Vector; 2] {

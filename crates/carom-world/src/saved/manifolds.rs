@@ -47,6 +47,9 @@ pub(super) fn save_manifold(saved: &SavedManifold) -> Result<(file::Manifold, fi
         inverse_inertia_scales: extended.limits.inertia_scale,
         solved: saved.solved,
         needs_response: saved.needs_response,
+        // Adding zero turns −0 into the default.
+        turning_impulse: anchors[0]
+            .map_or((manifold.friction_impulse.at_anchors[0] + Vec3::zeros()).into(), |_| file::ZERO),
     };
     let state = file::ManifoldState {
         feature_ids: std::array::from_fn(|index| if index < count { manifold.features[index] } else { 0 }),
@@ -110,6 +113,7 @@ fn load_friction(
 ) -> Result<(), InvalidValue> {
     check::all_finite("an anchor's normal", state.anchor_normals.as_flattened())?;
     [manifold.anchored_normal.on_first, manifold.anchored_normal.on_second] = state.anchor_normals.map(Vec3::from);
+    manifold.friction_impulse.at_anchors[0] = check::vector("a contact's impulse", saved.turning_impulse.into())?;
     for (index, anchor) in saved.anchors.iter().enumerate() {
         let Some(file::FrictionAnchor { position, impulse }) = *anchor else { continue };
         let (on_second, force) = (state.anchors_on_second[index], state.friction_forces[index]);

@@ -29,6 +29,8 @@ impl World {
     fn move_bodies(&mut self, executor: &dyn Executor, duration: Real) -> Vec<BodyId> {
         let (table, mut overflowed) = (&mut self.bodies.table, Vec::new());
         let awake = self.solver.awake_bodies();
+        table.note_solved(awake);
+        table.note_solved(self.bodies.awake_kinematic.members());
         let (placements, velocities) = (table.placements.slice_to_write(awake), table.velocities.slice_to_write(awake));
         self.solver.commit_on(executor, (&self.settings.solver, duration), (placements, velocities));
         overflowed.extend(self.solver.overflowed().iter().map(|&body| table.handles().handle(body)));

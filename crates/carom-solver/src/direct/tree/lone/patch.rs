@@ -58,7 +58,8 @@ pub(super) struct Patch {
     pub(super) row_count: usize,
     /// For each anchor, its greatest friction for a unit of the patch's normal impulse.
     pub(super) friction: [f64; 2],
-    /// These three are as a `Contact`'s.
+    /// These four are as a `Contact`'s.
+    first_normal: Four,
     pub(super) slop: f64,
     held: bool,
     blow: f64,
@@ -133,6 +134,7 @@ impl Patch {
         let offset = Quad::load(simd, &self.ends[0].centre) - Quad::load(simd, &second);
         let normal = to_world(simd, placed, &mounts[1], manifold.surface.normal);
         let normal = normal * (1.0 / normal.dot(normal).sqrt());
+        self.first_normal = normal.store();
         self.slop =
             patch_slop(slop_between(size, extent), manifold, unpadded(offset.store()), unpadded(normal.store()));
 
@@ -367,6 +369,11 @@ impl Patch {
                     loads.total_cones[part / 2] += unpadded(row.direction) * row.total;
                 }
             }
+        }
+        if self.is_between_links {
+            // The rows have turned, and the report must add up to the true impulse.
+            let shown = unpadded(self.first_normal) * loads.total_points.iter().sum::<f64>() + loads.total_cones[1];
+            loads.total_cones[0] = unpadded(self.totals[0][0]) - shown;
         }
         loads.write(inputs.step, manifold);
         let (count, force) = (1 + usize::from(self.is_between_links), &self.totals[0][0]);
