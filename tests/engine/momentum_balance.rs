@@ -34,6 +34,10 @@ fn assert_step_balances(world: &mut World, id: BodyId) -> Outcome {
     let force = world.body(id)?.contact_force();
     assert_near(reported(world, id), impulse.into(), 1e-3 * impulse.norm());
     assert_near(force * DT, impulse.into(), 1e-3 * impulse.norm());
+    let polled = world.body(id)?.contacts().flat_map(|contact| {
+        contact.points().map(|point| point.impulse()).chain(contact.anchors().map(|anchor| anchor.impulse()))
+    });
+    assert_near(polled.sum::<Vec3>(), impulse.into(), 1e-3 * impulse.norm());
     assert_eq!(World::builder().load(&world.save()?).build()?.body(id)?.contact_force(), force);
     // Rule M6.
     if world.material(world.default_material())?.get_flags().contains(MaterialFlags::DISABLE_FRICTION) {
@@ -163,6 +167,40 @@ fn a_crate_balances_on_a_roller_that_has_been_stopped_or_turned_by_hand() -> Out
         edit(&mut world, roller)?;
         (0..3).try_for_each(|_| assert_step_balances(&mut world, id))?;
     }
+    Ok(())
+}
+
+/// The bounce is left to the sweep, and by its time the roller has turned by up to two thirds of a radian.
+#[test]
+fn a_ball_balances_in_the_step_in_which_it_bounces_off_a_spinning_roller() -> Outcome {
+    for gap in [0.01, 0.03, 0.045] {
+        for mut world in worlds() {
+            let bouncy = world.material(world.default_material())?.restitution(0.8);
+            world.set_material(world.default_material(), bouncy)?;
+            let roller = Body::kinematic().position([0.0, -0.5, 0.0]).angular_velocity([0.0, 0.0, 40.0]);
+            world.add_body(roller.shape(Shape::cylinder(0.5, 0.5).z_up()))?;
+            let ball = Body::dynamic().position([0.0, 0.1 + gap, 0.0]).linear_velocity([0.0, -3.0, 0.0]).mass(1.0);
+            let id = world.add_body(ball.shape(Shape::sphere(0.1).notify(ASKS)))?;
+            assert_step_balances(&mut world, id)?;
+            assert!(world.body(id)?.linear_velocity().y > 2.0);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_spinning_roller_that_is_put_to_sleep_goes_on_bearing_its_load_straight_up() -> Outcome {
+    let mut world = World::new();
+    world.set_material(world.default_material(), Material::new().friction(0.0))?;
+    let roller =
+        Body::dynamic().position([0.0, -0.5, 0.0]).angular_velocity([0.0, 0.0, 6.0]).locked_axes(LockedAxes::LINEAR);
+    world.add_body(roller.shape(Shape::cylinder(0.5, 0.5).z_up()))?;
+    let id = world.add_body(crate_at([0.0, 0.1, 0.0]))?;
+    run(&mut world, 30);
+    world.body_mut(id)?.sleep()?;
+    run(&mut world, 2);
+    assert!(world.body(id)?.is_sleeping());
+    assert_near(world.body(id)?.contact_force(), [0.0, G, 0.0], 0.01 * G);
     Ok(())
 }
 

@@ -302,7 +302,7 @@ impl Manifold {
         // What a blow adds across a frictionless patch comes of its normal having turned.
         let is_slick =
             self.surface.static_friction == 0.0 || self.response().flags.contains(MaterialFlags::DISABLE_FRICTION);
-        if self.anchors[0].present == 0.0 && friction != Vec3::zeros() && !(is_slick && normal > 0.0) {
+        if self.anchors[0].present == 0.0 && friction != Vec3::zeros() && !(is_slick && self.normal_impulse() > 0.0) {
             (self.anchors[0].on_first, self.anchors[0].present) = (self.points[0].position, 1.0);
         }
         self.friction_impulse.at_anchors[0] += friction;

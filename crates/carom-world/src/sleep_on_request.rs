@@ -41,6 +41,8 @@ impl World {
         for body in bodies {
             let (island, may_sleep) = self.island_of(body, &mut seen);
             if may_sleep && island.iter().all(|member| slept.contains(member)) {
+                // Detection has put their normals in their present frames.
+                self.bodies.table.note_solved(&island);
                 self.sleep_as_island(&island);
             }
         }

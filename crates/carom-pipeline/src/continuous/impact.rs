@@ -100,10 +100,19 @@ impl CcdContext<'_> {
         }
         pairs.record_swept(impact.pair, Some(impact), touches == 0, scene);
         if let Some((_, normal, _)) = impact.point.filter(|_| pair.is_foreseen) {
-            let (contacts, normal) = (&pairs.contacts, impact.placements[1].rotation.inverse() * normal);
-            let id = continued_manifold(contacts, contacts.chain(pair.effective_manifold()), normal);
-            let load =
-                (id != NONE).then(|| (contacts.position(id) as u32, impact.normal_impulse, impact.friction_impulse));
+            let (contacts, first) = (&pairs.contacts, pair.effective_manifold());
+            let id =
+                continued_manifold(contacts, contacts.chain(first), impact.placements[1].rotation.inverse() * normal);
+            // The bodies have turned since the step began, perhaps past every manifold, and the polled force must still be true.
+            let load = [id, first].into_iter().find(|&id| id != NONE).map(|id| {
+                let position = contacts.position(id);
+                let shown = contacts.manifolds[position].world_normal(scene.parent_placement(pair.colliders[1]));
+                (
+                    position as u32,
+                    impact.normal_impulse,
+                    impact.friction_impulse + (normal - shown) * impact.normal_impulse,
+                )
+            });
             pairs.journal.swept_loads.extend(load);
         }
         scratch.other_pairs = others;

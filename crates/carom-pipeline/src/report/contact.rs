@@ -53,18 +53,30 @@ impl<'a> Contact<'a> {
         self.scene.tags(self.colliders()).1
     }
 
-    /// The points, where the bodies carry them now.
+    /// A manifold's normal as its step began, which is the one that its impulses are along.
+    #[inline(always)]
+    fn solved_normal(&self, manifold: &Manifold) -> Vec3 {
+        if manifold.is_new() {
+            return manifold.world_normal(self.placements[1]);
+        }
+        self.scene.bodies.solved_rotations[self.scene.body_of(self.pair.colliders[1]) as usize]
+            * manifold.surface.normal
+    }
+
+    /// The points, where the bodies carry them now. Their normals and impulses are those that pushed in the step.
     #[inline(always)]
     pub fn points(&self) -> impl Iterator<Item = ContactPoint> + Clone + use<'a> {
-        let Self { pair, scene, placements: [first, second], swapped, .. } = *self;
+        let contact @ Self { pair, scene, placements: [first, second], swapped, .. } = *self;
         let rest_distance = scene.rest_distance(pair.colliders);
         self.manifolds().flat_map(move |manifold| {
-            let normal = manifold.world_normal(second);
+            let carried = manifold.world_normal(second);
+            let (normal, scale) = along_true_impulse(contact.solved_normal(manifold), manifold);
             let materials = scene.materials(pair.colliders, manifold.triangles[0]);
             let materials = materials.map(|material| MaterialId::from_parts(material, 0));
             (0..manifold.point_count()).map(move |index| {
-                let (position, separation) = manifold.world_point_along(normal, index, first, second);
-                let (impulse, triangles) = (manifold.normal_load.impulses[index], [None, manifold.triangle(index)]);
+                let (position, separation) = manifold.world_point_along(carried, index, first, second);
+                let (impulse, triangles) =
+                    (manifold.normal_load.impulses[index] * scale, [None, manifold.triangle(index)]);
                 let point =
                     ContactPoint::new(position, normal, separation + rest_distance, impulse, triangles, materials);
                 if swapped { point.swapped() } else { point }
@@ -92,11 +104,9 @@ impl<'a> Contact<'a> {
 
     /// The mean force on the first body over that step, normal and friction together, in newtons.
     pub fn force(&self) -> Vec3 {
-        let rotation = self.scene.bodies.solved_rotations[self.scene.body_of(self.pair.colliders[1]) as usize];
         let forces = self.manifolds().map(|manifold| {
             let [a, b] = manifold.friction_impulse.at_anchors;
-            (rotation * manifold.surface.normal * manifold.normal_impulse() + a + b)
-                * manifold.friction_impulse.per_second
+            (self.solved_normal(manifold) * manifold.normal_impulse() + a + b) * manifold.friction_impulse.per_second
         });
         let force: Vec3 = forces.sum();
         if self.swapped { Vec3::zeros() - force } else { force }
@@ -114,6 +124,19 @@ impl<'a> Contact<'a> {
     pub(crate) fn normal_impulse(&self) -> Real {
         self.manifolds().map(Manifold::normal_impulse).sum()
     }
+}
+
+/// A normal and a factor for the points' impulses, with which they include an impulse that has no anchor to report it. That is what
+/// the turning of a frictionless patch adds in a step.
+#[inline]
+fn along_true_impulse(normal: Vec3, manifold: &Manifold) -> (Vec3, Real) {
+    let unanchored = manifold.friction_impulse.at_anchors[0];
+    if manifold.anchors[0].present > 0.0 || unanchored == Vec3::zeros() {
+        return (normal, 1.0);
+    }
+    let tilted = normal + unanchored / manifold.normal_impulse();
+    let length = tilted.norm();
+    if length.is_normal() { (tilted / length, length) } else { (normal, 1.0) }
 }
 
 impl fmt::Debug for Contact<'_> {

@@ -1,7 +1,7 @@
 //! Writes the points and anchors of reports, eight manifolds at a time.
 //!
-//! The numbers are those that [`Contact`](super::Contact) gives one at a time, and the two must agree, but for the normal of
-//! a frictionless patch that has turned. Writing reports through that scalar reader takes 16% more instructions in a step of the `contact_reports` benchmark. Polling cannot
+//! The numbers are those that [`Contact`](super::Contact) gives one at a time, and the two must agree. Writing reports
+//! through that scalar reader takes 16% more instructions in a step of the `contact_reports` benchmark. Polling cannot
 //! use this one, since it returns an iterator over a single pair and has no batch to fill.
 
 use carom_core::manifold::{MAX_POINTS, Manifold, Point};

@@ -130,6 +130,7 @@ impl World {
             };
             self.load_body(index, body)?;
             self.load_activity(index, body.activity)?;
+            self.bodies.table.note_if_fixed(index);
             let is_asleep = self.bodies.kind(index) == BodyKind::Dynamic && BodyRef::new(self, index).is_sleeping();
             self.bodies.dynamics[index as usize].is_known_asleep = is_asleep != body.has_sleep_event;
             if body.has_sleep_event {
