@@ -3,17 +3,12 @@
 use carom::math::Mat3;
 use carom::{Articulation, Link, LinkJoint, MassProperties};
 
+use crate::story::FORCES;
 use crate::support::*;
 
-const ASKS: PairFlags =
-    PairFlags::NOTIFY_TOUCH_FOUND.union(PairFlags::NOTIFY_TOUCH_PERSISTS).union(PairFlags::NOTIFY_CONTACT_POINTS);
 const SPIN: Real = 6.0;
 /// Where a rider lies against both walls of the [`corner`].
 const PLACE: Vec3 = Vec3::new(0.95, 0.05, 0.55);
-
-fn reported(world: &World, id: BodyId) -> Vec3 {
-    world.events().contacts_of(id).map(|report| report.total_impulse()).sum()
-}
 
 /// A rough world, one with a friction of zero, and one with friction turned off.
 fn worlds() -> [World; 3] {
@@ -32,7 +27,7 @@ fn assert_step_balances(world: &mut World, id: BodyId) -> Outcome {
     run(world, 1);
     let impulse = world.body(id)?.linear_velocity() - before + Vec3::y() * (G * DT);
     let force = world.body(id)?.contact_force();
-    assert_near(reported(world, id), impulse.into(), 1e-3 * impulse.norm());
+    assert_near(reported_impulse(world, id), impulse.into(), 1e-3 * impulse.norm());
     assert_near(force * DT, impulse.into(), 1e-3 * impulse.norm());
     let polled = world.body(id)?.contacts().flat_map(|contact| {
         contact.points().map(|point| point.impulse()).chain(contact.anchors().map(|anchor| anchor.impulse()))
@@ -63,7 +58,7 @@ fn corner(body: Body) -> Body {
 /// Each world with a box, and with a ball, that goes round with the corner.
 fn riders() -> impl Iterator<Item = (World, Body)> {
     [Shape::cuboid([0.05; 3]), Shape::sphere(0.05)].into_iter().flat_map(|shape| {
-        let rider = Body::dynamic().position(PLACE).mass(1.0).shape(shape.notify(ASKS));
+        let rider = Body::dynamic().position(PLACE).mass(1.0).shape(shape.notify(FORCES));
         worlds().map(|world| (world, rider.clone()))
     })
 }
@@ -85,7 +80,7 @@ fn a_plank_on_spinning_rollers_is_pushed_straight_up() -> Outcome {
             world.add_body(roller.shape(Shape::cylinder(0.05, 0.5).z_up()))?;
         }
         let plank = Body::dynamic().position([0.5, 0.02, 0.0]).mass(1.0);
-        let id = world.add_body(plank.shape(Shape::cuboid([0.45, 0.02, 0.2]).notify(ASKS)))?;
+        let id = world.add_body(plank.shape(Shape::cuboid([0.45, 0.02, 0.2]).notify(FORCES)))?;
         assert_balances(&mut world, id)?;
         assert_near(world.body(id)?.contact_force(), [0.0, G, 0.0], 0.01 * G);
     }
@@ -162,7 +157,7 @@ fn a_crate_balances_on_a_roller_that_has_been_stopped_or_turned_by_hand() -> Out
         let roller = Body::kinematic().position([0.0, -0.5, 0.0]).angular_velocity([0.0, 0.0, 20.0]);
         let roller = world.add_body(roller.shape(Shape::cylinder(0.5, 0.5).z_up()))?;
         let id =
-            world.add_body(Body::dynamic().position([0.0, 0.1, 0.0]).mass(1.0).shape(crate_shape().notify(ASKS)))?;
+            world.add_body(Body::dynamic().position([0.0, 0.1, 0.0]).mass(1.0).shape(crate_shape().notify(FORCES)))?;
         run(&mut world, 5);
         edit(&mut world, roller)?;
         (0..3).try_for_each(|_| assert_step_balances(&mut world, id))?;
@@ -180,7 +175,7 @@ fn a_ball_balances_in_the_step_in_which_it_bounces_off_a_spinning_roller() -> Ou
             let roller = Body::kinematic().position([0.0, -0.5, 0.0]).angular_velocity([0.0, 0.0, 40.0]);
             world.add_body(roller.shape(Shape::cylinder(0.5, 0.5).z_up()))?;
             let ball = Body::dynamic().position([0.0, 0.1 + gap, 0.0]).linear_velocity([0.0, -3.0, 0.0]).mass(1.0);
-            let id = world.add_body(ball.shape(Shape::sphere(0.1).notify(ASKS)))?;
+            let id = world.add_body(ball.shape(Shape::sphere(0.1).notify(FORCES)))?;
             assert_step_balances(&mut world, id)?;
             assert!(world.body(id)?.linear_velocity().y > 2.0);
         }
@@ -213,7 +208,7 @@ fn the_polled_force_on_each_body_of_a_tumbling_pile_is_what_its_reports_give() -
         for _ in 0..150 {
             if run(&mut world, 1).ccd.impacts == 0 {
                 for &id in &ids {
-                    let (body, impulse) = (world.body(id)?, reported(&world, id));
+                    let (body, impulse) = (world.body(id)?, reported_impulse(&world, id));
                     let loads = body.contacts().map(|contact| contact.force().norm() * DT).sum::<Real>();
                     assert_near(body.contact_force() * DT, impulse.into(), 1e-4 * loads);
                     compared += usize::from(loads > 0.0);

@@ -138,7 +138,7 @@ fn the_reported_impulses_account_for_every_change_of_momentum() -> Outcome {
         let before: Vec<_> = ids.iter().map(|&id| world.body(id).unwrap().linear_velocity()).collect();
         let (ccd, mut lost_time) = (world.step(DT)?.ccd, 0.0);
         for (&id, before) in ids.iter().zip(before) {
-            let reported: Vec3 = world.events().contacts_of(id).map(|report| report.total_impulse()).sum();
+            let reported = reported_impulse(&world, id);
             let fall = world.body(id)?.linear_velocity() - before - reported;
             // Gravity does not act for the time that a body loses when it is stopped short.
             let time = if ccd.stopped_bodies == 0 { DT } else { (-fall.y / G).clamp(0.0, DT) };

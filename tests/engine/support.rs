@@ -38,6 +38,11 @@ pub(crate) fn run(world: &mut World, steps: usize) -> StepSummary {
     (0..steps).map(|_| world.step(DT).unwrap()).last().unwrap()
 }
 
+/// The sum of the impulses on a body in the last step's reports.
+pub(crate) fn reported_impulse(world: &World, body: BodyId) -> Vec3 {
+    world.events().contacts_of(body).map(|report| report.total_impulse()).sum()
+}
+
 pub(crate) fn first_shape(world: &World, body: BodyId) -> ShapeId {
     world.body(body).unwrap().shapes().next().unwrap()
 }
